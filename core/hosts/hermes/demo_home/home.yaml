@@ -1,0 +1,113 @@
+# The invented history of the demo home. created, used, patched and archived are
+# days before today; a skill without `created` has no usage record.
+skills:
+  # data
+  backup-shop-database: {origin: agent, created: 74, used: 19, uses: 5, patched: 52, patches: 1}
+  csv-clean: {origin: agent, created: 141, used: 4, uses: 22, patched: 63, patches: 2}
+  csv-plot: {origin: agent, created: 118, used: 9, uses: 11}
+  jq-recipes: {origin: bundled, created: 176, used: 13, uses: 7}
+  postgres-slow-queries: {origin: agent, created: 102, used: 16, uses: 6, patched: 16, patches: 1}
+  tidy-csv: {origin: agent, created: 66, used: 41, uses: 2, state: stale}
+  # devops
+  deploy-shop: {origin: manual, created: 172, used: 2, uses: 37, patched: 23, patches: 6, pinned: true}
+  mail-deliverability: {origin: agent, created: 0, uses: 0}
+  nginx-502-triage: {origin: agent, created: 133, used: 22, uses: 4}
+  pg-dump-nightly: {origin: agent, created: 112, used: 38, uses: 6, patched: 95, patches: 1, state: stale}
+  postgres-backup: {origin: agent, created: 160, used: 1, uses: 48, patched: 12, patches: 3}
+  systemd-timer: {origin: bundled, created: 170, used: 44, uses: 2, state: stale}
+  # homelab
+  docker-disk-cleanup: {origin: agent, created: 149, used: 6, uses: 14, patched: 34, patches: 2}
+  pihole-unblock: {origin: agent, created: 127, used: 8, uses: 9}
+  reclaim-docker-space: {origin: agent, created: 58, used: 27, uses: 3}
+  renew-certificates: {origin: agent, created: 155, used: 11, uses: 4, patched: 82, patches: 1}
+  upgrade-jellyfin: {origin: agent, created: 121, used: 18, uses: 4}
+  upgrade-nextcloud: {origin: agent, created: 116, used: 25, uses: 3, patched: 25, patches: 1}
+  ups-battery-test: {origin: agent, created: 168, used: 79, uses: 2, state: stale}
+  wireguard-add-peer: {origin: agent, created: 138, used: 56, uses: 3, state: stale}
+  zfs-replace-disk: {origin: manual, created: 164, used: 29, uses: 2, pinned: true}
+  # media
+  ocr-scans: {origin: bundled}
+  product-photos: {origin: agent, created: 97, used: 5, uses: 16, patched: 47, patches: 2}
+  subtitle-sync: {origin: hub}
+  # productivity
+  inbox-triage: {origin: agent, created: 152, used: 1, uses: 41, patched: 31, patches: 3}
+  morning-briefing: {origin: agent, created: 178, used: 0, uses: 174, patched: 20, patches: 4}
+  trip-planner: {origin: bundled, created: 171, used: 84, uses: 1, state: stale}
+  weekly-report-zh: {origin: agent, created: 144, used: 3, uses: 18, patched: 24, patches: 2}
+  zhoubao-writer: {origin: agent, created: 61, used: 17, uses: 3}
+  # research
+  compare-before-buying: {origin: agent, created: 109, used: 67, uses: 2, state: stale}
+  read-paper: {origin: bundled}
+  # shop
+  low-stock-alert: {origin: agent, created: 124, used: 2, uses: 19, patched: 40, patches: 2}
+  order-redirect: {origin: agent, created: 88, used: 7, uses: 8}
+  order-refund: {origin: agent, created: 131, used: 3, uses: 15, patched: 49, patches: 1}
+  product-listing: {origin: manual}
+  quarterly-vat: {origin: manual, created: 119, used: 28, uses: 3, pinned: true}
+  # software-development
+  git-bisect: {origin: bundled, created: 174, used: 62, uses: 1, state: stale}
+  python-profiling: {origin: hub, created: 53, used: 21, uses: 2}
+  review-pull-request: {origin: bundled, created: 175, used: 2, uses: 26}
+  # archive/
+  migrate-sqlite-to-postgres: {origin: agent, created: 179, used: 165, uses: 3, state: archived, archived: 74}
+  plex-library-scan: {origin: agent, created: 173, used: 136, uses: 5, state: archived, archived: 45}
+  printer-wifi-reset: {origin: agent, created: 150, used: 120, uses: 1, state: archived, archived: 20}
+  spring-sale-banner: {origin: agent, created: 126, used: 104, uses: 2, state: archived, archived: 10}
+
+disabled: [subtitle-sync]
+
+cron:
+  - {name: "Morning briefing", schedule: "0 7 * * *", skill: morning-briefing}
+  - {name: "Monday stock check", schedule: "30 7 * * 1", skill: low-stock-alert}
+
+# {date-N} becomes the date N days ago, as YYYY-MM-DD.
+memory:
+  - "The shop runs on shop1 (10.8.0.2): Debian 12, Postgres 16, nginx. At home, the Docker host attic is 192.168.10.10 and the NAS is 192.168.10.5."
+  - "Never run a migration on the shop database without a fresh backup."
+  - "Keep shop database dumps on shop1 for 14 days."
+  - >-
+    Spent most of an evening working out why Nextcloud came up empty after a
+    power cut. At first I suspected the database, then permissions, but it turned
+    out that Docker had started before the NAS share was mounted. I stopped
+    the stack, mounted the share and started it again, and all the files were
+    back. Always confirm that /mnt/nas is mounted before starting containers.
+  - "Compose files live in /opt/stacks/<service>. Pin image tags; never use latest."
+  - >-
+    To renew certificates (skill renew-certificates): run certbot renew on attic,
+    copy fullchain.pem and privkey.pem to /opt/stacks/proxy/certs, reload nginx,
+    then check the expiry date.
+  - "Grafana admin password is Examp1e-Teapot-42"
+  - >-
+    Label printer stuck: 1. Run cancel -a packing-desk. 2. Power it off for ten
+    seconds. 3. Hold Feed until it blinks twice. 4. Run cupsenable packing-desk.
+    5. Print a test label.
+  - "On {date-47} the fibre line was down for three hours and the router was restarted. The shop was not affected."
+  - "Ask before sending anything to a customer or supplier."
+  - >-
+    The user asked for a quick price update and I ran it straight on production,
+    where a missing WHERE clause set every teapot to 9.90 for about six minutes.
+    We restored the prices together and luckily nobody had ordered, although
+    it took another half hour of reading logs to be sure of that. From now on,
+    run bulk updates in a transaction and show the row count before committing.
+  - "TODO: move the Grafana dashboards off the old Raspberry Pi and onto attic."
+  - >-
+    Checkout redesign is on branch checkout-v2: the address form is done, gift
+    notes are in src/checkout/gift.ts behind the flag GIFT_NOTES, and PR 84 has two
+    failing tests in basket.spec.ts. The new payment step is on staging only, at
+    staging.shop.example.com.
+  - "Keep shop database dumps on shop1 for 30 days."
+  - "Always take a fresh backup of the shop database before running a migration."
+
+user:
+  - "Runs a small homelab and, as a side business, a web shop selling tea and teaware."
+  - "Prefers short answers: the result first, then the commands. No emoji."
+  - "Comfortable with Linux and SQL; wants front-end changes explained. Edits in Neovim on a Fedora laptop, with zsh."
+  - "用户用中文提问时请用简体中文回答，命令和技术名词保留英文。"
+  - >-
+    User mentioned, while we were going through some alerts together, that they
+    have a day job with a lot of meetings and find it quite distracting when the
+    phone keeps buzzing about things that could have waited, so they would
+    generally prefer that non-urgent notifications are held until after 18:00.
+  - "Uses metric units, the 24-hour clock and euros. Time zone is Europe/Berlin."
+  - "User was at a tea trade fair on {date-33} and was slow to reply that day."
+  - "Wants to see a dry run or a diff before anything is deleted or overwritten. Prefers self-hosted tools to subscriptions."
