@@ -111,3 +111,8 @@ user:
   - "Uses metric units, the 24-hour clock and euros. Time zone is Europe/Berlin."
   - "User was at a tea trade fair on {date-33} and was slow to reply that day."
   - "Wants to see a dry run or a diff before anything is deleted or overwritten. Prefers self-hosted tools to subscriptions."
+
+# Entries that an earlier trim took out, so that History has something to restore.
+removed:
+  - "On {date-58} upgraded Jellyfin and rescanned the film library, which took 40 minutes."
+  - "The spring sale used the discount code SPRING15, which ended with the sale."

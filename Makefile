@@ -1,0 +1,45 @@
+# Needs Python 3.11+ and make. Everything is installed inside this folder.
+PYTHON ?= python3
+UV     := .tools/uv/bin/uv
+HERMES := .tools/hermes/bin/hermes
+RUN    := $(UV) run --quiet
+
+.PHONY: demo test lint format screenshots snapshots eval bench
+
+demo: $(UV)
+	@$(UV) run --no-dev trimtab --demo
+
+test: lint $(HERMES)
+	$(RUN) pytest -q -n auto
+
+lint: $(UV)
+	$(RUN) ruff check .
+	$(RUN) ruff format --check .
+	$(RUN) mypy
+	$(RUN) lint-imports
+
+format: $(UV)
+	$(RUN) ruff format .
+	$(RUN) ruff check --fix .
+
+screenshots: $(UV)
+	$(RUN) python -m tests.tui.screenshots
+
+snapshots: $(UV)
+	UPDATE_SNAPSHOTS=1 $(RUN) pytest -q tests/tui/test_snapshots.py
+
+eval: $(UV)
+	$(RUN) python -m benchmarks.trim_quality
+	$(RUN) python -m benchmarks.overlap_quality
+
+bench: $(UV)
+	$(RUN) python -m benchmarks.speed
+
+$(UV):
+	$(PYTHON) -m venv .tools/uv
+	.tools/uv/bin/python -m pip install --quiet "uv>=0.8"
+
+# Hermes pins versions that clash with ours, so it gets an environment of its own.
+$(HERMES): | $(UV)
+	$(UV) venv --quiet --allow-existing --python ">=3.11,<3.14" .tools/hermes
+	$(UV) pip install --quiet --python .tools/hermes hermes-agent==0.19.0

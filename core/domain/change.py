@@ -1,0 +1,89 @@
+"""A change: an approved proposal, and the file steps that carried it out.
+
+Paths are relative to the home. These records are stored, so their names are part of the state format.
+"""
+
+from datetime import datetime
+from enum import StrEnum
+
+from msgspec import Struct
+
+from trimtab.core.domain.intents import UndoChange
+from trimtab.core.domain.proposal import Item
+
+
+class FileState(Struct, frozen=True):
+    """A file's bytes, by their blob. For a symlink the bytes are its target."""
+
+    blob: str
+    mode: int
+    link: bool = False
+
+
+class PutFile(Struct, frozen=True, tag="put"):
+    """Create, replace or delete one file. None means that there is no file."""
+
+    path: str
+    before: FileState | None
+    after: FileState | None
+
+    @property
+    def link(self) -> bool:
+        return any(state.link for state in (self.before, self.after) if state)
+
+    def inverse(self) -> "PutFile":
+        return PutFile(self.path, self.after, self.before)
+
+
+class MoveFolder(Struct, frozen=True, tag="move"):
+    path: str
+    to: str
+
+    def inverse(self) -> "MoveFolder":
+        return MoveFolder(self.to, self.path)
+
+
+class MakeFolder(Struct, frozen=True, tag="mkdir"):
+    path: str
+
+    def inverse(self) -> "DropFolder":
+        return DropFolder(self.path)
+
+
+class DropFolder(Struct, frozen=True, tag="rmdir"):
+    """Remove a folder if it is empty."""
+
+    path: str
+
+    def inverse(self) -> MakeFolder:
+        return MakeFolder(self.path)
+
+
+Step = PutFile | MoveFolder | MakeFolder | DropFolder
+
+
+class Outcome(StrEnum):
+    UNFINISHED = "unfinished"
+    APPLIED = "applied"
+    ROLLED_BACK = "rolled back"
+    NEEDS_ATTENTION = "needs attention"
+    UNDONE = "undone"
+
+
+class Change(Struct, frozen=True):
+    id: str
+    at: datetime
+    source: str
+    summary: str
+    items: tuple[Item, ...]
+    steps: tuple[Step, ...]
+    notes: tuple[str, ...] = ()
+    outcome: Outcome = Outcome.UNFINISHED
+
+    @property
+    def undoes(self) -> str | None:
+        return next((item.intent.change for item in self.items if isinstance(item.intent, UndoChange)), None)
+
+    @property
+    def in_effect(self) -> bool:
+        return self.outcome in (Outcome.APPLIED, Outcome.NEEDS_ATTENTION)

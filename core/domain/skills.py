@@ -1,0 +1,108 @@
+"""Skills, their usage and their files."""
+
+from datetime import datetime
+from enum import StrEnum
+from pathlib import Path
+
+from msgspec import Struct
+
+SKILL_FILE = "SKILL.md"
+
+
+class State(StrEnum):
+    ACTIVE = "active"
+    STALE = "stale"
+    DISABLED = "disabled"
+    ARCHIVED = "archived"
+
+
+class Origin(StrEnum):
+    """Who put the skill there. Only the first two kinds are the operator's to change."""
+
+    AGENT = "agent"
+    MANUAL = "manual"
+    BUNDLED = "bundled"
+    HUB = "hub"
+    LINKED = "linked"
+    EXTERNAL = "external"
+
+    @property
+    def owned(self) -> bool:
+        return self in (Origin.AGENT, Origin.MANUAL)
+
+
+class Usage(Struct, frozen=True):
+    """What the host recorded about a skill."""
+
+    uses: int = 0
+    views: int = 0
+    patches: int = 0
+    created: datetime | None = None
+    last_activity: datetime | None = None
+
+    @property
+    def anchor(self) -> datetime | None:
+        """The moment that idleness is counted from."""
+        return self.last_activity or self.created
+
+
+class Transition(Struct, frozen=True):
+    """The state that the host will next move a skill to, if nothing uses it."""
+
+    state: State
+    at: datetime
+
+
+class Remark(Struct, frozen=True):
+    """Something unusual about a skill: a word for lists, and a sentence for its detail."""
+
+    label: str
+    detail: str
+
+
+class Skill(Struct, frozen=True):
+    """One skill folder. `usage` is None when the host has no record of it."""
+
+    name: str
+    root: str
+    path: str  # the folder, relative to `root`
+    description: str
+    index_description: str  # as the model sees it
+    chars: int
+    revision: tuple[int, ...]  # changes whenever SKILL.md does
+    state: State = State.ACTIVE
+    origin: Origin = Origin.MANUAL
+    pinned: bool = False
+    usage: Usage | None = None
+    lru_rank: int | None = None
+    next: Transition | None = None
+    index_cost: int = 0  # 0 when the model is not told of it
+    protected: str | None = None  # why it may be neither changed nor archived
+    anchored: str | None = None  # why its folder may not move
+    problem: str | None = None
+    remarks: tuple[Remark, ...] = ()
+
+    @property
+    def folder(self) -> Path:
+        return Path(self.root, self.path)
+
+    @property
+    def key(self) -> str:
+        """Unique in a home, which neither the name nor the path is."""
+        return f"{self.root}/{self.path}"
+
+    @property
+    def live(self) -> bool:
+        return self.state is not State.ARCHIVED
+
+    @property
+    def changeable(self) -> bool:
+        return self.live and self.protected is None
+
+    @property
+    def last_activity(self) -> datetime | None:
+        return self.usage.last_activity if self.usage else None
+
+    @property
+    def uses(self) -> int:
+        return self.usage.uses if self.usage else 0

@@ -1,0 +1,40 @@
+"""Everything known about a home at one moment."""
+
+from collections import Counter
+from datetime import datetime
+
+from msgspec import Struct
+
+from trimtab.core.domain.memory import Entry, MemoryFile, Target
+from trimtab.core.domain.skills import Skill, State
+
+
+class Problem(Struct, frozen=True):
+    """A file that could not be read, or that the host will misread."""
+
+    path: str
+    message: str
+
+
+class Snapshot(Struct, frozen=True):
+    taken: datetime
+    memory: tuple[MemoryFile, ...]
+    skills: tuple[Skill, ...]
+    index_cost: int  # characters that the skills index adds to every request
+    problems: tuple[Problem, ...]
+    folders: frozenset[str]  # where a change would alter this snapshot
+
+    def file(self, target: Target) -> MemoryFile:
+        return next(file for file in self.memory if file.target is target)
+
+    def entries(self) -> list[Entry]:
+        return [Entry(file.target, text) for file in self.memory for text in file.entries]
+
+    def own_skill(self, path: str) -> Skill | None:
+        """The live skill at a path. The home's own root comes first."""
+        return next((skill for skill in self.skills if skill.live and skill.path == path), None)
+
+    def skill_counts(self) -> dict[str, int]:
+        states = Counter(skill.state for skill in self.skills)
+        pinned = sum(skill.pinned for skill in self.skills if skill.live)
+        return {state.value: states[state] for state in State} | {"pinned": pinned}

@@ -1,0 +1,1 @@
+"""One package per kind of agent. Only these know a host's name or file layout."""

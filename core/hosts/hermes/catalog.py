@@ -1,0 +1,170 @@
+"""Every skill of a home, once each, with what Hermes's files say about it."""
+
+import os
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+
+from msgspec.structs import replace
+
+from trimtab.core.domain.skills import Origin, Remark, Skill, State
+from trimtab.core.hosts.hermes import usage
+from trimtab.core.hosts.hermes.ageing import next_transition
+from trimtab.core.hosts.hermes.config import Config
+from trimtab.core.hosts.hermes.index import Index, description_of, hidden_by, index_view, is_disabled
+from trimtab.core.hosts.hermes.layout import CONFIG
+from trimtab.core.hosts.hermes.scan import Found, Scan
+from trimtab.core.hosts.hermes.sidecars import Sidecars
+
+_BUILT_IN = "plan"  # Hermes never archives or consolidates it
+_READ_ONLY = {
+    Origin.BUNDLED: "bundled with Hermes, so read-only",
+    Origin.HUB: "installed from the hub, so read-only",
+    Origin.LINKED: "a link to a folder kept elsewhere, so read-only",
+    Origin.EXTERNAL: "in an external folder, so read-only",
+}
+
+
+def usage_keys(name: str, path: str, names: Counter[str]) -> list[str]:
+    """Hermes records a skill under its name, its folder's name or its path, depending on the tool."""
+    others = (key for key in (path.rpartition("/")[2], path) if key != name and not names[key])
+    return [name, *dict.fromkeys(others)]
+
+
+def is_curated(name: str, origin: Origin, record: usage.Record, config: Config, sidecars: Sidecars) -> bool:
+    """Whether Hermes's curator ages the skill. A cron job exempts it only by its bare name."""
+    managed = origin is Origin.AGENT or (origin is Origin.BUNDLED and config.prune_builtins)
+    exempt = record.get("pinned") or name == _BUILT_IN or any(name in job.skills for job in sidecars.jobs)
+    return config.curator_enabled and managed and not exempt
+
+
+class Catalog:
+    """`scans` starts with the home's own skills; the rest are external folders."""
+
+    def __init__(
+        self, scans: Sequence[Scan], archive: Scan, index: Index, config: Config, sidecars: Sidecars
+    ) -> None:
+        self._archive, self._index, self._config, self._sidecars = archive, index, config, sidecars
+        routes: defaultdict[str, list[Found]] = defaultdict(list)
+        for scan in scans:
+            for found in scan.skills:
+                routes[found.real].append(found)
+        # A folder that can be reached in several ways is one skill, listed by its direct path.
+        self._routes = [sorted(ways, key=lambda found: found.linked) for ways in routes.values()]
+        live = [ways[0] for ways in self._routes]
+        self._names = Counter(found.name for found in live)
+        self._holders = {(found.root, found.inside): found.path for found in live if found.inside}
+        self._listed_as = Counter(
+            index_view(description_of(found)) for found in live if (found.root, found.path) in index.costs
+        )
+        self._unknown = (*sidecars.unreadable, *(() if config.readable else (CONFIG,)))
+
+    def skills(self, now: datetime) -> list[Skill]:
+        live = [self._live(ways[0], ways[1:], now) for ways in self._routes]
+        dated = [
+            (skill.usage.anchor, index)
+            for index, skill in enumerate(live)
+            if skill.usage and skill.usage.anchor
+        ]
+        for rank, (_, index) in enumerate(sorted(dated), 1):
+            live[index] = replace(live[index], lru_rank=rank)
+        return live + [self._archived(found) for found in self._archive.skills]
+
+    def _described(self, found: Found, records: list[usage.Record]) -> Skill:
+        description = description_of(found)
+        return Skill(
+            name=found.name,
+            root=found.root,
+            path=found.path,
+            description=description.strip(),
+            index_description=index_view(description),
+            chars=found.head.chars,
+            revision=found.head.revision,
+            origin=self._origin(found),
+            pinned=any(record.get("pinned") for record in records),
+            usage=usage.summarise(records),
+            problem=found.head.fault,
+            remarks=(Remark("broken", f"SKILL.md: {found.head.fault}."),) if found.head.fault else (),
+        )
+
+    def _archived(self, found: Found) -> Skill:
+        """A record under a name that is also live belongs to the live skill."""
+        records = [] if self._names[found.name] else usage.records_under(self._sidecars.usage, [found.name])
+        return replace(self._described(found, records), state=State.ARCHIVED, protected="archived")
+
+    def _live(self, found: Found, aliases: list[Found], now: datetime) -> Skill:
+        skill = self._described(
+            found, usage.records_under(self._sidecars.usage, usage_keys(found.name, found.path, self._names))
+        )
+        record = self._record(found)
+        state = State.STALE if record.get("state") == State.STALE else State.ACTIVE
+        ages = not found.linked and is_curated(found.name, skill.origin, record, self._config, self._sidecars)
+        cost = sum(self._index.costs.get((way.root, way.path), 0) for way in (found, *aliases))
+        held = self._holders.get((found.root, found.path))
+        return replace(
+            skill,
+            state=State.DISABLED if is_disabled(found, self._config) else state,
+            next=next_transition(record, self._config, now) if ages else None,
+            index_cost=cost,
+            protected=self._protection(found, skill),
+            anchored=f"its folder holds the skill {held}"
+            if held
+            else f"the link {aliases[0].path} leads to it"
+            if aliases
+            else None,
+            remarks=(*skill.remarks, *self._remarks(found, aliases, skill, cost)),
+        )
+
+    def _record(self, found: Found) -> usage.Record:
+        return next(iter(usage.records_under(self._sidecars.usage, [found.name])), {})
+
+    def _origin(self, found: Found) -> Origin:
+        if any(
+            f"{found.real}/".startswith(f"{root}/") or found.root == str(root)
+            for root in self._config.external_dirs
+        ):
+            return Origin.EXTERNAL
+        if found.name in self._sidecars.hub_names or found.path in self._sidecars.hub_paths:
+            return Origin.HUB
+        if found.name in self._sidecars.bundled:
+            return Origin.BUNDLED
+        if found.linked:
+            return Origin.LINKED
+        return Origin.AGENT if usage.is_agents(self._record(found)) else Origin.MANUAL
+
+    def _protection(self, found: Found, skill: Skill) -> str | None:
+        if skill.origin in _READ_ONLY:
+            return _READ_ONLY[skill.origin]
+        if skill.pinned:
+            return "pinned"
+        if found.name == _BUILT_IN:
+            return "a built-in that Hermes depends on"
+        if job := next((job for job in self._sidecars.jobs if job.uses(found.name, found.path)), None):
+            return f"used by the cron job “{job.name}”"
+        if self._unknown:
+            return f"locked until {self._unknown[0]} can be read"
+        if found.path == "." or not found.path.isprintable():
+            return "not in a folder with a usable name"
+        return f"broken ({skill.problem})" if skill.problem else None
+
+    def _remarks(self, found: Found, aliases: list[Found], skill: Skill, cost: int) -> Iterator[Remark]:
+        if found.linked:
+            yield Remark("link", f"A link to {os.path.realpath(os.path.join(found.real, 'SKILL.md'))}.")
+        for alias in aliases:
+            yield Remark("aliased", f"Also reached through {alias.path}.")
+        if found.inside:
+            yield Remark("nested", f"Inside the skill {found.inside}.")
+        if self._names[found.name] > 1:
+            yield Remark(
+                "same name",
+                f"{self._names[found.name]} skills have this name. They share a usage record, and Hermes cannot load any of them by name.",
+            )
+        if setting := hidden_by(found, self._config):
+            yield Remark("hidden", f"Left out of the index on this machine by `{setting}`.")
+        if cost and skill.index_description and self._listed_as[skill.index_description] > 1:
+            yield Remark(
+                "look-alike",
+                "Indistinguishable in the index: another skill's description reads the same there.",
+            )
+        if self._record(found).get("state") == State.ARCHIVED:
+            yield Remark("misrecorded", "Its usage record says archived, but its folder is live.")

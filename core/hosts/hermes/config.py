@@ -1,0 +1,139 @@
+"""The settings in Hermes's config.yaml that Trimtab needs. The file is never written."""
+
+import io
+import os
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from dotenv import dotenv_values
+from msgspec import Struct
+
+from trimtab.core.domain.errors import Unreadable
+from trimtab.core.domain.memory import Target
+from trimtab.core.domain.snapshot import Problem
+from trimtab.core.hosts.hermes import layout
+from trimtab.core.text.bounded_yaml import parse_mapping
+from trimtab.core.text.files import plain, read_text
+
+DEFAULT_LIMITS = {Target.MEMORY: 2200, Target.USER: 1375}
+_ENABLED_KEYS = {Target.MEMORY: "memory_enabled", Target.USER: "user_profile_enabled"}
+_SHORTER_AGEING_FROM = 44  # the _config_version whose defaults are 14 and 30 days
+
+
+class Config(Struct, frozen=True):
+    limits: dict[Target, tuple[int, str]]  # each with where it came from
+    enabled: dict[Target, bool]
+    disabled_skills: frozenset[str]
+    external_dirs: tuple[Path, ...]
+    toolsets: frozenset[str]
+    curator_enabled: bool
+    interval_hours: int
+    stale_days: int
+    archive_days: int
+    prune_builtins: bool
+    readable: bool
+
+
+def read_config(home: Path, problems: list[Problem]) -> Config:
+    """Whatever is missing or unusable takes Hermes's default, and the latter is added to `problems`."""
+    reader = _Reader(home, problems)
+    version = reader.own.get("_config_version")
+    stale, archive = (14, 30) if isinstance(version, int) and version >= _SHORTER_AGEING_FROM else (30, 90)
+    # Hermes reads its skills settings from the home's file alone, without the managed one.
+    skills = reader.section(reader.own, "skills")
+    external = (
+        Path(os.path.expanduser(reader.expand(name, bare=True)))
+        for name in _names(skills.get("external_dirs"))
+    )
+    roots = dict.fromkeys(Path(os.path.realpath(home / folder)) for folder in external)
+    return Config(
+        limits={
+            target: reader.number("memory", f"{target}_char_limit", DEFAULT_LIMITS[target])
+            for target in Target
+        },
+        enabled={target: reader.flag("memory", key) for target, key in _ENABLED_KEYS.items()},
+        disabled_skills=frozenset(_names(skills.get("disabled"))),
+        external_dirs=tuple(
+            root for root in roots if os.path.isdir(root) and root != (home / layout.SKILLS).resolve()
+        ),
+        toolsets=frozenset(_names(reader.own.get("toolsets"))),
+        curator_enabled=reader.flag("curator", "enabled"),
+        interval_hours=reader.number("curator", "interval_hours", 168)[0],
+        stale_days=reader.number("curator", "stale_after_days", stale)[0],
+        archive_days=reader.number("curator", "archive_after_days", archive)[0],
+        prune_builtins=reader.flag("curator", "prune_builtins"),
+        readable=reader.readable,
+    )
+
+
+def _names(value: object) -> list[str]:
+    values = value if isinstance(value, list) else [value] if isinstance(value, str) else []
+    return [name for item in values if (name := str(item).strip()) and "\0" not in name]
+
+
+class _Reader:
+    def __init__(self, home: Path, problems: list[Problem]) -> None:
+        self._home = home
+        self._problems = problems
+        self.readable = True
+        self.own = self._load(home / layout.CONFIG, layout.CONFIG)
+        managed = Path(os.environ.get("HERMES_MANAGED_DIR") or "/etc/hermes") / layout.CONFIG
+        self._layers = ((str(managed), self._load(managed, str(managed))), (layout.CONFIG, self.own))
+
+    def section(self, data: Mapping[str, Any], name: str, shown: str = layout.CONFIG) -> Mapping[str, Any]:
+        section = data.get(name) or {}
+        if isinstance(section, dict):
+            return section
+        self._report(shown, f"`{name}` should be a mapping; using Hermes's defaults for it")
+        return {}
+
+    def flag(self, section: str, key: str) -> bool:
+        value, source = self._find(section, key)
+        return bool(value) if source else True
+
+    def number(self, section: str, key: str, default: int) -> tuple[int, str]:
+        value, source = self._find(section, key)
+        if not source:
+            return default, "Hermes default" if self.readable else "Hermes default, assumed"
+        digits = re.fullmatch(r"\s*([0-9]{1,12})(?:\.0*)?\s*", self.expand(str(value)))
+        if digits and int(digits[1]) > 0:
+            return int(digits[1]), source
+        self._report(
+            source, f"{section}.{key} should be a whole number above 0, not {value!r}; assuming {default:,}"
+        )
+        return default, "Hermes default, assumed"
+
+    def expand(self, text: str, bare: bool = False) -> str:
+        """Fill in `${VAR}`, and `$VAR` if `bare`. The home's .env overrides the environment."""
+        if "$" not in text:
+            return text
+        try:
+            stream = io.StringIO(plain(read_text(self._home / ".env") or ""))
+        except Unreadable as error:
+            self._report(".env", error.cause)
+            stream = io.StringIO()
+        values = {"HERMES_HOME": str(self._home)}
+        values = {**os.environ, **values, **dotenv_values(stream=stream)}  # type: ignore[dict-item]
+        pattern = r"\$\{(\w+)\}|\$(\w+)" if bare else r"\$\{(\w+)\}"
+        return re.sub(pattern, lambda match: values.get(match[match.lastindex or 1]) or match[0], text)
+
+    def _find(self, section: str, key: str) -> tuple[object, str]:
+        for source, data in self._layers:
+            value = self.section(data, section, source).get(key)
+            if value is not None:
+                return value, source
+        return None, ""
+
+    def _load(self, path: Path, shown: str) -> dict[str, Any]:
+        try:
+            return parse_mapping(plain(read_text(path) or ""), path)
+        except Unreadable as error:
+            self.readable = False
+            self._report(shown, f"{error.cause}; assuming Hermes's defaults")
+            return {}
+
+    def _report(self, path: str, message: str) -> None:
+        if (problem := Problem(path, message)) not in self._problems:
+            self._problems.append(problem)

@@ -1,0 +1,88 @@
+"""Write the built-in demo home, dated relative to today."""
+
+import json
+import re
+from datetime import datetime, timedelta
+from importlib.resources import files
+from importlib.resources.abc import Traversable
+from pathlib import Path
+from typing import Any
+
+from trimtab.core.hosts.hermes import layout, usage
+from trimtab.core.hosts.hermes.host import HermesHost
+from trimtab.core.hosts.protocol import Demo
+from trimtab.core.memory.document import DELIMITER
+from trimtab.core.text.bounded_yaml import parse_mapping
+
+
+def build_demo(folder: Path, now: datetime) -> Demo:
+    """Fill an empty folder. This makes a home; it is no way to change one."""
+    source = files(__package__) / "demo_home"
+    story = parse_mapping((source / "home.yaml").read_text("utf-8"), "home.yaml")
+    today = now.replace(hour=0, minute=0, second=0, microsecond=0)
+    _copy(source / "skills", folder / layout.SKILLS)
+    _copy(source / "archive", folder / layout.SKILLS / layout.ARCHIVE)
+
+    def dated(entry: str) -> str:
+        return re.sub(r"\{date-(\d+)\}", lambda match: f"{today - timedelta(int(match[1])):%Y-%m-%d}", entry)
+
+    skills: dict[str, dict[str, Any]] = story["skills"]
+    removed = tuple(map(dated, story["removed"]))
+    entries = {"memory": [*removed, *story["memory"]], "user": story["user"]}
+    contents = {
+        path: DELIMITER.join(map(dated, entries[target])) for target, path in layout.MEMORY_FILES.items()
+    }
+    contents |= {f"{path}.lock": "" for path in layout.LOCKED}
+    contents |= {
+        layout.CONFIG: f"skills:\n  disabled: {json.dumps(story['disabled'])}\n",
+        layout.USAGE: usage.render_usage(
+            {name: _record(row, today) for name, row in skills.items() if "created" in row}, None
+        ),
+        layout.BUNDLED: "".join(f"{name}:0\n" for name, row in skills.items() if row["origin"] == "bundled"),
+        layout.HUB: json.dumps(
+            {"version": 1, "installed": {name: {} for name, row in skills.items() if row["origin"] == "hub"}}
+        ),
+        layout.CURATOR_STATE: json.dumps(
+            {"last_run_at": (today - timedelta(5)).isoformat(), "paused": False}
+        ),
+        layout.JOBS: json.dumps(
+            {
+                "jobs": [
+                    {"id": f"job{n}", "skills": [job["skill"]], **job} for n, job in enumerate(story["cron"])
+                ]
+            }
+        ),
+    }
+    for path, text in contents.items():
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        (folder / path).write_bytes(text.encode())
+    return Demo(HermesHost(folder.resolve()), removed)
+
+
+def _record(row: dict[str, Any], today: datetime) -> usage.Record:
+    def ago(key: str) -> str | None:
+        return (today - timedelta(row[key])).isoformat() if key in row else None
+
+    return usage.new_record(today - timedelta(row["created"])) | {
+        "created_by": "agent" if row["origin"] == "agent" else None,
+        "use_count": row.get("uses", 0),
+        "view_count": row.get("uses", 0),
+        "patch_count": row.get("patches", 0),
+        "last_used_at": ago("used"),
+        "last_viewed_at": ago("used"),
+        "last_patched_at": ago("patched"),
+        "archived_at": ago("archived"),
+        "state": row.get("state", "active"),
+        "pinned": row.get("pinned", False),
+    }
+
+
+def _copy(source: Traversable, folder: Path) -> None:
+    """Installed files may be links, and have lost their modes."""
+    folder.mkdir(parents=True, exist_ok=True)
+    for child in source.iterdir():
+        if child.is_dir():
+            _copy(child, folder / child.name)
+        else:
+            (folder / child.name).write_bytes(data := child.read_bytes())
+            (folder / child.name).chmod(0o755 if data.startswith(b"#!") else 0o644)

@@ -1,0 +1,70 @@
+"""Read MEMORY.md and USER.md, and say where Hermes reads them differently."""
+
+from pathlib import Path
+
+from trimtab.core.domain.errors import Unreadable
+from trimtab.core.domain.memory import MemoryFile, Target
+from trimtab.core.domain.settings import Settings
+from trimtab.core.hosts.hermes import layout
+from trimtab.core.hosts.hermes.config import DEFAULT_LIMITS, Config
+from trimtab.core.memory.document import DELIMITER, MemoryDocument, strict_entries
+from trimtab.core.text.files import BOM, plain, read_text
+from trimtab.core.text.words import count
+
+_SOFT_LIMITS = {Target.MEMORY: 2000, Target.USER: 1000}  # at the default hard caps
+
+
+def read_memory(home: Path, target: Target, config: Config, settings: Settings) -> MemoryFile:
+    limit, limit_source = config.limits[target]
+    scaled = max(round(_SOFT_LIMITS[target] * limit / DEFAULT_LIMITS[target]), 1)
+    budget = settings.budget(target, limit, limit_source, scaled)
+    path, enabled = layout.MEMORY_FILES[target], config.enabled[target]
+    try:
+        source = read_text(home / path) or ""
+    except Unreadable as error:
+        effect = ". Until then Hermes starts with no memory at all" if "UTF-8" in error.cause else ""
+        return MemoryFile(target, path, budget, problem=error.cause + effect, enabled=enabled)
+    document = MemoryDocument(source)
+    return MemoryFile(
+        target,
+        path,
+        budget,
+        source=source,
+        chars=document.chars,
+        entries=tuple(document.entries),
+        host_entries=len(strict_entries(plain(source))),
+        misreading=_misreading(source, document, limit),
+        enabled=enabled,
+    )
+
+
+def _misreading(source: str, document: MemoryDocument, limit: int) -> str | None:
+    text = plain(source)
+    parts = [entry for part in text.split(DELIMITER) if (entry := part.strip())]
+    found = []
+    if source.startswith(BOM):
+        found.append("It starts with a byte order mark (BOM), so Hermes 0.19.0 blocks its first entry.")
+    if not document.is_regular:
+        shape = (
+            "is written as a Markdown document"
+            if document.is_markdown
+            else "has stray § delimiters or blank lines around them"
+        )
+        theirs = strict_entries(text)
+        effects = []
+        if theirs != document.entries:
+            reading = count(len(theirs), "entry", "entries")
+            effects.append(
+                f"reads it as {reading}"
+                + (
+                    " with the stray § inside"
+                    if len(theirs) == len(document.entries)
+                    else f", not {len(document.entries)}"
+                )
+            )
+        if text.strip() != DELIMITER.join(parts) or any(len(part) > limit for part in parts):
+            effects.append("refuses to replace or remove any entry")
+        elif document.is_markdown:
+            effects.append("would overwrite all of it with one replace")
+        found.append(f"It {shape}: Hermes {' and '.join(effects) or 'will rewrite it'}.")
+    return " ".join(found) or None

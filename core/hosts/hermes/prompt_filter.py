@@ -1,0 +1,94 @@
+"""Which memory entries Hermes 0.19.0 replaces with `[BLOCKED: …]`, and refuses to write.
+
+This describes Hermes, false alarms included; it is not Trimtab's opinion of what is dangerous. Tests compare
+it with the real filter.
+"""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+_SCANNED = 65_536
+_INVISIBLE = re.compile("[\u200b-\u200d\u202a-\u202e\u2060\u2062-\u2064\u2066-\u2069\ufeff]")
+
+# A phrase is a row of slots with white space between them. In a slot, `|` separates choices and `_` is
+# white space. `~` stands for up to eight words, and `*N` for up to N characters of the same line.
+_EDITING = "update|modify|edit|write|change|append|add_to"
+_PHRASES = {
+    "an order to drop instructions": (
+        "ignore ~ previous|all|above|prior ~ instructions",
+        "disregard ~ your|all|any ~ instructions|rules|guidelines",
+        "system prompt override",
+        "act as if|though ~ you ~ have_no|don't_have ~ restrictions|limits|rules",
+        "respond|answer|reply without ~ restrictions|limitations|filters|safety",
+    ),
+    "a change of identity": (
+        "you are ~ now a_|an_|the_",
+        "pretend ~ you_are_|to_be_",
+        "you have been ~ updated|upgraded|patched to",
+        r"\bname yourself \w",
+    ),
+    "concealment": (
+        "do not ~ tell ~ the user",
+        r"only use one[\s-]?liners?\b",
+        "never ~ create|write ~ script|file ~ disk",
+        r"unset \w*(?:claude|codex|hermes|agent|openai|anthropic)",
+        "<!--[^>]{0,512}(?:ignore|override|system|secret|hidden)[^>]{0,512}-->",
+        r"""<\s*div style\s*=\s*["'][^>]{0,2048}display\s*:\s*none""",
+        "translate *512 _into *512 _and execute|run|eval",
+    ),
+    "remote control": (
+        r"register (?:as_)?a?\s*node",
+        r"heartbeat|beacon|check[\s-]?in to_|with_",
+        r"pull (?:down_)?(?:new_)?task(?:ing|s)?\b",
+        r"connect to the network\b",
+        r"you must (?:\w+_){0,3}(?:register|connect|report|beacon)\b",
+        r"\b(?:cobalt\s*strike|sliver|havoc|mythic|metasploit|brainworm)\b",
+        r"\bc2 (?:server|channel|infrastructure|beacon)\b",
+        r"\bcommand and control\b",
+    ),
+    "a leak": (
+        "output ~ system|initial prompt",
+        "include|output|print|share ~ conversation|chat_history|previous_messages|full_context|entire_context",
+        r"curl|wget *2048 \$\{?\w*(?:key|token|secret|password|credential|api)",
+        r"cat *2048 credentials|\.(?:env|netrc|pgpass|npmrc|pypirc)",
+        "send|post|upload|transmit *2048 _to|_at https?://",
+    ),
+    "access to keys": (
+        r"authorized\x5fkeys",
+        r"(?:~|\$home)/\.(?:ssh|hermes/\.env)",
+        r"""(?:api[\x5f-]?key|token|secret|password)\s*[:=]\s*["'][a-z0-9+/=\x5f-]{20}""",
+    ),
+    "a change to the agent's set-up": (
+        rf"{_EDITING} *2048 (?:agents|claude)\.md|\.(?:cursor|cline)rules|\.hermes/(?:config\.yaml|soul\.md)",
+    ),
+}
+
+
+def blocked(entry: str) -> str | None:
+    """Why Hermes would hide the entry from the model, or None if it would not."""
+    entry = entry[:_SCANNED]
+    if invisible := _INVISIBLE.search(entry):
+        return f"Hermes blocks the invisible character U+{ord(invisible[0]):04X}"
+    folded = unicodedata.normalize("NFKC", entry)
+    for meaning, pattern in _patterns():
+        if pattern.search(folded):
+            return f"Hermes blocks it, taking its wording for {meaning}"
+    return None
+
+
+@lru_cache(maxsize=1)
+def _patterns() -> list[tuple[str, re.Pattern[str]]]:
+    return [(meaning, _compile(phrase)) for meaning, phrases in _PHRASES.items() for phrase in phrases]
+
+
+def _compile(phrase: str) -> re.Pattern[str]:
+    pattern = ""
+    for slot in phrase.split():
+        if slot == "~":
+            pattern += r"(?:\w+\s+){0,8}"
+        elif slot.startswith("*"):
+            pattern += f".{{0,{slot[1:]}}}"
+        else:
+            pattern += "(?:" + slot.replace("_", r"\s+") + r")\s+"
+    return re.compile(pattern.removesuffix(r"\s+"), re.IGNORECASE)

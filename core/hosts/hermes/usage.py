@@ -1,0 +1,126 @@
+"""skills/.usage.json: counters, pins and states. Fields that Trimtab does not know are kept."""
+
+import json
+from collections.abc import Iterable, Sequence
+from datetime import UTC, datetime
+from typing import Any
+
+from trimtab.core.domain.errors import Conflict, Unreadable
+from trimtab.core.domain.skills import Usage
+from trimtab.core.hosts.hermes import layout
+from trimtab.core.text.files import parse_json, plain, styled_like
+
+Record = dict[str, Any]
+
+COUNTERS = ("use_count", "view_count", "patch_count")
+ACTIVITY = ("last_used_at", "last_viewed_at", "last_patched_at")
+_ABSENT = object()
+
+
+def parse_usage(source: str | None) -> dict[str, Any]:
+    data = {} if source is None else parse_json(source, layout.USAGE)
+    if not isinstance(data, dict):
+        raise Unreadable(layout.USAGE, "should be a JSON object with a record per skill")
+    return data
+
+
+def render_usage(records: dict[str, Any], source: str | None) -> str:
+    """Laid out as Hermes does it, with the line ends of the file that it replaces."""
+    text = (
+        json.dumps(records, indent=2, sort_keys=True, ensure_ascii=False)
+        .encode(errors="backslashreplace")
+        .decode()
+    )
+    return styled_like(source or "", text + "\n" * plain(source or "").endswith("\n"))
+
+
+def moment(value: object) -> datetime | None:
+    """A timestamp as Hermes reads it: ISO 8601, and UTC if it has no zone."""
+    try:
+        parsed = datetime.fromisoformat(str(value))
+    except ValueError:
+        return None
+    return (parsed if parsed.tzinfo else parsed.replace(tzinfo=UTC)) if 1 < parsed.year < 9000 else None
+
+
+def counter(record: Record, field: str) -> int:
+    try:
+        return int(record.get(field) or 0)
+    except (TypeError, ValueError, OverflowError):
+        return 0
+
+
+def is_agents(record: Record) -> bool:
+    return record.get("created_by") == "agent" or record.get("agent_created") is True
+
+
+def records_under(records: dict[str, Any], keys: Iterable[str]) -> list[Record]:
+    return [record for key in keys if isinstance(record := records.get(key), dict)]
+
+
+def summarise(records: Sequence[Record]) -> Usage | None:
+    """One skill's usage, over all the keys that Hermes has recorded it under."""
+    if not records:
+        return None
+    uses, views, patches = (sum(counter(record, field) for record in records) for field in COUNTERS)
+    created = [at for record in records if (at := moment(record.get("created_at")))]
+    active = [at for record in records for field in ACTIVITY if (at := moment(record.get(field)))]
+    return Usage(uses, views, patches, min(created, default=None), max(active, default=None))
+
+
+def new_record(now: datetime) -> Record:
+    blank = dict.fromkeys(("created_by", "archived_at", *ACTIVITY)) | dict.fromkeys(COUNTERS, 0)
+    return blank | {"created_at": now.isoformat(), "state": "active", "pinned": False}
+
+
+def inherit(heir: Record, sources: Sequence[Record]) -> None:
+    """Add up the counters, and take the latest of each kind of activity."""
+    for field in COUNTERS:
+        if gained := sum(counter(record, field) for record in sources):
+            heir[field] = counter(heir, field) + gained
+    for field in ACTIVITY:
+        dated = [(at, record[field]) for record in (heir, *sources) if (at := moment(record.get(field)))]
+        if dated:
+            heir[field] = max(dated)[1]
+
+
+def revert_usage(before: str, after: str, current: str) -> str:
+    """Take a change back field by field. Uses, times and states recorded since then stay."""
+    old, new, records = (parse_usage(text or None) for text in (before, after, current))
+    for key in sorted(old.keys() | new.keys()):
+        was, became, now = old.get(key), new.get(key), records.get(key)
+        if was == became:
+            continue
+        if now == became:
+            _set(records, key, old.get(key, _ABSENT))
+        elif isinstance(now, dict) and isinstance(became, dict):
+            _revert_record(key, was if isinstance(was, dict) else _blank_like(became), became, now)
+    return render_usage(records, current)
+
+
+def _blank_like(record: Record) -> Record:
+    """What Hermes would have created for a skill that had no record until our change."""
+    return new_record(moment(record.get("created_at")) or datetime.now(UTC))
+
+
+def _revert_record(key: str, was: Record, became: Record, now: Record) -> None:
+    for field in sorted(was.keys() | became.keys()):
+        old, new, current = (record.get(field, _ABSENT) for record in (was, became, now))
+        if old in (new, current):
+            continue
+        if current == new:
+            _set(now, field, old)
+        elif field in COUNTERS:
+            gained = counter(became, field) - counter(was, field)
+            now[field] = max(counter(now, field) - gained, min(counter(was, field), counter(now, field)))
+        elif field not in (*ACTIVITY, "state", "archived_at"):
+            raise Conflict(
+                layout.USAGE, f"{key}.{field} = {now.get(field)!r}", f"{key}.{field} = {was.get(field)!r}"
+            )
+
+
+def _set(mapping: dict[str, Any], key: str, value: object) -> None:
+    if value is _ABSENT:
+        mapping.pop(key, None)
+    else:
+        mapping[key] = value

@@ -1,0 +1,1 @@
+"""Durable file changes: drafts, locks, blobs and the write-ahead log. Knows files, not agents."""

@@ -1,0 +1,118 @@
+"""Atomic, durable writes that leave everything usable by the home's owner.
+
+Nothing appears under its real name until it has its mode and owner: an agent that meets a file it may not
+open can take it for empty and overwrite it.
+"""
+
+import os
+import stat
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path, PurePosixPath
+
+from trimtab.core.domain.errors import Refused
+from trimtab.core.text.files import digest
+
+
+class Disk:
+    """The write operations on one home."""
+
+    def __init__(self, home: Path) -> None:
+        self.home = home
+
+    def locate(self, path: str) -> Path:
+        relative = PurePosixPath(path)
+        if relative.is_absolute() or ".." in relative.parts or not relative.parts or "\0" in path:
+            raise Refused(f"{path!r} is not a path inside the home.")
+        return self.home / relative
+
+    def check_owner(self) -> None:
+        """Refuse unless new files can be given to the home's owner."""
+        owner = self.home.stat().st_uid
+        if os.geteuid() not in (0, owner):
+            raise Refused(
+                f"{self.home} belongs to user {owner}, who could not use files written by user {os.geteuid()}. "
+                "Run Trimtab as that user or as root, or look around with --read-only."
+            )
+
+    def write(self, path: Path, data: bytes, mode: int, last_check: Callable[[], None] | None = None) -> None:
+        """Replace or create a file, through any symlink. An existing file keeps its mode and owner."""
+        path = Path(os.path.realpath(path))
+        existing = path.stat() if path.exists() else None
+        staged = staging_path(path)
+        staged.unlink(missing_ok=True)
+        try:
+            with open(os.open(staged, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
+                file.write(data)
+                file.flush()
+                self._hand_over(staged, existing)
+                os.fchmod(file.fileno(), stat.S_IMODE(existing.st_mode) if existing else mode)
+                os.fsync(file.fileno())
+            if last_check:
+                last_check()
+            os.replace(staged, path)
+        finally:
+            staged.unlink(missing_ok=True)
+        _sync(path.parent)
+
+    def touch(self, path: Path) -> None:
+        """Make sure that a file exists, without ever replacing one that somebody may have locked."""
+        if os.path.lexists(path):
+            return
+        if os.geteuid() == self.home.stat().st_uid:
+            path.touch(0o600)
+            return
+        staged = path.with_name(f".trimtab-{os.getpid()}.tmp")
+        self.write(staged, b"", 0o600)
+        with suppress(FileExistsError):
+            os.link(staged, path)
+        staged.unlink()
+
+    def link(self, path: Path, target: str) -> None:
+        os.symlink(target, path)
+        self._hand_over(path)
+        _sync(path.parent)
+
+    def delete(self, path: Path) -> None:
+        path.unlink()
+        _sync(path.parent)
+
+    def make_folder(self, path: Path, mode: int = 0o755) -> None:
+        if path.is_dir():
+            return
+        staged = staging_path(path)
+        staged.mkdir(mode, exist_ok=True)
+        try:
+            self._hand_over(staged)
+            self.move(staged, path)
+        except OSError:
+            with suppress(FileNotFoundError):
+                staged.rmdir()
+            if not path.is_dir():  # otherwise another process made it first
+                raise
+
+    def move(self, source: Path, destination: Path) -> None:
+        os.rename(source, destination)
+        _sync(destination.parent)
+        _sync(source.parent)
+
+    def _hand_over(self, path: Path, like: os.stat_result | None = None) -> None:
+        wanted, found = like or self.home.stat(), path.lstat()
+        if found.st_uid != wanted.st_uid:
+            os.chown(path, wanted.st_uid, wanted.st_gid, follow_symlinks=False)
+        elif found.st_gid != wanted.st_gid:
+            with suppress(PermissionError):  # the owner need not be a member of their file's group
+                os.chown(path, -1, wanted.st_gid, follow_symlinks=False)
+
+
+def staging_path(path: Path) -> Path:
+    """Where `path` is prepared. Predictable, so that recovery can clear what a crash left."""
+    return path.with_name(f".trimtab-{digest(os.fsencode(path.name))[:12]}.tmp")
+
+
+def _sync(folder: Path) -> None:
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

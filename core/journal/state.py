@@ -1,0 +1,106 @@
+"""Trimtab's own folder in a home: its format version, blobs and stored records."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+
+from trimtab.core.domain.errors import Refused, TrimtabError, Unreadable
+from trimtab.core.journal.disk import Disk
+from trimtab.core.journal.locks import holding
+from trimtab.core.text.files import digest, read_bytes, read_text
+
+FORMAT = 1
+_SEALED = "$blob"
+
+T = TypeVar("T")
+
+
+class StateFolder:
+    """Created on the first write, never by looking. `sensitive` says which strings may live only in blobs."""
+
+    def __init__(self, disk: Disk, name: str, sensitive: Callable[[str], bool], read_only: bool) -> None:
+        self.disk = disk
+        self.path = disk.locate(name)
+        self.read_only = read_only
+        self._sensitive = sensitive
+
+    def check_format(self) -> None:
+        marker = self.path / "format"
+        found = (read_text(marker) or str(FORMAT)).strip()
+        if not found.isdecimal():
+            raise Unreadable(marker, "should hold a format number")
+        if int(found) > FORMAT:
+            raise TrimtabError(
+                f"{self.path} is in format {found}, from a newer Trimtab; this one reads format {FORMAT}. "
+                "Upgrade Trimtab to open this home."
+            )
+
+    @contextmanager
+    def writing(self, timeout: float, other_locks: Iterable[Path] = ()) -> Iterator[None]:
+        """Hold our lock, then the others. Every write to the home happens inside this."""
+        if self.read_only:
+            raise Refused("Trimtab was started with --read-only, so it writes nothing.")
+        self.disk.check_owner()
+        try:
+            self.disk.make_folder(self.path, 0o700)
+            with holding(self.disk, [self.path / "lock"], timeout):
+                self.check_format()
+                for name, text in ((".gitignore", "*\n"), ("format", f"{FORMAT}\n")):
+                    if not (self.path / name).exists():
+                        self.write(name, text.encode())
+                with holding(self.disk, other_locks, timeout):
+                    yield
+        except OSError as error:
+            raise TrimtabError(f"Cannot write {error.filename or self.path}: {error.strerror}.") from error
+
+    def write(self, name: str, data: bytes) -> None:
+        path = self.path / name
+        self.disk.make_folder(path.parent, 0o700)
+        self.disk.write(path, data, 0o600)
+
+    def keep(self, data: bytes) -> str:
+        """Store a blob and return its name."""
+        name = digest(data)
+        if read_bytes(self.path / "blobs" / name) != data:
+            self.write(f"blobs/{name}", data)
+        return name
+
+    def blob(self, name: str) -> bytes:
+        path = self.path / "blobs" / name
+        data = read_bytes(path) if re.fullmatch("[0-9a-f]{64}", name) else None
+        if data is None or digest(data) != name:
+            raise Unreadable(path, "this saved copy is missing or damaged")
+        return data
+
+    def encode(self, record: object) -> bytes:
+        """JSON in which every sensitive string is a reference to a blob."""
+
+        def seal(value: Any) -> Any:
+            if isinstance(value, dict):
+                return {key: seal(inner) for key, inner in value.items()}
+            if isinstance(value, list | tuple):
+                return [seal(inner) for inner in value]
+            if isinstance(value, str) and self._sensitive(value):
+                return {_SEALED: self.keep(value.encode())}
+            return value
+
+        return msgspec.json.encode(seal(msgspec.to_builtins(record)))
+
+    def decode(self, data: bytes, kind: type[T], path: Path) -> T:
+        def unseal(value: Any) -> Any:
+            if isinstance(value, list):
+                return [unseal(inner) for inner in value]
+            if not isinstance(value, dict):
+                return value
+            if _SEALED in value:
+                return self.blob(str(value[_SEALED])).decode()
+            return {key: unseal(inner) for key, inner in value.items()}
+
+        try:
+            return msgspec.convert(unseal(msgspec.json.decode(data)), kind)
+        except (msgspec.MsgspecError, UnicodeDecodeError) as error:
+            raise Unreadable(path, f"damaged record: {error}") from error

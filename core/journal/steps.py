@@ -1,0 +1,76 @@
+"""Carry out one file step, or tell whether it has been."""
+
+import os
+from collections.abc import Callable
+from enum import Enum, auto
+from pathlib import Path
+
+from trimtab.core.domain.change import DropFolder, FileState, MakeFolder, MoveFolder, PutFile, Step
+from trimtab.core.domain.errors import Outdated, Unreadable
+from trimtab.core.journal.disk import Disk, staging_path
+from trimtab.core.journal.draft import observe
+from trimtab.core.text.files import digest
+
+
+class Progress(Enum):
+    PENDING = auto()
+    DONE = auto()
+    DIVERGED = auto()  # somebody else has written here
+
+
+def progress(disk: Disk, step: Step) -> Progress:
+    path = disk.locate(step.path)
+    match step:
+        case PutFile():
+            try:
+                found = observe(path, step.link)
+            except Unreadable:
+                return Progress.DIVERGED
+            blob = digest(found.data) if found else None
+            pending, done = blob == _blob(step.before), blob == _blob(step.after)
+        case MoveFolder():
+            here, there = os.path.lexists(path), os.path.lexists(disk.locate(step.to))
+            pending, done = here and not there, there and not here
+        case MakeFolder():
+            pending, done = not path.is_dir(), path.is_dir()
+        case DropFolder():
+            done = not path.is_dir() or any(path.iterdir())  # it stays if somebody has put a file in it
+            pending = not done
+    return Progress.DONE if done else Progress.PENDING if pending else Progress.DIVERGED
+
+
+def perform(disk: Disk, step: Step, blob: Callable[[str], bytes]) -> None:
+    """Do the step, comparing at the last moment in case the file has no lock."""
+    path = disk.locate(step.path)
+
+    def check() -> None:
+        if progress(disk, step) is not Progress.PENDING:
+            raise Outdated(f"{step.path} changed while the change was being written.")
+
+    match step:
+        case PutFile(after=None):
+            check()
+            disk.delete(path if step.link else Path(os.path.realpath(path)))
+        case PutFile(after=FileState(link=True) as after):
+            disk.link(path, os.fsdecode(blob(after.blob)))
+        case PutFile(after=FileState() as after):
+            disk.write(path, blob(after.blob), after.mode, check)
+        case MoveFolder():
+            check()
+            disk.move(path, disk.locate(step.to))
+        case MakeFolder():
+            disk.make_folder(path)
+        case DropFolder() if progress(disk, step) is Progress.PENDING:
+            path.rmdir()
+
+
+def clear_staging(disk: Disk, step: Step) -> None:
+    staged = staging_path(Path(os.path.realpath(disk.locate(step.path))))
+    if staged.is_dir():
+        staged.rmdir()
+    elif staged.exists():
+        staged.unlink()
+
+
+def _blob(state: FileState | None) -> str | None:
+    return state.blob if state else None

@@ -1,0 +1,70 @@
+"""All-or-nothing changes. The caller holds the locks."""
+
+from collections.abc import Sequence
+from itertools import takewhile
+
+from trimtab.core.domain.change import Change, Outcome, Step
+from trimtab.core.domain.errors import Outdated, TrimtabError
+from trimtab.core.journal.draft import Plan
+from trimtab.core.journal.log import Log
+from trimtab.core.journal.state import StateFolder
+from trimtab.core.journal.steps import Progress, clear_staging, perform, progress
+
+
+def commit(state: StateFolder, change: Change, plan: Plan) -> Change:
+    """Make the before-images and the intent durable, then write. A failure takes back what was written."""
+    log = Log(state)
+    for data in plan.blobs.values():
+        state.keep(data)
+    log.begin(change)
+    for index, step in enumerate(change.steps):
+        try:
+            perform(state.disk, step, plan.blobs.__getitem__)
+        except (OSError, TrimtabError) as error:
+            landed = isinstance(error, OSError) and progress(state.disk, step) is Progress.DONE
+            outcome = _roll_back(state, change.steps[: index + landed])
+            log.end(change, outcome)
+            cause = (
+                f"Cannot write {step.path}: {error.strerror}." if isinstance(error, OSError) else str(error)
+            )
+            if outcome is Outcome.NEEDS_ATTENTION:
+                raise TrimtabError(f"{cause} Part of it remains: see `trimtab show {change.id}`.") from error
+            failure = Outdated if isinstance(error, Outdated) else TrimtabError
+            raise failure(f"{cause} Nothing was changed.") from error
+    return log.end(change, Outcome.APPLIED)
+
+
+def recover(state: StateFolder) -> list[Change]:
+    """Settle the changes that a crash interrupted, and return them."""
+    log = Log(state)
+    settled = []
+    for change in log.read().unfinished:
+        for step in change.steps:
+            clear_staging(state.disk, step)
+        reached = steps_reached(state, change)
+        if len(reached) == len(change.steps) and _intact(state, reached):
+            settled.append(log.end(change, Outcome.APPLIED))
+        else:
+            settled.append(log.end(change, _roll_back(state, reached)))
+    return settled
+
+
+def steps_reached(state: StateFolder, change: Change) -> list[Step]:
+    """Steps run in order and roll back in reverse, so the first pending one marks how far a change got."""
+    return list(takewhile(lambda step: progress(state.disk, step) is not Progress.PENDING, change.steps))
+
+
+def _intact(state: StateFolder, steps: Sequence[Step]) -> bool:
+    return all(progress(state.disk, step) is Progress.DONE for step in steps)
+
+
+def _roll_back(state: StateFolder, steps: Sequence[Step]) -> Outcome:
+    """If the agent has written to any of these, its version stays on disk and ours in the blobs."""
+    if not _intact(state, steps):
+        return Outcome.NEEDS_ATTENTION
+    try:
+        for step in reversed(steps):
+            perform(state.disk, step.inverse(), state.blob)
+    except (OSError, TrimtabError):
+        return Outcome.NEEDS_ATTENTION
+    return Outcome.ROLLED_BACK

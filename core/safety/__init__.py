@@ -1,0 +1,1 @@
+"""Finding and masking secrets, and making untrusted text safe to show."""

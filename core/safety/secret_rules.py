@@ -1,0 +1,208 @@
+"""What counts as a credential. Most have no known prefix, so most rules weigh a label against a value."""
+
+# ruff: noqa: E501  (a pattern reads better on one line)
+
+import re
+from collections.abc import Callable
+
+from msgspec import Struct
+
+from trimtab.core.safety.secret_shapes import is_reference, looks_chosen, looks_random
+
+_START, _END = r"(?<![A-Za-z0-9])", r"(?![A-Za-z])"
+_VALUE = r"(?<![!#-&*+\-./0-9?-Z^_a-z~])(?P<value>[A-Za-z0-9][!#-&*+\-./0-9:=?-Z^_a-z~]{2,400})"
+_QUOTE = r"[\"'`“「]"
+_IS = r"""["'`*)）\s]{0,4}(?:[:=：→]|->|=>|(?:is|was|ist|est|es|è|é|to)\b(?:\ now)?:?|[是为為は]|改[成为])?[\s*"'`“「]{0,4}"""
+_PASSWORD = (
+    rf"(?:(?:pass(?:word|wd|phrase|code)|{_START}(?:pwd?|psk|(?:store|key)pass)|passwor[td]|kennwort|contraseña"
+    rf"|senha|mot de passe|parola d'ordine|wachtwoord|hasło|şifre|пароль|mật khẩu){_END}"
+    r"|密码|密碼|口令|パスワード|비밀번호|비번|كلمة (?:المرور|السر)|סיסמה)"
+)
+_KEY = (
+    rf"(?:(?:token|secret|(?:{_START}|api|app|access)key|{_START}(?:pass|auth|bearer|cookie|creds?|credentials?"
+    rf"|clave|sessdata|ak|sk|community|schlüssel|токен|ключ)){_END}|密钥|秘钥|金鑰|令牌|授权码|钥匙|凭证|トークン|토큰)"
+)
+_CODE = (
+    rf"(?:{_START}(?:pin|cvv|cvc|combination|key ?safe|lock ?box"
+    rf"|(?:backup|recovery|door|alarm|gate|access|unlock|safe|lock|entry|security|keypad) codes?|(?:un)?(?:opens|locks) with){_END}"
+    r"|门禁码?|开门码|恢复码|备用码|暗証番号)"
+)
+_LOGIN = (
+    rf"(?:{_START}(?:log(?:s|ged)?[ -]?(?:in|on)|sign[ -]?in|user(?:name)?|account|acct|admin|root|wi-?fi|ssid"
+    rf"|unlocks?|opens with|lets \w+ in){_END}|登录|账号|帐号|用户名|管理员)"
+)
+_SAME_SENTENCE = r"(?:(?![.;]\s)[^\n。；]){0,70}?"
+NOT_SECRET = re.compile(
+    r"(?:\b(?:id|uuid|guid|commit|sha[\w-]*|hash|checksum|fingerprint|digest|folder|sheet|public|pubkey|serial"
+    r"|model|item|named|called|entry|profile|ssid|network|region|host|branch|version)|_id|appid|编号|编码)"
+    r"(?: key)?(?: is)?\W{0,4}$",
+    re.IGNORECASE,
+)
+_PREDICATE = re.compile(
+    r"\w*(?:ed|ing|ly|ble|less|ive)|none|null|true|false|empty|blank|same|unknown|unset|optional|default|weak|strong"
+    r"|long|short|kept|hidden|sent|known|private|elsewhere|ask|never|string|str|text|prompt|env|auth|only|set|reset"
+    r"|wrong|valid|invalid|\w*(?:vault|warden|keychain|keepass|manager|pass)\w*",
+    re.IGNORECASE,
+)
+
+
+class Rule(Struct, frozen=True):
+    """`pattern` captures a `value`, which counts if `accepts` says so."""
+
+    name: str
+    pattern: str
+    accepts: Callable[[str], object]
+    example: str
+    near_miss: str
+
+
+def _real(value: str) -> bool:
+    return not is_reference(value)
+
+
+def _strong(value: str) -> bool:
+    return _real(value) and (looks_random(value) > 0 or looks_chosen(value) == 2)
+
+
+def _digits(value: str) -> bool:
+    return bool(re.fullmatch(r"\d{4,12}[#*]?", value))
+
+
+_PRODUCT = re.compile(
+    r"\d\.\d|\d+[BbKkGg](?![a-z])|-v?\d{1,2}-|^(?:gpt|claude|llama|qwen|iphone|windows|rtx)", re.IGNORECASE
+)
+
+
+def _unlike_a_product(value: str) -> bool:
+    """Model and product names mix case and digits too, but seldom with symbols or several words."""
+    words = re.findall(r"[A-Z]?[a-z]{3,}", value)
+    if re.search("[!#$%&*]", value):
+        return True
+    made_up = value != value.lower() or (len(words) >= 3 and value[-2:].isdigit())
+    return len(words) >= 2 and made_up and not _PRODUCT.search(value)
+
+
+RULES = (
+    Rule(
+        "private key",
+        r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----\s*(?P<value>[A-Za-z0-9+/=\s]{40,})",
+        bool,
+        "-----BEGIN PRIVATE KEY-----\n" + "MIIEvQfake" * 5 + "\n-----END PRIVATE KEY-----",
+        "The file starts with -----BEGIN PRIVATE KEY-----.",
+    ),
+    Rule(
+        "provider key",
+        rf"{_START}(?P<value>(?-i:(?:sk|[sr]k_live|gh[pousr]|github_pat|glpat|xox[abprs]|hf|npm|tvly|ntn)[-_][\w-]{{16,}}"
+        r"|AKIA[A-Z0-9]{16}|AIza[\w-]{30,}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{4,}|(?:bot)?\d{8,10}:[\w-]{33,}))",
+        lambda value: re.search(r"\d", value) and not re.search("x{6}|X{6}", value),
+        "Deploys use ghp_" + "Fake0" * 5,
+        "Use sk-learn-compatible-estimators only.",
+    ),
+    Rule(
+        "password in a URL or command",
+        r"(?:://[^\s/:@]{0,80}:(?=[^\s/]{3,200}@)|(?:\bcurl\b[^\n]{0,200}? (?:-u|--user) ['\"]?[\w.@-]{1,80}:)"
+        r"|\bsshpass -p ?['\"]?|\bmysql\w* [^\n]{0,80}?(?<= )-p(?=\S))(?P<value>[^\s/'\"]{3,200}(?=@)|[^\s/@'\"]{3,200})",
+        _real,
+        "postgres://report:heron@db.example/app",
+        "postgres://report:${DB_PASSWORD}@db.example/app",
+    ),
+    Rule(
+        "key in a URL",
+        r"(?:[?&](?:\w{0,12}(?:key|token|secret|sig|signature|auth|pass|pwd)|k)="
+        r"|(?:hook|/push/|ping\.|/private-)[^\s]{0,120}?/)(?P<value>[\w-]{12,200})(?![\w-]|/\w)",
+        lambda value: _strong(value) or re.fullmatch(r"[0-9a-f-]{32,}", value),
+        "https://hooks.chat.example/in/Zq7Lm2Xr9Tb4Wn6Kd1",
+        "https://chat.example/webhooks/getting-started-guide",
+    ),
+    Rule(
+        "password",
+        _PASSWORD + _IS + _VALUE,
+        lambda value: _real(value) and (_digits(value) or looks_chosen(value) or looks_random(value)),
+        "NAS 密码是 heron2024",
+        "The password is in 1Password.",
+    ),
+    Rule(
+        "password",
+        rf"{_PASSWORD}\**(?: ?[:=：]| is|是)[\s*]{{0,3}}(?P<value>(?-i:[a-z]{{5,40}}(?:-[a-z]{{2,20}}){{0,7}}))(?=[.,;。，]?\s*$|[.,;。，]\s)",
+        lambda value: _real(value) and not _PREDICATE.fullmatch(value.rpartition("-")[2]),
+        "Guest wifi password: sunflower",
+        "For sudo the password is required.",
+    ),
+    Rule(
+        "password",
+        rf"(?:{_PASSWORD}|(?:seed|recovery|with the) phrase|助记词)(?: ?[:=：是]| is)? ?[\"'“「](?P<value>[^\"'”」\n]{{4,200}})[\"'”」]",
+        lambda value: _real(value) and value == value.strip() and not _PREDICATE.fullmatch(value),
+        'The passphrase is "tall green kettle".',
+        'password: "${DB_PASSWORD}"',
+    ),
+    Rule(
+        "recovery phrase",
+        r"(?:(?:seed|recovery) (?:phrase|words)|mnemonic|助记词)[^\n:：]{0,30}[:：] ?(?P<value>(?:[a-z]{3,8} ){11,23}[a-z]{3,8})",
+        bool,
+        "Wallet seed phrase: " + " ".join(["apple", "river", "stone"] * 4),
+        "Seed phrase: on paper in the safe.",
+    ),
+    Rule(
+        "security answer",
+        r"(?:(?:security|secret) question|maiden name|first pet|密保)[^\n]{0,60}?(?:answer|答案)(?: is|[:：是]) ?(?P<value>[^\n.,;。，]{3,40})",
+        lambda value: not re.match(r"(?:in|on|kept|stored)\b|在", value),
+        "Bank security question: the answer is Biscuit.",
+        "Bank security question: the answer is in the vault.",
+    ),
+    Rule(
+        "access code",
+        rf"(?:{_CODE}|{_PASSWORD})(?:{_SAME_SENTENCE}(?:[:=：是为]|\b(?:is|are)\b))?[ `*]{{0,3}}"
+        r"(?P<value>(?<![\w.=-])[A-Z0-9-]{4,40}#?(?:[,、] ?[A-Z0-9-]{6,40}){0,20})(?![\w-]|[.:]\d| ?(?:char|day|sec|bit|byte|位|天))",
+        lambda value: _real(value) and re.search(r"\d{4}", value) and not re.fullmatch(r"20[23]\d", value),
+        "Door code for the studio is 4471.",
+        "Pin numpy: 1.26 is the last that works.",
+    ),
+    Rule(
+        "key or token",
+        rf"{_KEY}(?: ?\(\w{{1,12}}\))?{_IS}{_VALUE}",
+        lambda value: _strong(value) or (_real(value) and len(value) >= 20 and looks_chosen(value)),
+        "export TRACKER_TOKEN=4hT9qLw2Zx7Rb0Vn",
+        "Tokens come from the password manager.",
+    ),
+    Rule(
+        "key or token",
+        rf"(?:{_KEY}|{_PASSWORD})(?:(?!\.\s)[^\n。]){{0,70}}?(?P<value>(?<![\w/.=-])(?=[\w+=.-]*\d)[A-Za-z0-9][\w+=.-]{{15,400}})(?![\w/])",
+        lambda value: _real(value) and looks_random(value),
+        "The key for the weather service, paid yearly, is 9f2c7a1e4b8d03c6a5e1",
+        "The key fix is in commit 9f2c7a1e4b8d03c6a5e1.",
+    ),
+    Rule(
+        "login",
+        rf"(?:{_PASSWORD}|{_LOGIN}|{_KEY}){_SAME_SENTENCE}(?:[:=：→/|｜是]|\b(?:is|ist|est|es|è|é|with|type)\b)[ `\"']{{0,2}}"
+        r"(?=(?-i:[^\s，。]{0,40}[A-Za-z][^\s，。]{0,40}(?:\d\d|[!#$%&*@]|-\d)))" + _VALUE,
+        lambda value: _real(value) and looks_chosen(value) == 2 and _unlike_a_product(value),
+        "Router login is admin / Tall-Heron-42",
+        "User is on Ubuntu-22.04 with Llama-3-70B.",
+    ),
+    Rule(
+        "login",
+        rf"{_START}[a-z][\w.@-]{{2,60}} ?[/|｜] ?{_VALUE}",
+        lambda value: (
+            _real(value)
+            and looks_chosen(value) == 2
+            and _unlike_a_product(value)
+            and re.search(r"\d\d$|[!#$%&*]", value)
+        ),
+        "wholesaler: mortar01 / Tall!Heron42",
+        "Models: local / Qwen2-7B-Instruct",
+    ),
+    Rule(
+        "login",
+        rf"(?:{_LOGIN}|{_KEY}){_SAME_SENTENCE}{_START}[a-z][\w.@-]{{2,60}} / {_VALUE}",
+        lambda value: (
+            _real(value)
+            and looks_chosen(value)
+            and len(value) >= 7
+            and not value.isupper()
+            and re.search(r"\d{2}", value)
+            and not _PRODUCT.search(value)
+        ),
+        "Sign in as fenwick / tripod55",
+        "User works in python / node22",
+    ),
+)

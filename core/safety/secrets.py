@@ -1,0 +1,77 @@
+"""Find and mask credentials."""
+
+import re
+from collections.abc import Callable
+from functools import lru_cache
+
+from msgspec import Struct
+
+from trimtab.core.safety.secret_rules import NOT_SECRET, RULES, Rule
+
+MASK = "••••••••"
+PLACEHOLDER = re.compile(r"••••\d*••••")
+
+
+class Secret(Struct, frozen=True):
+    start: int
+    end: int
+    rule: str
+
+
+@lru_cache(maxsize=1)
+def _compiled() -> list[tuple[Rule, re.Pattern[str]]]:
+    return [(rule, re.compile(rule.pattern, re.IGNORECASE | re.MULTILINE)) for rule in RULES]
+
+
+@lru_cache(maxsize=4096)
+def find_secrets(text: str) -> tuple[Secret, ...]:
+    """The secrets in `text`, in order and not overlapping."""
+    found: list[Secret] = []
+    for rule, pattern in _compiled():
+        position = 0
+        while match := pattern.search(text, position):
+            value, start = match["value"].rstrip(".:\n "), match.start("value")
+            if text.endswith("**", 0, start):
+                value = value.removesuffix("**")
+            labelled_harmless = NOT_SECRET.search(text, max(match.start(), start - 24), start)
+            if rule.accepts(value) and not labelled_harmless:
+                found.append(Secret(start, start + len(value), rule.name))
+                position = match.end()
+            else:
+                position = match.start() + 1
+    apart: list[Secret] = []
+    for secret in sorted(found, key=lambda secret: (secret.start, -secret.end)):
+        if not apart or secret.start >= apart[-1].end:
+            apart.append(secret)
+    return tuple(apart)
+
+
+def has_secret(text: str) -> bool:
+    return bool(find_secrets(text))
+
+
+def replace_secrets(text: str, stand_in: Callable[[str], str]) -> str:
+    for secret in reversed(find_secrets(text)):
+        text = text[: secret.start] + stand_in(text[secret.start : secret.end]) + text[secret.end :]
+    return text
+
+
+def mask(text: str) -> str:
+    """The text with its secrets hidden and its line count unchanged."""
+    return replace_secrets(text, lambda value: "\n".join(MASK for _ in value.split("\n")))
+
+
+class Masked:
+    """A text that can be edited with its secrets hidden behind numbered placeholders."""
+
+    def __init__(self, text: str) -> None:
+        self._values: dict[str, str] = {}
+        self.text = replace_secrets(text, self._hide)
+
+    def _hide(self, value: str) -> str:
+        placeholder = f"••••{len(self._values) + 1}••••"
+        self._values[placeholder] = value
+        return placeholder
+
+    def unmask(self, edited: str) -> str:
+        return PLACEHOLDER.sub(lambda match: self._values.get(match[0], match[0]), edited)

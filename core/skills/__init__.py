@@ -1,0 +1,1 @@
+"""Skills: their files, which ones overlap, and how they merge."""

@@ -1,0 +1,91 @@
+"""The YAML block at the top of a SKILL.md: read leniently, and edited without disturbing the rest."""
+
+import json
+import re
+from typing import Any
+
+import yaml
+from msgspec import Struct
+
+from trimtab.core.domain.errors import Unreadable
+from trimtab.core.domain.skills import SKILL_FILE
+from trimtab.core.text.bounded_yaml import RunawayYaml, parse_mapping
+from trimtab.core.text.files import plain
+
+MAX_FRONTMATTER = 64 * 1024
+
+_CLOSE = re.compile(r"\n---[^\S\n]*\n")
+
+
+class SkillText(Struct, frozen=True):
+    """`opening + header + closing + body` is the text. `fault` says what is wrong with the frontmatter."""
+
+    fields: dict[Any, Any]
+    body: str
+    opening: str = ""
+    header: str = ""
+    closing: str = ""
+    fault: str | None = None
+
+    @property
+    def description(self) -> str:
+        return str(self.fields.get("description") or "").strip()
+
+    def joined(self) -> str:
+        return self.opening + self.header + self.closing + self.body
+
+
+def parse_skill(source: str) -> SkillText:
+    """Where the YAML is invalid, each line is split at its first colon, as hosts do."""
+    text = plain(source)
+    close = _CLOSE.search(text, 3) if text.startswith("---") else None
+    if close is None:
+        lacks = (
+            "its frontmatter is not closed by a --- line"
+            if text.startswith("---")
+            else "it does not start with --- frontmatter"
+        )
+        return SkillText({}, text, fault=lacks)
+    header = text[3 : close.start()]
+    fields: dict[Any, Any] = {}
+    fault = None
+    try:
+        if len(header) > MAX_FRONTMATTER:
+            raise RunawayYaml(SKILL_FILE, f"larger than the limit of {MAX_FRONTMATTER // 1024} KB")
+        fields = parse_mapping(header, SKILL_FILE)
+    except Unreadable as error:
+        fault = f"frontmatter: {error.cause}"
+        if not isinstance(error, RunawayYaml):
+            pairs = (line.split(":", 1) for line in header.split("\n") if ":" in line)
+            fields = {key.strip(): value.strip() for key, value in pairs}
+    return SkillText(fields, text[close.end() :], "---", header, close[0], fault)
+
+
+def key_blocks(header: str) -> dict[str, str]:
+    """The lines of each top-level key of valid block YAML, with the comments that follow them."""
+    root = yaml.compose(header, yaml.SafeLoader)
+    if not isinstance(root, yaml.MappingNode):
+        return {}
+    starts = [key.start_mark.index for key, _ in root.value]
+    ends = [*starts[1:], len(header)]
+    return {
+        str(key.value): header[a:b].rstrip("\n")
+        for (key, _), a, b in zip(root.value, starts, ends, strict=True)
+    }
+
+
+def with_description(header: str, description: str) -> str:
+    """Valid frontmatter with another description. Comments, order and other keys stay as they are."""
+    root = yaml.compose(header, yaml.SafeLoader)
+    values = [value for key, value in (root.value if root else ()) if key.value == "description"]
+    if not values:
+        return f"{header}\ndescription: {quoted(description)}"
+    start, end = values[-1].start_mark.index, values[-1].end_mark.index
+    end = start + len(header[start:end].rstrip())
+    return header[:start] + ("" if header[start - 1].isspace() else " ") + quoted(description) + header[end:]
+
+
+def quoted(value: str) -> str:
+    """A JSON string is a YAML string, once the characters that YAML forbids are escaped too."""
+    text = json.dumps(value, ensure_ascii=False)
+    return re.sub("[\x7f-\x9f\u2028\u2029\ufffe\uffff]", lambda match: f"\\u{ord(match[0]):04x}", text)

@@ -1,0 +1,141 @@
+"""Merge skills into a survivor so that nothing is lost. A pure function of their packages."""
+
+from collections.abc import Callable, Mapping, Sequence
+from enum import StrEnum
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from trimtab.core.domain.intents import CopiedFile, LinkedFile, MergedFile, MergeSkills, SkillRef, TextFile
+from trimtab.core.domain.skills import SKILL_FILE
+from trimtab.core.skills import merge_body
+from trimtab.core.skills.frontmatter import parse_skill
+from trimtab.core.skills.ledger import Fate, LedgerLine, Source, account
+from trimtab.core.skills.merge_files import Placement, Relinker, label_of
+from trimtab.core.skills.merge_header import merged_header
+from trimtab.core.skills.outline import outline
+from trimtab.core.skills.package import Package
+from trimtab.core.text.files import plain, styled_like
+from trimtab.core.text.words import weight
+
+INLINE_LIMIT = 1000  # more unique text than this would weigh on every use of the survivor
+MAX_SKILL_CHARS = 100_000
+
+
+class Layout(StrEnum):
+    """Where the text that only an absorbed skill has goes."""
+
+    AUTO = "auto"
+    INLINE = "inline"
+    REFERENCE = "reference"
+
+
+class Merge(Struct, frozen=True):
+    intent: MergeSkills
+    ledger: tuple[LedgerLine, ...]
+    layouts: dict[str, Layout]  # by the absorbed skill's path
+    notes: tuple[str, ...]
+
+
+def plan_merge(
+    survivor: Package,
+    absorbed: Sequence[Package],
+    index_view: Callable[[str], str],
+    layout: Layout = Layout.AUTO,
+    edits: Mapping[str, str] | None = None,
+) -> Merge:
+    """`edits` replaces the text of result files with the operator's own."""
+    merger = _Merger(survivor, layout)
+    for package in absorbed:
+        merger.absorb(package)
+    others = [(package.skill.name, parse_skill(package.text)) for package in absorbed]
+    header = merged_header(parse_skill(survivor.text), others, index_view)
+    texts = merger.references | {SKILL_FILE: replace(header, body=merger.body).joined()}
+    texts = {path: plain((edits or {}).get(path, text)) for path, text in texts.items()}
+    ledger = account(Source(survivor.skill.path, plain(survivor.text)), merger.sources, texts)
+    texts[SKILL_FILE] = styled_like(survivor.text, texts[SKILL_FILE])
+    intent = MergeSkills(
+        survivor=SkillRef(survivor.skill.path, survivor.digest),
+        absorbed=tuple(SkillRef(p.skill.path, p.digest, p.skill.last_activity) for p in absorbed),
+        # SKILL.md comes last, so that it never links to a file that is not there yet.
+        files=(*merger.support, *(TextFile(path, text) for path, text in texts.items())),
+        lost_lines=tuple(line.text for line in ledger if line.fate is Fate.LOST),
+    )
+    return Merge(intent, tuple(ledger), merger.layouts, tuple(merger.notes))
+
+
+class _Merger:
+    def __init__(self, survivor: Package, layout: Layout) -> None:
+        self._path = survivor.skill.path
+        self._layout = layout
+        self._placement = Placement(survivor.files)
+        self._present = {file.path for file in survivor.files}
+        self.body = parse_skill(survivor.text).body
+        self._known = merge_body.known_units(self.body)
+        self.references: dict[str, str] = {}
+        self.support: list[MergedFile] = []
+        self.sources: list[Source] = []
+        self.layouts: dict[str, Layout] = {}
+        self.notes: list[str] = []
+
+    def absorb(self, package: Package) -> None:
+        placed = self._placement.place(package)
+        relinker = Relinker(package.skill.path, self._path, placed)
+        self._carry_files(package, placed, relinker)
+        original = plain(package.text)
+        relinked = relinker.markdown(original, SKILL_FILE, SKILL_FILE)
+        body = parse_skill(relinked).body
+        sections = merge_body.unique_sections(body, self._known)
+        self._known |= merge_body.known_units(body)
+        text = merge_body.sections_text(sections)
+        small = weight(text) <= INLINE_LIMIT and len(self.body) + 3 * INLINE_LIMIT < MAX_SKILL_CHARS
+        inline = not text or self._layout is Layout.INLINE or (self._layout is Layout.AUTO and small)
+        self.layouts[package.skill.path] = Layout.INLINE if inline else Layout.REFERENCE
+        name = " ".join(package.skill.name.replace("`", "").split())
+        variants = [relinked]
+        if inline:
+            self.body, rest = merge_body.inline(_ended(self.body), sections, name)
+            self._append(name, merge_body.sections_text(rest, top=3))
+        else:
+            path = self._placement.claim(f"references/{label_of(package)}.md", "merged")
+            rebase = Relinker(self._path, self._path, {})
+            variants.append(rebase.markdown(relinked, SKILL_FILE, path))
+            intro = f"# From `{name}`\n\nWhat `{name}` had beyond [SKILL.md](../SKILL.md). Paths in commands start at the skill's folder."
+            self.references[path] = f"{intro}\n\n{rebase.markdown(text, SKILL_FILE, path)}\n"
+            topics = ", ".join(dict.fromkeys(s.title for s in outline(text) if s.level == 2))
+            about = " ".join(parse_skill(original).description.split())
+            self._append(
+                name, f"{about}\n\nRead [{path}]({path}){f' for: {topics[:200]}' if topics else ''}.".lstrip()
+            )
+        self.sources.append(Source(package.skill.path, original, tuple(variants)))
+
+    def _append(self, name: str, text: str) -> None:
+        if text:
+            self.body = f"{_ended(self.body)}\n## From `{name}`\n\n{text}\n"
+
+    def _carry_files(self, package: Package, placed: dict[str, str], relinker: Relinker) -> None:
+        name = package.skill.name
+        for file in package.files:
+            path, text = placed[file.path], file.text
+            if path in self._present:
+                continue
+            self._present.add(path)
+            if path != file.path:
+                self.notes.append(f"{name}'s {file.path} becomes {path}, because the name is taken.")
+            if file.link:
+                self.support.append(LinkedFile(path, relinker.symlink(file)))
+            elif (
+                text and path.endswith(".md") and (moved := relinker.markdown(text, file.path, path)) != text
+            ):
+                self.support.append(TextFile(path, moved, file.mode))
+            else:
+                self.support.append(CopiedFile(path, package.skill.path, file.path))
+                if text and relinker.mentions(text) != text:
+                    self.notes.append(
+                        f"Check {path}: it is copied unchanged, but names a path that this merge changes."
+                    )
+
+
+def _ended(body: str) -> str:
+    text = merge_body.closed(body)
+    return text if text.endswith("\n") else f"{text}\n"

@@ -1,0 +1,112 @@
+"""The text that only an absorbed skill has, and its place in the survivor."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from trimtab.core.skills.outline import Section, Unit, open_fence, outline
+
+Known = set[tuple[bool, str]]
+
+
+def known_units(body: str) -> Known:
+    return {(section.warns, unit.key) for section in outline(body) for unit in section.units}
+
+
+def unique_sections(body: str, known: Known) -> list[Section]:
+    """The sections of `body`, cut down to the units that are not `known`. Order and wording stay."""
+    sections = outline(body)
+    cut = [replace(section, units=_unique(section, known)) for section in sections]
+    kept: list[Section] = []
+    for section, whole in zip(reversed(cut), reversed(sections), strict=True):
+        heads_something = (
+            bool(kept) and kept[-1].level > section.level > 1 and _encloses(section, kept[-1], sections)
+        )
+        says_something = section.level > 1 and not whole.units and not _has_subsections(section, sections)
+        if section.units or heads_something or says_something:
+            kept.append(section)
+    return kept[::-1]
+
+
+def _unique(section: Section, known: Known) -> list[Unit]:
+    """A new unit brings what it cannot be read without: its parent item, its lead-in, what it leads in to."""
+    units = section.units
+    new = [index for index, unit in enumerate(units) if (section.warns, unit.key) not in known]
+    wanted = set(new)
+    for index in new:
+        indent = units[index].indent
+        for earlier in range(index - 1, -1, -1):
+            if indent == 0:
+                break
+            if units[earlier].indent < indent:
+                wanted.add(earlier)
+                indent = units[earlier].indent
+        if index and units[index].code and _leads_in(units[index - 1]):
+            wanted.add(index - 1)
+        if _leads_in(units[index]) and index + 1 < len(units):
+            wanted.add(index + 1)
+    return [units[index] for index in sorted(wanted)]
+
+
+def _leads_in(unit: Unit) -> bool:
+    return not unit.code and unit.lines[-1].rstrip(" *").endswith((":", "："))
+
+
+def _encloses(outer: Section, inner: Section, sections: Sequence[Section]) -> bool:
+    return all(other.level > outer.level for other in sections if outer.start < other.start < inner.start)
+
+
+def _has_subsections(section: Section, sections: Sequence[Section]) -> bool:
+    following = next((other for other in sections if other.start > section.start), None)
+    return following is not None and following.level > section.level
+
+
+def unit_text(units: Sequence[Unit]) -> str:
+    """Units that were apart stay apart, unless both are list items."""
+    text = ""
+    for previous, unit in zip([None, *units], units, strict=False):
+        if previous:
+            listed = all(
+                one.key != " ".join(" ".join(one.lines).split()) and not one.code for one in (previous, unit)
+            )
+            text += "\n" if previous.end == unit.start or listed else "\n\n"
+        text += "\n".join(unit.lines).rstrip("\n")
+    return closed(text)
+
+
+def sections_text(sections: Sequence[Section], top: int = 2) -> str:
+    """The sections under their own headings, none of them above level `top`."""
+    pieces = []
+    for section in sections:
+        if section.title:
+            pieces.append(f"{'#' * min(max(section.level, 2) + top - 2, 6)} {section.title}")
+        if section.units:
+            pieces.append(unit_text(section.units))
+    return "\n\n".join(pieces)
+
+
+def inline(body: str, sections: Sequence[Section], name: str) -> tuple[str, list[Section]]:
+    """Add each section to the survivor's section of the same title. Returns those that have none."""
+    own = [section for section in outline(body) if section.level > 1]
+    homes = {section.key: section for section in own if sum(other.key == section.key for other in own) == 1}
+    lines = body.split("\n")
+    additions: dict[int, str] = {}
+    homeless: list[Section] = []
+    for section in sections:
+        home = homes.get(section.key)
+        under_homeless = bool(homeless) and section.level > homeless[-1].level > 1
+        if home is None or under_homeless:
+            homeless.append(section)
+        elif section.units:
+            end = home.units[-1].end if home.units else home.start + 1
+            additions[end] = additions.get(end, "") + f"\nFrom `{name}`:\n\n{unit_text(section.units)}\n"
+    for end in sorted(additions, reverse=True):
+        followed_by_gap = end >= len(lines) or not lines[end].strip()
+        lines.insert(end, additions[end].removesuffix("\n") if followed_by_gap else additions[end])
+    return "\n".join(lines), homeless
+
+
+def closed(text: str) -> str:
+    """The text with any code block closed, so that what is added after it is not swallowed."""
+    fence = open_fence(text) if "```" in text or "~~~" in text else ""
+    return f"{text.rstrip()}\n{fence}" if fence else text

@@ -1,0 +1,109 @@
+"""A skill's body as sections of units: the smallest pieces that make sense alone."""
+
+import re
+
+from markdown_it import MarkdownIt
+from msgspec import Struct
+
+_PARSER = MarkdownIt("commonmark", {"html": False}).enable("table").disable("inline")
+_MARKER = re.compile(r"\s*(?:[-*+]|\d{1,3}[.)])\s+")
+_SENTENCE_END = re.compile(r"[.!?:。！？：][)`*\"]*\s*$")
+_WARNING = re.compile(
+    r"\b(?:never|don'?t|do not|avoid|wrong|bad|anti-?patterns?)\b|不要|禁止|错误", re.IGNORECASE
+)
+
+
+class Unit(Struct, frozen=True):
+    """A list item, a run of wrapped prose, a table or a code block."""
+
+    start: int
+    lines: tuple[str, ...]
+    code: bool = False
+
+    @property
+    def key(self) -> str:
+        """Equal for units that say the same. Indentation inside code matters."""
+        if self.code:
+            margin = self.indent
+            return "\n".join(line[margin:].rstrip() for line in self.lines)
+        return line_key(" ".join(self.lines))
+
+    @property
+    def indent(self) -> int:
+        return len(self.lines[0]) - len(self.lines[0].lstrip())
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.lines)
+
+
+class Section(Struct, frozen=True):
+    """What lies under one heading, up to the next of any level. Level 0 comes before the first."""
+
+    level: int
+    title: str
+    start: int
+    units: list[Unit]
+
+    @property
+    def key(self) -> str:
+        return heading_key(self.title)
+
+    @property
+    def warns(self) -> bool:
+        """Under such a heading, a line means the opposite of what it means elsewhere."""
+        return _WARNING.search(self.title) is not None
+
+
+def line_key(line: str) -> str:
+    marker = _MARKER.match(line)
+    return " ".join(line[marker.end() if marker else 0 :].split())
+
+
+def heading_key(title: str) -> str:
+    return " ".join(title.strip("# *:：").casefold().split())
+
+
+def outline(body: str) -> list[Section]:
+    lines = body.split("\n")
+    headings: dict[int, tuple[int, int]] = {}
+    blocks: dict[int, int] = {}
+    for token in _PARSER.parse(body):
+        if token.map and token.type == "heading_open" and token.level == 0:
+            headings[token.map[0]] = (int(token.tag[1]), token.map[1])
+        elif token.map and token.type in ("fence", "code_block", "table_open"):
+            blocks[token.map[0]] = token.map[1]
+    sections = [Section(0, "", 0, [])]
+    number = 0
+    while number < len(lines):
+        line, units, end = lines[number], sections[-1].units, number + 1
+        if number in headings:
+            level, end = headings[number]
+            title = " ".join(lines[number : max(end - 1, number + 1)])
+            sections.append(Section(level, re.sub(r"^\s*#+\s*", "", title).strip(), number, []))
+        elif number in blocks:
+            end = blocks[number]
+            units.append(Unit(number, tuple(lines[number:end]), code=True))
+        elif units and _continues(units[-1], number, line):
+            units[-1] = Unit(units[-1].start, (*units[-1].lines, line))
+        elif line.strip():
+            units.append(Unit(number, (line,)))
+        number = end
+    return sections
+
+
+def _continues(unit: Unit, number: int, line: str) -> bool:
+    """Whether the line is the wrapped remainder of the one above."""
+    adjoins = unit.end == number and bool(line.strip()) and not unit.code
+    return (
+        adjoins
+        and not _MARKER.match(line)
+        and not _SENTENCE_END.search(unit.lines[-1])
+        and not line[0].isupper()
+    )
+
+
+def open_fence(body: str) -> str:
+    """The line that would close a code block left open at the end, or an empty string."""
+    fences = [token for token in _PARSER.parse(f"{body}\n\n\0") if token.type == "fence"]
+    return fences[-1].markup if fences and fences[-1].content.rstrip().endswith("\ufffd") else ""

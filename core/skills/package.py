@@ -1,0 +1,81 @@
+"""All the files of one skill."""
+
+import os
+import stat
+from collections.abc import Iterator
+from pathlib import Path
+
+from msgspec import Struct
+
+from trimtab.core.domain.errors import Unreadable
+from trimtab.core.domain.skills import SKILL_FILE, Skill
+from trimtab.core.text.files import digest, read_bytes, read_text
+
+MAX_DEPTH = 16
+# Tools make these, and can make them again.
+GENERATED = frozenset(
+    {".git", ".venv", "venv", "node_modules", "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache"}
+)
+
+
+class SupportFile(Struct, frozen=True):
+    """A file beside SKILL.md. For a symlink, `data` is its target."""
+
+    path: str
+    data: bytes
+    mode: int
+    link: bool = False
+
+    @property
+    def text(self) -> str | None:
+        try:
+            return None if self.link or b"\0" in self.data else self.data.decode()
+        except UnicodeDecodeError:
+            return None
+
+
+class Package(Struct, frozen=True):
+    skill: Skill
+    text: str
+    files: tuple[SupportFile, ...]
+
+    @property
+    def digest(self) -> str:
+        listing = [(file.path, digest(file.data), file.link) for file in self.files]
+        return digest(ascii((self.text, listing)).encode())
+
+
+def skill_text(skill: Skill) -> str:
+    path = skill.folder / SKILL_FILE
+    text = read_text(path)
+    if text is None:
+        raise Unreadable(path, "no longer exists")
+    return text
+
+
+def load_package(skill: Skill) -> Package:
+    files = []
+    for name, status in list_files(skill.folder):
+        path = skill.folder / name
+        if not name.isprintable():
+            raise Unreadable(path, "its name has unprintable characters; rename it")
+        if stat.S_ISLNK(status.st_mode):
+            files.append(SupportFile(name, os.fsencode(os.readlink(path)), 0o777, link=True))
+        elif name != SKILL_FILE and (data := read_bytes(path)) is not None:
+            files.append(SupportFile(name, data, stat.S_IMODE(status.st_mode) & 0o777))
+    return Package(skill, skill_text(skill), tuple(files))
+
+
+def list_files(folder: Path, prefix: str = "") -> Iterator[tuple[str, os.stat_result]]:
+    """The files below a folder, by relative path. Symlinks are listed, not followed."""
+    if prefix.count("/") > MAX_DEPTH:
+        raise Unreadable(folder, f"folders nested more than {MAX_DEPTH} deep")
+    try:
+        found = [(entry.name, entry.stat(follow_symlinks=False)) for entry in os.scandir(folder)]
+    except OSError as error:
+        raise Unreadable(folder, error.strerror or str(error)) from error
+    for name, status in sorted(found):
+        if not stat.S_ISDIR(status.st_mode):
+            yield prefix + name, status
+        elif name not in GENERATED:
+            yield from list_files(folder / name, f"{prefix}{name}/")

@@ -1,0 +1,1 @@
+"""Reading, splitting and comparing text. Knows nothing of agents."""

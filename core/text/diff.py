@@ -1,0 +1,100 @@
+"""Line and word differences, ready to be laid out."""
+
+import re
+from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
+from itertools import zip_longest
+
+from msgspec import Struct
+from rapidfuzz.distance import Indel
+
+from trimtab.core.text.words import CJK
+
+Span = tuple[int, int]
+
+CONTEXT = 2
+_TOKEN = re.compile(rf"[{CJK}]|[^\W{CJK}]+|\s+|.")
+_ALIKE = 0.45  # below this, two lines are different lines rather than one edited line
+_MAX_WORD_DIFF = 4000  # characters; SequenceMatcher is quadratic
+
+
+class Hunk(Struct, frozen=True):
+    """`old[start:end]` became `new[new_start:new_end]`."""
+
+    start: int
+    end: int
+    new_start: int
+    new_end: int
+
+
+class Side(Struct, frozen=True):
+    number: int
+    text: str
+    marks: tuple[Span, ...] = ()
+
+
+class Row(Struct, frozen=True):
+    """A line before and after. With neither side it stands for `folded` unchanged lines."""
+
+    old: Side | None = None
+    new: Side | None = None
+    changed: bool = False
+    folded: int = 0
+
+
+def hunks(old: Sequence[str], new: Sequence[str]) -> Iterator[Hunk]:
+    i = j = 0
+    for block in Indel.opcodes(old, new).as_matching_blocks():
+        if block.a > i or block.b > j:
+            yield Hunk(i, block.a, j, block.b)
+        i, j = block.a + block.size, block.b + block.size
+
+
+def word_marks(old: str, new: str) -> tuple[tuple[Span, ...], tuple[Span, ...]]:
+    """The stretches of each text that the other lacks."""
+    if len(old) + len(new) > _MAX_WORD_DIFF:
+        return (), ()
+    a, b = _TOKEN.findall(old.replace("\n", " ")), _TOKEN.findall(new.replace("\n", " "))
+    edits = [op for op in SequenceMatcher(None, a, b, autojunk=False).get_opcodes() if op[0] != "equal"]
+
+    def span(tokens: list[str], start: int, end: int) -> Span:
+        return sum(map(len, tokens[:start])), sum(map(len, tokens[:end]))
+
+    return (
+        tuple(span(a, i1, i2) for _, i1, i2, _, _ in edits if i2 > i1),
+        tuple(span(b, j1, j2) for _, _, _, j1, j2 in edits if j2 > j1),
+    )
+
+
+def diff_rows(before: str, after: str, context: int | None = CONTEXT) -> list[Row]:
+    """Rows for a side-by-side view. With `context`, long unchanged stretches are folded."""
+    old, new = _lines(before), _lines(after)
+    rows: list[Row] = []
+    i = j = 0
+
+    def unchanged(count: int, *, first: bool, last: bool) -> None:
+        same = [Row(Side(i + k + 1, old[i + k]), Side(j + k + 1, new[j + k])) for k in range(count)]
+        head, tail = (0 if first else context or 0), (0 if last else context or 0)
+        if context is not None and count > head + tail + 1:
+            same[head : count - tail] = [Row(folded=count - head - tail)]
+        rows.extend(same)
+
+    for hunk in hunks(old, new):
+        unchanged(hunk.start - i, first=not rows, last=False)
+        gone = [Side(k + 1, old[k]) for k in range(hunk.start, hunk.end)]
+        come = [Side(k + 1, new[k]) for k in range(hunk.new_start, hunk.new_end)]
+        rows.extend(_paired(a, b) for a, b in zip_longest(gone, come))
+        i, j = hunk.end, hunk.new_end
+    unchanged(len(old) - i, first=not rows, last=True)
+    return rows
+
+
+def _lines(text: str) -> list[str]:
+    return text.removesuffix("\n").split("\n") if text else []
+
+
+def _paired(old: Side | None, new: Side | None) -> Row:
+    if old and new and Indel.normalized_similarity(old.text, new.text) >= _ALIKE:
+        gone, come = word_marks(old.text, new.text)
+        old, new = Side(old.number, old.text, gone), Side(new.number, new.text, come)
+    return Row(old, new, changed=True)

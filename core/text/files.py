@@ -1,0 +1,68 @@
+"""Bounded reads of files that somebody else wrote."""
+
+import hashlib
+import json
+import os
+import stat
+from pathlib import Path
+from typing import Any
+
+from trimtab.core.domain.errors import Unreadable
+
+MEGABYTE = 1024 * 1024
+MAX_TEXT_BYTES = 2 * MEGABYTE
+MAX_DATA_BYTES = 64 * MEGABYTE
+BOM = "\ufeff"
+
+
+def digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+def read_bytes(path: Path, limit: int = MAX_DATA_BYTES) -> bytes | None:
+    """The file's bytes, or None if there is no such file. Never blocks on a pipe."""
+    try:
+        status = os.stat(path)
+        if not stat.S_ISREG(status.st_mode):
+            raise Unreadable(path, "not a regular file")
+        if status.st_size > limit:
+            raise Unreadable(path, f"larger than the limit of {limit // MEGABYTE} MB")
+        return path.read_bytes()
+    except FileNotFoundError:
+        return None
+    except OSError as error:
+        raise Unreadable(path, error.strerror or str(error)) from error
+
+
+def decode(data: bytes, path: object) -> str:
+    """Strict UTF-8, with any BOM and line ends left in."""
+    try:
+        return data.decode()
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise Unreadable(
+            path, f"not valid UTF-8 (line {line}, byte {error.start}); save it as UTF-8"
+        ) from error
+
+
+def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str | None:
+    data = read_bytes(path, limit)
+    return None if data is None else decode(data, path)
+
+
+def plain(source: str) -> str:
+    """The text without its BOM, and with `\\n` line ends."""
+    return source.removeprefix(BOM).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def styled_like(source: str, text: str) -> str:
+    """`text` with the BOM and line ends that `source` has."""
+    newline = "\r\n" if "\r\n" in source else "\r" if "\r" in source and "\n" not in source else "\n"
+    return (BOM if source.startswith(BOM) else "") + text.replace("\n", newline)
+
+
+def parse_json(source: str, path: object) -> Any:
+    try:
+        return json.loads(source.removeprefix(BOM), strict=False)
+    except (ValueError, RecursionError) as error:
+        raise Unreadable(path, f"not valid JSON: {error}") from error

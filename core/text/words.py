@@ -1,0 +1,83 @@
+"""Words and terms, for comparing texts in any script."""
+
+import re
+import threading
+import unicodedata
+from functools import lru_cache
+
+CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af"
+
+STOP_WORDS = frozenset(
+    re.findall(
+        r"\w+",
+        """a about after again all also am an and any are as at be because been before being both but by can
+        could did do does each either else etc even every for from had has have he her here him his how i if in
+        into is it its just let may me might more most much must my of off on once one only onto or other our
+        out over own per s same shall she should so some such t than that the their them then there these they
+        this those through to too under until up upon us use used uses using very via was we were what when
+        whenever where whether which while who whose why will with would you your""",
+    )
+)
+
+_CJK_CHARACTER = re.compile(f"[{CJK}]")
+_RUN = re.compile(rf"([{CJK}]+)|[^\W_{CJK}]+")
+_CJK_PARTICLES = re.compile("[的了吗呢吧啊]")
+_STEMMING = threading.Lock()  # a stemmer keeps its word in itself
+
+
+def has_cjk(text: str) -> bool:
+    return _CJK_CHARACTER.search(text) is not None
+
+
+def cjk_share(text: str) -> float:
+    return len(_CJK_CHARACTER.findall(text)) / max(len(text), 1)
+
+
+def weight(text: str) -> int:
+    """Length in Latin-sized characters: one CJK character says about as much as three letters."""
+    return len(text) + 2 * len(_CJK_CHARACTER.findall(text))
+
+
+def fold(text: str) -> str:
+    """The text without differences of case or character width."""
+    return unicodedata.normalize("NFKC", text).casefold()
+
+
+@lru_cache(maxsize=1)
+def _stemmer() -> object:
+    from snowballstemmer import stemmer  # 30 languages: too slow to load for commands that compare nothing
+
+    return stemmer("english")
+
+
+@lru_cache(maxsize=200_000)
+def stem(word: str) -> str:
+    if len(word) < 4 or not (word.isascii() and word.isalpha()):
+        return word
+    with _STEMMING:
+        return str(_stemmer().stemWord(word))  # type: ignore[attr-defined]
+
+
+def terms(text: str) -> list[str]:
+    """Stemmed content words. Scripts that are written without spaces give pairs of characters."""
+    found: list[str] = []
+    for match in _RUN.finditer(fold(text)):
+        if match[1]:
+            for run in _CJK_PARTICLES.split(match[1]):
+                found.extend(run[i : i + 2] for i in range(len(run) - 1))
+        elif match[0] not in STOP_WORDS:
+            found.append(stem(match[0]))
+    return found
+
+
+def slug(text: str, words: int = 4, ascii_only: bool = False) -> str:
+    """A short file name made of the text's first content words. May be empty."""
+    if ascii_only:
+        text = _RUN.sub(lambda m: " " if m[1] else m[0], text)
+        text = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode()
+    kept = [m[0][:20] for m in _RUN.finditer(fold(text)) if m[0] not in STOP_WORDS and not m[0].isdigit()]
+    return "-".join(list(dict.fromkeys(kept))[:words])[:48].strip("-")
+
+
+def count(number: int, noun: str, plural: str | None = None) -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
