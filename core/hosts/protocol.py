@@ -34,6 +34,9 @@ class Host(Protocol):
     def locks(self) -> list[Path]:
         """The agent's lock files, in the order to take them."""
 
+    def size_of(self, memory_text: str) -> int:
+        """What a memory file with this text counts for against its cap."""
+
     def measure(self, intents: Sequence[Intent], snapshot: Snapshot) -> list[Deltas]:
         """How each intent, after those before it, changes the size of each memory file."""
 

@@ -72,6 +72,9 @@ class HermesHost:
     def locks(self) -> list[Path]:
         return [lock for path in layout.LOCKED if (lock := self.home / f"{path}.lock").parent.is_dir()]
 
+    def size_of(self, memory_text: str) -> int:
+        return MemoryDocument(memory_text).chars
+
     def measure(self, intents: Sequence[Intent], snapshot: Snapshot) -> list[Deltas]:
         return MemoryEdits(snapshot, self._bank_pointer()).apply_all(intents)
 

@@ -1,0 +1,128 @@
+"""Show a proposal, then apply it, ask, or leave it in the inbox."""
+
+import sys
+
+import typer
+from rich.console import RenderableType
+from rich.padding import Padding
+from rich.text import Text
+
+from trimtab.cli import documents
+from trimtab.cli.output import emit, show, tell
+from trimtab.core.actions import inbox
+from trimtab.core.actions.applying import Preview, apply, preview
+from trimtab.core.actions.trimming import outlook
+from trimtab.core.actions.workspace import Workspace
+from trimtab.core.domain.errors import Refused
+from trimtab.core.domain.intents import KeepEntry, UndoChange
+from trimtab.core.domain.proposal import Proposal
+from trimtab.core.domain.snapshot import Snapshot
+from trimtab.core.hosts.protocol import Deltas
+from trimtab.tui.present.items import action, effect, item_detail, target_of
+from trimtab.tui.present.previews import preview_view
+from trimtab.tui.present.text import safe
+
+
+class Offer:
+    """A proposal on its way to a decision. `extra` adds to its JSON, and `lead` to its text."""
+
+    def __init__(
+        self, workspace: Workspace, proposal: Proposal, snapshot: Snapshot, as_json: bool, reveal: bool
+    ) -> None:
+        self._workspace, self._proposal, self._snapshot = workspace, proposal, snapshot
+        self._as_json, self._reveal = as_json, reveal
+        self._preview = preview(workspace, proposal, snapshot)
+        self._deltas = outlook(workspace.host, snapshot, proposal.items).deltas
+        self.extra: documents.Document = {}
+        self.lead: list[RenderableType] = []
+
+    def describe(self) -> None:
+        self._print_text()
+        self._print_json(applied=False)
+
+    def propose(self, yes: bool) -> None:
+        """For a proposing command: what is not applied waits in the inbox."""
+        proposal, blocked = self._proposal, bool(self._preview.objections)
+        if not proposal.acting:
+            self.describe()
+            return
+        self._print_text()
+        if blocked and (yes or len(proposal.acting) == 1):
+            raise self._preview.refusal()
+        if not blocked and (yes or (self._can_ask() and not self._workspace.read_only and self._ask())):
+            self._apply()
+            return
+        if self._workspace.read_only:
+            tell("Read-only: the proposal was not saved.")
+        else:
+            inbox.save(self._workspace, proposal)
+            only = " --only N,…" if blocked else ""
+            tell(
+                f"Nothing was changed. Left in the inbox: `trimtab apply {proposal.id}{only}` or `trimtab reject {proposal.id}`."
+            )
+        self._print_json(applied=False)
+        if blocked:
+            raise typer.Exit(1)
+
+    def decide(self, yes: bool) -> None:
+        """For `apply` and `undo`, which need an answer."""
+        if self._preview.objections:
+            raise self._preview.refusal()
+        self._print_text()
+        if not yes and not self._can_ask():
+            raise Refused("Nothing was changed. There is no terminal to ask on, so add --yes to apply this.")
+        if not yes and not self._ask():
+            raise Refused("Nothing was changed.")
+        self._apply()
+
+    def _can_ask(self) -> bool:
+        return not self._as_json and sys.stdin.isatty() and sys.stdout.isatty()
+
+    def _ask(self) -> bool:
+        return typer.confirm("\nApply this?", default=False)
+
+    def _apply(self) -> None:
+        change = apply(self._workspace, self._proposal)
+        tell(f"Applied {change.id}. Take it back with `trimtab undo {change.id}`.")
+        for note in change.notes:
+            tell(note)
+        self.extra |= {"status": change.outcome, "notes": change.notes}
+        self._print_json(applied=True)
+
+    def _print_json(self, applied: bool) -> None:
+        if self._as_json:
+            document = documents.proposal(self._proposal, self._preview, self._deltas)
+            emit(document | self.extra | {"applied": applied}, self._reveal)
+
+    def _print_text(self) -> None:
+        if not self._as_json:
+            show(
+                *_proposal_view(
+                    self._proposal, self._preview, self._snapshot, self._deltas, self._reveal, self.lead
+                )
+            )
+
+
+def _proposal_view(
+    proposal: Proposal,
+    shown: Preview,
+    snapshot: Snapshot,
+    deltas: dict[int, Deltas],
+    reveal: bool,
+    lead: list[RenderableType],
+) -> list[RenderableType]:
+    parts: list[RenderableType] = []
+    for item in proposal.items:
+        if proposal.source == "trim":
+            left_out = "" if item.selected or isinstance(item.intent, KeepEntry) else " · left out"
+            about = f"  {effect(item, deltas[item.n], snapshot)} · {snapshot.file(target_of(item)).name} · {item.kind}{left_out}"
+            detail = item_detail(item, snapshot, deltas[item.n], reveal)
+            parts += [
+                safe(f"{item.n:>3} ") + action(item) + safe(about, "muted"),
+                Padding(detail, (0, 0, 1, 4), expand=False),
+            ]
+        elif not isinstance(item.intent, UndoChange):
+            parts += [safe(item.reason), Text()]
+    title = f"{proposal.id}  {shown.summary}" if proposal.acting else "Nothing to change."
+    view = [preview_view(shown, reveal, unified=not sys.stdout.isatty())] if proposal.acting else []
+    return [*parts, safe(title, "strong"), *lead, *view]

@@ -1,0 +1,45 @@
+"""The global options, and the flags that several commands share."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from msgspec import Struct
+
+from trimtab.cli.output import tell
+from trimtab.core.actions.demo import demo_workspace
+from trimtab.core.actions.workspace import Workspace, open_workspace
+from trimtab.core.domain.errors import TrimtabError
+from trimtab.core.domain.snapshot import Problem
+
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
+Yes = Annotated[bool, typer.Option("--yes", "-y", help="Apply without asking.")]
+Reveal = Annotated[bool, typer.Option("--reveal", help="Show secrets instead of masking them.")]
+
+
+class Options(Struct, frozen=True):
+    home: Path | None
+    host: str | None
+    profile: str | None
+    read_only: bool
+    demo: bool
+
+
+def open_home(context: typer.Context) -> Workspace:
+    """Open the home that the options name, and settle any change that a crash interrupted."""
+    options: Options = context.obj
+    if options.demo:
+        return context.with_resource(demo_workspace(options.host, options.read_only))
+    workspace = open_workspace(options.home, options.host, options.profile, options.read_only)
+    try:
+        for message in workspace.recover():
+            tell(message)
+    except TrimtabError as error:
+        tell(f"An interrupted change could not be settled. {error}")
+    return workspace
+
+
+def warn(problems: Iterable[Problem]) -> None:
+    for problem in problems:
+        tell(f"Warning: {problem.path}: {problem.message}")

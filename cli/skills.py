@@ -1,0 +1,206 @@
+"""`trimtab skills …`."""
+
+import shlex
+from itertools import combinations
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich.text import Text
+
+from trimtab.cli import documents
+from trimtab.cli.approval import Offer
+from trimtab.cli.output import emit, show, show_table, tell
+from trimtab.cli.session import Json, Reveal, Yes, open_home, warn
+from trimtab.core.actions.decisions import keep_apart, load_decisions
+from trimtab.core.actions.merging import propose_merge
+from trimtab.core.actions.overlaps import OverlapFinder
+from trimtab.core.domain.errors import Unreadable
+from trimtab.core.domain.skills import SKILL_FILE, State
+from trimtab.core.skills.groups import Group, why_survivor
+from trimtab.core.skills.listing import Order, arrange
+from trimtab.core.skills.lookup import find_skill
+from trimtab.core.skills.merge import Layout
+from trimtab.core.skills.package import list_files, skill_text
+from trimtab.core.text.files import read_text
+from trimtab.tui.present.merges import ledger_totals, ledger_view
+from trimtab.tui.present.skills import activity, counters, name_cell, skill_detail, state_cell
+from trimtab.tui.present.text import safe
+
+app = typer.Typer(help="List skills, find the ones that overlap, and merge them.", no_args_is_help=True)
+
+_BY = "A skill's name or path."
+
+
+@app.command("list")
+def list_skills(
+    context: typer.Context,
+    query: Annotated[
+        list[str] | None, typer.Argument(help="Words to filter by, such as a name, a state or an origin.")
+    ] = None,
+    state: Annotated[
+        State | None, typer.Option(case_sensitive=False, help="Just the skills in this state.")
+    ] = None,
+    sort: Annotated[Order, typer.Option(case_sensitive=False)] = Order.NAME,
+    as_json: Json = False,
+) -> None:
+    """List every skill, archived ones too."""
+    snapshot = open_home(context).snapshot()
+    warn(snapshot.problems)
+    skills = [
+        skill
+        for skill in arrange(snapshot.skills, " ".join(query or ()), sort)
+        if state in (None, skill.state)
+    ]
+    if as_json:
+        emit(list(map(documents.skill, skills)))
+        return
+    rows = (
+        (
+            name_cell(s),
+            state_cell(s),
+            s.origin,
+            "pin" * s.pinned,
+            str(s.lru_rank or "–"),
+            activity(s, snapshot.taken),
+            counters(s)[0],
+            f"{s.chars:,}",
+        )
+        for s in skills
+    )
+    empty = "No skill matches." if snapshot.skills else "This home has no skills yet."
+    show_table(("Name*", "State", "Origin", "Pin", ">LRU", "Last active", ">Uses", ">Chars"), rows, empty)
+
+
+@app.command("show")
+def show_skill(
+    context: typer.Context,
+    name: Annotated[str, typer.Argument(help=_BY)],
+    reveal: Reveal = False,
+    as_json: Json = False,
+) -> None:
+    """Show one skill: what the model sees of it, its usage, its files and its text."""
+    snapshot = open_home(context).snapshot()
+    skill = find_skill(snapshot.skills, name)
+    if as_json:
+        files = [path for path, _ in list_files(skill.folder)]
+        emit(documents.skill(skill) | {"files": files, "text": skill_text(skill)}, reveal)
+    else:
+        title = safe(f"{skill.name}  ", "strong") + state_cell(skill) + safe(f" · {skill.origin}", "muted")
+        show(title, skill_detail(skill, snapshot.taken, reveal))
+
+
+@app.command()
+def overlaps(
+    context: typer.Context,
+    limit: Annotated[
+        int | None, typer.Option(min=0, metavar="N", help="The N best pairs, whatever their score or owner.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Find skills that do the same job."""
+    workspace = open_home(context)
+    snapshot, (decisions, faults), finder = workspace.snapshot(), load_decisions(workspace), OverlapFinder()
+    warn([*snapshot.problems, *faults])
+    pairs = (
+        finder.suggested(snapshot.skills, decisions) if limit is None else finder.best(snapshot.skills, limit)
+    )
+    if as_json:
+        emit(
+            [
+                {
+                    "a": p.a.path,
+                    "b": p.b.path,
+                    "score": round(p.score, 4),
+                    "same_job": p.same_job,
+                    "reason": p.reason,
+                }
+                for p in pairs
+            ]
+        )
+    elif limit is None and pairs:
+        show(*(line for group in finder.groups(snapshot.skills, decisions) for line in _group_lines(group)))
+    else:
+        rows = ((f"{pair.score:.2f}", pair.a.path, pair.b.path, pair.reason) for pair in pairs)
+        show_table(
+            (">Score", "A*", "B*", "Why*"),
+            rows,
+            "No skills look like duplicates. `--limit N` lists the closest pairs anyway.",
+        )
+
+
+def _group_lines(group: Group) -> list[Text]:
+    survivor = group.skills[0]
+    lines = [safe(f"{group.score:.2f}  " + ", ".join(skill.name for skill in group.skills), "strong")]
+    lines += [safe(f"      {group.pairs[0].reason}")]
+    lines += [
+        safe(f"      {skill.name} stays as it is: {why}.", "warn")
+        for skill in group.skills
+        if (why := skill.protected)
+    ]
+    if group.mergeable:
+        command = shlex.join(
+            ["trimtab", "skills", "merge", survivor.path, *(skill.path for skill in group.absorbable)]
+        )
+        lines += [
+            safe(f"      Keep {survivor.name}: {why_survivor(group)}."),
+            safe(f"      {command}", "accent"),
+        ]
+    return [*lines, safe("")]
+
+
+@app.command()
+def merge(
+    context: typer.Context,
+    survivor: Annotated[str, typer.Argument(help=f"The skill that stays. {_BY}")],
+    others: Annotated[
+        list[str], typer.Argument(metavar="OTHER…", help="The skills that it absorbs, which are archived.")
+    ],
+    layout: Annotated[
+        Layout, typer.Option(case_sensitive=False, help="Where text that only an absorbed skill has goes.")
+    ] = Layout.AUTO,
+    result: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Your own text for the merged SKILL.md.")
+    ] = None,
+    ledger: Annotated[bool, typer.Option("--ledger", help="List where every source line goes.")] = False,
+    yes: Yes = False,
+    reveal: Reveal = False,
+    as_json: Json = False,
+) -> None:
+    """Propose to merge skills into a survivor, losing nothing.
+
+    Example: trimtab skills merge csv-clean tidy-csv
+    """
+    workspace = open_home(context)
+    snapshot = workspace.snapshot()
+    warn(snapshot.problems)
+    edits = {}
+    if result:
+        if (text := read_text(result)) is None:
+            raise Unreadable(result, "no such file")
+        edits[SKILL_FILE] = text
+    keep, *absorbed = (find_skill(snapshot.skills, name) for name in (survivor, *others))
+    proposed = propose_merge(workspace, keep, absorbed, layout, edits)
+    offer = Offer(workspace, proposed.proposal, snapshot, as_json, reveal)
+    offer.lead = [ledger_totals(proposed.merge), *([ledger_view(proposed.merge, reveal)] if ledger else [])]
+    offer.extra = {"layouts": proposed.merge.layouts} | ({"ledger": proposed.merge.ledger} if ledger else {})
+    offer.propose(yes)
+
+
+@app.command()
+def distinct(
+    context: typer.Context,
+    names: Annotated[list[str], typer.Argument(metavar="SKILL SKILL…", help=_BY)],
+    forget: Annotated[bool, typer.Option("--forget", help="Let them be suggested again.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Remember that these skills are not duplicates."""
+    workspace = open_home(context)
+    skills = workspace.snapshot().skills
+    pairs = list(combinations(dict.fromkeys(find_skill(skills, name).path for name in names), 2))
+    if not pairs:
+        raise typer.BadParameter("name at least two different skills")
+    keep_apart(workspace, pairs, apart=not forget)
+    tell("They may be suggested again." if forget else "They will not be suggested as duplicates again.")
+    if as_json:
+        emit([{"a": a, "b": b, "distinct": not forget} for a, b in pairs])

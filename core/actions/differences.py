@@ -1,0 +1,46 @@
+"""File steps as differences that can be shown."""
+
+from collections.abc import Callable, Sequence
+
+from msgspec import Struct
+
+from trimtab.core.domain.change import FileState, MoveFolder, PutFile, Step
+from trimtab.core.text.files import BOM, plain
+
+
+class Difference(Struct, frozen=True):
+    """`action` says what happens to the file. The texts are empty where there is no text to compare."""
+
+    path: str
+    action: str
+    before: str = ""
+    after: str = ""
+
+
+def differences(steps: Sequence[Step], blob: Callable[[str], bytes]) -> tuple[Difference, ...]:
+    found = []
+    for step in steps:
+        if isinstance(step, MoveFolder):
+            found.append(Difference(step.path, f"moves to {step.to}"))
+        elif isinstance(step, PutFile):
+            found.append(_put(step, blob))
+    return tuple(found)
+
+
+def _put(step: PutFile, blob: Callable[[str], bytes]) -> Difference:
+    action = "new" if step.before is None else "deleted" if step.after is None else "changed"
+    if step.before is None and step.after and step.after.mode & 0o100 and not step.link:
+        action += ", executable"
+
+    def text(state: FileState | None) -> str:
+        return blob(state.blob).decode() if state else ""
+
+    try:
+        before, after = text(step.before), text(step.after)
+    except UnicodeDecodeError:
+        return Difference(step.path, f"{action}, binary")
+    if step.link:
+        return Difference(step.path, f"{action} link to {after or before}")
+    if before and after and before.startswith(BOM) != after.startswith(BOM):
+        action += ", BOM removed" if before.startswith(BOM) else ", BOM put back"
+    return Difference(step.path, action, plain(before), plain(after))

@@ -1,0 +1,40 @@
+"""Propose a merge."""
+
+from collections.abc import Mapping, Sequence
+
+from msgspec import Struct
+
+from trimtab.core.actions.gate import check_mergeable
+from trimtab.core.actions.inbox import new_proposal
+from trimtab.core.actions.workspace import Workspace
+from trimtab.core.domain.proposal import Item, Proposal
+from trimtab.core.domain.skills import Skill
+from trimtab.core.skills.merge import Layout, Merge, plan_merge
+from trimtab.core.skills.package import load_package
+
+
+class ProposedMerge(Struct, frozen=True):
+    proposal: Proposal
+    merge: Merge
+
+
+def propose_merge(
+    workspace: Workspace,
+    survivor: Skill,
+    absorbed: Sequence[Skill],
+    layout: Layout = Layout.AUTO,
+    edits: Mapping[str, str] | None = None,
+) -> ProposedMerge:
+    """`edits` has the operator's own text for result files, by their path in the survivor."""
+    check_mergeable(survivor, absorbed)
+    merge = plan_merge(
+        load_package(survivor), list(map(load_package, absorbed)), workspace.host.index_view, layout, edits
+    )
+    names = ", ".join(skill.name for skill in absorbed)
+    reason = " ".join(
+        [
+            f"{survivor.name} takes over the text, files and usage history of {names}, which will be archived.",
+            *merge.notes,
+        ]
+    )
+    return ProposedMerge(new_proposal(workspace, "merge", [Item(1, merge.intent, "merge", reason)]), merge)

@@ -1,0 +1,59 @@
+"""Entries that Trimtab took out of memory, each of which can come back on its own."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from msgspec import Struct
+
+from trimtab.core.actions.inbox import new_proposal
+from trimtab.core.actions.workspace import Workspace
+from trimtab.core.domain.change import Change, Outcome
+from trimtab.core.domain.errors import TrimtabError
+from trimtab.core.domain.intents import MoveEntry, RemoveEntry, RestoreEntry, TrimEntry, left_behind
+from trimtab.core.domain.proposal import Item, Proposal
+from trimtab.core.domain.snapshot import Snapshot
+from trimtab.core.safety.secrets import mask
+from trimtab.core.text.words import fold
+
+
+class Removed(Struct, frozen=True):
+    id: str  # the change's id and the item's number
+    at: datetime
+    intent: TrimEntry | MoveEntry | RemoveEntry
+    kind: str
+    reason: str
+    back: bool  # whether the text is in its file again
+
+    def matches(self, query: str) -> bool:
+        text = fold(f"{mask(self.intent.entry.text)} {self.kind} {self.reason} {self.id}")
+        return all(word in text for word in fold(query).split())
+
+
+def removed_entries(changes: Sequence[Change], snapshot: Snapshot) -> list[Removed]:
+    """Newest first, with the original wording of trimmed entries too."""
+    present = set(snapshot.entries())
+    return [
+        Removed(
+            f"{change.id}.{item.n}",
+            change.at,
+            item.intent,
+            item.kind,
+            item.reason,
+            item.intent.entry in present,
+        )
+        for change in reversed(changes)
+        if change.outcome is not Outcome.ROLLED_BACK
+        for item in change.items
+        if isinstance(item.intent, TrimEntry | MoveEntry | RemoveEntry)
+    ]
+
+
+def propose_restore(workspace: Workspace, removed_id: str, snapshot: Snapshot) -> Proposal:
+    """A trimmed entry replaces its short form, and a moved one its pointer. The moved copy stays."""
+    for removed in removed_entries(workspace.history().changes, snapshot):
+        if removed.id == removed_id.strip().lower():
+            intent = RestoreEntry(removed.intent.entry, left_behind(removed.intent))
+            return new_proposal(
+                workspace, "restore", [Item(1, intent, removed.kind, f"Taken out by {removed.id}.")]
+            )
+    raise TrimtabError(f"There is no removed entry {removed_id!r}. See `trimtab memory removed`.")

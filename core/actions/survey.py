@@ -1,0 +1,109 @@
+"""Everything that the dashboard shows of a home, and what in it needs the operator first."""
+
+from collections.abc import Iterator, Sequence
+from enum import StrEnum
+
+from msgspec import Struct
+
+from trimtab.core.actions.decisions import Decisions, load_decisions
+from trimtab.core.actions.trimming import outlook, trim_items
+from trimtab.core.actions.waiting import Waiting, waiting
+from trimtab.core.actions.workspace import Workspace
+from trimtab.core.domain.change import Change, Outcome
+from trimtab.core.domain.intents import EntryIntent
+from trimtab.core.domain.memory import Pressure, Target
+from trimtab.core.domain.proposal import Item
+from trimtab.core.domain.snapshot import Problem, Snapshot
+from trimtab.core.memory.kinds import Kind
+from trimtab.core.skills.groups import Group
+from trimtab.core.text.words import count
+
+
+class Survey(Struct, frozen=True):
+    snapshot: Snapshot
+    changes: tuple[Change, ...]
+    decisions: Decisions
+    trim: list[Item]
+    after_trim: dict[Target, int]
+    waiting: list[Waiting]
+    problems: list[Problem]
+
+
+class Topic(StrEnum):
+    """Where a need is dealt with."""
+
+    TRIM = "trim"
+    SKILLS = "skills"
+    MERGES = "merges"
+    INBOX = "inbox"
+    HISTORY = "history"
+    PROBLEMS = "problems"
+
+
+class Need(Struct, frozen=True):
+    urgent: bool
+    text: str
+    topic: Topic
+    focus: Item | str | None = None  # the item to go to, or a filter to apply
+
+
+def take_survey(workspace: Workspace) -> Survey:
+    snapshot, history = workspace.snapshot(), workspace.history()
+    decisions, faults = load_decisions(workspace)
+    items = trim_items(workspace, snapshot)
+    after = outlook(workspace.host, snapshot, items).after
+    problems = [*workspace.problems(snapshot, history), *faults]
+    return Survey(snapshot, history.changes, decisions, items, after, waiting(workspace, snapshot), problems)
+
+
+def needs(survey: Survey, groups: Sequence[Group]) -> list[Need]:
+    """Most pressing first. Only things that the operator can act on: a full file of needed rules is not one."""
+    return sorted([*_in_memory(survey), *_elsewhere(survey, groups)], key=lambda need: not need.urgent)
+
+
+def _in_memory(survey: Survey) -> Iterator[Need]:
+    if secrets := [item for item in survey.trim if item.kind == Kind.SECRET and item.acts]:
+        yield Need(True, f"{count(len(secrets), 'credential')} in memory", Topic.TRIM, secrets[0])
+    for file in survey.snapshot.memory:
+        if file.chars is None:
+            continue
+        cuts = [
+            i
+            for i in survey.trim
+            if i.acts and isinstance(i.intent, EntryIntent) and i.intent.entry.target is file.target
+        ]
+        pressure, freed = file.budget.pressure(file.chars), file.chars - survey.after_trim[file.target]
+        if cuts and freed > 0:
+            text = f"{file.name}: {count(len(cuts), 'entry', 'entries')} could free {freed:,}"
+            yield Need(pressure in (Pressure.SOFT, Pressure.HARD), text, Topic.TRIM, cuts[0])
+        elif pressure is Pressure.HARD:
+            yield Need(
+                True,
+                f"{file.name} is {file.chars - file.budget.limit:,} over its cap: the agent cannot add to it",
+                Topic.TRIM,
+            )
+    for item in survey.trim:
+        if not isinstance(item.intent, EntryIntent):
+            yield Need(True, "A memory file is misread by the agent: repair it", Topic.TRIM, item)
+    if conflicts := [item for item in survey.trim if item.kind == Kind.CONFLICT]:
+        yield Need(False, f"{len(conflicts)} memory entries disagree", Topic.TRIM, conflicts[0])
+
+
+def _elsewhere(survey: Survey, groups: Sequence[Group]) -> Iterator[Need]:
+    if any(change.outcome in (Outcome.UNFINISHED, Outcome.NEEDS_ATTENTION) for change in survey.changes):
+        yield Need(True, "An interrupted change needs attention", Topic.HISTORY)
+    if survey.problems:
+        yield Need(
+            True,
+            f"{count(len(survey.problems), 'problem')} with files, first {survey.problems[0].path}",
+            Topic.PROBLEMS,
+        )
+    if survey.waiting:
+        yield Need(False, f"{count(len(survey.waiting), 'proposal')} waiting in the inbox", Topic.INBOX)
+    if mergeable := sum(group.mergeable for group in groups):
+        yield Need(False, f"{count(mergeable, 'group')} of overlapping skills", Topic.MERGES)
+    for label, trouble in (("same name", "share a name"), ("look-alike", "read the same in the index")):
+        if affected := sum(
+            any(remark.label == label for remark in skill.remarks) for skill in survey.snapshot.skills
+        ):
+            yield Need(False, f"{affected} skills {trouble}", Topic.SKILLS, label)

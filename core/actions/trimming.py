@@ -1,0 +1,96 @@
+"""Propose a trim, and work out what one comes to."""
+
+from collections.abc import Collection, Sequence
+
+from msgspec import Struct
+
+from trimtab.core.actions.decisions import Decisions, load_decisions
+from trimtab.core.actions.workspace import Workspace
+from trimtab.core.domain.errors import Unreadable
+from trimtab.core.domain.intents import KeepEntry, MoveEntry, Place, RepairMemory
+from trimtab.core.domain.memory import MemoryFile, Target
+from trimtab.core.domain.proposal import Item
+from trimtab.core.domain.skills import Skill
+from trimtab.core.domain.snapshot import Snapshot
+from trimtab.core.hosts.protocol import Deltas, Host
+from trimtab.core.memory.trim import Advisers, plan_trim
+from trimtab.core.skills.package import skill_text
+
+
+class Outlook(Struct, frozen=True):
+    """Each item's effect, by its number, and each file's size once the selected items are applied."""
+
+    deltas: dict[int, Deltas]
+    after: dict[Target, int]
+
+
+def trim_items(
+    workspace: Workspace, snapshot: Snapshot, targets: Collection[Target] = tuple(Target), fresh: bool = False
+) -> list[Item]:
+    """An item for every entry, in file order, then any repairs. `fresh` ignores earlier overrulings."""
+    decisions = Decisions() if fresh else load_decisions(workspace)[0]
+    advisers = Advisers(_text_if_readable, workspace.host.blocked, decisions.overrules)
+    items = [
+        Item(n, one.intent, one.kind.value, one.reason)
+        for n, one in enumerate(plan_trim(snapshot, targets, advisers), 1)
+    ]
+    notes = snapshot.file(Target.MEMORY)
+    after = outlook(workspace.host, snapshot, items).after[Target.MEMORY]
+    if notes.problem or after > max(notes.budget.limit, notes.chars or 0):
+        items = [_without_bank(item, notes) for item in items]
+    for file in snapshot.memory:
+        if file.misreading and file.target in targets:
+            items.append(
+                Item(
+                    len(items) + 1,
+                    RepairMemory(file.target),
+                    "repair",
+                    f"{file.misreading} The repair changes no wording.",
+                )
+            )
+    return items
+
+
+def outlook(host: Host, snapshot: Snapshot, items: Sequence[Item]) -> Outlook:
+    """An item that is left out shows the effect that it would have."""
+    acting = [item for item in items if item.acts]
+    deltas: dict[int, Deltas] = {}
+    for group in (items, acting) if any(not item.selected for item in items) else (items,):
+        deltas |= zip(
+            (item.n for item in group), host.measure([item.intent for item in group], snapshot), strict=True
+        )
+    after = {
+        f.target: (f.chars or 0) + sum(deltas[item.n].get(f.target, 0) for item in acting)
+        for f in snapshot.memory
+    }
+    return Outlook(deltas, after)
+
+
+def shortfall(file: MemoryFile, after: int) -> str | None:
+    """Says so when the soft cap is out of reach. Nothing is ever cut just to reach it."""
+    over = after - file.budget.soft_limit
+    if file.chars is None or over <= 0:
+        return None
+    return (
+        f"{file.name} stays {over:,} over its soft cap of {file.budget.soft_limit:,}: out of reach without cutting "
+        "entries that look needed. Raise the limit, or edit by hand."
+    )
+
+
+def _without_bank(item: Item, notes: MemoryFile) -> Item:
+    intent = item.intent
+    if isinstance(intent, MoveEntry) and intent.destination.place in (Place.TOPIC, Place.HANDOFF):
+        return Item(
+            item.n,
+            KeepEntry(intent.entry),
+            item.kind,
+            f"It could move, but {notes.name} cannot take the pointer to it.",
+        )
+    return item
+
+
+def _text_if_readable(skill: Skill) -> str | None:
+    try:
+        return skill_text(skill)
+    except Unreadable:
+        return None  # the snapshot reports it

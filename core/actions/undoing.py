@@ -1,0 +1,97 @@
+"""Take one change back, leaving later ones in place."""
+
+import os
+from collections.abc import Sequence
+
+from trimtab.core.actions.inbox import new_proposal
+from trimtab.core.actions.workspace import Workspace
+from trimtab.core.domain.change import Change, FileState, MoveFolder, Outcome, PutFile
+from trimtab.core.domain.errors import Conflict, Outdated, Refused, TrimtabError
+from trimtab.core.domain.intents import UndoChange
+from trimtab.core.domain.proposal import Item, Proposal
+from trimtab.core.domain.snapshot import Snapshot
+from trimtab.core.journal.draft import Content, Draft
+from trimtab.core.journal.steps import Progress, progress
+from trimtab.core.journal.transaction import steps_reached
+from trimtab.core.text.three_way import revert_lines
+
+
+def find_change(changes: Sequence[Change], wanted: str) -> Change:
+    change = next((change for change in changes if change.id == wanted.strip().lower()), None)
+    if change is None:
+        raise TrimtabError(f"There is no change {wanted!r}. See `trimtab history`.")
+    return change
+
+
+def latest_undoable(changes: Sequence[Change]) -> Change | None:
+    """The newest change in effect. Undos are passed over, so that undoing again goes further back."""
+    undoing = {change.id: change.undoes for change in changes}
+
+    def is_undo(identity: str) -> bool:
+        undone = undoing.get(identity)
+        return undone is not None and not is_undo(undone)  # undoing an undo does the change again
+
+    return next((change for change in reversed(changes) if change.in_effect and not is_undo(change.id)), None)
+
+
+def propose_undo(workspace: Workspace, change_id: str) -> Proposal:
+    change = _in_effect(workspace, change_id)
+    summary = change.summary.removeprefix("Undo: ") if change.summary.startswith("Undo: ") else ""
+    reason = f"Redo: {summary}" if summary else f"Undo: {change.summary.removeprefix('Redo: ')}"
+    return new_proposal(workspace, "undo", [Item(1, UndoChange(change.id), "undo", reason)])
+
+
+def stage_undo(workspace: Workspace, intent: UndoChange, snapshot: Snapshot, draft: Draft) -> list[str]:
+    change = _in_effect(workspace, intent.change)
+    steps = change.steps if change.outcome is Outcome.APPLIED else steps_reached(workspace.state, change)
+    returned = []
+    for step in (step.inverse() for step in reversed(steps)):
+        if isinstance(step, PutFile):
+            _revert_file(workspace, step, draft)
+        elif not isinstance(step, MoveFolder):
+            draft.folder(step)
+        elif (state := progress(workspace.state.disk, step)) is Progress.PENDING:
+            draft.folder(step)
+            returned.append(step.path)
+        elif state is Progress.DIVERGED:
+            taken = os.path.lexists(workspace.state.disk.locate(step.to))
+            raise Conflict(
+                step.to, "another folder" if taken else "", step.path + ("" if taken else ", which is gone")
+            )
+    return workspace.host.after_undo(returned, snapshot, draft)
+
+
+def _in_effect(workspace: Workspace, change_id: str) -> Change:
+    change = find_change(workspace.history().changes, change_id)
+    if change.outcome is Outcome.UNDONE:
+        raise Outdated(
+            f"Change {change.id} has been undone already. To do it again, undo its undo: see `trimtab history`."
+        )
+    if not change.in_effect:
+        raise Refused(f"Change {change.id} is {change.outcome}, so there is nothing to undo.")
+    return change
+
+
+def _revert_file(workspace: Workspace, step: PutFile, draft: Draft) -> None:
+    """`step` leads from what the change wrote back to what it found."""
+
+    def content(state: FileState | None) -> Content | None:
+        return Content(workspace.state.blob(state.blob), state.mode, state.link) if state else None
+
+    written, wanted, found = content(step.before), content(step.after), draft.original(step.path, step.link)
+    data = [None if version is None else version.data for version in (wanted, written, found)]
+    if data[2] in data[:2]:
+        draft.put(step.path, wanted, step.link)
+        return
+    try:
+        before, after, current = ((version or b"").decode() for version in data)
+    except UnicodeDecodeError as error:
+        raise Conflict(
+            step.path, "other contents, which are not text", "the earlier contents" if wanted else ""
+        ) from error
+    merged = workspace.host.revert(step.path, before, after, current)
+    if merged is None:
+        if None in data or step.link:  # half of a file that is being created or deleted is no use
+            raise Conflict(step.path, current, before)
+        merged = revert_lines(step.path, before, after, current)
+    draft.write(step.path, merged, (found or wanted or written or Content(b"")).mode)

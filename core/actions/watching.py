@@ -1,0 +1,38 @@
+"""Follow a home as it changes on disk."""
+
+import os
+from collections.abc import AsyncIterator
+from pathlib import Path
+
+from watchfiles import awatch
+
+from trimtab.core.actions.workspace import Workspace
+from trimtab.core.domain.snapshot import Snapshot
+
+_QUIET_MS = 50
+_LONGEST_BURST_MS = 250
+_FIRST_LOOK_MS = 300
+
+
+def watched_folders(workspace: Workspace, snapshot: Snapshot) -> frozenset[str]:
+    """Each is watched without its subfolders: a home can hold a whole checkout and its virtual environment."""
+    own = (workspace.host.home, workspace.state.path, workspace.state.path / "proposals")
+    return snapshot.folders | {str(folder) for folder in own if folder.is_dir()}
+
+
+async def changes(workspace: Workspace, folders: frozenset[str]) -> AsyncIterator[None]:
+    """Yields after each burst of changes, and once at the start for what happened before the watch began."""
+    first = True
+    async for burst in awatch(
+        *filter(os.path.isdir, folders),
+        watch_filter=lambda _, path: workspace.host.concerns(Path(path)),
+        recursive=False,
+        step=_QUIET_MS,
+        debounce=_LONGEST_BURST_MS,
+        rust_timeout=_FIRST_LOOK_MS,
+        yield_on_timeout=True,
+        ignore_permission_denied=True,
+    ):
+        if burst or first:
+            first = False
+            yield

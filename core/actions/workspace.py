@@ -1,0 +1,109 @@
+"""An open home: its host, Trimtab's state in it, and the clock."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
+
+from trimtab.core.domain.change import Change, Outcome
+from trimtab.core.domain.errors import TrimtabError, Unreadable
+from trimtab.core.domain.settings import Settings
+from trimtab.core.domain.snapshot import Problem, Snapshot
+from trimtab.core.hosts.protocol import Host
+from trimtab.core.hosts.registry import kind_for
+from trimtab.core.journal.disk import Disk
+from trimtab.core.journal.log import History, Log
+from trimtab.core.journal.state import StateFolder
+from trimtab.core.journal.transaction import recover
+from trimtab.core.safety.secrets import has_secret
+from trimtab.core.text.bounded_yaml import parse_mapping
+from trimtab.core.text.files import plain, read_text
+
+LOCK_TIMEOUT = 10.0
+
+_RECOVERED = {
+    Outcome.APPLIED: "had been written in full, and is now recorded as applied",
+    Outcome.ROLLED_BACK: "has been rolled back",
+    Outcome.NEEDS_ATTENTION: "needs attention: its files have been written to since. Both versions are kept",
+}
+
+
+class Workspace:
+    def __init__(
+        self,
+        host: Host,
+        read_only: bool = False,
+        clock: Callable[[], datetime] = lambda: datetime.now(UTC),
+        lock_timeout: float = LOCK_TIMEOUT,
+    ) -> None:
+        self.host = host
+        self.read_only = read_only
+        self.clock = clock
+        self.lock_timeout = lock_timeout
+        self.state = StateFolder(Disk(host.home), host.state_folder, has_secret, read_only)
+
+    def snapshot(self) -> Snapshot:
+        settings, problems = self._settings()
+        snapshot = self.host.read(settings, self.clock())
+        return replace(snapshot, problems=(*snapshot.problems, *problems))
+
+    def history(self) -> History:
+        return Log(self.state).read()
+
+    def problems(self, snapshot: Snapshot, history: History) -> list[Problem]:
+        """Everything that is wrong with the home's files or with Trimtab's."""
+        journal = f"{self.host.state_folder}/journal.jsonl"
+        unsettled = [
+            Problem(journal, f"change {change.id}: {change.outcome}. See `trimtab show {change.id}`")
+            for change in history.changes
+            if change.outcome in (Outcome.UNFINISHED, Outcome.NEEDS_ATTENTION)
+        ]
+        return [
+            *snapshot.problems,
+            *(Problem(journal, problem.message) for problem in history.problems),
+            *unsettled,
+        ]
+
+    @contextmanager
+    def writing(self, agents_files: bool = False) -> Iterator[None]:
+        """Hold Trimtab's lock and, to change the agent's files, the agent's locks."""
+        with self.state.writing(self.lock_timeout, self.host.locks() if agents_files else ()):
+            yield
+
+    def recover(self) -> list[str]:
+        """Settle what a crash interrupted, unless read-only. Returns what to tell the operator."""
+        if self.read_only or not self.history().unfinished:
+            return []
+        with self.writing(agents_files=True):
+            return [_told(change) for change in recover(self.state)]
+
+    def _settings(self) -> tuple[Settings, list[Problem]]:
+        path = self.state.path / "config.yaml"
+        try:
+            return msgspec.convert(
+                parse_mapping(plain(read_text(path) or ""), path), Settings, strict=False
+            ), []
+        except (Unreadable, msgspec.ValidationError) as error:
+            cause = error.cause if isinstance(error, Unreadable) else error
+            return Settings(), [
+                Problem(f"{self.host.state_folder}/config.yaml", f"{cause}; using the defaults")
+            ]
+
+
+def open_workspace(
+    home: Path | None = None, host: str | None = None, profile: str | None = None, read_only: bool = False
+) -> Workspace:
+    """Open the given home, or the host's default one. Call `recover` before relying on what it holds."""
+    try:
+        workspace = Workspace(kind_for(host, home).open_home(home, profile), read_only)
+    except OSError as error:
+        raise TrimtabError(f"Cannot open {error.filename}: {error.strerror}.") from error
+    workspace.state.check_format()
+    return workspace
+
+
+def _told(change: Change) -> str:
+    return f"Change {change.id} was interrupted and {_RECOVERED[change.outcome]}. See `trimtab show {change.id}`."

@@ -1,0 +1,99 @@
+"""Groups of skills that do one job, and which of them should survive."""
+
+from collections.abc import Callable, Sequence
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from trimtab.core.domain.skills import Origin, Skill
+from trimtab.core.text.words import count
+
+_MAX_GROUP = 6
+
+
+class Pair(Struct, frozen=True):
+    a: Skill
+    b: Skill
+    score: float
+    same_job: bool
+    reason: str
+
+    def between(self, a: Skill, b: Skill) -> "Pair":
+        return replace(self, a=a, b=b)
+
+
+class Group(Struct, frozen=True):
+    skills: tuple[Skill, ...]  # the suggested survivor first
+    pairs: tuple[Pair, ...]  # best first
+
+    @property
+    def key(self) -> frozenset[str]:
+        return frozenset(skill.key for skill in self.skills)
+
+    @property
+    def score(self) -> float:
+        return self.pairs[0].score
+
+    @property
+    def absorbable(self) -> list[Skill]:
+        return [skill for skill in self.skills[1:] if skill.changeable and not skill.anchored]
+
+    @property
+    def mergeable(self) -> bool:
+        return self.skills[0].changeable and bool(self.absorbable)
+
+
+def group_pairs(pairs: Sequence[Pair], kept_apart: Callable[[str, str], bool]) -> list[Group]:
+    """Join pairs, best first. A group needs one skill that overlaps all the rest, so that none is a chain."""
+    linked = {frozenset((pair.a.key, pair.b.key)) for pair in pairs}
+    members: dict[str, tuple[Skill, ...]] = {}
+    for pair in pairs:
+        left, right = (members.get(skill.key, (skill,)) for skill in (pair.a, pair.b))
+        joined = left + right
+        if (
+            left is right
+            or len(joined) > _MAX_GROUP
+            or any(kept_apart(a.path, b.path) for a in left for b in right)
+        ):
+            continue
+        if any(
+            all(hub is other or frozenset((hub.key, other.key)) in linked for other in joined)
+            for hub in joined
+        ):
+            members |= dict.fromkeys((skill.key for skill in joined), joined)
+    inside: dict[int, list[Pair]] = {}
+    for pair in pairs:
+        if (group := members.get(pair.a.key)) and group is members.get(pair.b.key):
+            inside.setdefault(id(group), []).append(pair)
+    groups = [Group(_ranked(members[within[0].a.key], within), tuple(within)) for within in inside.values()]
+    return sorted(groups, key=lambda group: (not group.mergeable, -group.score))
+
+
+def _ranked(skills: Sequence[Skill], pairs: Sequence[Pair]) -> tuple[Skill, ...]:
+    """By ownership, then an umbrella before what it covers, then by use."""
+
+    def claim(skill: Skill) -> tuple[object, ...]:
+        overlaps = sum(skill.key in (pair.a.key, pair.b.key) for pair in pairs)
+        umbrella = overlaps == len(pairs) > 1 and skill.chars == max(other.chars for other in skills)
+        active = skill.last_activity.timestamp() if skill.last_activity else 0
+        ownership = skill.changeable, skill.index_cost > 0, skill.anchored is not None
+        return *ownership, umbrella, skill.uses, skill.origin is Origin.MANUAL, active, skill.chars
+
+    return tuple(sorted(skills, key=claim, reverse=True))
+
+
+def why_survivor(group: Group) -> str:
+    survivor, runner_up = group.skills[:2]
+    if not survivor.changeable:
+        return "none of them may be changed"
+    if not runner_up.changeable:
+        return "the only one that may be changed"
+    if survivor.anchored or (survivor.index_cost and not runner_up.index_cost):
+        return survivor.anchored or "the only one that the model is shown"
+    if survivor.uses > runner_up.uses:
+        return f"the most used: {count(survivor.uses, 'use')} against {runner_up.uses:,}"
+    if survivor.uses < runner_up.uses:
+        return "it covers the others"
+    if survivor.origin is not runner_up.origin and survivor.origin is Origin.MANUAL:
+        return "not created by the agent's review"
+    return "the most recently active" if survivor.last_activity != runner_up.last_activity else "the fullest"

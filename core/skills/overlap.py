@@ -1,0 +1,120 @@
+"""Whether two skills do the same job, and why.
+
+Similar wording is not enough: two skills made from one template are worded alike and do different jobs. So a
+pair is also asked whether each talks about what the other says that it is for.
+"""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from trimtab.core.domain.skills import Skill
+from trimtab.core.skills.groups import Pair
+from trimtab.core.skills.profile import Profile
+from trimtab.core.skills.similarity import Rarity, nearest
+from trimtab.core.text.words import fold, stem
+
+# The score from which a pair is suggested. Short texts have fewer chances to share a word, so less is asked.
+_SAME_JOB_LONG, _SAME_JOB_SHORT = 0.34, 0.2
+_LONG, _SHORT = 450, 150  # terms
+
+_NEIGHBOURS = 8
+_WORTH_A_LOOK = 0.15
+_TEMPLATED = 0.2  # share of three-word runs in common
+_NEAR_COPY = 0.8
+_COVERED = 0.6
+_SIBLING_PENALTY = 0.25
+
+
+def score_pairs(skills: Sequence[Skill], profiles: Sequence[Profile], at_least: int = 0) -> list[Pair]:
+    """The pairs worth a look, best first, and weaker ones as well if it takes them to make `at_least`."""
+    if len(skills) < 2:
+        return []
+    per_skill = _NEIGHBOURS + 4 * at_least // len(skills)
+    close = {(min(i, j), max(i, j)): similarity for i, j, similarity in nearest(profiles, per_skill)}
+    ranked = sorted(close.items(), key=lambda entry: -entry[1])
+    rarity = Rarity([profile.whole for profile in profiles])
+    pairs = [
+        _judge(skills[i], skills[j], profiles[i], profiles[j], similarity, rarity)
+        for rank, ((i, j), similarity) in enumerate(ranked)
+        if similarity >= _WORTH_A_LOOK or rank < 3 * at_least
+    ]
+    return sorted(pairs, key=lambda pair: (-pair.score, pair.a.path, pair.b.path))
+
+
+def _judge(first: Skill, second: Skill, a: Profile, b: Profile, similarity: float, rarity: Rarity) -> Pair:
+    a_covered, b_covered = _coverage(a, b, rarity), _coverage(b, a, rarity)
+    most, least = max(a_covered, b_covered), min(a_covered, b_covered)
+    copied = _shared_runs(a, b) if similarity >= _SAME_JOB_SHORT else 0
+    own_subjects = _own_subjects(a, b), _own_subjects(b, a)
+    siblings = copied >= _TEMPLATED and (
+        (all(own_subjects) and most < 0.85) or (most < _COVERED and copied < _NEAR_COPY)
+    )
+    # An umbrella covers the narrow skill and not the reverse, so the better direction counts for more.
+    agreement = 0.65 * most + 0.35 * least
+    score = similarity * (_SIBLING_PENALTY if siblings else 0.4 + 0.6 * max(agreement, copied))
+    same_job = score >= _threshold(a, b) and not siblings
+    topic = _topic(first, second, a, b, rarity)
+    if siblings:
+        reason = "Made from one template, for different jobs."
+    elif copied >= _NEAR_COPY:
+        reason = f"Near-copies: {copied:.0%} of the shorter one's wording is in the other."
+    elif not same_job:
+        reason = f"Related at most{f', by {topic}' if topic else ''}."
+    elif most - least > 0.2 and (len(a.head) < len(b.head)) == (a_covered > b_covered):
+        narrow, broad = (first, second) if a_covered > b_covered else (second, first)
+        reason = f"{broad.name} covers what {narrow.name} is for{f': {topic}' if topic else ''}."
+    else:
+        how = (
+            "two languages"
+            if a.cjk != b.cjk
+            else "other words"
+            if copied < _TEMPLATED
+            else "much the same words"
+        )
+        reason = f"One job in {how}{f': both are about {topic}' if topic else ''}."
+    return Pair(first, second, min(score, 1), same_job, reason)
+
+
+def _threshold(a: Profile, b: Profile) -> float:
+    length = math.sqrt(len(a.body) * len(b.body))
+    longness = min(max((length - _SHORT) / (_LONG - _SHORT), 0), 1)
+    return _SAME_JOB_SHORT + longness * (_SAME_JOB_LONG - _SAME_JOB_SHORT)
+
+
+def _coverage(one: Profile, other: Profile, rarity: Rarity) -> float:
+    """How much of one's name and description the other talks about. Words that its body repeats weigh most."""
+    total = found = 0.0
+    for term in one.head:
+        if one.cjk == other.cjk or term.isascii():
+            weight = rarity(term) * math.log(1 + one.whole[term]) ** 1.5 * (2 if term in one.name else 1)
+            total += weight
+            found += weight * min(1, math.sqrt(other.whole[term] / min(one.whole[term], 3)))
+    return found / total if total else 0
+
+
+def _own_subjects(one: Profile, other: Profile) -> list[str]:
+    """What one is named for and keeps mentioning, and the other never does."""
+    absent = [term for term in one.head if term not in other.whole]
+    return [term for term in absent if one.body.count(term) >= (2 if term in one.name else 3)]
+
+
+def _shared_runs(a: Profile, b: Profile) -> float:
+    runs_a, runs_b = ({*zip(body, body[1:], body[2:], strict=False)} for body in (a.body, b.body))
+    return len(runs_a & runs_b) / max(min(len(runs_a), len(runs_b)), 1)
+
+
+def _topic(first: Skill, second: Skill, a: Profile, b: Profile, rarity: Rarity) -> str:
+    """The telling words that both use, spelled as in their names and descriptions."""
+    said = fold(f"{first.name} {second.name} {first.description} {second.description}")
+    spelled = {stem(word): word for word in reversed(re.findall(r"[a-z][a-z0-9]+", said))}
+    shared = Counter(
+        {term: rarity(term) * math.log(1 + min(a.whole[term], b.whole[term])) for term in a.head | b.head}
+    )
+    words = [
+        spelled.get(term, term)
+        for term, weight in shared.most_common(8)
+        if weight and (term in spelled or not term.isascii())
+    ]
+    return ", ".join(words[:4])

@@ -1,0 +1,72 @@
+"""TF-IDF cosines between all skills, in blocks so that memory stays flat."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from trimtab.core.skills.profile import Profile
+
+_BLOCK = 256
+_WHOLE_SHARE = 0.7  # the rest is name and description
+_UNSEEN_SKILLS = 10  # keeps rarity meaningful in a home of two or three
+
+
+class Rarity:
+    """How much it says about a pair that both use a term."""
+
+    def __init__(self, documents: Sequence[Mapping[str, int]]) -> None:
+        self.holders = Counter(term for document in documents for term in document)
+        self._size = len(documents)
+
+    def __call__(self, term: str) -> float:
+        return math.log((self._size + _UNSEEN_SKILLS) / (self.holders[term] + 1))
+
+    def lone_share(self) -> float:
+        """A word that one skill alone uses is mostly its author's style, the more surely the larger the home."""
+        return 0.2 + 0.8 * math.exp(-self._size / 15)
+
+
+def nearest(profiles: Sequence[Profile], per_skill: int) -> Iterator[tuple[int, int, float]]:
+    """Each skill's closest others, with a similarity from 0 to 1. A pair may come twice."""
+    whole = _vectors([profile.whole for profile in profiles], discount_lone=True)
+    head = _vectors([profile.head for profile in profiles], discount_lone=False)
+    cjk = np.array([profile.cjk for profile in profiles])
+    # Skills in different scripts can share only their commands and names, so only those are compared.
+    latin = (
+        _vectors([{t: n for t, n in p.whole.items() if t.isascii()} for p in profiles], True)
+        if cjk.any()
+        else whole
+    )
+    keep = min(per_skill, len(profiles) - 1)
+    for start in range(0, len(profiles), _BLOCK):
+        rows = slice(start, start + _BLOCK)
+        block = (
+            _WHOLE_SHARE * (whole[rows] @ whole.T).toarray()
+            + (1 - _WHOLE_SHARE) * (head[rows] @ head.T).toarray()
+        )
+        if cjk.any():
+            across = _WHOLE_SHARE * (latin[rows] @ latin.T).toarray()
+            block = np.where(cjk[rows, None] != cjk[None, :], np.maximum(block, across), block)
+        for offset, row in enumerate(block):
+            row[start + offset] = -1
+            for other in np.argpartition(-row, keep)[:keep]:
+                yield start + offset, int(other), float(row[other])
+
+
+def _vectors(documents: Sequence[Mapping[str, int]], discount_lone: bool) -> csr_array:
+    rarity = Rarity(documents)
+    columns = {term: index for index, term in enumerate(rarity.holders)}
+    lone = rarity.lone_share() if discount_lone else 1
+    weights = np.array(
+        [rarity(term) * (lone if holders == 1 else 1) for term, holders in rarity.holders.items()]
+    )
+    indices = np.fromiter((columns[term] for document in documents for term in document), np.int32)
+    counts = np.fromiter((count for document in documents for count in document.values()), np.float64)
+    sizes = [len(document) for document in documents]
+    values = (1 + np.log(counts)) * weights[indices]
+    norms = np.sqrt(np.bincount(np.repeat(np.arange(len(sizes)), sizes), values**2, len(sizes)))
+    values /= np.repeat(norms, sizes)
+    return csr_array((values, indices, np.cumsum([0, *sizes])), shape=(len(documents), max(len(columns), 1)))

@@ -1,0 +1,45 @@
+"""What a proposal would do, and what a change did."""
+
+from collections.abc import Sequence
+
+from rich.console import Group, RenderableType
+from rich.text import Text
+
+from trimtab.core.actions.applying import Preview
+from trimtab.core.actions.differences import Difference
+from trimtab.core.domain.change import Change, Outcome
+from trimtab.tui.present.capacity import before_and_after
+from trimtab.tui.present.diffs import file_diffs
+from trimtab.tui.present.text import safe
+
+STATUS_TONES = {"ready": "good", "outdated": "warn", "blocked": "bad", "unreadable": "bad"}
+OUTCOME_TONES = {Outcome.APPLIED: "good", Outcome.UNDONE: "muted", Outcome.ROLLED_BACK: "muted"}
+_ADVICE = {
+    Outcome.UNFINISHED: "Interrupted. The next command that is not read-only finishes it or rolls it back.",
+    Outcome.NEEDS_ATTENTION: (
+        "Interrupted, and its files have been written to since, so they were left as they are. "
+        "Trimtab has their earlier text, shown below. Undo takes back the part that was written."
+    ),
+    Outcome.ROLLED_BACK: "It could not be completed, and left nothing changed.",
+}
+
+
+def preview_view(preview: Preview, reveal: bool = False, unified: bool = False) -> RenderableType:
+    word = "Outdated" if preview.status == "outdated" else "Cannot apply"
+    parts: list[RenderableType] = [
+        safe(f"✗ {word}. {objection}", "bad", reveal) for objection in preview.objections
+    ]
+    parts += [safe(f"! {warning}", "warn", reveal) for warning in preview.warnings]
+    parts += [safe(f"· {note}") for note in preview.notes]
+    if preview.sizes:
+        parts.append(before_and_after([(size.file, size.after) for size in preview.sizes]))
+    if preview.files:
+        parts += [Text()] * bool(parts) + [file_diffs(preview.files, reveal, unified)]
+    return Group(*parts)
+
+
+def change_view(
+    change: Change, files: Sequence[Difference], reveal: bool = False, unified: bool = False
+) -> RenderableType:
+    parts: list[RenderableType] = [safe(_ADVICE[change.outcome], "warn")] if change.outcome in _ADVICE else []
+    return Group(*parts, file_diffs(files, reveal, unified))

@@ -1,0 +1,132 @@
+"""Skills: a row's cells, and the full detail."""
+
+from datetime import datetime
+
+import humanize
+from rich.console import Group, RenderableType
+from rich.text import Text
+
+from trimtab.core.domain.errors import Unreadable
+from trimtab.core.domain.skills import Skill, State
+from trimtab.core.domain.snapshot import Snapshot
+from trimtab.core.safety.display import escaped, shown
+from trimtab.core.skills.frontmatter import parse_skill
+from trimtab.core.skills.package import list_files, skill_text
+from trimtab.core.text.words import count
+from trimtab.tui.present.text import ago, facts, line, safe
+
+_STATE_TONES = {State.ACTIVE: "good", State.STALE: "warn", State.DISABLED: "muted", State.ARCHIVED: "muted"}
+_FILES_LISTED = 40
+
+
+def state_cell(skill: Skill) -> Text:
+    return safe(skill.state.value, _STATE_TONES[skill.state])
+
+
+def name_cell(skill: Skill) -> Text:
+    labels = ", ".join(remark.label for remark in skill.remarks)
+    return line(skill.name) + safe(f"  {labels}" if labels else "", "bad" if skill.problem else "warn")
+
+
+def activity(skill: Skill, now: datetime) -> str:
+    if skill.usage is None or skill.usage.anchor is None:
+        return "no data"
+    if skill.usage.last_activity:
+        return ago(skill.usage.last_activity, now)
+    return "new" if (now - skill.usage.anchor).days < 7 else "never used"
+
+
+def counters(skill: Skill) -> list[str]:
+    usage = skill.usage
+    return [f"{number:,}" for number in (usage.uses, usage.views, usage.patches)] if usage else ["–"] * 3
+
+
+def outlook(skill: Skill, now: datetime) -> str | None:
+    if skill.next is None:
+        return None
+    days = (skill.next.at - now).days
+    when = (
+        "at the next pass"
+        if skill.next.at <= now
+        else "within a day"
+        if days < 1
+        else f"in {count(days, 'day')}"
+    )
+    return f"{skill.next.state} {when}"
+
+
+def totals(snapshot: Snapshot) -> Text:
+    counts = snapshot.skill_counts()
+    return safe(" · ".join(f"{number:,} {name}" for name, number in counts.items()))
+
+
+def index_cost(snapshot: Snapshot) -> Text:
+    listed = sum(skill.index_cost > 0 for skill in snapshot.skills)
+    return safe(f"Index: {snapshot.index_cost:,} chars a turn", "strong") + safe(
+        f" for {count(listed, 'skill')}", "muted"
+    )
+
+
+def skill_detail(skill: Skill, now: datetime, reveal: bool = False) -> RenderableType:
+    """Reads the skill's files, so call it off the interface thread."""
+    usage = skill.usage
+    used = (
+        f"{count(usage.uses, 'use')}, {count(usage.views, 'view')}, {count(usage.patches, 'patch', 'patches')}"
+        if usage
+        else ""
+    )
+    cut = skill.index_description.endswith("...") and skill.index_description != skill.description
+    body: RenderableType
+    try:
+        listing = [
+            f"{name} ({humanize.naturalsize(status.st_size)})" for name, status in list_files(skill.folder)
+        ]
+        text = shown(skill_text(skill).replace("\r\n", "\n").removeprefix("\ufeff"), reveal)
+        body = Text(text) if skill.problem else rendered(parse_skill(text).body)
+    except Unreadable as error:
+        listing, body = [], safe(str(error), "bad")
+    more = f", and {len(listing) - _FILES_LISTED:,} more" if len(listing) > _FILES_LISTED else ""
+    table = facts(
+        (
+            "Model sees",
+            _as_the_model_sees(skill)
+            if skill.index_cost
+            else safe("nothing: it is not in the index", "muted"),
+        ),
+        ("In full", skill.description if cut or not skill.index_cost else None),
+        ("Cost", f"{skill.index_cost:,} chars a turn in the index; {skill.chars:,} chars when loaded"),
+        ("Usage", " · ".join(filter(None, (used, activity(skill, now), outlook(skill, now))))),
+        ("Protected", skill.protected if skill.live else None),
+        *((remark.label.capitalize(), safe(remark.detail, "warn")) for remark in skill.remarks),
+        ("Folder", skill.path if skill.origin.value != "external" else skill.key),
+        ("Files", ", ".join(listing[:_FILES_LISTED]) + more or None),
+    )
+    return Group(table, Text(), body)
+
+
+def _as_the_model_sees(skill: Skill) -> Text:
+    """Masked before it is cut, since half a secret is not recognised."""
+    masked = shown(skill.description) != escaped(skill.description)
+    return safe(
+        f"{skill.name}: {shown(skill.description)[: len(skill.index_description)] if masked else skill.index_description}",
+        "strong",
+    )
+
+
+def rendered(markdown: str) -> RenderableType:
+    """HTML stays visible as text, since the model reads it, and links are not made clickable."""
+    from markdown_it import MarkdownIt
+    from rich.markdown import Markdown  # brings Pygments
+
+    view = Markdown("", hyperlinks=False, code_theme="ansi_dark")
+    view.parsed = (
+        MarkdownIt("commonmark", {"html": False})
+        .enable(["table", "strikethrough"])
+        .disable(["entity", "image", "reference"])
+        .parse(markdown)
+    )
+    for token in view.parsed:
+        for child in token.children or ():
+            child.content = escaped(child.content)  # an autolink is shown percent-decoded
+            child.attrs = {name: escaped(str(value)) for name, value in child.attrs.items()}
+    return view

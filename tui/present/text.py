@@ -1,0 +1,47 @@
+"""Tones, and the way that untrusted text gets onto a screen."""
+
+from datetime import datetime
+
+import humanize
+from rich.table import Table
+from rich.text import Text
+
+from trimtab.core.safety.display import shown
+
+TONES = ("good", "warn", "bad", "muted", "strong", "accent", "added", "removed", "added-word", "removed-word")
+
+
+def safe(text: str, tone: str = "", reveal: bool = False) -> Text:
+    """Never markup or an escape sequence, and secrets only if revealed."""
+    return Text.assemble((shown(text, reveal), tone))
+
+
+def line(text: str, tone: str = "", reveal: bool = False) -> Text:
+    return Text.assemble(
+        (" ↵ ".join(part.strip() for part in shown(text, reveal).split("\n") if part.strip()), tone)
+    )
+
+
+def signed(delta: int) -> str:
+    return f"{delta:+,}".replace("-", "−") if delta else "0"
+
+
+def ago(moment: datetime, now: datetime) -> str:
+    """In days, because that is the unit that skills age in."""
+    days = (now - moment).days
+    return "today" if days < 1 else "yesterday" if days == 1 else f"{days:,} days ago"
+
+
+def since(moment: datetime, now: datetime) -> str:
+    return "just now" if (now - moment).total_seconds() < 60 else humanize.naturaltime(now - moment)
+
+
+def facts(*rows: tuple[str, Text | str | None]) -> Table:
+    """Labelled values, leaving out those that are None."""
+    table = Table.grid(padding=(0, 2))
+    table.add_column(no_wrap=True)
+    table.add_column(overflow="fold")
+    for label, value in rows:
+        if value is not None:
+            table.add_row(safe(label, "muted"), safe(value) if isinstance(value, str) else value)
+    return table
