@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from msgspec import Struct
 
 from trimtab.core.domain.change import FileState, MoveFolder, PutFile, Step
+from trimtab.core.memory.document import DELIMITER
 from trimtab.core.text.files import BOM, plain
 
 
@@ -43,4 +44,9 @@ def _put(step: PutFile, blob: Callable[[str], bytes]) -> Difference:
         return Difference(step.path, f"{action} link to {after or before}")
     if before and after and before.startswith(BOM) != after.startswith(BOM):
         action += ", BOM removed" if before.startswith(BOM) else ", BOM put back"
-    return Difference(step.path, action, plain(before), plain(after))
+    before, after = plain(before), plain(after)
+    if all(set(text.strip().split("\n")[1::2]) <= {"§"} for text in (before, after)):
+        # One entry a line: the delimiters between them say nothing, and would be matched with the wrong ones.
+        tidy = before.replace(DELIMITER, "\n"), after.replace(DELIMITER, "\n")
+        before, after = tidy if "§" not in "\n".join(tidy).split("\n") else (before, after)
+    return Difference(step.path, action, before, after)

@@ -1,7 +1,7 @@
 """Follow a home as it changes on disk."""
 
 import os
-from collections.abc import AsyncIterator
+from collections.abc import AsyncGenerator
 from pathlib import Path
 
 from watchfiles import awatch
@@ -20,7 +20,7 @@ def watched_folders(workspace: Workspace, snapshot: Snapshot) -> frozenset[str]:
     return snapshot.folders | {str(folder) for folder in own if folder.is_dir()}
 
 
-async def changes(workspace: Workspace, folders: frozenset[str]) -> AsyncIterator[None]:
+async def changes(workspace: Workspace, folders: frozenset[str]) -> AsyncGenerator[None, None]:
     """Yields after each burst of changes, and once at the start for what happened before the watch began."""
     first = True
     async for burst in awatch(

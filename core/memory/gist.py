@@ -33,6 +33,7 @@ _PIVOT = re.compile(
     r"\b(?:before|after|over|than|instead of|not|from|into|above|below|under|unless|until|only|except)\b|→|->|之前|之后|而不是",
     re.IGNORECASE,
 )
+_ONLY_WITH = re.compile(r"\bwithout\b|\bw/o\b")  # "never A without B" asks for B, it does not forbid A
 _SIDES = (
     "before 前",
     "after 后",
@@ -62,7 +63,7 @@ def gist(text: str) -> Gist:
     negated = {
         word
         for clause in re.split(r"[,;，；。:：(（]|\.\s|\bbut\b", text)
-        if (negation := cues.NEGATION.search(clause))
+        if (negation := cues.NEGATION.search(clause)) and not _ONLY_WITH.search(clause, negation.end())
         for word in _words(clause[negation.start() :]) or _words(clause)
     }
     folded = fold(text)

@@ -54,9 +54,9 @@ class Rule(Struct, frozen=True):
 
 _SLUG = re.compile(r"(?<![\w/.-])[a-z][a-z0-9]*(?:[-_][a-z][a-z0-9]*)+(?![\w/-])", re.ASCII)
 _SKILL_WORD = either("skills?", "技能 スキル 스킬")
-_SKILLS_LABEL = re.compile(r"[^.:：。]{0,30}(?:skills|技能)[^.:：。]{0,25}[:：]", re.IGNORECASE)
+_SKILLS_LABEL = re.compile(r"[^.:：。]{0,30}(?:skills|技能)[^.:：。]{0,25}[:：—]", re.IGNORECASE)
 _OWNING = either(
-    "have installed available enabled loaded created active custom", "已安装 已创建 已有 可用 现有"
+    "have on_hand installed available enabled loaded created active custom", "已安装 已创建 已有 可用 现有"
 )
 _ROUTING = re.compile(r"→|->|=>|\b(?:for|use|load|see|when|if|before|first)\b(?!:)|见|先|时", re.IGNORECASE)
 
@@ -75,7 +75,7 @@ _SOON = either("tomorrow next_(?:week|month)", "明天 后天 下周 下个?月 
 _UNFINISHED = either(
     """still_(?:needs?|waiting|to|have_to|has_to|owes?|missing|pending|open|outstanding) (?:waiting|blocked)_(?:on|for) awaiting
     halfway midway part-?way pick_up_at left_off resume_(?:at|from) yet_to not_yet (?:has|have)(?:_not|n't)_(?:been_)?\\w+(?:_\\w+){0,6}_yet
-    overdue owe \\d+_of_\\d+_done left_to_do got_as_far_as in_the_middle_of (?:has|have)n't_(?:come_back|replied) promised_to""",
+    overdue pending$ unbooked owe \\d+_of_\\d+_done left_to_do got_as_far_as in_the_middle_of (?:has|have)n't_(?:come_back|replied) promised_to""",
     "还没 尚未 未(?:报名|处理|提交|回复|确认) 还差 还剩 还得 回头 到一半 等.{1,12}(?:回复|回来|到货) 待(?:确认|补|续) 抽空 有空",
 )
 _ERRAND = re.compile(
@@ -145,7 +145,7 @@ _QUIRK = either(
 def lists_skills(text: str, known: Set[str]) -> bool:
     """Whether the entry is a list of skills, which the index already gives the model."""
     names = set(_SLUG.findall(text)) | (set(re.findall(r"[\w-]+", text, re.ASCII)) & known)
-    commas = len(re.findall(r"[,、，/;；]|\n\s*[-*]", text))
+    commas = len(re.findall(r"[,、，/;；·|]|\n\s*[-*]", text))
     if commas < 2 or cues.ORDER.search(prose(text)) or len(_ROUTING.findall(text)) > 1:
         return False
     label = _SKILLS_LABEL.match(text)

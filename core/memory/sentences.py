@@ -25,10 +25,14 @@ _AFTER_VERB = re.compile(
 )
 
 
+def uncuttable_hidden(text: str) -> str:
+    """The text, at the same length, with code, brackets, quotations and abbreviations blanked out."""
+    return _PROTECTED.sub(lambda match: "x" * len(match[0]), text)
+
+
 def sentences(text: str) -> list[str]:
     """The text in pieces that join back into it."""
-    hidden = _PROTECTED.sub(lambda match: "x" * len(match[0]), text)
-    ends = sorted({match.end() for match in _BREAK.finditer(hidden)} | {len(text)})
+    ends = sorted({match.end() for match in _BREAK.finditer(uncuttable_hidden(text))} | {len(text)})
     return [text[start:end] for start, end in zip([0, *ends], ends, strict=False) if text[start:end]]
 
 

@@ -13,6 +13,7 @@ from trimtab.core.memory.sentences import (
     prose,
     sentences,
     states,
+    uncuttable_hidden,
 )
 from trimtab.core.safety.secrets import find_secrets
 from trimtab.core.text.words import STOP_WORDS, weight
@@ -97,7 +98,7 @@ def without_secrets(text: str) -> str | None:
 def dropped(original: str, wording: str) -> list[str]:
     """The literals, numbers and negations of `original` that a new wording lacks."""
     gone = [literal for literal in sorted(literals(original)) if literal not in wording]
-    rule = "".join(part for part in sentences(original) if not is_story(part))
+    rule = "".join(part for part in sentences(original) if not _spare(part))
     gone += sorted(number for number in numbers(rule) - numbers(wording) if number not in "".join(gone))
     negation = cues.NEGATION.search(rule)
     return [*gone, negation[0]] if negation and not cues.NEGATION.search(wording) else gone
@@ -153,7 +154,7 @@ def _decides(sentence: str) -> bool:
 def _from_its_point(sentence: str, last: bool) -> str:
     """The sentence from where its lead-in ends. Reported speech that sets no rule is left whole, as story."""
     for pivot in (_FINDING, _LESSON, _THEREFORE, _REPORTED):
-        match = pivot.search(sentence)
+        match = pivot.search(uncuttable_hidden(sentence))
         if match is None:
             continue
         lead, point = sentence[: match.start()], sentence[match.end() :]
@@ -176,7 +177,9 @@ def _from_its_point(sentence: str, last: bool) -> str:
 
 
 def _lets_go(lead: str, point: str) -> bool:
-    firm = cues.IMPERATIVE.search(prose(lead)) or _FIRM.search(lead) and not _REPORTED.search(lead)
+    firm = cues.IMPERATIVE.search(prose(lead)) or (
+        (_FIRM.search(lead) or cues.WISH.search(lead)) and not _REPORTED.search(lead)
+    )
     return not firm and all(literal in point for literal in literals(lead))
 
 

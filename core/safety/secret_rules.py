@@ -15,8 +15,8 @@ _QUOTE = r"[\"'`“「]"
 _IS = r"""["'`*)）\s]{0,4}(?:[:=：→]|->|=>|(?:is|was|ist|est|es|è|é|to)\b(?:\ now)?:?|[是为為は]|改[成为])?[\s*"'`“「]{0,4}"""
 _PASSWORD = (
     rf"(?:(?:pass(?:word|wd|phrase|code)|{_START}(?:pwd?|psk|(?:store|key)pass)|passwor[td]|kennwort|contraseña"
-    rf"|senha|mot de passe|parola d'ordine|wachtwoord|hasło|şifre|пароль|mật khẩu){_END}"
-    r"|密码|密碼|口令|パスワード|비밀번호|비번|كلمة (?:المرور|السر)|סיסמה)"
+    rf"|senha|mot de passe|parola d'ordine|wachtwoord|koden?|lösenord|salasana|heslo|hasło|şifre|пароль|mật khẩu){_END}"
+    r"|密码|暗号|密碼|口令|パスワード|비밀번호|비번|كلمة (?:المرور|السر)|סיסמה)"
 )
 _KEY = (
     rf"(?:(?:token|secret|(?:{_START}|api|app|access)key|{_START}(?:pass|auth|bearer|cookie|creds?|credentials?"
@@ -29,9 +29,14 @@ _CODE = (
 )
 _LOGIN = (
     rf"(?:{_START}(?:log(?:s|ged)?[ -]?(?:in|on)|sign[ -]?in|user(?:name)?|account|acct|admin|root|wi-?fi|ssid"
-    rf"|unlocks?|opens with|lets \w+ in){_END}|登录|账号|帐号|用户名|管理员)"
+    rf"|unlocks?|s?ftp|vpn|portal|dashboard|console|opens with|lets \w+ in){_END}|登录|登陆|账号|账户|后台|进去|帐号|用户名|管理员)"
 )
 _SAME_SENTENCE = r"(?:(?![.;]\s)[^\n。；]){0,70}?"
+# The rules run only on lines that have one of these, which most lines of prose do not.
+WORTH_READING = (
+    r"\d{4}|[a-z][._/+=-]{0,2}[\d!#$%&@]|\d[._/+=-]{0,2}[a-z]|\w[*?^]\w|[a-z+/]{40}|://|[:：]$|\bmysql|\bcurl|phrase|PRIVATE KEY"
+    rf"|mnemonic|recovery|answer|答案|助记词|sshpass|{_PASSWORD}"
+)
 NOT_SECRET = re.compile(
     r"(?:\b(?:id|uuid|guid|commit|sha[\w-]*|hash|checksum|fingerprint|digest|folder|sheet|public|pubkey|serial"
     r"|model|item|named|called|entry|profile|ssid|network|region|host|branch|version)|_id|appid|编号|编码)"
@@ -69,7 +74,8 @@ def _digits(value: str) -> bool:
 
 
 _PRODUCT = re.compile(
-    r"\d\.\d|\d+[BbKkGg](?![a-z])|-v?\d{1,2}-|^(?:gpt|claude|llama|qwen|iphone|windows|rtx)", re.IGNORECASE
+    r"\d\.\d|\d+[BbKkGg](?![a-z])|-v?\d{1,2}-|^(?:gpt|claude|llama|qwen|iphone|thinkpad|macbook|poweredge|optiplex|ubuntu|debian|windows|rtx)",
+    re.IGNORECASE,
 )
 
 
@@ -80,6 +86,10 @@ def _unlike_a_product(value: str) -> bool:
         return True
     made_up = value != value.lower() or (len(words) >= 3 and value[-2:].isdigit())
     return len(words) >= 2 and made_up and not _PRODUCT.search(value)
+
+
+def _made_up(value: str) -> bool:
+    return _real(value) and looks_chosen(value) == 2 and _unlike_a_product(value)
 
 
 RULES = (
@@ -175,19 +185,35 @@ RULES = (
         "login",
         rf"(?:{_PASSWORD}|{_LOGIN}|{_KEY}){_SAME_SENTENCE}(?:[:=：→/|｜是]|\b(?:is|ist|est|es|è|é|with|type)\b)[ `\"']{{0,2}}"
         r"(?=(?-i:[^\s，。]{0,40}[A-Za-z][^\s，。]{0,40}(?:\d\d|[!#$%&*@]|-\d)))" + _VALUE,
-        lambda value: _real(value) and looks_chosen(value) == 2 and _unlike_a_product(value),
+        lambda value: _made_up(value),
         "Router login is admin / Tall-Heron-42",
         "User is on Ubuntu-22.04 with Llama-3-70B.",
     ),
     Rule(
         "login",
-        rf"{_START}[a-z][\w.@-]{{2,60}} ?[/|｜] ?{_VALUE}",
+        rf"(?:{_PASSWORD}|{_LOGIN}){_SAME_SENTENCE}(?=(?-i:[A-Za-z_-]{{2,40}}\d))" + _VALUE,
         lambda value: (
-            _real(value)
-            and looks_chosen(value) == 2
-            and _unlike_a_product(value)
-            and re.search(r"\d\d$|[!#$%&*]", value)
+            _made_up(value) and re.search(r"\d\d", value) and not re.search(r"20[23]\d|\d[hd]$", value)
         ),
+        "The desk unlocks if you give it TallHeron1999.",
+        "The admin laptop is a ThinkPad-T480 from 2019.",
+    ),
+    Rule(
+        "password",
+        r"(?<![!-~])(?=(?-i:[A-Za-z0-9_-]{2,30}[!#$%&*@]))" + _VALUE,
+        lambda value: (
+            _made_up(value)
+            and value != value.lower()
+            and re.search(r"[a-z]{3}.*\d\d|\d.*[a-z]{3}.*\d", value)
+            and not re.search(r"[=/]|#\d+$|@\d+$", value)
+        ),
+        "Ask for Tall!Heron42 at the desk.",
+        "See Trimtab#1234 and React@18.",
+    ),
+    Rule(
+        "login",
+        rf"{_START}[a-z][\w.@-]{{2,60}} ?(?:[/|｜／]|//) ?{_VALUE}",
+        lambda value: _made_up(value) and re.search(r"\d\d$|[!#$%&*]", value),
         "wholesaler: mortar01 / Tall!Heron42",
         "Models: local / Qwen2-7B-Instruct",
     ),

@@ -16,7 +16,7 @@ _REFERENCE = re.compile(
 )
 _STAND_IN = re.compile(
     r"x{4}|your[-_]|[-_]here$|placeholder|redacted|^(?:pass(?:word|wd)?|secret|token)$"
-    r"|ed25519|ecdsa|^(?:sha|aes|rsa|rs|hs|es|md|base|utf|x|oauth|wpa|pkcs|fido|argon|pbkdf)-?\d+[a-z-]*$",
+    r"|^(?:sha\d+|md5):|ed25519|ecdsa|^(?:sha|aes|rsa|rs|hs|es|md|base|utf|x|oauth|wpa|pkcs|fido|argon|pbkdf)-?\d+[a-z-]*$",
     re.IGNORECASE,
 )
 _PASSWORD_SYMBOL = re.compile(r"\w[!#$%&*?^@]+\w|\d[!#$*]$")

@@ -1,12 +1,13 @@
 """Find and mask credentials."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import lru_cache
+from itertools import groupby
 
 from msgspec import Struct
 
-from trimtab.core.safety.secret_rules import NOT_SECRET, RULES, Rule
+from trimtab.core.safety.secret_rules import NOT_SECRET, RULES, WORTH_READING, Rule
 
 MASK = "••••••••"
 PLACEHOLDER = re.compile(r"••••\d*••••")
@@ -23,22 +24,44 @@ def _compiled() -> list[tuple[Rule, re.Pattern[str]]]:
     return [(rule, re.compile(rule.pattern, re.IGNORECASE | re.MULTILINE)) for rule in RULES]
 
 
+def _stretches(text: str) -> Iterator[tuple[int, int]]:
+    """The runs of lines that could hold a secret."""
+    position = 0
+    for worth, lines in groupby(
+        text.splitlines(keepends=True), lambda line: bool(_worth_reading().search(line))
+    ):
+        start, position = position, position + sum(map(len, lines))
+        if worth:
+            yield start, position
+
+
+@lru_cache(maxsize=1)
+def _worth_reading() -> re.Pattern[str]:
+    return re.compile(WORTH_READING, re.IGNORECASE)
+
+
+def _matches(rule: Rule, pattern: re.Pattern[str], text: str, position: int, end: int) -> Iterator[Secret]:
+    while match := pattern.search(text, position, end):
+        value, start = match["value"].rstrip(".:\r\n "), match.start("value")
+        if text.endswith("**", 0, start):
+            value = value.removesuffix("**")
+        labelled_harmless = NOT_SECRET.search(text, max(match.start(), start - 24), start)
+        if rule.accepts(value) and not labelled_harmless:
+            yield Secret(start, start + len(value), rule.name)
+            position = match.end()
+        else:
+            position = match.start() + 1
+
+
 @lru_cache(maxsize=4096)
 def find_secrets(text: str) -> tuple[Secret, ...]:
     """The secrets in `text`, in order and not overlapping."""
-    found: list[Secret] = []
-    for rule, pattern in _compiled():
-        position = 0
-        while match := pattern.search(text, position):
-            value, start = match["value"].rstrip(".:\n "), match.start("value")
-            if text.endswith("**", 0, start):
-                value = value.removesuffix("**")
-            labelled_harmless = NOT_SECRET.search(text, max(match.start(), start - 24), start)
-            if rule.accepts(value) and not labelled_harmless:
-                found.append(Secret(start, start + len(value), rule.name))
-                position = match.end()
-            else:
-                position = match.start() + 1
+    found = [
+        secret
+        for start, end in _stretches(text)
+        for rule, pattern in _compiled()
+        for secret in _matches(rule, pattern, text, start, end)
+    ]
     apart: list[Secret] = []
     for secret in sorted(found, key=lambda secret: (secret.start, -secret.end)):
         if not apart or secret.start >= apart[-1].end:

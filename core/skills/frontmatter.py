@@ -85,6 +85,15 @@ def with_description(header: str, description: str) -> str:
     return header[:start] + ("" if header[start - 1].isspace() else " ") + quoted(description) + header[end:]
 
 
+def within(value: object, other: object) -> bool:
+    """Whether a setting says nothing that the other does not."""
+    if isinstance(value, dict) and isinstance(other, dict):
+        return all(key in other and within(inner, other[key]) for key, inner in value.items())
+    if isinstance(value, list) and isinstance(other, list):
+        return all(inner in other for inner in value)
+    return value == other
+
+
 def quoted(value: str) -> str:
     """A JSON string is a YAML string, once the characters that YAML forbids are escaped too."""
     text = json.dumps(value, ensure_ascii=False)

@@ -7,7 +7,7 @@ from enum import StrEnum
 from msgspec import Struct
 
 from trimtab.core.domain.skills import SKILL_FILE
-from trimtab.core.skills.frontmatter import key_blocks, parse_skill
+from trimtab.core.skills.frontmatter import key_blocks, parse_skill, within
 from trimtab.core.skills.outline import heading_key, line_key, outline
 
 _RECORDED = re.compile(r"^# merged(?: from [^:]+)?: ")
@@ -119,7 +119,7 @@ def _header_fates(
     carried = {
         line
         for key, block in key_blocks(parsed.header).items()
-        if (key in fields and fields[key] == parsed.fields.get(key))
+        if (key in fields and within(parsed.fields.get(key), fields[key]))
         or (key == "description" and " ".join(parsed.description.split()) in description)
         for line in block.split("\n")
     }

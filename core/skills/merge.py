@@ -32,6 +32,7 @@ class Layout(StrEnum):
 
 class Merge(Struct, frozen=True):
     intent: MergeSkills
+    text: str  # the merged SKILL.md
     ledger: tuple[LedgerLine, ...]
     layouts: dict[str, Layout]  # by the absorbed skill's path
     notes: tuple[str, ...]
@@ -61,7 +62,7 @@ def plan_merge(
         files=(*merger.support, *(TextFile(path, text) for path, text in texts.items())),
         lost_lines=tuple(line.text for line in ledger if line.fate is Fate.LOST),
     )
-    return Merge(intent, tuple(ledger), merger.layouts, tuple(merger.notes))
+    return Merge(intent, texts[SKILL_FILE], tuple(ledger), merger.layouts, tuple(merger.notes))
 
 
 class _Merger:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
 
-from trimtab.core.skills.frontmatter import SkillText, key_blocks, with_description
+from trimtab.core.skills.frontmatter import SkillText, key_blocks, with_description, within
 from trimtab.core.text.words import has_cjk, terms
 
 MAX_DESCRIPTION = 1024
@@ -35,7 +35,7 @@ def merged_header(
                 own[key] = block
             elif key == "description" and _flat(text.description) in description:
                 continue
-            elif survivor.fields.get(key) != text.fields.get(key) or "#" in block:
+            elif not within(text.fields.get(key), survivor.fields.get(key)) or "#" in block:
                 remarks += block.split("\n")
         lines = [
             line

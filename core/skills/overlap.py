@@ -49,7 +49,7 @@ def _judge(first: Skill, second: Skill, a: Profile, b: Profile, similarity: floa
     copied = _shared_runs(a, b) if similarity >= _SAME_JOB_SHORT else 0
     own_subjects = _own_subjects(a, b), _own_subjects(b, a)
     siblings = copied >= _TEMPLATED and (
-        (all(own_subjects) and most < 0.85) or (most < _COVERED and copied < _NEAR_COPY)
+        (min(own_subjects) >= 2 and most < 0.85) or (most < _COVERED and copied < _NEAR_COPY)
     )
     # An umbrella covers the narrow skill and not the reverse, so the better direction counts for more.
     agreement = 0.65 * most + 0.35 * least
@@ -62,7 +62,7 @@ def _judge(first: Skill, second: Skill, a: Profile, b: Profile, similarity: floa
         reason = f"Near-copies: {copied:.0%} of the shorter one's wording is in the other."
     elif not same_job:
         reason = f"Related at most{f', by {topic}' if topic else ''}."
-    elif most - least > 0.2 and (len(a.head) < len(b.head)) == (a_covered > b_covered):
+    elif most - least > 0.2 and (len(a.body) - len(b.body)) * (b_covered - a_covered) > 0:
         narrow, broad = (first, second) if a_covered > b_covered else (second, first)
         reason = f"{broad.name} covers what {narrow.name} is for{f': {topic}' if topic else ''}."
     else:
@@ -94,10 +94,9 @@ def _coverage(one: Profile, other: Profile, rarity: Rarity) -> float:
     return found / total if total else 0
 
 
-def _own_subjects(one: Profile, other: Profile) -> list[str]:
-    """What one is named for and keeps mentioning, and the other never does."""
-    absent = [term for term in one.head if term not in other.whole]
-    return [term for term in absent if one.body.count(term) >= (2 if term in one.name else 3)]
+def _own_subjects(one: Profile, other: Profile) -> int:
+    """How often one's body mentions something that its name or description is about and the other never names."""
+    return sum(one.body.count(term) for term in one.head if term not in other.whole)
 
 
 def _shared_runs(a: Profile, b: Profile) -> float:

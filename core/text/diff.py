@@ -6,6 +6,7 @@ from difflib import SequenceMatcher
 from itertools import zip_longest
 
 from msgspec import Struct
+from rapidfuzz import fuzz
 from rapidfuzz.distance import Indel
 
 from trimtab.core.text.words import CJK
@@ -14,7 +15,8 @@ Span = tuple[int, int]
 
 CONTEXT = 2
 _TOKEN = re.compile(rf"[{CJK}]|[^\W{CJK}]+|\s+|.")
-_ALIKE = 0.45  # below this, two lines are different lines rather than one edited line
+_MAX_ALIGNED = 400  # pairs of lines
+_SAME_LINE = 0.55  # below this, two lines are different lines rather than one edited line
 _MAX_WORD_DIFF = 4000  # characters; SequenceMatcher is quadratic
 
 
@@ -83,7 +85,7 @@ def diff_rows(before: str, after: str, context: int | None = CONTEXT) -> list[Ro
         unchanged(hunk.start - i, first=not rows, last=False)
         gone = [Side(k + 1, old[k]) for k in range(hunk.start, hunk.end)]
         come = [Side(k + 1, new[k]) for k in range(hunk.new_start, hunk.new_end)]
-        rows.extend(_paired(a, b) for a, b in zip_longest(gone, come))
+        rows.extend(_aligned(gone, come))
         i, j = hunk.end, hunk.new_end
     unchanged(len(old) - i, first=not rows, last=True)
     return rows
@@ -93,8 +95,30 @@ def _lines(text: str) -> list[str]:
     return text.removesuffix("\n").split("\n") if text else []
 
 
+def _aligned(gone: list[Side], come: list[Side]) -> list[Row]:
+    """Put each edited line opposite its new form, and the rest side by side in order."""
+    if gone and come and 1 < len(gone) * len(come) <= _MAX_ALIGNED:
+        likeness, i, j = max(
+            (fuzz.token_set_ratio(a.text, b.text), -i, -j)
+            for i, a in enumerate(gone)
+            for j, b in enumerate(come)
+        )
+        if likeness >= 100 * _SAME_LINE:
+            i, j = -i, -j
+            return [
+                *_aligned(gone[:i], come[:j]),
+                _paired(gone[i], come[j]),
+                *_aligned(gone[i + 1 :], come[j + 1 :]),
+            ]
+    return [_paired(a, b) for a, b in zip_longest(gone, come)]
+
+
 def _paired(old: Side | None, new: Side | None) -> Row:
-    if old and new and Indel.normalized_similarity(old.text, new.text) >= _ALIKE:
+    if (
+        old
+        and new
+        and fuzz.token_set_ratio(old.text[:_MAX_WORD_DIFF], new.text[:_MAX_WORD_DIFF]) >= 100 * _SAME_LINE
+    ):
         gone, come = word_marks(old.text, new.text)
         old, new = Side(old.number, old.text, gone), Side(new.number, new.text, come)
     return Row(old, new, changed=True)

@@ -1,6 +1,8 @@
 """Why skills overlap, and where their lines go in a merge."""
 
 from collections import Counter
+from collections.abc import Iterator
+from datetime import datetime
 from itertools import groupby
 
 from rich.console import Group, RenderableType
@@ -9,9 +11,30 @@ from rich.text import Text
 from trimtab.core.safety.display import shown
 from trimtab.core.skills.ledger import Fate
 from trimtab.core.skills.merge import Merge
-from trimtab.tui.present.text import safe
+from trimtab.core.actions.merge_sheet import MergeSheet
+from trimtab.core.skills.groups import why_survivor
+from trimtab.core.text.words import count
+from trimtab.tui.present.skills import activity
+from trimtab.tui.present.text import line, safe
 
 _TONES = {Fate.KEPT: "muted", Fate.SHARED: "muted", Fate.LOST: "bad"}
+
+
+def roles(sheet: MergeSheet, now: datetime) -> Iterator[tuple[str, Text]]:
+    """What becomes of each skill in the group, the survivor first."""
+    suggested = sheet.group.skills[0]
+    for skill in sorted(sheet.group.skills, key=lambda skill: skill is not sheet.survivor):
+        about = f"  {skill.origin}, {count(skill.uses, 'use')}, {activity(skill, now)}"
+        if skill is sheet.survivor and sheet.absorbed:
+            role, about = (
+                "Survives",
+                f"  {why_survivor(sheet.group)}" if skill is suggested else f"{about}; your choice",
+            )
+        elif skill in sheet.absorbed:
+            role = "Archived"
+        else:
+            role, about = "Untouched", f"{about}; {skill.protected or skill.anchored or 'left as it is'}"
+        yield role, line(skill.path) + safe(about, "muted")
 
 
 def ledger_totals(merge: Merge) -> Text:

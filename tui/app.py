@@ -1,0 +1,53 @@
+"""The application object, which only wires things together."""
+
+from collections.abc import Iterable, Mapping
+from functools import partial
+from importlib.resources import files
+from typing import Any
+
+from textual.actions import ActionParseResult
+from textual.app import App, SystemCommand
+from textual.dom import DOMNode
+from textual.screen import Screen
+
+from trimtab.core.actions.workspace import Workspace
+from trimtab.core.domain.errors import TrimtabError
+from trimtab.core.safety.display import shown
+from trimtab.tui.screens.dashboard import Dashboard
+
+_STYLESHEETS = ("tones", "frame", "screens", "dialogs")
+
+
+class TrimtabApp(App[None]):
+    TITLE = "Trimtab"
+
+    def __init__(self, workspace: Workspace, demo: bool = False) -> None:
+        super().__init__(css_path=[str(files("trimtab.styles") / f"{name}.tcss") for name in _STYLESHEETS])
+        self.dashboard = Dashboard(workspace, demo)
+
+    def get_default_screen(self) -> Dashboard:
+        return self.dashboard
+
+    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
+        if screen is self.dashboard:
+            for binding in self.dashboard.actions():
+                owner = self.dashboard.active_bindings[binding.key].node
+                run = partial(self.run_action, binding.action, owner)
+                yield SystemCommand(
+                    binding.tooltip or binding.description, f"Key: {self.get_key_display(binding)}", run
+                )
+        yield SystemCommand("Change the theme", "Dark, light and others", self.action_change_theme)
+
+    async def run_action(
+        self,
+        action: "str | ActionParseResult",
+        default_namespace: DOMNode | None = None,
+        namespaces: Mapping[str, DOMNode] | None = None,
+    ) -> bool:
+        """An action that cannot be done raises an error that says why."""
+        try:
+            return await super().run_action(action, default_namespace, namespaces)
+        except TrimtabError as error:
+            self.clear_notifications()
+            self.notify(shown(str(error)), severity="warning", markup=False)
+            return True

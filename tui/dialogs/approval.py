@@ -1,0 +1,52 @@
+"""The last look before anything is written."""
+
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+
+from trimtab.core.actions.applying import Preview
+from trimtab.tui.dialogs.dialog import Dialog
+from trimtab.tui.feed import Feed
+from trimtab.tui.present.previews import preview_view
+from trimtab.tui.widgets.pager import Pager
+
+
+class Approval(Dialog):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("y", "accept", "Apply"),
+        Binding("n", "cancel", "Cancel"),
+        Binding("v", "reveal", "Reveal secrets"),
+    ]
+
+    def __init__(self, feed: Feed, preview: Preview) -> None:
+        self._barred = (
+            "This cannot be applied."
+            if preview.objections
+            else "Read-only: nothing can be applied." * feed.workspace.read_only
+        )
+        super().__init__(
+            preview.summary,
+            None if self._barred else "Apply (y)",
+            "Close (Esc)" if self._barred else "Cancel (Esc)",
+        )
+        self._preview, self._reveal = preview, feed.reveal
+        self.pager = Pager(feed)
+
+    def content(self) -> ComposeResult:
+        yield self.pager
+
+    def on_mount(self) -> None:
+        self.remark(self._barred or "Nothing is written until you apply.", bad=bool(self._barred))
+        self._draw()
+
+    def action_accept(self) -> None:
+        if not self._barred:
+            self.dismiss(True)
+
+    def action_reveal(self) -> None:
+        self._reveal = not self._reveal
+        self._draw()
+
+    def _draw(self) -> None:
+        self.pager.show(lambda: preview_view(self._preview, self._reveal))

@@ -1,0 +1,56 @@
+"""Short questions."""
+
+from collections.abc import Callable, Sequence
+from typing import ClassVar
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.widgets import Label, SelectionList
+
+from trimtab.core.safety.display import escaped, shown
+from trimtab.tui.dialogs.dialog import Dialog
+
+
+class Confirm(Dialog):
+    AUTO_FOCUS = ""  # so that a stray Enter answers nothing
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("y", "accept", "Yes"), Binding("n", "cancel", "No")]
+
+    def __init__(self, title: str, question: str, verb: str, keep: Callable[[], None]) -> None:
+        super().__init__(title, f"{verb} (y)")
+        self._question, self._keep = question, keep
+        self.add_class("-small")
+
+    def content(self) -> ComposeResult:
+        yield Label(shown(self._question), markup=False, classes="question")
+
+    def action_accept(self) -> None:
+        self.finish(self._keep)
+
+
+class ChooseSeveral(Dialog):
+    """Each option is a label, a value, and whether it starts out chosen."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "accept", "Keep", priority=True)]
+
+    def __init__(
+        self, title: str, options: Sequence[tuple[str, str, bool]], keep: Callable[[list[str]], None]
+    ) -> None:
+        super().__init__(title, "Keep (Enter)")
+        self._keep = keep
+        self._list = SelectionList[str](
+            *((Text(escaped(label)), value, on) for label, value, on in options), compact=True
+        )
+        self.add_class("-small")
+
+    def content(self) -> ComposeResult:
+        yield self._list
+
+    def on_mount(self) -> None:
+        self.on_selection_list_selected_changed()
+
+    def on_selection_list_selected_changed(self) -> None:
+        self.remark(f"{len(self._list.selected)} of {self._list.option_count} chosen. Space toggles.")
+
+    def action_accept(self) -> None:
+        self.finish(lambda: self._keep(self._list.selected))

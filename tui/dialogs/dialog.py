@@ -1,0 +1,57 @@
+"""The frame that all dialogs share."""
+
+from collections.abc import Callable
+from typing import ClassVar
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, Vertical
+from textual.screen import ModalScreen
+from textual.widgets import Button, Label
+
+from trimtab.core.domain.errors import TrimtabError
+from trimtab.core.safety.display import escaped, excerpt, shown
+
+
+class Dialog(ModalScreen[bool]):
+    """Returns whether it was accepted. Esc always cancels."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "cancel", "Cancel")]
+
+    def __init__(self, title: str, accept: str | None, cancel: str = "Cancel (Esc)") -> None:
+        super().__init__()
+        self._title, self._accept, self._cancel = title, accept, cancel
+
+    def content(self) -> ComposeResult:
+        raise NotImplementedError
+
+    def action_accept(self) -> None:
+        self.dismiss(True)
+
+    def action_cancel(self) -> None:
+        self.dismiss(False)
+
+    def compose(self) -> ComposeResult:
+        with Vertical(id="frame") as frame:
+            frame.border_title = Text(escaped(excerpt(self._title, 110)))
+            yield from self.content()
+            with Horizontal(id="buttons"):
+                yield Label(id="remark", markup=False)
+                if self._accept:
+                    yield Button(self._accept, "primary", action="screen.accept", compact=True)
+                yield Button(self._cancel, action="screen.cancel", compact=True)
+
+    def remark(self, text: str, bad: bool = False) -> None:
+        label = self.query_one("#remark", Label)
+        label.update(shown(text))
+        label.set_class(bad, "-bad")
+
+    def finish(self, keep: Callable[[], None]) -> None:
+        """Close if the answer is taken. Otherwise say why and stay open, so that nothing typed is lost."""
+        try:
+            keep()
+        except TrimtabError as error:
+            self.remark(str(error), bad=True)
+        else:
+            self.dismiss(True)

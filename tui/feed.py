@@ -1,0 +1,105 @@
+"""Keeps the dashboard's picture of the home up to date, without blocking the interface."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import aclosing
+from typing import TypeVar
+
+from trimtab.core.actions.overlaps import OverlapFinder
+from trimtab.core.actions.survey import Survey, take_survey
+from trimtab.core.actions.watching import changes, watched_folders
+from trimtab.core.actions.workspace import Workspace
+from trimtab.core.domain.errors import TrimtabError
+from trimtab.core.skills.groups import Group
+
+T = TypeVar("T")
+
+
+class Feed:
+    """`updated` is called whenever `survey`, `groups` or `trouble` changes."""
+
+    def __init__(self, workspace: Workspace, updated: Callable[[], None]) -> None:
+        self.workspace = workspace
+        self.survey: Survey | None = None
+        self.groups: list[Group] | None = None  # None until the first search ends
+        self.trouble: str | None = None  # why the picture may be out of date
+        self.reveal = False
+        self._updated = updated
+        self._finder = OverlapFinder()
+        self._stale, self._unsearched, self._surveyed = asyncio.Event(), asyncio.Event(), asyncio.Event()
+        self._running = 0
+        self._watching = True
+        self._stale.set()
+
+    @property
+    def busy(self) -> bool:
+        return self._running > 0 or self._stale.is_set() or self._unsearched.is_set()
+
+    def reload(self) -> None:
+        self._stale.set()
+
+    async def off_thread(self, work: Callable[[], T]) -> T:
+        self._running += 1
+        try:
+            return await asyncio.to_thread(work)
+        finally:
+            self._running -= 1
+
+    async def run(self) -> None:
+        """Overlaps are searched for apart from the rest, since in a large home that takes seconds."""
+        async with asyncio.TaskGroup() as tasks:
+            for loop in (self._keep_surveying, self._keep_searching, self._keep_watching):
+                tasks.create_task(loop())
+
+    async def _keep_surveying(self) -> None:
+        while await self._stale.wait():
+            self._stale.clear()
+            try:
+                self.survey = await self.off_thread(lambda: take_survey(self.workspace))
+            except (TrimtabError, OSError) as error:
+                self.trouble = str(error)
+            else:
+                self.trouble = None if self._watching else self.trouble
+                self._unsearched.set()
+                self._surveyed.set()
+            self._updated()
+
+    async def _keep_searching(self) -> None:
+        while await self._unsearched.wait():
+            self._unsearched.clear()
+            groups = await self.off_thread(self._search)
+            if groups != self.groups:
+                self.groups = groups
+                self._updated()
+
+    def _search(self) -> list[Group]:
+        survey = self.survey
+        return self._finder.groups(survey.snapshot.skills, survey.decisions) if survey else []
+
+    async def _keep_watching(self) -> None:
+        """The watch starts afresh whenever a survey finds other folders."""
+        while await self._surveyed.wait():
+            folders = self._folders()
+            watch = asyncio.create_task(self._watch(folders))
+            try:
+                while folders == self._folders():
+                    self._surveyed.clear()
+                    await self._surveyed.wait()
+            finally:
+                watch.cancel()
+
+    def _folders(self) -> frozenset[str]:
+        return watched_folders(self.workspace, self.survey.snapshot) if self.survey else frozenset()
+
+    async def _watch(self, folders: frozenset[str]) -> None:
+        self._watching = True
+        try:
+            async with aclosing(changes(self.workspace, folders)) as bursts:
+                async for _ in bursts:
+                    self.reload()
+        except FileNotFoundError:
+            self.reload()  # a folder went away as the watch began
+        except (OSError, RuntimeError, ValueError) as error:
+            self._watching = False
+            self.trouble = f"Cannot follow the disk ({error}). Press ctrl+r to read it again."
+            self._updated()

@@ -1,0 +1,168 @@
+"""The frame around the numbered screens, and the keys that work on all of them."""
+
+from typing import ClassVar
+
+from rich.console import Group
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.screen import Screen
+from textual.widgets import ContentSwitcher, Footer
+
+from trimtab.core.actions.applying import apply, preview
+from trimtab.core.actions.survey import Topic
+from trimtab.core.actions.undoing import latest_undoable, propose_undo
+from trimtab.core.actions.workspace import Workspace
+from trimtab.core.domain.errors import Refused, TrimtabError
+from trimtab.core.domain.proposal import Proposal
+from trimtab.core.safety.display import escaped, shown
+from trimtab.tui.dialogs.approval import Approval
+from trimtab.tui.dialogs.notice import Notice
+from trimtab.tui.feed import Feed
+from trimtab.tui.present.text import facts, safe
+from trimtab.tui.screens.history import History
+from trimtab.tui.screens.inbox import Inbox
+from trimtab.tui.screens.merges import Merges
+from trimtab.tui.screens.overview import Overview
+from trimtab.tui.screens.pane import Pane
+from trimtab.tui.screens.skills import Skills
+from trimtab.tui.screens.trim import Trim
+from trimtab.tui.widgets.nav import Nav
+
+PANES = (Overview, Trim, Skills, Merges, Inbox, History)
+_GENERAL_KEYS = (
+    ("1–6", "Go to a screen"),
+    ("j k ↑ ↓", "Move"),
+    ("enter", "Open the detail at full size"),
+    ("tab", "Between the list and its detail"),
+    ("esc", "Back out"),
+    ("ctrl+p", "Find any action, or change the theme"),
+)
+
+
+class Dashboard(Screen[None]):
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (100, "-wide")]  # noqa: RUF012
+    BINDINGS: ClassVar[list[BindingType]] = [
+        *(
+            Binding(str(n), f"go('{pane.TITLE.lower()}')", f"Go to {pane.TITLE}", show=False)
+            for n, pane in enumerate(PANES, 1)
+        ),
+        Binding("u", "undo", "Undo…", tooltip="Undo the latest change"),
+        Binding("v", "reveal", "Reveal or mask secrets", show=False),
+        Binding("ctrl+r", "reload", "Read the home again", show=False),
+        Binding("question_mark", "help", "Help"),
+        Binding("q", "app.quit", "Quit"),
+    ]
+
+    def __init__(self, workspace: Workspace, demo: bool) -> None:
+        super().__init__()
+        self.feed = Feed(workspace, self._redraw)
+        self._panes = {pane.TITLE.lower(): pane(self.feed) for pane in PANES}
+        self.pane: Pane = next(iter(self._panes.values()))
+        self._demo = demo
+        self._approving = False
+        self._told: str | None = None
+
+    def compose(self) -> ComposeResult:
+        yield Nav({name: pane.TITLE for name, pane in self._panes.items()})
+        yield ContentSwitcher(*self._panes.values(), initial=self.pane.id)
+        yield Footer(compact=True, show_command_palette=False)
+
+    def on_mount(self) -> None:
+        self.run_worker(self.feed.run, group="feed")
+        self._redraw()
+        self.pane.enter()
+
+    def action_go(self, name: str) -> None:
+        self.pane = self._panes[name]
+        self.query_one(ContentSwitcher).current = name
+        self._redraw()
+        self.pane.enter()
+
+    def action_undo(self) -> None:
+        change = latest_undoable(self.feed.workspace.history().changes)
+        if change is None:
+            raise Refused(
+                "There is no change to undo. To do an undone one again, undo its undo in History (6)."
+            )
+        self._ask(propose_undo(self.feed.workspace, change.id))
+
+    def action_reveal(self) -> None:
+        self.feed.reveal = not self.feed.reveal
+        self._redraw()
+
+    def action_reload(self) -> None:
+        self.feed.reload()
+
+    def action_help(self) -> None:
+        keys = [
+            (self.app.get_key_display(binding), binding.tooltip or binding.description)
+            for binding in self.actions()
+            if not binding.key.isdigit()
+        ]
+        self.app.push_screen(
+            Notice(
+                self.feed,
+                f"Help: {self.pane.TITLE}",
+                Group(safe(self.pane.HELP), Text(), facts(*keys, *_GENERAL_KEYS)),
+            )
+        )
+
+    def actions(self) -> list[Binding]:
+        """What can be done here: the screen's own keys, then the general ones."""
+        bindings = [
+            active.binding for active in self.active_bindings.values() if active.node in (self.pane, self)
+        ]
+        return [
+            binding
+            for binding in bindings
+            if not binding.action.startswith(("app.focus", "screen.")) and binding.key != "escape"
+        ]
+
+    def on_pane_approve(self, message: Pane.Approve) -> None:
+        self._ask(message.proposal)
+
+    def on_overview_jump(self, message: Overview.Jump) -> None:
+        if message.need.topic is not Topic.PROBLEMS:
+            self.action_go(message.need.topic.value)
+            self.pane.attend(message.need)
+        elif survey := self.feed.survey:
+            parts = [
+                part
+                for one in survey.problems
+                for part in (safe(one.path, "strong"), safe(f"{one.message}\n"))
+            ]
+            self.app.push_screen(Notice(self.feed, "Problems with files", Group(*parts)))
+
+    def _ask(self, proposal: Proposal) -> None:
+        if not self._approving:
+            self._approving = True
+            self.run_worker(self._approve(proposal), group="approve")
+
+    async def _approve(self, proposal: Proposal) -> None:
+        workspace = self.feed.workspace
+        try:
+            shown_first = await self.feed.off_thread(lambda: preview(workspace, proposal))
+            if await self.app.push_screen_wait(Approval(self.feed, shown_first)):
+                change = await self.feed.off_thread(lambda: apply(workspace, proposal))
+                self.app.clear_notifications()
+                self.notify(shown("\n".join([change.summary, *change.notes])), title="Applied", markup=False)
+        except TrimtabError as error:
+            self.app.push_screen(Notice(self.feed, "Not applied", safe(str(error), "bad")))
+        finally:
+            self._approving = False
+            self.feed.reload()
+
+    def _redraw(self) -> None:
+        """Only the screen in view is drawn; the others catch up when they are shown."""
+        feed, host = self.feed, self.feed.workspace.host
+        state = "○ not live" if feed.trouble else "● live" if feed.survey else "reading…"
+        modes = ["secrets shown"] * feed.reveal + ["read-only"] * feed.workspace.read_only
+        place = " · ".join(modes or [host.name, "demo" if self._demo else escaped(host.profile)])
+        badges = {"inbox": len(feed.survey.waiting)} if feed.survey else {}
+        self.query_one(Nav).show(self.pane.TITLE.lower(), badges, f"{place} {state}")
+        if feed.trouble and feed.trouble != self._told:
+            self.notify(shown(feed.trouble), severity="error", markup=False)
+        self._told = feed.trouble
+        if feed.survey:
+            self.pane.show(feed.survey)

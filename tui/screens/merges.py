@@ -1,0 +1,184 @@
+"""Screen 4: skills that do the same job."""
+
+from collections.abc import Callable, Hashable, Sequence
+from itertools import combinations
+from typing import ClassVar
+
+from rich.console import Group as Stack
+from rich.console import RenderableType
+from rich.text import Text
+from textual.binding import Binding, BindingType
+
+from trimtab.core.actions.applying import preview
+from trimtab.core.actions.decisions import keep_apart
+from trimtab.core.actions.merge_sheet import MergeSheet
+from trimtab.core.actions.survey import Survey
+from trimtab.core.domain.errors import Refused
+from trimtab.core.domain.skills import SKILL_FILE
+from trimtab.core.skills.frontmatter import parse_skill
+from trimtab.core.skills.groups import Group
+from trimtab.core.text.files import plain
+from trimtab.tui.dialogs.choices import ChooseSeveral, Confirm
+from trimtab.tui.dialogs.editor import Editor
+from trimtab.tui.feed import Feed
+from trimtab.tui.present.merges import ledger_totals, ledger_view, roles
+from trimtab.tui.present.previews import preview_view
+from trimtab.tui.present.text import facts, line, safe
+from trimtab.tui.screens.pane import ListPane
+from trimtab.tui.widgets.row_list import Column
+
+_COLUMNS = (Column("Score", right=True), Column("Survivor", "x" * 24), Column("Absorbs", grows=True))
+
+
+class Merges(ListPane[Group]):
+    TITLE = "Merges"
+    HELP = (
+        "Each row is a group of skills that seem to do one job. The survivor takes the others' text, files and usage "
+        "history, and they are archived, not deleted.\n\n"
+        "What they share appears once. A little unique text goes inline and a lot goes to a linked file in "
+        "references/; l switches. The ledger (g) shows where every source line went, and still does after you edit.\n\n"
+        "Pinned and read-only skills, and those that a cron job uses, are never changed or absorbed."
+    )
+    EMPTY = "No skills look like duplicates. To merge some anyway: trimtab skills merge SURVIVOR OTHER"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("s", "survivor", "Survivor"),
+        Binding("l", "layout", "Layout"),
+        Binding("m", "members", "Choose which skills take part", show=False),
+        Binding("e", "edit", "Edit"),
+        Binding("g", "ledger", "Ledger"),
+        Binding("n", "apart", "Not dups", tooltip="Remember that these are not duplicates"),
+        Binding("a", "apply", "Apply…"),
+    ]
+
+    def __init__(self, feed: Feed) -> None:
+        super().__init__(feed)
+        self._sheets: dict[frozenset[str], MergeSheet] = {}
+        self._ledger = False
+
+    def columns(self) -> Sequence[Column]:
+        return _COLUMNS
+
+    def empty(self) -> str:
+        return "Comparing the skills…" if self.feed.groups is None else self.EMPTY
+
+    def rows(self, survey: Survey) -> Sequence[Group]:
+        return self.feed.groups or ()
+
+    def cells(self, row: Group) -> Sequence[Text | str]:
+        sheet = self._sheet(row)
+        others = sheet.absorbed or [skill for skill in row.skills if skill is not sheet.survivor]
+        note = safe("" if sheet.absorbed else "  (protected)", "warn") + safe(
+            "  (edited)" if sheet.edits else "", "accent"
+        )
+        return [
+            f"{row.score:.2f}",
+            line(sheet.survivor.name, "strong"),
+            line(", ".join(skill.name for skill in others)) + note,
+        ]
+
+    def key(self, row: Group) -> Hashable:
+        return row.key
+
+    def caption(self) -> str:
+        return "Overlapping skills"
+
+    def describe(self, row: Group, survey: Survey) -> tuple[str, Callable[[], RenderableType]]:
+        sheet, workspace, reveal, ledger = (
+            self._sheet(row),
+            self.feed.workspace,
+            self.feed.reveal,
+            self._ledger,
+        )
+
+        def build() -> RenderableType:
+            why = [("Why", row.pairs[0].reason), *roles(sheet, survey.snapshot.taken)]
+            try:
+                proposed = sheet.propose()
+            except Refused as error:
+                return Stack(facts(*why), Text(), safe(str(error), "warn"))
+            merge = proposed.merge
+            seen = workspace.host.index_view(parse_skill(merge.text).description)
+            layouts = ", ".join(
+                f"{path.rpartition('/')[2]} {layout}" for path, layout in merge.layouts.items()
+            )
+            summary = facts(
+                *why,
+                ("Layout", f"{sheet.layout}: {layouts}"),
+                ("Model sees", f"{sheet.survivor.name}: {seen}"),
+                ("Ledger", ledger_totals(merge)),
+                *(("Note", note) for note in merge.notes),
+            )
+            rest = (
+                ledger_view(merge, reveal)
+                if ledger
+                else preview_view(preview(workspace, proposed.proposal, survey.snapshot), reveal)
+            )
+            return Stack(summary, Text(), rest)
+
+        return f"{'Ledger for' if ledger else 'Merge into'} {sheet.survivor.name}", build
+
+    def action_survivor(self) -> None:
+        self._sheet(self.selected()).next_survivor()
+        self.redraw()
+
+    def action_layout(self) -> None:
+        self._sheet(self.selected()).next_layout()
+        self.redraw()
+
+    def action_ledger(self) -> None:
+        self._ledger = not self._ledger
+        self.redraw()
+
+    def action_members(self) -> None:
+        sheet = self._sheet(self.selected())
+
+        def keep(keys: list[str]) -> None:
+            sheet.take_part(keys)
+            self.redraw()
+
+        options = [(skill.path, skill.key, skill.key not in sheet.left_out) for skill in sheet.group.skills]
+        self.app.push_screen(ChooseSeveral("Which skills take part?", options, keep))
+
+    async def action_edit(self) -> None:
+        sheet = self._sheet(self.selected())
+        proposed = await self.feed.off_thread(sheet.propose)
+        edits = sheet.edits
+
+        def keep(text: str) -> None:
+            edits[SKILL_FILE] = text
+            self.redraw()
+
+        self.app.push_screen(
+            Editor(
+                f"The merged SKILL.md of {sheet.survivor.name}",
+                plain(proposed.merge.text),
+                self.feed.reveal,
+                keep,
+            )
+        )
+
+    def action_apart(self) -> None:
+        """With some skills left out, it is those that are not duplicates of the rest."""
+        sheet = self._sheet(self.selected())
+        pairs = [
+            (a, b)
+            for a, b in combinations(sheet.group.skills, 2)
+            if not sheet.left_out or (a.key in sheet.left_out) != (b.key in sheet.left_out)
+        ]
+
+        def keep() -> None:
+            keep_apart(self.feed.workspace, [(a.path, b.path) for a, b in pairs])
+            self.feed.reload()
+
+        listing = "\n".join(f"{a.name} and {b.name}" for a, b in pairs)
+        question = f"{listing}\n\nwill not be suggested together again. `trimtab skills distinct --forget` takes that back."
+        self.app.push_screen(Confirm("Not duplicates?", question, "Remember", keep))
+
+    async def action_apply(self) -> None:
+        proposed = await self.feed.off_thread(self._sheet(self.selected()).propose)
+        self.post_message(self.Approve(proposed.proposal))
+
+    def _sheet(self, group: Group) -> MergeSheet:
+        sheet = self._sheets.setdefault(group.key, MergeSheet(self.feed.workspace, group))
+        sheet.group = group
+        return sheet

@@ -1,0 +1,99 @@
+"""Screen 1: how full, how many, and what to do first."""
+
+from rich.console import Group, RenderableType
+from rich.table import Table
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.containers import Horizontal, Vertical
+from textual.message import Message
+
+from trimtab.core.actions.survey import Need, Survey, needs
+from trimtab.core.domain.skills import State
+from trimtab.tui.feed import Feed
+from trimtab.tui.present.capacity import capacity
+from trimtab.tui.present.skills import index_cost, outlook, totals
+from trimtab.tui.present.text import line, safe, since
+from trimtab.tui.screens.pane import Pane
+from trimtab.tui.widgets.row_list import Column, RowList
+from trimtab.tui.widgets.toned import Readout
+
+_LISTED = 12
+
+
+class Overview(Pane):
+    TITLE = "Overview"
+    HELP = (
+        "Each bar is one memory file, and its full width is the hard cap: past that, the agent cannot save "
+        "anything new. The soft cap (┃) leaves it room to write, and the trigger (┊) is the time to trim.\n\n"
+        "The index is the list of skills that goes into every request.\n\n"
+        "Enter on a line under “Needs you” goes to the place to deal with it. A ! marks the urgent ones."
+    )
+
+    class Jump(Message):
+        def __init__(self, need: Need) -> None:
+            super().__init__()
+            self.need = need
+
+    def __init__(self, feed: Feed) -> None:
+        super().__init__(feed)
+        self.needs = RowList[Need](_cells, lambda need: (need.topic, need.text.split()[-1]))
+        self.needs.border_title = "Needs you"
+
+    def compose(self) -> ComposeResult:
+        yield _box("memory-box", "Memory")
+        with Horizontal():
+            with Vertical(id="left"):
+                yield self.needs
+                yield _box("recent-box", "Recent changes")
+            with Vertical(id="right"):
+                yield _box("skills-box", "Skills")
+                yield _box("ageing-box", "Next to age out")
+
+    def show(self, survey: Survey) -> None:
+        snapshot = survey.snapshot
+        bars = [part for file in snapshot.memory for part in (Text(), capacity(file))]
+        self.query_one("#memory-box", Readout).show(Group(*bars[1:]))
+        self.query_one("#skills-box", Readout).show(Group(totals(snapshot), index_cost(snapshot)))
+        ageing = sorted(
+            (skill for skill in snapshot.skills if skill.next and skill.next.state is not State.ACTIVE),
+            key=lambda skill: skill.next.at if skill.next else snapshot.taken,
+        )
+        rows = [(skill.name, outlook(skill, snapshot.taken) or "") for skill in ageing[:_LISTED]]
+        self.query_one("#ageing-box", Readout).show(_two_columns(rows, "No skill is counting down."))
+        rows = [
+            (change.summary, since(change.at, snapshot.taken)) for change in survey.changes[::-1][:_LISTED]
+        ]
+        self.query_one("#recent-box", Readout).show(
+            _two_columns(rows, "None yet. What you approve is listed here, and can be undone.")
+        )
+        empty = (
+            "Looking for overlapping skills…"
+            if self.feed.groups is None
+            else "Nothing needs you. Press 2 to read the memory or 3 to browse the skills."
+        )
+        self.needs.fill(
+            (Column("", "!"), Column("", grows=True)), needs(survey, self.feed.groups or ()), empty
+        )
+
+    def on_row_list_opened(self) -> None:
+        if need := self.needs.current:
+            self.post_message(self.Jump(need))
+
+
+def _cells(need: Need) -> list[Text]:
+    return [safe("!" if need.urgent else "", "bad"), line(need.text)]
+
+
+def _box(identity: str, title: str) -> Readout:
+    box = Readout(id=identity, classes="box")
+    box.border_title = title
+    return box
+
+
+def _two_columns(rows: list[tuple[str, str]], empty: str) -> RenderableType:
+    table = Table.grid(padding=(0, 1), expand=True)
+    table.add_column(no_wrap=True, overflow="ellipsis", ratio=1)
+    table.add_column(no_wrap=True, justify="right")
+    for name, note in rows:
+        table.add_row(line(name), safe(note, "muted"))
+    return table if rows else safe(empty, "muted")

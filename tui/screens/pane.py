@@ -1,0 +1,157 @@
+"""What the numbered screens have in common."""
+
+from collections.abc import Callable, Hashable, Sequence
+from typing import ClassVar, Generic, TypeVar
+
+from rich.console import RenderableType
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Vertical
+from textual.message import Message
+from textual.widgets import Input
+
+from trimtab.core.actions.survey import Need, Survey
+from trimtab.core.domain.errors import Refused
+from trimtab.core.domain.proposal import Proposal
+from trimtab.core.safety.display import escaped, excerpt
+from trimtab.core.text.words import fold
+from trimtab.tui.feed import Feed
+from trimtab.tui.widgets.pager import Pager
+from trimtab.tui.widgets.row_list import Column, RowList
+
+T = TypeVar("T")
+
+
+class Pane(Vertical):
+    """A screen stays mounted while others are shown, so its cursor and choices last."""
+
+    TITLE: ClassVar[str]
+    HELP: ClassVar[str]
+
+    class Approve(Message):
+        """Ask the operator to approve this."""
+
+        def __init__(self, proposal: Proposal) -> None:
+            super().__init__()
+            self.proposal = proposal
+
+    def __init__(self, feed: Feed) -> None:
+        super().__init__(id=self.TITLE.lower())
+        self.feed = feed
+
+    def show(self, survey: Survey) -> None:
+        raise NotImplementedError
+
+    def enter(self) -> None:
+        self.query_one(RowList).focus()
+
+    def attend(self, need: Need) -> None:
+        """Go to what a need is about."""
+
+
+class ListPane(Pane, Generic[T]):
+    """A filter, a list, and the detail of the row that the cursor is on."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("slash", "filter", "Filter", show=False),
+        Binding("escape", "back", "Close the detail or clear the filter", show=False),
+    ]
+    EMPTY: ClassVar[str]
+
+    def __init__(self, feed: Feed) -> None:
+        super().__init__(feed)
+        self.list = RowList[T](self.cells, self.key)
+        self.detail = Pager(feed)
+        self.filter = Input(
+            placeholder="Filter. Enter keeps it, Esc clears it.", compact=True, select_on_focus=False
+        )
+        self.filter.display = False
+
+    def columns(self) -> Sequence[Column]:
+        raise NotImplementedError
+
+    def rows(self, survey: Survey) -> Sequence[T]:
+        raise NotImplementedError
+
+    def cells(self, row: T) -> Sequence[Text | str]:
+        raise NotImplementedError
+
+    def key(self, row: T) -> Hashable:
+        raise NotImplementedError
+
+    def describe(self, row: T, survey: Survey) -> tuple[str, Callable[[], RenderableType]]:
+        """The detail's title, and a function that builds it off the interface thread."""
+        raise NotImplementedError
+
+    def filtered(self, rows: Sequence[T], query: str) -> Sequence[T]:
+        words = fold(query).split()
+        return [
+            row for row in rows if all(word in fold(" ".join(map(str, self.cells(row)))) for word in words)
+        ]
+
+    def caption(self) -> str:
+        return self.TITLE
+
+    def empty(self) -> str:
+        return self.EMPTY
+
+    def compose(self) -> ComposeResult:
+        yield from (self.filter, self.list, self.detail)
+
+    def show(self, survey: Survey) -> None:
+        rows = self.rows(survey)
+        empty = "Nothing matches the filter. Esc clears it." if rows else self.empty()
+        self.list.fill(self.columns(), self.filtered(rows, self.filter.value), empty)
+        self.list.border_title = Text(self.caption())
+        self.on_row_list_moved()
+
+    def redraw(self) -> None:
+        if self.feed.survey:
+            self.show(self.feed.survey)
+
+    def enter(self) -> None:
+        (self.detail if self.has_class("-zoomed") else self.list).focus()
+
+    def selected(self) -> T:
+        row = self.list.current
+        if row is None:
+            raise Refused("There is nothing in the list to do that to.")
+        return row
+
+    def set_filter(self, query: str) -> None:
+        self.remove_class("-zoomed")
+        self.filter.value, self.filter.display = query, bool(query)
+        self.redraw()
+        self.list.focus()
+
+    def action_filter(self) -> None:
+        self.remove_class("-zoomed")
+        self.filter.display = True
+        self.filter.focus()
+
+    def action_back(self) -> None:
+        self.set_filter(self.filter.value if self.detail.has_focus else "")
+
+    def on_input_changed(self) -> None:
+        self.redraw()
+
+    def on_input_submitted(self) -> None:
+        self.set_filter(self.filter.value)
+
+    def on_row_list_moved(self) -> None:
+        row, survey = self.list.current, self.feed.survey
+        title, build = self.describe(row, survey) if row is not None and survey else ("", str)
+        self.detail.border_title = Text(escaped(excerpt(title, 100)))
+        self.detail.show(build, None if row is None else self.key(row))
+        self.list.border_subtitle = (
+            f"{self.list.cursor + 1:,} of {len(self.list.rows):,}" if self.list.rows else ""
+        )
+        self.detail.border_subtitle = (
+            "" if row is None else "Esc: back" if self.has_class("-zoomed") else "Enter: full size"
+        )
+
+    def on_row_list_opened(self) -> None:
+        self.add_class("-zoomed")
+        self.detail.focus()
+        self.on_row_list_moved()

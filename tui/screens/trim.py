@@ -1,0 +1,185 @@
+"""Screen 2: a verdict for every memory entry."""
+
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import ClassVar
+
+from rich.console import Group, RenderableType
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+
+from trimtab.core.actions.gate import rule_on
+from trimtab.core.actions.survey import Need, Survey
+from trimtab.core.actions.trim_sheet import NeedsWording, TrimSheet, subject_of
+from trimtab.core.actions.trimming import Outlook, outlook, shortfall
+from trimtab.core.domain.errors import Refused
+from trimtab.core.domain.intents import Destination, EntryIntent, KeepEntry, MoveEntry, Verdict, left_behind
+from trimtab.core.domain.proposal import Item
+from trimtab.tui.dialogs.destination import ChooseDestination
+from trimtab.tui.dialogs.editor import Editor
+from trimtab.tui.feed import Feed
+from trimtab.tui.present.capacity import before_and_after
+from trimtab.tui.present.items import action, effect, item_detail, target_of
+from trimtab.tui.present.text import line, safe, signed
+from trimtab.tui.screens.pane import ListPane
+from trimtab.tui.widgets.row_list import Column
+from trimtab.tui.widgets.toned import Readout
+
+_COLUMNS = (
+    Column("", "✓"),
+    Column("Verdict"),
+    Column("Chars", "−1,000", right=True),
+    Column("File", "memory"),
+    Column("Entry", "x" * 44, grows=True),
+    Column("Kind", "skill-inventory", optional=True),
+)
+
+
+class Trim(ListPane[Item]):
+    TITLE = "Trim"
+    HELP = (
+        "Every entry has a verdict. KEEP leaves it. TRIM shortens it. MOVE sends it to a skill, the memory bank or "
+        "the user's file. REMOVE takes it out; History can bring it back.\n\n"
+        "A ✓ marks what will be applied. Space leaves an item out this time. Choosing another verdict is "
+        "remembered, and the old one is not proposed again for that text.\n\n"
+        "Nothing is written until you press a, read the diff and say yes."
+    )
+    EMPTY = "There are no entries yet. They appear here as the agent saves them."
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("space", "toggle_item", "Include"),
+        Binding("K", "verdict('KEEP')", "Keep", group=(_VERDICT := Binding.Group("Verdict", compact=True))),
+        Binding("T", "verdict('TRIM')", "Trim", group=_VERDICT),
+        Binding("M", "verdict('MOVE')", "Move", group=_VERDICT),
+        Binding("R", "verdict('REMOVE')", "Remove", group=_VERDICT),
+        Binding("e", "edit", "Edit"),
+        Binding("d", "destination", "Move to…"),
+        Binding("a", "apply", "Apply…"),
+    ]
+
+    def __init__(self, feed: Feed) -> None:
+        super().__init__(feed)
+        self.bars = Readout(id="bars")
+        self._sheet: TrimSheet | None = None
+        self._outlook = Outlook({}, {})
+
+    def compose(self) -> ComposeResult:
+        yield self.bars
+        yield from super().compose()
+
+    def columns(self) -> Sequence[Column]:
+        return _COLUMNS
+
+    def rows(self, survey: Survey) -> Sequence[Item]:
+        self._sheet = self._sheet or TrimSheet(self.feed.workspace, survey.snapshot, survey.trim)
+        self._sheet.follow(survey.snapshot, survey.trim)
+        items, files = self._sheet.items, survey.snapshot.memory
+        self._outlook = outlook(self.feed.workspace.host, survey.snapshot, items)
+        sizes = [(file, self._outlook.after[file.target]) for file in files]
+        remarks = [f"{file.name}: {note}" for file in files if (note := file.problem or file.misreading)]
+        remarks += [note for file, after in sizes if (note := shortfall(file, after))]
+        self.bars.show(Group(before_and_after(sizes), *(safe(remark, "warn") for remark in remarks)))
+        return sorted(items, key=lambda item: isinstance(item.intent, EntryIntent))  # repairs first
+
+    def cells(self, row: Item) -> Sequence[Text | str]:
+        intent, target = row.intent, target_of(row)
+        text = (
+            intent.entry.text
+            if isinstance(intent, EntryIntent)
+            else "Rewrite the layout so that the agent reads these entries"
+        )
+        mark = safe("✓", "good") if row.acts else "" if isinstance(intent, KeepEntry) else safe("–", "muted")
+        delta = safe(signed(self._outlook.deltas[row.n].get(target, 0)), "" if row.acts else "muted")
+        kind = safe(row.kind, "warn" if row.kind == "conflict" else "muted")
+        return [
+            mark,
+            action(row),
+            delta,
+            safe(target.value, "muted"),
+            line(text, reveal=self.feed.reveal),
+            kind,
+        ]
+
+    def key(self, row: Item) -> Hashable:
+        return subject_of(row)
+
+    def caption(self) -> str:
+        acting = sum(item.acts for item in self._sheet.items) if self._sheet else 0
+        return f"Entries · {acting} to apply" if acting else "Entries · nothing to apply"
+
+    def describe(self, row: Item, survey: Survey) -> tuple[str, Callable[[], RenderableType]]:
+        snapshot, deltas, reveal = survey.snapshot, self._outlook.deltas[row.n], self.feed.reveal
+
+        def build() -> RenderableType:
+            ruling = rule_on([row] if row.acts else [], snapshot, self.feed.workspace.host)
+            refusals = [safe(f"✗ Cannot apply: {one.message}", "bad") for one in ruling.objections if one.n]
+            warnings = [safe(f"! {warning}", "warn") for warning in ruling.warnings]
+            return Group(*refusals, *warnings, item_detail(row, snapshot, deltas, reveal))
+
+        left_out = "" if row.selected else " · left out"
+        return f"{row.n}. {action(row)} · {row.kind} · {effect(row, deltas, snapshot)}{left_out}", build
+
+    def attend(self, need: Need) -> None:
+        self.set_filter("")
+        if isinstance(need.focus, Item):
+            subjects = [subject_of(item) for item in self.list.rows]
+            self.list.go_to(subjects.index(subject) if (subject := subject_of(need.focus)) in subjects else 0)
+
+    def action_toggle_item(self) -> None:
+        if isinstance((item := self.selected()).intent, KeepEntry):
+            raise Refused(
+                "KEEP changes nothing, so there is nothing to leave out. T, M or R gives it another verdict."
+            )
+        with self._changing() as sheet:
+            sheet.toggle(item)
+
+    def action_verdict(self, verdict: str) -> None:
+        try:
+            with self._changing() as sheet:
+                sheet.set_verdict(self.selected(), Verdict(verdict))
+        except NeedsWording:
+            self.action_edit()
+
+    def action_edit(self) -> None:
+        item, intent = self._selected_entry()
+        pointer = isinstance(intent, MoveEntry) and intent.pointer is not None
+
+        def keep(text: str) -> None:
+            with self._changing() as sheet:
+                sheet.reword(item, text)
+
+        title = "The pointer that stays behind" if pointer else "The entry's new wording"
+        self.app.push_screen(Editor(title, left_behind(intent) or intent.entry.text, self.feed.reveal, keep))
+
+    def action_destination(self) -> None:
+        item, intent = self._selected_entry()
+
+        def keep(destination: Destination) -> None:
+            with self._changing() as sheet:
+                sheet.send(item, destination)
+
+        with self._changing() as sheet:
+            current = [intent.destination] if isinstance(intent, MoveEntry) else []
+            choices = list(dict.fromkeys([*current, *sheet.destinations(intent.entry)]))
+            self.app.push_screen(ChooseDestination(choices, sheet.snapshot, keep))
+
+    def action_apply(self) -> None:
+        proposal = self._sheet.proposal() if self._sheet else None
+        if proposal is None or not proposal.acting:
+            raise Refused("There is nothing to apply: every entry is kept or left out.")
+        self.post_message(self.Approve(proposal))
+
+    def _selected_entry(self) -> tuple[Item, EntryIntent]:
+        item = self.selected()
+        if not isinstance(item.intent, EntryIntent):
+            raise Refused("A repair has no wording or destination. Space includes it or leaves it out.")
+        return item, item.intent
+
+    @contextmanager
+    def _changing(self) -> Iterator[TrimSheet]:
+        if self._sheet is None:
+            raise Refused("The home has not been read yet.")
+        try:
+            yield self._sheet
+        finally:
+            self.redraw()

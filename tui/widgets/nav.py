@@ -1,0 +1,31 @@
+"""The top line: the screens, and which home this is."""
+
+from collections.abc import Mapping
+
+from textual.app import ComposeResult
+from textual.containers import Horizontal
+from textual.widgets import Label
+
+
+class Tab(Label):
+    async def on_click(self) -> None:
+        await self.run_action(f"screen.go('{self.name}')")
+
+
+class Nav(Horizontal):
+    def __init__(self, titles: Mapping[str, str]) -> None:
+        super().__init__()
+        self._titles = titles
+
+    def compose(self) -> ComposeResult:
+        for name in self._titles:
+            yield Tab(name=name, markup=False)
+        yield Label(id="whereabouts", markup=False)
+
+    def show(self, current: str, badges: Mapping[str, int], whereabouts: str) -> None:
+        for number, (tab, (name, title)) in enumerate(
+            zip(self.query(Tab), self._titles.items(), strict=True), 1
+        ):
+            tab.update(f"{number} {title}" + (f" ({badges[name]})" if badges.get(name) else ""))
+            tab.set_class(name == current, "-current")
+        self.query_one("#whereabouts", Label).update(whereabouts)
