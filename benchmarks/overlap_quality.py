@@ -20,9 +20,7 @@ def score(name, report=None):
     true = {pair for pair, same in labels.items() if same}
     skills, finder = open_workspace(home, read_only=True).snapshot().skills, OverlapFinder()
     suggested = {frozenset((pair.a.path, pair.b.path)) for pair in finder.suggested(skills, Decisions())}
-    ranked = {
-        frozenset((pair.a.path, pair.b.path)): pair.score for pair in finder.best(skills, len(skills) ** 2)
-    }
+    ranked = {frozenset((pair.a.path, pair.b.path)): pair.score for pair in finder.best(skills, len(skills) ** 2)}
     contests = [(ranked[yes] > ranked[no]) for yes in true for no in labels.keys() - true]
     for pair in suggested ^ true if report else ():
         report("missed" if pair in true else "wrong ", f"{ranked[pair]:.2f}", *sorted(pair))

@@ -96,11 +96,7 @@ class Offer:
 
     def _print_text(self) -> None:
         if not self._as_json:
-            show(
-                *_proposal_view(
-                    self._proposal, self._preview, self._snapshot, self._deltas, self._reveal, self.lead
-                )
-            )
+            show(*_proposal_view(self._proposal, self._preview, self._snapshot, self._deltas, self._reveal, self.lead))
 
 
 def _proposal_view(

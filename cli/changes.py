@@ -25,12 +25,7 @@ def inbox(context: typer.Context, as_json: Json = False) -> None:
     workspace = open_home(context)
     found = waiting(workspace, workspace.snapshot())
     if as_json:
-        emit(
-            [
-                {"id": one.id, "source": one.source, "summary": one.summary, "status": one.status}
-                for one in found
-            ]
-        )
+        emit([{"id": one.id, "source": one.source, "summary": one.summary, "status": one.status} for one in found])
         return
     rows = ((one.id, safe(one.status, STATUS_TONES[one.status]), one.source, one.summary) for one in found)
     empty = "The inbox is empty. Try `trimtab memory trim` or `trimtab skills overlaps`."
@@ -58,9 +53,7 @@ def show_one(context: typer.Context, identity: Id, reveal: Reveal = False, as_js
 def apply(
     context: typer.Context,
     identity: Id,
-    only: Annotated[
-        str | None, typer.Option(metavar="N,…", help="Just these items. The others are dropped.")
-    ] = None,
+    only: Annotated[str | None, typer.Option(metavar="N,…", help="Just these items. The others are dropped.")] = None,
     yes: Yes = False,
     reveal: Reveal = False,
     as_json: Json = False,
@@ -106,9 +99,7 @@ def history(context: typer.Context, as_json: Json = False) -> None:
     show_table(("ID", "When", "Status", "Summary*"), rows, "Trimtab has not changed anything in this home.")
 
 
-def undo(
-    context: typer.Context, identity: Id, yes: Yes = False, reveal: Reveal = False, as_json: Json = False
-) -> None:
+def undo(context: typer.Context, identity: Id, yes: Yes = False, reveal: Reveal = False, as_json: Json = False) -> None:
     """Take one change back, keeping what has happened since."""
     workspace = open_home(context)
     Offer(workspace, propose_undo(workspace, identity), workspace.snapshot(), as_json, reveal).decide(yes)

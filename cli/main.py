@@ -32,15 +32,11 @@ app.command()(changes.undo)
 @app.callback(invoke_without_command=True)
 def trimtab(
     context: typer.Context,
-    home: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="The agent's home, exactly this folder.")
-    ] = None,
+    home: Annotated[Path | None, typer.Option(metavar="DIR", help="The agent's home, exactly this folder.")] = None,
     host: Annotated[str | None, typer.Option(metavar="NAME", help="The kind of agent: hermes.")] = None,
     profile: Annotated[str | None, typer.Option(metavar="NAME", help="One of the host's profiles.")] = None,
     read_only: Annotated[bool, typer.Option("--read-only", help="Write nothing in the home.")] = False,
-    demo: Annotated[
-        bool, typer.Option("--demo", help="Work on a throwaway copy of a built-in home.")
-    ] = False,
+    demo: Annotated[bool, typer.Option("--demo", help="Work on a throwaway copy of a built-in home.")] = False,
     show_version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
 ) -> None:
     """See what fills an agent's memory and which of its skills overlap. Nothing changes until you approve.
@@ -51,9 +47,7 @@ def trimtab(
         print(f"trimtab {version('trimtab')}")
         raise typer.Exit
     if demo and (home or profile):
-        raise typer.BadParameter(
-            "it has a home of its own, so leave out --home and --profile", param_hint="--demo"
-        )
+        raise typer.BadParameter("it has a home of its own, so leave out --home and --profile", param_hint="--demo")
     context.obj = Options(home and home.expanduser(), host, profile, read_only, demo)
     if context.invoked_subcommand is None:
         workspace = open_home(context)

@@ -27,25 +27,17 @@ Only = Annotated[Target | None, typer.Option("--target", case_sensitive=False, h
 
 
 @app.command("show")
-def show_memory(
-    context: typer.Context, target: Only = None, reveal: Reveal = False, as_json: Json = False
-) -> None:
+def show_memory(context: typer.Context, target: Only = None, reveal: Reveal = False, as_json: Json = False) -> None:
     """List the entries."""
     files = _files(open_home(context).snapshot(), target)
     if as_json:
-        rows = [
-            documents.memory_file(file) | {"texts": file.entries, "misreading": file.misreading}
-            for file in files
-        ]
+        rows = [documents.memory_file(file) | {"texts": file.entries, "misreading": file.misreading} for file in files]
         emit(rows, reveal)
         return
     for file in files:
         if file.chars is not None:
             show(safe(f"{file.name}  {reading(file.budget, file.chars)}", "strong"))
-            entries = (
-                (str(n), f"{len(text):,}", safe(text, reveal=reveal))
-                for n, text in enumerate(file.entries, 1)
-            )
+            entries = ((str(n), f"{len(text):,}", safe(text, reveal=reveal)) for n, text in enumerate(file.entries, 1))
             show_table((">#", ">Chars", "Entry*"), entries, "No entries yet.")
             print()
 
@@ -87,9 +79,7 @@ def trim(
     snapshot = workspace.snapshot()
     files = _files(snapshot, target)
     warn(load_decisions(workspace)[1])
-    sheet = TrimSheet(
-        workspace, snapshot, trim_items(workspace, snapshot, [file.target for file in files], fresh)
-    )
+    sheet = TrimSheet(workspace, snapshot, trim_items(workspace, snapshot, [file.target for file in files], fresh))
     for n, _ in (*chosen, *sent, *worded):
         sheet.item(n)  # a wrong number stops the command before any choice is remembered
     for n, verdict in chosen:
@@ -118,9 +108,7 @@ def trim(
 @app.command()
 def removed(
     context: typer.Context,
-    query: Annotated[
-        list[str] | None, typer.Argument(help="Words that the entry or its reason must have.")
-    ] = None,
+    query: Annotated[list[str] | None, typer.Argument(help="Words that the entry or its reason must have.")] = None,
     reveal: Reveal = False,
     as_json: Json = False,
 ) -> None:
@@ -128,9 +116,7 @@ def removed(
     workspace = open_home(context)
     snapshot = workspace.snapshot()
     found = [
-        one
-        for one in removed_entries(workspace.history().changes, snapshot)
-        if one.matches(" ".join(query or ()))
+        one for one in removed_entries(workspace.history().changes, snapshot) if one.matches(" ".join(query or ()))
     ]
     if as_json:
         emit(list(map(documents.removed, found)), reveal)

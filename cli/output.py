@@ -46,10 +46,12 @@ def show_table(headers: Iterable[str], rows: Iterable[Iterable[Text | str]], emp
     """A header that starts with `>` is aligned right; one that ends with `*` may wrap."""
     table = Table(box=None, pad_edge=False, header_style="muted", padding=(0, 1))
     for header in headers:
-        justify = "right" if header.startswith(">") else "left"
         table.add_column(
-            header.strip(">*"), justify=justify, no_wrap=not header.endswith("*"), overflow="fold"
-        )  # type: ignore[arg-type]
+            header.strip(">*"),
+            justify="right" if header.startswith(">") else "left",
+            no_wrap=not header.endswith("*"),
+            overflow="fold",
+        )
     for row in rows:
         table.add_row(*(safe(cell) if isinstance(cell, str) else cell for cell in row))
     show(table if table.row_count else safe(empty))

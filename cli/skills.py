@@ -38,20 +38,14 @@ def list_skills(
     query: Annotated[
         list[str] | None, typer.Argument(help="Words to filter by, such as a name, a state or an origin.")
     ] = None,
-    state: Annotated[
-        State | None, typer.Option(case_sensitive=False, help="Just the skills in this state.")
-    ] = None,
+    state: Annotated[State | None, typer.Option(case_sensitive=False, help="Just the skills in this state.")] = None,
     sort: Annotated[Order, typer.Option(case_sensitive=False)] = Order.NAME,
     as_json: Json = False,
 ) -> None:
     """List every skill, archived ones too."""
     snapshot = open_home(context).snapshot()
     warn(snapshot.problems)
-    skills = [
-        skill
-        for skill in arrange(snapshot.skills, " ".join(query or ()), sort)
-        if state in (None, skill.state)
-    ]
+    skills = [skill for skill in arrange(snapshot.skills, " ".join(query or ()), sort) if state in (None, skill.state)]
     if as_json:
         emit(list(map(documents.skill, skills)))
         return
@@ -102,9 +96,7 @@ def overlaps(
     workspace = open_home(context)
     snapshot, (decisions, faults), finder = workspace.snapshot(), load_decisions(workspace), OverlapFinder()
     warn([*snapshot.problems, *faults])
-    pairs = (
-        finder.suggested(snapshot.skills, decisions) if limit is None else finder.best(snapshot.skills, limit)
-    )
+    pairs = finder.suggested(snapshot.skills, decisions) if limit is None else finder.best(snapshot.skills, limit)
     if as_json:
         emit(
             [
@@ -134,14 +126,10 @@ def _group_lines(group: Group) -> list[Text]:
     lines = [safe(f"{group.score:.2f}  " + ", ".join(skill.name for skill in group.skills), "strong")]
     lines += [safe(f"      {group.pairs[0].reason}")]
     lines += [
-        safe(f"      {skill.name} stays as it is: {why}.", "warn")
-        for skill in group.skills
-        if (why := skill.protected)
+        safe(f"      {skill.name} stays as it is: {why}.", "warn") for skill in group.skills if (why := skill.protected)
     ]
     if group.mergeable:
-        command = shlex.join(
-            ["trimtab", "skills", "merge", survivor.path, *(skill.path for skill in group.absorbable)]
-        )
+        command = shlex.join(["trimtab", "skills", "merge", survivor.path, *(skill.path for skill in group.absorbable)])
         lines += [
             safe(f"      Keep {survivor.name}: {why_survivor(group)}."),
             safe(f"      {command}", "accent"),
@@ -159,9 +147,7 @@ def merge(
     layout: Annotated[
         Layout, typer.Option(case_sensitive=False, help="Where text that only an absorbed skill has goes.")
     ] = Layout.AUTO,
-    result: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Your own text for the merged SKILL.md.")
-    ] = None,
+    result: Annotated[Path | None, typer.Option(metavar="FILE", help="Your own text for the merged SKILL.md.")] = None,
     ledger: Annotated[bool, typer.Option("--ledger", help="List where every source line goes.")] = False,
     yes: Yes = False,
     reveal: Reveal = False,

@@ -1,6 +1,7 @@
 """`trimtab status`."""
 
 import typer
+from rich.constrain import Constrain
 from rich.text import Text
 
 from trimtab.cli import documents
@@ -11,7 +12,6 @@ from trimtab.core.text.words import count
 from trimtab.tui.present.capacity import capacity
 from trimtab.tui.present.skills import index_cost, totals
 from trimtab.tui.present.text import safe
-from rich.constrain import Constrain
 
 _WIDTH = 78
 

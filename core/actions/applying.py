@@ -43,9 +43,7 @@ class Preview(Struct, frozen=True):
     def refusal(self) -> Refused:
         message = "\n".join(map(str, self.objections))
         return (
-            Outdated(f"Outdated, so nothing was changed. {message}")
-            if self.status == "outdated"
-            else Refused(message)
+            Outdated(f"Outdated, so nothing was changed. {message}") if self.status == "outdated" else Refused(message)
         )
 
 
@@ -65,9 +63,7 @@ def apply(workspace: Workspace, proposal: Proposal) -> Change:
         if shown.objections:
             raise shown.refusal()
         notes = (*shown.notes, *workspace.host.notices([step.path for step in plan.steps]))
-        change = Change(
-            proposal.id, snapshot.taken, proposal.source, shown.summary, proposal.acting, plan.steps, notes
-        )
+        change = Change(proposal.id, snapshot.taken, proposal.source, shown.summary, proposal.acting, plan.steps, notes)
         change = commit(workspace.state, change, plan)
         discard(workspace, proposal.id)
         return change
@@ -96,9 +92,7 @@ def _prepare(workspace: Workspace, proposal: Proposal, snapshot: Snapshot) -> tu
     files = differences(plan.steps, plan.blobs.__getitem__)
     written = {step.path for step in plan.steps if isinstance(step, PutFile)}
     sizes = tuple(
-        Resize(file, host.size_of(draft.text(file.path) or ""))
-        for file in snapshot.memory
-        if file.path in written
+        Resize(file, host.size_of(draft.text(file.path) or "")) for file in snapshot.memory if file.path in written
     )
     warnings = (*ruling.warnings, *(_undo_warnings(sizes, files) if undo else ()))
     return Preview(summary, (), warnings, tuple(notes), sizes, files), plan

@@ -144,9 +144,7 @@ class _Gate:
     def _removal(self, intent: RemoveEntry) -> None:
         if survivor := intent.survivor:
             if survivor not in self._present:
-                raise Outdated(
-                    f"it was to go in favour of “{excerpt(survivor.text)}”, which is no longer there."
-                )
+                raise Outdated(f"it was to go in favour of “{excerpt(survivor.text)}”, which is no longer there.")
             if survivor in self._removed:
                 raise Refused(
                     f"it goes in favour of “{excerpt(survivor.text)}”, which is being removed too. Keep one of them."
@@ -159,9 +157,7 @@ class _Gate:
     def _move(self, intent: MoveEntry) -> None:
         text, place = intent.entry.text, intent.destination.place
         if has_secret(text):
-            raise Refused(
-                "it holds a secret, and a secret is never moved. Remove it, or trim the secret out first."
-            )
+            raise Refused("it holds a secret, and a secret is never moved. Remove it, or trim the secret out first.")
         if why := self._host.blocked(text):
             raise Refused(f"moving it would get it past the host's filter ({why}). Reword it or remove it.")
         if place is Place.USER:
@@ -189,15 +185,12 @@ class _Gate:
         survivor, *absorbed = skills = [self._skill(ref.path) for ref in (intent.survivor, *intent.absorbed)]
         check_mergeable(survivor, absorbed)
         packages = [
-            _unchanged(skill, ref)
-            for skill, ref in zip(skills, (intent.survivor, *intent.absorbed), strict=True)
+            _unchanged(skill, ref) for skill, ref in zip(skills, (intent.survivor, *intent.absorbed), strict=True)
         ]
         for skill, ref in zip(absorbed, intent.absorbed, strict=True):
             if skill.last_activity != ref.last_activity:
                 raise Outdated(f"{skill.name} has been used since this merge was proposed.")
-        sources = "\n".join(
-            text for p in packages for text in (p.text, *(file.text or "" for file in p.files))
-        )
+        sources = "\n".join(text for p in packages for text in (p.text, *(file.text or "" for file in p.files)))
         inside = os.path.realpath(survivor.folder) + os.sep
         for file in intent.files:
             if not os.path.realpath(survivor.folder / file.path).startswith(inside):

@@ -33,9 +33,7 @@ def save(workspace: Workspace, proposal: Proposal) -> None:
 
 def waiting_ids(workspace: Workspace) -> list[str]:
     """A crash can leave the file of a proposal that was applied, so those are passed over."""
-    ids = {
-        path.stem for path in (workspace.state.path / "proposals").glob("*.json") if _ID.fullmatch(path.stem)
-    }
+    ids = {path.stem for path in (workspace.state.path / "proposals").glob("*.json") if _ID.fullmatch(path.stem)}
     return sorted(ids - workspace.history().spent_ids) if ids else []
 
 

@@ -33,9 +33,7 @@ class MergeSheet:
     def absorbed(self) -> list[Skill]:
         out = {*self.left_out, self.survivor.key}
         return [
-            skill
-            for skill in self.group.skills
-            if skill.key not in out and skill.changeable and not skill.anchored
+            skill for skill in self.group.skills if skill.key not in out and skill.changeable and not skill.anchored
         ]
 
     @property
@@ -49,9 +47,7 @@ class MergeSheet:
         return propose_merge(self._workspace, self.survivor, self.absorbed, self.layout, dict(self.edits))
 
     def next_survivor(self) -> None:
-        able = [
-            skill.key for skill in self.group.skills if skill.changeable and skill.key not in self.left_out
-        ]
+        able = [skill.key for skill in self.group.skills if skill.changeable and skill.key not in self.left_out]
         if len(able) < 2:
             raise Refused("No other skill in this group may be changed, so no other can survive.")
         self._survivor = able[(able.index(self.survivor.key) + 1) % len(able)]

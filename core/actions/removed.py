@@ -53,7 +53,5 @@ def propose_restore(workspace: Workspace, removed_id: str, snapshot: Snapshot) -
     for removed in removed_entries(workspace.history().changes, snapshot):
         if removed.id == removed_id.strip().lower():
             intent = RestoreEntry(removed.intent.entry, left_behind(removed.intent))
-            return new_proposal(
-                workspace, "restore", [Item(1, intent, removed.kind, f"Taken out by {removed.id}.")]
-            )
+            return new_proposal(workspace, "restore", [Item(1, intent, removed.kind, f"Taken out by {removed.id}.")])
     raise TrimtabError(f"There is no removed entry {removed_id!r}. See `trimtab memory removed`.")

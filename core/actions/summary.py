@@ -25,9 +25,7 @@ def summarise(items: Sequence[Item], snapshot: Snapshot) -> str:
     if edits:
         verdicts = Counter(map(verdict_of, edits))
         files = " and ".join(dict.fromkeys(snapshot.file(edit.entry.target).name for edit in edits))
-        parts.append(
-            f"Trim {files}: " + ", ".join(f"{verdicts[v]} {done}" for v, done in _DONE.items() if verdicts[v])
-        )
+        parts.append(f"Trim {files}: " + ", ".join(f"{verdicts[v]} {done}" for v, done in _DONE.items() if verdicts[v]))
     for item in items:
         intent = item.intent
         if isinstance(intent, RepairMemory):

@@ -103,7 +103,5 @@ def _elsewhere(survey: Survey, groups: Sequence[Group]) -> Iterator[Need]:
     if mergeable := sum(group.mergeable for group in groups):
         yield Need(False, f"{count(mergeable, 'group')} of overlapping skills", Topic.MERGES)
     for label, trouble in (("same name", "share a name"), ("look-alike", "read the same in the index")):
-        if affected := sum(
-            any(remark.label == label for remark in skill.remarks) for skill in survey.snapshot.skills
-        ):
+        if affected := sum(any(remark.label == label for remark in skill.remarks) for skill in survey.snapshot.skills):
             yield Need(False, f"{affected} skills {trouble}", Topic.SKILLS, label)

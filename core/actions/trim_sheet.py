@@ -68,9 +68,7 @@ class TrimSheet:
             replace(self._chosen.get(subject, item), n=item.n, selected=subject not in self._left_out)
             for subject, item in self._proposed.items()
         ]
-        going = {
-            item.intent.entry for item in items if item.selected and isinstance(item.intent, RemoveEntry)
-        }
+        going = {item.intent.entry for item in items if item.selected and isinstance(item.intent, RemoveEntry)}
         return [
             replace(item, selected=False, reason="Left out: the entry that it gives way to is being removed.")
             if isinstance(item.intent, RemoveEntry) and item.intent.survivor in going
@@ -102,9 +100,7 @@ class TrimSheet:
         elif verdict is Verdict.TRIM:
             wording = without_secrets(entry.text) if has_secret(entry.text) else shorten(entry.text)
             if wording is None:
-                raise NeedsWording(
-                    f"The rules find nothing to cut in item {item.n}, so it needs your wording."
-                )
+                raise NeedsWording(f"The rules find nothing to cut in item {item.n}, so it needs your wording.")
             self.reword(item, wording)
         else:
             self._choose(KeepEntry(entry) if verdict is Verdict.KEEP else RemoveEntry(entry))
@@ -115,9 +111,7 @@ class TrimSheet:
         if isinstance(intent, MoveEntry) and intent.pointer is not None:
             self._choose(replace(intent, pointer=text))
         else:
-            self._choose(
-                KeepEntry(intent.entry) if text == intent.entry.text else TrimEntry(intent.entry, text)
-            )
+            self._choose(KeepEntry(intent.entry) if text == intent.entry.text else TrimEntry(intent.entry, text))
 
     def send(self, item: Item, destination: Destination) -> None:
         if destination.place is Place.SKILL:
@@ -129,9 +123,7 @@ class TrimSheet:
 
     def destinations(self, entry: Entry) -> list[Destination]:
         """Where an entry could go, the likeliest first."""
-        related = [
-            s for s in destinations.skills_about(entry.text, self.snapshot, widely=True) if s.changeable
-        ]
+        related = [s for s in destinations.skills_about(entry.text, self.snapshot, widely=True) if s.changeable]
         new = destinations.new_skill_for(entry.text, destinations.taken_names(self.snapshot))
         skills = [new, *(Destination(Place.SKILL, skill.path) for skill in related)]
         notes = [destinations.topic_for(entry.text), Destination(Place.HANDOFF)]
@@ -146,9 +138,7 @@ class TrimSheet:
         first = self._first[entry]
         self._left_out.discard(entry)
         was = verdict_of(_entry_intent(self._chosen.get(entry, self._proposed[entry])))
-        self._chosen[entry] = (
-            first if intent == first.intent else replace(first, intent=intent, reason="Your choice.")
-        )
+        self._chosen[entry] = first if intent == first.intent else replace(first, intent=intent, reason="Your choice.")
         if verdict_of(intent) is not was:
             overrule(self._workspace, entry, verdict_of(_entry_intent(first)), verdict_of(intent))
 

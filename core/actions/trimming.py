@@ -7,7 +7,7 @@ from msgspec import Struct
 from trimtab.core.actions.decisions import Decisions, load_decisions
 from trimtab.core.actions.workspace import Workspace
 from trimtab.core.domain.errors import Unreadable
-from trimtab.core.domain.intents import KeepEntry, MoveEntry, Place, RepairMemory
+from trimtab.core.domain.intents import KeepEntry, MoveEntry, Place, RepairMemory, TrimEntry
 from trimtab.core.domain.memory import MemoryFile, Target
 from trimtab.core.domain.proposal import Item
 from trimtab.core.domain.skills import Skill
@@ -29,7 +29,9 @@ def trim_items(
 ) -> list[Item]:
     """An item for every entry, in file order, then any repairs. `fresh` ignores earlier overrulings."""
     decisions = Decisions() if fresh else load_decisions(workspace)[0]
-    advisers = Advisers(_text_if_readable, workspace.host.blocked, decisions.overrules)
+    past = (item.intent for change in workspace.history().changes for item in change.items)
+    approved = {intent.new_text for intent in past if isinstance(intent, TrimEntry)}
+    advisers = Advisers(_text_if_readable, workspace.host.blocked, decisions.overrules, approved)
     items = [
         Item(n, one.intent, one.kind.value, one.reason)
         for n, one in enumerate(plan_trim(snapshot, targets, advisers), 1)
@@ -56,12 +58,9 @@ def outlook(host: Host, snapshot: Snapshot, items: Sequence[Item]) -> Outlook:
     acting = [item for item in items if item.acts]
     deltas: dict[int, Deltas] = {}
     for group in (items, acting) if any(not item.selected for item in items) else (items,):
-        deltas |= zip(
-            (item.n for item in group), host.measure([item.intent for item in group], snapshot), strict=True
-        )
+        deltas |= zip((item.n for item in group), host.measure([item.intent for item in group], snapshot), strict=True)
     after = {
-        f.target: (f.chars or 0) + sum(deltas[item.n].get(f.target, 0) for item in acting)
-        for f in snapshot.memory
+        f.target: (f.chars or 0) + sum(deltas[item.n].get(f.target, 0) for item in acting) for f in snapshot.memory
     }
     return Outlook(deltas, after)
 

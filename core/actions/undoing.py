@@ -55,9 +55,7 @@ def stage_undo(workspace: Workspace, intent: UndoChange, snapshot: Snapshot, dra
             returned.append(step.path)
         elif state is Progress.DIVERGED:
             taken = os.path.lexists(workspace.state.disk.locate(step.to))
-            raise Conflict(
-                step.to, "another folder" if taken else "", step.path + ("" if taken else ", which is gone")
-            )
+            raise Conflict(step.to, "another folder" if taken else "", step.path + ("" if taken else ", which is gone"))
     return workspace.host.after_undo(returned, snapshot, draft)
 
 

@@ -83,14 +83,10 @@ class Workspace:
     def _settings(self) -> tuple[Settings, list[Problem]]:
         path = self.state.path / "config.yaml"
         try:
-            return msgspec.convert(
-                parse_mapping(plain(read_text(path) or ""), path), Settings, strict=False
-            ), []
+            return msgspec.convert(parse_mapping(plain(read_text(path) or ""), path), Settings, strict=False), []
         except (Unreadable, msgspec.ValidationError) as error:
             cause = error.cause if isinstance(error, Unreadable) else error
-            return Settings(), [
-                Problem(f"{self.host.state_folder}/config.yaml", f"{cause}; using the defaults")
-            ]
+            return Settings(), [Problem(f"{self.host.state_folder}/config.yaml", f"{cause}; using the defaults")]
 
 
 def open_workspace(

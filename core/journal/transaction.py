@@ -24,9 +24,7 @@ def commit(state: StateFolder, change: Change, plan: Plan) -> Change:
             landed = isinstance(error, OSError) and progress(state.disk, step) is Progress.DONE
             outcome = _roll_back(state, change.steps[: index + landed])
             log.end(change, outcome)
-            cause = (
-                f"Cannot write {step.path}: {error.strerror}." if isinstance(error, OSError) else str(error)
-            )
+            cause = f"Cannot write {step.path}: {error.strerror}." if isinstance(error, OSError) else str(error)
             if outcome is Outcome.NEEDS_ATTENTION:
                 raise TrimtabError(f"{cause} Part of it remains: see `trimtab show {change.id}`.") from error
             failure = Outdated if isinstance(error, Outdated) else TrimtabError

@@ -28,9 +28,7 @@ def is_pointer(entry: str) -> bool:
 def path_of(destination: Destination) -> str:
     name = "handoff" if destination.place is Place.HANDOFF else destination.name
     if not _TOPIC.fullmatch(name) or name.lower() == "index":
-        raise Refused(
-            f"{name!r} cannot be a topic. Use up to 64 letters, digits and hyphens, and not “index”."
-        )
+        raise Refused(f"{name!r} cannot be a topic. Use up to 64 letters, digits and hyphens, and not “index”.")
     return f"{FOLDER}/{name}.md"
 
 
@@ -40,9 +38,7 @@ def file_note(draft: Draft, destination: Destination, text: str, now: datetime) 
     name = path.removeprefix(f"{FOLDER}/")
     _append(draft, path, heading(path), f"\n## Moved from memory on {now.astimezone():%Y-%m-%d}\n\n{text}\n")
     if name not in listed(draft.text(INDEX)):
-        about = (
-            "open tasks" if destination.place is Place.HANDOFF else name.removesuffix(".md").replace("-", " ")
-        )
+        about = "open tasks" if destination.place is Place.HANDOFF else name.removesuffix(".md").replace("-", " ")
         _append(draft, INDEX, heading(INDEX), f"- [{name}]({name}): {about}\n")
 
 

@@ -41,9 +41,7 @@ def new_skill_for(text: str, taken: Collection[str]) -> Destination:
     if len(stem) >= 4 and "-" not in stem:
         stem += "-steps"
     elif len(stem) < 4:
-        words = slug(
-            re.sub(r"[a-z]*\d\w*", " ", text, flags=re.ASCII | re.IGNORECASE), words=2, ascii_only=True
-        )
+        words = slug(re.sub(r"[a-z]*\d\w*", " ", text, flags=re.ASCII | re.IGNORECASE), words=2, ascii_only=True)
         stem = f"{words}-steps" if len(words) >= 4 else f"procedure-{digest(text.encode())[:4]}"
     names = (stem if n == 1 else f"{stem}-{n}" for n in range(1, len(taken) + 2))
     return Destination(Place.NEW_SKILL, next(name for name in names if name not in taken))
@@ -84,9 +82,7 @@ def move(entry: Entry, destination: Destination, snapshot: Snapshot) -> MoveEntr
     says_more = weight(title) <= _POINTER_TITLE and set(terms(_FRAMING.sub(" ", title))) - set(terms(name))
     if has_cjk(title):
         return MoveEntry(entry, destination, f"{title[:16]}：见 skill `{name}`")
-    return MoveEntry(
-        entry, destination, f"{title}: see skill `{name}`." if says_more else f"See skill `{name}`."
-    )
+    return MoveEntry(entry, destination, f"{title}: see skill `{name}`." if says_more else f"See skill `{name}`.")
 
 
 def parse_destination(text: str) -> Destination:

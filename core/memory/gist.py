@@ -71,9 +71,7 @@ def gist(text: str) -> Gist:
         word.rstrip("sd") for word in re.findall(r"(?:en|dis)able\w?", folded)
     }
     sides = {
-        i
-        for i, side in enumerate(_SIDES)
-        if any(w in tokens if w.isascii() else w in folded for w in side.split())
+        i for i, side in enumerate(_SIDES) if any(w in tokens if w.isascii() else w in folded for w in side.split())
     }
     pivot = _PIVOT.search(text)
     left, right = (text[: pivot.start()], text[pivot.end() :]) if pivot else ("", "")
@@ -91,6 +89,7 @@ def gist(text: str) -> Gist:
 
 
 def _words(text: str) -> list[str]:
+    text = re.sub(r"(?<=[a-z] )A\b", "alpha", text)  # a label, as in "server A", and no article
     for word, canonical in _CHINESE.items():
         text = text.replace(word, canonical)
     found = (

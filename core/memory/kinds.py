@@ -124,9 +124,7 @@ _PLACE = re.compile(
     r"(?<![\w/])~?/[\w.]+/|\b\d{1,3}(?:\.\d{1,3}){3}\b|\bport\b|(?<!\d):\d{2,5}\b|[A-Z]:\\|端口|\bssh\b|localhost",
     re.IGNORECASE,
 )
-_FIRM = either(
-    "always never must don't do_not cannot unless no_exceptions", "必须 务必 不要 不得 禁止 一律 不能"
-)
+_FIRM = either("always never must don't do_not cannot unless no_exceptions", "必须 务必 不要 不得 禁止 一律 不能")
 _LONG_REFERENCE = 600
 
 _ABOUT_USER = re.compile(

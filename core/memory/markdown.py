@@ -51,9 +51,7 @@ def _blocks(text: str) -> list[Span]:
         elif token.level == 1 and token.type == "list_item_open" and token.markup in "-*+" and not introduced:
             cuts.add(start)
     ordered = sorted(cuts)
-    spans = [
-        stripped_span(text, start, end) for start, end in zip(ordered, [*ordered[1:], len(text)], strict=True)
-    ]
+    spans = [stripped_span(text, start, end) for start, end in zip(ordered, [*ordered[1:], len(text)], strict=True)]
     return [(start, end) for start, end in spans if end > start]
 
 

@@ -91,6 +91,10 @@ def _opposed(a: Gist, b: Gist) -> bool:
         return True
     if any((side in a.sides - b.sides) and (side ^ 1 in b.sides - a.sides) for side in range(6)):
         return True
+    if len(a.words) == len(b.words) and a.terms == b.terms:
+        moved = [index for index, (one, other) in enumerate(zip(a.words, b.words, strict=True)) if one != other]
+        if len(moved) == 2 and moved[1] - moved[0] > 2:  # "A backs up to B" and "B backs up to A"
+            return True
     swapped = (a.left - a.right) & (b.right - b.left) and (a.right - a.left) & (b.left - b.right)
     return a.pivot == b.pivot and bool(swapped) and not (a.right & b.right)
 
@@ -142,9 +146,7 @@ def _supersedes(later: str, new: Gist, earlier: str, old: Gist) -> bool:
     shared = old.terms & new.terms
     if _FIRM.search(earlier) or (cues.NEGATION.search(earlier) and old.terms != shared):
         return False
-    retired = {
-        term for match in _RETIRED.finditer(later) for term in gist(match["after"] or match["before"]).terms
-    }
+    retired = {term for match in _RETIRED.finditer(later) for term in gist(match["after"] or match["before"]).terms}
     names = {term for name in re.findall(r"(?<=[\w,:→] )[A-Z]\w+", earlier) for term in gist(name).terms}
     mostly_about_it = len(shared) * 4 >= len(old.terms) and (shared - retired or retired & names)
     if retired & old.terms and mostly_about_it and not _CHANGED.search(earlier):
@@ -153,6 +155,4 @@ def _supersedes(later: str, new: Gist, earlier: str, old: Gist) -> bool:
     same_measure = len(shared) >= 3 and len(shared) >= len(old.terms) * 0.5 and old.words[0] in new.terms
     new_figures = bool(old.numbers and new.numbers) and not old.numbers <= new.numbers
     new_value = len(old.terms - shared) <= 2 and bool(old.terms - shared) and not old.numbers
-    return (new_figures and (same_subject or same_measure or old.terms == shared)) or (
-        same_subject and new_value
-    )
+    return (new_figures and (same_subject or same_measure or old.terms == shared)) or (same_subject and new_value)

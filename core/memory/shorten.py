@@ -35,9 +35,7 @@ _FINDING = re.compile(
     r"|\b(?:root )?cause was that |(?:才发现|才搞清楚|才知道|才明白|最后发现|后来发现)，?(?:原来是?)?|原来是",
     re.IGNORECASE,
 )
-_THEREFORE = re.compile(
-    r"[,;—] ?(?:and )?(?:so|therefore|which is why|hence)(?! that| far)[, ]+|→ ?", re.IGNORECASE
-)
+_THEREFORE = re.compile(r"[,;—] ?(?:and )?(?:so|therefore|which is why|hence)(?! that| far)[, ]+|→ ?", re.IGNORECASE)
 _REPORTED = re.compile(
     r"\b(?:said|says|mentioned|explained|told me|noted|stated|complained|pointed out|made (?:it )?clear|emphasi[sz]ed|noticed?|learned)\b"
     r"[^.]{0,120}?\bthat (?=\w)",
@@ -133,9 +131,7 @@ def _spare(sentence: str) -> bool:
     if holds is None and past_verbs(body):
         return True
     if past_verbs(body[:holds]):
-        return (
-            not _THEREFORE.search(body) and not cues.IMPERATIVE.search(body) and not _CONSEQUENCE.search(body)
-        )
+        return not _THEREFORE.search(body) and not cues.IMPERATIVE.search(body) and not _CONSEQUENCE.search(body)
     comment = _REMARK.search(body) and not numbers(body) and not cues.NEGATION.search(body)
     return bool(comment) and not cues.ORDER.search(body)
 
@@ -160,14 +156,10 @@ def _from_its_point(sentence: str, last: bool) -> str:
         lead, point = sentence[: match.start()], sentence[match.end() :]
         if pivot is _FINDING:
             return _capitalised(point) if _lets_go(lead, point) else sentence
-        anecdote = (
-            past_verbs(lead) > 0 or _REMARK.search(lead) or (pivot is not _THEREFORE and not directs(lead))
-        )
+        anecdote = past_verbs(lead) > 0 or _REMARK.search(lead) or (pivot is not _THEREFORE and not directs(lead))
         if pivot is _THEREFORE and not (directs(point) and (_REPORTED.search(lead) or past_verbs(lead) > 1)):
             continue
-        if pivot is _REPORTED and (
-            _CONTEXT.match(lead) or not directs(point) and is_story(lead) and not last
-        ):
+        if pivot is _REPORTED and (_CONTEXT.match(lead) or (not directs(point) and is_story(lead) and not last)):
             continue
         if anecdote and _lets_go(lead, point) and not _LEANS_BACK.search(point) and weight(point) >= 15:
             if pivot is _LESSON and states(lead) and not past_verbs(lead) and not _REMARK.search(lead):
@@ -193,9 +185,7 @@ def _polished(text: str) -> str:
         )
 
     pieces = re.split(r"(`[^`]*`|\"[^\"]*\")", _ASIDE.sub(unless_it_matters, text))
-    pieces[::2] = [
-        re.sub(r" +(?=[.,;](?:\s|$))|(?<= ) +", "", _FILLER.sub("", piece)) for piece in pieces[::2]
-    ]
+    pieces[::2] = [re.sub(r" +(?=[.,;](?:\s|$))|(?<= ) +", "", _FILLER.sub("", piece)) for piece in pieces[::2]]
     shorter = "".join(pieces).lstrip(" ,，→").rstrip()
     return shorter if text.startswith(shorter[:8]) else _capitalised(shorter)
 

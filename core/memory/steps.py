@@ -69,9 +69,7 @@ def _unnumbered(text: str) -> Procedure | None:
     title, body = (label[1], text[label.end() :]) if label else ("", text)
     bullets = [step for step in _BULLET.split(f"\n{body}") if step.strip()]
     if len(bullets) >= 4:
-        return (
-            _procedure(title, bullets) if _HOW_TO.search(title) or title.lower().startswith("to ") else None
-        )
+        return _procedure(title, bullets) if _HOW_TO.search(title) or title.lower().startswith("to ") else None
     links = _ARROW.split(body)
     # In "a → b; c → d" the arrows map things to each other instead of leading on.
     if len(links) >= 5 and sum(bool(re.search(r"[;；,，|]|\.\s", link)) for link in links[1:-1]) <= 1:
@@ -81,13 +79,9 @@ def _unnumbered(text: str) -> Procedure | None:
     clauses = [clause for clause in _CLAUSE.split(body) if clause.strip()]
     sequence = len(_THEN.findall(prose(body)))
     announced = bool(
-        _HOW_TO.search(title)
-        or "in that order" in text.lower()
-        or re.match(r"\W*to \w+", text, re.IGNORECASE)
+        _HOW_TO.search(title) or "in that order" in text.lower() or re.match(r"\W*to \w+", text, re.IGNORECASE)
     )
-    commands = sum(
-        cues.IMPERATIVE.match(re.sub(r"^(?:and |then )+", "", clause)) is not None for clause in clauses
-    )
+    commands = sum(cues.IMPERATIVE.match(re.sub(r"^(?:and |then )+", "", clause)) is not None for clause in clauses)
     told = len(cues.PAST_ELSEWHERE.findall(body)) + len(re.findall(r"\b(?:was|were|had|I|we)\b", body))
     commands = max(commands, sum(bool(re.match(r"(?:and )?[a-z]+ing ", clause)) for clause in clauses))
     occasion = bool(title or re.match("(?:after|when|for|on) ", text, re.IGNORECASE))

@@ -50,6 +50,7 @@ class Advisers(Struct, frozen=True):
     skill_text: Callable[[Skill], str | None]
     blocked: Callable[[str], str | None]  # why the host would hide this text from the model
     overruled: Callable[[Entry, Verdict], bool]
+    approved: Collection[str] = ()  # wordings from earlier trims, which are not shortened again
 
 
 def plan_trim(snapshot: Snapshot, targets: Collection[Target], advisers: Advisers) -> list[Judgement]:
@@ -72,9 +73,7 @@ class _Planner:
         judged = {entry: self._allowed(self._alone(entry)) for entry in entries}
         comparable = [e for e in entries if judged[e].kind not in (Kind.SECRET, Kind.HEADING, Kind.POINTER)]
         self._relate(judged, list(relations(comparable)))
-        return [
-            self._placed(judged[entry]) for entry in self._snapshot.entries() if entry.target in self._targets
-        ]
+        return [self._placed(judged[entry]) for entry in self._snapshot.entries() if entry.target in self._targets]
 
     def _alone(self, entry: Entry) -> Judgement:
         text = entry.text
@@ -100,10 +99,8 @@ class _Planner:
             if len(intent.pointer or "") < len(text):
                 return Judgement(intent, rule.kind, rule.reason)
         kind, reason = lasting_kind(text, about_user=entry.target is Target.USER)
-        if shorter := shorten(text):
-            return Judgement(
-                TrimEntry(entry, shorter), kind, "Wordy: the rule holds without the story around it."
-            )
+        if text not in self._advisers.approved and (shorter := shorten(text)):
+            return Judgement(TrimEntry(entry, shorter), kind, "Wordy: the rule holds without the story around it.")
         if entry.target is Target.MEMORY and is_about_user(text):
             return Judgement(
                 MoveEntry(entry, Destination(Place.USER)),
@@ -161,9 +158,7 @@ class _Planner:
                     KeepEntry(entry), Kind.CONFLICT, f"Disagrees with {quoted}. Only you know which is right."
                 )
                 continue
-            leaves = isinstance(judged[other].intent, MoveEntry) and not isinstance(
-                judged[entry].intent, MoveEntry
-            )
+            leaves = isinstance(judged[other].intent, MoveEntry) and not isinstance(judged[entry].intent, MoveEntry)
             unseen = self._advisers.blocked(other.text) or not self._snapshot.file(other.target).enabled
             if (
                 entry in survivors
@@ -189,9 +184,7 @@ class _Planner:
         if self._advisers.overruled(entry, verdict):
             return Judgement(KeepEntry(entry), judgement.kind, f"You overruled {verdict} for this text.")
         blocked = self._advisers.blocked(entry.text)
-        if blocked and (
-            verdict in (Verdict.KEEP, Verdict.MOVE) or self._advisers.blocked(left_behind(intent) or "")
-        ):
+        if blocked and (verdict in (Verdict.KEEP, Verdict.MOVE) or self._advisers.blocked(left_behind(intent) or "")):
             return Judgement(
                 KeepEntry(entry),
                 judgement.kind,

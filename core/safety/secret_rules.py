@@ -192,9 +192,7 @@ RULES = (
     Rule(
         "login",
         rf"(?:{_PASSWORD}|{_LOGIN}){_SAME_SENTENCE}(?=(?-i:[A-Za-z_-]{{2,40}}\d))" + _VALUE,
-        lambda value: (
-            _made_up(value) and re.search(r"\d\d", value) and not re.search(r"20[23]\d|\d[hd]$", value)
-        ),
+        lambda value: _made_up(value) and re.search(r"\d\d", value) and not re.search(r"20[23]\d|\d[hd]$", value),
         "The desk unlocks if you give it TallHeron1999.",
         "The admin laptop is a ThinkPad-T480 from 2019.",
     ),

@@ -24,7 +24,7 @@ _PASSWORD_SYMBOL = re.compile(r"\w[!#$%&*?^@]+\w|\d[!#$*]$")
 
 def is_reference(value: str) -> bool:
     """Whether the value points at a secret, or stands for one, instead of being one."""
-    return looks_random(value) < 2 and bool(_REFERENCE.search(value)) or bool(_STAND_IN.search(value))
+    return (looks_random(value) < 2 and bool(_REFERENCE.search(value))) or bool(_STAND_IN.search(value))
 
 
 def looks_random(value: str) -> int:

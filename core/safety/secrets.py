@@ -27,9 +27,7 @@ def _compiled() -> list[tuple[Rule, re.Pattern[str]]]:
 def _stretches(text: str) -> Iterator[tuple[int, int]]:
     """The runs of lines that could hold a secret."""
     position = 0
-    for worth, lines in groupby(
-        text.splitlines(keepends=True), lambda line: bool(_worth_reading().search(line))
-    ):
+    for worth, lines in groupby(text.splitlines(keepends=True), lambda line: bool(_worth_reading().search(line))):
         start, position = position, position + sum(map(len, lines))
         if worth:
             yield start, position

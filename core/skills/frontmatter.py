@@ -68,10 +68,7 @@ def key_blocks(header: str) -> dict[str, str]:
         return {}
     starts = [key.start_mark.index for key, _ in root.value]
     ends = [*starts[1:], len(header)]
-    return {
-        str(key.value): header[a:b].rstrip("\n")
-        for (key, _), a, b in zip(root.value, starts, ends, strict=True)
-    }
+    return {str(key.value): header[a:b].rstrip("\n") for (key, _), a, b in zip(root.value, starts, ends, strict=True)}
 
 
 def with_description(header: str, description: str) -> str:

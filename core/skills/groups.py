@@ -50,16 +50,9 @@ def group_pairs(pairs: Sequence[Pair], kept_apart: Callable[[str, str], bool]) -
     for pair in pairs:
         left, right = (members.get(skill.key, (skill,)) for skill in (pair.a, pair.b))
         joined = left + right
-        if (
-            left is right
-            or len(joined) > _MAX_GROUP
-            or any(kept_apart(a.path, b.path) for a in left for b in right)
-        ):
+        if left is right or len(joined) > _MAX_GROUP or any(kept_apart(a.path, b.path) for a in left for b in right):
             continue
-        if any(
-            all(hub is other or frozenset((hub.key, other.key)) in linked for other in joined)
-            for hub in joined
-        ):
+        if any(all(hub is other or frozenset((hub.key, other.key)) in linked for other in joined) for hub in joined):
             members |= dict.fromkeys((skill.key for skill in joined), joined)
     inside: dict[int, list[Pair]] = {}
     for pair in pairs:

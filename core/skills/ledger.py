@@ -9,6 +9,7 @@ from msgspec import Struct
 from trimtab.core.domain.skills import SKILL_FILE
 from trimtab.core.skills.frontmatter import key_blocks, parse_skill, within
 from trimtab.core.skills.outline import heading_key, line_key, outline
+from trimtab.core.skills.merge_body import ALSO_TITLED
 
 _RECORDED = re.compile(r"^# merged(?: from [^:]+)?: ")
 
@@ -46,6 +47,8 @@ class _Index:
         sections = outline(parse_skill(text).body)
         self.keys |= {unit.key for section in sections for unit in section.units if not unit.code}
         self.headings = {section.key for section in sections}
+        recorded = (line.removeprefix(ALSO_TITLED)[1:-2] for line in lines if line.startswith(ALSO_TITLED))
+        self.headings |= {heading_key(title) for line in recorded for title in line.split("”, “")}
 
 
 def account(survivor: Source, absorbed: list[Source], result: Mapping[str, str]) -> list[LedgerLine]:
@@ -62,16 +65,12 @@ def account(survivor: Source, absorbed: list[Source], result: Mapping[str, str])
         fates: dict[int, Fate] = {}
         for text in (source.text, *source.relinked):
             fates = _fates(text, places, before) | fates
-        fates |= _header_fates(
-            source.text, after.fields, " ".join(after.description.split()), places[0][1], before
-        )
+        fates |= _header_fates(source.text, after.fields, " ".join(after.description.split()), places[0][1], before)
         for number, line in enumerate(lines):
             if line.strip():
                 fate = fates.get(number, Fate.LOST)
                 ledger.append(
-                    LedgerLine(
-                        source.path, number + 1, line, Fate.KEPT if own and fate is not Fate.LOST else fate
-                    )
+                    LedgerLine(source.path, number + 1, line, Fate.KEPT if own and fate is not Fate.LOST else fate)
                 )
     return ledger
 
@@ -92,22 +91,12 @@ def _fates(text: str, places: list[tuple[Fate, _Index]], before: _Index) -> dict
             for number, line in enumerate(unit.lines, unit.start + offset):
                 if fate := whole or fate_of(line_key(line)):
                     fates[number] = fate
-    for index, section in enumerate(sections[1:], 1):
-        found = next((fate for fate, place in places if heading_key(section.title) in place.headings), None)
-        end = next(
-            (later.start for later in sections[index + 1 :] if later.level <= section.level), len(text)
-        )
-        below = [unit for other in sections[index:] if other.start < end for unit in other.units]
-        if found is Fate.INLINE and section.key in before.headings:
-            found = Fate.SHARED
-        elif found is None and below and all(unit.start + offset in fates for unit in below):
-            found = Fate.SHARED  # what it headed is there under another title
-        first = min(
-            (one.start for one in (*section.units, *sections[index + 1 : index + 2])),
-            default=section.start + 2,
-        )
+    for section in sections[1:]:
+        found = next((fate for fate, place in places if section.key in place.headings), None)
         if found:
-            fates |= dict.fromkeys(range(section.start + offset, first + offset), found)
+            fates[section.start + offset] = (
+                Fate.SHARED if found is Fate.INLINE and section.key in before.headings else found
+            )
     return fates
 
 

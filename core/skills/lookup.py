@@ -23,9 +23,7 @@ def find_skill(skills: Sequence[Skill], wanted: str) -> Skill:
                 return found[0]
             if found:
                 paths = ", ".join(_unambiguous(skill, found) for skill in found)
-                raise TrimtabError(
-                    f"{wanted!r} is ambiguous: {len(found)} skills match. Give a path: {paths}."
-                )
+                raise TrimtabError(f"{wanted!r} is ambiguous: {len(found)} skills match. Give a path: {paths}.")
     near = get_close_matches(wanted, list(dict.fromkeys(skill.name for skill in skills)), n=3)
     hint = f"Did you mean {' or '.join(near)}?" if near else "See `trimtab skills list`."
     raise TrimtabError(f"There is no skill {wanted!r}. {hint}")

@@ -60,7 +60,7 @@ def plan_merge(
         absorbed=tuple(SkillRef(p.skill.path, p.digest, p.skill.last_activity) for p in absorbed),
         # SKILL.md comes last, so that it never links to a file that is not there yet.
         files=(*merger.support, *(TextFile(path, text) for path, text in texts.items())),
-        lost_lines=tuple(line.text for line in ledger if line.fate is Fate.LOST),
+        lost_lines=tuple(dict.fromkeys(line.text for line in ledger if line.fate is Fate.LOST)),
     )
     return Merge(intent, texts[SKILL_FILE], tuple(ledger), merger.layouts, tuple(merger.notes))
 
@@ -93,10 +93,10 @@ class _Merger:
         inline = not text or self._layout is Layout.INLINE or (self._layout is Layout.AUTO and small)
         self.layouts[package.skill.path] = Layout.INLINE if inline else Layout.REFERENCE
         name = " ".join(package.skill.name.replace("`", "").split())
-        variants = [relinked]
+        variants, titles = [relinked], merge_body.other_titles(body, sections, self.body)
         if inline:
             self.body, rest = merge_body.inline(_ended(self.body), sections, name)
-            self._append(name, merge_body.sections_text(rest, top=3))
+            self._append(name, titles, merge_body.sections_text(rest, top=3))
         else:
             path = self._placement.claim(f"references/{label_of(package)}.md", "merged")
             rebase = Relinker(self._path, self._path, {})
@@ -105,13 +105,11 @@ class _Merger:
             self.references[path] = f"{intro}\n\n{rebase.markdown(text, SKILL_FILE, path)}\n"
             topics = ", ".join(dict.fromkeys(s.title for s in outline(text) if s.level == 2))
             about = " ".join(parse_skill(original).description.split())
-            self._append(
-                name, f"{about}\n\nRead [{path}]({path}){f' for: {topics[:200]}' if topics else ''}.".lstrip()
-            )
+            self._append(name, about, f"Read [{path}]({path}){f' for: {topics[:200]}' if topics else ''}.", titles)
         self.sources.append(Source(package.skill.path, original, tuple(variants)))
 
-    def _append(self, name: str, text: str) -> None:
-        if text:
+    def _append(self, name: str, *paragraphs: str) -> None:
+        if text := "\n\n".join(filter(None, paragraphs)):
             self.body = f"{_ended(self.body)}\n## From `{name}`\n\n{text}\n"
 
     def _carry_files(self, package: Package, placed: dict[str, str], relinker: Relinker) -> None:
@@ -125,9 +123,7 @@ class _Merger:
                 self.notes.append(f"{name}'s {file.path} becomes {path}, because the name is taken.")
             if file.link:
                 self.support.append(LinkedFile(path, relinker.symlink(file)))
-            elif (
-                text and path.endswith(".md") and (moved := relinker.markdown(text, file.path, path)) != text
-            ):
+            elif text and path.endswith(".md") and (moved := relinker.markdown(text, file.path, path)) != text:
                 self.support.append(TextFile(path, moved, file.mode))
             else:
                 self.support.append(CopiedFile(path, package.skill.path, file.path))

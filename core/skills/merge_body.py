@@ -8,6 +8,8 @@ from trimtab.core.skills.outline import Section, Unit, open_fence, outline
 
 Known = set[tuple[bool, str]]
 
+ALSO_TITLED = "The text that it shares with this skill was headed "
+
 
 def known_units(body: str) -> Known:
     return {(section.warns, unit.key) for section in outline(body) for unit in section.units}
@@ -16,14 +18,10 @@ def known_units(body: str) -> Known:
 def unique_sections(body: str, known: Known) -> list[Section]:
     """The sections of `body`, cut down to the units that are not `known`. Order and wording stay."""
     sections = outline(body)
-    cut = [replace(section, units=_unique(section, known)) for section in sections]
     kept: list[Section] = []
-    for section, whole in zip(reversed(cut), reversed(sections), strict=True):
-        heads_something = (
-            bool(kept) and kept[-1].level > section.level > 1 and _encloses(section, kept[-1], sections)
-        )
-        says_something = section.level > 1 and not whole.units and not _has_subsections(section, sections)
-        if section.units or heads_something or says_something:
+    for section in (replace(whole, units=_unique(whole, known)) for whole in reversed(sections)):
+        heads_something = bool(kept) and kept[-1].level > section.level > 1 and _encloses(section, kept[-1], sections)
+        if section.units or heads_something:
             kept.append(section)
     return kept[::-1]
 
@@ -56,9 +54,11 @@ def _encloses(outer: Section, inner: Section, sections: Sequence[Section]) -> bo
     return all(other.level > outer.level for other in sections if outer.start < other.start < inner.start)
 
 
-def _has_subsections(section: Section, sections: Sequence[Section]) -> bool:
-    following = next((other for other in sections if other.start > section.start), None)
-    return following is not None and following.level > section.level
+def other_titles(body: str, kept: Sequence[Section], merged: str) -> str:
+    """A line that keeps the headings whose text is all in the survivor already, since a heading can carry a condition."""
+    present = {section.key for section in (*kept, *outline(merged))} | {""}
+    titles = dict.fromkeys(f"“{section.title}”" for section in outline(body) if section.key not in present)
+    return f"{ALSO_TITLED}{', '.join(titles)}." if titles else ""
 
 
 def unit_text(units: Sequence[Unit]) -> str:
@@ -66,9 +66,7 @@ def unit_text(units: Sequence[Unit]) -> str:
     text = ""
     for previous, unit in zip([None, *units], units, strict=False):
         if previous:
-            listed = all(
-                one.key != " ".join(" ".join(one.lines).split()) and not one.code for one in (previous, unit)
-            )
+            listed = all(one.key != " ".join(" ".join(one.lines).split()) and not one.code for one in (previous, unit))
             text += "\n" if previous.end == unit.start or listed else "\n\n"
         text += "\n".join(unit.lines).rstrip("\n")
     return closed(text)

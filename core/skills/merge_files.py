@@ -20,9 +20,7 @@ _CODE = re.compile(r"(^ *```.*?^ *```|`[^`\n]+`(?!\]\())", re.MULTILINE | re.DOT
 def label_of(package: Package) -> str:
     """A file name for things that came from this skill."""
     folder = package.skill.folder.name
-    return (
-        folder if re.fullmatch(r"[A-Za-z0-9][\w.-]{0,63}", folder, re.ASCII) else slug(folder) or "absorbed"
-    )
+    return folder if re.fullmatch(r"[A-Za-z0-9][\w.-]{0,63}", folder, re.ASCII) else slug(folder) or "absorbed"
 
 
 class Placement:
@@ -61,9 +59,7 @@ class Placement:
     def place(self, package: Package) -> dict[str, str]:
         """A path in the survivor for each of the package's files."""
         label = label_of(package)
-        clashing = [
-            f for f in package.files if f.path.casefold() in self._files and not self.holds(f.path, f)
-        ]
+        clashing = [f for f in package.files if f.path.casefold() in self._files and not self.holds(f.path, f)]
         # Scripts that load each other by name must stay side by side, so their folder moves as one.
         together = {
             file.path.partition("/")[0]

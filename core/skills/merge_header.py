@@ -10,9 +10,7 @@ from trimtab.core.text.words import has_cjk, terms
 
 MAX_DESCRIPTION = 1024
 # These decide whether a host shows the skill at all, so they are never taken over.
-_IDENTITY = frozenset(
-    {"name", "description", "platforms", "environments", "metadata", "version", "author", "license"}
-)
+_IDENTITY = frozenset({"name", "description", "platforms", "environments", "metadata", "version", "author", "license"})
 _LEAD = 24  # of the few characters that the model sees, the most that an absorbed name may take
 
 
@@ -21,11 +19,7 @@ def merged_header(
 ) -> SkillText:
     """Take over the settings that the survivor lacks, and record as comments those that it cannot take."""
     description = _description(survivor, absorbed, index_view)
-    header = (
-        survivor.header
-        if description == survivor.description
-        else with_description(survivor.header, description)
-    )
+    header = survivor.header if description == survivor.description else with_description(survivor.header, description)
     own = key_blocks(header)
     for name, text in absorbed:
         remarks = [line for line in text.header.split("\n") if line.startswith("#")]
@@ -38,9 +32,7 @@ def merged_header(
             elif not within(text.fields.get(key), survivor.fields.get(key)) or "#" in block:
                 remarks += block.split("\n")
         lines = [
-            line
-            for line in dict.fromkeys(remarks)
-            if line.strip() and not (line.startswith("#") and line in header)
+            line for line in dict.fromkeys(remarks) if line.strip() and not (line.startswith("#") and line in header)
         ]
         header += "".join(
             f"\n# merged from {_flat(name)}: {line}" if line.startswith("#") else f"\n# merged: {line}"
@@ -66,9 +58,7 @@ def _description(
             else "."
         )
         longer = (
-            f"{description}{stop}{'另：' if has_cjk(addition) else ' Also: '}{addition}"
-            if description
-            else addition
+            f"{description}{stop}{'另：' if has_cjk(addition) else ' Also: '}{addition}" if description else addition
         )
         if len(longer) <= MAX_DESCRIPTION - _LEAD - 2:
             description = longer
@@ -79,11 +69,7 @@ def _description(
         missing = [word for word in words if not set(terms(word)) <= seen]
         purpose = set(terms(index_view(text.description)))
         if len(missing) * 2 > len(words) and len(purpose & seen) * 2 < max(len(purpose), 1):
-            lead += [
-                word
-                for index, word in enumerate(missing)
-                if len(" ".join(lead + missing[: index + 1])) <= _LEAD
-            ]
+            lead += [word for index, word in enumerate(missing) if len(" ".join(lead + missing[: index + 1])) <= _LEAD]
     led = f"{' '.join(lead).capitalize()}: {description}" if lead else description
     return survivor.description if led == _flat(survivor.description) or len(led) > MAX_DESCRIPTION else led
 

@@ -5,12 +5,10 @@ import re
 from markdown_it import MarkdownIt
 from msgspec import Struct
 
-_PARSER = MarkdownIt("commonmark", {"html": False}).enable("table").disable("inline")
+_PARSER = MarkdownIt("commonmark", {"html": False}).enable("table").disable(["inline", "lheading"])
 _MARKER = re.compile(r"\s*(?:[-*+]|\d{1,3}[.)])\s+")
 _SENTENCE_END = re.compile(r"[.!?:。！？：][)`*\"]*\s*$")
-_WARNING = re.compile(
-    r"\b(?:never|don'?t|do not|avoid|wrong|bad|anti-?patterns?)\b|不要|禁止|错误", re.IGNORECASE
-)
+_WARNING = re.compile(r"\b(?:never|don'?t|do not|avoid|wrong|bad|anti-?patterns?)\b|不要|禁止|错误", re.IGNORECASE)
 
 
 class Unit(Struct, frozen=True):
@@ -79,8 +77,7 @@ def outline(body: str) -> list[Section]:
         line, units, end = lines[number], sections[-1].units, number + 1
         if number in headings:
             level, end = headings[number]
-            title = " ".join(lines[number : max(end - 1, number + 1)])
-            sections.append(Section(level, re.sub(r"^\s*#+\s*", "", title).strip(), number, []))
+            sections.append(Section(level, re.sub(r"^\s*#+\s*", "", line).strip(), number, []))
         elif number in blocks:
             end = blocks[number]
             units.append(Unit(number, tuple(lines[number:end]), code=True))
@@ -95,12 +92,7 @@ def outline(body: str) -> list[Section]:
 def _continues(unit: Unit, number: int, line: str) -> bool:
     """Whether the line is the wrapped remainder of the one above."""
     adjoins = unit.end == number and bool(line.strip()) and not unit.code
-    return (
-        adjoins
-        and not _MARKER.match(line)
-        and not _SENTENCE_END.search(unit.lines[-1])
-        and not line[0].isupper()
-    )
+    return adjoins and not _MARKER.match(line) and not _SENTENCE_END.search(unit.lines[-1]) and not line[0].isupper()
 
 
 def open_fence(body: str) -> str:

@@ -66,13 +66,7 @@ def _judge(first: Skill, second: Skill, a: Profile, b: Profile, similarity: floa
         narrow, broad = (first, second) if a_covered > b_covered else (second, first)
         reason = f"{broad.name} covers what {narrow.name} is for{f': {topic}' if topic else ''}."
     else:
-        how = (
-            "two languages"
-            if a.cjk != b.cjk
-            else "other words"
-            if copied < _TEMPLATED
-            else "much the same words"
-        )
+        how = "two languages" if a.cjk != b.cjk else "other words" if copied < _TEMPLATED else "much the same words"
         reason = f"One job in {how}{f': both are about {topic}' if topic else ''}."
     return Pair(first, second, min(score, 1), same_job, reason)
 
@@ -108,9 +102,7 @@ def _topic(first: Skill, second: Skill, a: Profile, b: Profile, rarity: Rarity) 
     """The telling words that both use, spelled as in their names and descriptions."""
     said = fold(f"{first.name} {second.name} {first.description} {second.description}")
     spelled = {stem(word): word for word in reversed(re.findall(r"[a-z][a-z0-9]+", said))}
-    shared = Counter(
-        {term: rarity(term) * math.log(1 + min(a.whole[term], b.whole[term])) for term in a.head | b.head}
-    )
+    shared = Counter({term: rarity(term) * math.log(1 + min(a.whole[term], b.whole[term])) for term in a.head | b.head})
     words = [
         spelled.get(term, term)
         for term, weight in shared.most_common(8)

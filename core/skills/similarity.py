@@ -36,17 +36,12 @@ def nearest(profiles: Sequence[Profile], per_skill: int) -> Iterator[tuple[int, 
     cjk = np.array([profile.cjk for profile in profiles])
     # Skills in different scripts can share only their commands and names, so only those are compared.
     latin = (
-        _vectors([{t: n for t, n in p.whole.items() if t.isascii()} for p in profiles], True)
-        if cjk.any()
-        else whole
+        _vectors([{t: n for t, n in p.whole.items() if t.isascii()} for p in profiles], True) if cjk.any() else whole
     )
     keep = min(per_skill, len(profiles) - 1)
     for start in range(0, len(profiles), _BLOCK):
         rows = slice(start, start + _BLOCK)
-        block = (
-            _WHOLE_SHARE * (whole[rows] @ whole.T).toarray()
-            + (1 - _WHOLE_SHARE) * (head[rows] @ head.T).toarray()
-        )
+        block = _WHOLE_SHARE * (whole[rows] @ whole.T).toarray() + (1 - _WHOLE_SHARE) * (head[rows] @ head.T).toarray()
         if cjk.any():
             across = _WHOLE_SHARE * (latin[rows] @ latin.T).toarray()
             block = np.where(cjk[rows, None] != cjk[None, :], np.maximum(block, across), block)
@@ -60,9 +55,7 @@ def _vectors(documents: Sequence[Mapping[str, int]], discount_lone: bool) -> csr
     rarity = Rarity(documents)
     columns = {term: index for index, term in enumerate(rarity.holders)}
     lone = rarity.lone_share() if discount_lone else 1
-    weights = np.array(
-        [rarity(term) * (lone if holders == 1 else 1) for term, holders in rarity.holders.items()]
-    )
+    weights = np.array([rarity(term) * (lone if holders == 1 else 1) for term, holders in rarity.holders.items()])
     indices = np.fromiter((columns[term] for document in documents for term in document), np.int32)
     counts = np.fromiter((count for document in documents for count in document.values()), np.float64)
     sizes = [len(document) for document in documents]

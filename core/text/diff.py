@@ -99,9 +99,7 @@ def _aligned(gone: list[Side], come: list[Side]) -> list[Row]:
     """Put each edited line opposite its new form, and the rest side by side in order."""
     if gone and come and 1 < len(gone) * len(come) <= _MAX_ALIGNED:
         likeness, i, j = max(
-            (fuzz.token_set_ratio(a.text, b.text), -i, -j)
-            for i, a in enumerate(gone)
-            for j, b in enumerate(come)
+            (fuzz.token_set_ratio(a.text, b.text), -i, -j) for i, a in enumerate(gone) for j, b in enumerate(come)
         )
         if likeness >= 100 * _SAME_LINE:
             i, j = -i, -j
@@ -114,11 +112,7 @@ def _aligned(gone: list[Side], come: list[Side]) -> list[Row]:
 
 
 def _paired(old: Side | None, new: Side | None) -> Row:
-    if (
-        old
-        and new
-        and fuzz.token_set_ratio(old.text[:_MAX_WORD_DIFF], new.text[:_MAX_WORD_DIFF]) >= 100 * _SAME_LINE
-    ):
+    if old and new and fuzz.token_set_ratio(old.text[:_MAX_WORD_DIFF], new.text[:_MAX_WORD_DIFF]) >= 100 * _SAME_LINE:
         gone, come = word_marks(old.text, new.text)
         old, new = Side(old.number, old.text, gone), Side(new.number, new.text, come)
     return Row(old, new, changed=True)

@@ -40,9 +40,7 @@ def decode(data: bytes, path: object) -> str:
         return data.decode()
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
-        raise Unreadable(
-            path, f"not valid UTF-8 (line {line}, byte {error.start}); save it as UTF-8"
-        ) from error
+        raise Unreadable(path, f"not valid UTF-8 (line {line}, byte {error.start}); save it as UTF-8") from error
 
 
 def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str | None:

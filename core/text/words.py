@@ -4,6 +4,7 @@ import re
 import threading
 import unicodedata
 from functools import lru_cache
+from typing import Any
 
 CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af"
 
@@ -44,7 +45,7 @@ def fold(text: str) -> str:
 
 
 @lru_cache(maxsize=1)
-def _stemmer() -> object:
+def _stemmer() -> Any:
     from snowballstemmer import stemmer  # 30 languages: too slow to load for commands that compare nothing
 
     return stemmer("english")
@@ -55,7 +56,7 @@ def stem(word: str) -> str:
     if len(word) < 4 or not (word.isascii() and word.isalpha()):
         return word
     with _STEMMING:
-        return str(_stemmer().stemWord(word))  # type: ignore[attr-defined]
+        return str(_stemmer().stemWord(word))
 
 
 def terms(text: str) -> list[str]:

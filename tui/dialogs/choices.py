@@ -31,11 +31,13 @@ class Confirm(Dialog):
 class ChooseSeveral(Dialog):
     """Each option is a label, a value, and whether it starts out chosen."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "accept", "Keep", priority=True)]
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "accept", "Keep", priority=True),
+        Binding("j", "step(1)", "Next"),
+        Binding("k", "step(-1)", "Previous"),
+    ]
 
-    def __init__(
-        self, title: str, options: Sequence[tuple[str, str, bool]], keep: Callable[[list[str]], None]
-    ) -> None:
+    def __init__(self, title: str, options: Sequence[tuple[str, str, bool]], keep: Callable[[list[str]], None]) -> None:
         super().__init__(title, "Keep (Enter)")
         self._keep = keep
         self._list = SelectionList[str](
@@ -48,6 +50,9 @@ class ChooseSeveral(Dialog):
 
     def on_mount(self) -> None:
         self.on_selection_list_selected_changed()
+
+    def action_step(self, rows: int) -> None:
+        self._list.highlighted = ((self._list.highlighted or 0) + rows) % self._list.option_count
 
     def on_selection_list_selected_changed(self) -> None:
         self.remark(f"{len(self._list.selected)} of {self._list.option_count} chosen. Space toggles.")

@@ -1,8 +1,10 @@
 """Pick where an entry moves to."""
 
 from collections.abc import Callable, Sequence
+from typing import ClassVar
 
 from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
 from textual.widgets import Input, Label, OptionList
 
 from trimtab.core.domain.intents import Destination
@@ -14,14 +16,12 @@ from trimtab.tui.present.items import place_name
 
 
 class ChooseDestination(Dialog):
-    def __init__(
-        self, choices: Sequence[Destination], snapshot: Snapshot, keep: Callable[[Destination], None]
-    ) -> None:
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("j", "step(1)", "Next"), Binding("k", "step(-1)", "Previous")]
+
+    def __init__(self, choices: Sequence[Destination], snapshot: Snapshot, keep: Callable[[Destination], None]) -> None:
         super().__init__("Move this entry to", "Move (Enter)")
         self._choices, self._keep = choices, keep
-        self._options = OptionList(
-            *(escaped(place_name(one, snapshot)) for one in choices), markup=False, compact=True
-        )
+        self._options = OptionList(*(escaped(place_name(one, snapshot)) for one in choices), markup=False, compact=True)
         self._typed = Input(compact=True, select_on_focus=False)
         self.add_class("-small")
 
@@ -39,6 +39,9 @@ class ChooseDestination(Dialog):
 
     def on_input_submitted(self) -> None:
         self.action_accept()
+
+    def action_step(self, rows: int) -> None:
+        self._options.highlighted = ((self._options.highlighted or 0) + rows) % len(self._choices)
 
     def action_accept(self) -> None:
         self.finish(lambda: self._keep(parse_destination(self._typed.value)))

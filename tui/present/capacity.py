@@ -57,13 +57,8 @@ def capacity(file: MemoryFile) -> RenderableType:
 
 def before_and_after(sizes: Sequence[tuple[MemoryFile, int]]) -> Table:
     table = Table.grid(padding=(0, 1), expand=True)
-    for ratio, justify in ((None, "left"), (None, "left"), (1, "left"), (None, "right")) + (
-        (None, "left"),
-        (1, "left"),
-        (None, "right"),
-        (None, "right"),
-    ):
-        table.add_column(ratio=ratio, justify=justify, no_wrap=True)  # type: ignore[arg-type]
+    for ratio in (None, None, 1, None, None, 1, None, None):  # the two bars share what is left
+        table.add_column(ratio=ratio, no_wrap=True)
     for file, after in sizes:
         name, budget = safe(file.name, "strong"), file.budget
         if file.chars is None:
@@ -71,8 +66,8 @@ def before_and_after(sizes: Sequence[tuple[MemoryFile, int]]) -> Table:
             continue
         table.add_row(
             name,
-            *(safe("now", "muted"), Bar(budget, file.chars), f"{budget.percent(file.chars)}%"),
-            *(safe(" after", "muted"), Bar(budget, after), f"{budget.percent(after)}%"),
+            *(safe("now", "muted"), Bar(budget, file.chars), f"{budget.percent(file.chars):>3}%"),
+            *(safe(" → after", "muted"), Bar(budget, after), f"{budget.percent(after):>3}%"),
             safe(f"{signed(after - file.chars):>6} chars", "strong"),
         )
     return table

@@ -32,9 +32,7 @@ class TextDiff:
                 yield from self._side(console, row.old, "-", width)
             for row in rows:
                 yield from (
-                    [_folded(row)]
-                    if row.folded
-                    else self._side(console, row.new, "+" if changed else " ", width)
+                    [_folded(row)] if row.folded else self._side(console, row.new, "+" if changed else " ", width)
                 )
 
     def _side_by_side(self, console: Console, rows: list[Row], width: int) -> Iterator[Text]:
@@ -48,9 +46,7 @@ class TextDiff:
             for old, new in zip_longest(left, right, fillvalue=Text(" " * half)):
                 yield Text.assemble(old, ("│", "muted"), new)
 
-    def _side(
-        self, console: Console, side: Side | None, sign: str, width: int, pad: bool = False
-    ) -> list[Text]:
+    def _side(self, console: Console, side: Side | None, sign: str, width: int, pad: bool = False) -> list[Text]:
         if side is None:
             return []
         tone = {"-": "removed", "+": "added"}.get(sign, "")
@@ -74,15 +70,12 @@ def _folded(row: Row) -> Text:
 
 def file_diffs(files: Sequence[Difference], reveal: bool = False, unified: bool = False) -> RenderableType:
     """The list of files, then each one's changes. What was changed comes before what is merely new."""
-    ordered = sorted(files, key=lambda file: (not (file.before and file.after), file.path.endswith(".json")))
-    ordered.sort(key=lambda file: file.path.endswith(".json"))
+    ordered = sorted(files, key=lambda file: (file.path.endswith(".json"), not (file.before and file.after)))
     diffs = [(file, TextDiff(file.before, file.after, reveal, unified)) for file in ordered]
     parts: list[RenderableType] = []
     for file, diff in diffs:
-        gone, come = (
-            sum(row.changed and side(row) is not None for row in diff.rows)
-            for side in (lambda r: r.old, lambda r: r.new)
-        )
+        gone = sum(row.changed and row.old is not None for row in diff.rows)
+        come = sum(row.changed and row.new is not None for row in diff.rows)
         tally = Text.assemble((f" +{come}" * bool(come), "good"), (f" −{gone}" * bool(gone), "bad"))
         parts.append(safe(f"  {file.path}") + safe(f"  {file.action}", "muted") + tally)
     for file, diff in diffs:

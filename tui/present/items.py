@@ -36,9 +36,7 @@ def action(item: Item) -> Text:
     if not isinstance(item.intent, EntryIntent):
         return safe(item.kind.upper(), "accent")
     verdict = verdict_of(item.intent)
-    return safe(
-        verdict.value, "warn" if item.kind == Kind.CONFLICT and verdict is Verdict.KEEP else _TONES[verdict]
-    )
+    return safe(verdict.value, "warn" if item.kind == Kind.CONFLICT and verdict is Verdict.KEEP else _TONES[verdict])
 
 
 def place_name(destination: Destination, snapshot: Snapshot) -> str:
@@ -63,17 +61,11 @@ def effect(item: Item, deltas: Deltas, snapshot: Snapshot) -> str:
     return f"{signed(deltas.get(own, 0))} chars{''.join(others)}"
 
 
-def item_detail(
-    item: Item, snapshot: Snapshot, deltas: Deltas | None, reveal: bool = False
-) -> RenderableType:
+def item_detail(item: Item, snapshot: Snapshot, deltas: Deltas | None, reveal: bool = False) -> RenderableType:
     intent = item.intent
     if not isinstance(intent, EntryIntent):
         return facts(("Why", item.reason))
-    old, new = (
-        reworded(intent.entry.text, intent.new_text, reveal)
-        if isinstance(intent, TrimEntry)
-        else (None, None)
-    )
+    old, new = reworded(intent.entry.text, intent.new_text, reveal) if isinstance(intent, TrimEntry) else (None, None)
     move = intent if isinstance(intent, MoveEntry) else None
     stays = len(move.pointer or "") if move else 0
     pays_for_pointer = (
@@ -88,8 +80,7 @@ def item_detail(
         ("Goes to", place_name(move.destination, snapshot) if move else None),
         (
             "Leaves",
-            move.pointer
-            or ("one pointer to the memory bank's index, counted here" if pays_for_pointer else None)
+            move.pointer or ("one pointer to the memory bank's index, counted here" if pays_for_pointer else None)
             if move
             else None,
         ),

@@ -8,11 +8,11 @@ from itertools import groupby
 from rich.console import Group, RenderableType
 from rich.text import Text
 
+from trimtab.core.actions.merge_sheet import MergeSheet
 from trimtab.core.safety.display import shown
+from trimtab.core.skills.groups import why_survivor
 from trimtab.core.skills.ledger import Fate
 from trimtab.core.skills.merge import Merge
-from trimtab.core.actions.merge_sheet import MergeSheet
-from trimtab.core.skills.groups import why_survivor
 from trimtab.core.text.words import count
 from trimtab.tui.present.skills import activity
 from trimtab.tui.present.text import line, safe
@@ -41,7 +41,7 @@ def ledger_totals(merge: Merge) -> Text:
     fates = Counter(line.fate for line in merge.ledger)
     placed = ", ".join(f"{fates[fate]:,} {fate}" for fate in Fate if fates[fate] and fate is not Fate.LOST)
     lost = safe(f"{fates[Fate.LOST]:,} lost", "bad" if fates[Fate.LOST] else "good")
-    return safe(f"{len(merge.ledger):,} source lines: {placed}, ") + lost
+    return lost + safe(f" of {len(merge.ledger):,} lines: {placed}")
 
 
 def ledger_view(merge: Merge, reveal: bool = False) -> RenderableType:

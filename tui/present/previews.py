@@ -26,9 +26,7 @@ _ADVICE = {
 
 def preview_view(preview: Preview, reveal: bool = False, unified: bool = False) -> RenderableType:
     word = "Outdated" if preview.status == "outdated" else "Cannot apply"
-    parts: list[RenderableType] = [
-        safe(f"✗ {word}. {objection}", "bad", reveal) for objection in preview.objections
-    ]
+    parts: list[RenderableType] = [safe(f"✗ {word}. {objection}", "bad", reveal) for objection in preview.objections]
     parts += [safe(f"! {warning}", "warn", reveal) for warning in preview.warnings]
     parts += [safe(f"· {note}") for note in preview.notes]
     if preview.sizes:

@@ -1,13 +1,14 @@
 """Skills: a row's cells, and the full detail."""
 
-from datetime import datetime
+import math
+from datetime import datetime, timedelta
 
 import humanize
 from rich.console import Group, RenderableType
 from rich.text import Text
 
 from trimtab.core.domain.errors import Unreadable
-from trimtab.core.domain.skills import Skill, State
+from trimtab.core.domain.skills import Origin, Skill, State
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.safety.display import escaped, shown
 from trimtab.core.skills.frontmatter import parse_skill
@@ -41,18 +42,13 @@ def counters(skill: Skill) -> list[str]:
     return [f"{number:,}" for number in (usage.uses, usage.views, usage.patches)] if usage else ["–"] * 3
 
 
-def outlook(skill: Skill, now: datetime) -> str | None:
+def outlook(skill: Skill, now: datetime, brief: bool = False) -> str | None:
     if skill.next is None:
         return None
-    days = (skill.next.at - now).days
-    when = (
-        "at the next pass"
-        if skill.next.at <= now
-        else "within a day"
-        if days < 1
-        else f"in {count(days, 'day')}"
-    )
-    return f"{skill.next.state} {when}"
+    if skill.next.at <= now:
+        return f"{skill.next.state} {'next pass' if brief else 'at the next curator pass'}"
+    days = math.ceil((skill.next.at - now) / timedelta(days=1))
+    return f"{skill.next.state} in {f'{days}d' if brief else count(days, 'day')}"
 
 
 def totals(snapshot: Snapshot) -> Text:
@@ -78,9 +74,7 @@ def skill_detail(skill: Skill, now: datetime, reveal: bool = False) -> Renderabl
     cut = skill.index_description.endswith("...") and skill.index_description != skill.description
     body: RenderableType
     try:
-        listing = [
-            f"{name} ({humanize.naturalsize(status.st_size)})" for name, status in list_files(skill.folder)
-        ]
+        listing = [f"{name} ({humanize.naturalsize(status.st_size)})" for name, status in list_files(skill.folder)]
         text = shown(skill_text(skill).replace("\r\n", "\n").removeprefix("\ufeff"), reveal)
         body = Text(text) if skill.problem else rendered(parse_skill(text).body)
     except Unreadable as error:
@@ -89,16 +83,14 @@ def skill_detail(skill: Skill, now: datetime, reveal: bool = False) -> Renderabl
     table = facts(
         (
             "Model sees",
-            _as_the_model_sees(skill)
-            if skill.index_cost
-            else safe("nothing: it is not in the index", "muted"),
+            _as_the_model_sees(skill) if skill.index_cost else safe("nothing: it is not in the index", "muted"),
         ),
         ("In full", skill.description if cut or not skill.index_cost else None),
         ("Cost", f"{skill.index_cost:,} chars a turn in the index; {skill.chars:,} chars when loaded"),
         ("Usage", " · ".join(filter(None, (used, activity(skill, now), outlook(skill, now))))),
         ("Protected", skill.protected if skill.live else None),
         *((remark.label.capitalize(), safe(remark.detail, "warn")) for remark in skill.remarks),
-        ("Folder", skill.path if skill.origin.value != "external" else skill.key),
+        ("Folder", skill.path if skill.origin is not Origin.EXTERNAL else skill.key),
         ("Files", ", ".join(listing[:_FILES_LISTED]) + more or None),
     )
     return Group(table, Text(), body)

@@ -17,9 +17,7 @@ def safe(text: str, tone: str = "", reveal: bool = False) -> Text:
 
 
 def line(text: str, tone: str = "", reveal: bool = False) -> Text:
-    return Text.assemble(
-        (" ↵ ".join(part.strip() for part in shown(text, reveal).split("\n") if part.strip()), tone)
-    )
+    return Text.assemble((" ↵ ".join(part.strip() for part in shown(text, reveal).split("\n") if part.strip()), tone))
 
 
 def signed(delta: int) -> str:

@@ -47,7 +47,7 @@ class Dashboard(Screen[None]):
             Binding(str(n), f"go('{pane.TITLE.lower()}')", f"Go to {pane.TITLE}", show=False)
             for n, pane in enumerate(PANES, 1)
         ),
-        Binding("u", "undo", "Undo…", tooltip="Undo the latest change"),
+        Binding("u", "undo", "Undo", tooltip="Undo the latest change"),
         Binding("v", "reveal", "Reveal or mask secrets", show=False),
         Binding("ctrl+r", "reload", "Read the home again", show=False),
         Binding("question_mark", "help", "Help"),
@@ -69,7 +69,7 @@ class Dashboard(Screen[None]):
         yield Footer(compact=True, show_command_palette=False)
 
     def on_mount(self) -> None:
-        self.run_worker(self.feed.run, group="feed")
+        self.run_worker(self.feed.run(), group="feed")
         self._redraw()
         self.pane.enter()
 
@@ -82,9 +82,7 @@ class Dashboard(Screen[None]):
     def action_undo(self) -> None:
         change = latest_undoable(self.feed.workspace.history().changes)
         if change is None:
-            raise Refused(
-                "There is no change to undo. To do an undone one again, undo its undo in History (6)."
-            )
+            raise Refused("There is no change to undo. To do an undone one again, undo its undo in History (6).")
         self._ask(propose_undo(self.feed.workspace, change.id))
 
     def action_reveal(self) -> None:
@@ -110,9 +108,7 @@ class Dashboard(Screen[None]):
 
     def actions(self) -> list[Binding]:
         """What can be done here: the screen's own keys, then the general ones."""
-        bindings = [
-            active.binding for active in self.active_bindings.values() if active.node in (self.pane, self)
-        ]
+        bindings = [active.binding for active in self.active_bindings.values() if active.node in (self.pane, self)]
         return [
             binding
             for binding in bindings
@@ -127,11 +123,7 @@ class Dashboard(Screen[None]):
             self.action_go(message.need.topic.value)
             self.pane.attend(message.need)
         elif survey := self.feed.survey:
-            parts = [
-                part
-                for one in survey.problems
-                for part in (safe(one.path, "strong"), safe(f"{one.message}\n"))
-            ]
+            parts = [part for one in survey.problems for part in (safe(one.path, "strong"), safe(f"{one.message}\n"))]
             self.app.push_screen(Notice(self.feed, "Problems with files", Group(*parts)))
 
     def _ask(self, proposal: Proposal) -> None:
@@ -146,7 +138,11 @@ class Dashboard(Screen[None]):
             if await self.app.push_screen_wait(Approval(self.feed, shown_first)):
                 change = await self.feed.off_thread(lambda: apply(workspace, proposal))
                 self.app.clear_notifications()
-                self.notify(shown("\n".join([change.summary, *change.notes])), title="Applied", markup=False)
+                self.notify(
+                    shown("\n".join([change.summary, *change.notes])),
+                    title="Applied. History (6) can undo it.",
+                    markup=False,
+                )
         except TrimtabError as error:
             self.app.push_screen(Notice(self.feed, "Not applied", safe(str(error), "bad")))
         finally:
@@ -157,10 +153,10 @@ class Dashboard(Screen[None]):
         """Only the screen in view is drawn; the others catch up when they are shown."""
         feed, host = self.feed, self.feed.workspace.host
         state = "○ not live" if feed.trouble else "● live" if feed.survey else "reading…"
-        modes = ["secrets shown"] * feed.reveal + ["read-only"] * feed.workspace.read_only
-        place = " · ".join(modes or [host.name, "demo" if self._demo else escaped(host.profile)])
+        modes = ["unmasked"] * feed.reveal + ["read-only"] * feed.workspace.read_only
+        place = f"{host.name} · {'demo' if self._demo else escaped(host.profile)}"
         badges = {"inbox": len(feed.survey.waiting)} if feed.survey else {}
-        self.query_one(Nav).show(self.pane.TITLE.lower(), badges, f"{place} {state}")
+        self.query_one(Nav).show(self.pane.TITLE.lower(), badges, place, " ".join([*modes[:1], state]))
         if feed.trouble and feed.trouble != self._told:
             self.notify(shown(feed.trouble), severity="error", markup=False)
         self._told = feed.trouble

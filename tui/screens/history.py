@@ -45,7 +45,7 @@ class History(ListPane[Change | Removed]):
         "on its own with r."
     )
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("t", "switch", "Changes / removed entries"),
+        Binding("t", "switch", "Changes/entries", tooltip="Switch between changes and removed entries"),
         Binding("r", "restore", "Restore…"),
         Binding("slash", "filter", "Search"),
         Binding("u", "undo", "Undo…"),
@@ -94,9 +94,7 @@ class History(ListPane[Change | Removed]):
                 row, files_changed(self.feed.workspace, row), reveal
             )
         title = f"{row.id} · from {survey.snapshot.file(row.intent.entry.target).name}"
-        return title, lambda: item_detail(
-            Item(0, row.intent, row.kind, row.reason), survey.snapshot, None, reveal
-        )
+        return title, lambda: item_detail(Item(0, row.intent, row.kind, row.reason), survey.snapshot, None, reveal)
 
     def attend(self, need: Need) -> None:
         self._entries = False
@@ -110,9 +108,7 @@ class History(ListPane[Change | Removed]):
     def action_restore(self) -> None:
         row, survey = self.selected(), self.feed.survey
         if not isinstance(row, Removed) or survey is None:
-            raise Refused(
-                "Restore works on one entry: press t to list them. To take back this whole change, press u."
-            )
+            raise Refused("Restore works on one entry: press t to list them. To take back this whole change, press u.")
         if row.back:
             raise Refused("That entry is back in its file already.")
         self.post_message(self.Approve(propose_restore(self.feed.workspace, row.id, survey.snapshot)))
@@ -120,7 +116,5 @@ class History(ListPane[Change | Removed]):
     def action_undo(self) -> None:
         row = self.selected()
         if isinstance(row, Removed):
-            raise Refused(
-                "Undo works on a whole change: press t to list them. To bring back this entry, press r."
-            )
+            raise Refused("Undo works on a whole change: press t to list them. To bring back this entry, press r.")
         self.post_message(self.Approve(propose_undo(self.feed.workspace, row.id)))

@@ -41,11 +41,11 @@ class Merges(ListPane[Group]):
     )
     EMPTY = "No skills look like duplicates. To merge some anyway: trimtab skills merge SURVIVOR OTHER"
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("s", "survivor", "Survivor"),
-        Binding("l", "layout", "Layout"),
+        Binding("s", "survivor", "Survivor", tooltip="Let the next skill survive instead"),
+        Binding("l", "layout", "Layout", tooltip="Put unique text inline or in a reference file"),
         Binding("m", "members", "Choose which skills take part", show=False),
-        Binding("e", "edit", "Edit"),
-        Binding("g", "ledger", "Ledger"),
+        Binding("e", "edit", "Edit", tooltip="Edit the merged SKILL.md"),
+        Binding("g", "ledger", "Switch between the diff and the ledger", show=False),
         Binding("n", "apart", "Not dups", tooltip="Remember that these are not duplicates"),
         Binding("a", "apply", "Apply…"),
     ]
@@ -91,21 +91,19 @@ class Merges(ListPane[Group]):
         )
 
         def build() -> RenderableType:
-            why = [("Why", row.pairs[0].reason), *roles(sheet, survey.snapshot.taken)]
+            why: list[tuple[str, Text | str]] = [("Why", row.pairs[0].reason), *roles(sheet, survey.snapshot.taken)]
             try:
                 proposed = sheet.propose()
             except Refused as error:
                 return Stack(facts(*why), Text(), safe(str(error), "warn"))
             merge = proposed.merge
             seen = workspace.host.index_view(parse_skill(merge.text).description)
-            layouts = ", ".join(
-                f"{path.rpartition('/')[2]} {layout}" for path, layout in merge.layouts.items()
-            )
+            layouts = ", ".join(f"{path.rpartition('/')[2]} {layout}" for path, layout in merge.layouts.items())
             summary = facts(
                 *why,
                 ("Layout", f"{sheet.layout}: {layouts}"),
                 ("Model sees", f"{sheet.survivor.name}: {seen}"),
-                ("Ledger", ledger_totals(merge)),
+                ("Ledger", ledger_totals(merge) + safe(f"  g: {'diff' if ledger else 'line by line'}", "muted")),
                 *(("Note", note) for note in merge.notes),
             )
             rest = (
@@ -171,7 +169,9 @@ class Merges(ListPane[Group]):
             self.feed.reload()
 
         listing = "\n".join(f"{a.name} and {b.name}" for a, b in pairs)
-        question = f"{listing}\n\nwill not be suggested together again. `trimtab skills distinct --forget` takes that back."
+        question = (
+            f"{listing}\n\nwill not be suggested together again. `trimtab skills distinct --forget` takes that back."
+        )
         self.app.push_screen(Confirm("Not duplicates?", question, "Remember", keep))
 
     async def action_apply(self) -> None:

@@ -4,7 +4,7 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 from textual.app import ComposeResult
-from textual.containers import Horizontal, Vertical
+from textual.containers import Horizontal
 from textual.message import Message
 
 from trimtab.core.actions.survey import Need, Survey, needs
@@ -17,7 +17,7 @@ from trimtab.tui.screens.pane import Pane
 from trimtab.tui.widgets.row_list import Column, RowList
 from trimtab.tui.widgets.toned import Readout
 
-_LISTED = 12
+_LISTED, _RECENT = 30, 5
 
 
 class Overview(Pane):
@@ -41,13 +41,11 @@ class Overview(Pane):
 
     def compose(self) -> ComposeResult:
         yield _box("memory-box", "Memory")
+        yield _box("skills-box", "Skills")
         with Horizontal():
-            with Vertical(id="left"):
-                yield self.needs
-                yield _box("recent-box", "Recent changes")
-            with Vertical(id="right"):
-                yield _box("skills-box", "Skills")
-                yield _box("ageing-box", "Next to age out")
+            yield self.needs
+            yield _box("ageing-box", "Next to age out")
+        yield _box("recent-box", "Recent changes")
 
     def show(self, survey: Survey) -> None:
         snapshot = survey.snapshot
@@ -58,11 +56,9 @@ class Overview(Pane):
             (skill for skill in snapshot.skills if skill.next and skill.next.state is not State.ACTIVE),
             key=lambda skill: skill.next.at if skill.next else snapshot.taken,
         )
-        rows = [(skill.name, outlook(skill, snapshot.taken) or "") for skill in ageing[:_LISTED]]
+        rows = [(skill.name, outlook(skill, snapshot.taken, brief=True) or "") for skill in ageing[:_LISTED]]
         self.query_one("#ageing-box", Readout).show(_two_columns(rows, "No skill is counting down."))
-        rows = [
-            (change.summary, since(change.at, snapshot.taken)) for change in survey.changes[::-1][:_LISTED]
-        ]
+        rows = [(change.summary, since(change.at, snapshot.taken)) for change in survey.changes[::-1][:_RECENT]]
         self.query_one("#recent-box", Readout).show(
             _two_columns(rows, "None yet. What you approve is listed here, and can be undone.")
         )
@@ -71,9 +67,7 @@ class Overview(Pane):
             if self.feed.groups is None
             else "Nothing needs you. Press 2 to read the memory or 3 to browse the skills."
         )
-        self.needs.fill(
-            (Column("", "!"), Column("", grows=True)), needs(survey, self.feed.groups or ()), empty
-        )
+        self.needs.fill((Column("", "!"), Column("", grows=True)), needs(survey, self.feed.groups or ()), empty)
 
     def on_row_list_opened(self) -> None:
         if need := self.needs.current:

@@ -63,9 +63,7 @@ class ListPane(Pane, Generic[T]):
         super().__init__(feed)
         self.list = RowList[T](self.cells, self.key)
         self.detail = Pager(feed)
-        self.filter = Input(
-            placeholder="Filter. Enter keeps it, Esc clears it.", compact=True, select_on_focus=False
-        )
+        self.filter = Input(placeholder="Filter. Enter keeps it, Esc clears it.", compact=True, select_on_focus=False)
         self.filter.display = False
 
     def columns(self) -> Sequence[Column]:
@@ -86,9 +84,7 @@ class ListPane(Pane, Generic[T]):
 
     def filtered(self, rows: Sequence[T], query: str) -> Sequence[T]:
         words = fold(query).split()
-        return [
-            row for row in rows if all(word in fold(" ".join(map(str, self.cells(row)))) for word in words)
-        ]
+        return [row for row in rows if all(word in fold(" ".join(map(str, self.cells(row)))) for word in words)]
 
     def caption(self) -> str:
         return self.TITLE
@@ -144,9 +140,7 @@ class ListPane(Pane, Generic[T]):
         title, build = self.describe(row, survey) if row is not None and survey else ("", str)
         self.detail.border_title = Text(escaped(excerpt(title, 100)))
         self.detail.show(build, None if row is None else self.key(row))
-        self.list.border_subtitle = (
-            f"{self.list.cursor + 1:,} of {len(self.list.rows):,}" if self.list.rows else ""
-        )
+        self.list.border_subtitle = f"{self.list.cursor + 1:,} of {len(self.list.rows):,}" if self.list.rows else ""
         self.detail.border_subtitle = (
             "" if row is None else "Esc: back" if self.has_class("-zoomed") else "Enter: full size"
         )

@@ -26,6 +26,7 @@ from trimtab.tui.screens.pane import ListPane
 from trimtab.tui.widgets.row_list import Column
 from trimtab.tui.widgets.toned import Readout
 
+_VERDICT = Binding.Group("Verdict", compact=True)
 _COLUMNS = (
     Column("", "✓"),
     Column("Verdict"),
@@ -47,13 +48,13 @@ class Trim(ListPane[Item]):
     )
     EMPTY = "There are no entries yet. They appear here as the agent saves them."
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("space", "toggle_item", "Include"),
-        Binding("K", "verdict('KEEP')", "Keep", group=(_VERDICT := Binding.Group("Verdict", compact=True))),
+        Binding("space", "toggle_item", "Include", tooltip="Include the item or leave it out"),
+        Binding("K", "verdict('KEEP')", "Keep", group=_VERDICT),
         Binding("T", "verdict('TRIM')", "Trim", group=_VERDICT),
         Binding("M", "verdict('MOVE')", "Move", group=_VERDICT),
         Binding("R", "verdict('REMOVE')", "Remove", group=_VERDICT),
-        Binding("e", "edit", "Edit"),
-        Binding("d", "destination", "Move to…"),
+        Binding("e", "edit", "Edit", tooltip="Edit the wording"),
+        Binding("d", "destination", "Where…", tooltip="Choose where the entry moves to"),
         Binding("a", "apply", "Apply…"),
     ]
 
@@ -127,9 +128,7 @@ class Trim(ListPane[Item]):
 
     def action_toggle_item(self) -> None:
         if isinstance((item := self.selected()).intent, KeepEntry):
-            raise Refused(
-                "KEEP changes nothing, so there is nothing to leave out. T, M or R gives it another verdict."
-            )
+            raise Refused("KEEP changes nothing, so there is nothing to leave out. T, M or R gives it another verdict.")
         with self._changing() as sheet:
             sheet.toggle(item)
 

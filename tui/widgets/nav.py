@@ -21,11 +21,11 @@ class Nav(Horizontal):
         for name in self._titles:
             yield Tab(name=name, markup=False)
         yield Label(id="whereabouts", markup=False)
+        yield Label(id="state", markup=False)
 
-    def show(self, current: str, badges: Mapping[str, int], whereabouts: str) -> None:
-        for number, (tab, (name, title)) in enumerate(
-            zip(self.query(Tab), self._titles.items(), strict=True), 1
-        ):
+    def show(self, current: str, badges: Mapping[str, int], whereabouts: str, state: str) -> None:
+        for number, (tab, (name, title)) in enumerate(zip(self.query(Tab), self._titles.items(), strict=True), 1):
             tab.update(f"{number} {title}" + (f" ({badges[name]})" if badges.get(name) else ""))
             tab.set_class(name == current, "-current")
         self.query_one("#whereabouts", Label).update(whereabouts)
+        self.query_one("#state", Label).update(state)

@@ -58,7 +58,7 @@ class Pager(ScrollView, can_focus=True):
         self._stale = True
         if not self._painting:
             self._painting = True
-            self.run_worker(self._paint_until_current, group="paint")
+            self.run_worker(self._paint_until_current(), group="paint")
 
     async def _paint_until_current(self) -> None:
         try:

@@ -122,9 +122,7 @@ class RowList(ScrollView, Generic[T], can_focus=True):
         if not self.rows:
             lines = self._paint(safe(self._empty, "muted"), width)[y:]
         elif y < self._header:
-            lines = self._paint(
-                self._row(" ", [safe(column.title, "muted") for column in self._columns], width), width
-            )
+            lines = self._paint(self._row(" ", [safe(column.title, "muted") for column in self._columns], width), width)
         elif index < len(self.rows):
             row = self._row("▸" if index == self.cursor else " ", self._cells(self.rows[index]), width)
             if index == self.cursor:

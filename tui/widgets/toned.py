@@ -69,9 +69,7 @@ class Readout(Widget):
 
     def render_line(self, y: int) -> Strip:
         lines = self._lines(self.size.width)
-        return (lines[y] if y < len(lines) else Strip([])).adjust_cell_length(
-            self.size.width, self.rich_style
-        )
+        return (lines[y] if y < len(lines) else Strip([])).adjust_cell_length(self.size.width, self.rich_style)
 
     def _lines(self, width: int) -> list[Strip]:
         if self._painted is None or self._painted[0] != width:

@@ -41,9 +41,7 @@ def is_curated(name: str, origin: Origin, record: usage.Record, config: Config, 
 class Catalog:
     """`scans` starts with the home's own skills; the rest are external folders."""
 
-    def __init__(
-        self, scans: Sequence[Scan], archive: Scan, index: Index, config: Config, sidecars: Sidecars
-    ) -> None:
+    def __init__(self, scans: Sequence[Scan], archive: Scan, index: Index, config: Config, sidecars: Sidecars) -> None:
         self._archive, self._index, self._config, self._sidecars = archive, index, config, sidecars
         routes: defaultdict[str, list[Found]] = defaultdict(list)
         for scan in scans:
@@ -61,11 +59,7 @@ class Catalog:
 
     def skills(self, now: datetime) -> list[Skill]:
         live = [self._live(ways[0], ways[1:], now) for ways in self._routes]
-        dated = [
-            (skill.usage.anchor, index)
-            for index, skill in enumerate(live)
-            if skill.usage and skill.usage.anchor
-        ]
+        dated = [(skill.usage.anchor, index) for index, skill in enumerate(live) if skill.usage and skill.usage.anchor]
         for rank, (_, index) in enumerate(sorted(dated), 1):
             live[index] = replace(live[index], lru_rank=rank)
         return live + [self._archived(found) for found in self._archive.skills]
@@ -120,8 +114,7 @@ class Catalog:
 
     def _origin(self, found: Found) -> Origin:
         if any(
-            f"{found.real}/".startswith(f"{root}/") or found.root == str(root)
-            for root in self._config.external_dirs
+            f"{found.real}/".startswith(f"{root}/") or found.root == str(root) for root in self._config.external_dirs
         ):
             return Origin.EXTERNAL
         if found.name in self._sidecars.hub_names or found.path in self._sidecars.hub_paths:

@@ -27,9 +27,7 @@ def restart_clocks(home: Path, names: Iterable[str], now: datetime, draft: Draft
             origin = Origin.AGENT if usage.is_agents(record) else Origin.MANUAL
             if is_curated(name, origin, record, config, sidecars) and archived_by(record, config, when):
                 record["last_viewed_at"] = now.isoformat()
-                notes.append(
-                    f"{name} is marked as viewed now, or Hermes's next curator pass would archive it."
-                )
+                notes.append(f"{name} is marked as viewed now, or Hermes's next curator pass would archive it.")
     if notes:
         draft.write(layout.USAGE, usage.render_usage(records, source), 0o600)
     return notes

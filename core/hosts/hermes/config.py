@@ -44,20 +44,14 @@ def read_config(home: Path, problems: list[Problem]) -> Config:
     # Hermes reads its skills settings from the home's file alone, without the managed one.
     skills = reader.section(reader.own, "skills")
     external = (
-        Path(os.path.expanduser(reader.expand(name, bare=True)))
-        for name in _names(skills.get("external_dirs"))
+        Path(os.path.expanduser(reader.expand(name, bare=True))) for name in _names(skills.get("external_dirs"))
     )
     roots = dict.fromkeys(Path(os.path.realpath(home / folder)) for folder in external)
     return Config(
-        limits={
-            target: reader.number("memory", f"{target}_char_limit", DEFAULT_LIMITS[target])
-            for target in Target
-        },
+        limits={target: reader.number("memory", f"{target}_char_limit", DEFAULT_LIMITS[target]) for target in Target},
         enabled={target: reader.flag("memory", key) for target, key in _ENABLED_KEYS.items()},
         disabled_skills=frozenset(_names(skills.get("disabled"))),
-        external_dirs=tuple(
-            root for root in roots if os.path.isdir(root) and root != (home / layout.SKILLS).resolve()
-        ),
+        external_dirs=tuple(root for root in roots if os.path.isdir(root) and root != (home / layout.SKILLS).resolve()),
         toolsets=frozenset(_names(reader.own.get("toolsets"))),
         curator_enabled=reader.flag("curator", "enabled"),
         interval_hours=reader.number("curator", "interval_hours", 168)[0],
@@ -100,9 +94,7 @@ class _Reader:
         digits = re.fullmatch(r"\s*([0-9]{1,12})(?:\.0*)?\s*", self.expand(str(value)))
         if digits and int(digits[1]) > 0:
             return int(digits[1]), source
-        self._report(
-            source, f"{section}.{key} should be a whole number above 0, not {value!r}; assuming {default:,}"
-        )
+        self._report(source, f"{section}.{key} should be a whole number above 0, not {value!r}; assuming {default:,}")
         return default, "Hermes default, assumed"
 
     def expand(self, text: str, bare: bool = False) -> str:

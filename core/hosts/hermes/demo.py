@@ -29,9 +29,7 @@ def build_demo(folder: Path, now: datetime) -> Demo:
     skills: dict[str, dict[str, Any]] = story["skills"]
     removed = tuple(map(dated, story["removed"]))
     entries = {"memory": [*removed, *story["memory"]], "user": story["user"]}
-    contents = {
-        path: DELIMITER.join(map(dated, entries[target])) for target, path in layout.MEMORY_FILES.items()
-    }
+    contents = {path: DELIMITER.join(map(dated, entries[target])) for target, path in layout.MEMORY_FILES.items()}
     contents |= {f"{path}.lock": "" for path in layout.LOCKED}
     contents |= {
         layout.CONFIG: f"skills:\n  disabled: {json.dumps(story['disabled'])}\n",
@@ -42,15 +40,9 @@ def build_demo(folder: Path, now: datetime) -> Demo:
         layout.HUB: json.dumps(
             {"version": 1, "installed": {name: {} for name, row in skills.items() if row["origin"] == "hub"}}
         ),
-        layout.CURATOR_STATE: json.dumps(
-            {"last_run_at": (today - timedelta(5)).isoformat(), "paused": False}
-        ),
+        layout.CURATOR_STATE: json.dumps({"last_run_at": (today - timedelta(5)).isoformat(), "paused": False}),
         layout.JOBS: json.dumps(
-            {
-                "jobs": [
-                    {"id": f"job{n}", "skills": [job["skill"]], **job} for n, job in enumerate(story["cron"])
-                ]
-            }
+            {"jobs": [{"id": f"job{n}", "skills": [job["skill"]], **job} for n, job in enumerate(story["cron"])]}
         ),
     }
     for path, text in contents.items():

@@ -31,13 +31,7 @@ def _default_home(profile: str | None) -> Path:
     usual = Path.home() / ".hermes"
     chosen = Path(variable) if (variable := os.environ.get("HERMES_HOME", "").strip()) else usual
     is_profile = chosen.parent.name == "profiles"
-    root = (
-        usual
-        if chosen.resolve().is_relative_to(usual.resolve())
-        else chosen.parents[1]
-        if is_profile
-        else chosen
-    )
+    root = usual if chosen.resolve().is_relative_to(usual.resolve()) else chosen.parents[1] if is_profile else chosen
     if profile:
         return _profile_home(root, profile)
     active = "" if is_profile else plain(read_text(root / "active_profile") or "").strip()

@@ -50,12 +50,8 @@ class HermesHost:
         archive = self._scanner.scan(root, layout.ARCHIVE)
         listing = index.build_index(scans, config)
         skills = Catalog(scans, archive, listing, config, sidecars).skills(now)
-        problems += [
-            self._problem(fault.path, fault.cause) for scan in (*scans, archive) for fault in scan.faults
-        ]
-        problems += [
-            self._problem(f"{s.key}/{SKILL_FILE}", s.problem) for s in skills if s.problem and s.live
-        ]
+        problems += [self._problem(fault.path, fault.cause) for scan in (*scans, archive) for fault in scan.faults]
+        problems += [self._problem(f"{s.key}/{SKILL_FILE}", s.problem) for s in skills if s.problem and s.live]
         files = [self.home / path for path in _READ_FILES]
         folders = {os.path.realpath(file.parent) for file in files} | {
             os.path.dirname(os.path.realpath(file)) for file in files
@@ -65,9 +61,7 @@ class HermesHost:
 
     def concerns(self, path: Path) -> bool:
         """The top of a live home is busy with databases and logs."""
-        return (
-            path.name in _TOP_LEVEL if path.parent == self.home else not path.name.endswith((".lock", ".tmp"))
-        )
+        return path.name in _TOP_LEVEL if path.parent == self.home else not path.name.endswith((".lock", ".tmp"))
 
     def locks(self) -> list[Path]:
         return [lock for path in layout.LOCKED if (lock := self.home / f"{path}.lock").parent.is_dir()]
@@ -110,9 +104,7 @@ class HermesHost:
             document.add(pointers[0])
             draft.write(path, document.render(), 0o600)
         edited = [
-            s.path
-            for s in snapshot.skills
-            if s.live and draft.rewrites(f"{layout.SKILLS}/{s.path}/{SKILL_FILE}")
+            s.path for s in snapshot.skills if s.live and draft.rewrites(f"{layout.SKILLS}/{s.path}/{SKILL_FILE}")
         ]
         moved = [folder.removeprefix(f"{layout.SKILLS}/") for folder in returned]
         return self._restart_clocks([*moved, *edited] if returned else [], snapshot, draft)

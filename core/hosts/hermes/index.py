@@ -9,7 +9,7 @@ from msgspec import Struct
 from trimtab.core.hosts.hermes.config import Config
 from trimtab.core.hosts.hermes.scan import Found, Scan
 
-_WRAPPER = 1589  # the fixed text around the list
+_WRAPPER = 1588  # the fixed text around the list, whose lines are each counted with a newline
 _SHOWN, _CUT_TO = 60, 57
 _PLATFORMS = {"macos": "darwin", "windows": "win32"}
 
@@ -58,19 +58,13 @@ def build_index(scans: Sequence[Scan], config: Config) -> Index:
             listed.setdefault(category, set()).add(found.name)
             names.add(found.name)
             view = index_view(description_of(found))
-            costs[found.root, found.path] = len(
-                f"    - {found.name}: {view}\n" if view else f"    - {found.name}\n"
-            )
-    headings = sum(
-        len(f"  {name}: {about[name]}\n" if about.get(name) else f"  {name}:\n") for name in listed
-    )
+            costs[found.root, found.path] = len(f"    - {found.name}: {view}\n" if view else f"    - {found.name}\n")
+    headings = sum(len(f"  {name}: {about[name]}\n" if about.get(name) else f"  {name}:\n") for name in listed)
     return Index(_WRAPPER + headings + sum(costs.values()) if costs else 0, costs)
 
 
 def _listed(value: object) -> list[str]:
-    return [
-        str(name).lower().strip() for name in (value if isinstance(value, list) else [value] if value else [])
-    ]
+    return [str(name).lower().strip() for name in (value if isinstance(value, list) else [value] if value else [])]
 
 
 def _running_in(environment: str, config: Config) -> bool:

@@ -71,9 +71,7 @@ class Scanner:
         scan.skills.sort(key=lambda found: f"{found.path}/{SKILL_FILE}")
         return scan
 
-    def _walk(
-        self, scan: Scan, root: str, path: str, trail: tuple[str, ...], linked: bool, inside: str | None
-    ) -> None:
+    def _walk(self, scan: Scan, root: str, path: str, trail: tuple[str, ...], linked: bool, inside: str | None) -> None:
         folder, real = os.path.join(root, path), trail[-1]
         try:
             entries = {entry.name: entry for entry in os.scandir(folder)}
@@ -81,9 +79,7 @@ class Scanner:
             scan.faults.append(Unreadable(folder, error.strerror or str(error)))
             return
         scan.folders.add(real)
-        if _CATEGORY_FILE in entries and (
-            about := self._head(entries[_CATEGORY_FILE].path).fields.get("description")
-        ):
+        if _CATEGORY_FILE in entries and (about := self._head(entries[_CATEGORY_FILE].path).fields.get("description")):
             scan.categories[path or "general"] = str(about).strip().strip("'\"")
         is_skill = SKILL_FILE in entries
         if is_skill:
@@ -105,14 +101,10 @@ class Scanner:
             if link and (fault := _link_fault(entry.path, target, trail)):
                 scan.faults.append(Unreadable(entry.path, fault))
             elif len(trail) > MAX_DEPTH:
-                scan.faults.append(
-                    Unreadable(entry.path, f"folders nested more than {MAX_DEPTH} deep are not read")
-                )
+                scan.faults.append(Unreadable(entry.path, f"folders nested more than {MAX_DEPTH} deep are not read"))
             elif len(scan.skills) >= MAX_SKILLS:
                 if not any(fault.path == root for fault in scan.faults):
-                    scan.faults.append(
-                        Unreadable(root, f"more than {MAX_SKILLS:,} skills; the rest are not read")
-                    )
+                    scan.faults.append(Unreadable(root, f"more than {MAX_SKILLS:,} skills; the rest are not read"))
             elif not link or os.path.isdir(target):
                 self._walk(
                     scan,

@@ -28,9 +28,7 @@ class Job(Struct, frozen=True):
             ref in (path, posixpath.basename(path)) or ref.endswith(f"/{path}") for ref in self.skills
         ):
             return True
-        return f"skills/{path}" in self.paths and bool(
-            re.search(rf"skills/{re.escape(path)}(?![\w-])", self.paths)
-        )
+        return f"skills/{path}" in self.paths and bool(re.search(rf"skills/{re.escape(path)}(?![\w-])", self.paths))
 
 
 class Sidecars(Struct, frozen=True):
@@ -55,10 +53,10 @@ def read_sidecars(home: Path, problems: list[Problem]) -> Sidecars:
             problems.append(Problem(path, error.cause))
             return absent
 
-    usage = read(layout.USAGE, lambda source: _usage(source, problems), {})
-    bundled = read(layout.BUNDLED, _bundled, frozenset())
-    hub = read(layout.HUB, _hub, {})
-    jobs = read(layout.JOBS, _jobs, ())
+    usage: dict[str, Any] = read(layout.USAGE, lambda source: _usage(source, problems), {})
+    bundled: frozenset[str] = read(layout.BUNDLED, _bundled, frozenset())
+    hub: dict[str, str] = read(layout.HUB, _hub, {})
+    jobs: tuple[Job, ...] = read(layout.JOBS, _jobs, ())
     needed = tuple(unreadable)
     last_run = read(layout.CURATOR_STATE, _last_run, None)
     hub_paths = frozenset(

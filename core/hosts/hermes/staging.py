@@ -35,13 +35,9 @@ def stage_destination(intent: MoveEntry, snapshot: Snapshot, draft: Draft) -> No
     elif destination.place is Place.NEW_SKILL:
         name = destination.name
         if not _SKILL_NAME.fullmatch(name) or not is_scanned(name):
-            raise Refused(
-                f"{name!r} cannot name a Hermes skill. Use up to 64 lowercase letters, digits and hyphens."
-            )
+            raise Refused(f"{name!r} cannot name a Hermes skill. Use up to 64 lowercase letters, digits and hyphens.")
         folder = f"{layout.SKILLS}/{_category(snapshot)}{name}"
-        if name in taken_names(snapshot) or (
-            draft.text(f"{folder}/{SKILL_FILE}") is None and draft.exists(folder)
-        ):
+        if name in taken_names(snapshot) or (draft.text(f"{folder}/{SKILL_FILE}") is None and draft.exists(folder)):
             raise Outdated(f"There is already a skill or folder called {name}. Pick another name.")
         path = f"{folder}/{SKILL_FILE}"
         begun = draft.text(path)  # by an earlier item of the same change
@@ -49,9 +45,7 @@ def stage_destination(intent: MoveEntry, snapshot: Snapshot, draft: Draft) -> No
         _write_skill(
             draft,
             path,
-            from_memory.with_section(begun, title, text)
-            if begun
-            else from_memory.new_skill(name, title, text),
+            from_memory.with_section(begun, title, text) if begun else from_memory.new_skill(name, title, text),
         )
 
 

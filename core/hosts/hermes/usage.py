@@ -26,11 +26,7 @@ def parse_usage(source: str | None) -> dict[str, Any]:
 
 def render_usage(records: dict[str, Any], source: str | None) -> str:
     """Laid out as Hermes does it, with the line ends of the file that it replaces."""
-    text = (
-        json.dumps(records, indent=2, sort_keys=True, ensure_ascii=False)
-        .encode(errors="backslashreplace")
-        .decode()
-    )
+    text = json.dumps(records, indent=2, sort_keys=True, ensure_ascii=False).encode(errors="backslashreplace").decode()
     return styled_like(source or "", text + "\n" * plain(source or "").endswith("\n"))
 
 
@@ -114,9 +110,7 @@ def _revert_record(key: str, was: Record, became: Record, now: Record) -> None:
             gained = counter(became, field) - counter(was, field)
             now[field] = max(counter(now, field) - gained, min(counter(was, field), counter(now, field)))
         elif field not in (*ACTIVITY, "state", "archived_at"):
-            raise Conflict(
-                layout.USAGE, f"{key}.{field} = {now.get(field)!r}", f"{key}.{field} = {was.get(field)!r}"
-            )
+            raise Conflict(layout.USAGE, f"{key}.{field} = {now.get(field)!r}", f"{key}.{field} = {was.get(field)!r}")
 
 
 def _set(mapping: dict[str, Any], key: str, value: object) -> None:

@@ -1,0 +1,158 @@
+import json
+import os
+import pty
+import subprocess
+import sys
+
+import pytest
+
+from tests.homes import run
+
+HOSTILE = "[/bold] [link=x]y :smile: \x1b]0;owned\x07\x1b[2J\x9b \u202e"
+READING = [
+    ("status",),
+    ("memory", "show"),
+    ("memory", "removed"),
+    ("skills", "list"),
+    ("skills", "overlaps"),
+    ("inbox",),
+    ("history",),
+]
+
+
+@pytest.mark.parametrize("command", [*READING, ("memory", "trim")], ids=" ".join)
+def test_every_command_works_on_an_empty_home_and_writes_nothing(tmp_path, command):
+    (empty := tmp_path / "empty").mkdir()
+    assert run("--home", str(empty), *command).out.strip()
+    json.loads(run("--home", str(empty), *command, "--json").out)
+    assert os.listdir(empty) == []
+
+
+def test_the_demo_has_something_for_every_command_and_leaves_nothing_behind(tmp_path, monkeypatch):
+    (scratch := tmp_path / "scratch").mkdir()
+    monkeypatch.setattr("tempfile.tempdir", str(scratch))
+    for command in READING:
+        assert json.loads(run("--demo", *command, "--json").out), command
+    assert os.listdir(scratch) == []
+
+
+def test_proposing_twice_gives_one_proposal_which_keeps_its_id_once_applied(demo):
+    before, waiting = demo.tree(), len(demo.json("inbox"))
+    identity = demo.json("memory", "trim")["id"]
+    assert demo.json("memory", "trim")["id"] == identity and len(demo.json("inbox")) == waiting + 1
+    assert demo.json("show", identity)["status"] == "ready"
+    refused = demo.run("apply", identity)
+    assert refused.code == 1 and "--yes" in refused.err and demo.tree() == before
+    assert demo.json("apply", identity, "--yes")["applied"]
+    assert demo.json("history")[0]["id"] == demo.json("show", identity)["id"] == identity
+    assert "applied already" in demo.run("apply", identity, "--yes").err
+
+
+def test_only_applies_just_those_items(demo):
+    trim, before = demo.json("memory", "trim"), demo.entries()
+    secret = next(item for item in trim["items"] if item["kind"] == "secret")
+    assert "no item 99" in demo.run("apply", trim["id"], "--only", "99", "--yes").err
+    demo.json("apply", trim["id"], "--only", str(secret["n"]), "--yes")
+    assert demo.entries() == [entry for entry in before if "password" not in entry]
+
+
+def test_a_trim_can_be_adjusted_from_the_command_line(home):
+    home.memory("One is a long note.", "Two", "Three")
+    home.json("memory", "trim", "--word", "1=One.", "--to", "2=user", "--set", "3=remove", "--yes")
+    assert (home.entries(), home.entries("USER.md")) == (["One."], ["Two"])
+
+
+def test_reject_discards_a_proposal_even_an_unreadable_one(demo):
+    (waiting,) = demo.json("inbox")
+    demo.write(f"trimtab/proposals/{waiting['id']}.json", "{")
+    assert demo.json("inbox")[0]["status"] == "unreadable"
+    demo.json("reject", waiting["id"])
+    assert demo.json("inbox") == []
+
+
+def test_read_only_writes_nothing_at_all(home):
+    home.memory("2025-03-04: the fan was just dusty.")
+    before = sorted(home.path.rglob("*"))
+    assert home.json("--read-only", "memory", "trim", "--set", "1=move")["items"][0]["verdict"] == "MOVE"
+    assert "--read-only" in home.run("--read-only", "memory", "trim", "--yes").err
+    assert sorted(home.path.rglob("*")) == before
+
+
+def test_a_newer_state_format_is_refused(home):
+    home.write("trimtab/format", "2\n")
+    result = home.run("status")
+    assert result.code == 1 and "newer Trimtab" in result.err
+
+
+@pytest.mark.parametrize(
+    ("arguments", "code", "message"),
+    [
+        (("skills", "show", "csv-claen"), 1, "Did you mean csv-clean"),
+        (("skills", "merge", "csv-clean", "csv-clean"), 1, "each named once"),
+        (("show", "../../config"), 1, "no proposal"),
+        (("undo", "nothing"), 1, "no change"),
+        (("memory", "trim", "--set", "1=maybe"), 2, "KEEP, TRIM"),
+        (("memory", "trim", "--set", "99=keep"), 1, "no item 99"),
+        (("memory", "trim", "--target", "both"), 2, "--target"),
+        ((), 1, "needs a terminal"),
+    ],
+)
+def test_a_mistake_gets_a_message_and_an_exit_code(demo, arguments, code, message):
+    result = demo.run(*arguments)
+    assert result.code == code and message in result.err
+
+
+@pytest.mark.parametrize("flags", [(), ("--json",)])
+def test_secrets_are_masked_unless_revealed(demo, flags):
+    change = demo.json("memory", "trim", "--yes")["id"]
+    for command in (
+        ("show", change),
+        ("memory", "removed"),
+        ("undo", change, "--yes"),
+        ("memory", "show"),
+        ("memory", "trim"),
+    ):
+        result = demo.run(*command, *flags)
+        assert result.code == 0 and "Teapot-42" not in result.out + result.err
+    assert "Teapot-42" in demo.run("memory", "show", "--reveal", *flags).out
+
+
+@pytest.mark.parametrize("flags", [(), ("--json",)])
+def test_markup_and_escapes_in_any_text_stay_text(home, flags):
+    home.memory(f"2025-03-04: the fan was dusty. {HOSTILE}")
+    for name in ("a", "b"):
+        home.skill(
+            name,
+            f"# {HOSTILE}\n\n{name} &#x202e; <http://x/%1b>\n",
+            json.dumps(HOSTILE),
+            name=json.dumps(name + HOSTILE),
+        )
+    home.write("skills/\x1b[2J/SKILL.md", HOSTILE)
+    commands = [
+        ("skills", "show", "a"),
+        ("skills", "merge", "a", "b", "--ledger"),
+        ("memory", "trim", "--yes"),
+        *READING,
+    ]
+    output = "".join(result.out + result.err for result in (home.run(*command, *flags) for command in commands))
+    assert "[/bold] [link=x]y :smile:" in output
+    assert not set(output) & set("\x1b\x07\x9b\u202e")
+
+
+@pytest.mark.parametrize(("answer", "entries"), [("y", ["Use tabs."]), ("", ["Use tabs.", "2025-03-04: it rained."])])
+def test_on_a_terminal_it_asks_and_the_default_is_no(home, answer, entries):
+    home.memory("Use tabs.", "2025-03-04: it rained.")
+    ours, theirs = pty.openpty()
+    os.write(ours, f"{answer}\n".encode())
+    command = [sys.executable, "-m", "trimtab.cli", "--home", home.path, "memory", "trim"]
+    subprocess.run(command, stdin=theirs, stdout=theirs, stderr=theirs, check=True, timeout=60)
+    assert home.entries() == entries
+
+
+def test_status_loads_neither_the_dashboard_nor_the_numeric_libraries(demo):
+    code = "import sys, atexit; atexit.register(lambda: print(*sys.modules)); from trimtab.cli.main import main; main()"
+    done = subprocess.run(
+        [sys.executable, "-c", code, "--home", demo.path, "status"], capture_output=True, text=True, check=True
+    )
+    loaded = set(done.stdout.split())
+    assert "typer" in loaded and not loaded & {"textual", "numpy", "scipy"}

@@ -1,0 +1,72 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.homes import D
+from trimtab.core.memory.document import MemoryDocument, strict_entries
+
+PIECES = st.sampled_from(
+    ["a", "b c", "字", "\n", "\n\n", "§", D, " ", "# H\n", "- item\n", "```\n", "| x |\n", "Do:\n"]
+)
+TEXTS = st.lists(PIECES, max_size=24).map("".join)
+MARKDOWN = "# Memory\n\n## Hosts\n\n- otter runs Docker\n- burrow runs ZFS\n  - never reboot it\n\nTo deploy:\n\n1. build\n2. push\n"
+
+
+@given(TEXTS, st.sampled_from(["\n", "\r\n"]), st.sampled_from(["", "\ufeff"]))
+def test_reading_then_writing_gives_the_same_bytes(text, newline, bom):
+    source = bom + text.replace("\n", newline)
+    assert MemoryDocument(source).render() == source
+
+
+@given(TEXTS)
+def test_size_is_what_the_host_counts_whatever_the_layout(text):
+    assert MemoryDocument(text).chars == len(D.join(strict_entries(text)))
+
+
+@given(TEXTS)
+def test_a_repair_keeps_every_line_and_leaves_what_the_host_writes(text):
+    document = MemoryDocument(text)
+    document.repair()
+    repaired = document.render()
+    assert repaired == D.join(strict_entries(repaired))
+    assert {line.strip() for line in text.split("\n")} - {"", "§"} <= {line.strip() for line in repaired.split("\n")}
+
+
+def test_markdown_splits_into_headings_bullets_and_whole_procedures():
+    assert MemoryDocument(MARKDOWN).entries == [
+        "# Memory",
+        "## Hosts",
+        "- otter runs Docker",
+        "- burrow runs ZFS\n  - never reboot it",
+        "To deploy:\n\n1. build\n2. push",
+    ]
+
+
+def test_removing_from_markdown_leaves_the_rest_as_it_was():
+    document = MemoryDocument(MARKDOWN)
+    document.remove("- otter runs Docker")
+    assert document.render() == MARKDOWN.replace("- otter runs Docker\n", "")
+
+
+def test_a_repaired_document_needs_no_second_repair():
+    document = MemoryDocument(MARKDOWN)
+    document.repair()
+    again = MemoryDocument(document.render())
+    assert again.is_regular and again.entries[0] == "# Memory\n## Hosts\n- otter runs Docker"
+
+
+@pytest.mark.parametrize("text", ["a\n§\n§\n§\n§\nb", "§\na\n\n§\n\nb\n§\n", "a\n § \nb"])
+def test_stray_delimiters_are_never_entries(text):
+    document = MemoryDocument(text)
+    assert document.entries == ["a", "b"] and not document.is_regular
+
+
+def test_an_entry_of_several_lines_stays_one_entry():
+    entry = "Release steps:\n- tag\n- build\n- publish"
+    assert MemoryDocument(entry).entries == [entry]
+
+
+def test_removing_an_entry_removes_its_exact_repeats_and_keeps_the_final_newline():
+    document = MemoryDocument(D.join("abab") + "\n")
+    document.remove("b")
+    assert document.render() == f"a{D}a\n"

@@ -1,0 +1,116 @@
+"""Build a home on disk, and run Trimtab on it."""
+
+import io
+import json
+import os
+import stat
+from contextlib import redirect_stderr, redirect_stdout
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+import pytest
+
+from trimtab.cli.main import main
+from trimtab.core.actions.applying import apply
+from trimtab.core.actions.inbox import new_proposal
+from trimtab.core.actions.workspace import open_workspace
+from trimtab.core.domain.memory import Entry, Target
+from trimtab.core.domain.proposal import Item
+
+D = "\n§\n"
+
+
+def days_ago(days):
+    return (datetime.now(UTC) - timedelta(days=days)).isoformat()
+
+
+def note(text):
+    return Entry(Target.MEMORY, text)
+
+
+@dataclass
+class Run:
+    code: int
+    out: str
+    err: str
+
+
+class Home:
+    def __init__(self, path: Path):
+        self.path = path
+        for folder in ("memories", "skills"):
+            (path / folder).mkdir(parents=True, exist_ok=True)
+
+    def write(self, path, content):
+        file = self.path / path
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return file
+
+    def read(self, path):
+        return (self.path / path).read_bytes().decode()
+
+    def memory(self, *entries, file="MEMORY.md"):
+        return self.write(f"memories/{file}", D.join(entries))
+
+    def entries(self, file="MEMORY.md"):
+        return self.read(f"memories/{file}").split(D)
+
+    def limit(self, chars):
+        self.write("config.yaml", f"memory:\n  memory_char_limit: {chars}\n")
+
+    def skill(self, path, body="Do the thing.\n", description="Does a thing.", name=None, header="", root="skills"):
+        text = f"---\nname: {name or Path(path).name}\ndescription: {description}\n{header}---\n{body}"
+        return self.write(f"{root}/{path}/SKILL.md", text).parent
+
+    def usage(self, records=None):
+        if records is not None:
+            self.write("skills/.usage.json", json.dumps(records, indent=2, sort_keys=True))
+        return json.loads(self.read("skills/.usage.json"))
+
+    def tree(self):
+        """Every one of the agent's files and folders, with its bytes and mode. Locks hold nothing."""
+        found = {}
+        for folder, folders, files in os.walk(self.path):
+            if Path(folder) == self.path and "trimtab" in folders:
+                folders.remove("trimtab")
+            for path in (Path(folder, name) for name in folders + files if not name.endswith(".lock")):
+                status = path.lstat()
+                data = path.read_bytes() if stat.S_ISREG(status.st_mode) else None
+                found[str(path.relative_to(self.path))] = (
+                    status.st_mode,
+                    os.readlink(path) if path.is_symlink() else data,
+                )
+        return found
+
+    def open(self, **options):
+        return open_workspace(self.path, **options)
+
+    def propose(self, *intents):
+        items = [Item(n, intent, "test", "A reason.") for n, intent in enumerate(intents, 1)]
+        return new_proposal(self.open(), "trim", items)
+
+    def apply(self, *intents):
+        return apply(self.open(), self.propose(*intents))
+
+    def run(self, *arguments):
+        return run("--home", str(self.path), *arguments)
+
+    def json(self, *arguments):
+        result = self.run(*arguments, "--json")
+        assert result.code == 0, result.err
+        return json.loads(result.out)
+
+    def skills(self):
+        return {skill["path"]: skill for skill in self.json("skills", "list")}
+
+    def verdicts(self):
+        return [item["verdict"] for item in self.json("memory", "trim")["items"]]
+
+
+def run(*arguments):
+    out, err = io.StringIO(), io.StringIO()
+    with redirect_stdout(out), redirect_stderr(err), pytest.raises(SystemExit) as stop:
+        main(arguments)
+    return Run(stop.value.code, out.getvalue(), err.getvalue())

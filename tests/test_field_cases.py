@@ -1,0 +1,180 @@
+"""Troubles that operators have reported, each with the right outcome."""
+
+import pytest
+
+from tests.homes import D, days_ago, note
+from trimtab.core.domain.intents import Destination, MoveEntry, Place, RemoveEntry, TrimEntry
+from trimtab.core.domain.errors import Refused, TrimtabError
+
+STEPS = "## Steps\n\n1. Stop the writer.\n2. Measure the folder.\n3. Run tar with zstd.\n4. List the archive.\n5. Start the writer.\n"
+
+
+def memory_status(home):
+    return home.json("status")["memory"][0]
+
+
+def test_the_bar_follows_a_raised_limit_and_names_its_source(home):
+    home.memory("x" * 3000)
+    home.limit(4000)
+    assert "75% — 3,000/4,000 chars" in (out := home.run("status").out)
+    assert "hard cap 4,000 (config.yaml)" in out
+    home.write("config.yaml", "memory: {}")
+    assert "hard cap 2,200 (Hermes default)" in home.run("status").out
+
+
+def test_size_is_in_characters_not_bytes(home):
+    home.memory("한" * 1000, "字" * 97)
+    status = memory_status(home)
+    assert (status["chars"], status["limit"], status["percent"]) == (1100, 2200, 50)
+
+
+def test_a_crlf_file_has_its_entries_and_undo_restores_its_bytes(home):
+    original = "Use tabs.\r\n§\r\nSee handbook §4.\r\n§\r\nPort is 7001."
+    home.write("memories/MEMORY.md", original)
+    assert memory_status(home)["entries"] == 3
+    change = home.apply(RemoveEntry(note("Use tabs.")))
+    assert home.read("memories/MEMORY.md") == "See handbook §4.\r\n§\r\nPort is 7001."
+    home.json("undo", change.id, "--yes")
+    assert home.read("memories/MEMORY.md") == original
+
+
+def test_a_bom_is_no_part_of_the_first_entry_and_comes_with_a_repair(home):
+    home.write("memories/MEMORY.md", b"\xef\xbb\xbfUse tabs.")
+    assert (memory_status(home)["chars"], memory_status(home)["entries"]) == (9, 1)
+    trim = home.json("memory", "trim", "--yes")
+    assert [(item["text"], item["verdict"]) for item in trim["items"]] == [("Use tabs.", "KEEP")]
+    assert "Hermes 0.19.0 blocks its first entry" in trim["repairs"][0]["reason"]
+    assert home.read("memories/MEMORY.md") == "Use tabs."
+
+
+def test_an_oversized_file_may_shrink_but_not_grow(home):
+    home.limit(100)
+    home.memory("a" * 70, "b" * 57)
+    assert memory_status(home)["percent"] == 130
+    assert "30 over" in home.run("status").out
+    with pytest.raises(Refused, match="31 over its cap"):
+        home.apply(TrimEntry(note("a" * 70), "a" * 71))
+    home.apply(TrimEntry(note("a" * 70), "a" * 60))
+    assert memory_status(home)["chars"] == 120
+
+
+def test_a_full_file_of_needed_rules_is_all_kept_and_said_to_be_out_of_reach(home):
+    rules = ["Never force-push to main.", "Answer in British English.", "Use tabs in Makefiles.", "Ask before paying."]
+    home.memory(*rules)
+    home.limit(round(len(D.join(rules)) / 0.97))
+    assert home.verdicts() == ["KEEP"] * 4
+    out = home.run("memory", "trim").out
+    assert "out of reach" in out and "Raise the limit, or edit by hand" in out
+    assert home.json("inbox") == []
+
+
+def test_a_reworded_copy_is_proposed_for_removal_with_its_survivor_and_exact_saving(home):
+    home.memory(
+        "Run the linter before each commit.", "Always run the linter before committing.", "Staging uses port 7001."
+    )
+    before = home.tree()
+    first, second, third = home.json("memory", "trim")["items"]
+    assert [first["verdict"], second["verdict"], third["verdict"]] == ["KEEP", "REMOVE", "KEEP"]
+    assert first["text"] in second["reason"]
+    assert second["delta"] == -len(second["text"] + D)
+    assert home.tree() == before
+
+
+def test_facts_that_disagree_are_conflicts_not_duplicates(home):
+    home.memory("Staging uses port 7001.", "Staging uses port 7002.", "Deploy on Fridays.", "Never deploy on Fridays.")
+    items = home.json("memory", "trim")["items"]
+    assert [(item["verdict"], item["kind"]) for item in items] == [("KEEP", "conflict")] * 4
+    assert "7002" in items[0]["reason"] and "Never deploy" in items[2]["reason"]
+
+
+def test_removed_memory_is_archived_and_undo_keeps_what_the_agent_added(home):
+    home.memory("A", "B", "C")
+    change = home.apply(RemoveEntry(note("A")), MoveEntry(note("B"), Destination(Place.TOPIC, "notes")))
+    written = [step.path for step in change.steps]
+    assert written.index("memory-bank/notes.md") < written.index("memories/MEMORY.md")
+    removed = [(one["text"], one["verdict"], one["reason"]) for one in home.json("memory", "removed")]
+    assert removed == [("A", "REMOVE", "A reason."), ("B", "MOVE", "A reason.")]
+    home.memory(*home.entries(), "E")
+    home.json("undo", change.id, "--yes")
+    assert home.entries() == ["A", "B", "C", "E"]
+    assert not (home.path / "memory-bank").exists()
+
+
+def test_an_unwritable_destination_changes_nothing(home):
+    home.memory("A", "B", "C")
+    home.write("memory-bank", "a file in the way")
+    before = home.tree()
+    with pytest.raises(TrimtabError, match="memory-bank"):
+        home.apply(RemoveEntry(note("A")), MoveEntry(note("B"), Destination(Place.TOPIC, "notes")))
+    assert home.tree() == before
+
+
+def test_a_merge_that_omits_a_line_lists_it_and_ours_keeps_it(home, tmp_path):
+    extra = "Pass --keep-owner on shared disks."
+    home.skill("pack-a", STEPS)
+    home.skill("pack-b", f"{STEPS}{extra}\n")
+    (tmp_path / "mine.md").write_text(home.read("skills/pack-a/SKILL.md"))
+    assert (
+        extra in home.json("skills", "merge", "pack-a", "pack-b", "--result", str(tmp_path / "mine.md"))["lost_lines"]
+    )
+    ours = home.json("skills", "merge", "pack-a", "pack-b", "--ledger", "--yes")
+    assert ours["lost_lines"] == []
+    assert len(ours["ledger"]) == 10 + 11
+    merged = home.read("skills/pack-a/SKILL.md")
+    assert merged.count(extra) == merged.count("Run tar with zstd.") == 1
+
+
+def test_near_copies_group_under_the_used_skill_and_template_siblings_stay_apart(home):
+    frame = "## When to use\n\nThe user hands over a CSV file.\n\n## Steps\n\n1. Work on a copy of the file.\n2. Load it with pandas and print the first rows.\n{}\n## Verification\n\nOpen the result and report its path to the user.\n"
+    clean = "3. Strip spaces from every cell.\n4. Drop duplicate rows and empty columns.\n5. Convert the encoding to UTF-8.\n6. Normalise dates to ISO format.\n"
+    plot = "3. Pick the axes to plot.\n4. Draw the chart with matplotlib.\n5. Label the chart and add a legend.\n6. Save the plot as a PNG image.\n"
+    weekly = "## 步骤\n\n1. 读取本周的提交记录和日历。\n2. 按项目归类，写出完成事项。\n3. 列出风险和下周计划。\n4. 保存为草稿，等待确认后发送。\n"
+    home.skill("csv-clean", frame.format(clean), "Clean a messy CSV file.")
+    home.skill("tidy-csv", frame.format(clean.replace("every cell", "all fields")), "Tidy up CSV exports.")
+    home.skill("csv-plot", frame.format(plot), "Plot a chart from a CSV file.")
+    home.skill("zhoubao", weekly, "撰写每周工作周报")
+    home.skill("weekly-cn", weekly.replace("保存为草稿", "先存成草稿"), "生成本周的周报")
+    home.usage({"csv-clean": {"created_by": "agent", "use_count": 12}, "tidy-csv": {"use_count": 0}})
+    pairs = {frozenset((pair["a"], pair["b"])) for pair in home.json("skills", "overlaps")}
+    assert pairs == {frozenset(("csv-clean", "tidy-csv")), frozenset(("zhoubao", "weekly-cn"))}
+    assert "trimtab skills merge csv-clean tidy-csv" in home.run("skills", "overlaps").out
+
+
+def test_any_activity_counts_for_lru_and_no_record_is_no_data(home):
+    for name in "abcd":
+        home.skill(name)
+    old = days_ago(200)
+    home.usage(
+        {
+            "a": {"created_at": old, "last_used_at": None, "last_patched_at": days_ago(1)},
+            "b": {"created_at": old, "last_used_at": days_ago(20)},
+            "c": {"created_at": days_ago(0)},
+        }
+    )
+    assert {path: (s["lru_rank"], s["state"]) for path, s in home.skills().items()} == {
+        "b": (1, "active"),
+        "a": (2, "active"),
+        "c": (3, "active"),
+        "d": (None, "active"),
+    }
+    rows = {row.split()[0]: row for row in home.run("skills", "list").out.splitlines()}
+    assert " new " in rows["c"] and "no data" in rows["d"]
+
+
+def test_descriptions_that_the_model_cannot_tell_apart_are_flagged(home):
+    start = "Handle the request of a customer who writes in about an order "
+    home.skill("a", "x" * 5000, (start + "refund").ljust(120, "."))
+    home.skill("b", "y", (start + "address").ljust(120, "."))
+    for skill in home.skills().values():
+        assert skill["index_description"] == start[:57] + "..."
+        assert [remark["label"] for remark in skill["remarks"]] == ["look-alike"]
+        assert skill["index_cost"] == 9 + 1 + 60
+    assert home.skills()["a"]["chars"] > 5000
+
+
+def test_active_disabled_and_archived_are_distinct_and_only_the_first_costs(home):
+    for path in ("used", "paused", ".archive/gone"):
+        home.skill(path)
+    home.write("config.yaml", "skills:\n  disabled: [paused]\n")
+    found = {skill["name"]: (skill["state"], skill["index_cost"] > 0) for skill in home.skills().values()}
+    assert found == {"used": ("active", True), "paused": ("disabled", False), "gone": ("archived", False)}
