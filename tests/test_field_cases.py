@@ -3,8 +3,8 @@
 import pytest
 
 from tests.homes import D, days_ago, note
-from trimtab.core.domain.intents import Destination, MoveEntry, Place, RemoveEntry, TrimEntry
 from trimtab.core.domain.errors import Refused, TrimtabError
+from trimtab.core.domain.intents import Destination, MoveEntry, Place, RemoveEntry, TrimEntry
 
 STEPS = "## Steps\n\n1. Stop the writer.\n2. Measure the folder.\n3. Run tar with zstd.\n4. List the archive.\n5. Start the writer.\n"
 

@@ -94,7 +94,7 @@ DONE = either(
 STILL_TRUE = either(
     """switched moved migrated replaced renamed chose chosen decided agreed adopted installed configured set_up born diagnosed
     married graduated studied grew_up joined founded retired learned learnt discovered found_(?:out|that) turned_out confirmed
-    deprecated dropped banned asked_(?:me_)?(?:to|not|that|for) told_me corrected_me requested instructed took_over since changed
+    deprecated dropped banned asked_(?:me_to|(?:me_)?not|that) told_me corrected_me requested instructed took_over since changed
     named called based located stored pinned enabled disabled approved allowed preferred blocked granted upgraded""",
     "改[用为成发到] 换[成到用] 迁[移到] 转到 决定 确定 定为 出生 毕业 确诊 安装 配置 停用 弃用 发现 原来 起[，,] 开始 过敏 同意 授权 开启 关闭",
 )

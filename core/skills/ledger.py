@@ -8,8 +8,8 @@ from msgspec import Struct
 
 from trimtab.core.domain.skills import SKILL_FILE
 from trimtab.core.skills.frontmatter import key_blocks, parse_skill, within
-from trimtab.core.skills.outline import heading_key, line_key, outline
 from trimtab.core.skills.merge_body import ALSO_TITLED
+from trimtab.core.skills.outline import heading_key, line_key, outline
 
 _RECORDED = re.compile(r"^# merged(?: from [^:]+)?: ")
 
