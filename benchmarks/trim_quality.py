@@ -13,7 +13,7 @@ from trimtab.core.hosts.hermes.prompt_filter import blocked
 from trimtab.core.memory.trim import Advisers, plan_trim
 
 DATA = Path(__file__).parent / "data"
-SETS = ("dev", "fresh", "second", "third", "held-out")
+SETS = ("dev", "natural", "fresh", "second", "third", "held-out")
 
 
 def judged(name):

@@ -57,9 +57,8 @@ class Offer:
         else:
             inbox.save(self._workspace, proposal)
             only = " --only N,…" if blocked else ""
-            tell(
-                f"Nothing was changed. Left in the inbox: `trimtab apply {proposal.id}{only}` or `trimtab reject {proposal.id}`."
-            )
+            choices = f"`trimtab apply {proposal.id}{only}` or `trimtab reject {proposal.id}`"
+            tell(f"Nothing was changed. Left in the inbox: {choices}.")
         self._print_json(applied=False)
         if blocked:
             raise typer.Exit(1)
@@ -111,7 +110,8 @@ def _proposal_view(
     for item in proposal.items:
         if proposal.source == "trim":
             left_out = "" if item.selected or isinstance(item.intent, KeepEntry) else " · left out"
-            about = f"  {effect(item, deltas[item.n], snapshot)} · {snapshot.file(target_of(item)).name} · {item.kind}{left_out}"
+            file = snapshot.file(target_of(item)).name
+            about = f"  {effect(item, deltas[item.n], snapshot)} · {file} · {item.kind}{left_out}"
             detail = item_detail(item, snapshot, deltas[item.n], reveal)
             parts += [
                 safe(f"{item.n:>3} ") + action(item) + safe(about, "muted"),

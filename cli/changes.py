@@ -12,8 +12,9 @@ from trimtab.cli.output import emit, show, show_table, tell
 from trimtab.cli.session import Json, Reveal, Yes, open_home, warn
 from trimtab.core.actions import inbox as stored
 from trimtab.core.actions.applying import files_changed
-from trimtab.core.actions.undoing import find_change, propose_undo
+from trimtab.core.actions.undoing import dismiss, find_change, propose_undo
 from trimtab.core.actions.waiting import waiting
+from trimtab.core.domain.change import Outcome
 from trimtab.tui.present.previews import OUTCOME_TONES, STATUS_TONES, change_view
 from trimtab.tui.present.text import safe, since
 
@@ -72,11 +73,17 @@ def apply(
 
 
 def reject(context: typer.Context, identity: Id, as_json: Json = False) -> None:
-    """Discard a waiting proposal. To stop a verdict from being proposed again, use `memory trim --set`."""
-    stored.reject(open_home(context), identity)
-    tell(f"Rejected {identity}.")
+    """Discard a waiting proposal, or dismiss a change that needs attention.
+
+    To stop a verdict from being proposed again, use `memory trim --set`.
+    """
+    workspace = open_home(context)
+    interrupted = {change.id for change in workspace.history().changes if change.outcome is Outcome.NEEDS_ATTENTION}
+    status, act = ("dismissed", dismiss) if identity.strip().lower() in interrupted else ("rejected", stored.reject)
+    act(workspace, identity)
+    tell(f"{status.capitalize()} {identity}.")
     if as_json:
-        emit({"id": identity, "status": "rejected"})
+        emit({"id": identity, "status": status})
 
 
 def history(context: typer.Context, as_json: Json = False) -> None:

@@ -1,5 +1,6 @@
 """The `trimtab` command."""
 
+import os
 import sys
 from collections.abc import Sequence
 from importlib.metadata import version
@@ -48,10 +49,10 @@ def trimtab(
         raise typer.Exit
     if demo and (home or profile):
         raise typer.BadParameter("it has a home of its own, so leave out --home and --profile", param_hint="--demo")
-    context.obj = Options(home and home.expanduser(), host, profile, read_only, demo)
+    context.obj = Options(home and Path(os.path.expanduser(home)), host, profile, read_only, demo)
     if context.invoked_subcommand is None:
         workspace = open_home(context)
-        if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        if not all(stream.isatty() for stream in (sys.stdin, sys.stdout, sys.stderr)):
             raise TrimtabError("The dashboard needs a terminal. For a report, run `trimtab status`.")
         from trimtab.tui.app import TrimtabApp  # Textual is slow to load
 

@@ -16,6 +16,7 @@ from trimtab.core.actions.trimming import outlook, shortfall, trim_items
 from trimtab.core.domain.errors import Refused, Unreadable
 from trimtab.core.domain.intents import Verdict, verdict_of
 from trimtab.core.domain.memory import MemoryFile, Target
+from trimtab.core.domain.skills import SKILL_FILE
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.memory.destinations import parse_destination
 from trimtab.tui.present.capacity import reading
@@ -75,6 +76,11 @@ def trim(
     chosen = [(n, _verdict(value)) for n, value in _numbered(verdicts, "--set")]
     sent = [(n, parse_destination(value)) for n, value in _numbered(places, "--to")]
     worded = list(_numbered(wordings, "--word"))
+    if yes and (chosen or sent or worded):
+        raise typer.BadParameter(
+            "item numbers shift when the agent writes, so read the adjusted proposal first, then apply its id",
+            param_hint="--yes",
+        )
     workspace = open_home(context)
     snapshot = workspace.snapshot()
     files = _files(snapshot, target)
@@ -160,7 +166,7 @@ def _files(snapshot: Snapshot, target: Target | None) -> list[MemoryFile]:
     broken = next((file for file in files if file.problem), None)
     if broken and not any(file.entries for file in files):
         raise Unreadable(broken.path, str(broken.problem))
-    warn(problem for problem in snapshot.problems if not problem.path.endswith("SKILL.md"))
+    warn(problem for problem in snapshot.problems if not problem.path.endswith(SKILL_FILE))
     return files
 
 

@@ -30,6 +30,8 @@ def open_home(context: typer.Context) -> Workspace:
     """Open the home that the options name, and settle any change that a crash interrupted."""
     options: Options = context.obj
     if options.demo:
+        if context.parent:
+            tell("This is a throwaway home: the next command gets a new one, with other ids.")
         return context.with_resource(demo_workspace(options.host, options.read_only))
     workspace = open_workspace(options.home, options.host, options.profile, options.read_only)
     try:

@@ -168,7 +168,7 @@ def merge(
     keep, *absorbed = (find_skill(snapshot.skills, name) for name in (survivor, *others))
     proposed = propose_merge(workspace, keep, absorbed, layout, edits)
     offer = Offer(workspace, proposed.proposal, snapshot, as_json, reveal)
-    offer.lead = [ledger_totals(proposed.merge), *([ledger_view(proposed.merge, reveal)] if ledger else [])]
+    offer.lead = [ledger_totals(proposed.merge), *([ledger_view(proposed.merge)] if ledger else [])]
     offer.extra = {"layouts": proposed.merge.layouts} | ({"ledger": proposed.merge.ledger} if ledger else {})
     offer.propose(yes)
 

@@ -15,6 +15,10 @@ from trimtab.core.skills.groups import Group
 T = TypeVar("T")
 
 
+class _Closed(Exception):
+    """The dashboard has gone, so the search for overlaps can stop."""
+
+
 class Feed:
     """`updated` is called whenever `survey`, `groups` or `trouble` changes."""
 
@@ -22,10 +26,12 @@ class Feed:
         self.workspace = workspace
         self.survey: Survey | None = None
         self.groups: list[Group] | None = None  # None until the first search ends
+        self.searched = 0  # how far that one has got, in percent
         self.trouble: str | None = None  # why the picture may be out of date
         self.reveal = False
         self._updated = updated
-        self._finder = OverlapFinder()
+        self._finder = OverlapFinder(self._searching)
+        self._closed = False
         self._stale, self._unsearched, self._surveyed = asyncio.Event(), asyncio.Event(), asyncio.Event()
         self._running = 0
         self._watching = True
@@ -47,9 +53,13 @@ class Feed:
 
     async def run(self) -> None:
         """Overlaps are searched for apart from the rest, since in a large home that takes seconds."""
-        async with asyncio.TaskGroup() as tasks:
-            for loop in (self._keep_surveying, self._keep_searching, self._keep_watching):
-                tasks.create_task(loop())
+        self._loop = asyncio.get_running_loop()
+        try:
+            async with asyncio.TaskGroup() as tasks:
+                for loop in (self._keep_surveying, self._keep_searching, self._keep_watching):
+                    tasks.create_task(loop())
+        finally:
+            self._closed = True
 
     async def _keep_surveying(self) -> None:
         while await self._stale.wait():
@@ -68,13 +78,24 @@ class Feed:
         while await self._unsearched.wait():
             self._unsearched.clear()
             groups = await self.off_thread(self._search)
-            if groups != self.groups:
+            if groups is not None and groups != self.groups:
                 self.groups = groups
                 self._updated()
 
-    def _search(self) -> list[Group]:
+    def _search(self) -> list[Group] | None:
         survey = self.survey
-        return self._finder.groups(survey.snapshot.skills, survey.decisions) if survey else []
+        try:
+            return self._finder.groups(survey.snapshot.skills, survey.decisions) if survey else []
+        except _Closed:
+            return None
+
+    def _searching(self, share: float) -> None:
+        """Called from the search's thread, which the process would otherwise wait for on quitting."""
+        if self._closed:
+            raise _Closed
+        if self.groups is None and int(share * 100) != self.searched:
+            self.searched = int(share * 100)
+            self._loop.call_soon_threadsafe(self._updated)
 
     async def _keep_watching(self) -> None:
         """The watch starts afresh whenever a survey finds other folders."""

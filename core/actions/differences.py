@@ -8,6 +8,8 @@ from trimtab.core.domain.change import FileState, MoveFolder, PutFile, Step
 from trimtab.core.memory.document import DELIMITER
 from trimtab.core.text.files import BOM, plain
 
+_SHOWN = 256 * 1024  # bytes of a file that comes or goes whole
+
 
 class Difference(Struct, frozen=True):
     """`action` says what happens to the file. The texts are empty where there is no text to compare."""
@@ -36,6 +38,9 @@ def _put(step: PutFile, blob: Callable[[str], bytes]) -> Difference:
     def text(state: FileState | None) -> str:
         return blob(state.blob).decode() if state else ""
 
+    sizes = [len(blob(state.blob)) for state in (step.before, step.after) if state]
+    if len(sizes) == 1 and sizes[0] > _SHOWN:
+        return Difference(step.path, f"{action}, {sizes[0]:,} bytes")
     try:
         before, after = text(step.before), text(step.after)
     except UnicodeDecodeError:

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from trimtab.core.domain.errors import Outdated, Refused, TrimtabError
 from trimtab.core.domain.intents import (
+    CopiedFile,
     Intent,
     MergeSkills,
     MoveEntry,
@@ -86,6 +87,7 @@ class _Gate:
         self._intents, self._snapshot, self._host = intents, snapshot, host
         self._present = set(snapshot.entries())
         self._removed = {intent.entry for intent in intents if isinstance(intent, RemoveEntry)}
+        self._leaving = {intent.entry for intent in intents if isinstance(intent, TrimEntry | MoveEntry | RemoveEntry)}
 
     def check(self, intent: Intent) -> Iterator[str]:
         """Raises an objection, and yields warnings."""
@@ -102,6 +104,10 @@ class _Gate:
                 raise Outdated(f"“{excerpt(intent.entry.text)}” is no longer in {file.name}.")
             if (wording := left_behind(intent)) is not None:
                 self._wording(wording, intent.entry.text)
+                if Entry(file.target, wording) in self._leaving - {intent.entry}:
+                    raise Refused(
+                        "the new wording is that of another entry, which is being changed too. Keep that one."
+                    )
             if isinstance(intent, RemoveEntry):
                 self._removal(intent)
             elif isinstance(intent, MoveEntry):
@@ -168,7 +174,9 @@ class _Gate:
             if Entry(Target.USER, text) in self._removed:
                 raise Refused("the same text is being removed from the user's file.")
         elif place is Place.SKILL:
-            _check_changeable(self._skill(intent.destination.name))
+            _check_changeable(skill := self._skill(intent.destination.name))
+            if not skill.index_cost:
+                raise Refused(f"{skill.name} is disabled or hidden, so the model would never find the text there.")
         elif place is not Place.NEW_SKILL:
             self._readable(Target.MEMORY)  # the pointer goes there
 
@@ -176,6 +184,8 @@ class _Gate:
         file = self._readable(entry.target)
         if entry in self._present:
             raise Outdated(f"that entry is in {file.name} already.")
+        if PLACEHOLDER.fullmatch(entry.text):
+            raise Refused("its text has been erased from Trimtab's state.")
         if has_secret(entry.text):
             yield "this puts a secret back into memory."
         if why := self._host.blocked(entry.text):
@@ -185,7 +195,7 @@ class _Gate:
         survivor, *absorbed = skills = [self._skill(ref.path) for ref in (intent.survivor, *intent.absorbed)]
         check_mergeable(survivor, absorbed)
         packages = [
-            _unchanged(skill, ref) for skill, ref in zip(skills, (intent.survivor, *intent.absorbed), strict=True)
+            unchanged(skill, ref) for skill, ref in zip(skills, (intent.survivor, *intent.absorbed), strict=True)
         ]
         for skill, ref in zip(absorbed, intent.absorbed, strict=True):
             if skill.last_activity != ref.last_activity:
@@ -204,6 +214,11 @@ class _Gate:
                 raise Refused(f"the edit adds a secret to {file.path}.")
             if any(secret not in packages[0].text for secret in secrets):
                 yield f"{file.path} takes over what looks like a secret from an absorbed skill."
+        copied = {(file.skill, file.source): file.path for file in intent.files if isinstance(file, CopiedFile)}
+        for package in packages[1:]:
+            for support in package.files:
+                if (path := copied.get((package.skill.path, support.path))) and has_secret(support.text or ""):
+                    yield f"{path} takes over what looks like a secret from an absorbed skill."
         if intent.lost_lines:
             lines = "".join(f"\n  {line.strip()}" for line in intent.lost_lines)
             yield f"This merge loses {count(len(intent.lost_lines), 'line')}:{lines}"
@@ -215,7 +230,7 @@ class _Gate:
         return skill
 
 
-def _unchanged(skill: Skill, ref: SkillRef) -> Package:
+def unchanged(skill: Skill, ref: SkillRef) -> Package:
     package = load_package(skill)
     if package.digest != ref.digest:
         raise Outdated(f"{skill.name} has changed since this merge was proposed.")

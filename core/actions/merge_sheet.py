@@ -4,8 +4,8 @@ from collections.abc import Collection
 
 from trimtab.core.actions.merging import ProposedMerge, propose_merge
 from trimtab.core.actions.workspace import Workspace
-from trimtab.core.domain.errors import Refused
-from trimtab.core.domain.skills import Skill
+from trimtab.core.domain.errors import Outdated, Refused
+from trimtab.core.domain.skills import SKILL_FILE, Skill
 from trimtab.core.skills.groups import Group
 from trimtab.core.skills.merge import Layout
 
@@ -19,7 +19,7 @@ class MergeSheet:
         self.layout = Layout.AUTO
         self.left_out: frozenset[str] = frozenset()
         self._survivor: str | None = None
-        self._edits: dict[object, dict[str, str]] = {}
+        self._edits: dict[object, tuple[object, str]] = {}
 
     @property
     def survivor(self) -> Skill:
@@ -37,14 +37,33 @@ class MergeSheet:
         ]
 
     @property
-    def edits(self) -> dict[str, str]:
-        return self._edits.setdefault((self.survivor.key, self.left_out, self.layout), {})
+    def edited(self) -> bool:
+        return self._arrangement in self._edits
 
-    def propose(self) -> ProposedMerge:
+    @property
+    def _arrangement(self) -> object:
+        return self.survivor.key, self.left_out, self.layout
+
+    def edit(self, text: str, of: ProposedMerge) -> None:
+        """Take the operator's own SKILL.md, made from the one in `of`. An empty text drops the edit."""
+        self._edits.pop(self._arrangement, None)
+        if text.strip():
+            self._edits[self._arrangement] = _sources(of), text
+
+    def propose(self, for_editing: bool = False) -> ProposedMerge:
+        """An edit that was made before a skill changed can only be edited again: it would undo that change."""
         if not self.absorbed:
             held = [f"{skill.name} is {skill.protected}" for skill in self.group.skills if skill.protected]
             raise Refused(f"These cannot be merged: {'; '.join(held) or 'no folder of theirs may be moved'}.")
-        return propose_merge(self._workspace, self.survivor, self.absorbed, self.layout, dict(self.edits))
+        sources, text = self._edits.get(self._arrangement, (None, ""))
+        edits = {SKILL_FILE: text} if text else {}
+        proposed = propose_merge(self._workspace, self.survivor, self.absorbed, self.layout, edits)
+        if text and sources != _sources(proposed) and not for_editing:
+            raise Outdated(
+                "A skill has changed since you edited this merge. Edit it again (e) and keep it to see what it "
+                "now lacks, or empty it to start afresh."
+            )
+        return proposed
 
     def next_survivor(self) -> None:
         able = [skill.key for skill in self.group.skills if skill.changeable and skill.key not in self.left_out]
@@ -60,3 +79,8 @@ class MergeSheet:
         if len(keys) < 2:
             raise Refused("A merge needs at least two skills.")
         self.left_out = self.group.key - set(keys)
+
+
+def _sources(proposed: ProposedMerge) -> object:
+    intent = proposed.merge.intent
+    return [ref.digest for ref in (intent.survivor, *intent.absorbed)]

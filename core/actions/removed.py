@@ -49,9 +49,12 @@ def removed_entries(changes: Sequence[Change], snapshot: Snapshot) -> list[Remov
 
 
 def propose_restore(workspace: Workspace, removed_id: str, snapshot: Snapshot) -> Proposal:
-    """A trimmed entry replaces its short form, and a moved one its pointer. The moved copy stays."""
-    for removed in removed_entries(workspace.history().changes, snapshot):
+    """A trimmed entry replaces its short form, and a moved one its pointer unless another needs it. Copies stay."""
+    listed = removed_entries(workspace.history().changes, snapshot)
+    for removed in listed:
         if removed.id == removed_id.strip().lower():
-            intent = RestoreEntry(removed.intent.entry, left_behind(removed.intent))
+            entry, stand_in = removed.intent.entry, left_behind(removed.intent)
+            shared = any(o.intent.entry != entry and not o.back and left_behind(o.intent) == stand_in for o in listed)
+            intent = RestoreEntry(entry, None if shared else stand_in)
             return new_proposal(workspace, "restore", [Item(1, intent, removed.kind, f"Taken out by {removed.id}.")])
     raise TrimtabError(f"There is no removed entry {removed_id!r}. See `trimtab memory removed`.")

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from trimtab.core.actions.decisions import overrule
+from trimtab.core.actions.gate import rule_on
 from trimtab.core.actions.inbox import new_proposal
 from trimtab.core.actions.workspace import Workspace
 from trimtab.core.domain.errors import Refused, TrimtabError
@@ -23,6 +24,7 @@ from trimtab.core.domain.intents import (
 from trimtab.core.domain.memory import Entry, Target
 from trimtab.core.domain.proposal import Item, Proposal
 from trimtab.core.domain.snapshot import Snapshot
+from trimtab.core.journal.draft import Draft
 from trimtab.core.memory import destinations
 from trimtab.core.memory.shorten import shorten, without_secrets
 from trimtab.core.memory.steps import split_steps
@@ -75,6 +77,11 @@ class TrimSheet:
             else item
             for item in items
         ]
+
+    @property
+    def has_choices(self) -> bool:
+        """Whether closing the sheet would lose something that the operator chose."""
+        return any(item.acts and item != self._first[subject] for subject, item in self._chosen.items())
 
     def item(self, n: int) -> Item:
         if not 1 <= n <= len(self._proposed):
@@ -136,11 +143,21 @@ class TrimSheet:
         if entry not in self._proposed:
             raise Refused("That entry has changed on disk since you started on it.")
         first = self._first[entry]
+        self._check(replace(first, intent=intent))
         self._left_out.discard(entry)
         was = verdict_of(_entry_intent(self._chosen.get(entry, self._proposed[entry])))
         self._chosen[entry] = first if intent == first.intent else replace(first, intent=intent, reason="Your choice.")
         if verdict_of(intent) is not was:
             overrule(self._workspace, entry, verdict_of(_entry_intent(first)), verdict_of(intent))
+
+    def _check(self, item: Item) -> None:
+        """Refuse a choice that could never be applied, before anything of it is remembered."""
+        host = self._workspace.host
+        for objection in rule_on([item], self.snapshot, host).objections:
+            if objection.n:
+                raise Refused(str(objection))
+        if isinstance(item.intent, MoveEntry):
+            host.stage([item.intent], self.snapshot, Draft(self._workspace.state.disk))
 
 
 def _entry_intent(item: Item) -> EntryIntent:

@@ -3,14 +3,16 @@
 import os
 from collections.abc import Sequence
 
+from trimtab.core.actions.gate import unchanged
 from trimtab.core.actions.inbox import new_proposal
 from trimtab.core.actions.workspace import Workspace
 from trimtab.core.domain.change import Change, FileState, MoveFolder, Outcome, PutFile
 from trimtab.core.domain.errors import Conflict, Outdated, Refused, TrimtabError
-from trimtab.core.domain.intents import UndoChange
+from trimtab.core.domain.intents import MergeSkills, UndoChange
 from trimtab.core.domain.proposal import Item, Proposal
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.journal.draft import Content, Draft
+from trimtab.core.journal.log import Log
 from trimtab.core.journal.steps import Progress, progress
 from trimtab.core.journal.transaction import steps_reached
 from trimtab.core.text.three_way import revert_lines
@@ -44,6 +46,7 @@ def propose_undo(workspace: Workspace, change_id: str) -> Proposal:
 def stage_undo(workspace: Workspace, intent: UndoChange, snapshot: Snapshot, draft: Draft) -> list[str]:
     change = _in_effect(workspace, intent.change)
     steps = change.steps if change.outcome is Outcome.APPLIED else steps_reached(workspace.state, change)
+    _check_dependants(workspace.history().changes, change, snapshot)
     returned = []
     for step in (step.inverse() for step in reversed(steps)):
         if isinstance(step, PutFile):
@@ -56,7 +59,51 @@ def stage_undo(workspace: Workspace, intent: UndoChange, snapshot: Snapshot, dra
         elif state is Progress.DIVERGED:
             taken = os.path.lexists(workspace.state.disk.locate(step.to))
             raise Conflict(step.to, "another folder" if taken else "", step.path + ("" if taken else ", which is gone"))
+    _check_protections(workspace, snapshot, draft)
     return workspace.host.after_undo(returned, snapshot, draft)
+
+
+def dismiss(workspace: Workspace, change_id: str) -> None:
+    """Stop asking for attention to an interrupted change. No file changes, and it can still be undone."""
+    with workspace.writing():
+        change = find_change(workspace.history().changes, change_id)
+        if change.outcome is not Outcome.NEEDS_ATTENTION:
+            raise Refused(f"Change {change.id} is {change.outcome}. Only one that needs attention can be dismissed.")
+        Log(workspace.state).end(change, Outcome.DISMISSED)
+
+
+def _check_dependants(changes: Sequence[Change], change: Change, snapshot: Snapshot) -> None:
+    """A merge leaves out what its survivor has already, so it rests on the merges and the text before it."""
+    merges, forward = _merges_in(changes, change)
+    for merge in merges if not forward else ():
+        for ref in merge.absorbed:
+            if skill := snapshot.own_skill(ref.path):
+                unchanged(skill, ref)
+    survivors = {merge.survivor.path for merge in merges} if forward else set()
+    for later in changes[changes.index(change) + 1 :]:
+        others, standing = _merges_in(changes, later)
+        if later.in_effect and standing and any(other.survivor.path in survivors for other in others):
+            raise Refused(f"Change {later.id} merged more into the same skill, and relies on this. Undo that first.")
+
+
+def _merges_in(changes: Sequence[Change], change: Change) -> tuple[list[MergeSkills], bool]:
+    """The merges behind a change or a chain of undos, and whether it made them or took them back."""
+    forward = True
+    while undone := next((other for other in changes if other.id == change.undoes), None):
+        change, forward = undone, not forward
+    return [item.intent for item in change.items if isinstance(item.intent, MergeSkills)], forward
+
+
+def _check_protections(workspace: Workspace, snapshot: Snapshot, draft: Draft) -> None:
+    """A skill may have been pinned, or taken into use, since the change."""
+    steps = [step for step in draft.plan().steps if isinstance(step, PutFile | MoveFolder)]
+    paths = {workspace.state.disk.locate(step.path) for step in steps}
+    folders = paths.union(*(path.parents for path in paths))
+    for skill in snapshot.skills:
+        if not skill.live or skill.folder not in folders:
+            continue
+        if reason := skill.protected or (skill.anchored if skill.folder in paths else None):
+            raise Refused(f"This would change {skill.name}, which cannot be changed now: {reason}.")
 
 
 def _in_effect(workspace: Workspace, change_id: str) -> Change:

@@ -67,6 +67,7 @@ class Outcome(StrEnum):
     APPLIED = "applied"
     ROLLED_BACK = "rolled back"
     NEEDS_ATTENTION = "needs attention"
+    DISMISSED = "dismissed"  # it needed attention, and the operator left its files as they were
     UNDONE = "undone"
 
 
@@ -86,4 +87,4 @@ class Change(Struct, frozen=True):
 
     @property
     def in_effect(self) -> bool:
-        return self.outcome in (Outcome.APPLIED, Outcome.NEEDS_ATTENTION)
+        return self.outcome in (Outcome.APPLIED, Outcome.NEEDS_ATTENTION, Outcome.DISMISSED)

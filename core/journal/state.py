@@ -15,6 +15,7 @@ from trimtab.core.text.files import digest, read_bytes, read_text
 
 FORMAT = 1
 _SEALED = "$blob"
+_ERASED = "••••••••"  # stands for a string whose blob is gone. The gate keeps masks out of files
 
 T = TypeVar("T")
 
@@ -97,7 +98,10 @@ class StateFolder:
             if not isinstance(value, dict):
                 return value
             if _SEALED in value:
-                return self.blob(str(value[_SEALED])).decode()
+                try:
+                    return self.blob(str(value[_SEALED])).decode()
+                except Unreadable:
+                    return _ERASED
             return {key: unseal(inner) for key, inner in value.items()}
 
         try:

@@ -1,9 +1,8 @@
 """All-or-nothing changes. The caller holds the locks."""
 
 from collections.abc import Sequence
-from itertools import takewhile
 
-from trimtab.core.domain.change import Change, Outcome, Step
+from trimtab.core.domain.change import Change, MoveFolder, Outcome, PutFile, Step
 from trimtab.core.domain.errors import Outdated, TrimtabError
 from trimtab.core.journal.draft import Plan
 from trimtab.core.journal.log import Log
@@ -48,8 +47,18 @@ def recover(state: StateFolder) -> list[Change]:
 
 
 def steps_reached(state: StateFolder, change: Change) -> list[Step]:
-    """Steps run in order and roll back in reverse, so the first pending one marks how far a change got."""
-    return list(takewhile(lambda step: progress(state.disk, step) is not Progress.PENDING, change.steps))
+    """Steps run in order and roll back in reverse, so the first pending one marks how far a change got.
+
+    That is unless a later one has been done: then somebody has put the earlier file back as it was.
+    """
+    states = [progress(state.disk, step) for step in change.steps]
+    reached = states.index(Progress.PENDING) if Progress.PENDING in states else len(states)
+    written = (
+        count
+        for count, (step, found) in enumerate(zip(change.steps, states, strict=True), 1)
+        if found is Progress.DONE and isinstance(step, PutFile | MoveFolder)
+    )
+    return list(change.steps[: max(reached, *written, 0)])
 
 
 def _intact(state: StateFolder, steps: Sequence[Step]) -> bool:

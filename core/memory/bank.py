@@ -6,7 +6,7 @@ from datetime import datetime
 from trimtab.core.domain.errors import Refused
 from trimtab.core.domain.intents import Destination, Place
 from trimtab.core.journal.draft import Draft
-from trimtab.core.text.files import plain, styled_like
+from trimtab.core.text.files import appended, plain
 
 FOLDER = "memory-bank"
 INDEX = f"{FOLDER}/INDEX.md"
@@ -56,9 +56,7 @@ def listed(index: str | None) -> list[str]:
 def revert_notes(path: str, before: str, after: str, current: str) -> str | None:
     """Take an appended stretch back out, keeping the file's heading for the notes that came later."""
     added = after.removeprefix(before or heading(path))
-    if added == after or not current.startswith(after):
-        return None
-    return (before or heading(path)) + current.removeprefix(after)
+    return current.replace(added, "", 1) if added != after and added in current else None
 
 
 def keep_reachable(draft: Draft) -> bool:
@@ -73,6 +71,4 @@ def keep_reachable(draft: Draft) -> bool:
 
 
 def _append(draft: Draft, path: str, start: str, text: str) -> None:
-    source = draft.text(path) or start
-    gap = "" if source.endswith(("\n", "\r")) else "\n"
-    draft.write(path, source + styled_like(source.lstrip("\ufeff"), gap + text), _PRIVATE)
+    draft.write(path, appended(draft.text(path) or start, text), _PRIVATE)

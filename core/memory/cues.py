@@ -25,7 +25,8 @@ DATE = (
 )
 
 NEGATION = either(
-    "not no never none nobody nothing neither nor without w/o cannot avoid dislikes? hates? (?:do|does|is|are|wo|ca|should|must)n't",
+    """not no never none nobody nothing neither nor without w/o cannot avoid dislikes? hates?
+    (?:do|does|is|are|wo|ca|should|must)n't nicht kein\\w* nie(?:mals)? pas jamais nunca não niet geen nooit inte""",
     "不(?!过|少|错|然|仅) (?<![特区分类级识告性个])别 勿 禁止 严禁 没有 无法",
 )
 ORDER = either(
@@ -95,6 +96,12 @@ STILL_TRUE = either(
     """switched moved migrated replaced renamed chose chosen decided agreed adopted installed configured set_up born diagnosed
     married graduated studied grew_up joined founded retired learned learnt discovered found_(?:out|that) turned_out confirmed
     deprecated dropped banned asked_(?:me_to|(?:me_)?not|that) told_me corrected_me requested instructed took_over since changed
-    named called based located stored pinned enabled disabled approved allowed preferred blocked granted upgraded""",
-    "改[用为成发到] 换[成到用] 迁[移到] 转到 决定 确定 定为 出生 毕业 确诊 安装 配置 停用 弃用 发现 原来 起[，,] 开始 过敏 同意 授权 开启 关闭",
+    named called based located stored pinned enabled disabled approved allowed preferred blocked granted upgraded revoked
+    withdrew forbade prohibited authori[sz]ed said_(?:not_)?to said_(?:I|we)_(?:can|may)""",
+    "改[用为成发到] 换[成到用] 迁[移到] 转到 决定 确定 定为 出生 毕业 确诊 安装 配置 停用 弃用 发现 原来 起[，,] 开始 过敏 同意 授权 开启 关闭 撤销 收回 让我 叫我",
+)
+# Where something is, which marks a fact about the environment.
+PLACE = re.compile(
+    r"(?<![\w/])~?/[\w.]+/|\b\d{1,3}(?:\.\d{1,3}){3}\b|\bport\b|(?<!\d):\d{2,5}\b|[A-Z]:\\|端口|\bssh\b|localhost",
+    re.IGNORECASE,
 )

@@ -3,12 +3,14 @@
 import re
 from collections.abc import Collection
 from functools import cache
+from itertools import takewhile
 
 from trimtab.core.domain.errors import TrimtabError
 from trimtab.core.domain.intents import Destination, MoveEntry, Place
 from trimtab.core.domain.memory import Entry
 from trimtab.core.domain.skills import Skill
 from trimtab.core.domain.snapshot import Snapshot
+from trimtab.core.memory.sentences import sentences
 from trimtab.core.memory.steps import split_steps
 from trimtab.core.safety.secrets import replace_secrets
 from trimtab.core.text.files import digest
@@ -16,6 +18,7 @@ from trimtab.core.text.words import has_cjk, slug, terms, weight
 
 _LABEL = re.compile(r"\W*([^\n:：]{2,60}?)\**\s?[:：](?!//|\d)")
 _FRAMING = re.compile(r"\b(?:how to|steps?|procedure|first)\b|\([^)]*\)", re.IGNORECASE)
+_BAN = re.compile(r"\W*(?:never|do not|don't|绝不|禁止|严禁|切勿|不要)(?!.*\b(?:step|skip|this|it)\b)", re.IGNORECASE)
 _POINTER_TITLE = 40
 _CANDIDATES = 5
 
@@ -80,9 +83,12 @@ def move(entry: Entry, destination: Destination, snapshot: Snapshot) -> MoveEntr
     skill = snapshot.own_skill(destination.name) if destination.place is Place.SKILL else None
     name, title = skill.name if skill else destination.name, title_of(entry.text)
     says_more = weight(title) <= _POINTER_TITLE and set(terms(_FRAMING.sub(" ", title))) - set(terms(name))
+    pointer = f"{title}: see skill `{name}`." if says_more else f"See skill `{name}`."
     if has_cjk(title):
-        return MoveEntry(entry, destination, f"{title[:16]}：见 skill `{name}`")
-    return MoveEntry(entry, destination, f"{title}: see skill `{name}`." if says_more else f"See skill `{name}`.")
+        pointer = f"{title[:16]}：见 skill `{name}`"
+    # A prohibition after the steps must hold when the skill has not been loaded too.
+    bans = [part.strip() for part in takewhile(_BAN.match, reversed(sentences(entry.text)[1:]))]
+    return MoveEntry(entry, destination, " ".join([pointer, *reversed(bans)]))
 
 
 def parse_destination(text: str) -> Destination:

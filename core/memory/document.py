@@ -2,7 +2,7 @@
 
 import re
 
-from trimtab.core.memory.markdown import document_spans, is_heading, stripped_span
+from trimtab.core.memory.markdown import document_spans, regrouped, stripped_span
 from trimtab.core.text.files import BOM, plain, styled_like
 
 DELIMITER = "\n§\n"
@@ -86,17 +86,13 @@ class MemoryDocument:
             self._gaps[index : index + 2] = [kept]
 
     def repair(self) -> None:
-        """Drop the BOM and put one exact delimiter between entries. A heading joins the entry below it."""
-        texts: list[str] = []
-        under_heading = False
-        for text in self._texts:
-            if under_heading:
-                texts[-1] += f"\n{text}"
-            else:
-                texts.append(text)
-            under_heading = self.is_markdown and is_heading(text)
-        self._texts = list(dict.fromkeys(texts))
-        self._gaps = ["", *[DELIMITER] * (len(self._texts) - 1), ""] if texts else [""]
+        """Drop the BOM and put one exact delimiter between entries."""
+        parts: list[list[str]] = []
+        for gap, text in zip(self._gaps, self._texts, strict=False):
+            parts += [[]] * ("§" in gap or not parts)
+            parts[-1].append(text)
+        self._texts = list(dict.fromkeys(text for part in parts for text in regrouped(part)))
+        self._gaps = ["", *[DELIMITER] * (len(self._texts) - 1), ""] if self._texts else [""]
         self._style = self._style.removeprefix(BOM)
         self.is_markdown, self.is_regular = False, True
 

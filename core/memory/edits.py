@@ -16,8 +16,9 @@ from trimtab.core.domain.intents import (
 from trimtab.core.domain.memory import Target
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.memory import bank
-from trimtab.core.memory.document import MemoryDocument
+from trimtab.core.memory.document import DELIMITER, MemoryDocument
 from trimtab.core.text.diff import hunks
+from trimtab.core.text.files import plain, styled_like
 
 
 class MemoryEdits:
@@ -71,21 +72,18 @@ class MemoryEdits:
 
 def revert_entries(path: str, before: str, after: str, current: str) -> str:
     """`current` with the change from `before` to `after` taken back entry by entry. Later entries stay."""
-    old, new, document = (
-        MemoryDocument(before).entries,
-        MemoryDocument(after).entries,
-        MemoryDocument(current),
-    )
+    was, document = MemoryDocument(before), MemoryDocument(current)
+    ours, theirs = plain(after).strip(), plain(current).strip()
+    if not was.is_regular and theirs.startswith(ours + DELIMITER):  # only added to, so the layout can come back too
+        return styled_like(before, plain(before).rstrip() + theirs.removeprefix(ours))
+    old, new = was.entries, MemoryDocument(after).entries
     later = [entry for entry in document.entries if entry not in new and entry not in old]
     for hunk in hunks(new, old):
         written = [entry for entry in new[hunk.start : hunk.end] if entry not in old]
         returning = [entry for entry in old[hunk.new_start : hunk.new_end] if entry not in new]
         gone = [entry for entry in written if entry not in document and not bank.is_pointer(entry)]
-        if (
-            gone
-            and any(entry not in document for entry in returning)
-            and (rivals := _in_their_place(gone, new, document.entries, later))
-        ):
+        settled = bool(returning) and all(entry in document for entry in returning)
+        if not settled and (rivals := _in_their_place(gone, new, document.entries, later)):
             raise Conflict(path, "\n".join(rivals), "\n".join(returning))
         for entry in returning:
             above = next((other for other in reversed(old[: old.index(entry)]) if other in document), None)

@@ -1,11 +1,12 @@
 """An entry reduced to what it says, so that two wordings can be compared."""
 
 import re
+from itertools import islice
 
 from msgspec import Struct
 
 from trimtab.core.memory import cues
-from trimtab.core.memory.sentences import literals, numbers
+from trimtab.core.memory.sentences import literals, numbers, prose
 from trimtab.core.text.words import fold, stem, terms
 
 # Words that agents swap freely when they write the same note twice.
@@ -16,24 +17,31 @@ _SYNONYMS = """short brief concise terse succinct; answer reply response respond
     ; long lengthy verbose wordy; separator delimiter delimited separated; picture image photo; error failure fail
     ; show display; start begin launch; make create; tell inform notify; need require; doc docs documentation
     ; big large; fast quick; password passphrase; machine box computer; email mail; client customer; timezone tz"""
-_CHINESE_SYNONYMS = "回答 回复 答复; 简洁 简短 简练 精简; 喜欢 偏好 偏爱 希望; 确认 同意 批准 点头; 之前 以前; 运行 执行; 目录 文件夹; 删除 删掉"
+_CHINESE_SYNONYMS = """回答 回复 答复; 简洁 简短 简练 精简; 喜欢 偏好 偏爱 希望; 确认 同意 批准 点头; 运行 执行
+    ; 目录 文件夹; 删除 删掉"""
 _CANONICAL = {stem(word): stem(group.split()[0]) for group in _SYNONYMS.split(";") for word in group.split()}
-_CHINESE = {word: group.split()[0] for group in _CHINESE_SYNONYMS.split(";") for word in group.split()[1:]}
+_CHINESE = {word: group.split()[0] for group in _CHINESE_SYNONYMS.split(";") for word in group.split()}
 
 # Emphasis and framing, which add no fact.
 _EMPTY = frozenset(
     terms(
-        "always never not no don doesn ever user operator remember reminder note important please sure make ensure prefer need take first avoid dislike hate without"
+        """always never not no don doesn ever user operator remember reminder note important please sure make ensure
+        prefer need take first avoid dislike hate without"""
     )
 )
 _EMPTY_CHINESE = re.compile(
-    "用户|一定要|必须|务必|记得|总是|每次|一律|都要|请|不要|不得|禁止|使用|喜欢|应该|[要都先再把是用]"
+    "用户|一定要|必须|务必|记得|总是|每次|一律|都要|请|不要|不得|禁止|使用|喜欢|应该|不?可以|不能|[之以](?=[前后])|[要都先再把是用不]"
 )
 _PIVOT = re.compile(
-    r"\b(?:before|after|over|than|instead of|not|from|into|above|below|under|unless|until|only|except)\b|→|->|之前|之后|而不是",
+    r"\b(?:before|after|over|than|instead of|not|from|into|to|then|above|below|under|unless|until|only|except)\b"
+    r"|→|->|之前|之后|而不是|然后|[再到给]",
     re.IGNORECASE,
 )
 _ONLY_WITH = re.compile(r"\bwithout\b|\bw/o\b")  # "never A without B" asks for B, it does not forbid A
+# Scripts and small words of the languages whose negations and synonyms are not known here.
+_FOREIGN = re.compile(
+    r"(?![\u3400-\u9fff])[^\W\x00-\x7f]|\b(?:der|das|und|ist|le|les|des|est|el|los|las|para|que|una|het|een|non|och)\b"
+)
 _SIDES = (
     "before 前",
     "after 后",
@@ -53,9 +61,9 @@ class Gist(Struct, frozen=True):
     literals: frozenset[str]
     negated: frozenset[str]  # the terms that a negation applies to
     sides: frozenset[int]  # which of before/after, above/below and so on it uses
-    left: frozenset[str]  # the terms before and after its first word of order or comparison
-    right: frozenset[str]
-    pivot: str
+    figures: tuple[str, ...]  # its numbers, in order
+    pivots: dict[str, tuple[frozenset[str], frozenset[str]]]  # the terms on each side of a word of order or direction
+    foreign: bool
 
 
 def gist(text: str) -> Gist:
@@ -73,8 +81,10 @@ def gist(text: str) -> Gist:
     sides = {
         i for i, side in enumerate(_SIDES) if any(w in tokens if w.isascii() else w in folded for w in side.split())
     }
-    pivot = _PIVOT.search(text)
-    left, right = (text[: pivot.start()], text[pivot.end() :]) if pivot else ("", "")
+    pivots = {
+        pivot[0].lower(): (frozenset(_words(text[: pivot.start()])), frozenset(_words(text[pivot.end() :])))
+        for pivot in islice(_PIVOT.finditer(text), 4)
+    }
     return Gist(
         words=tuple(words),
         terms=frozenset(words),
@@ -82,18 +92,22 @@ def gist(text: str) -> Gist:
         literals=frozenset(literals(text)),
         negated=frozenset(negated),
         sides=frozenset(sides),
-        left=frozenset(_words(left)),
-        right=frozenset(_words(right)),
-        pivot=pivot[0].lower() if pivot else "",
+        figures=tuple(re.findall(r"\d+", text)),
+        pivots=pivots,
+        foreign=_FOREIGN.search(prose(text)) is not None,
     )
 
 
 def _words(text: str) -> list[str]:
     text = re.sub(r"(?<=[a-z] )A\b", "alpha", text)  # a label, as in "server A", and no article
     for word, canonical in _CHINESE.items():
-        text = text.replace(word, canonical)
+        text = text.replace(word, f" {canonical} ")
     found = (
         _CANONICAL.get(term, term)
-        for term in terms(_EMPTY_CHINESE.sub("", text).replace("++", "plus").replace("#", "sharp "))
+        for term in terms(
+            _EMPTY_CHINESE.sub(lambda match: "" if match[0] in "之以" else " ", text)
+            .replace("++", "plus")
+            .replace("#", "sharp ")
+        )
     )
     return [term for term in found if term not in _EMPTY and not term.isdigit()]

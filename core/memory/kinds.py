@@ -7,18 +7,17 @@ from enum import StrEnum
 from msgspec import Struct
 
 from trimtab.core.memory import cues
-from trimtab.core.memory.cues import DATE, MONTH, WEEKDAY, either
+from trimtab.core.memory.cues import either
+from trimtab.core.memory.events import is_dated_event, is_history
 from trimtab.core.memory.sentences import (
     directs,
-    is_story,
     literals,
     numbers,
     past_verbs,
     prose,
-    sentences,
-    states,
 )
 from trimtab.core.memory.steps import split_steps
+from trimtab.core.memory.tasks import is_todo
 from trimtab.core.text.words import weight
 
 
@@ -60,58 +59,6 @@ _OWNING = either(
 )
 _ROUTING = re.compile(r"→|->|=>|\b(?:for|use|load|see|when|if|before|first)\b(?!:)|见|先|时", re.IGNORECASE)
 
-_TODO_LABEL = re.compile(
-    r"^[\W\d]{0,6}(?:(?-i:TODO|FIXME|WIP)\b|待办|待处理|待跟进|未完成|下一步|やること|할 일|(?:to[- ]?do|next(?: steps?| up)?|pending"
-    r"|open(?: items?| tasks?)?|follow[- ]?up|action items?|in progress|outstanding|pendiente|pendente|à faire|offen"
-    r"|zu erledigen|da fare|сделать)(?: ?\([^)]*\))?\W{0,2} ?[:：])|\[ \]",
-    re.IGNORECASE,
-)
-_DEADLINE = either(
-    rf"""(?:by|before|until|due|due_on|after)_(?:{WEEKDAY}|tomorrow|tonight|the_\d+(?:st|nd|rd|th)|{MONTH}_\d+|\d+_{MONTH}|20\d\d-\d\d-\d\d|(?:the_)?end_of|eod|month_end)
-    tomorrow next_(?:week|month|session|{WEEKDAY}) this_{WEEKDAY} is_due""",
-    "明天 后天 下周 下个?月 (?:周[一二三四五六日]|月底|年底|[0-9]_?[号日])之?前",
-)
-_SOON = either("tomorrow next_(?:week|month)", "明天 后天 下周 下个?月 月底之?前")
-_UNFINISHED = either(
-    """still_(?:needs?|waiting|to|have_to|has_to|owes?|missing|pending|open|outstanding) (?:waiting|blocked)_(?:on|for) awaiting
-    halfway midway part-?way pick_up_at left_off resume_(?:at|from) yet_to not_yet (?:has|have)(?:_not|n't)_(?:been_)?\\w+(?:_\\w+){0,6}_yet
-    overdue pending$ unbooked owe \\d+_of_\\d+_done left_to_do got_as_far_as in_the_middle_of (?:has|have)n't_(?:come_back|replied) promised_to""",
-    "还没 尚未 未(?:报名|处理|提交|回复|确认) 还差 还剩 还得 回头 到一半 等.{1,12}(?:回复|回来|到货) 待(?:确认|补|续) 抽空 有空",
-)
-_ERRAND = re.compile(
-    r"^(?:(?:user |she |he |we |I )?(?:still )?needs? to|(?:remember|don't forget) to|remind|ask|send|chase|call|email|book|order|renew"
-    r"|buy|follow up|finish|cancel|pay|submit|schedule|记得|别忘|提醒)",
-    re.IGNORECASE,
-)
-_ONE_OFF = re.compile(
-    r"\bonce (?:\w+ ){1,3}(?:has|have|is|are)\b|\b(?:before|after) \w+ #?\d+ (?:is|goes|ships)\b",
-    re.IGNORECASE,
-)
-_RECURRING = either(
-    f"every each whenever always never daily weekly monthly yearly annually any all {WEEKDAY}s if when unless must should don't",
-    "每 一律 总是 永远 凡是 所有 任何 必须 不要 如果",
-)
-
-_STAMP = re.compile(rf"^[\W_]{{0,4}}(?:(?:on|am|le|el|em|il)\s)?(?:{DATE}|[01]?\d/[0-3]?\d\s)", re.IGNORECASE)
-_YESTERDAY = re.compile(
-    r"\W*(?:(?:yesterday|gestern|ayer|ontem|ieri|вчера|hôm qua)\b(?!'s)|昨[天晚日]|어제)", re.IGNORECASE
-)
-_FROM_THEN_ON = re.compile(
-    rf"\b(?:since|from|as of|starting|effective|until|before|after|ab|seit|desde|depuis)\s(?:the \w+ on )?{DATE}|{DATE}\s?(?:起|以[后前来]|之[后前]|開始|から|以降|부터)|[自从]\s?{DATE}",
-    re.IGNORECASE,
-)
-_CONDITION = either("if when before after until over under above below", "→ 如果 之?前 时 高于 低于 超过")
-_OCCASION = either(
-    other="birthday anniversary deadline expires? renews? holiday 生日 纪念日 到期 截止 geburtstag cumpleaños"
-)
-_REFERENCE_NUMBER = re.compile(
-    r"\bcommit [0-9a-f]{6,}|\b(?:PR|MR|issue|ticket) ?#?\d+|#\d{2,}|\bv\d+\.\d+", re.IGNORECASE
-)
-_PASSING = either(
-    "at_the_moment right_now this_(?:week|morning|afternoon) tonight today today's is_back_up is_queued",
-    "此刻 眼下 今[天晚早日] 本周 这周 这两天",
-)
-
 _PROJECT = either(
     """project feature deal status draft results? params parameters experiment trial pilot ablation campaign budget quoted? quotes
     tender bid hiring candidates? milestone roadmap phase sprint launch redesign so_far eval proposal dispute grant
@@ -120,10 +67,6 @@ _PROJECT = either(
     "项目 方案 报价 预算 进度 进展 [一二三]期 初步 打算 计划 试验 实验 草稿 初稿 第.版 候选 目标 供应商 样品 毛利 活动 案：",
 )
 _MONEY = re.compile(r"[$€£¥]\s?\d|\d\s?(?:元|万|块|EUR|USD|CZK|k\b)")
-_PLACE = re.compile(
-    r"(?<![\w/])~?/[\w.]+/|\b\d{1,3}(?:\.\d{1,3}){3}\b|\bport\b|(?<!\d):\d{2,5}\b|[A-Z]:\\|端口|\bssh\b|localhost",
-    re.IGNORECASE,
-)
 _FIRM = either("always never must don't do_not cannot unless no_exceptions", "必须 务必 不要 不得 禁止 一律 不能")
 _LONG_REFERENCE = 600
 
@@ -153,63 +96,13 @@ def lists_skills(text: str, known: Set[str]) -> bool:
     return len(names) >= 3 and listed and bool(_SKILL_WORD.search(text) or len(names & known) >= 3)
 
 
-def _todo(text: str) -> bool:
-    if _TODO_LABEL.search(text):
-        return True
-    text = prose(text)
-    opening = re.split(r"[;；。]|\.\s", re.sub("^don't forget", "", text, flags=re.IGNORECASE))[0]
-    if _RECURRING.search(opening) or cues.WISH.search(text):
-        return False
-    if _SOON.search(opening) and not directs(text) and not past_verbs(text) and not states(text):
-        return True
-    if _ERRAND.match(text) and (_DEADLINE.search(text) or _ONE_OFF.search(text)):
-        return True
-    unfinished = _UNFINISHED.search(text) and not cues.ORDER.search(text) and not _PLACE.search(text)
-    return bool(unfinished) and len(numbers(text)) <= 3 and weight(text) < 200
-
-
 def _procedure(text: str) -> bool:
     return split_steps(text) is not None
 
 
-def _lasts(text: str) -> bool:
-    """Whether any part of the entry reaches beyond the occasion that it tells of."""
-    closing = sentences(text)[1:][-1:]
-    if any(not past_verbs(part) and _CONDITION.search(part) for part in closing):
-        return True
-    return directs(text) or bool(_FROM_THEN_ON.search(text) or _OCCASION.search(text))
-
-
-def _dated_event(text: str) -> bool:
-    if _lasts(text):
-        return False
-    body = prose(text)
-    first = sentences(body)[0]
-    told = past_verbs(text)
-    if cues.STILL_TRUE.search(first):
-        return False
-    if _STAMP.match(text):
-        return told > 0 and not _PLACE.search(text) if states(text) else bool(told) or not literals(text)
-    dated = re.search(DATE, first, re.IGNORECASE) or cues.WHEN.search(first)
-    if _YESTERDAY.match(text):
-        return not (states(text) and literals(text))
-    if dated and past_verbs(first) and told > len(cues.PRESENT.findall(body)) - 1:
-        return not (states(text) and literals(text))
-    if cues.DONE.search(first) and _REFERENCE_NUMBER.search(text) and is_story(text):
-        return True
-    return bool(_PASSING.search(first)) and bool(numbers(text) or told) and not _PLACE.search(text)
-
-
-def _history(text: str) -> bool:
-    told = past_verbs(text)
-    if _lasts(text) or cues.STILL_TRUE.search(prose(text)) or _PLACE.search(text):
-        return False
-    return told >= 2 and is_story(text) and not cues.NEGATION.search(text) and "=" not in text
-
-
 def _project_detail(text: str) -> bool:
     body = prose(text)
-    if _FIRM.search(body) or _PLACE.search(text) or cues.WISH.search(body) or weight(text) < 90:
+    if _FIRM.search(body) or cues.PLACE.search(text) or cues.WISH.search(body) or weight(text) < 90:
         return False
     signs = len({word.lower() for word in _PROJECT.findall(body)}) + bool(_MONEY.search(body))
     figures = len(numbers(body))
@@ -227,7 +120,7 @@ RULES = (
     Rule(
         Kind.TODO,
         "A task, which goes out of date. It belongs in the handoff file.",
-        _todo,
+        is_todo,
         "Still waiting on the landlord for the signed lease.",
         "Send the report by Friday every week.",
     ),
@@ -241,7 +134,7 @@ RULES = (
     Rule(
         Kind.DATED_EVENT,
         "Tells of one occasion and sets no lasting rule.",
-        _dated_event,
+        is_dated_event,
         "2025-03-04: the fan was just dusty.",
         "Since 2025-03-04 the fan runs at full speed.",
     ),
@@ -255,7 +148,7 @@ RULES = (
     Rule(
         Kind.HISTORY,
         "Tells of what happened and sets no lasting rule.",
-        _history,
+        is_history,
         "The courier lost the parcel and we sent a second one.",
         "User was born in Graz and studied law.",
     ),
@@ -285,6 +178,6 @@ def lasting_kind(text: str, about_user: bool) -> tuple[Kind, str]:
         return Kind.QUIRK, "A quirk that would catch the agent out again."
     if about_user or cues.WISH.search(body):
         return Kind.PREFERENCE, "Says who the user is or what they want."
-    if directs(text) and not _PLACE.search(text):
+    if directs(text) and not cues.PLACE.search(text):
         return Kind.CONVENTION, "A standing rule."
     return Kind.ENVIRONMENT, "Reads as a lasting fact, and nothing shows it to be spare."

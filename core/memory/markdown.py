@@ -1,10 +1,14 @@
 """Entries in a memory file that somebody wrote as a Markdown document."""
 
 import re
+from collections import Counter
+from collections.abc import Sequence
+
+from trimtab.core.skills.outline import warns
 
 Span = tuple[int, int]
 
-_HEADING = re.compile(r"#{1,6} +\S[^\n]*")
+_HEADING = re.compile(r"(#{1,6}) +\S[^\n]*")
 _LONG_ENTRY = 800  # real entries stay under about 720 characters
 
 
@@ -20,11 +24,69 @@ def document_spans(text: str, alone: bool) -> list[Span] | None:
     if text.count("\n") < 2:
         return None
     spans = _blocks(text)
-    headings = sum(is_heading(text[start:end]) for start, end in spans)
-    blocks = len(spans) - headings
-    if blocks >= 2 and headings >= (1 if alone else 2):
-        return spans
-    return spans if blocks >= 3 and (alone or len(text) > _LONG_ENTRY) else None
+    sections = _sections([text[start:end] for start, end in spans])
+    blocks, headed = (sum(len(body) for _, body in sections), sum(bool(head and body) for head, body in sections))
+    if not (blocks >= 2 and headed >= (1 if alone else 2)) and not (blocks >= 3 and (alone or len(text) > _LONG_ENTRY)):
+        return None
+    # A line under "Never", or one that another section has too, means nothing without its heading.
+    holders = Counter(block for _, body in sections for block in set(body))
+    found: list[Span] = []
+    position = 0
+    for head, body in sections:
+        own, position = spans[position : position + len(head) + len(body)], position + len(head) + len(body)
+        bound = head and body and (warns(head[-1]) or any(holders[block] > 1 for block in body))
+        found += [*own[: len(head) - 1], (own[len(head) - 1][0], own[-1][1])] if bound else own
+    return found if len(found) > 1 else None
+
+
+def regrouped(texts: Sequence[str]) -> list[str]:
+    """A document's entries as a plain list, in which what stood under a heading still does.
+
+    A section becomes one entry, or several that each have its heading if it is long. The lines under a
+    document's title, or under its only heading, become an entry each.
+    """
+    sections = _sections(texts)
+    levels = [_level(heading) for head, _ in sections for heading in head]
+    titled = levels[:1] == [1] and levels.count(1) == 1
+    only = sum(bool(body) for _, body in sections) == 1
+    entries: list[str] = []
+    for index, (head, body) in enumerate(sections):
+        if not head or not body:
+            entries += [*head, *body]
+        elif only or (titled and index == 0 and len(head) == 1):
+            entries += ["\n".join([*head, body[0]]), *body[1:]]
+        else:
+            entries.append("\n".join([*head, body[0]]))
+            for block in body[1:]:
+                longer = entries[-1] + ("\n" if block.startswith(("- ", "* ", "+ ")) else "\n\n") + block
+                entries[-1:] = [longer] if len(longer) <= _LONG_ENTRY else [entries[-1], f"{head[-1]}\n{block}"]
+    return entries
+
+
+def headings_over(texts: Sequence[str]) -> dict[str, str]:
+    """The section heading that each entry stands under. A document's title is none."""
+    return {block: head[-1] for head, body in _sections(texts) if head and _level(head[-1]) > 1 for block in body}
+
+
+def _sections(texts: Sequence[str]) -> list[tuple[list[str], list[str]]]:
+    """Each run of ever deeper headings, with the blocks under it."""
+    sections: list[tuple[list[str], list[str]]] = []
+    for text in texts:
+        head, body = sections[-1] if sections else ([], [])
+        if not _HEADING.match(text):
+            sections[-1:] = [(head, body)]
+            body.append(text)
+        elif not is_heading(text):  # a section that is one entry
+            sections += [([], [text]), ([], [])]
+        elif head and not body and _level(text) > _level(head[-1]):
+            head.append(text)
+        else:
+            sections.append(([text], []))
+    return sections
+
+
+def _level(heading: str) -> int:
+    return len(heading) - len(heading.lstrip("#"))
 
 
 def _blocks(text: str) -> list[Span]:
@@ -32,26 +94,21 @@ def _blocks(text: str) -> list[Span]:
     from markdown_it import MarkdownIt  # few files need it
 
     starts = [0, *(match.end() for match in re.finditer("\n", text)), len(text)]
-    cuts = {0}
+    cuts = [0]
     introduced = False
     for token in MarkdownIt().enable("table").disable("lheading").parse(text):
         if token.map is None or token.nesting < 0:
             continue
         start = starts[token.map[0]]
         if token.level == 0:
-            previous = text[max(cuts) : start].strip()
-            follows = previous.rstrip("*").endswith((":", "：")) or token.type in (
-                "fence",
-                "code_block",
-                "hr",
-            )
+            previous = text[cuts[-1] : start].strip()
+            follows = previous.rstrip("*").endswith((":", "：")) or token.type in ("fence", "code_block", "hr")
             introduced = follows and token.type != "heading_open" and not is_heading(previous)
             if not introduced:
-                cuts.add(start)
+                cuts.append(start)
         elif token.level == 1 and token.type == "list_item_open" and token.markup in "-*+" and not introduced:
-            cuts.add(start)
-    ordered = sorted(cuts)
-    spans = [stripped_span(text, start, end) for start, end in zip(ordered, [*ordered[1:], len(text)], strict=True)]
+            cuts.append(start)
+    spans = [stripped_span(text, start, end) for start, end in zip(cuts, [*cuts[1:], len(text)], strict=True)]
     return [(start, end) for start, end in spans if end > start]
 
 

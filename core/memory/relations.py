@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from enum import Enum, auto
 
 from msgspec import Struct
@@ -15,13 +15,16 @@ from trimtab.core.text.diff import hunks
 from trimtab.core.text.words import fold, has_cjk
 
 _CHANGED = either(
-    """now no_longer no_more anymore replaces? replaced supersedes? switched moved migrated changed updated? correction raised
-    lowered tightened took_over is_gone retired dropped discontinued closed has_left given_up since""",
+    """now no_longer no_more anymore replaces? replaced supersedes? switched moved migrated changed updated?
+    correction raised lowered tightened took_over is_gone
+    retired dropped discontinued closed has_left given_up since""",
     "改[发用为成到走在]? 换成 换到 换用 现在 现已 不再 停用 弃用 迁[移到] 转到 更新为 更正",
 )
 _RETIRED = re.compile(
-    r"(?:no more|no longer(?: uses?| using)?|instead of|replace[sd]|(?:moved|switched|migrated)(?: away)? (?:from|off)|has left|given up|took over[^.]{0,40} from|不再用?)\s*(?P<after>[^.,;()，。；]{2,40})"
-    r"|(?P<before>[^.,;:()，。；：]{2,40}?)\s*(?:(?:is|are|was|has been) )?(?:gone|retired|dropped|closed|discontinued|decommissioned|已?停用|已?弃用)",
+    r"(?:no more|no longer(?: uses?| using)?|instead of|replace[sd]|(?:moved|switched|migrated)(?: away)? (?:from|off)"
+    r"|has left|given up|took over[^.]{0,40} from|不再用?)\s*(?P<after>[^.,;()，。；]{2,40})"
+    r"|(?P<before>[^.,;:()，。；：]{2,40}?)\s*(?:(?:is|are|was|has been) )?"
+    r"(?:gone|retired|dropped|closed|discontinued|decommissioned|已?停用|已?弃用)",
     re.IGNORECASE,
 )
 _FIRM = either("never must don't do_not always", "不要 必须 不得 禁止")
@@ -93,10 +96,15 @@ def _opposed(a: Gist, b: Gist) -> bool:
         return True
     if len(a.words) == len(b.words) and a.terms == b.terms:
         moved = [index for index, (one, other) in enumerate(zip(a.words, b.words, strict=True)) if one != other]
-        if len(moved) == 2 and moved[1] - moved[0] > 2:  # "A backs up to B" and "B backs up to A"
+        if len(moved) == 2:  # "A backs up to B" and "B backs up to A"
             return True
-    swapped = (a.left - a.right) & (b.right - b.left) and (a.right - a.left) & (b.left - b.right)
-    return a.pivot == b.pivot and bool(swapped) and not (a.right & b.right)
+    if a.terms == b.terms and a.numbers == b.numbers and a.words == b.words and a.figures != b.figures:
+        return True
+    return any(_swapped(*a.pivots[pivot], *b.pivots[pivot]) for pivot in a.pivots.keys() & b.pivots.keys())
+
+
+def _swapped(left: Set[str], right: Set[str], other_left: Set[str], other_right: Set[str]) -> bool:
+    return bool((left - right) & (other_right - other_left) and (right - left) & (other_left - other_right))
 
 
 def _disagree(a: Gist, b: Gist) -> bool:
@@ -121,6 +129,8 @@ def _repeated(entry: Gist, survivor: Gist, text: str) -> float:
     if not (entry.numbers <= survivor.numbers and entry.literals <= survivor.literals):
         return 0
     if {6, 7} & (entry.sides - survivor.sides):
+        return 0
+    if (entry.foreign or survivor.foreign) and entry.terms != survivor.terms and not has_cjk(text):
         return 0
     share = len(shared) / len(entry.terms)
     if not extra:

@@ -60,7 +60,7 @@ _REMARK = either(
 _LEANS_BACK = re.compile(
     r"^\W*(?:it|this|that|these|those|there|then|so|otherwise|instead|the same|the fix|fix|workaround|solution)\b(?! seems)"
     r"|^\W*(?:\w+ ){1,3}(?:it|this|that|them)(?:[.,]| again| first| before| instead)|^[这那它否]"
-    r"|\b(?:this|that)\.$",
+    r"|\b(?:this|that)\.$|^\W*(?:\w+ ){1,2}(?:it|them)\b(?! is|'s)|\b(?:at|to|on|with|from|use) (?:that|those) \w",
     re.IGNORECASE,
 )
 _FIRM = either("must should never always don't do_not doesn't does_not cannot", "必 不要 不得 不能 一律 禁止")

@@ -26,8 +26,9 @@ _HOW_TO = either(
 )
 _THEN = either("first then next after(?:wards|_that) finally lastly", "先 然后 接着 再 之后 随后 最后")
 _NOT_STEPS = either(
-    "rules? preferences? prefers? priorit(?:y|ies) precedence fallback principles? goals? states? stages? hosts? servers? chain route path",
-    "规则 偏好 优先级 原则 要求 禁忌",
+    """rules? preferences? prefers? priorit(?:y|ies) precedence fallback principles? goals? states? stages? hosts?
+    servers? chain route path safety guardrails? boundaries limits polic(?:y|ies) conventions? constraints?""",
+    "规则 偏好 优先级 原则 要求 禁忌 红线 注意事项 约定",
 )
 _STANDING = either("always never don't do_not must no prefers? only", "不要 必须 禁止 不得 一律")
 _MIN_WEIGHT = 60  # anything shorter costs little more than the pointer that would replace it

@@ -25,15 +25,16 @@ from trimtab.core.memory.bank import is_pointer
 from trimtab.core.memory.document import DELIMITER
 from trimtab.core.memory.gist import gist
 from trimtab.core.memory.kinds import Kind, is_about_user, lasting_kind, lists_skills, matching_rule
-from trimtab.core.memory.markdown import is_heading
+from trimtab.core.memory.markdown import headings_over, is_heading
 from trimtab.core.memory.relations import Bond, Relation, relations
-from trimtab.core.memory.shorten import shorten
+from trimtab.core.memory.shorten import shorten, without_secrets
 from trimtab.core.memory.steps import split_steps
 from trimtab.core.safety.display import excerpt
 from trimtab.core.safety.secrets import find_secrets
 from trimtab.core.text.files import digest
 from trimtab.core.text.words import weight
 
+_WORTH_KEEPING = 20
 _COVERED_SHARE = 0.8
 _COVERED_MIN_WEIGHT = 120  # a short rule stays in memory even if a skill repeats it
 
@@ -72,13 +73,26 @@ class _Planner:
         entries = sorted(self._snapshot.entries(), key=lambda entry: entry.target is not Target.USER)
         judged = {entry: self._allowed(self._alone(entry)) for entry in entries}
         comparable = [e for e in entries if judged[e].kind not in (Kind.SECRET, Kind.HEADING, Kind.POINTER)]
-        self._relate(judged, list(relations(comparable)))
+        under = {
+            Entry(file.target, text): heading
+            for file in self._snapshot.memory
+            if file.misreading
+            for text, heading in headings_over(file.entries).items()
+        }
+        # "Backups run nightly" under one heading and under another are two facts.
+        found = [one for one in relations(comparable) if under.get(one.other) in (None, under.get(one.entry))]
+        self._relate(judged, found)
         return [self._placed(judged[entry]) for entry in self._snapshot.entries() if entry.target in self._targets]
 
     def _alone(self, entry: Entry) -> Judgement:
         text = entry.text
         if secrets := find_secrets(text):
-            reason = f"Holds a secret ({secrets[0].rule}) that goes to the model on every turn. Change it, and keep it in a secret store."
+            reason = (
+                f"Holds a secret ({secrets[0].rule}) that goes to the model on every turn. "
+                "Change it, and keep it in a secret store."
+            )
+            if weight(rest := without_secrets(text) or "") > _WORTH_KEEPING:
+                reason += f" Choose TRIM instead to keep “{excerpt(rest)}”."
             return Judgement(RemoveEntry(entry), Kind.SECRET, reason)
         if is_heading(text):
             return Judgement(KeepEntry(entry), Kind.HEADING, "A heading for the entries below it.")

@@ -1,17 +1,15 @@
 """What counts as a credential. Most have no known prefix, so most rules weigh a label against a value."""
 
-# ruff: noqa: E501  (a pattern reads better on one line)
-
 import re
 from collections.abc import Callable
 
 from msgspec import Struct
 
 from trimtab.core.safety.secret_shapes import is_reference, looks_chosen, looks_random
+from trimtab.core.text.words import STOP_WORDS
 
 _START, _END = r"(?<![A-Za-z0-9])", r"(?![A-Za-z])"
 _VALUE = r"(?<![!#-&*+\-./0-9?-Z^_a-z~])(?P<value>[A-Za-z0-9][!#-&*+\-./0-9:=?-Z^_a-z~]{2,400})"
-_QUOTE = r"[\"'`“「]"
 _IS = r"""["'`*)）\s]{0,4}(?:[:=：→]|->|=>|(?:is|was|ist|est|es|è|é|to)\b(?:\ now)?:?|[是为為は]|改[成为])?[\s*"'`“「]{0,4}"""
 _PASSWORD = (
     rf"(?:(?:pass(?:word|wd|phrase|code)|{_START}(?:pwd?|psk|(?:store|key)pass)|passwor[td]|kennwort|contraseña"
@@ -67,6 +65,13 @@ def _real(value: str) -> bool:
 
 def _strong(value: str) -> bool:
     return _real(value) and (looks_random(value) > 0 or looks_chosen(value) == 2)
+
+
+def _passphrase(value: str) -> bool:
+    words = value.split("-")
+    return len(words) >= 3 and not any(
+        word in STOP_WORDS or _PREDICATE.fullmatch(word) for word in (words[0], words[-1])
+    )
 
 
 def _digits(value: str) -> bool:
@@ -144,6 +149,20 @@ RULES = (
         lambda value: _real(value) and value == value.strip() and not _PREDICATE.fullmatch(value),
         'The passphrase is "tall green kettle".',
         'password: "${DB_PASSWORD}"',
+    ),
+    Rule(
+        "password",
+        rf"{_PASSWORD} (?:for|at|on|of|to|in) {_SAME_SENTENCE}(?:\bis|[:=]) [`*\"']{{0,2}}{_VALUE}(?![`*\"']{{0,2}} (?!and|but|for)[a-z])",
+        lambda value: _real(value) and (_passphrase(value) or (looks_chosen(value) and not _PRODUCT.search(value))),
+        "The password for the garage router is tall-green-kettle.",
+        "The password for the garage router is self-explanatory.",
+    ),
+    Rule(
+        "app password",
+        rf"{_PASSWORD}{_SAME_SENTENCE}(?:\bis|[:=：是]) ?[`*]{{0,2}}(?P<value>(?-i:[a-z]{{4}}(?: [a-z]{{4}}){{3}}))(?![\w-]| [a-z])",
+        lambda value: not STOP_WORDS.intersection(value.split()),
+        "Mail app password: qzkf wmrt xplb hdnv",
+        "Mail app password: kept with Anna only",
     ),
     Rule(
         "recovery phrase",

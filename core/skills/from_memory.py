@@ -1,7 +1,7 @@
 """Skill text made from a memory entry."""
 
 from trimtab.core.skills.frontmatter import quoted
-from trimtab.core.text.files import styled_like
+from trimtab.core.text.files import appended
 from trimtab.core.text.words import has_cjk
 
 
@@ -13,5 +13,4 @@ def new_skill(name: str, title: str, entry: str) -> str:
 
 
 def with_section(source: str, title: str, entry: str) -> str:
-    gap = "\n" if source.endswith(("\n", "\r")) else "\n\n"
-    return source + styled_like(source.lstrip("\ufeff"), f"{gap}## {title or 'Notes'}\n\n{entry}\n")
+    return appended(source, f"\n## {title or 'Notes'}\n\n{entry}\n")

@@ -63,7 +63,7 @@ def parse_skill(source: str) -> SkillText:
 
 def key_blocks(header: str) -> dict[str, str]:
     """The lines of each top-level key of valid block YAML, with the comments that follow them."""
-    root = yaml.compose(header, yaml.SafeLoader)
+    root = _composed(header)
     if not isinstance(root, yaml.MappingNode):
         return {}
     starts = [key.start_mark.index for key, _ in root.value]
@@ -73,13 +73,21 @@ def key_blocks(header: str) -> dict[str, str]:
 
 def with_description(header: str, description: str) -> str:
     """Valid frontmatter with another description. Comments, order and other keys stay as they are."""
-    root = yaml.compose(header, yaml.SafeLoader)
+    root = _composed(header)
     values = [value for key, value in (root.value if root else ()) if key.value == "description"]
     if not values:
         return f"{header}\ndescription: {quoted(description)}"
     start, end = values[-1].start_mark.index, values[-1].end_mark.index
     end = start + len(header[start:end].rstrip())
     return header[:start] + ("" if header[start - 1].isspace() else " ") + quoted(description) + header[end:]
+
+
+def _composed(header: str) -> Any:
+    """The header's nodes, with their positions. The parser that counts in characters takes no tab between words."""
+    try:
+        return yaml.compose(header.replace("\t", " "), yaml.SafeLoader)
+    except yaml.YAMLError as error:
+        raise Unreadable(SKILL_FILE, "its frontmatter is too unusual to be edited safely") from error
 
 
 def within(value: object, other: object) -> bool:

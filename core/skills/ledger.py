@@ -7,6 +7,7 @@ from enum import StrEnum
 from msgspec import Struct
 
 from trimtab.core.domain.skills import SKILL_FILE
+from trimtab.core.safety.secrets import mask
 from trimtab.core.skills.frontmatter import key_blocks, parse_skill, within
 from trimtab.core.skills.merge_body import ALSO_TITLED
 from trimtab.core.skills.outline import heading_key, line_key, outline
@@ -61,10 +62,12 @@ def account(survivor: Source, absorbed: list[Source], result: Mapping[str, str])
     ledger = []
     for source in (survivor, *absorbed):
         own = source is survivor
-        lines = source.text.split("\n")
+        lines = mask(source.text).split("\n")  # line by line, a private key would not be recognised
         fates: dict[int, Fate] = {}
         for text in (source.text, *source.relinked):
-            fates = _fates(text, places, before) | fates
+            fates |= {
+                n: fate for n, fate in _fates(text, places, before).items() if fates.get(n) in (None, Fate.SHARED)
+            }
         fates |= _header_fates(source.text, after.fields, " ".join(after.description.split()), places[0][1], before)
         for number, line in enumerate(lines):
             if line.strip():

@@ -1,5 +1,6 @@
 """Merge skills into a survivor so that nothing is lost. A pure function of their packages."""
 
+import posixpath
 from collections.abc import Callable, Mapping, Sequence
 from enum import StrEnum
 
@@ -72,7 +73,7 @@ class _Merger:
         self._placement = Placement(survivor.files)
         self._present = {file.path for file in survivor.files}
         self.body = parse_skill(survivor.text).body
-        self._known = merge_body.known_units(self.body)
+        self._known = outline(self.body)
         self.references: dict[str, str] = {}
         self.support: list[MergedFile] = []
         self.sources: list[Source] = []
@@ -87,7 +88,7 @@ class _Merger:
         relinked = relinker.markdown(original, SKILL_FILE, SKILL_FILE)
         body = parse_skill(relinked).body
         sections = merge_body.unique_sections(body, self._known)
-        self._known |= merge_body.known_units(body)
+        self._known += outline(body)
         text = merge_body.sections_text(sections)
         small = weight(text) <= INLINE_LIMIT and len(self.body) + 3 * INLINE_LIMIT < MAX_SKILL_CHARS
         inline = not text or self._layout is Layout.INLINE or (self._layout is Layout.AUTO and small)
@@ -99,9 +100,12 @@ class _Merger:
             self._append(name, titles, merge_body.sections_text(rest, top=3))
         else:
             path = self._placement.claim(f"references/{label_of(package)}.md", "merged")
-            rebase = Relinker(self._path, self._path, {})
+            rebase = Relinker(self._path, self._path, {file: file for file in self._present})
             variants.append(rebase.markdown(relinked, SKILL_FILE, path))
-            intro = f"# From `{name}`\n\nWhat `{name}` had beyond [SKILL.md](../SKILL.md). Paths in commands start at the skill's folder."
+            intro = (
+                f"# From `{name}`\n\nWhat `{name}` had beyond [SKILL.md](../SKILL.md). "
+                "Paths in commands start at the skill's folder."
+            )
             self.references[path] = f"{intro}\n\n{rebase.markdown(text, SKILL_FILE, path)}\n"
             topics = ", ".join(dict.fromkeys(s.title for s in outline(text) if s.level == 2))
             about = " ".join(parse_skill(original).description.split())
@@ -114,13 +118,24 @@ class _Merger:
 
     def _carry_files(self, package: Package, placed: dict[str, str], relinker: Relinker) -> None:
         name = package.skill.name
+        if package.generated:
+            self.notes.append(f"{name}'s {', '.join(package.generated)} will be only in the archive.")
         for file in package.files:
             path, text = placed[file.path], file.text
             if path in self._present:
+                if text and any(posixpath.basename(old) in text for old in relinker.renamed):
+                    self.notes.append(
+                        f"Check {path}: both skills have it, but it names a file of which each has its own."
+                    )
                 continue
             self._present.add(path)
             if path != file.path:
-                self.notes.append(f"{name}'s {file.path} becomes {path}, because the name is taken.")
+                why = (
+                    "because the name is taken"
+                    if file.path in self._present
+                    else "to stay beside the files it goes with"
+                )
+                self.notes.append(f"{name}'s {file.path} becomes {path}, {why}.")
             if file.link:
                 self.support.append(LinkedFile(path, relinker.symlink(file)))
             elif text and path.endswith(".md") and (moved := relinker.markdown(text, file.path, path)) != text:

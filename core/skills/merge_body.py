@@ -6,30 +6,42 @@ from msgspec.structs import replace
 
 from trimtab.core.skills.outline import Section, Unit, open_fence, outline
 
-Known = set[tuple[bool, str]]
-
 ALSO_TITLED = "The text that it shares with this skill was headed "
 
 
-def known_units(body: str) -> Known:
-    return {(section.warns, unit.key) for section in outline(body) for unit in section.units}
-
-
-def unique_sections(body: str, known: Known) -> list[Section]:
-    """The sections of `body`, cut down to the units that are not `known`. Order and wording stay."""
+def unique_sections(body: str, known: Sequence[Section]) -> list[Section]:
+    """The sections of `body`, cut down to the units that the `known` ones lack. Order and wording stay."""
     sections = outline(body)
+    said = {(section.warns, unit.key) for section in known for unit in section.units}
+    procedures = [[unit.key for unit in section.units] for section in known]
     kept: list[Section] = []
-    for section in (replace(whole, units=_unique(whole, known)) for whole in reversed(sections)):
+    for whole in reversed(sections):
+        new = {index for index, unit in enumerate(whole.units) if (whole.warns, unit.key) not in said}
+        section = replace(whole, units=_with_context(whole.units, new | _own_procedure(whole, new, procedures)))
         heads_something = bool(kept) and kept[-1].level > section.level > 1 and _encloses(section, kept[-1], sections)
         if section.units or heads_something:
             kept.append(section)
     return kept[::-1]
 
 
-def _unique(section: Section, known: Known) -> list[Unit]:
+def _own_procedure(section: Section, new: set[int], procedures: Sequence[list[str]]) -> set[int]:
+    """Numbered steps stay together, unless they are a known procedure, in its order, with a few more."""
+    steps = [index for index, unit in enumerate(section.units) if unit.numbered]
+    shared = [section.units[index].key for index in steps if index not in new]
+    if not shared or (len(shared) * 2 >= len(steps) and any(_in_order(shared, known) for known in procedures)):
+        return set()
+    following = range(steps[-1] + 1, len(section.units))
+    end = next((index for index in following if not (section.units[index].indent or section.units[index].code)), None)
+    return set(range(steps[0], end or len(section.units)))
+
+
+def _in_order(keys: Sequence[str], among: Sequence[str]) -> bool:
+    remaining = iter(among)
+    return all(key in remaining for key in keys)
+
+
+def _with_context(units: Sequence[Unit], new: set[int]) -> list[Unit]:
     """A new unit brings what it cannot be read without: its parent item, its lead-in, what it leads in to."""
-    units = section.units
-    new = [index for index, unit in enumerate(units) if (section.warns, unit.key) not in known]
     wanted = set(new)
     for index in new:
         indent = units[index].indent

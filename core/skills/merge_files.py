@@ -5,6 +5,7 @@ import posixpath
 import re
 from collections.abc import Iterable
 from pathlib import PurePosixPath
+from urllib.parse import unquote
 
 from trimtab.core.domain.skills import SKILL_FILE
 from trimtab.core.skills.package import Package, SupportFile
@@ -14,7 +15,8 @@ _LINK = re.compile(
     r"(?<=\]\()(?![a-z][a-z0-9+.-]*:|[#/~$<{])([^\s()#]+)|^(\[[^\]\n]+\]: +)(?![a-z]+:|[#/~$<])([^\s#]+)",
     re.MULTILINE,
 )
-_CODE = re.compile(r"(^ *```.*?^ *```|`[^`\n]+`(?!\]\())", re.MULTILINE | re.DOTALL)
+_CODE = re.compile(r"^ *(```|~~~).*?^ *\1|`[^`\n]+`(?!\]\()", re.MULTILINE | re.DOTALL)
+_URL = re.compile(r"(\b[a-z][a-z0-9+.-]{0,20}://[^\s)>\"'`]+)")
 
 
 def label_of(package: Package) -> str:
@@ -113,7 +115,8 @@ class Relinker:
         pieces, position = [], 0
         for link in _LINK.finditer(text):
             group = 1 if link[1] else 3
-            if not any(start <= link.start(group) < end for start, end in in_code):
+            coded = any(start <= link.start(group) < end for start, end in in_code)
+            if not coded and self._leads_somewhere(link[group], source):
                 pieces += [
                     self.mentions(text[position : link.start(group)]),
                     self.target(link[group], source, destination),
@@ -121,10 +124,21 @@ class Relinker:
                 position = link.end(group)
         return "".join(pieces) + self.mentions(text[position:])
 
+    def _leads_somewhere(self, target: str, source: str) -> bool:
+        """`f[x](y)` and `[WARN]: disk` have the shape of links, but name no file."""
+        path = posixpath.normpath(posixpath.join(posixpath.dirname(source), unquote(target)))
+        known = (SKILL_FILE, *self._placed)
+        return target.startswith("../") or any(file == path or file.startswith(f"{path}/") for file in known)
+
     def mentions(self, text: str) -> str:
+        pieces = _URL.split(text)
+        pieces[::2] = map(self._paths, pieces[::2])
+        return "".join(pieces)
+
+    def _paths(self, text: str) -> str:
         folder = f"skills/{self._absorbed}/"
         own = rf"(?:(?<![\w./-])|(?<=(?<![\w.])\./)|(?<={re.escape(folder)})|(?<=DIR/)|(?<=[}}>]/))"
         if self.renamed:
             names = "|".join(map(re.escape, sorted(self.renamed, key=len, reverse=True)))
             text = re.sub(rf"{own}(?:{names})(?![\w/-]|\.\w)", lambda match: self.renamed[match[0]], text)
-        return text.replace(folder, f"skills/{self._survivor}/")
+        return re.sub(rf"(?<![\w.-]){re.escape(folder)}", lambda _: f"skills/{self._survivor}/", text)

@@ -27,6 +27,10 @@ class Unit(Struct, frozen=True):
         return line_key(" ".join(self.lines))
 
     @property
+    def numbered(self) -> bool:
+        return not self.code and re.match(r"\d{1,3}[.)]\s", self.lines[0]) is not None
+
+    @property
     def indent(self) -> int:
         return len(self.lines[0]) - len(self.lines[0].lstrip())
 
@@ -50,7 +54,11 @@ class Section(Struct, frozen=True):
     @property
     def warns(self) -> bool:
         """Under such a heading, a line means the opposite of what it means elsewhere."""
-        return _WARNING.search(self.title) is not None
+        return warns(self.title)
+
+
+def warns(heading: str) -> bool:
+    return _WARNING.search(heading) is not None
 
 
 def line_key(line: str) -> str:

@@ -7,13 +7,14 @@ pair is also asked whether each talks about what the other says that it is for.
 import math
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from difflib import SequenceMatcher
 
 from trimtab.core.domain.skills import Skill
 from trimtab.core.skills.groups import Pair
 from trimtab.core.skills.profile import Profile
 from trimtab.core.skills.similarity import Rarity, nearest
-from trimtab.core.text.words import fold, stem
+from trimtab.core.text.words import CJK, fold, has_cjk, stem
 
 # The score from which a pair is suggested. Short texts have fewer chances to share a word, so less is asked.
 _SAME_JOB_LONG, _SAME_JOB_SHORT = 0.34, 0.2
@@ -25,21 +26,40 @@ _TEMPLATED = 0.2  # share of three-word runs in common
 _NEAR_COPY = 0.8
 _COVERED = 0.6
 _SIBLING_PENALTY = 0.25
+_STRIDE = 1000  # pairs between reports of progress
+# A job and its reverse are described in the same words.
+_REVERSES = [
+    [stem(word) for word in pair.split("/")]
+    for pair in re.findall(
+        r"\S+",
+        """backup/restore dump/restore import/export upload/download encrypt/decrypt encode/decode compress/decompress
+        compress/extract pack/unpack install/uninstall mount/unmount start/stop enable/disable add/remove create/delete
+        push/pull send/receive read/write deploy/rollback onboard/offboard upgrade/downgrade
+        split/merge setup/teardown""",
+    )
+]
 
 
-def score_pairs(skills: Sequence[Skill], profiles: Sequence[Profile], at_least: int = 0) -> list[Pair]:
+def score_pairs(
+    skills: Sequence[Skill], profiles: Sequence[Profile], at_least: int, progress: Callable[[float], None]
+) -> list[Pair]:
     """The pairs worth a look, best first, and weaker ones as well if it takes them to make `at_least`."""
     if len(skills) < 2:
         return []
     per_skill = _NEIGHBOURS + 4 * at_least // len(skills)
-    close = {(min(i, j), max(i, j)): similarity for i, j, similarity in nearest(profiles, per_skill)}
+    close = {}
+    for done, (i, j, similarity) in enumerate(nearest(profiles, per_skill), 1):
+        close[min(i, j), max(i, j)] = similarity
+        if done % _STRIDE == 0:
+            progress(i / len(skills) / 2)
     ranked = sorted(close.items(), key=lambda entry: -entry[1])
+    ranked = [entry for rank, entry in enumerate(ranked) if entry[1] >= _WORTH_A_LOOK or rank < 3 * at_least]
     rarity = Rarity([profile.whole for profile in profiles])
-    pairs = [
-        _judge(skills[i], skills[j], profiles[i], profiles[j], similarity, rarity)
-        for rank, ((i, j), similarity) in enumerate(ranked)
-        if similarity >= _WORTH_A_LOOK or rank < 3 * at_least
-    ]
+    pairs = []
+    for done, ((i, j), similarity) in enumerate(ranked, 1):
+        pairs.append(_judge(skills[i], skills[j], profiles[i], profiles[j], similarity, rarity))
+        if done % _STRIDE == 0:
+            progress((1 + done / len(ranked)) / 2)
     return sorted(pairs, key=lambda pair: (-pair.score, pair.a.path, pair.b.path))
 
 
@@ -51,12 +71,17 @@ def _judge(first: Skill, second: Skill, a: Profile, b: Profile, similarity: floa
     siblings = copied >= _TEMPLATED and (
         (min(own_subjects) >= 2 and most < 0.85) or (most < _COVERED and copied < _NEAR_COPY)
     )
+    only_a, only_b = a.name - b.name, b.name - a.name
+    reverse = any((x in only_a and y in only_b) or (y in only_a and x in only_b) for x, y in _REVERSES)
+    siblings |= reverse
     # An umbrella covers the narrow skill and not the reverse, so the better direction counts for more.
     agreement = 0.65 * most + 0.35 * least
     score = similarity * (_SIBLING_PENALTY if siblings else 0.4 + 0.6 * max(agreement, copied))
     same_job = score >= _threshold(a, b) and not siblings
     topic = _topic(first, second, a, b, rarity)
-    if siblings:
+    if reverse:
+        reason = "One does the reverse of the other."
+    elif siblings:
         reason = "Made from one template, for different jobs."
     elif copied >= _NEAR_COPY:
         reason = f"Near-copies: {copied:.0%} of the shorter one's wording is in the other."
@@ -108,4 +133,14 @@ def _topic(first: Skill, second: Skill, a: Profile, b: Profile, rarity: Rarity) 
         for term, weight in shared.most_common(8)
         if weight and (term in spelled or not term.isascii())
     ]
-    return ", ".join(words[:4])
+    # Two characters side by side need not be a word, so CJK is quoted in whole stretches that both have.
+    stretches = _common_stretches(fold(first.description), fold(second.description))
+    words = [word if word.isascii() else next((run for run in stretches if word in run), "") for word in words]
+    return ", ".join([*dict.fromkeys(filter(None, words))][:4])
+
+
+def _common_stretches(one: str, other: str) -> list[str]:
+    if not (has_cjk(one) and has_cjk(other)):
+        return []
+    blocks = SequenceMatcher(None, one[:200], other[:200]).get_matching_blocks()
+    return [run for block in blocks for run in re.findall(f"[{CJK}]{{2,}}", one[block.a : block.a + block.size])]

@@ -38,6 +38,7 @@ class Package(Struct, frozen=True):
     skill: Skill
     text: str
     files: tuple[SupportFile, ...]
+    generated: tuple[str, ...] = ()  # folders at its top that are left out of `files`
 
     @property
     def digest(self) -> str:
@@ -63,7 +64,8 @@ def load_package(skill: Skill) -> Package:
             files.append(SupportFile(name, os.fsencode(os.readlink(path)), 0o777, link=True))
         elif name != SKILL_FILE and (data := read_bytes(path)) is not None:
             files.append(SupportFile(name, data, stat.S_IMODE(status.st_mode) & 0o777))
-    return Package(skill, skill_text(skill), tuple(files))
+    generated = tuple(sorted(name for name in GENERATED if (skill.folder / name).is_dir()))
+    return Package(skill, skill_text(skill), tuple(files), generated)
 
 
 def list_files(folder: Path, prefix: str = "") -> Iterator[tuple[str, os.stat_result]]:

@@ -68,16 +68,16 @@ def word_marks(old: str, new: str) -> tuple[tuple[Span, ...], tuple[Span, ...]]:
     )
 
 
-def diff_rows(before: str, after: str, context: int | None = CONTEXT) -> list[Row]:
-    """Rows for a side-by-side view. With `context`, long unchanged stretches are folded."""
+def diff_rows(before: str, after: str) -> list[Row]:
+    """Rows for a side-by-side view. Long unchanged stretches are folded."""
     old, new = _lines(before), _lines(after)
     rows: list[Row] = []
     i = j = 0
 
     def unchanged(count: int, *, first: bool, last: bool) -> None:
         same = [Row(Side(i + k + 1, old[i + k]), Side(j + k + 1, new[j + k])) for k in range(count)]
-        head, tail = (0 if first else context or 0), (0 if last else context or 0)
-        if context is not None and count > head + tail + 1:
+        head, tail = (0 if first else CONTEXT), (0 if last else CONTEXT)
+        if count > head + tail + 1:
             same[head : count - tail] = [Row(folded=count - head - tail)]
         rows.extend(same)
 

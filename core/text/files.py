@@ -59,6 +59,12 @@ def styled_like(source: str, text: str) -> str:
     return (BOM if source.startswith(BOM) else "") + text.replace("\n", newline)
 
 
+def appended(source: str, text: str) -> str:
+    """`source` with `text` after its last line, in the line ends that it has."""
+    gap = "" if source.endswith(("\n", "\r")) else "\n"
+    return source + styled_like(source.removeprefix(BOM), gap + text)
+
+
 def parse_json(source: str, path: object) -> Any:
     try:
         return json.loads(source.removeprefix(BOM), strict=False)

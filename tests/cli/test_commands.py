@@ -58,7 +58,8 @@ def test_only_applies_just_those_items(demo):
 
 def test_a_trim_can_be_adjusted_from_the_command_line(home):
     home.memory("One is a long note.", "Two", "Three")
-    home.json("memory", "trim", "--word", "1=One.", "--to", "2=user", "--set", "3=remove", "--yes")
+    proposal = home.json("memory", "trim", "--word", "1=One.", "--to", "2=user", "--set", "3=remove")
+    home.json("apply", proposal["id"], "--yes")
     assert (home.entries(), home.entries("USER.md")) == (["One."], ["Two"])
 
 

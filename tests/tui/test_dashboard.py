@@ -171,7 +171,27 @@ async def test_hostile_text_stays_text_and_wide_glyphs_keep_columns_aligned(home
     home.write("skills/[b]\x1b/SKILL.md", "broken")
     async with dashboard(home.open()) as operator:
         seen = ""
-        for key in ["enter", "escape", "2", "e", "escape", "a", "y", "3", "j", "4", "m", "escape", "n", "escape", "a", "y", "6", "t", "1"]:
+        for key in [
+            "enter",
+            "escape",
+            "2",
+            "e",
+            "escape",
+            "a",
+            "y",
+            "3",
+            "j",
+            "4",
+            "m",
+            "escape",
+            "n",
+            "escape",
+            "a",
+            "y",
+            "6",
+            "t",
+            "1",
+        ]:
             await operator.press(key)
             seen += operator.screen
             if key == "2":

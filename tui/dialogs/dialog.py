@@ -42,6 +42,9 @@ class Dialog(ModalScreen[bool]):
                     yield Button(self._accept, "primary", action="screen.accept", compact=True)
                 yield Button(self._cancel, action="screen.cancel", compact=True)
 
+    def on_screen_resume(self) -> None:
+        self.app.clear_notifications()  # they would cover the buttons
+
     def remark(self, text: str, bad: bool = False) -> None:
         label = self.query_one("#remark", Label)
         label.update(shown(text))

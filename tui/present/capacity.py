@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
-from rich.table import Table
 from rich.text import Text
 
 from trimtab.core.domain.memory import Budget, MemoryFile, Pressure
@@ -21,12 +20,15 @@ class Bar:
         self._budget, self._chars = budget, chars
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
-        width, budget = options.max_width, self._budget
-        filled = min(round(self._chars / budget.limit * width), width)
-        cells = [("█", _TONES[budget.pressure(self._chars)])] * filled + [("░", "muted")] * (width - filled)
-        for mark, chars in ((_TRIGGER, budget.trigger), (_SOFT, budget.soft_limit)):
-            cells[min(chars * width // budget.limit, width - 1)] = (mark, "strong")
-        yield Text.assemble(*cells)
+        yield _bar(self._budget, self._chars, options.max_width)
+
+
+def _bar(budget: Budget, chars: int, width: int) -> Text:
+    filled = min(round(chars / budget.limit * width), width)
+    cells = [("█", _TONES[budget.pressure(chars)])] * filled + [("░", "muted")] * (width - filled)
+    for mark, at in ((_TRIGGER, budget.trigger), (_SOFT, budget.soft_limit)):
+        cells[min(at * width // budget.limit, width - 1)] = (mark, "strong")
+    return Text.assemble(*cells)
 
 
 def reading(budget: Budget, chars: int) -> str:
@@ -51,23 +53,31 @@ def capacity(file: MemoryFile) -> RenderableType:
         + safe(f" · {' · '.join(notes)} · ", "muted")
         + standing(budget, file.chars)
     )
-    legend = f"{_TRIGGER} trigger {budget.trigger:,}  {_SOFT} soft cap {budget.soft_limit:,}  hard cap {budget.limit:,} ({budget.limit_source})"
+    legend = (
+        f"{_TRIGGER} trigger {budget.trigger:,}  {_SOFT} soft cap {budget.soft_limit:,}  "
+        f"hard cap {budget.limit:,} ({budget.limit_source})"
+    )
     return Group(head, Bar(budget, file.chars), safe(legend, "muted"))
 
 
-def before_and_after(sizes: Sequence[tuple[MemoryFile, int]]) -> Table:
-    table = Table.grid(padding=(0, 1), expand=True)
-    for ratio in (None, None, 1, None, None, 1, None, None):  # the two bars share what is left
-        table.add_column(ratio=ratio, no_wrap=True)
-    for file, after in sizes:
-        name, budget = safe(file.name, "strong"), file.budget
-        if file.chars is None:
-            table.add_row(name, "", safe("unreadable", "bad"))
-            continue
-        table.add_row(
-            name,
-            *(safe("now", "muted"), Bar(budget, file.chars), f"{budget.percent(file.chars):>3}%"),
-            *(safe(" → after", "muted"), Bar(budget, after), f"{budget.percent(after):>3}%"),
-            safe(f"{signed(after - file.chars):>6} chars", "strong"),
-        )
-    return table
+class BeforeAndAfter:
+    """Two bars of one width for each file, so that they can be compared by eye."""
+
+    def __init__(self, sizes: Sequence[tuple[MemoryFile, int]]) -> None:
+        self._sizes = sizes
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        named = max((len(file.name) for file, _ in self._sizes), default=0)
+        width = max((options.max_width - named - len(" now  100%  → after  100% −1,000 chars")) // 2, 1)
+        for file, after in self._sizes:
+            name, budget = safe(f"{file.name:<{named}}", "strong"), file.budget
+            if file.chars is None:
+                yield name + safe(" unreadable", "bad")
+                continue
+            yield Text.assemble(
+                name,
+                *((" now ", "muted"), _bar(budget, file.chars, width), f" {budget.percent(file.chars):>3}%"),
+                *(("  → after ", "muted"), _bar(budget, after, width), f" {budget.percent(after):>3}%"),
+                (f" {signed(after - file.chars):>6} chars", "strong"),
+                no_wrap=True,
+            )

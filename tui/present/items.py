@@ -47,7 +47,7 @@ def place_name(destination: Destination, snapshot: Snapshot) -> str:
             return f"new skill {destination.name}"
         case Place.SKILL:
             return f"skill {destination.name}"
-    return f"{bank.FOLDER}/{destination.name or 'handoff'}.md"
+    return bank.path_of(destination)
 
 
 def effect(item: Item, deltas: Deltas, snapshot: Snapshot) -> str:

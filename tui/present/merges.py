@@ -9,7 +9,6 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from trimtab.core.actions.merge_sheet import MergeSheet
-from trimtab.core.safety.display import shown
 from trimtab.core.skills.groups import why_survivor
 from trimtab.core.skills.ledger import Fate
 from trimtab.core.skills.merge import Merge
@@ -44,15 +43,10 @@ def ledger_totals(merge: Merge) -> Text:
     return lost + safe(f" of {len(merge.ledger):,} lines: {placed}")
 
 
-def ledger_view(merge: Merge, reveal: bool = False) -> RenderableType:
+def ledger_view(merge: Merge) -> RenderableType:
     """Every line of every source, the absorbed skills first."""
     blocks = []
     for skill, run in groupby(merge.ledger, lambda line: line.skill):
-        lines = list(run)
-        texts = shown("\n".join(line.text for line in lines), reveal).split("\n")
-        rows = [
-            Text.assemble((f"{line.number:>4} {line.fate:<12}", _TONES.get(line.fate, "good")), text)
-            for line, text in zip(lines, texts, strict=True)
-        ]
+        rows = [safe(f"{one.number:>4} {one.fate:<12}", _TONES.get(one.fate, "good")) + safe(one.text) for one in run]
         blocks.append(Group(safe(f"── {skill}/SKILL.md", "accent"), *rows, Text()))
     return Group(*blocks[1:], *blocks[:1])

@@ -8,18 +8,25 @@ from rich.text import Text
 from trimtab.core.actions.applying import Preview
 from trimtab.core.actions.differences import Difference
 from trimtab.core.domain.change import Change, Outcome
-from trimtab.tui.present.capacity import before_and_after
+from trimtab.tui.present.capacity import BeforeAndAfter
 from trimtab.tui.present.diffs import file_diffs
 from trimtab.tui.present.text import safe
 
 STATUS_TONES = {"ready": "good", "outdated": "warn", "blocked": "bad", "unreadable": "bad"}
-OUTCOME_TONES = {Outcome.APPLIED: "good", Outcome.UNDONE: "muted", Outcome.ROLLED_BACK: "muted"}
+OUTCOME_TONES = {
+    Outcome.APPLIED: "good",
+    Outcome.UNDONE: "muted",
+    Outcome.ROLLED_BACK: "muted",
+    Outcome.DISMISSED: "warn",
+}
 _ADVICE = {
     Outcome.UNFINISHED: "Interrupted. The next command that is not read-only finishes it or rolls it back.",
     Outcome.NEEDS_ATTENTION: (
         "Interrupted, and its files have been written to since, so they were left as they are. "
-        "Trimtab has their earlier text, shown below. Undo takes back the part that was written."
+        "Trimtab has their earlier text, shown below. Undo takes back the part that was written; "
+        "to leave things as they are, dismiss it (x, or `trimtab reject`)."
     ),
+    Outcome.DISMISSED: "Interrupted, and left as it was. Undo takes back the part that was written.",
     Outcome.ROLLED_BACK: "It could not be completed, and left nothing changed.",
 }
 
@@ -30,7 +37,7 @@ def preview_view(preview: Preview, reveal: bool = False, unified: bool = False) 
     parts += [safe(f"! {warning}", "warn", reveal) for warning in preview.warnings]
     parts += [safe(f"· {note}") for note in preview.notes]
     if preview.sizes:
-        parts.append(before_and_after([(size.file, size.after) for size in preview.sizes]))
+        parts.append(BeforeAndAfter([(size.file, size.after) for size in preview.sizes]))
     if preview.files:
         parts += [Text()] * bool(parts) + [file_diffs(preview.files, reveal, unified)]
     return Group(*parts)

@@ -99,10 +99,8 @@ def skill_detail(skill: Skill, now: datetime, reveal: bool = False) -> Renderabl
 def _as_the_model_sees(skill: Skill) -> Text:
     """Masked before it is cut, since half a secret is not recognised."""
     masked = shown(skill.description) != escaped(skill.description)
-    return safe(
-        f"{skill.name}: {shown(skill.description)[: len(skill.index_description)] if masked else skill.index_description}",
-        "strong",
-    )
+    seen = shown(skill.description)[: len(skill.index_description)] if masked else skill.index_description
+    return safe(f"{skill.name}: {seen}", "strong")
 
 
 def rendered(markdown: str) -> RenderableType:

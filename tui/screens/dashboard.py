@@ -17,6 +17,7 @@ from trimtab.core.domain.errors import Refused, TrimtabError
 from trimtab.core.domain.proposal import Proposal
 from trimtab.core.safety.display import escaped, shown
 from trimtab.tui.dialogs.approval import Approval
+from trimtab.tui.dialogs.choices import Confirm
 from trimtab.tui.dialogs.notice import Notice
 from trimtab.tui.feed import Feed
 from trimtab.tui.present.text import facts, safe
@@ -51,7 +52,7 @@ class Dashboard(Screen[None]):
         Binding("v", "reveal", "Reveal or mask secrets", show=False),
         Binding("ctrl+r", "reload", "Read the home again", show=False),
         Binding("question_mark", "help", "Help"),
-        Binding("q", "app.quit", "Quit"),
+        Binding("q", "quit", "Quit"),
     ]
 
     def __init__(self, workspace: Workspace, demo: bool) -> None:
@@ -91,6 +92,13 @@ class Dashboard(Screen[None]):
 
     def action_reload(self) -> None:
         self.feed.reload()
+
+    def action_quit(self) -> None:
+        if unapplied := " and ".join(pane.TITLE for pane in self._panes.values() if pane.has_choices()):
+            question = f"What you chose or edited in {unapplied} has not been applied, and will be lost."
+            self.app.push_screen(Confirm("Quit?", question, "Quit", self.app.exit))
+        else:
+            self.app.exit()
 
     def action_help(self) -> None:
         keys = [

@@ -10,7 +10,7 @@ from textual.binding import Binding, BindingType
 from trimtab.core.actions.applying import files_changed
 from trimtab.core.actions.removed import Removed, propose_restore, removed_entries
 from trimtab.core.actions.survey import Need, Survey
-from trimtab.core.actions.undoing import propose_undo
+from trimtab.core.actions.undoing import dismiss, propose_undo
 from trimtab.core.domain.change import Change
 from trimtab.core.domain.errors import Refused
 from trimtab.core.domain.intents import verdict_of
@@ -49,6 +49,7 @@ class History(ListPane[Change | Removed]):
         Binding("r", "restore", "Restore…"),
         Binding("slash", "filter", "Search"),
         Binding("u", "undo", "Undo…"),
+        Binding("x", "dismiss", "Leave a change that needs attention as it is", show=False),
     ]
 
     _entries = False
@@ -118,3 +119,7 @@ class History(ListPane[Change | Removed]):
         if isinstance(row, Removed):
             raise Refused("Undo works on a whole change: press t to list them. To bring back this entry, press r.")
         self.post_message(self.Approve(propose_undo(self.feed.workspace, row.id)))
+
+    def action_dismiss(self) -> None:
+        dismiss(self.feed.workspace, self.selected().id)
+        self.feed.reload()

@@ -14,7 +14,6 @@ from trimtab.core.actions.decisions import keep_apart
 from trimtab.core.actions.merge_sheet import MergeSheet
 from trimtab.core.actions.survey import Survey
 from trimtab.core.domain.errors import Refused
-from trimtab.core.domain.skills import SKILL_FILE
 from trimtab.core.skills.frontmatter import parse_skill
 from trimtab.core.skills.groups import Group
 from trimtab.core.text.files import plain
@@ -43,7 +42,7 @@ class Merges(ListPane[Group]):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("s", "survivor", "Survivor", tooltip="Let the next skill survive instead"),
         Binding("l", "layout", "Layout", tooltip="Put unique text inline or in a reference file"),
-        Binding("m", "members", "Choose which skills take part", show=False),
+        Binding("m", "members", "Members", tooltip="Choose which skills take part"),
         Binding("e", "edit", "Edit", tooltip="Edit the merged SKILL.md"),
         Binding("g", "ledger", "Switch between the diff and the ledger", show=False),
         Binding("n", "apart", "Not dups", tooltip="Remember that these are not duplicates"),
@@ -59,7 +58,7 @@ class Merges(ListPane[Group]):
         return _COLUMNS
 
     def empty(self) -> str:
-        return "Comparing the skills…" if self.feed.groups is None else self.EMPTY
+        return f"Comparing the skills… {self.feed.searched}%" if self.feed.groups is None else self.EMPTY
 
     def rows(self, survey: Survey) -> Sequence[Group]:
         return self.feed.groups or ()
@@ -68,7 +67,7 @@ class Merges(ListPane[Group]):
         sheet = self._sheet(row)
         others = sheet.absorbed or [skill for skill in row.skills if skill is not sheet.survivor]
         note = safe("" if sheet.absorbed else "  (protected)", "warn") + safe(
-            "  (edited)" if sheet.edits else "", "accent"
+            "  (edited)" if sheet.edited else "", "accent"
         )
         return [
             f"{row.score:.2f}",
@@ -107,13 +106,16 @@ class Merges(ListPane[Group]):
                 *(("Note", note) for note in merge.notes),
             )
             rest = (
-                ledger_view(merge, reveal)
+                ledger_view(merge)
                 if ledger
                 else preview_view(preview(workspace, proposed.proposal, survey.snapshot), reveal)
             )
             return Stack(summary, Text(), rest)
 
         return f"{'Ledger for' if ledger else 'Merge into'} {sheet.survivor.name}", build
+
+    def has_choices(self) -> bool:
+        return any(self._sheet(group).edited for group in self.feed.groups or ())
 
     def action_survivor(self) -> None:
         self._sheet(self.selected()).next_survivor()
@@ -139,11 +141,10 @@ class Merges(ListPane[Group]):
 
     async def action_edit(self) -> None:
         sheet = self._sheet(self.selected())
-        proposed = await self.feed.off_thread(sheet.propose)
-        edits = sheet.edits
+        proposed = await self.feed.off_thread(lambda: sheet.propose(for_editing=True))
 
         def keep(text: str) -> None:
-            edits[SKILL_FILE] = text
+            sheet.edit(text, proposed)
             self.redraw()
 
         self.app.push_screen(

@@ -49,6 +49,10 @@ class Pane(Vertical):
     def attend(self, need: Need) -> None:
         """Go to what a need is about."""
 
+    def has_choices(self) -> bool:
+        """Whether quitting would lose work that has not been applied."""
+        return False
+
 
 class ListPane(Pane, Generic[T]):
     """A filter, a list, and the detail of the row that the cursor is on."""

@@ -19,7 +19,7 @@ from trimtab.core.domain.proposal import Item
 from trimtab.tui.dialogs.destination import ChooseDestination
 from trimtab.tui.dialogs.editor import Editor
 from trimtab.tui.feed import Feed
-from trimtab.tui.present.capacity import before_and_after
+from trimtab.tui.present.capacity import BeforeAndAfter
 from trimtab.tui.present.items import action, effect, item_detail, target_of
 from trimtab.tui.present.text import line, safe, signed
 from trimtab.tui.screens.pane import ListPane
@@ -79,7 +79,7 @@ class Trim(ListPane[Item]):
         sizes = [(file, self._outlook.after[file.target]) for file in files]
         remarks = [f"{file.name}: {note}" for file in files if (note := file.problem or file.misreading)]
         remarks += [note for file, after in sizes if (note := shortfall(file, after))]
-        self.bars.show(Group(before_and_after(sizes), *(safe(remark, "warn") for remark in remarks)))
+        self.bars.show(Group(BeforeAndAfter(sizes), *(safe(remark, "warn") for remark in remarks)))
         return sorted(items, key=lambda item: isinstance(item.intent, EntryIntent))  # repairs first
 
     def cells(self, row: Item) -> Sequence[Text | str]:
@@ -125,6 +125,9 @@ class Trim(ListPane[Item]):
         if isinstance(need.focus, Item):
             subjects = [subject_of(item) for item in self.list.rows]
             self.list.go_to(subjects.index(subject) if (subject := subject_of(need.focus)) in subjects else 0)
+
+    def has_choices(self) -> bool:
+        return self._sheet is not None and self._sheet.has_choices
 
     def action_toggle_item(self) -> None:
         if isinstance((item := self.selected()).intent, KeepEntry):

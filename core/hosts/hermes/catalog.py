@@ -12,7 +12,7 @@ from trimtab.core.hosts.hermes import usage
 from trimtab.core.hosts.hermes.ageing import next_transition
 from trimtab.core.hosts.hermes.config import Config
 from trimtab.core.hosts.hermes.index import Index, description_of, hidden_by, index_view, is_disabled
-from trimtab.core.hosts.hermes.layout import CONFIG
+from trimtab.core.hosts.hermes.layout import CONFIG, USAGE
 from trimtab.core.hosts.hermes.scan import Found, Scan
 from trimtab.core.hosts.hermes.sidecars import Sidecars
 
@@ -141,6 +141,8 @@ class Catalog:
         return f"broken ({skill.problem})" if skill.problem else None
 
     def _remarks(self, found: Found, aliases: list[Found], skill: Skill, cost: int) -> Iterator[Remark]:
+        if USAGE in self._unknown:
+            yield Remark("unknown", f"Its pin, its usage and who made it are unknown until {USAGE} can be read.")
         if found.linked:
             yield Remark("link", f"A link to {os.path.realpath(os.path.join(found.real, 'SKILL.md'))}.")
         for alias in aliases:
@@ -150,7 +152,8 @@ class Catalog:
         if self._names[found.name] > 1:
             yield Remark(
                 "same name",
-                f"{self._names[found.name]} skills have this name. They share a usage record, and Hermes cannot load any of them by name.",
+                f"{self._names[found.name]} skills have this name. They share a usage record, "
+                "and Hermes cannot load any of them by name.",
             )
         if setting := hidden_by(found, self._config):
             yield Remark("hidden", f"Left out of the index on this machine by `{setting}`.")

@@ -13,7 +13,7 @@ _PROFILE = re.compile(r"[a-z0-9][a-z0-9_-]{0,63}")
 
 
 def recognises(folder: Path) -> bool:
-    return any((folder / name).exists() for name in (layout.CONFIG, "memories", layout.SKILLS))
+    return any((folder / name).exists() for name in layout.MARKERS)
 
 
 def open_home(folder: Path | None, profile: str | None) -> HermesHost:

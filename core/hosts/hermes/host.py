@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
 
-from trimtab.core.domain.intents import Intent, MergeSkills, MoveEntry
+from trimtab.core.domain.intents import Intent, MergeSkills, MoveEntry, Place
 from trimtab.core.domain.memory import Target
 from trimtab.core.domain.settings import Settings
 from trimtab.core.domain.skills import SKILL_FILE
@@ -44,6 +44,8 @@ class HermesHost:
         config = read_config(self.home, problems)
         memory = tuple(read_memory(self.home, target, config, settings) for target in Target)
         problems += [Problem(file.path, note) for file in memory if (note := file.problem or file.misreading)]
+        if not any((self.home / name).exists() for name in layout.MARKERS):
+            problems.append(Problem(str(self.home), f"has none of {', '.join(layout.MARKERS)}. Is it a Hermes home?"))
         sidecars = read_sidecars(self.home, problems)
         root = self.home / layout.SKILLS
         scans = [self._scanner.scan(folder) for folder in (root, *config.external_dirs)]
@@ -77,6 +79,8 @@ class HermesHost:
         for intent in intents:
             if isinstance(intent, MoveEntry):
                 stage_destination(intent, snapshot, draft)
+                if intent.destination.place is Place.SKILL:
+                    notes += self._restart_clocks([intent.destination.name], snapshot, draft)
             elif isinstance(intent, MergeSkills):
                 stage_merge(intent, snapshot, draft)
                 notes += self._restart_clocks([intent.survivor.path], snapshot, draft)

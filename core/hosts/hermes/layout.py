@@ -16,3 +16,4 @@ JOBS = "cron/jobs.json"
 STATE = "trimtab"
 
 LOCKED = (*MEMORY_FILES.values(), USAGE)  # each has a `.lock` beside it
+MARKERS = (CONFIG, "memories", SKILLS)  # a home that has been used has one of these

@@ -68,8 +68,8 @@ def read_sidecars(home: Path, problems: list[Problem]) -> Sidecars:
 def _usage(source: str, problems: list[Problem]) -> dict[str, Any]:
     records = parse_usage(source)
     if source.startswith(BOM):
-        message = "starts with a byte order mark, so Hermes 0.19.0 reads it as empty and will wipe its pins; save it without one"
-        problems.append(Problem(layout.USAGE, message))
+        effect = "Hermes 0.19.0 reads it as empty and will wipe its pins"
+        problems.append(Problem(layout.USAGE, f"starts with a byte order mark, so {effect}; save it without one"))
     undated = [
         f"{key}.{field} is {record[field]!r}"
         for key, record in records.items()

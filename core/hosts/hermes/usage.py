@@ -36,7 +36,7 @@ def moment(value: object) -> datetime | None:
         parsed = datetime.fromisoformat(str(value))
     except ValueError:
         return None
-    return (parsed if parsed.tzinfo else parsed.replace(tzinfo=UTC)) if 1 < parsed.year < 9000 else None
+    return parsed.replace(tzinfo=parsed.tzinfo or UTC).astimezone(UTC) if 1 < parsed.year < 9000 else None
 
 
 def counter(record: Record, field: str) -> int:

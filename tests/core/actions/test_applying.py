@@ -124,3 +124,33 @@ def test_a_stored_proposal_cannot_write_outside_its_skill(home):
     home.write(f"trimtab/proposals/{identity}.json", json.dumps(stored))
     assert "outside" in home.run("apply", identity, "--yes").err
     assert not (home.path / "config.yaml").exists()
+
+
+@pytest.mark.parametrize("other", [RemoveEntry(note("B")), TrimEntry(note("B"), "C")])
+def test_a_wording_cannot_vanish_into_an_entry_that_is_leaving(home, other):
+    home.memory("A", "B")
+    with pytest.raises(Refused, match="another entry"):
+        home.apply(TrimEntry(note("A"), "B"), other)
+
+
+def test_nothing_moves_to_a_skill_that_the_model_cannot_see(home):
+    home.memory("A")
+    home.skill("a")
+    home.write("config.yaml", "skills: {disabled: [a]}")
+    with pytest.raises(Refused, match="disabled or hidden"):
+        home.apply(MoveEntry(note("A"), Destination(Place.SKILL, "a"), "See a."))
+
+
+def test_a_change_stays_listed_when_a_secrets_blob_is_deleted(home):
+    home.memory(SECRET, "B", "C")
+    change = home.apply(RemoveEntry(note(SECRET)), RemoveEntry(note("B")))
+    shutil.rmtree(home.path / "trimtab/blobs")
+    assert "erased" in home.run("memory", "restore", f"{change.id}.1", "--yes").err
+    home.json("memory", "restore", f"{change.id}.2", "--yes")
+    assert home.entries() == ["C", "B"]
+
+
+def test_restoring_a_secret_warns(home):
+    home.memory(SECRET, "B")
+    change = home.apply(RemoveEntry(note(SECRET)))
+    assert "puts a secret back" in home.json("memory", "restore", f"{change.id}.1")["warnings"][0]

@@ -115,3 +115,58 @@ def test_one_removed_entry_is_found_and_restored_on_its_own(home):
     home.json("memory", "restore", found["id"], "--yes")
     assert home.entries() == ["Long beta note", "Gamma"]
     assert [one["restored"] for one in home.json("memory", "removed")] == [False, True]
+
+
+def test_moves_to_one_topic_are_undone_in_any_order(home):
+    home.memory("One", "Two", "Three", "D")
+    changes = [home.apply(MoveEntry(note(text), Destination(Place.TOPIC, "t"))) for text in ("One", "Two", "Three")]
+    for change in changes:
+        undo(home, change.id)
+    assert set(home.entries()) >= {"One", "Two", "Three", "D"} and "Moved" not in home.read("memory-bank/t.md")
+
+
+def test_a_markdown_file_gets_its_layout_back_after_the_agent_has_added_to_it(home):
+    source = "# Notes\n\n- Use tabs.\n- 2025-03-04: the fan was just dusty.\n- Port is 7001."
+    home.write("memories/MEMORY.md", source)
+    change = home.json("memory", "trim", "--yes")
+    home.memory(*home.entries(), "New")
+    undo(home, change["id"])
+    assert home.entries() == [source, "New"]
+
+
+def test_a_moved_fact_that_the_agent_has_reworded_is_a_conflict(home):
+    home.memory("Lives in Graz", "B")
+    change = home.apply(MoveEntry(note("Lives in Graz"), Destination(Place.USER)))
+    home.memory("Lives in Linz", file="USER.md")
+    assert "Lives in Linz" in home.run("undo", change.id, "--yes").err and home.entries() == ["B"]
+
+
+def test_restoring_one_entry_leaves_a_pointer_that_another_needs(home):
+    home.memory("One", "Two")
+    change = home.apply(*(MoveEntry(note(t), Destination(Place.NEW_SKILL, "s"), "See s.") for t in ("One", "Two")))
+    home.json("memory", "restore", f"{change.id}.1", "--yes")
+    assert home.entries() == ["See s.", "One"]
+
+
+@pytest.mark.parametrize("since", ["pinned", "patched", "nested"])
+def test_a_merge_is_not_done_again_on_a_skill_that_has_changed_or_is_protected(home, since):
+    undone = undo(home, merged(home))["id"]
+    {
+        "pinned": lambda: home.usage(home.usage() | {"b": {"pinned": True, "state": "active"}}),
+        "patched": lambda: home.skill("b", "Newer.\n"),
+        "nested": lambda: home.skill("b/inner"),
+    }[since]()
+    before = home.tree()
+    assert home.run("undo", undone, "--yes").code == 1 and home.tree() == before
+
+
+def test_a_merge_that_a_later_one_relies_on_is_undone_after_it(home):
+    home.skill("c")
+    for skill in "bc":
+        home.write(f"skills/{skill}/scripts/run.sh", "echo")
+    first = merged(home)
+    second = home.json("skills", "merge", "a", "c", "--yes")["id"]
+    assert second in home.run("undo", first, "--yes").err
+    undo(home, second)
+    undo(home, first)
+    assert not (home.path / "skills/a/scripts").exists()

@@ -151,3 +151,33 @@ def test_a_torn_last_line_of_the_journal_is_passed_over(home):
     home.write("trimtab/journal.jsonl", home.read("trimtab/journal.jsonl") + '{"begin": {"id": "12')
     home.apply(RemoveEntry(note("C")))
     assert len(home.json("history")) == 2 and home.json("status")["problems"] == []
+
+
+def test_a_destination_deleted_after_the_crash_is_not_taken_for_a_change_that_never_began(home):
+    proposal = trim(home)
+
+    def work():
+        transaction.Log.end = lambda *_: os._exit(9)
+        apply(home.open(), proposal)
+
+    assert killed_at(0, work)
+    shutil.rmtree(home.path / "memory-bank")
+    assert "needs attention" in home.run("status").err
+    home.json("undo", proposal.id, "--yes")
+    assert home.entries() == ["A", "B", "C"]
+
+
+def test_a_change_that_needs_attention_can_be_dismissed(home):
+    proposal = trim(home)
+    stopped_before("memories/MEMORY.md", home, proposal)
+    home.memory("New")
+    before = home.tree()
+    assert home.json("reject", proposal.id)["status"] == "dismissed"
+    assert home.json("status")["problems"] == [] and home.tree() == before
+
+
+def test_an_apply_first_settles_what_another_process_left_unfinished(home):
+    proposal, workspace = trim(home), home.open()
+    stopped_before("memories/MEMORY.md", home, proposal)
+    apply(workspace, home.propose(RemoveEntry(note("C"))))
+    assert home.entries() == ["A", "B"] and not (home.path / "memory-bank").exists()

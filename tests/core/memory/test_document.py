@@ -70,3 +70,30 @@ def test_removing_an_entry_removes_its_exact_repeats_and_keeps_the_final_newline
     document = MemoryDocument(D.join("abab") + "\n")
     document.remove("b")
     assert document.render() == f"a{D}a\n"
+
+
+SECTIONS = "# Notes\n\n## Staging\n- Port 7001\n- Backups nightly\n\n## Old\n\n## Production\n- Backups nightly\n\n## Never do these\n- force push\n- reboot otter\n"
+
+
+def test_a_line_that_needs_its_heading_is_never_an_entry_of_its_own():
+    assert MemoryDocument(SECTIONS).entries[1:] == [
+        "## Staging\n- Port 7001\n- Backups nightly",
+        "## Old",
+        "## Production\n- Backups nightly",
+        "## Never do these\n- force push\n- reboot otter",
+    ]
+
+
+@pytest.mark.parametrize("lines", [2, 200])
+def test_after_a_repair_every_line_is_still_under_its_own_heading(lines):
+    hosts = ("otter", "burrow")
+    document = MemoryDocument(
+        "## Empty\n" + "".join(f"## {host}\n" + "".join(f"- {host} fact {n}\n" for n in range(lines)) for host in hosts)
+    )
+    document.repair()
+    again = MemoryDocument(document.render())
+    assert again.is_regular and again.entries[0] == "## Empty"
+    for entry in again.entries[1:]:
+        heading, *facts = entry.split("\n")
+        assert facts and all(fact.startswith(f"- {heading[3:]} ") for fact in facts)
+    assert document.render().count("fact") == 2 * lines

@@ -44,6 +44,15 @@ def test_each_rule_fits_its_example_and_not_its_near_miss(rule):
         ("Staging is shared with the Tokyo office; never wipe it.", "Staging is now on port 7002."),
         ("测试环境的数据库每天凌晨备份。", "生产环境的数据库每天凌晨备份。"),
         ("周五可以发布新版本。", "周五不要发布新版本。"),
+        ("周五可以部署", "周五不可以部署"),
+        ("先备份再升级", "先升级再备份"),
+        ("每晚把日志从主库同步到备库", "每晚把日志从备库同步到主库"),
+        ("Sync the photos from alpha to beta.", "Sync the photos from beta to alpha."),
+        ("Forward port 8080 to 9090.", "Forward port 9090 to 8080."),
+        ("Alice reviews Bob's pull requests.", "Bob reviews Alice's pull requests."),
+        ("Der Server darf am Freitag neu gestartet werden.", "Der Server darf am Freitag nicht neu gestartet werden."),
+        ("Riavviare il server di produzione venerdì sera.", "Mai riavviare il server di produzione venerdì sera."),
+        ("Перезагружать сервер баз данных ночью.", "Не перезагружать сервер баз данных ночью."),
     ],
 )
 def test_entries_that_only_look_alike_both_stay(home, pair):
@@ -54,6 +63,8 @@ def test_entries_that_only_look_alike_both_stay(home, pair):
     "pair",
     [
         ("Prefers short answers.", "User likes concise replies."),
+        ("用户喜欢简短的回答", "用户偏好简洁回复"),
+        ("提交前先运行 lint", "每次提交之前都要运行 lint"),
         ("提交代码之前必须运行单元测试。", "每次提交代码之前都要先运行单元测试。"),
         ("Never deploy without a backup of the database.", "Always take a backup of the database before a deploy."),
     ],
@@ -177,3 +188,46 @@ def test_dropped_names_the_literals_numbers_and_negations_that_a_wording_lacks()
 def test_a_secret_can_be_trimmed_out_of_an_entry():
     assert without_secrets("SFTP is on port 2222. The password is Tall-Heron-42.") == "SFTP is on port 2222."
     assert without_secrets("Use postgres://ro:heron@db.example/app.") == "Use postgres://ro@db.example/app."
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "2026-03-04: user revoked permission to push to the shared drive.",
+        "Yesterday the user said to stop adding summaries at the end.",
+        "Safety: 1) ask before deleting files 2) confirm payments with Mo 3) keep customer data local 4) stop if unsure",
+    ],
+)
+def test_a_standing_instruction_stays_whatever_its_shape(home, text):
+    assert items(home, text)[0]["verdict"] == "KEEP"
+
+
+def test_a_prohibition_after_the_steps_stays_beside_the_pointer(home):
+    assert items(home, f"{PROCEDURE}. Never delete audit logs.")[0]["new_text"].endswith("`. Never delete audit logs.")
+
+
+def test_lines_under_different_headings_are_not_duplicates(home):
+    home.write(
+        "memories/MEMORY.md", "## Staging\n- Database backups run nightly.\n## Prod\n- Database backups run nightly!\n"
+    )
+    assert set(home.verdicts()) == {"KEEP"}
+
+
+def test_a_trim_keeps_what_that_version_refers_to():
+    wordy = "We lost most of Tuesday after an upgrade and finally went back to Node twenty, which behaved. Keep it at that version."
+    assert shorten(wordy) is None
+
+
+@pytest.mark.parametrize(
+    "option", [("--word", "1=Router password: Tall-Heron-42"), ("--to", "1=topic:../x"), ("--word", "1=\udcff")]
+)
+def test_a_refused_choice_is_neither_remembered_nor_stored(home, option):
+    home.memory("2025-03-04: the fan was just dusty.")
+    result = home.run("memory", "trim", *option)
+    assert result.code == 1 and "Heron" not in result.out + result.err
+    assert home.json("inbox") == [] and home.verdicts() == ["REMOVE"]
+
+
+def test_item_numbers_cannot_be_applied_unseen(home):
+    home.memory("A")
+    assert home.run("memory", "trim", "--set", "1=remove", "--yes").code == 2

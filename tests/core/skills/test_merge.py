@@ -6,8 +6,11 @@ from hypothesis import strategies as st
 
 from benchmarks.overlap_quality import score
 from tests.homes import days_ago
+from trimtab.core.actions.merge_sheet import MergeSheet
 from trimtab.core.actions.merging import propose_merge
+from trimtab.core.domain.errors import Outdated
 from trimtab.core.skills.frontmatter import parse_skill
+from trimtab.core.skills.groups import Group
 from trimtab.core.skills.merge import Layout
 from trimtab.core.skills.outline import line_key
 
@@ -243,3 +246,69 @@ def test_not_duplicates_is_remembered_and_can_be_forgotten(demo):
 def test_limit_gives_that_many_pairs_best_first_whatever_their_score(demo):
     scores = [pair["score"] for pair in demo.json("skills", "overlaps", "--limit", "100")]
     assert len(scores) == 100 and scores == sorted(scores, reverse=True)
+
+
+@pytest.mark.parametrize("layout", ["inline", "reference"])
+def test_what_only_looks_like_a_link_or_its_path_is_left_alone(home, layout):
+    lines = [
+        "Call f[x](y).",
+        "[WARN]: disk",
+        "~~~\n[a](../z)\n~~~",
+        "See https://x.example/skills/b/ and /srv/my-skills/b/.",
+    ]
+    home.skill("cat/a")
+    home.skill("b", "\n\n".join(lines))
+    files = merge(home, "a", "b", "--layout", layout)["files"]
+    result = "".join(home.read(file["path"]) for file in files if file["path"].endswith(".md"))
+    assert [line for line in lines if line not in result] == []
+
+
+@pytest.mark.parametrize("steps", ["1. Copy.\n2. Stop.\n3. Start.", "1. Stop.\n2. Wipe.\n3. Restore.\n4. Check."])
+def test_steps_in_another_order_or_of_another_procedure_stay_whole(home, steps):
+    home.skill("a", "## Upgrade\n\n1. Stop.\n2. Copy.\n3. Start.\n")
+    home.skill("b", f"## Rollback\n\n{steps}\n")
+    merge(home)
+    assert steps in home.read("skills/a/SKILL.md")
+
+
+def test_a_tab_in_the_frontmatter_is_no_obstacle(home):
+    home.write("skills/a/SKILL.md", "---\nname: a\ndescription:\tPack folders.\t# why\n---\nBody.\n")
+    home.skill("b", description="Ship archives.")
+    merge(home)
+    assert "Ship archives." in home.skills()["a"]["description"]
+
+
+def test_a_private_key_is_masked_in_the_ledger_and_among_lost_lines(home, tmp_path):
+    home.skill("a")
+    home.skill("b", "-----BEGIN PRIVATE KEY-----\n" + "MIIEvQfake" * 6 + "\n-----END PRIVATE KEY-----\n")
+    (own := tmp_path / "own.md").write_text(home.read("skills/a/SKILL.md"))
+    result = home.run("skills", "merge", "a", "b", "--ledger", "--result", str(own), "--json")
+    assert "BEGIN PRIVATE" in result.out and "MIIEvQ" not in result.out
+
+
+def test_a_merge_warns_of_a_secret_that_it_carries_and_refuses_one_that_an_edit_adds(home, tmp_path):
+    home.skill("a")
+    home.skill("b")
+    home.write("skills/b/scripts/run.sh", "export TRACKER_TOKEN=4hT9qLw2Zx7Rb0Vn")
+    assert "scripts/run.sh takes over" in home.json("skills", "merge", "a", "b")["warnings"][0]
+    (own := tmp_path / "own.md").write_text(home.read("skills/a/SKILL.md") + "Router password: Tall-Heron-42\n")
+    assert "adds a secret" in home.run("skills", "merge", "a", "b", "--result", str(own)).err
+
+
+def test_an_edit_does_not_overwrite_what_the_agent_patched_after_it(home):
+    home.skill("a")
+    home.skill("b")
+    workspace = home.open()
+    sheet = MergeSheet(workspace, Group(workspace.snapshot().skills, ()))
+    sheet.edit(sheet.propose().merge.text + "Mine.\n", sheet.propose())
+    home.skill("a", "Patched.\n")
+    with pytest.raises(Outdated):
+        sheet.propose()
+    assert "Patched." in sheet.propose(for_editing=True).merge.intent.lost_lines
+
+
+def test_a_job_and_its_reverse_are_not_duplicates(home):
+    body = "Connect to the Postgres host, take the nightly archive in /srv/pg, and check the table counts afterwards.\n"
+    home.skill("pg-backup", body, "Postgres archives.")
+    home.skill("pg-restore", body, "Postgres archives.")
+    assert home.json("skills", "overlaps") == []
