@@ -1,5 +1,6 @@
 """Time whole commands on generated homes: the best of three runs, each a new process."""
 
+import os
 import subprocess
 import sys
 import time
@@ -16,7 +17,7 @@ COMMANDS = ("status", "memory trim", "skills list", "skills overlaps")
 def seconds(home, command):
     started = time.perf_counter()
     arguments = [sys.executable, "-m", "trimtab.cli", "--home", home, "--read-only", *command.split(), "--json"]
-    subprocess.run(arguments, check=True, capture_output=True)
+    subprocess.run(arguments, check=True, capture_output=True, env=os.environ | {"PYTHONDONTWRITEBYTECODE": ""})
     return time.perf_counter() - started
 
 

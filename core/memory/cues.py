@@ -38,7 +38,7 @@ ORDER = either(
     niemals immer nunca siempre jamais toujours sempre никогда всегда 必ず 항상 절대""",
 )
 WISH = either(
-    """prefers? preference likes dislikes wants hates loves expects appreciates insists favou?rs would_(?:\\w+_)?(?:like|rather|prefer)
+    """prefers? preference asks_that likes dislikes wants hates loves expects appreciates insists favou?rs would_(?:\\w+_)?(?:like|rather|prefer)
     (?:does|do)(?:_not|n't)_(?:like|want)""",
     "喜欢 偏好 希望 习惯 讨厌 要求 倾向",
 )
@@ -48,7 +48,7 @@ PRESENT = either(
     reports sends reads writes opens shows counts covers follows holds points serves listens depends causes drops""",
     "需要 会(?![议员上])(?<![开组机社体学一]会) 可以 位于 用的是 否则 不然 现在 即可 才能",
 )
-_VERBS = """add address always archive assign book build count cut download enter export find fill freeze issue mail measure press rinse scan select sign answer apply ask assume attach avoid back bump call change check cite clean clear close
+_VERBS = """add address always archive assign book build count cut download enter export find fill freeze issue mail measure press rinse scan select sign answer apply ask assume attach avoid back bump call change check cite clean clear clone close drop dump pause resume
     commit compare confirm connect convert copy create default delete deploy disable do don't double-check draft edit enable
     ensure escape exclude explain export fetch filter find flag follow format get give go hand ignore import include install
     keep label lead leave let limit link list load lock log look make mark mention merge mount move name never note notify
@@ -95,7 +95,7 @@ DONE = either(
 STILL_TRUE = either(
     """switched moved migrated replaced renamed chose chosen decided agreed adopted installed configured set_up born diagnosed
     married graduated studied grew_up joined founded retired learned learnt discovered found_(?:out|that) turned_out confirmed
-    deprecated dropped banned asked_(?:me_to|(?:me_)?not|that) told_me corrected_me requested instructed took_over since changed
+    deprecated dropped banned asked_(?:(?:me_)?(?:to|not)|that) told_me corrected_me requested instructed took_over since changed
     named called based located stored pinned enabled disabled approved allowed preferred blocked granted upgraded revoked
     withdrew forbade prohibited authori[sz]ed said_(?:not_)?to said_(?:I|we)_(?:can|may)""",
     "改[用为成发到] 换[成到用] 迁[移到] 转到 决定 确定 定为 出生 毕业 确诊 安装 配置 停用 弃用 发现 原来 起[，,] 开始 过敏 同意 授权 开启 关闭 撤销 收回 让我 叫我",

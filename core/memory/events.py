@@ -5,6 +5,7 @@ import re
 from trimtab.core.memory import cues
 from trimtab.core.memory.cues import DATE, either
 from trimtab.core.memory.sentences import directs, is_story, literals, numbers, past_verbs, prose, sentences, states
+from trimtab.core.text.words import has_cjk
 
 _STAMP = re.compile(rf"^[\W_]{{0,4}}(?:(?:on|am|le|el|em|il)\s)?(?:{DATE}|[01]?\d/[0-3]?\d\s)", re.IGNORECASE)
 _YESTERDAY = re.compile(
@@ -12,6 +13,10 @@ _YESTERDAY = re.compile(
 )
 _FROM_THEN_ON = re.compile(
     rf"\b(?:since|from|as of|starting|effective|until|before|after|ab|seit|desde|depuis)\s(?:the \w+ on )?{DATE}|{DATE}\s?(?:起|以[后前来]|之[后前]|開始|から|以降|부터)|[自从]\s?{DATE}",
+    re.IGNORECASE,
+)
+_REPORT = re.compile(
+    r"\W*(?:cleared|cleaned|freed|fixed|finished|completed|sent|shipped|delivered|submitted|processed|reviewed|helped)\b",
     re.IGNORECASE,
 )
 _CONDITION = either("if when before after until over under above below", "→ 如果 之?前 时 高于 低于 超过")
@@ -42,7 +47,10 @@ def is_dated_event(text: str) -> bool:
     first = sentences(body)[0]
     told = past_verbs(text)
     if cues.STILL_TRUE.search(first):
-        return False
+        return bool(_STAMP.match(text)) and told >= 4 and not cues.PLACE.search(text)
+    reported = _REPORT.match(text) or (has_cjk(text) and cues.DONE.search(first))
+    if reported and numbers(text) and not literals(text) and not cues.NEGATION.search(text):
+        return True
     if _STAMP.match(text):
         return told > 0 and not cues.PLACE.search(text) if states(text) else bool(told) or not literals(text)
     dated = re.search(DATE, first, re.IGNORECASE) or cues.WHEN.search(first)

@@ -1,6 +1,7 @@
 """An entry reduced to what it says, so that two wordings can be compared."""
 
 import re
+from functools import cache
 from itertools import islice
 
 from msgspec import Struct
@@ -19,16 +20,11 @@ _SYNONYMS = """short brief concise terse succinct; answer reply response respond
     ; big large; fast quick; password passphrase; machine box computer; email mail; client customer; timezone tz"""
 _CHINESE_SYNONYMS = """回答 回复 答复; 简洁 简短 简练 精简; 喜欢 偏好 偏爱 希望; 确认 同意 批准 点头; 运行 执行
     ; 目录 文件夹; 删除 删掉"""
-_CANONICAL = {stem(word): stem(group.split()[0]) for group in _SYNONYMS.split(";") for word in group.split()}
 _CHINESE = {word: group.split()[0] for group in _CHINESE_SYNONYMS.split(";") for word in group.split()}
 
 # Emphasis and framing, which add no fact.
-_EMPTY = frozenset(
-    terms(
-        """always never not no don doesn ever user operator remember reminder note important please sure make ensure
-        prefer need take first avoid dislike hate without"""
-    )
-)
+_EMPTY = """always never not no don doesn ever user operator remember reminder note important please sure make ensure
+    prefer need take first avoid dislike hate without"""
 _EMPTY_CHINESE = re.compile(
     "用户|一定要|必须|务必|记得|总是|每次|一律|都要|请|不要|不得|禁止|使用|喜欢|应该|不?可以|不能|[之以](?=[前后])|[要都先再把是用不]"
 )
@@ -102,12 +98,14 @@ def _words(text: str) -> list[str]:
     text = re.sub(r"(?<=[a-z] )A\b", "alpha", text)  # a label, as in "server A", and no article
     for word, canonical in _CHINESE.items():
         text = text.replace(word, f" {canonical} ")
-    found = (
-        _CANONICAL.get(term, term)
-        for term in terms(
-            _EMPTY_CHINESE.sub(lambda match: "" if match[0] in "之以" else " ", text)
-            .replace("++", "plus")
-            .replace("#", "sharp ")
-        )
-    )
-    return [term for term in found if term not in _EMPTY and not term.isdigit()]
+    text = _EMPTY_CHINESE.sub(lambda match: "" if match[0] in "之以" else " ", text)
+    found = (_canonical().get(term, term) for term in terms(text.replace("++", "plus").replace("#", "sharp ")))
+    return [term for term in found if term and not term.isdigit()]
+
+
+@cache
+def _canonical() -> dict[str, str]:
+    """The stem that stands for each synonym, which is empty for a word that adds no fact."""
+    heads = {stem(word): stem(group.split()[0]) for group in _SYNONYMS.split(";") for word in group.split()}
+    empty = set(terms(_EMPTY))
+    return dict.fromkeys(empty, "") | {word: "" if head in empty else head for word, head in heads.items()}

@@ -108,6 +108,9 @@ def _project_detail(text: str) -> bool:
     figures = len(numbers(body))
     facts = len(re.findall(r"[,;，；、]|\.\s|。", body)) + 1
     orders = len(cues.IMPERATIVE.findall(body)) + len(cues.ORDER.findall(body))
+    worked_out = weight(text) >= 200 and facts >= 5 and not orders and (signs or past_verbs(body))
+    if worked_out and re.match(r"[^.。]{4,60}[:：]", text) and past_verbs(body) <= 3 and figures >= 2:
+        return True
     return facts >= 3 and signs >= 1 and figures >= 1 and signs * 2 + min(figures, 4) - orders * 2 >= 5
 
 

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from trimtab.core.skills.outline import warns
+from trimtab.core.skills.outline import block_parser, warns
 
 Span = tuple[int, int]
 
@@ -91,12 +91,10 @@ def _level(heading: str) -> int:
 
 def _blocks(text: str) -> list[Span]:
     """Headings, paragraphs, tables and single bullets. What a line introduces stays with that line."""
-    from markdown_it import MarkdownIt  # few files need it
-
     starts = [0, *(match.end() for match in re.finditer("\n", text)), len(text)]
     cuts = [0]
     introduced = False
-    for token in MarkdownIt().enable("table").disable("lheading").parse(text):
+    for token in block_parser().parse(text):
         if token.map is None or token.nesting < 0:
             continue
         start = starts[token.map[0]]

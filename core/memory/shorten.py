@@ -66,7 +66,11 @@ _LEANS_BACK = re.compile(
 _FIRM = either("must should never always don't do_not doesn't does_not cannot", "必 不要 不得 不能 一律 禁止")
 _CONSEQUENCE = re.compile(r"[:;；：]|\b(?:because|means|that is|that the)\b|因为", re.IGNORECASE)
 _SPEAKER = re.compile(
-    r"\b((?:The )?[Uu]ser|[A-Z][a-z]+) (?:has |had |once )?(?:said|says|mentioned|explained|told|noted|stated|complained|pointed)\b"
+    r"\b((?:The )?[Uu]ser|[A-Z][a-z]+) (?:has |had |once )?(?:got|feels|said|says|mentioned|explained|told|noted|stated|complained|pointed)\b"
+)
+_NARRATOR = either("I I've me my we our us spent wasted took", "我")
+_CONCLUDING = re.compile(
+    r"(?:so|therefore|for (?:that|this) reason|because of (?:that|this)|as a result),? |总之，?", re.IGNORECASE
 )
 _CONTEXT = re.compile(r"\b(?:when|while|if|whenever|for|on|in|during)\b", re.IGNORECASE)
 
@@ -107,9 +111,18 @@ def _without_story(text: str) -> str:
     cut = [_from_its_point(part, part is parts[-1]) for part in parts]
     # A sentence that had a lead-in cut off is the point, whatever its tense.
     keep = [short != part or not _spare(part) for part, short in zip(parts, cut, strict=True)]
+    if len(parts) > 1 and directs(parts[-1]) and not past_verbs(parts[-1][:20]):
+        concluded = _CONCLUDING.match(parts[-1])
+        if concluded and cut[-1] == parts[-1]:
+            cut[-1] = _capitalised(parts[-1][concluded.end() :])
+        keep[:-1] = [
+            kept and not _preamble(part, bool(concluded)) for part, kept in zip(parts, keep[:-1], strict=False)
+        ]
     rule = [part for part, kept in zip(cut, keep, strict=True) if kept]
     # A story leads up to its rule, or follows an explicit one. Facts beside other facts are no story.
     if not any(map(directs, rule)) and not (keep[-1] and weight(cut[-1]) >= 30) and set(rule) <= set(parts):
+        return text
+    if any(not kept and _lists_facts(part) for part, kept in zip(parts, keep, strict=True)):
         return text
     for index in range(len(parts) - 1, 0, -1):
         keep[index - 1] |= keep[index] and bool(_LEANS_BACK.search(cut[index]))
@@ -117,6 +130,22 @@ def _without_story(text: str) -> str:
     for index, part in enumerate(parts):
         keep[index] |= any(literal not in remaining for literal in literals(part))
     return "".join(part for part, kept in zip(cut, keep, strict=True) if kept)
+
+
+def _preamble(sentence: str, concluded: bool) -> bool:
+    """Whether a long sentence before a rule only tells how the rule came about."""
+    body = prose(sentence)
+    rules = cues.IMPERATIVE.match(body) or (not concluded and (cues.WISH.search(body) or _FIRM.search(body)))
+    told = _NARRATOR.search(body) or _SPEAKER.search(body)
+    return weight(body) >= _MIN_STORY_WEIGHT and bool(told) and not rules and not _decides(body) and not numbers(body)
+
+
+def _lists_facts(sentence: str) -> bool:
+    """A terse note such as "Engine pinned to 4.3" is past in form only. A story has a teller, a time or a mood."""
+    body = prose(sentence)
+    if _NARRATOR.search(body) or _REMARK.search(body) or cues.WHEN.search(body) or cues.PAST_ELSEWHERE.search(body):
+        return False
+    return past_verbs(body) < 2 and bool(cues.STILL_TRUE.search(body) or numbers(body) or weight(body) < 50)
 
 
 def _spare(sentence: str) -> bool:
@@ -137,10 +166,10 @@ def _spare(sentence: str) -> bool:
 
 
 def _decides(sentence: str) -> bool:
-    """A decision in the past tense is still in force."""
+    """A decision or a request in the past tense is still in force."""
     return bool(
         re.search(
-            r"\b(?:switched|moved|migrated|chose|agreed|asked (?:me )?(?:not )?to|installed|renamed)\b|改[用为成]|换成",
+            r"\b(?:switched|moved|migrated|chose|agreed|asked (?:me )?(?:not|to|if|whether|that)|requested|insisted|please|installed|renamed)\b|改[用为成]|换成",
             sentence,
             re.IGNORECASE,
         )

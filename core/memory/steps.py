@@ -24,6 +24,7 @@ _HOW_TO = either(
     "how_to steps? procedure process workflow checklist routine runbook recipe in_that_order",
     "流程 步骤 方法 做法 手順 절차 ablauf pasos",
 )
+_TASK = either("upgrad(?:e|ing) releas(?:e|ing) deploy(?:ing)? restor(?:e|ing) install(?:ing)? rollback onboarding")
 _THEN = either("first then next after(?:wards|_that) finally lastly", "先 然后 接着 再 之后 随后 最后")
 _NOT_STEPS = either(
     """rules? preferences? prefers? priorit(?:y|ies) precedence fallback principles? goals? states? stages? hosts?
@@ -70,7 +71,8 @@ def _unnumbered(text: str) -> Procedure | None:
     title, body = (label[1], text[label.end() :]) if label else ("", text)
     bullets = [step for step in _BULLET.split(f"\n{body}") if step.strip()]
     if len(bullets) >= 4:
-        return _procedure(title, bullets) if _HOW_TO.search(title) or title.lower().startswith("to ") else None
+        task = _HOW_TO.search(title) or _TASK.search(title) or title.lower().startswith("to ")
+        return _procedure(title, bullets) if task else None
     links = _ARROW.split(body)
     # In "a → b; c → d" the arrows map things to each other instead of leading on.
     if len(links) >= 5 and sum(bool(re.search(r"[;；,，|]|\.\s", link)) for link in links[1:-1]) <= 1:

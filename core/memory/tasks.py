@@ -4,7 +4,7 @@ import re
 
 from trimtab.core.memory import cues
 from trimtab.core.memory.cues import MONTH, WEEKDAY, either
-from trimtab.core.memory.sentences import directs, numbers, past_verbs, prose, states
+from trimtab.core.memory.sentences import directs, literals, numbers, past_verbs, prose, states
 from trimtab.core.text.words import weight
 
 _TODO_LABEL = re.compile(
@@ -20,7 +20,7 @@ _DEADLINE = either(
 )
 _SOON = either("tomorrow next_(?:week|month)", "明天 后天 下周 下个?月 月底之?前")
 _UNFINISHED = either(
-    """still_(?:needs?|waiting|to|have_to|has_to|owes?|missing|pending|open|outstanding) (?:waiting|blocked)_(?:on|for) awaiting
+    """still_(?:needs?|hasn't|haven't|waiting|to|have_to|has_to|owes?|missing|pending|open|outstanding) (?:waiting|blocked)_(?:on|for) awaiting
     halfway midway part-?way pick_up_at left_off resume_(?:at|from) yet_to not_yet (?:has|have)(?:_not|n't)_(?:been_)?\\w+(?:_\\w+){0,6}_yet
     overdue pending$ unbooked owe \\d+_of_\\d+_done left_to_do got_as_far_as in_the_middle_of (?:has|have)n't_(?:come_back|replied) promised_to""",
     "还没 尚未 未(?:报名|处理|提交|回复|确认) 还差 还剩 还得 回头 到一半 等.{1,12}(?:回复|回来|到货) 待(?:确认|补|续) 抽空 有空",
@@ -28,6 +28,10 @@ _UNFINISHED = either(
 _ERRAND = re.compile(
     r"^(?:(?:user |she |he |we |I )?(?:still )?needs? to|(?:remember|don't forget) to|remind|ask|send|chase|call|email|book|order|renew"
     r"|buy|follow up|finish|cancel|pay|submit|schedule|记得|别忘|提醒)",
+    re.IGNORECASE,
+)
+_CHASING = re.compile(
+    r"(?:still )?need to (?:chase|follow up|finish|get back|renew|book|order|email|call|send|ask)\b(?!.*\b(?:before|first)\b)",
     re.IGNORECASE,
 )
 _ONE_OFF = re.compile(
@@ -48,6 +52,8 @@ def is_todo(text: str) -> bool:
     if _RECURRING.search(opening) or cues.WISH.search(text):
         return False
     if _SOON.search(opening) and not directs(text) and not past_verbs(text) and not states(text):
+        return True
+    if _CHASING.match(text) and not literals(text):
         return True
     if _ERRAND.match(text) and (_DEADLINE.search(text) or _ONE_OFF.search(text)):
         return True

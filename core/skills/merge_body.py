@@ -28,7 +28,8 @@ def _own_procedure(section: Section, new: set[int], procedures: Sequence[list[st
     """Numbered steps stay together, unless they are a known procedure, in its order, with a few more."""
     steps = [index for index, unit in enumerate(section.units) if unit.numbered]
     shared = [section.units[index].key for index in steps if index not in new]
-    if not shared or (len(shared) * 2 >= len(steps) and any(_in_order(shared, known) for known in procedures)):
+    known = len(shared) * 2 >= len(steps) and any(_in_order(shared, procedure) for procedure in procedures)
+    if known or not shared:
         return set()
     following = range(steps[-1] + 1, len(section.units))
     end = next((index for index in following if not (section.units[index].indent or section.units[index].code)), None)

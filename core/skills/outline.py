@@ -1,11 +1,11 @@
 """A skill's body as sections of units: the smallest pieces that make sense alone."""
 
 import re
+from functools import cache
+from typing import Any
 
-from markdown_it import MarkdownIt
 from msgspec import Struct
 
-_PARSER = MarkdownIt("commonmark", {"html": False}).enable("table").disable(["inline", "lheading"])
 _MARKER = re.compile(r"\s*(?:[-*+]|\d{1,3}[.)])\s+")
 _SENTENCE_END = re.compile(r"[.!?:。！？：][)`*\"]*\s*$")
 _WARNING = re.compile(r"\b(?:never|don'?t|do not|avoid|wrong|bad|anti-?patterns?)\b|不要|禁止|错误", re.IGNORECASE)
@@ -57,6 +57,13 @@ class Section(Struct, frozen=True):
         return warns(self.title)
 
 
+@cache
+def block_parser() -> Any:
+    from markdown_it import MarkdownIt  # slow to load, and most commands parse no Markdown
+
+    return MarkdownIt("commonmark", {"html": False}).enable("table").disable(["inline", "lheading"])
+
+
 def warns(heading: str) -> bool:
     return _WARNING.search(heading) is not None
 
@@ -74,7 +81,7 @@ def outline(body: str) -> list[Section]:
     lines = body.split("\n")
     headings: dict[int, tuple[int, int]] = {}
     blocks: dict[int, int] = {}
-    for token in _PARSER.parse(body):
+    for token in block_parser().parse(body):
         if token.map and token.type == "heading_open" and token.level == 0:
             headings[token.map[0]] = (int(token.tag[1]), token.map[1])
         elif token.map and token.type in ("fence", "code_block", "table_open"):
@@ -105,5 +112,5 @@ def _continues(unit: Unit, number: int, line: str) -> bool:
 
 def open_fence(body: str) -> str:
     """The line that would close a code block left open at the end, or an empty string."""
-    fences = [token for token in _PARSER.parse(f"{body}\n\n\0") if token.type == "fence"]
+    fences = [token for token in block_parser().parse(f"{body}\n\n\0") if token.type == "fence"]
     return fences[-1].markup if fences and fences[-1].content.rstrip().endswith("\ufffd") else ""

@@ -28,16 +28,11 @@ _COVERED = 0.6
 _SIBLING_PENALTY = 0.25
 _STRIDE = 1000  # pairs between reports of progress
 # A job and its reverse are described in the same words.
-_REVERSES = [
-    [stem(word) for word in pair.split("/")]
-    for pair in re.findall(
-        r"\S+",
-        """backup/restore dump/restore import/export upload/download encrypt/decrypt encode/decode compress/decompress
-        compress/extract pack/unpack install/uninstall mount/unmount start/stop enable/disable add/remove create/delete
-        push/pull send/receive read/write deploy/rollback onboard/offboard upgrade/downgrade
-        split/merge setup/teardown""",
-    )
-]
+_REVERSES = """backup/restore dump/restore import/export upload/download encrypt/decrypt encode/decode
+    compress/decompress compress/extract pack/unpack install/uninstall mount/unmount start/stop enable/disable
+    add/remove create/delete push/pull send/receive read/write deploy/rollback onboard/offboard upgrade/downgrade
+    split/merge setup/teardown"""
+_REVERSE_STEMS = [tuple(map(stem, pair.split("/"))) for pair in _REVERSES.split()]
 
 
 def score_pairs(
@@ -72,7 +67,7 @@ def _judge(first: Skill, second: Skill, a: Profile, b: Profile, similarity: floa
         (min(own_subjects) >= 2 and most < 0.85) or (most < _COVERED and copied < _NEAR_COPY)
     )
     only_a, only_b = a.name - b.name, b.name - a.name
-    reverse = any((x in only_a and y in only_b) or (y in only_a and x in only_b) for x, y in _REVERSES)
+    reverse = any((x in only_a and y in only_b) or (y in only_a and x in only_b) for x, y in _REVERSE_STEMS)
     siblings |= reverse
     # An umbrella covers the narrow skill and not the reverse, so the better direction counts for more.
     agreement = 0.65 * most + 0.35 * least

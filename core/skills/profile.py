@@ -10,9 +10,7 @@ from trimtab.core.skills.frontmatter import parse_skill
 from trimtab.core.text.words import cjk_share, terms
 
 # Every skill has these, which a small home has too few skills to show.
-_SCAFFOLDING = frozenset(
-    terms("skill step pitfall verification overview prerequisites note example usage workflow guide user")
-)
+_SCAFFOLDING = "skill step pitfall verification overview prerequisites note example usage workflow guide user"
 _TITLE = re.compile(r"\A\s*# .*")
 _MAX_CHARS = 60_000  # by then a skill has said what it is about
 
@@ -38,4 +36,5 @@ def profile_of(name: str, source: str) -> Profile:
 
 
 def _terms(text: str) -> list[str]:
-    return [sys.intern(term) for term in terms(text) if term not in _SCAFFOLDING]
+    common = set(terms(_SCAFFOLDING))
+    return [sys.intern(term) for term in terms(text) if term not in common]

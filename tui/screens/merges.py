@@ -40,9 +40,9 @@ class Merges(ListPane[Group]):
     )
     EMPTY = "No skills look like duplicates. To merge some anyway: trimtab skills merge SURVIVOR OTHER"
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("s", "survivor", "Survivor", tooltip="Let the next skill survive instead"),
+        Binding("s", "survivor", "Swap", tooltip="Let the next skill survive instead"),
         Binding("l", "layout", "Layout", tooltip="Put unique text inline or in a reference file"),
-        Binding("m", "members", "Members", tooltip="Choose which skills take part"),
+        Binding("m", "members", "Pick", tooltip="Choose which skills take part"),
         Binding("e", "edit", "Edit", tooltip="Edit the merged SKILL.md"),
         Binding("g", "ledger", "Switch between the diff and the ledger", show=False),
         Binding("n", "apart", "Not dups", tooltip="Remember that these are not duplicates"),

@@ -231,3 +231,20 @@ def test_a_refused_choice_is_neither_remembered_nor_stored(home, option):
 def test_item_numbers_cannot_be_applied_unseen(home):
     home.memory("A")
     assert home.run("memory", "trim", "--set", "1=remove", "--yes").code == 2
+
+
+@pytest.mark.parametrize(
+    ("wordy", "kept"),
+    [
+        (
+            "The shop has two tills and one scanner. Firmware pinned to 2.8, wired only. Receipts are in ~/shop/receipts, one folder a day.",
+            "2.8",
+        ),
+        (
+            "Ravi explained that he reads on the train and that long mails are a pain there. He asked whether I could stay under 80 words.",
+            "80 words",
+        ),
+    ],
+)
+def test_a_fact_or_a_request_in_the_past_tense_is_no_story(wordy, kept):
+    assert kept in (shorten(wordy) or wordy)
