@@ -32,8 +32,9 @@ eval: $(UV)
 	$(RUN) python -m benchmarks.trim_quality
 	$(RUN) python -m benchmarks.overlap_quality
 
-bench: $(UV)
+bench: $(HERMES)
 	$(RUN) python -m benchmarks.speed
+	$(RUN) python -m benchmarks.curator_speed
 
 $(UV):
 	$(PYTHON) -m venv .tools/uv

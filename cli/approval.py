@@ -3,6 +3,7 @@
 import sys
 
 import typer
+from msgspec.structs import replace
 from rich.console import RenderableType
 from rich.padding import Padding
 from rich.text import Text
@@ -10,17 +11,18 @@ from rich.text import Text
 from trimtab.cli import documents
 from trimtab.cli.output import emit, show, tell
 from trimtab.core.actions import inbox
-from trimtab.core.actions.applying import Preview, apply, preview
+from trimtab.core.actions.applying import apply, preview
 from trimtab.core.actions.trimming import outlook
 from trimtab.core.actions.workspace import Workspace
 from trimtab.core.domain.errors import Refused
-from trimtab.core.domain.intents import KeepEntry, UndoChange
-from trimtab.core.domain.proposal import Proposal
+from trimtab.core.domain.intents import KeepEntry, MergeSkills, RestoreEntry
+from trimtab.core.domain.proposal import Item, Proposal
 from trimtab.core.domain.snapshot import Snapshot
-from trimtab.core.hosts.protocol import Deltas
 from trimtab.tui.present.items import action, effect, item_detail, target_of
 from trimtab.tui.present.previews import preview_view
 from trimtab.tui.present.text import safe
+
+_BRIEF = ("curator", "prune")  # their items say it all, and `show` has the diffs
 
 
 class Offer:
@@ -33,12 +35,33 @@ class Offer:
         self._as_json, self._reveal = as_json, reveal
         self._preview = preview(workspace, proposal, snapshot)
         self._deltas = outlook(workspace.host, snapshot, proposal.items).deltas
+        self._printed = False
         self.extra: documents.Document = {}
         self.lead: list[RenderableType] = []
+        self.diffs = proposal.source not in _BRIEF
 
     def describe(self) -> None:
+        self.diffs = True
         self._print_text()
         self._print_json(applied=False)
+
+    def rehearse(self, remark: str = "Dry run: nothing was changed or saved.") -> None:
+        """Only show it. Nothing is saved, so there is no id to apply."""
+        self._print_text(identified=False)
+        tell(remark)
+        self.extra["id"] = None
+        self._print_json(applied=False)
+
+    def carry_out(self, unchanged: str) -> None:
+        """For a direct command, which is its own approval."""
+        if not self._proposal.acting:
+            tell(unchanged)
+            self._print_json(applied=False)
+            return
+        if self._preview.objections:
+            raise self._preview.refusal()
+        self.diffs = False
+        self._apply()
 
     def propose(self, yes: bool) -> None:
         """For a proposing command: what is not applied waits in the inbox."""
@@ -82,9 +105,12 @@ class Offer:
 
     def _apply(self) -> None:
         change = apply(self._workspace, self._proposal)
+        if not self._printed:
+            self._print_text()
         tell(f"Applied {change.id}. Take it back with `trimtab undo {change.id}`.")
         for note in change.notes:
-            tell(note)
+            if self._as_json or note not in self._preview.notes:
+                tell(note)
         self.extra |= {"status": change.outcome, "notes": change.notes}
         self._print_json(applied=True)
 
@@ -93,32 +119,25 @@ class Offer:
             document = documents.proposal(self._proposal, self._preview, self._deltas)
             emit(document | self.extra | {"applied": applied}, self._reveal)
 
-    def _print_text(self) -> None:
-        if not self._as_json:
-            show(*_proposal_view(self._proposal, self._preview, self._snapshot, self._deltas, self._reveal, self.lead))
+    def _print_text(self, identified: bool = True) -> None:
+        proposal, self._printed = self._proposal, True
+        if self._as_json:
+            return
+        title = f"{proposal.id}  " * identified + self._preview.summary if proposal.acting else "Nothing to change."
+        shown = replace(
+            self._preview, items=proposal.items, objections=self._preview.objections * bool(proposal.acting)
+        )
+        view = preview_view(shown, self._reveal, not sys.stdout.isatty(), self.diffs)
+        show(*(part for item in proposal.items for part in self._item(item)), safe(title, "strong"), *self.lead, view)
 
-
-def _proposal_view(
-    proposal: Proposal,
-    shown: Preview,
-    snapshot: Snapshot,
-    deltas: dict[int, Deltas],
-    reveal: bool,
-    lead: list[RenderableType],
-) -> list[RenderableType]:
-    parts: list[RenderableType] = []
-    for item in proposal.items:
-        if proposal.source == "trim":
-            left_out = "" if item.selected or isinstance(item.intent, KeepEntry) else " · left out"
-            file = snapshot.file(target_of(item)).name
-            about = f"  {effect(item, deltas[item.n], snapshot)} · {file} · {item.kind}{left_out}"
-            detail = item_detail(item, snapshot, deltas[item.n], reveal)
-            parts += [
-                safe(f"{item.n:>3} ") + action(item) + safe(about, "muted"),
-                Padding(detail, (0, 0, 1, 4), expand=False),
-            ]
-        elif not isinstance(item.intent, UndoChange):
-            parts += [safe(item.reason), Text()]
-    title = f"{proposal.id}  {shown.summary}" if proposal.acting else "Nothing to change."
-    view = [preview_view(shown, reveal, unified=not sys.stdout.isatty())] if proposal.acting else []
-    return [*parts, safe(title, "strong"), *lead, *view]
+    def _item(self, item: Item) -> list[RenderableType]:
+        """What the preview does not say of an item."""
+        if self._proposal.source != "trim":
+            return [safe(item.reason), Text()] if isinstance(item.intent, MergeSkills | RestoreEntry) else []
+        snapshot, deltas = self._snapshot, self._deltas[item.n]
+        left_out = "" if item.selected or isinstance(item.intent, KeepEntry) else " · left out"
+        about = f"  {effect(item, deltas, snapshot)} · {snapshot.file(target_of(item)).name} · {item.kind}{left_out}"
+        return [
+            safe(f"{item.n:>3} ") + action(item) + safe(about, "muted"),
+            Padding(item_detail(item, snapshot, deltas, self._reveal), (0, 0, 1, 4), expand=False),
+        ]

@@ -5,21 +5,30 @@ from datetime import datetime
 from typing import Any
 
 from trimtab.core.actions.applying import Preview
+from trimtab.core.actions.curator.absorbed import Absorbed
 from trimtab.core.actions.differences import Difference
 from trimtab.core.actions.removed import Removed
+from trimtab.core.actions.summary import path_of, subject_of
 from trimtab.core.domain.change import Change
 from trimtab.core.domain.intents import (
+    AgeSkill,
+    Departure,
     EntryIntent,
+    Holder,
+    MendRecord,
     MergeSkills,
     MoveEntry,
+    RecordPass,
+    Reference,
     RepairMemory,
     RestoreEntry,
+    RestoreSkill,
     left_behind,
     verdict_of,
 )
 from trimtab.core.domain.memory import MemoryFile
 from trimtab.core.domain.proposal import Item, Proposal
-from trimtab.core.domain.skills import Skill
+from trimtab.core.domain.skills import Skill, Transition
 from trimtab.core.hosts.protocol import Deltas
 from trimtab.core.safety.secrets import has_secret, mask
 from trimtab.tui.present.items import target_of
@@ -53,8 +62,10 @@ def skill(one: Skill) -> Document:
         "pinned": one.pinned,
         "protected": one.protected,
         "lru_rank": one.lru_rank,
-        "next": one.next and {"state": one.next.state, "at": _time(one.next.at)},
-        "last_activity": _time(one.last_activity),
+        "next": _transition(one.next),
+        "exempt": one.exempt,
+        "host_next": _transition(one.next or one.exposed),
+        "last_activity": time(one.last_activity),
         "usage": usage and {"uses": usage.uses, "views": usage.views, "patches": usage.patches},
         "chars": one.chars,
         "index_cost": one.index_cost,
@@ -65,8 +76,9 @@ def skill(one: Skill) -> Document:
 
 
 def proposal(one: Proposal, preview: Preview, deltas: Mapping[int, Deltas]) -> Document:
-    """A trim's `items` are its entries and nothing else, so repairs are listed apart."""
+    """A trim's `items` are its entries and nothing else, so repairs are listed apart. A pass's are its transitions."""
     repairs = [each for each in one.items if isinstance(each.intent, RepairMemory)]
+    entries = [each for each in one.items if not isinstance(each.intent, RepairMemory | RecordPass)]
     merges = [each.intent for each in one.items if isinstance(each.intent, MergeSkills)]
     return {
         "id": one.id if one.acting else None,
@@ -76,7 +88,7 @@ def proposal(one: Proposal, preview: Preview, deltas: Mapping[int, Deltas]) -> D
         "objections": list(map(str, preview.objections)) if one.acting else [],
         "warnings": preview.warnings,
         "notes": preview.notes,
-        "items": [item(each, deltas.get(each.n)) for each in one.items if each not in repairs],
+        "items": [item(each, deltas.get(each.n)) for each in entries],
         "repairs": [item(each, deltas.get(each.n)) for each in repairs],
         "files": files(preview.files),
     } | ({"lost_lines": [line for merge in merges for line in merge.lost_lines]} if merges else {})
@@ -93,6 +105,14 @@ def item(one: Item, deltas: Deltas | None = None) -> Document:
         document["target"] = intent.target
     elif isinstance(intent, MergeSkills):
         document |= {"survivor": intent.survivor.path, "absorbed": [ref.path for ref in intent.absorbed]}
+    elif isinstance(intent, MendRecord):
+        document |= {"record": intent.key, "into": intent.into or None}
+    elif path := path_of(intent):
+        document |= {"skill": subject_of(intent), "path": intent.to if isinstance(intent, RestoreSkill) else path}
+    if isinstance(intent, AgeSkill):
+        document |= {"from": intent.was, "to": intent.to}
+    if isinstance(intent, Departure):
+        document["references"] = list(map(_reference, intent.references))
     if deltas is not None and isinstance(intent, EntryIntent | RepairMemory):
         document |= {"delta": deltas.get(target_of(one), 0), "deltas": deltas}
     return document
@@ -101,24 +121,41 @@ def item(one: Item, deltas: Deltas | None = None) -> Document:
 def change(one: Change) -> Document:
     return {
         "id": one.id,
-        "at": _time(one.at),
+        "at": time(one.at),
         "source": one.source,
         "summary": one.summary,
         "status": one.outcome,
         "undoes": one.undoes,
         "notes": one.notes,
-        "items": list(map(item, one.items)),
+        "items": [item(each) for each in one.items if not isinstance(each.intent, RecordPass)],
     }
 
 
 def removed(one: Removed) -> Document:
     return {
         "id": one.id,
-        "at": _time(one.at),
+        "at": time(one.at),
         **_edit(one.intent),
         "kind": one.kind,
         "reason": one.reason,
         "restored": one.back,
+    }
+
+
+def absorbed(one: Absorbed) -> Document:
+    found = one.carried
+    return {
+        "skill": one.merge.name,
+        "into": one.merge.into,
+        "target": one.target and one.target.skill.path,
+        "at": time(one.merge.at),
+        "source": one.merge.source,
+        "copy": one.where,
+        "live": one.live,
+        "percent": found and found.percent,
+        "missing_lines": found and [{"line": number, "text": text} for number, text in found.missing_lines],
+        "missing_files": found and found.missing_files,
+        "recoverable": one.recoverable,
     }
 
 
@@ -136,5 +173,20 @@ def _edit(intent: EntryIntent) -> Document:
     }
 
 
-def _time(moment: datetime | None) -> str | None:
+def _reference(one: Reference) -> Document:
+    return {
+        "path": one.skill,
+        "holder": one.holder,
+        "where": f"{one.where}/{one.part}" if one.holder is Holder.SKILL else one.where,
+        "text": one.part if one.holder is Holder.MEMORY else None,
+        "rewritten": one.left is None,
+        "reason": one.left,
+    }
+
+
+def _transition(change: Transition | None) -> Document | None:
+    return {"state": change.state, "at": time(change.at)} if change else None
+
+
+def time(moment: datetime | None) -> str | None:
     return moment.isoformat() if moment else None

@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from trimtab.cli import changes, memory, skills, status
+from trimtab.cli import changes, curator, memory, skills, status
 from trimtab.cli.output import emit, tell
 from trimtab.cli.session import Options, open_home
 from trimtab.core.domain.errors import TrimtabError
@@ -17,11 +17,12 @@ from trimtab.core.domain.errors import TrimtabError
 app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"]},
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 app.command()(status.status)
 app.add_typer(memory.app, name="memory")
 app.add_typer(skills.app, name="skills")
+app.add_typer(curator.app, name="curator")
 app.command()(changes.inbox)
 app.command("show")(changes.show_one)
 app.command()(changes.apply)

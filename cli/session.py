@@ -15,6 +15,9 @@ from trimtab.core.domain.snapshot import Problem
 
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Apply without asking.")]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Only show it: change nothing and save nothing.")]
+Detach = Annotated[bool, typer.Option("--detach", help="Also take it out of the cron jobs that list it.")]
+Names = Annotated[list[str], typer.Argument(metavar="SKILL…", help="Names or paths.")]
 Reveal = Annotated[bool, typer.Option("--reveal", help="Show secrets instead of masking them.")]
 
 

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 from rich.text import Text
 
-from trimtab.cli import documents
+from trimtab.cli import documents, editing
 from trimtab.cli.approval import Offer
 from trimtab.cli.output import emit, show, show_table, tell
 from trimtab.cli.session import Json, Reveal, Yes, open_home, warn
@@ -24,10 +24,10 @@ from trimtab.core.skills.merge import Layout
 from trimtab.core.skills.package import list_files, skill_text
 from trimtab.core.text.files import read_text
 from trimtab.tui.present.merges import ledger_totals, ledger_view
-from trimtab.tui.present.skills import activity, counters, name_cell, skill_detail, state_cell
+from trimtab.tui.present.skills import activity, counters, name_cell, outlook, skill_detail, state_cell
 from trimtab.tui.present.text import safe
 
-app = typer.Typer(help="List skills, find the ones that overlap, and merge them.", no_args_is_help=True)
+app = typer.Typer(help="List, check, edit and merge skills.", no_args_is_help=True)
 
 _BY = "A skill's name or path."
 
@@ -57,13 +57,14 @@ def list_skills(
             "pin" * s.pinned,
             str(s.lru_rank or "–"),
             activity(s, snapshot.taken),
+            outlook(s, snapshot.taken),
             counters(s)[0],
             f"{s.chars:,}",
         )
         for s in skills
     )
     empty = "No skill matches." if snapshot.skills else "This home has no skills yet."
-    show_table(("Name*", "State", "Origin", "Pin", ">LRU", "Last active", ">Uses", ">Chars"), rows, empty)
+    show_table(("Name*", "State", "Origin", "Pin", ">LRU", "Last active", "Next", ">Uses", ">Chars"), rows, empty)
 
 
 @app.command("show")
@@ -81,7 +82,7 @@ def show_skill(
         emit(documents.skill(skill) | {"files": files, "text": skill_text(skill)}, reveal)
     else:
         title = safe(f"{skill.name}  ", "strong") + state_cell(skill) + safe(f" · {skill.origin}", "muted")
-        show(title, skill_detail(skill, snapshot.taken, reveal))
+        show(title, skill_detail(skill, snapshot, reveal))
 
 
 @app.command()
@@ -126,7 +127,7 @@ def _group_lines(group: Group) -> list[Text]:
     lines = [safe(f"{group.score:.2f}  " + ", ".join(skill.name for skill in group.skills), "strong")]
     lines += [safe(f"      {group.pairs[0].reason}")]
     lines += [
-        safe(f"      {skill.name} stays as it is: {why}.", "warn") for skill in group.skills if (why := skill.protected)
+        safe(f"      {skill.name} stays as it is: {why}.", "warn") for skill in group.skills if (why := skill.locked)
     ]
     if group.mergeable:
         command = shlex.join(["trimtab", "skills", "merge", survivor.path, *(skill.path for skill in group.absorbable)])
@@ -166,7 +167,7 @@ def merge(
             raise Unreadable(result, "no such file")
         edits[SKILL_FILE] = text
     keep, *absorbed = (find_skill(snapshot.skills, name) for name in (survivor, *others))
-    proposed = propose_merge(workspace, keep, absorbed, layout, edits)
+    proposed = propose_merge(workspace, snapshot, keep, absorbed, layout, edits)
     offer = Offer(workspace, proposed.proposal, snapshot, as_json, reveal)
     offer.lead = [ledger_totals(proposed.merge), *([ledger_view(proposed.merge)] if ledger else [])]
     offer.extra = {"layouts": proposed.merge.layouts} | ({"ledger": proposed.merge.ledger} if ledger else {})
@@ -190,3 +191,7 @@ def distinct(
     tell("They may be suggested again." if forget else "They will not be suggested as duplicates again.")
     if as_json:
         emit([{"a": a, "b": b, "distinct": not forget} for a, b in pairs])
+
+
+for command in (editing.create, editing.edit, editing.patch, editing.delete, editing.check):
+    app.command()(command)

@@ -25,6 +25,12 @@ def days_ago(days):
     return (datetime.now(UTC) - timedelta(days=days)).isoformat()
 
 
+def idle(days, **fields):
+    """The usage record of a skill that the agent made, and last used this long ago."""
+    used = {"created_at": days_ago(days + 100), "last_used_at": days_ago(days), "use_count": 2}
+    return {"created_by": "agent", "state": "active", **used, **fields}
+
+
 def note(text):
     return Entry(Target.MEMORY, text)
 
@@ -68,6 +74,23 @@ class Home:
         if records is not None:
             self.write("skills/.usage.json", json.dumps(records, indent=2, sort_keys=True))
         return json.loads(self.read("skills/.usage.json"))
+
+    def jobs(self, *jobs):
+        if jobs:
+            self.write(
+                "cron/jobs.json", json.dumps({"jobs": [{"id": f"j{n}", **job} for n, job in enumerate(jobs)]}, indent=2)
+            )
+        return json.loads(self.read("cron/jobs.json"))["jobs"]
+
+    def refuses(self, *arguments):
+        """The command exits 1 and changes nothing. Returns its message."""
+        before, result = self.tree(), self.run(*arguments)
+        assert result.code == 1, result.out + result.err
+        assert self.tree() == before
+        return result.err
+
+    def undo(self):
+        return self.json("undo", self.json("history")[0]["id"], "--yes")
 
     def tree(self):
         """Every one of the agent's files and folders, with its bytes and mode. Locks hold nothing."""

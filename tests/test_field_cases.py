@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.homes import D, days_ago, note
+from tests.homes import D, Home, days_ago, idle, note
 from trimtab.core.domain.errors import Refused, TrimtabError
 from trimtab.core.domain.intents import Destination, MoveEntry, Place, RemoveEntry, TrimEntry
 
@@ -178,3 +178,45 @@ def test_active_disabled_and_archived_are_distinct_and_only_the_first_costs(home
     home.write("config.yaml", "skills:\n  disabled: [paused]\n")
     found = {skill["name"]: (skill["state"], skill["index_cost"] > 0) for skill in home.skills().values()}
     assert found == {"used": ("active", True), "paused": ("disabled", False), "gone": ("archived", False)}
+
+
+def test_a_skill_absorbed_into_an_unrelated_one_is_reported_with_its_copy(home):
+    home.skill("image-resize", "Resize with `convert -resize 50%`.\n", "Resize images.")
+    home.write(
+        "logs/curator/20260101-000000/run.json", '{"consolidated": [{"name": "invoice-steps", "into": "image-resize"}]}'
+    )
+    assert "no copy survives" in home.run("curator", "audit").out
+    home.skill(".archive/invoice-steps", "1. Number the invoice.\n2. Add the VAT.\n", "Write an invoice.")
+    (found,) = home.json("curator", "audit")
+    assert (found["percent"], found["copy"], len(found["missing_lines"])) == (0, ".archive/invoice-steps", 2)
+    home.json("curator", "recover", "invoice-steps", "--yes")
+    assert set(home.skills()) == {"image-resize", "invoice-steps"} and home.json("skills", "overlaps") == []
+
+
+@pytest.mark.parametrize("kept_in", ["skills", "common"])
+def test_a_shared_skill_and_a_new_one_are_never_suggested_for_the_archive(home, kept_in):
+    work = Home(home.path / "profiles/work")
+    folder = home.skill("report", STEPS, root=kept_in)
+    for profile in (home, work):
+        if not (link := profile.path / "skills/report").exists():
+            link.symlink_to(folder)
+    home.skill("newborn", description="Made today.")
+    home.usage({"report": idle(200), "newborn": {"created_by": "agent", "created_at": days_ago(0)}})
+    work.usage({"report": idle(1)})
+    for profile in (home, work):
+        assert "shared" in [remark["label"] for remark in profile.skills()["report"]["remarks"]]
+        assert profile.json("curator", "run")["items"] == profile.json("curator", "prune", "--days", "1")["items"] == []
+        assert profile.json("skills", "overlaps") == []
+    assert home.refuses("curator", "archive", "report")
+
+
+def test_a_pin_shows_on_an_unmanaged_skill_and_toggling_it_keeps_unknown_fields(home):
+    home.skill("notes")
+    home.usage(records := {"notes": {"created_by": None, "pinned": True, "x_extra": 1}})
+    skill = home.skills()["notes"]
+    assert (skill["pinned"], skill["origin"], skill["next"]) == (True, "manual", None)
+    assert home.json("curator", "status")["pinned"] == ["notes"]
+    home.json("curator", "unpin", "notes")
+    assert home.usage()["notes"] == records["notes"] | {"pinned": False} and home.skills()["notes"]["next"] is None
+    home.json("curator", "pin", "notes")
+    assert home.usage() == records

@@ -1,22 +1,25 @@
 """The one way to change an agent's files: show a proposal's effect, then carry it out."""
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from trimtab.core.actions.differences import Difference, differences
-from trimtab.core.actions.gate import Objection, rule_on
+from trimtab.core.actions.gate.ruling import Objection, rule_on
 from trimtab.core.actions.inbox import discard
 from trimtab.core.actions.summary import summarise
 from trimtab.core.actions.undoing import stage_undo
 from trimtab.core.actions.workspace import Workspace
-from trimtab.core.domain.change import Change, PutFile
+from trimtab.core.domain.change import Change, PutFile, Step
 from trimtab.core.domain.errors import Outdated, Refused, TrimtabError
 from trimtab.core.domain.intents import UndoChange
 from trimtab.core.domain.memory import MemoryFile
-from trimtab.core.domain.proposal import Proposal
+from trimtab.core.domain.proposal import Item, Proposal
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.journal.draft import Draft, Plan
-from trimtab.core.journal.transaction import commit, recover
+from trimtab.core.journal.transaction import commit
 from trimtab.core.safety.secrets import find_secrets
+
+_ATTEMPTS = 3
 
 
 class Resize(Struct, frozen=True):
@@ -33,6 +36,7 @@ class Preview(Struct, frozen=True):
     notes: tuple[str, ...] = ()
     sizes: tuple[Resize, ...] = ()
     files: tuple[Difference, ...] = ()
+    items: tuple[Item, ...] = ()  # those that act
 
     @property
     def status(self) -> str:
@@ -49,24 +53,31 @@ class Preview(Struct, frozen=True):
 
 def preview(workspace: Workspace, proposal: Proposal, snapshot: Snapshot | None = None) -> Preview:
     """Writes nothing and takes no lock."""
-    return _prepare(workspace, proposal, snapshot or workspace.snapshot())[0]
+    return replace(_prepare(workspace, proposal, snapshot or workspace.snapshot())[0], items=proposal.acting)
 
 
 def apply(workspace: Workspace, proposal: Proposal) -> Change:
     """Carry out the selected items on the files as they are now: all of them, or none."""
-    with workspace.writing(agents_files=True):
-        recover(workspace.state)
+    with workspace.writing():
+        workspace.settle()
         if proposal.id in workspace.history().spent_ids:
             raise Refused(f"{proposal.id} has been applied already. See `trimtab history`.")
-        snapshot = workspace.snapshot()
-        shown, plan = _prepare(workspace, proposal, snapshot)
-        if shown.objections:
-            raise shown.refusal()
-        notes = (*shown.notes, *workspace.host.notices([step.path for step in plan.steps]))
-        change = Change(proposal.id, snapshot.taken, proposal.source, shown.summary, proposal.acting, plan.steps, notes)
-        change = commit(workspace.state, change, plan)
-        discard(workspace, proposal.id)
-        return change
+        steps: tuple[Step, ...] = ()
+        for _ in range(_ATTEMPTS):  # which locks a change needs is known only from its steps
+            with workspace.agent_locked(steps) as held:
+                snapshot = workspace.snapshot()
+                shown, plan = _prepare(workspace, proposal, snapshot)
+                if shown.objections:
+                    raise shown.refusal()
+                if held.issuperset(workspace.host.locks(steps := plan.steps)):
+                    notes = (*shown.notes, *workspace.host.notices([step.path for step in steps]))
+                    change = Change(
+                        proposal.id, snapshot.taken, proposal.source, shown.summary, proposal.acting, steps, notes
+                    )
+                    change = commit(workspace.state, change, plan)
+                    discard(workspace, proposal.id)
+                    return change
+        raise Outdated("The agent keeps changing these files. Nothing was changed. Try again.")
 
 
 def files_changed(workspace: Workspace, change: Change) -> tuple[Difference, ...]:

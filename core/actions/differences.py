@@ -8,7 +8,7 @@ from trimtab.core.domain.change import FileState, MoveFolder, PutFile, Step
 from trimtab.core.memory.document import DELIMITER
 from trimtab.core.text.files import BOM, plain
 
-_SHOWN = 256 * 1024  # bytes of a file that comes or goes whole
+_SHOWN = 256 * 1024  # bytes of a file that comes or goes whole, or that holds only records
 
 
 class Difference(Struct, frozen=True):
@@ -39,8 +39,8 @@ def _put(step: PutFile, blob: Callable[[str], bytes]) -> Difference:
         return blob(state.blob).decode() if state else ""
 
     sizes = [len(blob(state.blob)) for state in (step.before, step.after) if state]
-    if len(sizes) == 1 and sizes[0] > _SHOWN:
-        return Difference(step.path, f"{action}, {sizes[0]:,} bytes")
+    if max(sizes) > _SHOWN and (len(sizes) == 1 or step.path.endswith(".json")):
+        return Difference(step.path, f"{action}, {sizes[-1]:,} bytes")
     try:
         before, after = text(step.before), text(step.after)
     except UnicodeDecodeError:

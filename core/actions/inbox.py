@@ -1,7 +1,7 @@
 """Proposals that wait for a decision, one file each."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import count
 from pathlib import Path
 
@@ -9,6 +9,7 @@ import msgspec
 
 from trimtab.core.actions.workspace import Workspace
 from trimtab.core.domain.errors import TrimtabError
+from trimtab.core.domain.intents import Intent
 from trimtab.core.domain.proposal import Item, Proposal
 from trimtab.core.text.files import digest, read_bytes
 
@@ -21,6 +22,11 @@ def new_proposal(workspace: Workspace, source: str, items: Sequence[Item]) -> Pr
     spent = workspace.history().spent_ids
     ids = (digest(b"%d%s" % (attempt, content))[:8] for attempt in count())
     return Proposal(next(one for one in ids if one not in spent), source, workspace.clock(), tuple(items))
+
+
+def numbered(workspace: Workspace, source: str, asked: Iterable[tuple[Intent, str, str]]) -> Proposal:
+    """A proposal of these intents, each with its kind and reason."""
+    return new_proposal(workspace, source, [Item(n, *one) for n, one in enumerate(asked, 1)])
 
 
 def save(workspace: Workspace, proposal: Proposal) -> None:

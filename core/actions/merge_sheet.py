@@ -6,6 +6,7 @@ from trimtab.core.actions.merging import ProposedMerge, propose_merge
 from trimtab.core.actions.workspace import Workspace
 from trimtab.core.domain.errors import Outdated, Refused
 from trimtab.core.domain.skills import SKILL_FILE, Skill
+from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.skills.groups import Group
 from trimtab.core.skills.merge import Layout
 
@@ -50,14 +51,14 @@ class MergeSheet:
         if text.strip():
             self._edits[self._arrangement] = _sources(of), text
 
-    def propose(self, for_editing: bool = False) -> ProposedMerge:
+    def propose(self, snapshot: Snapshot, for_editing: bool = False) -> ProposedMerge:
         """An edit that was made before a skill changed can only be edited again: it would undo that change."""
         if not self.absorbed:
-            held = [f"{skill.name} is {skill.protected}" for skill in self.group.skills if skill.protected]
+            held = [f"{skill.name} is {skill.locked}" for skill in self.group.skills if skill.locked]
             raise Refused(f"These cannot be merged: {'; '.join(held) or 'no folder of theirs may be moved'}.")
         sources, text = self._edits.get(self._arrangement, (None, ""))
         edits = {SKILL_FILE: text} if text else {}
-        proposed = propose_merge(self._workspace, self.survivor, self.absorbed, self.layout, edits)
+        proposed = propose_merge(self._workspace, snapshot, self.survivor, self.absorbed, self.layout, edits)
         if text and sources != _sources(proposed) and not for_editing:
             raise Outdated(
                 "A skill has changed since you edited this merge. Edit it again (e) and keep it to see what it "

@@ -3,14 +3,18 @@
 from collections.abc import Mapping, Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from trimtab.core.actions.gate import check_mergeable
+from trimtab.core.actions.gate.writes import check_mergeable
 from trimtab.core.actions.inbox import new_proposal
+from trimtab.core.actions.references import find_references
 from trimtab.core.actions.workspace import Workspace
 from trimtab.core.domain.proposal import Item, Proposal
 from trimtab.core.domain.skills import Skill
+from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.skills.merge import Layout, Merge, plan_merge
 from trimtab.core.skills.package import load_package
+from trimtab.core.skills.redirects import Redirects
 
 
 class ProposedMerge(Struct, frozen=True):
@@ -20,6 +24,7 @@ class ProposedMerge(Struct, frozen=True):
 
 def propose_merge(
     workspace: Workspace,
+    snapshot: Snapshot,
     survivor: Skill,
     absorbed: Sequence[Skill],
     layout: Layout = Layout.AUTO,
@@ -30,6 +35,9 @@ def propose_merge(
     merge = plan_merge(
         load_package(survivor), list(map(load_package, absorbed)), workspace.host.index_view, layout, edits
     )
+    redirects = Redirects.of(merge.intent, snapshot, workspace.host.spellings)
+    intent = replace(merge.intent, references=tuple(find_references(workspace, snapshot, redirects)))
+    merge = replace(merge, intent=intent)
     names = ", ".join(skill.name for skill in absorbed)
     reason = " ".join(
         [

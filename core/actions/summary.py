@@ -2,39 +2,86 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import groupby
 
 from trimtab.core.domain.intents import (
+    AdoptSkill,
+    AgeSkill,
+    ArchiveSkill,
+    DeleteSkill,
     EntryIntent,
+    Intent,
+    MendRecord,
     MergeSkills,
+    PinSkill,
+    RecordPass,
     RepairMemory,
     RestoreEntry,
+    RestoreSkill,
+    UndoChange,
     Verdict,
+    WriteSkill,
     verdict_of,
 )
 from trimtab.core.domain.proposal import Item
+from trimtab.core.domain.skills import State
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.safety.display import excerpt
+from trimtab.core.text.words import count
 
 _DONE = {Verdict.TRIM: "shortened", Verdict.MOVE: "moved", Verdict.REMOVE: "removed"}
+AGED = {State.ARCHIVED: "archived", State.STALE: "marked stale", State.ACTIVE: "reactivated"}
+_NAMED = 3
 
 
 def summarise(items: Sequence[Item], snapshot: Snapshot) -> str:
     intents = [item.intent for item in items]
-    edits = [intent for intent in intents if isinstance(intent, EntryIntent)]
+    if any(isinstance(intent, RecordPass) for intent in intents):
+        aged = Counter(intent.to for intent in intents if isinstance(intent, AgeSkill))
+        tally = ", ".join(f"{aged[to]:,} {done}" for to, done in AGED.items() if aged[to])
+        return f"Curator pass: {tally or 'nothing due'}"
     parts = []
-    if edits:
+    if edits := [intent for intent in intents if isinstance(intent, EntryIntent)]:
         verdicts = Counter(map(verdict_of, edits))
         files = " and ".join(dict.fromkeys(snapshot.file(edit.entry.target).name for edit in edits))
         parts.append(f"Trim {files}: " + ", ".join(f"{verdicts[v]} {done}" for v, done in _DONE.items() if verdicts[v]))
-    for item in items:
-        intent = item.intent
-        if isinstance(intent, RepairMemory):
-            parts.append(f"Repair {snapshot.file(intent.target).name}")
-        elif isinstance(intent, RestoreEntry):
-            parts.append(f"Restore “{excerpt(intent.entry.text, 50)}”")
-        elif isinstance(intent, MergeSkills):
-            survivor, *absorbed = (ref.path.rpartition("/")[2] for ref in (intent.survivor, *intent.absorbed))
-            parts.append(f"Merge {', '.join(absorbed)} into {survivor}")
-        elif not isinstance(intent, EntryIntent):
-            parts.append(item.reason)
+    if mended := sum(isinstance(intent, MendRecord) for intent in intents):
+        parts.append(f"Repair {count(mended, 'usage record')}")
+    others = [item for item in items if not isinstance(item.intent, EntryIntent | MendRecord)]
+    for kind, run in groupby(others, lambda item: item.kind):
+        alike = list(run)
+        if names := [name for item in alike if (name := subject_of(item.intent))]:
+            more = f" and {len(names) - _NAMED:,} more" if len(names) > _NAMED else ""
+            parts.append(f"{kind.capitalize()} {', '.join(names[:_NAMED])}{more}")
+        else:
+            parts += [_sentence(item, snapshot) for item in alike]
     return "; ".join(parts) or "Nothing to change"
+
+
+def path_of(intent: Intent) -> str | None:
+    """The one skill that an intent is about, if it is about one."""
+    if isinstance(intent, AgeSkill | ArchiveSkill | DeleteSkill | RestoreSkill):
+        return intent.skill.path
+    return intent.path if isinstance(intent, WriteSkill | PinSkill | AdoptSkill) else None
+
+
+def subject_of(intent: Intent) -> str | None:
+    """What to call that skill, or the record that is mended."""
+    if isinstance(intent, AgeSkill):
+        return intent.name
+    if isinstance(intent, MendRecord):
+        return intent.key
+    path = intent.to if isinstance(intent, RestoreSkill) else path_of(intent)
+    return path and path.rpartition("/")[2]
+
+
+def _sentence(item: Item, snapshot: Snapshot) -> str:
+    intent = item.intent
+    if isinstance(intent, RepairMemory):
+        return f"Repair {snapshot.file(intent.target).name}"
+    if isinstance(intent, RestoreEntry):
+        return f"Restore “{excerpt(intent.entry.text, 50)}”"
+    if isinstance(intent, MergeSkills):
+        survivor, *absorbed = (ref.path.rpartition("/")[2] for ref in (intent.survivor, *intent.absorbed))
+        return f"Merge {', '.join(absorbed)} into {survivor}"
+    return item.reason if isinstance(intent, UndoChange) else item.reason.partition(". ")[0]

@@ -5,14 +5,17 @@ from enum import StrEnum
 
 from msgspec import Struct
 
+from trimtab.core.actions.curator.passes import due
 from trimtab.core.actions.decisions import Decisions, load_decisions
 from trimtab.core.actions.trimming import outlook, trim_items
 from trimtab.core.actions.waiting import Waiting, waiting
 from trimtab.core.actions.workspace import Workspace
 from trimtab.core.domain.change import Change, Outcome
+from trimtab.core.domain.curator import Fix, Pause
 from trimtab.core.domain.intents import EntryIntent
 from trimtab.core.domain.memory import Pressure, Target
 from trimtab.core.domain.proposal import Item
+from trimtab.core.domain.skills import State
 from trimtab.core.domain.snapshot import Problem, Snapshot
 from trimtab.core.memory.kinds import Kind
 from trimtab.core.skills.groups import Group
@@ -37,6 +40,7 @@ class Topic(StrEnum):
     MERGES = "merges"
     INBOX = "inbox"
     HISTORY = "history"
+    CURATOR = "curator"
     PROBLEMS = "problems"
 
 
@@ -98,6 +102,7 @@ def _elsewhere(survey: Survey, groups: Sequence[Group]) -> Iterator[Need]:
             f"{count(len(survey.problems), 'problem')} with files, first {survey.problems[0].path}",
             Topic.PROBLEMS,
         )
+    yield from _for_the_curator(survey.snapshot)
     if survey.waiting:
         yield Need(False, f"{count(len(survey.waiting), 'proposal')} waiting in the inbox", Topic.INBOX)
     if mergeable := sum(group.mergeable for group in groups):
@@ -105,3 +110,19 @@ def _elsewhere(survey: Survey, groups: Sequence[Group]) -> Iterator[Need]:
     for label, trouble in (("same name", "share a name"), ("look-alike", "read the same in the index")):
         if affected := sum(any(remark.label == label for remark in skill.remarks) for skill in survey.snapshot.skills):
             yield Need(False, f"{affected} skills {trouble}", Topic.SKILLS, label)
+
+
+def _for_the_curator(snapshot: Snapshot) -> Iterator[Need]:
+    curator = snapshot.curator
+    wrong = [one for one in snapshot.mismatches if not one.doubtful]
+    if any(one.fix is Fix.REBUILD for one in wrong):
+        yield Need(True, "The usage file is damaged: recover its pins", Topic.CURATOR, "records")
+    elif wrong:
+        yield Need(False, f"{count(len(wrong), 'usage record')} to repair", Topic.CURATOR, "records")
+    if curator.pause is Pause.NONE and (exposed := [skill.exposed for skill in snapshot.skills if skill.exposed]):
+        soon = any(
+            one.state is State.ARCHIVED and one.at <= max(curator.due or one.at, snapshot.taken) for one in exposed
+        )
+        yield Need(soon, f"{count(len(exposed), 'skill')} at risk without a pin", Topic.CURATOR, "at risk")
+    if curator.pause is not Pause.ALL and not curator.obstacle and (changes := due(snapshot)):
+        yield Need(False, f"{count(len(changes), 'skill')} due for a curator pass", Topic.CURATOR, "pass")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from trimtab.core.actions.decisions import overrule
-from trimtab.core.actions.gate import rule_on
+from trimtab.core.actions.gate.ruling import rule_on
 from trimtab.core.actions.inbox import new_proposal
 from trimtab.core.actions.workspace import Workspace
 from trimtab.core.domain.errors import Refused, TrimtabError
@@ -123,8 +123,8 @@ class TrimSheet:
     def send(self, item: Item, destination: Destination) -> None:
         if destination.place is Place.SKILL:
             skill = find_skill(self.snapshot.skills, destination.name)
-            if skill.protected:
-                raise Refused(f"{skill.name} cannot be changed: {skill.protected}.")
+            if skill.locked:
+                raise Refused(f"{skill.name} cannot be changed: {skill.locked}.")
             destination = Destination(Place.SKILL, skill.path)
         self._choose(destinations.move(_entry_intent(item).entry, destination, self.snapshot))
 

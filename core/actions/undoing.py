@@ -3,13 +3,14 @@
 import os
 from collections.abc import Sequence
 
-from trimtab.core.actions.gate import unchanged
+from trimtab.core.actions.gate.subjects import ARCHIVING, EDITING, unchanged
 from trimtab.core.actions.inbox import new_proposal
 from trimtab.core.actions.workspace import Workspace
 from trimtab.core.domain.change import Change, FileState, MoveFolder, Outcome, PutFile
 from trimtab.core.domain.errors import Conflict, Outdated, Refused, TrimtabError
-from trimtab.core.domain.intents import MergeSkills, UndoChange
+from trimtab.core.domain.intents import MergeSkills, UndoChange, WriteSkill
 from trimtab.core.domain.proposal import Item, Proposal
+from trimtab.core.domain.skills import SKILL_FILE, Guard, Skill
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.journal.draft import Content, Draft
 from trimtab.core.journal.log import Log
@@ -46,8 +47,9 @@ def propose_undo(workspace: Workspace, change_id: str) -> Proposal:
 def stage_undo(workspace: Workspace, intent: UndoChange, snapshot: Snapshot, draft: Draft) -> list[str]:
     change = _in_effect(workspace, intent.change)
     steps = change.steps if change.outcome is Outcome.APPLIED else steps_reached(workspace.state, change)
-    _check_dependants(workspace.history().changes, change, snapshot)
-    returned = []
+    changes = workspace.history().changes
+    _check_dependants(changes, change, snapshot)
+    moved = set()
     for step in (step.inverse() for step in reversed(steps)):
         if isinstance(step, PutFile):
             _revert_file(workspace, step, draft)
@@ -55,12 +57,19 @@ def stage_undo(workspace: Workspace, intent: UndoChange, snapshot: Snapshot, dra
             draft.folder(step)
         elif (state := progress(workspace.state.disk, step)) is Progress.PENDING:
             draft.folder(step)
-            returned.append(step.path)
+            moved.add(workspace.state.disk.locate(step.path))
         elif state is Progress.DIVERGED:
             taken = os.path.lexists(workspace.state.disk.locate(step.to))
             raise Conflict(step.to, "another folder" if taken else "", step.path + ("" if taken else ", which is gone"))
-    _check_protections(workspace, snapshot, draft)
-    return workspace.host.after_undo(returned, snapshot, draft)
+    edit = all(isinstance(item.intent, WriteSkill) for item in _origin(changes, change)[0].items)
+    going = _check_protections(workspace, snapshot, draft, EDITING if edit else (Guard.SCHEDULED,))
+    returning = [skill for skill in snapshot.skills if not skill.live and skill.folder in moved]
+    twins = [
+        f"Another live skill is called {skill.name} now, so the agent can load neither by name."
+        for skill in returning
+        if snapshot.named(skill.name) and not _merges_in(changes, change)[0]
+    ]
+    return [*twins, *workspace.host.after_undo(returning, going, snapshot, draft)]
 
 
 def dismiss(workspace: Workspace, change_id: str) -> None:
@@ -86,24 +95,35 @@ def _check_dependants(changes: Sequence[Change], change: Change, snapshot: Snaps
             raise Refused(f"Change {later.id} merged more into the same skill, and relies on this. Undo that first.")
 
 
-def _merges_in(changes: Sequence[Change], change: Change) -> tuple[list[MergeSkills], bool]:
-    """The merges behind a change or a chain of undos, and whether it made them or took them back."""
+def _origin(changes: Sequence[Change], change: Change) -> tuple[Change, bool]:
+    """The change at the start of a chain of undos, and whether this one does it or takes it back."""
     forward = True
     while undone := next((other for other in changes if other.id == change.undoes), None):
         change, forward = undone, not forward
-    return [item.intent for item in change.items if isinstance(item.intent, MergeSkills)], forward
+    return change, forward
 
 
-def _check_protections(workspace: Workspace, snapshot: Snapshot, draft: Draft) -> None:
-    """A skill may have been pinned, or taken into use, since the change."""
+def _merges_in(changes: Sequence[Change], change: Change) -> tuple[list[MergeSkills], bool]:
+    origin, forward = _origin(changes, change)
+    return [item.intent for item in origin.items if isinstance(item.intent, MergeSkills)], forward
+
+
+def _check_protections(workspace: Workspace, snapshot: Snapshot, draft: Draft, passing: Sequence[Guard]) -> list[Skill]:
+    """A skill may have been pinned or shared since the change. Returns the live skills that the undo takes away."""
+    locate = workspace.state.disk.locate
     steps = [step for step in draft.plan().steps if isinstance(step, PutFile | MoveFolder)]
-    paths = {workspace.state.disk.locate(step.path) for step in steps}
-    folders = paths.union(*(path.parents for path in paths))
-    for skill in snapshot.skills:
-        if not skill.live or skill.folder not in folders:
-            continue
-        if reason := skill.protected or (skill.anchored if skill.folder in paths else None):
+    removed = {locate(step.path) for step in steps if isinstance(step, MoveFolder) or step.after is None}
+    written = {above for step in steps if isinstance(step, PutFile) for above in locate(step.path).parents}
+    going = []
+    for skill in (skill for skill in snapshot.skills if skill.live):
+        if skill.folder in removed or skill.folder / SKILL_FILE in removed:
+            going.append(skill)
+            reason = skill.barred(*ARCHIVING) or skill.anchored
+        else:
+            reason = skill.barred(*passing) if skill.folder in written else None
+        if reason:
             raise Refused(f"This would change {skill.name}, which cannot be changed now: {reason}.")
+    return going
 
 
 def _in_effect(workspace: Workspace, change_id: str) -> Change:

@@ -1,20 +1,21 @@
 """An open home: its host, Trimtab's state in it, and the clock."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 
 import msgspec
 from msgspec.structs import replace
 
-from trimtab.core.domain.change import Change, Outcome
+from trimtab.core.domain.change import Change, Outcome, Step
 from trimtab.core.domain.errors import TrimtabError, Unreadable
 from trimtab.core.domain.settings import Settings
 from trimtab.core.domain.snapshot import Problem, Snapshot
 from trimtab.core.hosts.protocol import Host
 from trimtab.core.hosts.registry import kind_for
 from trimtab.core.journal.disk import Disk
+from trimtab.core.journal.locks import holding
 from trimtab.core.journal.log import History, Log
 from trimtab.core.journal.state import StateFolder
 from trimtab.core.journal.transaction import recover
@@ -67,18 +68,30 @@ class Workspace:
             *unsettled,
         ]
 
+    def writing(self) -> AbstractContextManager[None]:
+        """Hold Trimtab's lock."""
+        return self.state.writing(self.lock_timeout)
+
     @contextmanager
-    def writing(self, agents_files: bool = False) -> Iterator[None]:
-        """Hold Trimtab's lock and, to change the agent's files, the agent's locks."""
-        with self.state.writing(self.lock_timeout, self.host.locks() if agents_files else ()):
-            yield
+    def agent_locked(self, steps: Sequence[Step]) -> Iterator[set[Path]]:
+        """Inside `writing`, hold the agent's locks too: its general ones, and those for these steps."""
+        locks = self.host.locks(steps)
+        with holding(self.state.disk, locks, self.lock_timeout):
+            yield set(locks)
 
     def recover(self) -> list[str]:
         """Settle what a crash interrupted, unless read-only. Returns what to tell the operator."""
         if self.read_only or not self.history().unfinished:
             return []
-        with self.writing(agents_files=True):
-            return [_told(change) for change in recover(self.state)]
+        with self.writing():
+            return [_told(change) for change in self.settle()]
+
+    def settle(self) -> list[Change]:
+        """Likewise, for a caller that is inside `writing`."""
+        if not (unfinished := self.history().unfinished):
+            return []
+        with self.agent_locked([step for change in unfinished for step in change.steps]):
+            return recover(self.state)
 
     def _settings(self) -> tuple[Settings, list[Problem]]:
         path = self.state.path / "config.yaml"

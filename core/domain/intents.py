@@ -8,7 +8,9 @@ from enum import StrEnum
 
 from msgspec import Struct
 
+from trimtab.core.domain.curator import Fix, Pause
 from trimtab.core.domain.memory import Entry, Target
+from trimtab.core.domain.skills import State
 
 
 class Verdict(StrEnum):
@@ -85,7 +87,7 @@ class RepairMemory(Struct, frozen=True, tag="repair"):
 
 
 class TextFile(Struct, frozen=True, tag="text"):
-    """Paths in these three records are relative to the survivor's folder."""
+    """Paths in these four records are relative to the folder of the skill that is written."""
 
     path: str
     text: str
@@ -103,7 +105,33 @@ class LinkedFile(Struct, frozen=True, tag="link"):
     target: str
 
 
-MergedFile = TextFile | CopiedFile | LinkedFile
+class DataFile(Struct, frozen=True, tag="data"):
+    path: str
+    data: bytes
+    mode: int = 0o644
+
+
+SkillFile = TextFile | CopiedFile | LinkedFile | DataFile
+
+
+class Holder(StrEnum):
+    JOB = "cron job"
+    SKILL = "skill"
+    MEMORY = "memory"
+
+
+class Reference(Struct, frozen=True):
+    """Something that points at a skill which is leaving. It is rewritten unless `left` says why not.
+
+    `where` is a job's name, a skill's path or a memory target; `part` a file in that skill, or the entry.
+    """
+
+    skill: str
+    holder: Holder
+    where: str
+    part: str = ""
+    left: str | None = None
+    new_text: str | None = None  # the entry's
 
 
 class MergeSkills(Struct, frozen=True, tag="merge"):
@@ -111,8 +139,76 @@ class MergeSkills(Struct, frozen=True, tag="merge"):
 
     survivor: SkillRef
     absorbed: tuple[SkillRef, ...]
-    files: tuple[MergedFile, ...]
+    files: tuple[SkillFile, ...]
     lost_lines: tuple[str, ...] = ()
+    renamed: dict[str, dict[str, str]] = {}  # by absorbed skill, the files that have another name in the survivor
+    references: tuple[Reference, ...] = ()
+
+
+class WriteSkill(Struct, frozen=True, tag="write"):
+    """Create a skill or, with the `digest` that its folder has now, change one."""
+
+    path: str
+    digest: str | None
+    files: tuple[SkillFile, ...]
+
+
+class ArchiveSkill(Struct, frozen=True, tag="archive"):
+    skill: SkillRef
+    references: tuple[Reference, ...] = ()
+
+
+class DeleteSkill(Struct, frozen=True, tag="delete"):
+    skill: SkillRef
+    references: tuple[Reference, ...] = ()
+
+
+class RestoreSkill(Struct, frozen=True, tag="unarchive"):
+    skill: SkillRef
+    to: str
+
+
+class AgeSkill(Struct, frozen=True, tag="age"):
+    """One transition of a curator pass. Holds only while it is still due."""
+
+    skill: SkillRef
+    name: str
+    was: State
+    to: State
+
+
+class RecordPass(Struct, frozen=True, tag="pass"):
+    """Stamp the host's last run, and start the clocks of these skills. It goes with any choice of a pass's items."""
+
+    unrecorded: tuple[str, ...] = ()
+
+
+class PinSkill(Struct, frozen=True, tag="pin"):
+    path: str
+    pinned: bool
+
+
+class AdoptSkill(Struct, frozen=True, tag="adopt"):
+    path: str
+
+
+class PauseCurator(Struct, frozen=True, tag="pause"):
+    pause: Pause
+
+
+class MendRecord(Struct, frozen=True, tag="mend"):
+    """Holds only while the record still disagrees with the disk in this way."""
+
+    key: str
+    fix: Fix
+    into: str = ""
+
+
+class RebuildRecords(Struct, frozen=True, tag="rebuild"):
+    """Replace the damaged usage file that has this digest."""
+
+    digest: str
+    text: str
 
 
 class UndoChange(Struct, frozen=True, tag="undo"):
@@ -120,7 +216,10 @@ class UndoChange(Struct, frozen=True, tag="undo"):
 
 
 EntryIntent = KeepEntry | TrimEntry | MoveEntry | RemoveEntry
-Intent = EntryIntent | RestoreEntry | RepairMemory | MergeSkills | UndoChange
+Departure = MergeSkills | ArchiveSkill | DeleteSkill  # these take a skill away from what refers to it
+Lifecycle = RestoreSkill | AgeSkill | RecordPass | PinSkill | AdoptSkill | PauseCurator | MendRecord | RebuildRecords
+SkillIntent = Departure | WriteSkill | Lifecycle
+Intent = EntryIntent | RestoreEntry | RepairMemory | SkillIntent | UndoChange
 
 _VERDICTS = {
     KeepEntry: Verdict.KEEP,
@@ -139,3 +238,7 @@ def left_behind(intent: EntryIntent) -> str | None:
     if isinstance(intent, TrimEntry):
         return intent.new_text
     return intent.pointer if isinstance(intent, MoveEntry) else None
+
+
+def leaving(intent: Departure) -> tuple[SkillRef, ...]:
+    return intent.absorbed if isinstance(intent, MergeSkills) else (intent.skill,)

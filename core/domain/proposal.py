@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from trimtab.core.domain.errors import TrimtabError
-from trimtab.core.domain.intents import Intent, KeepEntry
+from trimtab.core.domain.intents import Intent, KeepEntry, RecordPass
 
 
 class Item(Struct, frozen=True):
@@ -37,4 +37,5 @@ class Proposal(Struct, frozen=True):
         """The same proposal with just these items selected."""
         if unknown := sorted(set(numbers) - {item.n for item in self.items}):
             raise TrimtabError(f"Proposal {self.id} has no item {unknown[0]}. See `trimtab show {self.id}`.")
-        return replace(self, items=tuple(replace(item, selected=item.n in numbers) for item in self.items))
+        chosen = {*numbers, *(item.n for item in self.items if isinstance(item.intent, RecordPass))}
+        return replace(self, items=tuple(replace(item, selected=item.n in chosen) for item in self.items))

@@ -31,6 +31,21 @@ class Origin(StrEnum):
         return self in (Origin.AGENT, Origin.MANUAL)
 
 
+class Guard(StrEnum):
+    """What stands in the way of changing a skill. Each kind of change says which of these it can pass."""
+
+    ARCHIVED = "archived"
+    READ_ONLY = "read-only"
+    BUNDLED = "bundled"  # read-only, but the host lets it age
+    PINNED = "pinned"
+    BUILT_IN = "built-in"
+    SCHEDULED = "scheduled"
+    SHARED = "shared"
+    UNKNOWN = "unknown"  # a file that would say is unreadable
+    UNNAMED = "unnamed"
+    BROKEN = "broken"
+
+
 class Usage(Struct, frozen=True):
     """What the host recorded about a skill."""
 
@@ -47,8 +62,9 @@ class Usage(Struct, frozen=True):
 
 
 class Transition(Struct, frozen=True):
-    """The state that the host will next move a skill to, if nothing uses it."""
+    """The next change of state, if nothing uses the skill. It is made by the first pass from `at` on."""
 
+    was: State
     state: State
     at: datetime
 
@@ -76,8 +92,10 @@ class Skill(Struct, frozen=True):
     usage: Usage | None = None
     lru_rank: int | None = None
     next: Transition | None = None
+    exempt: str | None = None  # why there is no next transition
+    exposed: Transition | None = None  # what the host's own curator will do although Trimtab holds it back
     index_cost: int = 0  # 0 when the model is not told of it
-    protected: str | None = None  # why it may be neither changed nor archived
+    guards: dict[Guard, str] = {}  # each with its reason, the weightiest first
     anchored: str | None = None  # why its folder may not move
     problem: str | None = None
     remarks: tuple[Remark, ...] = ()
@@ -95,9 +113,21 @@ class Skill(Struct, frozen=True):
     def live(self) -> bool:
         return self.state is not State.ARCHIVED
 
+    def barred(self, *passing: Guard) -> str | None:
+        return next((reason for guard, reason in self.guards.items() if guard not in passing), None)
+
+    @property
+    def protected(self) -> str | None:
+        return self.barred()
+
+    @property
+    def locked(self) -> str | None:
+        """Why no trim or merge may touch it. A cron job is no obstacle, since it follows a merge."""
+        return self.barred(Guard.SCHEDULED)
+
     @property
     def changeable(self) -> bool:
-        return self.live and self.protected is None
+        return self.locked is None
 
     @property
     def last_activity(self) -> datetime | None:

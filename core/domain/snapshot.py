@@ -2,9 +2,11 @@
 
 from collections import Counter
 from datetime import datetime
+from functools import cached_property
 
 from msgspec import Struct
 
+from trimtab.core.domain.curator import Curator, Mismatch
 from trimtab.core.domain.memory import Entry, MemoryFile, Target
 from trimtab.core.domain.skills import Skill, State
 
@@ -16,13 +18,15 @@ class Problem(Struct, frozen=True):
     message: str
 
 
-class Snapshot(Struct, frozen=True):
+class Snapshot(Struct, frozen=True, dict=True):
     taken: datetime
     memory: tuple[MemoryFile, ...]
     skills: tuple[Skill, ...]
     index_cost: int  # characters that the skills index adds to every request
     problems: tuple[Problem, ...]
     folders: frozenset[str]  # where a change would alter this snapshot
+    curator: Curator = Curator()
+    mismatches: tuple[Mismatch, ...] = ()
 
     def file(self, target: Target) -> MemoryFile:
         return next(file for file in self.memory if file.target is target)
@@ -32,7 +36,27 @@ class Snapshot(Struct, frozen=True):
 
     def own_skill(self, path: str) -> Skill | None:
         """The live skill at a path. The home's own root comes first."""
-        return next((skill for skill in self.skills if skill.live and skill.path == path), None)
+        skill = self.skill_at(path)
+        return skill if skill and skill.live else None
+
+    def skill_at(self, path: str) -> Skill | None:
+        return self._by_path.get(path)
+
+    def named(self, name: str) -> list[Skill]:
+        """The live skills with this name."""
+        return self._by_name.get(name, [])
+
+    @cached_property
+    def _by_path(self) -> dict[str, Skill]:
+        return {skill.path: skill for skill in reversed(self.skills)}
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[Skill]]:
+        found: dict[str, list[Skill]] = {}
+        for skill in self.skills:
+            if skill.live:
+                found.setdefault(skill.name, []).append(skill)
+        return found
 
     def skill_counts(self) -> dict[str, int]:
         states = Counter(skill.state for skill in self.skills)

@@ -1,19 +1,51 @@
 """What the rest of Trimtab may ask of a host."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import datetime
 from pathlib import Path
 from typing import Protocol
 
 from msgspec import Struct
 
-from trimtab.core.domain.intents import Intent
+from trimtab.core.domain.change import Step
+from trimtab.core.domain.curator import PastMerge
+from trimtab.core.domain.intents import Intent, RebuildRecords, Reference
 from trimtab.core.domain.memory import Target
 from trimtab.core.domain.settings import Settings
-from trimtab.core.domain.snapshot import Snapshot
+from trimtab.core.domain.skills import Skill
+from trimtab.core.domain.snapshot import Problem, Snapshot
 from trimtab.core.journal.draft import Draft
+from trimtab.core.skills.package import SupportFile
+from trimtab.core.skills.redirects import Redirects
 
 Deltas = dict[Target, int]
+
+
+class Copy(Struct, frozen=True):
+    """A skill's files, SKILL.md among them, out of one of the host's backups."""
+
+    where: str
+    path: str
+    files: tuple[SupportFile, ...]
+
+
+class Past(Protocol):
+    """What the host remembers of skills that are no longer live."""
+
+    problems: list[Problem]  # the files that could not be read so far
+
+    def merges(self) -> list[PastMerge]: ...
+
+    def former_path(self, skill: Skill) -> str:
+        """Where an archived skill should return to."""
+
+    def archived_at(self, skill: Skill, exactly: bool = False) -> datetime | None:
+        """With `exactly`, only a time that belongs to this copy, and not to all that share its name."""
+
+    def was_called(self, skill: Skill, wanted: str) -> bool:
+        """Whether this is the skill's folder, or path, as it was before it was archived."""
+
+    def copy_of(self, name: str) -> Copy | None: ...
 
 
 class Host(Protocol):
@@ -23,6 +55,7 @@ class Host(Protocol):
     title: str
     profile: str
     home: Path
+    spellings: Sequence[str]  # the ends of paths that mean the home in the agent's texts
     state_folder: str  # relative to the home, and outside anything that the agent scans
 
     def read(self, settings: Settings, now: datetime) -> Snapshot:
@@ -31,8 +64,8 @@ class Host(Protocol):
     def concerns(self, path: Path) -> bool:
         """Whether a change to this path, in a watched folder, can alter the snapshot."""
 
-    def locks(self) -> list[Path]:
-        """The agent's lock files, in the order to take them."""
+    def locks(self, steps: Sequence[Step]) -> list[Path]:
+        """The agent's lock files for any change and for these steps, in the order to take them."""
 
     def size_of(self, memory_text: str) -> int:
         """What a memory file with this text counts for against its cap."""
@@ -46,8 +79,18 @@ class Host(Protocol):
     def revert(self, path: str, before: str, after: str, current: str) -> str | None:
         """Take a change out of a file that has changed again, if the file has a structure of the host's."""
 
-    def after_undo(self, returned: Sequence[str], snapshot: Snapshot, draft: Draft) -> list[str]:
-        """Mend what an exact undo would break. `returned` has the folders that are moving back, where they are now."""
+    def after_undo(
+        self, returning: Sequence[Skill], going: Sequence[Skill], snapshot: Snapshot, draft: Draft
+    ) -> list[str]:
+        """Mend or refuse what an exact undo would break, as it brings skills out of the archive or takes them away."""
+
+    def job_references(self, redirects: Redirects) -> list[Reference]:
+        """The scheduled jobs that point at these skills."""
+
+    def past(self) -> Past: ...
+
+    def rebuilt_records(self, last_written: Callable[[str], bytes], now: datetime) -> tuple[RebuildRecords, str]:
+        """The repair of a damaged usage file, and what it recovers. `last_written` gives Trimtab's copy of a file."""
 
     def notices(self, paths: Sequence[str]) -> list[str]:
         """When the agent will notice changes to these paths."""

@@ -41,6 +41,7 @@ class Draft:
 
     def __init__(self, disk: Disk) -> None:
         self._disk = disk
+        self._arriving: set[str] = set()
         self._found: dict[str, Content | None] = {}
         self._pending: dict[str, Content | MoveFolder | MakeFolder | DropFolder | None] = {}
 
@@ -60,8 +61,7 @@ class Draft:
 
     def exists(self, path: str) -> bool:
         """Whether anything at all has this path, on disk or in the draft."""
-        moved_in = any(isinstance(step, MoveFolder) and step.to == path for step in self._pending.values())
-        return moved_in or self._pending.get(path) is not None or os.path.lexists(self._disk.locate(path))
+        return path in self._arriving or self._pending.get(path) is not None or os.path.lexists(self._disk.locate(path))
 
     def touches(self, folder: str) -> bool:
         return any(path.startswith(f"{folder}/") for path in self._pending)
@@ -84,7 +84,11 @@ class Draft:
         self.put(path, Content(text.encode(), mode))
 
     def folder(self, step: MoveFolder | MakeFolder | DropFolder) -> None:
+        if isinstance(step, DropFolder):
+            self._pending.pop(step.path, None)  # it must come after all that empties it
         self._pending[step.path] = step
+        if isinstance(step, MoveFolder):
+            self._arriving.add(step.to)
 
     def plan(self) -> Plan:
         steps: list[Step] = []

@@ -1,7 +1,7 @@
 """Trimtab's own folder in a home: its format version, blobs and stored records."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
@@ -41,8 +41,8 @@ class StateFolder:
             )
 
     @contextmanager
-    def writing(self, timeout: float, other_locks: Iterable[Path] = ()) -> Iterator[None]:
-        """Hold our lock, then the others. Every write to the home happens inside this."""
+    def writing(self, timeout: float) -> Iterator[None]:
+        """Hold our lock. Every write to the home happens inside this."""
         if self.read_only:
             raise Refused("Trimtab was started with --read-only, so it writes nothing.")
         self.disk.check_owner()
@@ -53,8 +53,7 @@ class StateFolder:
                 for name, text in ((".gitignore", "*\n"), ("format", f"{FORMAT}\n")):
                     if not (self.path / name).exists():
                         self.write(name, text.encode())
-                with holding(self.disk, other_locks, timeout):
-                    yield
+                yield
         except OSError as error:
             raise TrimtabError(f"Cannot write {error.filename or self.path}: {error.strerror}.") from error
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from trimtab.core.domain.errors import Conflict
 from trimtab.core.domain.intents import (
     Intent,
+    MergeSkills,
     MoveEntry,
     Place,
     RemoveEntry,
@@ -13,7 +14,7 @@ from trimtab.core.domain.intents import (
     TrimEntry,
     left_behind,
 )
-from trimtab.core.domain.memory import Target
+from trimtab.core.domain.memory import Entry, Target
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.memory import bank
 from trimtab.core.memory.document import DELIMITER, MemoryDocument
@@ -44,6 +45,8 @@ class MemoryEdits:
         if isinstance(intent, RepairMemory):
             self.documents[intent.target].repair()
             return [intent.target]
+        if isinstance(intent, MergeSkills):
+            return [target for trim in entry_rewrites(intent) for target in self._apply(trim)]
         if not isinstance(intent, TrimEntry | MoveEntry | RemoveEntry | RestoreEntry):
             return []
         target, text = intent.entry.target, intent.entry.text
@@ -68,6 +71,14 @@ class MemoryEdits:
             notes.add(self._bank_pointer)
             return [target, Target.MEMORY]
         return [target]
+
+
+def entry_rewrites(intent: MergeSkills) -> list[TrimEntry]:
+    """The entries that a merge points at its survivor."""
+    rewrites = (
+        TrimEntry(Entry(Target(one.where), one.part), one.new_text) for one in intent.references if one.new_text
+    )
+    return list(dict.fromkeys(rewrites))
 
 
 def revert_entries(path: str, before: str, after: str, current: str) -> str:

@@ -145,7 +145,8 @@ def _lists_facts(sentence: str) -> bool:
     body = prose(sentence)
     if _NARRATOR.search(body) or _REMARK.search(body) or cues.WHEN.search(body) or cues.PAST_ELSEWHERE.search(body):
         return False
-    return past_verbs(body) < 2 and bool(cues.STILL_TRUE.search(body) or numbers(body) or weight(body) < 50)
+    terse, figures = weight(body) < 50, bool(numbers(body))
+    return (terse and figures) or (past_verbs(body) < 2 and (terse or figures or bool(cues.STILL_TRUE.search(body))))
 
 
 def _spare(sentence: str) -> bool:

@@ -63,7 +63,7 @@ def parse_skill(source: str) -> SkillText:
 
 def key_blocks(header: str) -> dict[str, str]:
     """The lines of each top-level key of valid block YAML, with the comments that follow them."""
-    root = _composed(header)
+    root = composed(header)
     if not isinstance(root, yaml.MappingNode):
         return {}
     starts = [key.start_mark.index for key, _ in root.value]
@@ -73,7 +73,7 @@ def key_blocks(header: str) -> dict[str, str]:
 
 def with_description(header: str, description: str) -> str:
     """Valid frontmatter with another description. Comments, order and other keys stay as they are."""
-    root = _composed(header)
+    root = composed(header)
     values = [value for key, value in (root.value if root else ()) if key.value == "description"]
     if not values:
         return f"{header}\ndescription: {quoted(description)}"
@@ -82,7 +82,7 @@ def with_description(header: str, description: str) -> str:
     return header[:start] + ("" if header[start - 1].isspace() else " ") + quoted(description) + header[end:]
 
 
-def _composed(header: str) -> Any:
+def composed(header: str) -> Any:
     """The header's nodes, with their positions. The parser that counts in characters takes no tab between words."""
     try:
         return yaml.compose(header.replace("\t", " "), yaml.SafeLoader)
@@ -103,3 +103,8 @@ def quoted(value: str) -> str:
     """A JSON string is a YAML string, once the characters that YAML forbids are escaped too."""
     text = json.dumps(value, ensure_ascii=False)
     return re.sub("[\x7f-\x9f\u2028\u2029\ufffe\uffff]", lambda match: f"\\u{ord(match[0]):04x}", text)
+
+
+def scalar(name: str) -> str:
+    """Quoted only if YAML would otherwise read it as something else."""
+    return name if re.fullmatch(r"[a-z][\w./-]*", name) and yaml.safe_load(name) == name else quoted(name)

@@ -15,6 +15,7 @@ class Order(StrEnum):
     USES = "uses"
     SIZE = "size"
     STATE = "state"
+    NEXT = "next"
 
 
 _KEYS: dict[Order, Callable[[Skill], Any]] = {
@@ -24,6 +25,7 @@ _KEYS: dict[Order, Callable[[Skill], Any]] = {
     Order.USES: lambda skill: -skill.uses,
     Order.SIZE: lambda skill: -skill.chars,
     Order.STATE: lambda skill: list(State).index(skill.state),
+    Order.NEXT: lambda skill: (0, change.at) if (change := skill.next or skill.exposed) else (1, None),
 }
 _EXACT = frozenset({*State, *Origin, "pinned"})
 

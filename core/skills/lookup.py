@@ -8,25 +8,34 @@ from trimtab.core.domain.skills import Skill
 
 
 def find_skill(skills: Sequence[Skill], wanted: str) -> Skill:
-    """By path, name or folder name, in any case. A live skill is meant before an archived one."""
+    """A live skill is meant before an archived one."""
+    found = matching([skill for skill in skills if skill.live], wanted) or matching(skills, wanted)
+    if not found:
+        raise no_such_skill(skills, wanted, "skill", "trimtab skills list")
+    if len(found) > 1:
+        paths = ", ".join(_unambiguous(skill, found) for skill in found)
+        raise TrimtabError(f"{wanted!r} is ambiguous: {len(found)} skills match. Give a path: {paths}.")
+    return found[0]
+
+
+def matching(skills: Sequence[Skill], wanted: str) -> list[Skill]:
+    """By path, or else name, or else folder name or any of those in another case."""
     wanted = wanted.strip().removesuffix("/SKILL.md").rstrip("/")
-    folded = wanted.casefold()
+    folded, path = wanted.casefold(), wanted.removeprefix("./")
     ways = (
-        lambda skill: wanted == skill.key or ("/" in wanted and wanted.removeprefix("./") == skill.path),
+        lambda skill: (
+            "/" in wanted and path in (skill.path, skill.key, f"{skill.root.rpartition('/')[2]}/{skill.path}")
+        ),
         lambda skill: wanted == skill.name,
         lambda skill: folded in (skill.name.casefold(), skill.path.casefold(), skill.folder.name.casefold()),
     )
-    for candidates in ([skill for skill in skills if skill.live], skills):
-        for way in ways:
-            found = list(filter(way, candidates))
-            if len(found) == 1:
-                return found[0]
-            if found:
-                paths = ", ".join(_unambiguous(skill, found) for skill in found)
-                raise TrimtabError(f"{wanted!r} is ambiguous: {len(found)} skills match. Give a path: {paths}.")
-    near = get_close_matches(wanted, list(dict.fromkeys(skill.name for skill in skills)), n=3)
-    hint = f"Did you mean {' or '.join(near)}?" if near else "See `trimtab skills list`."
-    raise TrimtabError(f"There is no skill {wanted!r}. {hint}")
+    return next((found for way in ways if (found := list(filter(way, skills)))), [])
+
+
+def no_such_skill(skills: Sequence[Skill], wanted: str, noun: str, listing: str) -> TrimtabError:
+    near = get_close_matches(wanted.strip(), list(dict.fromkeys(skill.name for skill in skills)), n=3)
+    hint = f"Did you mean {' or '.join(near)}?" if near else f"See `{listing}`."
+    return TrimtabError(f"There is no {noun} {wanted!r}. {hint}")
 
 
 def _unambiguous(skill: Skill, among: Sequence[Skill]) -> str:

@@ -7,7 +7,7 @@ from enum import StrEnum
 from msgspec import Struct
 from msgspec.structs import replace
 
-from trimtab.core.domain.intents import CopiedFile, LinkedFile, MergedFile, MergeSkills, SkillRef, TextFile
+from trimtab.core.domain.intents import CopiedFile, LinkedFile, MergeSkills, SkillFile, SkillRef, TextFile
 from trimtab.core.domain.skills import SKILL_FILE
 from trimtab.core.skills import merge_body
 from trimtab.core.skills.frontmatter import parse_skill
@@ -45,9 +45,10 @@ def plan_merge(
     index_view: Callable[[str], str],
     layout: Layout = Layout.AUTO,
     edits: Mapping[str, str] | None = None,
+    elsewhere: Sequence[str] = (),
 ) -> Merge:
-    """`edits` replaces the text of result files with the operator's own."""
-    merger = _Merger(survivor, layout)
+    """`edits` replaces result files with the operator's own text. What is `elsewhere` need not be added."""
+    merger = _Merger(survivor, layout, elsewhere)
     for package in absorbed:
         merger.absorb(package)
     others = [(package.skill.name, parse_skill(package.text)) for package in absorbed]
@@ -62,20 +63,22 @@ def plan_merge(
         # SKILL.md comes last, so that it never links to a file that is not there yet.
         files=(*merger.support, *(TextFile(path, text) for path, text in texts.items())),
         lost_lines=tuple(dict.fromkeys(line.text for line in ledger if line.fate is Fate.LOST)),
+        renamed=merger.renamed,
     )
     return Merge(intent, texts[SKILL_FILE], tuple(ledger), merger.layouts, tuple(merger.notes))
 
 
 class _Merger:
-    def __init__(self, survivor: Package, layout: Layout) -> None:
+    def __init__(self, survivor: Package, layout: Layout, elsewhere: Sequence[str]) -> None:
         self._path = survivor.skill.path
         self._layout = layout
         self._placement = Placement(survivor.files)
         self._present = {file.path for file in survivor.files}
         self.body = parse_skill(survivor.text).body
-        self._known = outline(self.body)
+        self._known = [section for text in (self.body, *elsewhere) for section in outline(text)]
+        self.renamed: dict[str, dict[str, str]] = {}
         self.references: dict[str, str] = {}
-        self.support: list[MergedFile] = []
+        self.support: list[SkillFile] = []
         self.sources: list[Source] = []
         self.layouts: dict[str, Layout] = {}
         self.notes: list[str] = []
@@ -84,6 +87,8 @@ class _Merger:
         placed = self._placement.place(package)
         relinker = Relinker(package.skill.path, self._path, placed)
         self._carry_files(package, placed, relinker)
+        if relinker.renamed:
+            self.renamed[package.skill.path] = relinker.renamed
         original = plain(package.text)
         relinked = relinker.markdown(original, SKILL_FILE, SKILL_FILE)
         body = parse_skill(relinked).body

@@ -68,7 +68,7 @@ def _encloses(outer: Section, inner: Section, sections: Sequence[Section]) -> bo
 
 
 def other_titles(body: str, kept: Sequence[Section], merged: str) -> str:
-    """A line that keeps the headings whose text is all in the survivor already, since a heading can carry a condition."""
+    """A line with the headings whose text is all in the survivor already: a heading can carry a condition."""
     present = {section.key for section in (*kept, *outline(merged))} | {""}
     titles = dict.fromkeys(f"“{section.title}”" for section in outline(body) if section.key not in present)
     return f"{ALSO_TITLED}{', '.join(titles)}." if titles else ""

@@ -55,6 +55,11 @@ def skill_text(skill: Skill) -> str:
 
 
 def load_package(skill: Skill) -> Package:
+    generated = tuple(sorted(name for name in GENERATED if (skill.folder / name).is_dir()))
+    return Package(skill, skill_text(skill), _support_files(skill), generated)
+
+
+def _support_files(skill: Skill) -> tuple[SupportFile, ...]:
     files = []
     for name, status in list_files(skill.folder):
         path = skill.folder / name
@@ -64,8 +69,21 @@ def load_package(skill: Skill) -> Package:
             files.append(SupportFile(name, os.fsencode(os.readlink(path)), 0o777, link=True))
         elif name != SKILL_FILE and (data := read_bytes(path)) is not None:
             files.append(SupportFile(name, data, stat.S_IMODE(status.st_mode) & 0o777))
-    generated = tuple(sorted(name for name in GENERATED if (skill.folder / name).is_dir()))
-    return Package(skill, skill_text(skill), tuple(files), generated)
+    return tuple(files)
+
+
+def text_digest(skill: Skill) -> str:
+    """Of SKILL.md alone, whatever state it is in."""
+    try:
+        return digest(read_bytes(skill.folder / SKILL_FILE) or b"")
+    except Unreadable:
+        return ""
+
+
+def folder_digest(skill: Skill) -> str:
+    """Of every file, for a skill whose text need not be readable."""
+    files = [(file.path, digest(file.data), file.link) for file in _support_files(skill)]
+    return digest(ascii((text_digest(skill), files)).encode())
 
 
 def list_files(folder: Path, prefix: str = "") -> Iterator[tuple[str, os.stat_result]]:

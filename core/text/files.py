@@ -65,6 +65,12 @@ def appended(source: str, text: str) -> str:
     return source + styled_like(source.removeprefix(BOM), gap + text)
 
 
+def render_json(data: object, source: str | None, **options: Any) -> str:
+    """Indented JSON, with the BOM and line ends of the file that it replaces."""
+    text = json.dumps(data, indent=2, **options).encode(errors="backslashreplace").decode()
+    return styled_like(source or "", text + "\n" * plain(source or "").endswith("\n"))
+
+
 def parse_json(source: str, path: object) -> Any:
     try:
         return json.loads(source.removeprefix(BOM), strict=False)

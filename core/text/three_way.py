@@ -1,5 +1,7 @@
 """Take one change out of a text that has changed again since."""
 
+from typing import Any
+
 from trimtab.core.domain.errors import Conflict
 from trimtab.core.text.diff import Hunk, hunks
 
@@ -25,3 +27,17 @@ def revert_lines(path: str, before: str, after: str, current: str) -> str:
 
 def _overlap(a: Hunk, b: Hunk) -> bool:
     return (a.start < b.end and b.start < a.end) or (a.start, a.end) == (b.start, b.end)
+
+
+def revert_fields(path: str, before: dict[str, Any], after: dict[str, Any], current: dict[str, Any]) -> None:
+    """Take the edit from `before` to `after` out of `current`, key by key."""
+    for key in sorted(before.keys() | after.keys()):
+        was, became, now = (fields.get(key, ...) for fields in (before, after, current))
+        if was in (became, now):
+            continue
+        if now != became:
+            raise Conflict(path, f"{key} = {current.get(key)!r}", f"{key} = {before.get(key)!r}")
+        if key in before:
+            current[key] = was
+        else:
+            del current[key]

@@ -22,6 +22,13 @@ VIEWS = {
     "inbox": "5",
     "history": "6",
     "removed": "6 t",
+    "skill-archive": "3 slash w i r e enter a",
+    "skill-editor": "3 j j e",
+    "curator": "7",
+    "curator-approval": "7 a",
+    "curator-records": "7 t",
+    "past-merges": "7 t t",
+    "checks": "7 t t t",
     "help": "2 question_mark",
 }
 

@@ -8,7 +8,18 @@ from tempfile import TemporaryDirectory
 from tests.tui.driving import VIEWS, dashboard, fixed_demo
 
 FOLDER = Path(__file__).parents[2] / "screenshots"
-SHOWN = ("overview", "trim", "trim-approval", "skills", "merges", "merge-diff", "inbox", "history")
+SHOWN = (
+    "overview",
+    "trim",
+    "trim-approval",
+    "skills",
+    "merges",
+    "merge-diff",
+    "inbox",
+    "history",
+    "curator",
+    "past-merges",
+)
 
 
 async def main():

@@ -28,7 +28,7 @@ async def test_trim_merge_undo_undo_ends_byte_identical(demo):
 @pytest.mark.parametrize("size", [(80, 24), (120, 40)])
 async def test_visiting_every_screen_and_cancelling_every_dialog_changes_nothing(demo, size):
     before, inbox, opened = demo.tree(), demo.json("inbox"), set()
-    dialogs = {"1": "u", "2": "e d a", "3": "u", "4": "m e n a", "5": "a x", "6": "u", "t": "r"}
+    dialogs = {"1": "u", "2": "e d a", "3": "u p a d e n", "4": "m e n a", "5": "a x", "6": "u", "t": "r", "7": "a p P"}
     async with dashboard(demo.open(), size) as operator:
         for screen, keys in dialogs.items():
             await operator.press(screen)
@@ -105,7 +105,7 @@ async def test_skills_filter_and_sort(demo):
         await operator.press("3 slash s t a l e space c s v enter")
         assert "1 of 1" in operator.screen and "tidy-csv" in operator.screen
         await operator.press("escape s")
-        assert "sorted by lru" in operator.screen and "▸ trip-planner" in operator.screen
+        assert "sorted by lru" in operator.screen and "▸ ups-battery-test" in operator.screen
 
 
 async def test_a_merge_follows_the_operators_choices_and_shows_what_an_edit_loses(demo):
@@ -148,13 +148,23 @@ async def test_read_only_says_why_it_cannot_apply(demo):
 async def test_an_empty_home_says_what_to_do_and_every_key_is_harmless(home):
     async with dashboard(home.open(), (80, 24)) as operator:
         for screen, hint in zip(
-            "123456",
-            ("Nothing needs you", "no entries yet", "no skills yet", "To merge", "Nothing is waiting", "Press 2"),
+            "1234567",
+            (
+                "Nothing needs you",
+                "no entries yet",
+                "no skills yet",
+                "To merge",
+                "Nothing is waiting",
+                "Press 2",
+                "Nothing is due",
+            ),
             strict=True,
         ):
             await operator.press(screen)
             assert hint in operator.screen
-            await operator.press("j enter space K e d a s l m n x r u")
+            await operator.press(
+                "j enter space K e d a s l m n escape x r u p o" if screen != "7" else "space p t a t a r t s"
+            )
             assert operator.app.screen is operator.app.dashboard
             operator.app.clear_notifications()
 

@@ -6,7 +6,7 @@ from typing import ClassVar
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.widgets import Label, SelectionList
+from textual.widgets import Label, OptionList, SelectionList
 
 from trimtab.core.safety.display import escaped, shown
 from trimtab.tui.dialogs.dialog import Dialog
@@ -59,3 +59,27 @@ class ChooseSeveral(Dialog):
 
     def action_accept(self) -> None:
         self.finish(lambda: self._keep(self._list.selected))
+
+
+class ChooseOne(Dialog):
+    """The answer is the option's place in the list."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("j", "step(1)", "Next"), Binding("k", "step(-1)", "Previous")]
+
+    def __init__(self, title: str, options: Sequence[str], keep: Callable[[int], None]) -> None:
+        super().__init__(title, "Next (Enter)")
+        self._keep = keep
+        self._list = OptionList(*map(escaped, options), markup=False, compact=True)
+        self.add_class("-small")
+
+    def content(self) -> ComposeResult:
+        yield self._list
+
+    def on_option_list_option_selected(self) -> None:
+        self.action_accept()
+
+    def action_step(self, rows: int) -> None:
+        self._list.highlighted = ((self._list.highlighted or 0) + rows) % self._list.option_count
+
+    def action_accept(self) -> None:
+        self.finish(lambda: self._keep(self._list.highlighted or 0))

@@ -23,6 +23,7 @@ class Editor(Dialog):
         editable = UNSAFE.sub(lambda match: f"⟦U+{ord(match[0]):04X}⟧", text if reveal else self._masked.text)
         self.area = TextArea(editable, soft_wrap=True, compact=True, highlight_cursor_line=False)
         self.set_class("\n" not in text, "-small")
+        self._unwarned = self.area.text
 
     @property
     def text(self) -> str:
@@ -39,6 +40,13 @@ class Editor(Dialog):
 
     def on_text_area_changed(self) -> None:
         self.remark(f"{len(self.text):,} chars, was {self._length:,}")
+
+    def action_cancel(self) -> None:
+        if self.area.text == self._unwarned:
+            self.dismiss(False)
+        else:
+            self._unwarned = self.area.text
+            self.remark("Esc again drops what you typed.", bad=True)
 
     def action_accept(self) -> None:
         self.finish(lambda: self._keep(self.text))

@@ -32,7 +32,7 @@ def roles(sheet: MergeSheet, now: datetime) -> Iterator[tuple[str, Text]]:
         elif skill in sheet.absorbed:
             role = "Archived"
         else:
-            role, about = "Untouched", f"{about}; {skill.protected or skill.anchored or 'left as it is'}"
+            role, about = "Untouched", f"{about}; {skill.locked or skill.anchored or 'left as it is'}"
         yield role, line(skill.path) + safe(about, "muted")
 
 

@@ -10,6 +10,7 @@ from trimtab.core.actions.differences import Difference
 from trimtab.core.domain.change import Change, Outcome
 from trimtab.tui.present.capacity import BeforeAndAfter
 from trimtab.tui.present.diffs import file_diffs
+from trimtab.tui.present.lifecycle import item_lines
 from trimtab.tui.present.text import safe
 
 STATUS_TONES = {"ready": "good", "outdated": "warn", "blocked": "bad", "unreadable": "bad"}
@@ -31,14 +32,15 @@ _ADVICE = {
 }
 
 
-def preview_view(preview: Preview, reveal: bool = False, unified: bool = False) -> RenderableType:
+def preview_view(preview: Preview, reveal: bool = False, unified: bool = False, diffs: bool = True) -> RenderableType:
     word = "Outdated" if preview.status == "outdated" else "Cannot apply"
     parts: list[RenderableType] = [safe(f"✗ {word}. {objection}", "bad", reveal) for objection in preview.objections]
     parts += [safe(f"! {warning}", "warn", reveal) for warning in preview.warnings]
+    parts += item_lines(preview.items)
     parts += [safe(f"· {note}") for note in preview.notes]
     if preview.sizes:
         parts.append(BeforeAndAfter([(size.file, size.after) for size in preview.sizes]))
-    if preview.files:
+    if preview.files and diffs:
         parts += [Text()] * bool(parts) + [file_diffs(preview.files, reveal, unified)]
     return Group(*parts)
 
@@ -47,4 +49,5 @@ def change_view(
     change: Change, files: Sequence[Difference], reveal: bool = False, unified: bool = False
 ) -> RenderableType:
     parts: list[RenderableType] = [safe(_ADVICE[change.outcome], "warn")] if change.outcome in _ADVICE else []
-    return Group(*parts, file_diffs(files, reveal, unified))
+    parts += item_lines(change.items)
+    return Group(*parts, *[Text()] * bool(parts), file_diffs(files, reveal, unified))

@@ -7,8 +7,9 @@ import humanize
 from rich.console import Group, RenderableType
 from rich.text import Text
 
+from trimtab.core.domain.curator import Pause
 from trimtab.core.domain.errors import Unreadable
-from trimtab.core.domain.skills import Origin, Skill, State
+from trimtab.core.domain.skills import Guard, Origin, Skill, State, Transition
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.safety.display import escaped, shown
 from trimtab.core.skills.frontmatter import parse_skill
@@ -17,6 +18,8 @@ from trimtab.core.text.words import count
 from trimtab.tui.present.text import ago, facts, line, safe
 
 _STATE_TONES = {State.ACTIVE: "good", State.STALE: "warn", State.DISABLED: "muted", State.ARCHIVED: "muted"}
+_SHORT = {State.ACTIVE: "active", State.STALE: "stale", State.ARCHIVED: "archive"}
+_HELD = {Guard.PINNED: "pinned", Guard.UNKNOWN: "unknown", Guard.READ_ONLY: "read-only", Guard.SCHEDULED: "cron job"}
 _FILES_LISTED = 40
 
 
@@ -42,13 +45,48 @@ def counters(skill: Skill) -> list[str]:
     return [f"{number:,}" for number in (usage.uses, usage.views, usage.patches)] if usage else ["–"] * 3
 
 
-def outlook(skill: Skill, now: datetime, brief: bool = False) -> str | None:
-    if skill.next is None:
-        return None
-    if skill.next.at <= now:
-        return f"{skill.next.state} {'next pass' if brief else 'at the next curator pass'}"
-    days = math.ceil((skill.next.at - now) / timedelta(days=1))
-    return f"{skill.next.state} in {f'{days}d' if brief else count(days, 'day')}"
+def outlook(skill: Skill, now: datetime) -> Text:
+    """The next transition and the days until it, or a word for why there is none."""
+    if change := skill.next or skill.exposed:
+        when = "due" if change.at <= now else f"{_days(change, now):,}d"
+        urgent = skill.exposed or (change.state is State.ARCHIVED and change.at <= now)
+        return safe(f"{_SHORT[change.state]} {when}{'!' * bool(skill.exposed)}", "warn" if urgent else "")
+    if not skill.live:
+        return Text()
+    held = next((word for guard, word in _HELD.items() if guard in skill.guards), None)
+    unmanaged = "unadopted" if skill.origin is Origin.MANUAL else "exempt" if skill.usage else "no data"
+    return safe(held or unmanaged, "muted")
+
+
+def forecast(skill: Skill, snapshot: Snapshot) -> Text | None:
+    """The next transition in full, or why there is none."""
+    now, curator = snapshot.taken, snapshot.curator
+    if (change := skill.next or skill.exposed) is None:
+        return safe(f"Exempt: {skill.exempt}") if skill.exempt else None
+    when = (
+        "at the next pass"
+        if change.at <= now
+        else f"in {count(_days(change, now), 'day')}, on {change.at.astimezone():%Y-%m-%d}"
+    )
+    setting, days = (
+        ("archive", curator.archive_after_days)
+        if change.state is State.ARCHIVED
+        else ("stale", curator.stale_after_days)
+    )
+    rule = f"after {count(days, 'idle day')}{', assumed' * (f'{setting}_after_days' in curator.assumed)}"
+    rule = "it has been used since it went stale" if change.state is State.ACTIVE else rule
+    paused = "; the curator is paused" * (curator.pause is Pause.ALL)
+    if skill.exposed:
+        held = " once it is resumed" * (curator.pause is not Pause.NONE)
+        return safe(
+            f"Trimtab leaves it: {skill.exempt}. The agent's own curator{held} would make it {change.state} {when}.",
+            "warn",
+        )
+    return safe(f"{change.state.capitalize()} {when}") + safe(f" ({rule}{paused})", "muted")
+
+
+def _days(change: Transition, now: datetime) -> int:
+    return math.ceil((change.at - now) / timedelta(days=1))
 
 
 def totals(snapshot: Snapshot) -> Text:
@@ -63,7 +101,7 @@ def index_cost(snapshot: Snapshot) -> Text:
     )
 
 
-def skill_detail(skill: Skill, now: datetime, reveal: bool = False) -> RenderableType:
+def skill_detail(skill: Skill, snapshot: Snapshot, reveal: bool = False) -> RenderableType:
     """Reads the skill's files, so call it off the interface thread."""
     usage = skill.usage
     used = (
@@ -87,8 +125,9 @@ def skill_detail(skill: Skill, now: datetime, reveal: bool = False) -> Renderabl
         ),
         ("In full", skill.description if cut or not skill.index_cost else None),
         ("Cost", f"{skill.index_cost:,} chars a turn in the index; {skill.chars:,} chars when loaded"),
-        ("Usage", " · ".join(filter(None, (used, activity(skill, now), outlook(skill, now))))),
-        ("Protected", skill.protected if skill.live else None),
+        ("Usage", " · ".join(filter(None, (used, activity(skill, snapshot.taken))))),
+        ("Next", forecast(skill, snapshot)),
+        ("Protected", skill.protected if skill.live and skill.protected != skill.exempt else None),
         *((remark.label.capitalize(), safe(remark.detail, "warn")) for remark in skill.remarks),
         ("Folder", skill.path if skill.origin is not Origin.EXTERNAL else skill.key),
         ("Files", ", ".join(listing[:_FILES_LISTED]) + more or None),

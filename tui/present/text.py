@@ -1,8 +1,10 @@
 """Tones, and the way that untrusted text gets onto a screen."""
 
+from collections.abc import Sequence
 from datetime import datetime
 
 import humanize
+from rich.console import Console, ConsoleOptions, RenderResult
 from rich.table import Table
 from rich.text import Text
 
@@ -43,3 +45,28 @@ def facts(*rows: tuple[str, Text | str | None]) -> Table:
         if value is not None:
             table.add_row(safe(label, "muted"), safe(value) if isinstance(value, str) else value)
     return table
+
+
+class Hanging:
+    """Aligned cells, of which the last wraps. A table is too slow for a thousand rows."""
+
+    def __init__(self, rows: Sequence[Sequence[Text]]) -> None:
+        self._rows = rows
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        widths = [min(max(cell.cell_len for cell in column), 40) for column in zip(*self._rows, strict=True)][:-1]
+        indent = sum(width + 2 for width in widths if width)
+        for *cells, last in self._rows:
+            gaps = [
+                " " * (max(width - cell.cell_len, 0) + 2 * bool(width))
+                for cell, width in zip(cells, widths, strict=True)
+            ]
+            head = Text.assemble(*(part for pair in zip(cells, gaps, strict=True) for part in pair))
+            if head.cell_len + last.cell_len <= options.max_width:
+                yield head + last
+                continue
+            beside = head.cell_len == indent <= options.max_width * 2 // 3
+            margin = indent if beside else 4
+            first, *rest = last.wrap(console, options.max_width - margin, overflow="fold")
+            yield from [head + first] if beside else [head, Text(" " * margin) + first]
+            yield from (Text(" " * margin) + piece for piece in rest)

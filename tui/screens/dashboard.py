@@ -1,5 +1,6 @@
 """The frame around the numbered screens, and the keys that work on all of them."""
 
+from collections.abc import Callable
 from typing import ClassVar
 
 from rich.console import Group
@@ -21,6 +22,7 @@ from trimtab.tui.dialogs.choices import Confirm
 from trimtab.tui.dialogs.notice import Notice
 from trimtab.tui.feed import Feed
 from trimtab.tui.present.text import facts, safe
+from trimtab.tui.screens.curator.frame import Curator
 from trimtab.tui.screens.history import History
 from trimtab.tui.screens.inbox import Inbox
 from trimtab.tui.screens.merges import Merges
@@ -30,9 +32,9 @@ from trimtab.tui.screens.skills import Skills
 from trimtab.tui.screens.trim import Trim
 from trimtab.tui.widgets.nav import Nav
 
-PANES = (Overview, Trim, Skills, Merges, Inbox, History)
+PANES = (Overview, Trim, Skills, Merges, Inbox, History, Curator)
 _GENERAL_KEYS = (
-    ("1–6", "Go to a screen"),
+    (f"1–{len(PANES)}", "Go to a screen"),
     ("j k ↑ ↓", "Move"),
     ("enter", "Open the detail at full size"),
     ("tab", "Between the list and its detail"),
@@ -110,13 +112,13 @@ class Dashboard(Screen[None]):
             Notice(
                 self.feed,
                 f"Help: {self.pane.TITLE}",
-                Group(safe(self.pane.HELP), Text(), facts(*keys, *_GENERAL_KEYS)),
+                Group(safe(self.pane.help()), Text(), facts(*keys, *_GENERAL_KEYS)),
             )
         )
 
     def actions(self) -> list[Binding]:
         """What can be done here: the screen's own keys, then the general ones."""
-        bindings = [active.binding for active in self.active_bindings.values() if active.node in (self.pane, self)]
+        bindings = [one.binding for one in self.active_bindings.values() if isinstance(one.node, Pane | Dashboard)]
         return [
             binding
             for binding in bindings
@@ -124,9 +126,9 @@ class Dashboard(Screen[None]):
         ]
 
     def on_pane_approve(self, message: Pane.Approve) -> None:
-        self._ask(message.proposal)
+        self._ask(message.proposal, message.applied)
 
-    def on_overview_jump(self, message: Overview.Jump) -> None:
+    def on_pane_jump(self, message: Pane.Jump) -> None:
         if message.need.topic is not Topic.PROBLEMS:
             self.action_go(message.need.topic.value)
             self.pane.attend(message.need)
@@ -134,17 +136,18 @@ class Dashboard(Screen[None]):
             parts = [part for one in survey.problems for part in (safe(one.path, "strong"), safe(f"{one.message}\n"))]
             self.app.push_screen(Notice(self.feed, "Problems with files", Group(*parts)))
 
-    def _ask(self, proposal: Proposal) -> None:
+    def _ask(self, proposal: Proposal, applied: Callable[[], None] = lambda: None) -> None:
         if not self._approving:
             self._approving = True
-            self.run_worker(self._approve(proposal), group="approve")
+            self.run_worker(self._approve(proposal, applied), group="approve")
 
-    async def _approve(self, proposal: Proposal) -> None:
+    async def _approve(self, proposal: Proposal, applied: Callable[[], None]) -> None:
         workspace = self.feed.workspace
         try:
             shown_first = await self.feed.off_thread(lambda: preview(workspace, proposal))
             if await self.app.push_screen_wait(Approval(self.feed, shown_first)):
                 change = await self.feed.off_thread(lambda: apply(workspace, proposal))
+                applied()
                 self.app.clear_notifications()
                 self.notify(
                     shown("\n".join([change.summary, *change.notes])),

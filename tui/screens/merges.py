@@ -36,7 +36,8 @@ class Merges(ListPane[Group]):
         "history, and they are archived, not deleted.\n\n"
         "What they share appears once. A little unique text goes inline and a lot goes to a linked file in "
         "references/; l switches. The ledger (g) shows where every source line went, and still does after you edit.\n\n"
-        "Pinned and read-only skills, and those that a cron job uses, are never changed or absorbed."
+        "Cron jobs, other skills and memory entries that point at an absorbed skill follow it to the survivor. "
+        "Pinned, shared and read-only skills are never changed or absorbed."
     )
     EMPTY = "No skills look like duplicates. To merge some anyway: trimtab skills merge SURVIVOR OTHER"
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -92,7 +93,7 @@ class Merges(ListPane[Group]):
         def build() -> RenderableType:
             why: list[tuple[str, Text | str]] = [("Why", row.pairs[0].reason), *roles(sheet, survey.snapshot.taken)]
             try:
-                proposed = sheet.propose()
+                proposed = sheet.propose(survey.snapshot)
             except Refused as error:
                 return Stack(facts(*why), Text(), safe(str(error), "warn"))
             merge = proposed.merge
@@ -141,7 +142,7 @@ class Merges(ListPane[Group]):
 
     async def action_edit(self) -> None:
         sheet = self._sheet(self.selected())
-        proposed = await self.feed.off_thread(lambda: sheet.propose(for_editing=True))
+        proposed = await self.feed.off_thread(lambda: sheet.propose(self.snapshot, for_editing=True))
 
         def keep(text: str) -> None:
             sheet.edit(text, proposed)
@@ -176,7 +177,8 @@ class Merges(ListPane[Group]):
         self.app.push_screen(Confirm("Not duplicates?", question, "Remember", keep))
 
     async def action_apply(self) -> None:
-        proposed = await self.feed.off_thread(self._sheet(self.selected()).propose)
+        sheet = self._sheet(self.selected())
+        proposed = await self.feed.off_thread(lambda: sheet.propose(self.snapshot))
         self.post_message(self.Approve(proposed.proposal))
 
     def _sheet(self, group: Group) -> MergeSheet:

@@ -5,12 +5,12 @@ from rich.table import Table
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Horizontal
-from textual.message import Message
 
+from trimtab.core.actions.curator.passes import countdowns
 from trimtab.core.actions.survey import Need, Survey, needs
-from trimtab.core.domain.skills import State
 from trimtab.tui.feed import Feed
 from trimtab.tui.present.capacity import capacity
+from trimtab.tui.present.curator import brief_standing, brief_thresholds
 from trimtab.tui.present.skills import index_cost, outlook, totals
 from trimtab.tui.present.text import line, safe, since
 from trimtab.tui.screens.pane import Pane
@@ -29,11 +29,6 @@ class Overview(Pane):
         "Enter on a line under “Needs you” goes to the place to deal with it. A ! marks the urgent ones."
     )
 
-    class Jump(Message):
-        def __init__(self, need: Need) -> None:
-            super().__init__()
-            self.need = need
-
     def __init__(self, feed: Feed) -> None:
         super().__init__(feed)
         self.needs = RowList[Need](_cells, lambda need: (need.topic, need.text.split()[-1]))
@@ -51,14 +46,20 @@ class Overview(Pane):
         snapshot = survey.snapshot
         bars = [part for file in snapshot.memory for part in (Text(), capacity(file))]
         self.query_one("#memory-box", Readout).show(Group(*bars[1:]))
-        self.query_one("#skills-box", Readout).show(Group(totals(snapshot), index_cost(snapshot)))
-        ageing = sorted(
-            (skill for skill in snapshot.skills if skill.next and skill.next.state is not State.ACTIVE),
-            key=lambda skill: skill.next.at if skill.next else snapshot.taken,
+        self.query_one("#skills-box", Readout).show(
+            Group(
+                totals(snapshot),
+                index_cost(snapshot) + safe(" · ", "muted") + brief_standing(snapshot.curator, snapshot.taken),
+            )
         )
-        rows = [(skill.name, outlook(skill, snapshot.taken, brief=True) or "") for skill in ageing[:_LISTED]]
-        self.query_one("#ageing-box", Readout).show(_two_columns(rows, "No skill is counting down."))
-        rows = [(change.summary, since(change.at, snapshot.taken)) for change in survey.changes[::-1][:_RECENT]]
+        rows = [(skill.name, outlook(skill, snapshot.taken)) for skill in countdowns(snapshot)[:_LISTED]]
+        ageing = self.query_one("#ageing-box", Readout)
+        ageing.show(_two_columns(rows, "No skill is counting down."))
+        ageing.border_subtitle = brief_thresholds(snapshot.curator)
+        rows = [
+            (change.summary, safe(since(change.at, snapshot.taken), "muted"))
+            for change in survey.changes[::-1][:_RECENT]
+        ]
         self.query_one("#recent-box", Readout).show(
             _two_columns(rows, "None yet. What you approve is listed here, and can be undone.")
         )
@@ -84,10 +85,10 @@ def _box(identity: str, title: str) -> Readout:
     return box
 
 
-def _two_columns(rows: list[tuple[str, str]], empty: str) -> RenderableType:
+def _two_columns(rows: list[tuple[str, Text]], empty: str) -> RenderableType:
     table = Table.grid(padding=(0, 1), expand=True)
     table.add_column(no_wrap=True, overflow="ellipsis", ratio=1)
     table.add_column(no_wrap=True, justify="right")
     for name, note in rows:
-        table.add_row(line(name), safe(note, "muted"))
+        table.add_row(line(name), note)
     return table if rows else safe(empty, "muted")

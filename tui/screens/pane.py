@@ -14,6 +14,7 @@ from textual.widgets import Input
 from trimtab.core.actions.survey import Need, Survey
 from trimtab.core.domain.errors import Refused
 from trimtab.core.domain.proposal import Proposal
+from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.safety.display import escaped, excerpt
 from trimtab.core.text.words import fold
 from trimtab.tui.feed import Feed
@@ -32,22 +33,48 @@ class Pane(Vertical):
     class Approve(Message):
         """Ask the operator to approve this."""
 
-        def __init__(self, proposal: Proposal) -> None:
+        def __init__(self, proposal: Proposal, applied: Callable[[], None] = lambda: None) -> None:
             super().__init__()
-            self.proposal = proposal
+            self.proposal, self.applied = proposal, applied
+
+    class Jump(Message):
+        """Go to where this is dealt with."""
+
+        def __init__(self, need: Need) -> None:
+            super().__init__()
+            self.need = need
 
     def __init__(self, feed: Feed) -> None:
-        super().__init__(id=self.TITLE.lower())
+        super().__init__(id=self.TITLE.lower().replace(" ", "-"))
         self.feed = feed
+
+    @property
+    def snapshot(self) -> Snapshot:
+        if self.feed.survey is None:
+            raise Refused("The home has not been read yet.")
+        return self.feed.survey.snapshot
 
     def show(self, survey: Survey) -> None:
         raise NotImplementedError
 
+    def help(self) -> str:
+        return self.HELP
+
     def enter(self) -> None:
         self.query_one(RowList).focus()
 
+    async def offer(self, propose: Callable[[], Proposal], unchanged: str = "That would change nothing.") -> None:
+        """Work a proposal out off the interface thread, and ask the operator to approve it."""
+        proposal = await self.feed.off_thread(propose)
+        if not proposal.acting:
+            raise Refused(unchanged)
+        self.post_message(self.Approve(proposal, self.applied))
+
     def attend(self, need: Need) -> None:
         """Go to what a need is about."""
+
+    def applied(self) -> None:
+        """What was offered has been applied."""
 
     def has_choices(self) -> bool:
         """Whether quitting would lose work that has not been applied."""
@@ -92,6 +119,10 @@ class ListPane(Pane, Generic[T]):
 
     def caption(self) -> str:
         return self.TITLE
+
+    def hints(self, row: T) -> str:
+        """The keys that apply to this row, beyond those in the footer."""
+        return ""
 
     def empty(self) -> str:
         return self.EMPTY
@@ -145,9 +176,8 @@ class ListPane(Pane, Generic[T]):
         self.detail.border_title = Text(escaped(excerpt(title, 100)))
         self.detail.show(build, None if row is None else self.key(row))
         self.list.border_subtitle = f"{self.list.cursor + 1:,} of {len(self.list.rows):,}" if self.list.rows else ""
-        self.detail.border_subtitle = (
-            "" if row is None else "Esc: back" if self.has_class("-zoomed") else "Enter: full size"
-        )
+        size = "Esc: back" if self.has_class("-zoomed") else "Enter: full size"
+        self.detail.border_subtitle = Text("" if row is None else " · ".join(filter(None, (self.hints(row), size))))
 
     def on_row_list_opened(self) -> None:
         self.add_class("-zoomed")

@@ -1,28 +1,34 @@
-"""Screen 3: the catalog."""
+"""Screen 3: the catalog, and what can be done to a skill."""
 
 from collections.abc import Callable, Hashable, Sequence
+from functools import partial
 from typing import ClassVar
 
 from rich.console import RenderableType
 from rich.text import Text
 from textual.binding import Binding, BindingType
 
+from trimtab.core.actions.curator.keeping import propose_adoption, propose_archive, propose_deletion, propose_pins
+from trimtab.core.actions.curator.restoring import Archive
 from trimtab.core.actions.survey import Need, Survey
-from trimtab.core.domain.skills import Skill
+from trimtab.core.domain.skills import Origin, Skill
 from trimtab.core.skills.listing import Order, arrange
-from trimtab.tui.present.skills import activity, counters, name_cell, skill_detail, state_cell
+from trimtab.tui.feed import Feed
+from trimtab.tui.present.skills import activity, counters, name_cell, outlook, skill_detail, state_cell
 from trimtab.tui.present.text import safe
+from trimtab.tui.screens.drafts import Drafts
 from trimtab.tui.screens.pane import ListPane
 from trimtab.tui.widgets.row_list import Column
 
 _COLUMNS = (
-    Column("Name", "x" * 20, grows=True),
+    Column("Name", "x" * 30, grows=True),
     Column("State", "archived"),
-    Column("Origin", "external"),
+    Column("Origin", "external", optional=True),
     Column("Pin"),
     Column("LRU", "5000", right=True),
     Column("Last active", "100 days ago"),
-    Column("Uses", right=True),
+    Column("Next", "archive 90d!"),
+    Column("Uses", right=True, optional=True),
     Column("Chars", "100,000", right=True, optional=True),
     Column("Views", right=True, optional=True),
     Column("Patches", right=True, optional=True),
@@ -33,22 +39,40 @@ class Skills(ListPane[Skill]):
     TITLE = "Skills"
     HELP = (
         "Every skill, archived ones last. LRU 1 is the live skill that has been idle longest. “No data” means that "
-        "the agent has no record of it, which is not the same as unused.\n\n"
+        "the agent has no record of it, which is not the same as unused. Next is what the curator will do if nothing "
+        "uses it; with a ! only the agent's own curator would, and a pin stops that.\n\n"
         "The filter takes several words: a state, an origin, “pinned”, or part of a name, path or description.\n\n"
-        "“Model sees” is the line in the index, which is all that the model knows of a skill until it loads it."
+        "“Model sees” is the line in the index, which is all that the model knows of a skill until it loads it.\n\n"
+        "Pin, adopt, archive, restore and delete act on the marked skills, or else on the one under the cursor."
     )
-    EMPTY = "This home has no skills yet. They appear here as the agent creates or installs them."
+    EMPTY = "This home has no skills yet. Press n to write one."
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("slash", "filter", "Filter"),
         Binding("s", "sort", "Sort"),
+        Binding("space", "mark", "Mark", tooltip="Mark or unmark this skill"),
+        Binding("asterisk", "mark_all", "Mark all that are listed, or none", show=False),
+        Binding("p", "pin", "Pin", tooltip="Pin or unpin"),
+        Binding("o", "adopt", "Adopt: let a hand-written skill age", show=False),
+        Binding("a", "archive", "Archive", show=False),
+        Binding("r", "restore", "Restore from the archive", show=False),
+        Binding("e", "edit(False)", "Edit", tooltip="Edit SKILL.md here"),
+        Binding("E", "edit(True)", "Edit SKILL.md in $EDITOR", show=False),
+        Binding("n", "create(False)", "New", tooltip="Write a new skill here"),
+        Binding("N", "create(True)", "Write a new skill in $EDITOR", show=False),
+        Binding("d", "delete", "Delete", show=False),
     ]
 
-    _order = Order.NAME
+    def __init__(self, feed: Feed) -> None:
+        super().__init__(feed)
+        self._order = Order.NAME
+        self._marked: set[str] = set()
+        self._drafts = Drafts(self)
 
     def columns(self) -> Sequence[Column]:
         return _COLUMNS
 
     def rows(self, survey: Survey) -> Sequence[Skill]:
+        self._marked &= {skill.key for skill in survey.snapshot.skills}
         return survey.snapshot.skills
 
     def filtered(self, rows: Sequence[Skill], query: str) -> Sequence[Skill]:
@@ -56,13 +80,17 @@ class Skills(ListPane[Skill]):
 
     def cells(self, row: Skill) -> Sequence[Text | str]:
         uses, views, patches = counters(row)
+        now = self.snapshot.taken
         return [
-            name_cell(row),
+            safe("✓ " * (row.key in self._marked), "accent")
+            + name_cell(row)
+            + safe("  draft" * (row.path in self._drafts.texts), "accent"),
             state_cell(row),
             safe(row.origin.value, "" if row.origin.owned else "muted"),
             safe("pin" if row.pinned else "", "accent"),
             str(row.lru_rank or "–"),
-            safe(activity(row, self.feed.workspace.clock()), "" if row.usage else "muted"),
+            safe(activity(row, now), "" if row.usage else "muted"),
+            outlook(row, now),
             uses,
             f"{row.chars:,}",
             views,
@@ -73,16 +101,67 @@ class Skills(ListPane[Skill]):
         return row.key
 
     def caption(self) -> str:
-        return f"Skills · sorted by {self._order}"
+        return f"Skills · sorted by {self._order}" + (f" · {len(self._marked):,} marked" if self._marked else "")
 
     def describe(self, row: Skill, survey: Survey) -> tuple[str, Callable[[], RenderableType]]:
-        return row.name, lambda: skill_detail(row, survey.snapshot.taken, self.feed.reveal)
+        return f"{row.name} · {row.origin}", lambda: skill_detail(row, survey.snapshot, self.feed.reveal)
+
+    def hints(self, row: Skill) -> str:
+        if not row.live:
+            return "r: restore · d: delete"
+        adopt = "o: adopt · " * (row.origin is Origin.MANUAL)
+        return f"{adopt}a: archive · d: delete · E: $EDITOR" if row.origin.owned else ""
 
     def attend(self, need: Need) -> None:
         self.set_filter(need.focus if isinstance(need.focus, str) else "")
+
+    def applied(self) -> None:
+        self._marked.clear()
+
+    def has_choices(self) -> bool:
+        return bool(self._drafts.texts)
 
     def action_sort(self) -> None:
         orders = list(Order)
         self._order = orders[(orders.index(self._order) + 1) % len(orders)]
         self.redraw()
         self.list.go_to(0)
+
+    def action_mark(self) -> None:
+        self._marked ^= {self.selected().key}
+        self.redraw()
+        self.list.action_step(1)
+
+    def action_mark_all(self) -> None:
+        self._marked = set() if self._marked else {skill.key for skill in self.list.rows}
+        self.redraw()
+
+    async def action_pin(self) -> None:
+        chosen = self._chosen()
+        await self.offer(
+            partial(propose_pins, self.feed.workspace, self.snapshot, chosen, not all(s.pinned for s in chosen))
+        )
+
+    async def action_adopt(self) -> None:
+        adoption = partial(propose_adoption, self.feed.workspace, self.snapshot, self._chosen())
+        await self.offer(adoption, "Only a hand-written skill needs adopting.")
+
+    async def action_archive(self) -> None:
+        await self.offer(partial(propose_archive, self.feed.workspace, self.snapshot, self._chosen()))
+
+    async def action_restore(self) -> None:
+        chosen, snapshot = self._chosen(), self.snapshot
+        await self.offer(lambda: Archive(self.feed.workspace, snapshot).propose_restore(chosen))
+
+    async def action_delete(self) -> None:
+        await self.offer(partial(propose_deletion, self.feed.workspace, self.snapshot, self._chosen()))
+
+    def action_edit(self, outside: bool) -> None:
+        self._drafts.edit(self.selected(), outside)
+
+    def action_create(self, outside: bool) -> None:
+        near = self.list.current
+        self._drafts.create(near.path.rpartition("/")[0] if near and near.live and near.origin.owned else "", outside)
+
+    def _chosen(self) -> list[Skill]:
+        return [skill for skill in self.snapshot.skills if skill.key in self._marked] or [self.selected()]

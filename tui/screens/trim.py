@@ -9,7 +9,7 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
-from trimtab.core.actions.gate import rule_on
+from trimtab.core.actions.gate.ruling import rule_on
 from trimtab.core.actions.survey import Need, Survey
 from trimtab.core.actions.trim_sheet import NeedsWording, TrimSheet, subject_of
 from trimtab.core.actions.trimming import Outlook, outlook, shortfall

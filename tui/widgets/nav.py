@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 from textual.widgets import Label
@@ -25,7 +26,8 @@ class Nav(Horizontal):
 
     def show(self, current: str, badges: Mapping[str, int], whereabouts: str, state: str) -> None:
         for number, (tab, (name, title)) in enumerate(zip(self.query(Tab), self._titles.items(), strict=True), 1):
-            tab.update(f"{number} {title}" + (f" ({badges[name]})" if badges.get(name) else ""))
+            badge = f" ({badges[name]})" if badges.get(name) else ""
+            tab.update(Text.assemble((str(number), "bold"), f" {title}{badge}"))
             tab.set_class(name == current, "-current")
         self.query_one("#whereabouts", Label).update(whereabouts)
         self.query_one("#state", Label).update(state)

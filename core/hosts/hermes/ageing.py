@@ -10,27 +10,29 @@ _MAX_DAYS = 100_000  # "never", written as a large number, must not overflow a d
 
 
 def next_transition(record: Record, config: Config, now: datetime) -> Transition | None:
-    """For a skill that the curator manages. A time in the past means at the curator's next pass."""
+    """For a skill that the curator manages. A time that is not in the future means that it is due."""
+    state = record.get("state", State.ACTIVE)
     usage = summarise([record])
-    if usage is None or usage.anchor is None:
-        return None
-    stale_at = usage.anchor + timedelta(days=min(config.stale_days, _MAX_DAYS))
-    archive_at = usage.anchor + timedelta(days=min(config.archive_days, _MAX_DAYS))
+    if usage is None or state == State.ARCHIVED:
+        return None  # the curator takes the record's word for it
+    was = State.STALE if state == State.STALE else State.ACTIVE
+    anchor = usage.anchor or now  # a record with no dates is new at every pass
+    stale_at = anchor + timedelta(days=min(config.stale_days, _MAX_DAYS))
+    archive_at = anchor + timedelta(days=min(config.archive_days, _MAX_DAYS))
     if not usage.uses:
         archive_at = max(archive_at, stale_at)  # a skill that was never used gets at least that long
-    state = record.get("state", State.ACTIVE)
-    if state == State.ARCHIVED:
-        return None  # the curator takes the record's word for it
-    if archive_at <= max(now, stale_at):
-        return Transition(State.ARCHIVED, archive_at)
-    if state == State.STALE:
-        return Transition(State.ACTIVE, now) if now < stale_at else Transition(State.ARCHIVED, archive_at)
-    return Transition(State.STALE, stale_at)
+    if state == State.STALE and now < min(stale_at, archive_at):
+        return Transition(was, State.ACTIVE, now)
+    if state == State.ACTIVE and max(now, stale_at) < archive_at:
+        coming = Transition(was, State.STALE, stale_at)
+    else:
+        coming = Transition(was, State.ARCHIVED, archive_at)
+    return coming if usage.anchor or coming.at <= now else None
 
 
 def next_pass(last_run: datetime | None, config: Config, now: datetime) -> datetime:
-    interval = timedelta(hours=min(config.interval_hours, _MAX_DAYS))
-    return max(now, last_run + interval) if last_run else now
+    """Hermes's first check only notes the time, so its first pass comes an interval later."""
+    return max(now, (last_run or now) + timedelta(hours=min(config.interval_hours, _MAX_DAYS)))
 
 
 def archived_by(record: Record, config: Config, when: datetime) -> bool:

@@ -7,16 +7,16 @@ from datetime import datetime
 
 from msgspec.structs import replace
 
-from trimtab.core.domain.skills import Origin, Remark, Skill, State
+from trimtab.core.domain.skills import Guard, Origin, Remark, Skill, State
 from trimtab.core.hosts.hermes import usage
-from trimtab.core.hosts.hermes.ageing import next_transition
 from trimtab.core.hosts.hermes.config import Config
+from trimtab.core.hosts.hermes.forecast import BUILT_IN, with_forecast
 from trimtab.core.hosts.hermes.index import Index, description_of, hidden_by, index_view, is_disabled
 from trimtab.core.hosts.hermes.layout import CONFIG, USAGE
 from trimtab.core.hosts.hermes.scan import Found, Scan
+from trimtab.core.hosts.hermes.sharing import Sharing
 from trimtab.core.hosts.hermes.sidecars import Sidecars
 
-_BUILT_IN = "plan"  # Hermes never archives or consolidates it
 _READ_ONLY = {
     Origin.BUNDLED: "bundled with Hermes, so read-only",
     Origin.HUB: "installed from the hub, so read-only",
@@ -31,17 +31,13 @@ def usage_keys(name: str, path: str, names: Counter[str]) -> list[str]:
     return [name, *dict.fromkeys(others)]
 
 
-def is_curated(name: str, origin: Origin, record: usage.Record, config: Config, sidecars: Sidecars) -> bool:
-    """Whether Hermes's curator ages the skill. A cron job exempts it only by its bare name."""
-    managed = origin is Origin.AGENT or (origin is Origin.BUNDLED and config.prune_builtins)
-    exempt = record.get("pinned") or name == _BUILT_IN or any(name in job.skills for job in sidecars.jobs)
-    return config.curator_enabled and managed and not exempt
-
-
 class Catalog:
     """`scans` starts with the home's own skills; the rest are external folders."""
 
-    def __init__(self, scans: Sequence[Scan], archive: Scan, index: Index, config: Config, sidecars: Sidecars) -> None:
+    def __init__(
+        self, scans: Sequence[Scan], archive: Scan, index: Index, config: Config, sidecars: Sidecars, sharing: Sharing
+    ) -> None:
+        self._sharing = sharing
         self._archive, self._index, self._config, self._sidecars = archive, index, config, sidecars
         routes: defaultdict[str, list[Found]] = defaultdict(list)
         for scan in scans:
@@ -84,28 +80,25 @@ class Catalog:
     def _archived(self, found: Found) -> Skill:
         """A record under a name that is also live belongs to the live skill."""
         records = [] if self._names[found.name] else usage.records_under(self._sidecars.usage, [found.name])
-        return replace(self._described(found, records), state=State.ARCHIVED, protected="archived")
+        return replace(self._described(found, records), state=State.ARCHIVED, guards={Guard.ARCHIVED: "archived"})
 
     def _live(self, found: Found, aliases: list[Found], now: datetime) -> Skill:
         skill = self._described(
             found, usage.records_under(self._sidecars.usage, usage_keys(found.name, found.path, self._names))
         )
-        record = self._record(found)
-        state = State.STALE if record.get("state") == State.STALE else State.ACTIVE
-        ages = not found.linked and is_curated(found.name, skill.origin, record, self._config, self._sidecars)
+        state = State.STALE if self._record(found).get("state") == State.STALE else State.ACTIVE
         cost = sum(self._index.costs.get((way.root, way.path), 0) for way in (found, *aliases))
         held = self._holders.get((found.root, found.path))
+        anchors = [
+            *[f"its folder holds the skill {held}"] * bool(held),
+            *(f"the link {a.path} leads to it" for a in aliases),
+        ]
+        skill = replace(skill, guards=self._guards(found, skill), anchored=next(iter(anchors), None))
+        skill = with_forecast(skill, found.linked, self._config, self._sidecars, now)
         return replace(
             skill,
             state=State.DISABLED if is_disabled(found, self._config) else state,
-            next=next_transition(record, self._config, now) if ages else None,
             index_cost=cost,
-            protected=self._protection(found, skill),
-            anchored=f"its folder holds the skill {held}"
-            if held
-            else f"the link {aliases[0].path} leads to it"
-            if aliases
-            else None,
             remarks=(*skill.remarks, *self._remarks(found, aliases, skill, cost)),
         )
 
@@ -125,26 +118,32 @@ class Catalog:
             return Origin.LINKED
         return Origin.AGENT if usage.is_agents(self._record(found)) else Origin.MANUAL
 
-    def _protection(self, found: Found, skill: Skill) -> str | None:
-        if skill.origin in _READ_ONLY:
-            return _READ_ONLY[skill.origin]
-        if skill.pinned:
-            return "pinned"
-        if found.name == _BUILT_IN:
-            return "a built-in that Hermes depends on"
-        if job := next((job for job in self._sidecars.jobs if job.uses(found.name, found.path)), None):
-            return f"used by the cron job “{job.name}”"
-        if self._unknown:
-            return f"locked until {self._unknown[0]} can be read"
-        if found.path == "." or not found.path.isprintable():
-            return "not in a folder with a usable name"
-        return f"broken ({skill.problem})" if skill.problem else None
+    def _guards(self, found: Found, skill: Skill) -> dict[Guard, str]:
+        ages = skill.origin is Origin.BUNDLED and self._config.prune_builtins and not found.linked
+        job = next((job for job in self._sidecars.jobs if job.uses(found.name, found.path)), None)
+        sharer = self._sharing.profile_sharing(found.real)
+        unnamed = found.path == "." or not found.path.isprintable()
+        guards = {
+            Guard.BUNDLED if ages else Guard.READ_ONLY: _READ_ONLY.get(skill.origin),
+            Guard.PINNED: "pinned" if skill.pinned else None,
+            Guard.BUILT_IN: "a built-in that Hermes depends on" if found.name == BUILT_IN else None,
+            Guard.SCHEDULED: job and f"used by the cron job “{job.name}”",
+            Guard.SHARED: sharer and f"shared with the profile {sharer}",
+            Guard.UNKNOWN: f"locked until {self._unknown[0]} can be read" if self._unknown else None,
+            Guard.UNNAMED: "not in a folder with a usable name" if unnamed else None,
+            Guard.BROKEN: skill.problem and f"broken ({skill.problem})",
+        }
+        return {guard: reason for guard, reason in guards.items() if reason}
 
     def _remarks(self, found: Found, aliases: list[Found], skill: Skill, cost: int) -> Iterator[Remark]:
         if USAGE in self._unknown:
             yield Remark("unknown", f"Its pin, its usage and who made it are unknown until {USAGE} can be read.")
         if found.linked:
             yield Remark("link", f"A link to {os.path.realpath(os.path.join(found.real, 'SKILL.md'))}.")
+        if shared := skill.guards.get(Guard.SHARED):
+            yield Remark("shared", f"It is {shared}, whose use of it is not counted here.")
+        if skill.exposed:
+            yield Remark("at risk", "Trimtab holds it back, but Hermes's own curator does not. A pin stops that.")
         for alias in aliases:
             yield Remark("aliased", f"Also reached through {alias.path}.")
         if found.inside:

@@ -19,6 +19,7 @@ from trimtab.core.text.files import plain, read_text
 
 DEFAULT_LIMITS = {Target.MEMORY: 2200, Target.USER: 1375}
 _ENABLED_KEYS = {Target.MEMORY: "memory_enabled", Target.USER: "user_profile_enabled"}
+_DEFAULT = "Hermes default"
 _SHORTER_AGEING_FROM = 44  # the _config_version whose defaults are 14 and 30 days
 
 
@@ -33,6 +34,8 @@ class Config(Struct, frozen=True):
     stale_days: int
     archive_days: int
     prune_builtins: bool
+    assumed: tuple[str, ...]  # the curator's settings that the config does not give
+    newer: bool  # whether a version after 0.19.0 has used this home
     readable: bool
 
 
@@ -40,7 +43,14 @@ def read_config(home: Path, problems: list[Problem]) -> Config:
     """Whatever is missing or unusable takes Hermes's default, and the latter is added to `problems`."""
     reader = _Reader(home, problems)
     version = reader.own.get("_config_version")
-    stale, archive = (14, 30) if isinstance(version, int) and version >= _SHORTER_AGEING_FROM else (30, 90)
+    marked = any(os.path.exists(home / marker) for marker in (layout.SKILL_LOCKS, layout.LEDGER))
+    newer = marked or (isinstance(version, int) and version >= _SHORTER_AGEING_FROM)
+    stale, archive = (14, 30) if newer else (30, 90)
+    defaults = {"interval_hours": 168, "stale_after_days": stale, "archive_after_days": archive}
+    curator = {key: reader.number("curator", key, default, least=0) for key, default in defaults.items()}
+    assumed = [key for key, (_, source) in curator.items() if source.startswith(_DEFAULT)]
+    # Later versions switched this off with no migration, so there its absence could mean either.
+    unsure = newer and not reader.find("curator", "prune_builtins")[1]
     # Hermes reads its skills settings from the home's file alone, without the managed one.
     skills = reader.section(reader.own, "skills")
     external = (
@@ -54,10 +64,12 @@ def read_config(home: Path, problems: list[Problem]) -> Config:
         external_dirs=tuple(root for root in roots if os.path.isdir(root) and root != (home / layout.SKILLS).resolve()),
         toolsets=frozenset(_names(reader.own.get("toolsets"))),
         curator_enabled=reader.flag("curator", "enabled"),
-        interval_hours=reader.number("curator", "interval_hours", 168)[0],
-        stale_days=reader.number("curator", "stale_after_days", stale)[0],
-        archive_days=reader.number("curator", "archive_after_days", archive)[0],
-        prune_builtins=reader.flag("curator", "prune_builtins"),
+        interval_hours=curator["interval_hours"][0],
+        stale_days=curator["stale_after_days"][0],
+        archive_days=curator["archive_after_days"][0],
+        prune_builtins=reader.flag("curator", "prune_builtins") and not unsure,
+        assumed=(*assumed, *["prune_builtins"] * unsure),
+        newer=newer,
         readable=reader.readable,
     )
 
@@ -84,18 +96,20 @@ class _Reader:
         return {}
 
     def flag(self, section: str, key: str) -> bool:
-        value, source = self._find(section, key)
+        value, source = self.find(section, key)
         return bool(value) if source else True
 
-    def number(self, section: str, key: str, default: int) -> tuple[int, str]:
-        value, source = self._find(section, key)
+    def number(self, section: str, key: str, default: int, least: int = 1) -> tuple[int, str]:
+        value, source = self.find(section, key)
         if not source:
-            return default, "Hermes default" if self.readable else "Hermes default, assumed"
+            return default, _DEFAULT if self.readable else f"{_DEFAULT}, assumed"
         digits = re.fullmatch(r"\s*([0-9]{1,12})(?:\.0*)?\s*", self.expand(str(value)))
-        if digits and int(digits[1]) > 0:
+        if digits and int(digits[1]) >= least:
             return int(digits[1]), source
-        self._report(source, f"{section}.{key} should be a whole number above 0, not {value!r}; assuming {default:,}")
-        return default, "Hermes default, assumed"
+        self._report(
+            source, f"{section}.{key} should be a whole number from {least} up, not {value!r}; assuming {default:,}"
+        )
+        return default, f"{_DEFAULT}, assumed"
 
     def expand(self, text: str, bare: bool = False) -> str:
         """Fill in `${VAR}`, and `$VAR` if `bare`. The home's .env overrides the environment."""
@@ -111,7 +125,7 @@ class _Reader:
         pattern = r"\$\{(\w+)\}|\$(\w+)" if bare else r"\$\{(\w+)\}"
         return re.sub(pattern, lambda match: values.get(match[match.lastindex or 1]) or match[0], text)
 
-    def _find(self, section: str, key: str) -> tuple[object, str]:
+    def find(self, section: str, key: str) -> tuple[object, str]:
         for source, data in self._layers:
             value = self.section(data, section, source).get(key)
             if value is not None:

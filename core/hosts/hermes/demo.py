@@ -30,7 +30,11 @@ def build_demo(folder: Path, now: datetime) -> Demo:
     removed = tuple(map(dated, story["removed"]))
     entries = {"memory": [*removed, *story["memory"]], "user": story["user"]}
     contents = {path: DELIMITER.join(map(dated, entries[target])) for target, path in layout.MEMORY_FILES.items()}
-    contents |= {f"{path}.lock": "" for path in layout.LOCKED}
+    contents |= {f"{path}.lock": "" for path in layout.LOCKED} | {layout.JOBS_LOCK: ""}
+    merged = today - timedelta(story["consolidated"].pop("days"))
+    contents[f"{layout.REPORTS}/{merged:%Y%m%d-%H%M%S}/run.json"] = json.dumps(
+        {"started_at": merged.isoformat(), "consolidated": [story["consolidated"]]}
+    )
     contents |= {
         layout.CONFIG: f"skills:\n  disabled: {json.dumps(story['disabled'])}\n",
         layout.USAGE: usage.render_usage(
@@ -40,7 +44,9 @@ def build_demo(folder: Path, now: datetime) -> Demo:
         layout.HUB: json.dumps(
             {"version": 1, "installed": {name: {} for name, row in skills.items() if row["origin"] == "hub"}}
         ),
-        layout.CURATOR_STATE: json.dumps({"last_run_at": (today - timedelta(5)).isoformat(), "paused": False}),
+        layout.CURATOR_STATE: json.dumps(
+            {"last_run_at": (today - timedelta(5)).isoformat(), "paused": False}, indent=2
+        ),
         layout.JOBS: json.dumps(
             {"jobs": [{"id": f"job{n}", "skills": [job["skill"]], **job} for n, job in enumerate(story["cron"])]}
         ),

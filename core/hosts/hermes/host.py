@@ -1,29 +1,40 @@
 """A Hermes home, behind the Host protocol."""
 
 import os
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
 from datetime import datetime
+from itertools import chain, islice
 from pathlib import Path
 
-from trimtab.core.domain.intents import Intent, MergeSkills, MoveEntry, Place
+from trimtab.core.domain.change import Step
+from trimtab.core.domain.intents import Intent, RebuildRecords, Reference
 from trimtab.core.domain.memory import Target
 from trimtab.core.domain.settings import Settings
-from trimtab.core.domain.skills import SKILL_FILE
+from trimtab.core.domain.skills import SKILL_FILE, Skill
 from trimtab.core.domain.snapshot import Problem, Snapshot
-from trimtab.core.hosts.hermes import index, layout, prompt_filter
+from trimtab.core.hosts.hermes import backups, index, layout, locking, prompt_filter, reverting
 from trimtab.core.hosts.hermes.catalog import Catalog
-from trimtab.core.hosts.hermes.clock import restart_clocks
 from trimtab.core.hosts.hermes.config import read_config
+from trimtab.core.hosts.hermes.forecast import curator_of
+from trimtab.core.hosts.hermes.jobs import follow_jobs
 from trimtab.core.hosts.hermes.memory_files import read_memory
+from trimtab.core.hosts.hermes.mismatches import mismatches
+from trimtab.core.hosts.hermes.past import HermesPast
+from trimtab.core.hosts.hermes.salvage import salvage
 from trimtab.core.hosts.hermes.scan import Scanner
+from trimtab.core.hosts.hermes.sharing import Sharing, profile_name
 from trimtab.core.hosts.hermes.sidecars import read_sidecars
-from trimtab.core.hosts.hermes.staging import stage_destination, stage_merge
-from trimtab.core.hosts.hermes.usage import revert_usage
-from trimtab.core.hosts.protocol import Deltas
+from trimtab.core.hosts.hermes.staging import Staging
+from trimtab.core.hosts.hermes.usage import render_usage
+from trimtab.core.hosts.protocol import Deltas, Past
 from trimtab.core.journal.draft import Draft
 from trimtab.core.memory import bank
 from trimtab.core.memory.document import MemoryDocument
-from trimtab.core.memory.edits import MemoryEdits, revert_entries
+from trimtab.core.memory.edits import MemoryEdits
+from trimtab.core.skills.redirects import Redirects
+from trimtab.core.text.files import MAX_DATA_BYTES, digest, read_bytes, read_text
+from trimtab.core.text.words import count
 
 _READ_FILES = (layout.CONFIG, layout.HUB, layout.JOBS, *layout.LOCKED)
 _TOP_LEVEL = frozenset({path.partition("/")[0] for path in _READ_FILES} | {".env", layout.STATE})
@@ -36,7 +47,9 @@ class HermesHost:
 
     def __init__(self, home: Path) -> None:
         self.home = home
-        self.profile = home.name if home.parent.name == "profiles" else "default"
+        self.profile = profile_name(home)
+        usual = f"profiles/{home.name}" if home.parent.name == "profiles" else ".hermes"
+        self.spellings: Sequence[str] = (str(home), usual, "$HERMES_HOME", "${HERMES_HOME}", "/opt/data")
         self._scanner = Scanner()
 
     def read(self, settings: Settings, now: datetime) -> Snapshot:
@@ -51,7 +64,10 @@ class HermesHost:
         scans = [self._scanner.scan(folder) for folder in (root, *config.external_dirs)]
         archive = self._scanner.scan(root, layout.ARCHIVE)
         listing = index.build_index(scans, config)
-        skills = Catalog(scans, archive, listing, config, sidecars).skills(now)
+        skills = Catalog(scans, archive, listing, config, sidecars, Sharing(self.home)).skills(now)
+        curator = curator_of(skills, config, sidecars, problems, now)
+        all_seen = config.readable and not any(scan.faults for scan in (*scans, archive))
+        wrong = tuple(mismatches(skills, sidecars, all_seen and not any(skill.problem for skill in skills)))
         problems += [self._problem(fault.path, fault.cause) for scan in (*scans, archive) for fault in scan.faults]
         problems += [self._problem(f"{s.key}/{SKILL_FILE}", s.problem) for s in skills if s.problem and s.live]
         files = [self.home / path for path in _READ_FILES]
@@ -59,14 +75,14 @@ class HermesHost:
             os.path.dirname(os.path.realpath(file)) for file in files
         }
         folders = set(filter(os.path.isdir, folders)).union(*(scan.folders for scan in (*scans, archive)))
-        return Snapshot(now, memory, tuple(skills), listing.total, tuple(problems), frozenset(folders))
+        return Snapshot(now, memory, tuple(skills), listing.total, tuple(problems), frozenset(folders), curator, wrong)
 
     def concerns(self, path: Path) -> bool:
         """The top of a live home is busy with databases and logs."""
         return path.name in _TOP_LEVEL if path.parent == self.home else not path.name.endswith((".lock", ".tmp"))
 
-    def locks(self) -> list[Path]:
-        return [lock for path in layout.LOCKED if (lock := self.home / f"{path}.lock").parent.is_dir()]
+    def locks(self, steps: Sequence[Step]) -> list[Path]:
+        return locking.locks(self.home, steps)
 
     def size_of(self, memory_text: str) -> int:
         return MemoryDocument(memory_text).chars
@@ -75,15 +91,7 @@ class HermesHost:
         return MemoryEdits(snapshot, self._bank_pointer()).apply_all(intents)
 
     def stage(self, intents: Sequence[Intent], snapshot: Snapshot, draft: Draft) -> list[str]:
-        notes = []
-        for intent in intents:
-            if isinstance(intent, MoveEntry):
-                stage_destination(intent, snapshot, draft)
-                if intent.destination.place is Place.SKILL:
-                    notes += self._restart_clocks([intent.destination.name], snapshot, draft)
-            elif isinstance(intent, MergeSkills):
-                stage_merge(intent, snapshot, draft)
-                notes += self._restart_clocks([intent.survivor.path], snapshot, draft)
+        notes = Staging(self.home, self.spellings, snapshot, draft).stage(intents)
         edits = MemoryEdits(snapshot, self._bank_pointer())
         touched = {target for deltas in edits.apply_all(intents) for target in deltas}
         for target in (Target.USER, Target.MEMORY):  # entries move only to the user's file, so it goes first
@@ -94,30 +102,36 @@ class HermesHost:
         return notes
 
     def revert(self, path: str, before: str, after: str, current: str) -> str | None:
-        if path in layout.MEMORY_FILES.values():
-            return revert_entries(path, before, after, current)
-        if path == layout.USAGE:
-            return revert_usage(before, after, current)
-        return bank.revert_notes(path, before, after, current) if path.startswith(f"{bank.FOLDER}/") else None
+        return reverting.revert(path, before, after, current)
 
-    def after_undo(self, returned: Sequence[str], snapshot: Snapshot, draft: Draft) -> list[str]:
-        path = layout.MEMORY_FILES[Target.MEMORY]
-        pointers = list(filter(bank.is_pointer, snapshot.file(Target.MEMORY).entries))
-        if draft.touches(bank.FOLDER) and bank.keep_reachable(draft) and pointers:
-            document = MemoryDocument(draft.text(path) or "")
-            document.add(pointers[0])
-            draft.write(path, document.render(), 0o600)
-        edited = [
-            s.path for s in snapshot.skills if s.live and draft.rewrites(f"{layout.SKILLS}/{s.path}/{SKILL_FILE}")
-        ]
-        moved = [folder.removeprefix(f"{layout.SKILLS}/") for folder in returned]
-        return self._restart_clocks([*moved, *edited] if returned else [], snapshot, draft)
+    def after_undo(
+        self, returning: Sequence[Skill], going: Sequence[Skill], snapshot: Snapshot, draft: Draft
+    ) -> list[str]:
+        return reverting.after_undo(self.home, returning, going, snapshot, draft)
+
+    def job_references(self, redirects: Redirects) -> list[Reference]:
+        source = read_text(self.home / layout.JOBS, MAX_DATA_BYTES)
+        return [] if source is None else follow_jobs(source, redirects)[1]
+
+    def past(self) -> Past:
+        return HermesPast(self.home)
+
+    def rebuilt_records(self, last_written: Callable[[str], bytes], now: datetime) -> tuple[RebuildRecords, str]:
+        damaged = read_bytes(self.home / layout.USAGE) or b""
+        name = layout.USAGE.rpartition("/")[2]
+        saved = (file.data for backup in backups.backups(self.home) for file in backups.files_in(backup, name.__eq__))
+        found = salvage(damaged, chain([last_written(layout.USAGE)], islice(saved, 1)), now)
+        pins = [key for key, record in found.records.items() if record.get("pinned")]
+        account = f"Pins recovered: {', '.join(pins) or 'none'}. {count(len(found.records), 'record')} recovered" + (
+            f", {len(found.filled):,} of them from an older copy." if found.filled else "."
+        )
+        return RebuildRecords(digest(damaged), render_usage(found.records, None)), account
 
     def notices(self, paths: Sequence[str]) -> list[str]:
         notes = []
         if any(path in layout.MEMORY_FILES.values() for path in paths):
             notes.append("Hermes sees memory changes in its next conversation.")
-        if any(path.startswith(f"{layout.SKILLS}/") for path in paths):
+        if any(re.match(rf"{layout.SKILLS}/(?!\.)|{layout.SKILLS}/{layout.ARCHIVE}/", path) for path in paths):
             notes.append("A running Hermes keeps its old skills index until it restarts.")
         return notes
 
@@ -126,10 +140,6 @@ class HermesHost:
 
     def index_view(self, description: str) -> str:
         return index.index_view(description)
-
-    def _restart_clocks(self, paths: Sequence[str], snapshot: Snapshot, draft: Draft) -> list[str]:
-        names = [skill.name for skill in snapshot.skills if skill.path in paths and skill.origin.owned]
-        return restart_clocks(self.home, names, snapshot.taken, draft) if names else []
 
     def _bank_pointer(self) -> str:
         """Anywhere but in the usual place, Hermes runs with its home in a variable."""

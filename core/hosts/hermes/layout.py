@@ -12,7 +12,15 @@ USAGE = "skills/.usage.json"
 BUNDLED = "skills/.bundled_manifest"
 HUB = "skills/.hub/lock.json"
 CURATOR_STATE = "skills/.curator_state"
+SUPPRESSED = "skills/.curator_suppressed"
+BACKUPS = "skills/.curator_backups"
+REPORTS = "logs/curator"
 JOBS = "cron/jobs.json"
+JOBS_LOCK = "cron/.jobs.lock"
+# Only versions after 0.19.0 have these three.
+SKILL_LOCKS = "skills/.locks"
+LEDGER = "skills/.curator_ledger.jsonl"
+LEDGER_BLOBS = ".curator_backups/blobs"
 STATE = "trimtab"
 
 LOCKED = (*MEMORY_FILES.values(), USAGE)  # each has a `.lock` beside it

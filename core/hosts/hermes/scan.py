@@ -1,6 +1,7 @@
 """Find the skill folders under a root as Hermes does, re-reading only the files that changed."""
 
 import os
+import re
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +9,7 @@ from msgspec import Struct
 
 from trimtab.core.domain.errors import Unreadable
 from trimtab.core.domain.skills import SKILL_FILE
+from trimtab.core.hosts.hermes.layout import ARCHIVE
 from trimtab.core.skills.frontmatter import parse_skill
 from trimtab.core.skills.package import GENERATED, MAX_DEPTH
 from trimtab.core.text.files import plain, read_text
@@ -15,7 +17,7 @@ from trimtab.core.text.files import plain, read_text
 MAX_SKILLS = 50_000
 
 _SKIPPED = GENERATED | {".github", ".hub", ".archive", "site-packages", ".tox", ".nox"}
-_SUPPORT = frozenset({"references", "templates", "assets", "scripts"})
+SUPPORT = frozenset({"references", "templates", "assets", "scripts"})
 _CATEGORY_FILE = "DESCRIPTION.md"
 
 
@@ -42,7 +44,8 @@ class Found(Struct, frozen=True):
 
     @property
     def name(self) -> str:
-        return str(self.head.fields.get("name", self.folder_name))
+        unnamed = unsuffixed(self.folder_name) if self.path.startswith(f"{ARCHIVE}/") else self.folder_name
+        return str(self.head.fields.get("name", unnamed))
 
 
 class Scan(Struct, frozen=True):
@@ -50,6 +53,11 @@ class Scan(Struct, frozen=True):
     categories: dict[str, str]  # their descriptions
     folders: set[str]
     faults: list[Unreadable]
+
+
+def unsuffixed(folder_name: str) -> str:
+    """An archived folder's name without the time that Hermes adds when the name is taken."""
+    return re.sub(r"(?<=.)-\d{14}$", "", folder_name)
 
 
 def is_scanned(folder_name: str) -> bool:
@@ -92,7 +100,7 @@ class Scanner:
         for name, entry in entries.items():
             if name in _SKIPPED or name == SKILL_FILE:
                 continue
-            if is_skill and name in _SUPPORT:
+            if is_skill and name in SUPPORT:
                 continue
             link = entry.is_symlink()
             if not (link or entry.is_dir()):

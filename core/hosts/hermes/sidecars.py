@@ -1,7 +1,6 @@
 """The files beside the skills that say who owns them, how they are used, and what depends on them."""
 
 import posixpath
-import re
 from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
@@ -12,23 +11,13 @@ from msgspec import Struct
 from trimtab.core.domain.errors import Unreadable
 from trimtab.core.domain.snapshot import Problem
 from trimtab.core.hosts.hermes import layout
+from trimtab.core.hosts.hermes.curator_state import parse_state
+from trimtab.core.hosts.hermes.jobs import Job, parse_jobs
 from trimtab.core.hosts.hermes.usage import ACTIVITY, moment, parse_usage
 from trimtab.core.text.files import BOM, MAX_DATA_BYTES, parse_json, plain, read_text
 
 T = TypeVar("T")
-
-
-class Job(Struct, frozen=True):
-    name: str
-    skills: tuple[str, ...]  # as written: a name, a category path or an absolute path
-    paths: str  # its working folder, script and prompt, which may reach into a skill's folder
-
-    def uses(self, name: str, path: str) -> bool:
-        if name in self.skills or any(
-            ref in (path, posixpath.basename(path)) or ref.endswith(f"/{path}") for ref in self.skills
-        ):
-            return True
-        return f"skills/{path}" in self.paths and bool(re.search(rf"skills/{re.escape(path)}(?![\w-])", self.paths))
+_BOM = "starts with a byte order mark"
 
 
 class Sidecars(Struct, frozen=True):
@@ -37,8 +26,13 @@ class Sidecars(Struct, frozen=True):
     hub_names: frozenset[str]
     hub_paths: frozenset[str]
     jobs: tuple[Job, ...]
-    last_run: datetime | None
+    curator: dict[str, Any]
+    usage_fault: str | None  # why Hermes reads .usage.json as empty
     unreadable: tuple[str, ...]  # files without which it is not known what may be changed
+
+    @property
+    def last_run(self) -> datetime | None:
+        return moment(self.curator.get("last_run_at"))
 
 
 def read_sidecars(home: Path, problems: list[Problem]) -> Sidecars:
@@ -54,22 +48,25 @@ def read_sidecars(home: Path, problems: list[Problem]) -> Sidecars:
             return absent
 
     usage: dict[str, Any] = read(layout.USAGE, lambda source: _usage(source, problems), {})
+    fault = next(
+        (one.message for one in problems if one.path == layout.USAGE and (unreadable or _BOM in one.message)), None
+    )
     bundled: frozenset[str] = read(layout.BUNDLED, _bundled, frozenset())
     hub: dict[str, str] = read(layout.HUB, _hub, {})
-    jobs: tuple[Job, ...] = read(layout.JOBS, _jobs, ())
+    jobs: tuple[Job, ...] = read(layout.JOBS, parse_jobs, ())
     needed = tuple(unreadable)
-    last_run = read(layout.CURATOR_STATE, _last_run, None)
+    curator: dict[str, Any] = read(layout.CURATOR_STATE, parse_state, {})
     hub_paths = frozenset(
         posixpath.normpath(path).removeprefix(f"{home / layout.SKILLS}/") for path in hub.values() if path
     )
-    return Sidecars(usage, bundled, frozenset(hub), hub_paths, jobs, last_run, needed)
+    return Sidecars(usage, bundled, frozenset(hub), hub_paths, jobs, curator, fault, needed)
 
 
 def _usage(source: str, problems: list[Problem]) -> dict[str, Any]:
     records = parse_usage(source)
     if source.startswith(BOM):
         effect = "Hermes 0.19.0 reads it as empty and will wipe its pins"
-        problems.append(Problem(layout.USAGE, f"starts with a byte order mark, so {effect}; save it without one"))
+        problems.append(Problem(layout.USAGE, f"{_BOM}, so {effect}"))
     undated = [
         f"{key}.{field} is {record[field]!r}"
         for key, record in records.items()
@@ -98,27 +95,3 @@ def _hub(source: str) -> dict[str, str]:
         name: str(entry.get("install_path") or "") if isinstance(entry, dict) else ""
         for name, entry in installed.items()
     }
-
-
-def _jobs(source: str) -> tuple[Job, ...]:
-    data = parse_json(source, layout.JOBS)
-    jobs = data.get("jobs", []) if isinstance(data, dict) else data
-    if not isinstance(jobs, list):
-        raise Unreadable(layout.JOBS, "should be a JSON object with a `jobs` list")
-    return tuple(_job(job) for job in jobs if isinstance(job, dict))
-
-
-def _job(job: dict[str, Any]) -> Job:
-    named = job.get("skill") if job.get("skills") is None else job["skills"]
-    refs = (
-        str(ref).strip().removesuffix("/SKILL.md").strip("/")
-        for ref in (named if isinstance(named, list) else [named])
-        if ref
-    )
-    paths = "\n".join(str(job.get(field) or "") for field in ("workdir", "script", "prompt"))
-    return Job(str(job.get("name") or job.get("id") or "unnamed"), tuple(refs), paths)
-
-
-def _last_run(source: str) -> datetime | None:
-    data = parse_json(source, layout.CURATOR_STATE)
-    return moment(data.get("last_run_at")) if isinstance(data, dict) else None

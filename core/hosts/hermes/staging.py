@@ -1,138 +1,235 @@
-"""Turn intents into changes to a Hermes home's files."""
+"""Turn intents about skills into changes to a Hermes home's files."""
 
-import re
-from collections import Counter
 from collections.abc import Sequence
-from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
 from trimtab.core.domain.change import MoveFolder
+from trimtab.core.domain.curator import Fix, Pause
 from trimtab.core.domain.errors import Outdated, Refused
-from trimtab.core.domain.intents import CopiedFile, LinkedFile, MergeSkills, MoveEntry, Place
+from trimtab.core.domain.intents import (
+    AdoptSkill,
+    AgeSkill,
+    ArchiveSkill,
+    DeleteSkill,
+    Departure,
+    Holder,
+    Intent,
+    MendRecord,
+    MergeSkills,
+    MoveEntry,
+    PauseCurator,
+    PinSkill,
+    Place,
+    RebuildRecords,
+    RecordPass,
+    RestoreSkill,
+    WriteSkill,
+    leaving,
+)
 from trimtab.core.domain.skills import SKILL_FILE, Skill, State
 from trimtab.core.domain.snapshot import Snapshot
-from trimtab.core.hosts.hermes import layout, usage
-from trimtab.core.hosts.hermes.catalog import usage_keys
-from trimtab.core.hosts.hermes.scan import is_scanned
-from trimtab.core.journal.draft import Content, Draft
+from trimtab.core.hosts.hermes import layout, skill_files, usage
+from trimtab.core.hosts.hermes.curator_state import KEEP_PROPOSING, parse_state, pause_of, write_state
+from trimtab.core.hosts.hermes.jobs import follow_jobs, parse_jobs
+from trimtab.core.hosts.hermes.records import Records
+from trimtab.core.hosts.hermes.skill_files import at
+from trimtab.core.journal.draft import Draft
 from trimtab.core.memory import bank
 from trimtab.core.memory.destinations import taken_names, title_of
 from trimtab.core.skills import from_memory
-from trimtab.core.skills.frontmatter import parse_skill
-from trimtab.core.skills.merge import MAX_SKILL_CHARS
-from trimtab.core.skills.merge_header import MAX_DESCRIPTION
+from trimtab.core.skills.redirects import Redirects
+from trimtab.core.text.files import digest
 
-_SKILL_NAME = re.compile(r"[a-z0-9][a-z0-9._-]{0,63}")
 _NEW_SKILLS = "procedures"  # the category of skills made from memory
+_NAMED = 10  # skills per transition, in the summary that Hermes shows
 
 
-def stage_destination(intent: MoveEntry, snapshot: Snapshot, draft: Draft) -> None:
-    destination, text = intent.destination, intent.entry.text
-    if destination.place in (Place.TOPIC, Place.HANDOFF):
-        bank.file_note(draft, destination, text, snapshot.taken)
-    elif destination.place is Place.SKILL:
-        path = f"{layout.SKILLS}/{destination.name}/{SKILL_FILE}"
-        _write_skill(draft, path, from_memory.with_section(draft.text(path) or "", title_of(text), text))
-    elif destination.place is Place.NEW_SKILL:
-        name = destination.name
-        if not _SKILL_NAME.fullmatch(name) or not is_scanned(name):
-            raise Refused(f"{name!r} cannot name a Hermes skill. Use up to 64 lowercase letters, digits and hyphens.")
-        folder = f"{layout.SKILLS}/{_category(snapshot)}{name}"
-        if name in taken_names(snapshot) or (draft.text(f"{folder}/{SKILL_FILE}") is None and draft.exists(folder)):
-            raise Outdated(f"There is already a skill or folder called {name}. Pick another name.")
-        path = f"{folder}/{SKILL_FILE}"
-        begun = draft.text(path)  # by an earlier item of the same change
-        title = title_of(text)
-        _write_skill(
-            draft,
-            path,
-            from_memory.with_section(begun, title, text) if begun else from_memory.new_skill(name, title, text),
-        )
+class Staging:
+    """The gate has passed these intents, so the skills that they name exist."""
 
+    def __init__(self, home: Path, spellings: Sequence[str], snapshot: Snapshot, draft: Draft) -> None:
+        self._home, self._spellings, self._snapshot, self._draft = home, spellings, snapshot, draft
+        self._records = Records(home, snapshot, draft)
+        self._aged: list[AgeSkill] = []
 
-def _category(snapshot: Snapshot) -> str:
-    """A new skill must not land inside another skill, or behind a link."""
-    usable = not any(
-        skill.path == _NEW_SKILLS or (skill.path.startswith(f"{_NEW_SKILLS}/") and not skill.origin.owned)
-        for skill in snapshot.skills
-    )
-    return f"{_NEW_SKILLS}/" if usable else ""
+    def stage(self, intents: Sequence[Intent]) -> list[str]:
+        """Whatever takes a skill's place is complete before that skill leaves."""
+        departures = [intent for intent in intents if isinstance(intent, Departure)]
+        for intent in intents:
+            self._stage(intent)
+        for departure in departures:
+            self._follow(departure)
+        for departure in departures:
+            self._depart(departure)
+        return self._records.save()
 
+    def _stage(self, intent: Intent) -> None:
+        records = self._records
+        match intent:
+            case MoveEntry():
+                self._receive(intent)
+            case MergeSkills():
+                survivor = self._skill(intent.survivor.path)
+                skill_files.write_files(self._draft, survivor.path, intent.files, self._snapshot, strict=False)
+                records.hand_over(survivor, [self._skill(ref.path) for ref in intent.absorbed])
+                records.restart_clocks([survivor.name])
+            case WriteSkill():
+                self._write(intent)
+            case RestoreSkill():
+                self._restore(intent)
+            case AgeSkill():
+                self._aged.append(intent)
+                if intent.to is State.ARCHIVED:
+                    self._archive(self._skill(intent.skill.path))
+                else:
+                    records.set_state(intent.name, intent.to)
+            case RecordPass():
+                self._stamp(intent)
+            case PinSkill(pinned=True):
+                records.of(self._skill(intent.path).name)["pinned"] = True
+            case PinSkill():
+                for record in usage.records_under(records.all, records.keys_of(self._skill(intent.path))):
+                    record |= {"pinned": False} if record.get("pinned") else {}
+            case AdoptSkill():
+                self._adopt(self._skill(intent.path))
+            case PauseCurator():
+                self._pause(intent.pause)
+            case MendRecord():
+                self._mend(intent)
+            case RebuildRecords():
+                found = self._draft.original(layout.USAGE)
+                if found is None or digest(found.data) != intent.digest:
+                    raise Outdated(f"{layout.USAGE} has changed since this repair was proposed.")
+                self._draft.write(layout.USAGE, intent.text, 0o600)
 
-def stage_merge(intent: MergeSkills, snapshot: Snapshot, draft: Draft) -> None:
-    """The survivor is complete before anything is archived."""
-    folder = f"{layout.SKILLS}/{intent.survivor.path}"
-    for file in intent.files:
-        path = f"{folder}/{file.path}"
-        if isinstance(file, CopiedFile):
-            source = draft.content(f"{layout.SKILLS}/{file.skill}/{file.source}")
-            draft.put(path, source and Content(source.data, source.mode & 0o777))
-        elif isinstance(file, LinkedFile):
-            draft.put(path, Content(file.target.encode(), 0o777, link=True))
-        elif file.path == SKILL_FILE:
-            _write_skill(draft, path, file.text)
+    def _skill(self, path: str) -> Skill:
+        if (skill := self._snapshot.skill_at(path)) is None:
+            raise Outdated(f"there is no skill at {path}.")
+        return skill
+
+    def _receive(self, intent: MoveEntry) -> None:
+        destination, text, draft = intent.destination, intent.entry.text, self._draft
+        if destination.place in (Place.TOPIC, Place.HANDOFF):
+            bank.file_note(draft, destination, text, self._snapshot.taken)
+            return
+        if destination.place is Place.USER:
+            return
+        folder = name = destination.name
+        if destination.place is Place.SKILL:
+            self._records.restart_clocks([self._skill(folder).name])
         else:
-            draft.write(path, file.text, file.mode)
-    skills = {skill.path: skill for skill in reversed(snapshot.skills) if skill.live}
-    absorbed = [skills[ref.path] for ref in intent.absorbed]
-    for skill in absorbed:
-        draft.folder(MoveFolder(f"{layout.SKILLS}/{skill.path}", _archive_path(skill, snapshot.taken, draft)))
-    _hand_over_usage(skills[intent.survivor.path], absorbed, snapshot, draft)
+            skill_files.check_name(name)
+            folder = f"{self._category()}{name}"
+            if name in taken_names(self._snapshot) or (draft.exists(at(folder)) and not draft.touches(at(folder))):
+                raise Outdated(f"There is already a skill or folder called {name}. Pick another name.")
+        begun, title = draft.text(at(folder, SKILL_FILE)), title_of(text)
+        body = from_memory.with_section(begun, title, text) if begun else from_memory.new_skill(name, title, text)
+        skill_files.write_skill(draft, folder, body, self._snapshot)
 
+    def _category(self) -> str:
+        """A new skill must not land inside another skill, or behind a link."""
+        usable = not any(
+            skill.path == _NEW_SKILLS or (skill.path.startswith(f"{_NEW_SKILLS}/") and not skill.origin.owned)
+            for skill in self._snapshot.skills
+        )
+        return f"{_NEW_SKILLS}/" if usable else ""
 
-def _archive_path(skill: Skill, now: datetime, draft: Draft) -> str:
-    """Named as Hermes names it, so that Hermes can restore it."""
-    plain = path = f"{layout.SKILLS}/{layout.ARCHIVE}/{skill.folder.name}"
-    while draft.exists(path):
-        path = f"{plain}-{now.astimezone(UTC):%Y%m%d%H%M%S}"
-        now += timedelta(seconds=1)
-    return path
+    def _write(self, intent: WriteSkill) -> None:
+        if intent.digest is None:
+            *categories, name = intent.path.split("/")
+            for category in categories:
+                skill_files.check_name(category, "category")
+            skill_files.check_name(name)
+            skill_files.check_vacant(self._home, intent.path, self._draft)
+            if self._snapshot.own_skill("/".join(categories)):
+                raise Refused(f"{'/'.join(categories)} is a skill, not a category.")
+            self._records.all.pop(name, None)  # a record left by an earlier skill would age this one
+        else:
+            self._records.patched(self._skill(intent.path).name)
+        skill_files.write_files(self._draft, intent.path, intent.files, self._snapshot, strict=True)
 
+    def _follow(self, intent: Departure) -> None:
+        redirects, draft = Redirects.of(intent, self._snapshot, self._spellings), self._draft
+        rewritten = [one for one in intent.references if one.left is None]
+        for where, part in dict.fromkeys((one.where, one.part) for one in rewritten if one.holder is Holder.SKILL):
+            if (text := draft.text(at(where, part))) is not None:
+                draft.write(at(where, part), redirects.in_skill(text, self._skill(where), part).text)
+        if (source := draft.text(layout.JOBS)) is None:
+            return
+        source = follow_jobs(source, redirects, {one.where for one in rewritten if one.holder is Holder.JOB})[0]
+        draft.write(layout.JOBS, source)
+        for job in parse_jobs(source):
+            for skill in redirects.skills.values():
+                if job.uses(skill.name if skill.name in redirects.names else None, skill.path):
+                    why = next((f": {one.left}" for one in intent.references if one.where == job.name and one.left), "")
+                    raise Refused(f"The cron job “{job.name}” would be left without {skill.name}{why}.")
 
-def _hand_over_usage(survivor: Skill, absorbed: Sequence[Skill], snapshot: Snapshot, draft: Draft) -> None:
-    source = draft.text(layout.USAGE)
-    records = usage.parse_usage(source)
-    names = Counter(skill.name for skill in snapshot.skills if skill.live)
-    own = usage_keys(survivor.name, survivor.path, names)
-    keys = dict.fromkeys(
-        key for skill in absorbed for key in usage_keys(skill.name, skill.path, names) if key not in own
-    )
+    def _depart(self, intent: Departure) -> None:
+        for skill in (self._skill(ref.path) for ref in leaving(intent)):
+            if isinstance(intent, MergeSkills | ArchiveSkill):
+                self._archive(skill)
+            elif isinstance(intent, DeleteSkill):
+                skill_files.delete(self._draft, skill)
+                if not any(other.name == skill.name and other is not skill for other in self._snapshot.skills):
+                    for key in self._records.keys_of(skill):
+                        self._records.all.pop(key, None)
+                elif skill.live and len(self._snapshot.named(skill.name)) == 1:
+                    self._records.archived(skill)  # the record now belongs to the copy in the archive
 
-    def record(name: str) -> usage.Record:
-        if not isinstance(records.get(name), dict):
-            records[name] = usage.new_record(snapshot.taken)
-        return records[name]  # type: ignore[no-any-return]
+    def _archive(self, skill: Skill) -> None:
+        skill_files.archive(self._draft, skill, self._snapshot.taken)
+        self._records.archived(skill)
 
-    if history := usage.records_under(records, keys):
-        usage.inherit(record(survivor.name), history)
-    for name, going in Counter(skill.name for skill in absorbed).items():
-        if going == names[name]:  # otherwise a live skill still shares the record
-            record(name).update(state=State.ARCHIVED.value, archived_at=snapshot.taken.isoformat())
-    if records != usage.parse_usage(source):
-        draft.write(layout.USAGE, usage.render_usage(records, source), 0o600)
+    def _restore(self, intent: RestoreSkill) -> None:
+        skill_files.check_vacant(self._home, intent.to, self._draft)
+        self._draft.folder(MoveFolder(at(intent.skill.path), at(intent.to)))
+        for skill in self._snapshot.skills:
+            if not skill.live and f"{skill.path}/".startswith(f"{intent.skill.path}/"):
+                self._records.restored(skill)
 
+    def _adopt(self, skill: Skill) -> None:
+        record = self._records.of(skill.name)
+        record["created_by"] = "agent"
+        if not any(usage.moment(record.get(field)) for field in ("created_at", *usage.ACTIVITY)):
+            record["created_at"] = self._snapshot.taken.isoformat()
+        self._records.restart_clocks([skill.name])
 
-def _write_skill(draft: Draft, path: str, text: str) -> None:
-    """Refuse what Hermes's own skill tool would, unless the file already had that fault."""
-    before = draft.text(path)
-    known = _faults(before) if before else []
-    if faults := [fault for fault in _faults(text) if fault not in known]:
-        raise Refused(f"{path} would not be a valid skill: {faults[0]}.")
-    if before and parse_skill(before).fields.get("name") != parse_skill(text).fields.get("name"):
-        raise Refused(f"{path} must keep its name: its usage record and whatever refers to it go by that.")
-    draft.write(path, text)
+    def _stamp(self, intent: RecordPass) -> None:
+        for name in set(intent.unrecorded) & set(self._snapshot.curator.unrecorded):
+            self._records.of(name)
+        done = []
+        for state, word in ((State.ARCHIVED, "archived"), (State.STALE, "marked stale"), (State.ACTIVE, "reactivated")):
+            if names := [one.name for one in self._aged if one.to is state]:
+                done.append(f"{len(names)} {word} ({', '.join(names[:_NAMED])}{', …' * (len(names) > _NAMED)})")
+        fields = parse_state(self._draft.text(layout.CURATOR_STATE))
+        fields |= {
+            "last_run_at": self._snapshot.taken.isoformat(),
+            "run_count": usage.counter(fields, "run_count") + 1,
+            "last_run_summary": f"Trimtab: {'; '.join(done) or 'no changes'}",
+            "last_run_duration_seconds": None,
+            "last_report_path": None,
+        }
+        write_state(self._draft, fields)
 
+    def _pause(self, pause: Pause) -> None:
+        fields = parse_state(self._draft.text(layout.CURATOR_STATE))
+        if pause_of(fields) is not pause:
+            fields.pop(KEEP_PROPOSING, None)
+            fields |= {"paused": pause is not Pause.NONE} | ({KEEP_PROPOSING: True} if pause is Pause.HOST else {})
+            write_state(self._draft, fields)
 
-def _faults(source: str) -> list[str]:
-    text = parse_skill(source)
-    checks = (
-        (text.fault, text.fault),
-        ("name" not in text.fields, "its frontmatter has no name"),
-        (not text.description, "its frontmatter has no description"),
-        (len(text.description) > MAX_DESCRIPTION, f"its description is over {MAX_DESCRIPTION:,} characters"),
-        (not text.body.strip(), "it has no body"),
-        (
-            len(source) > MAX_SKILL_CHARS,
-            f"it is over {MAX_SKILL_CHARS:,} characters; put the new text in a reference file",
-        ),
-    )
-    return [str(fault) for fails, fault in checks if fails]
+    def _mend(self, intent: MendRecord) -> None:
+        records = self._records
+        if intent.fix is Fix.MARK_ARCHIVED:
+            records.set_state(intent.key, State.ARCHIVED)
+        elif intent.fix is Fix.MARK_ACTIVE:
+            records.set_state(intent.key, State.ACTIVE)
+            records.restart_clocks([intent.key])
+        elif (stray := records.all.pop(intent.key)) and intent.fix is Fix.COMBINE:
+            heir = records.of(intent.into)
+            usage.inherit(heir, [stray])
+            # Its marker would make a hand-written skill age, and its state is not the skill's.
+            unknown = stray.keys() - heir.keys() - {"created_by", "agent_created", "state", "archived_at", "created_at"}
+            heir |= {field: stray[field] for field in unknown} | ({"pinned": True} if stray.get("pinned") else {})
+            if not self._snapshot.named(intent.into):
+                records.set_state(intent.into, State.ARCHIVED)

@@ -1,6 +1,5 @@
 """skills/.usage.json: counters, pins and states. Fields that Trimtab does not know are kept."""
 
-import json
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 from typing import Any
@@ -8,7 +7,7 @@ from typing import Any
 from trimtab.core.domain.errors import Conflict, Unreadable
 from trimtab.core.domain.skills import Usage
 from trimtab.core.hosts.hermes import layout
-from trimtab.core.text.files import parse_json, plain, styled_like
+from trimtab.core.text.files import parse_json, render_json
 
 Record = dict[str, Any]
 
@@ -25,9 +24,8 @@ def parse_usage(source: str | None) -> dict[str, Any]:
 
 
 def render_usage(records: dict[str, Any], source: str | None) -> str:
-    """Laid out as Hermes does it, with the line ends of the file that it replaces."""
-    text = json.dumps(records, indent=2, sort_keys=True, ensure_ascii=False).encode(errors="backslashreplace").decode()
-    return styled_like(source or "", text + "\n" * plain(source or "").endswith("\n"))
+    """Laid out as Hermes does it."""
+    return render_json(records, source, sort_keys=True, ensure_ascii=False)
 
 
 def moment(value: object) -> datetime | None:
@@ -89,6 +87,8 @@ def revert_usage(before: str, after: str, current: str) -> str:
             continue
         if now == became:
             _set(records, key, old.get(key, _ABSENT))
+        elif became is None and now != was:
+            raise Conflict(layout.USAGE, f"a new record for {key}", "its earlier record")
         elif isinstance(now, dict) and isinstance(became, dict):
             _revert_record(key, was if isinstance(was, dict) else _blank_like(became), became, now)
     return render_usage(records, current)

@@ -7,8 +7,10 @@ import shutil
 
 import pytest
 
-from tests.homes import Home, note
+from tests.homes import Home, idle, note
 from trimtab.core.actions.applying import apply
+from trimtab.core.actions.curator.keeping import propose_deletion
+from trimtab.core.actions.curator.passes import propose_pass
 from trimtab.core.actions.merging import propose_merge
 from trimtab.core.domain.errors import TrimtabError
 from trimtab.core.domain.intents import Destination, MoveEntry, Place, RemoveEntry
@@ -26,8 +28,24 @@ def merge(home):
     home.skill("a")
     home.skill("b", "Other.\n")
     home.write("skills/b/scripts/run.sh", "echo")
-    a, b = home.open().snapshot().skills
-    return propose_merge(home.open(), a, [b]).proposal
+    snapshot = home.open().snapshot()
+    return propose_merge(home.open(), snapshot, snapshot.skills[0], snapshot.skills[1:]).proposal
+
+
+def curator_pass(home):
+    for name in "abc":
+        home.skill(f"cat/{name}")
+    home.usage({"a": idle(200), "b": idle(200), "c": idle(40)})
+    return propose_pass(home.open(), home.open().snapshot())
+
+
+def deletion(home):
+    home.skill("cat/a")
+    home.write("skills/cat/a/scripts/run.sh", "echo")
+    home.skill("z", header="related_skills: [a]\n")
+    home.usage({"a": idle(1)})
+    snapshot = home.open().snapshot()
+    return propose_deletion(home.open(), snapshot, snapshot.named("a"))
 
 
 def killed_at(sync, work):
@@ -61,10 +79,10 @@ def stopped_before(path, home, proposal):
 
 
 def without_times(tree):
-    return {path: found for path, found in tree.items() if path != "skills/.usage.json"}
+    return {path: found for path, found in tree.items() if path not in ("skills/.usage.json", "skills/.curator_state")}
 
 
-@pytest.mark.parametrize("make", [trim, merge])
+@pytest.mark.parametrize("make", [trim, merge, curator_pass, deletion])
 def test_after_a_kill_at_any_step_the_home_is_wholly_before_or_wholly_after(home, tmp_path, make):
     proposal, before, results = make(home), home.tree(), []
     for sync, copy in copies(home, tmp_path):

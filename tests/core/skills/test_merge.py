@@ -56,7 +56,7 @@ def test_no_line_of_any_body_is_lost(home, first, second, layout):
     home.skill("b", second)
     workspace = home.open()
     a, b = workspace.snapshot().skills
-    intent = propose_merge(workspace, a, [b], layout).merge.intent
+    intent = propose_merge(workspace, workspace.snapshot(), a, [b], layout).merge.intent
     result = " ".join(" ".join(file.text.split()) for file in intent.files)
     assert intent.lost_lines == ()
     assert [line for line in (first + second).split("\n") if line_key(line).lstrip("# ") not in result] == []
@@ -180,9 +180,6 @@ def test_absorbing_a_namesake_leaves_the_shared_record_alone(home):
         ("skills/.usage.json", '{"b": {"pinned": true}}', "pinned"),
         ("skills/.bundled_manifest", "b:123\n", "bundled"),
         ("skills/.hub/lock.json", '{"installed": {"other": {"install_path": "cat/b"}}}', "hub"),
-        ("cron/jobs.json", '{"jobs": [{"name": "daily", "skills": ["cat/b"]}]}', "cron job"),
-        ("cron/jobs.json", '{"jobs": [{"skill": "b", "enabled": false}]}', "cron job"),
-        ("cron/jobs.json", '{"jobs": [{"workdir": "/opt/data/skills/cat/b/scripts"}]}', "cron job"),
         ("cron/jobs.json", '{"jobs": [', "cron/jobs.json"),
         ("skills/.usage.json", '{"b": {"pinned": tr', ".usage.json"),
     ],
@@ -300,11 +297,12 @@ def test_an_edit_does_not_overwrite_what_the_agent_patched_after_it(home):
     home.skill("b")
     workspace = home.open()
     sheet = MergeSheet(workspace, Group(workspace.snapshot().skills, ()))
-    sheet.edit(sheet.propose().merge.text + "Mine.\n", sheet.propose())
+    snapshot = home.open().snapshot()
+    sheet.edit(sheet.propose(snapshot).merge.text + "Mine.\n", sheet.propose(snapshot))
     home.skill("a", "Patched.\n")
     with pytest.raises(Outdated):
-        sheet.propose()
-    assert "Patched." in sheet.propose(for_editing=True).merge.intent.lost_lines
+        sheet.propose(snapshot)
+    assert "Patched." in sheet.propose(snapshot, for_editing=True).merge.intent.lost_lines
 
 
 def test_a_job_and_its_reverse_are_not_duplicates(home):

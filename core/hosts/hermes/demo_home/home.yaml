@@ -11,18 +11,18 @@ skills:
   # devops
   deploy-shop: {origin: manual, created: 172, used: 2, uses: 37, patched: 23, patches: 6, pinned: true}
   mail-deliverability: {origin: agent, created: 0, uses: 0}
-  nginx-502-triage: {origin: agent, created: 133, used: 22, uses: 4}
+  nginx-502-triage: {origin: agent, created: 133, used: 32, uses: 4}
   pg-dump-nightly: {origin: agent, created: 112, used: 38, uses: 6, patched: 95, patches: 1, state: stale}
   postgres-backup: {origin: agent, created: 160, used: 1, uses: 48, patched: 12, patches: 3}
   systemd-timer: {origin: bundled, created: 170, used: 44, uses: 2, state: stale}
   # homelab
   docker-disk-cleanup: {origin: agent, created: 149, used: 6, uses: 14, patched: 34, patches: 2}
-  pihole-unblock: {origin: agent, created: 127, used: 8, uses: 9}
+  pihole-unblock: {origin: agent, created: 127, used: 2, uses: 9, state: stale}
   reclaim-docker-space: {origin: agent, created: 58, used: 27, uses: 3}
   renew-certificates: {origin: agent, created: 155, used: 11, uses: 4, patched: 82, patches: 1}
   upgrade-jellyfin: {origin: agent, created: 121, used: 18, uses: 4}
   upgrade-nextcloud: {origin: agent, created: 116, used: 25, uses: 3, patched: 25, patches: 1}
-  ups-battery-test: {origin: agent, created: 168, used: 79, uses: 2, state: stale}
+  ups-battery-test: {origin: agent, created: 168, used: 92, uses: 2, state: stale}
   wireguard-add-peer: {origin: agent, created: 138, used: 56, uses: 3, state: stale}
   zfs-replace-disk: {origin: manual, created: 164, used: 29, uses: 2, pinned: true}
   # media
@@ -51,14 +51,19 @@ skills:
   # archive/
   migrate-sqlite-to-postgres: {origin: agent, created: 179, used: 165, uses: 3, state: archived, archived: 74}
   plex-library-scan: {origin: agent, created: 173, used: 136, uses: 5, state: archived, archived: 45}
-  printer-wifi-reset: {origin: agent, created: 150, used: 120, uses: 1, state: archived, archived: 20}
+  printer-wifi-reset: {origin: agent, created: 150, used: 120, uses: 1, state: stale}
   spring-sale-banner: {origin: agent, created: 126, used: 104, uses: 2, state: archived, archived: 10}
+  docker-log-cleanup: {origin: agent, created: 140, used: 70, uses: 3, state: archived, archived: 33}
+
+# What Hermes's own curator merged, and when.
+consolidated: {days: 33, name: docker-log-cleanup, into: docker-disk-cleanup}
 
 disabled: [subtitle-sync]
 
 cron:
   - {name: "Morning briefing", schedule: "0 7 * * *", skill: morning-briefing}
   - {name: "Monday stock check", schedule: "30 7 * * 1", skill: low-stock-alert}
+  - {name: "Yearly peer review", schedule: "0 9 1 3 *", skill: homelab/wireguard-add-peer}
 
 # {date-N} becomes the date N days ago, as YYYY-MM-DD.
 memory:

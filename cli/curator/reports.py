@@ -1,0 +1,144 @@
+"""What the curator has done and will do."""
+
+from collections.abc import Iterator
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+from rich.text import Text
+
+from trimtab.cli import documents
+from trimtab.cli.output import emit, show, show_table
+from trimtab.cli.session import Json, open_home, warn
+from trimtab.core.actions.curator.keeping import unmanaged
+from trimtab.core.actions.curator.passes import countdowns, due
+from trimtab.core.actions.curator.restoring import Archive
+from trimtab.core.domain.curator import Pause
+from trimtab.core.domain.skills import Origin, Skill
+from trimtab.core.domain.snapshot import Snapshot
+from trimtab.core.skills.listing import Order, arrange
+from trimtab.core.text.words import count
+from trimtab.tui.present.curator import last_pass, next_pass, standing, thresholds
+from trimtab.tui.present.skills import activity, counters, name_cell, outlook, state_cell, totals
+from trimtab.tui.present.text import Hanging, ago, facts, line, safe
+
+_FEW = 5
+
+
+class UsageOrder(StrEnum):
+    ACTIVITY = "activity"
+    RECENT = "recent"
+    NAME = "name"
+
+
+def status(context: typer.Context, as_json: Json = False) -> None:
+    """Show the last and next pass, counts, pins and idle skills."""
+    workspace = open_home(context)
+    snapshot = workspace.snapshot()
+    warn(snapshot.problems)
+    curator, now = snapshot.curator, snapshot.taken
+    pinned = [skill.name for skill in snapshot.skills if skill.live and skill.pinned]
+    idlest = [skill for skill in arrange(snapshot.skills, order=Order.LRU)[:_FEW] if skill.lru_rank]
+    exposed = [skill for skill in snapshot.skills if skill.exposed]
+    coming = countdowns(snapshot)[:_FEW]
+    if as_json:
+        emit(
+            {
+                "enabled": curator.enabled,
+                "paused": curator.pause is not Pause.NONE,
+                "keep_proposing": curator.pause is Pause.HOST,
+                "last_run": documents.time(curator.last_run),
+                "runs": curator.runs,
+                "last_summary": curator.last_summary or None,
+                "next_due": documents.time(curator.due) if next_pass(curator, now) else None,
+                "interval_hours": curator.interval_hours,
+                "stale_after_days": curator.stale_after_days,
+                "archive_after_days": curator.archive_after_days,
+                "prune_builtins": curator.prune_builtins,
+                "assumed": curator.assumed,
+                "skills": snapshot.skill_counts(),
+                "pinned": pinned,
+                "due": len(due(snapshot)),
+                "least_recently_used": list(map(documents.skill, idlest)),
+                "next_to_age": list(map(documents.skill, coming)),
+                "held": list(map(documents.skill, exposed)),
+                "mismatches": [
+                    {"record": one.key, "fix": one.fix, "reason": one.reason} for one in snapshot.mismatches
+                ],
+            }
+        )
+        return
+    waiting, wrong = len(due(snapshot)), len(snapshot.mismatches)
+    risks = ", ".join(skill.name for skill in exposed)
+    show(
+        facts(
+            ("Curator", standing(curator, workspace.host.title)),
+            ("Last pass", line(" · ".join(filter(None, (last_pass(curator, now), curator.last_summary))))),
+            ("Next pass", next_pass(curator, now)),
+            ("Ageing", thresholds(curator)),
+            ("Skills", totals(snapshot)),
+            ("Pinned", ", ".join(pinned) or "none"),
+            ("Due now", f"{count(waiting, 'transition')}: see `trimtab curator run`" if waiting else None),
+            (
+                "At risk",
+                safe(f"{risks}: in use, but only a pin holds off the agent's curator", "warn") if risks else None,
+            ),
+            (
+                "Records",
+                safe(f"{wrong:,} at odds with the disk: see `trimtab curator repair`", "warn") if wrong else None,
+            ),
+        )
+    )
+    for title, skills in (("Least recently used", idlest), ("Next to age out", coming)):
+        rows = [
+            (safe("  ") + line(skill.name), safe(activity(skill, now), "muted"), outlook(skill, now))
+            for skill in skills
+        ]
+        if rows:
+            show(Text(), safe(title, "strong"), Hanging(rows))
+
+
+def usage(
+    context: typer.Context,
+    sort: Annotated[UsageOrder, typer.Option(case_sensitive=False)] = UsageOrder.ACTIVITY,
+    provenance: Annotated[Origin | None, typer.Option(case_sensitive=False, help="Just this origin.")] = None,
+    as_json: Json = False,
+) -> None:
+    """List the live skills with their counters."""
+    snapshot = open_home(context).snapshot()
+    skills = arrange(snapshot.skills, provenance or "", Order.RECENT if sort is UsageOrder.RECENT else Order.NAME)
+    if sort is UsageOrder.ACTIVITY:
+        skills.sort(key=lambda s: -(s.usage.uses + s.usage.views + s.usage.patches) if s.usage else 1)
+    _list(snapshot, [skill for skill in skills if skill.live], as_json, "There are no such skills.")
+
+
+def list_unmanaged(context: typer.Context, as_json: Json = False) -> None:
+    """List the hand-written skills. They do not age until they are adopted."""
+    snapshot = open_home(context).snapshot()
+    _list(snapshot, arrange(unmanaged(snapshot)), as_json, "There are no hand-written skills.")
+
+
+def list_archived(context: typer.Context, as_json: Json = False) -> None:
+    """List the archived skills, and where each would return to."""
+    workspace = open_home(context)
+    snapshot = workspace.snapshot()
+    warn(snapshot.problems)
+    shelf = Archive(workspace, snapshot)
+    found = [(skill, shelf.archived_at(skill), shelf.former_path(skill)) for skill in arrange(shelf.skills)]
+    if as_json:
+        emit([documents.skill(s) | {"archived_at": documents.time(at), "returns_to": to} for s, at, to in found])
+        return
+    rows = ((name_cell(s), ago(at, snapshot.taken) if at else "unknown", s.path, to) for s, at, to in found)
+    show_table(("Name*", "Archived", "Path*", "Returns to*"), rows, "The archive is empty.")
+
+
+def _list(snapshot: Snapshot, skills: list[Skill], as_json: bool, empty: str) -> None:
+    warn(snapshot.problems)
+    if as_json:
+        emit(list(map(documents.skill, skills)))
+        return
+    rows: Iterator[list[Text | str]] = (
+        [name_cell(s), s.origin, state_cell(s), "pin" * s.pinned, *counters(s), activity(s, snapshot.taken)]
+        for s in skills
+    )
+    show_table(("Name*", "Origin", "State", "Pin", ">Uses", ">Views", ">Patches", "Last active"), rows, empty)

@@ -1,0 +1,1 @@
+"""The use cases of a skill's lifecycle. Each makes a proposal, and writes nothing."""

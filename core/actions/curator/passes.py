@@ -1,0 +1,110 @@
+"""The curator's pass: the transitions that are due, and holding them off."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from trimtab.core.actions.decisions import load_decisions
+from trimtab.core.actions.inbox import numbered
+from trimtab.core.actions.merging import propose_merge
+from trimtab.core.actions.overlaps import OverlapFinder
+from trimtab.core.actions.references import find_references
+from trimtab.core.actions.workspace import Workspace
+from trimtab.core.domain.curator import Pause
+from trimtab.core.domain.errors import Refused
+from trimtab.core.domain.intents import AgeSkill, Holder, Intent, PauseCurator, RecordPass, Reference, SkillRef
+from trimtab.core.domain.memory import Target
+from trimtab.core.domain.proposal import Proposal
+from trimtab.core.domain.skills import Skill, State, Transition
+from trimtab.core.domain.snapshot import Snapshot
+from trimtab.core.skills.package import text_digest
+from trimtab.core.skills.redirects import Redirects
+from trimtab.core.text.words import count
+
+KINDS = {State.ARCHIVED: "archive", State.STALE: "mark stale", State.ACTIVE: "reactivate"}
+_PAUSES = {
+    Pause.NONE: "Resume the curator. {host} ages skills again, without asking.",
+    Pause.ALL: "Pause the curator. Neither {host} nor Trimtab runs a pass until it is resumed.",
+    Pause.HOST: "Pause {host}'s curator. Trimtab still proposes passes, so nothing ages without your approval.",
+}
+_NAMED = 3
+
+
+def due(snapshot: Snapshot) -> list[tuple[Skill, Transition]]:
+    """Archives first, and the longest overdue first among those."""
+    found = [(skill, skill.next) for skill in snapshot.skills if skill.next and skill.next.at <= snapshot.taken]
+    return sorted(found, key=lambda one: (list(KINDS).index(one[1].state), one[1].at, one[0].path))
+
+
+def countdowns(snapshot: Snapshot) -> list[Skill]:
+    """The skills that will go stale or be archived, by either curator, the soonest first."""
+    dated = [(change, skill) for skill in snapshot.skills if (change := skill.next or skill.exposed)]
+    ranked = sorted(
+        dated, key=lambda one: (max(one[0].at, snapshot.taken), one[0].state is not State.ARCHIVED, one[0].at)
+    )
+    return [skill for change, skill in ranked if change.state is not State.ACTIVE]
+
+
+def check_runnable(snapshot: Snapshot, despite_pause: bool = False) -> None:
+    if snapshot.curator.obstacle:
+        raise Refused(f"No pass can be made. {snapshot.curator.obstacle}.")
+    if snapshot.curator.pause is Pause.ALL and not despite_pause:
+        raise Refused(
+            "The curator is paused. Resume it with `trimtab curator resume`, or use "
+            "`trimtab curator pause --keep-proposing` to age skills only on approval."
+        )
+
+
+def propose_pass(workspace: Workspace, snapshot: Snapshot, despite_pause: bool = False) -> Proposal:
+    """Like the host's own pass, it rewrites nothing that refers to a skill; each reason says what does."""
+    check_runnable(snapshot, despite_pause)
+    changes = due(snapshot)
+    leaving = [skill for skill, change in changes if change.state is State.ARCHIVED]
+    pointing: dict[str, list[Reference]] = {}
+    for reference in find_references(workspace, snapshot, Redirects(leaving, snapshot, workspace.host.spellings)):
+        pointing.setdefault(reference.skill, []).append(reference)
+    asked: list[tuple[Intent, str, str]] = []
+    for skill, change in changes:
+        ref = SkillRef(skill.path, text_digest(skill) if change.state is State.ARCHIVED else "", skill.last_activity)
+        reason = idleness(skill, snapshot.taken) + _still_named(pointing.get(skill.path, ()), snapshot)
+        asked.append((AgeSkill(ref, skill.name, change.was, change.state), KINDS[change.state], reason))
+    unrecorded = snapshot.curator.unrecorded
+    seeding = f", and starts the clocks of {count(len(unrecorded), 'skill')} with no record" if unrecorded else ""
+    asked.append((RecordPass(unrecorded), "record", f"Counts as {workspace.host.title}'s last pass{seeding}."))
+    return numbered(workspace, "curator", asked)
+
+
+def propose_pause(workspace: Workspace, snapshot: Snapshot, pause: Pause) -> Proposal:
+    reason = _PAUSES[pause].format(host=workspace.host.title)
+    return numbered(
+        workspace,
+        "pause",
+        [(PauseCurator(pause), "resume" if pause is Pause.NONE else "pause", reason)]
+        * (snapshot.curator.pause is not pause),
+    )
+
+
+def propose_consolidation(workspace: Workspace, snapshot: Snapshot) -> list[Proposal]:
+    """A merge for each group of overlapping skills, leaving out those that the pass archives."""
+    leaving = {skill.key for skill, change in due(snapshot) if change.state is State.ARCHIVED}
+    staying = [skill for skill in snapshot.skills if skill.key not in leaving]
+    groups = OverlapFinder().groups(staying, load_decisions(workspace)[0])
+    return [propose_merge(workspace, snapshot, g.skills[0], g.absorbable).proposal for g in groups if g.mergeable]
+
+
+def idleness(skill: Skill, now: datetime) -> str:
+    if skill.usage is None or skill.usage.anchor is None:
+        return "No recorded activity."
+    days = count(max((now - skill.usage.anchor).days, 0), "day")
+    if skill.last_activity is None:
+        return f"Never used, and first recorded {days} ago."
+    return f"Last active {days} ago; {count(skill.uses, 'use')}."
+
+
+def _still_named(references: Sequence[Reference], snapshot: Snapshot) -> str:
+    places = list(
+        dict.fromkeys(
+            snapshot.file(Target(one.where)).name if one.holder is Holder.MEMORY else one.where for one in references
+        )
+    )
+    more = f" and {len(places) - _NAMED:,} more" if len(places) > _NAMED else ""
+    return f" Still named in {', '.join(places[:_NAMED])}{more}." if places else ""

@@ -1,0 +1,86 @@
+"""Bring skills back from the archive."""
+
+import posixpath
+from collections.abc import Iterable
+from datetime import datetime
+from pathlib import Path
+
+from trimtab.core.actions.inbox import numbered
+from trimtab.core.actions.workspace import Workspace
+from trimtab.core.domain.change import MoveFolder
+from trimtab.core.domain.errors import Refused, TrimtabError
+from trimtab.core.domain.intents import RestoreSkill, SkillRef
+from trimtab.core.domain.proposal import Proposal
+from trimtab.core.domain.skills import Skill
+from trimtab.core.domain.snapshot import Snapshot
+from trimtab.core.skills.lookup import matching, no_such_skill
+from trimtab.core.skills.package import text_digest
+
+
+class Archive:
+    """The archived skills. Trimtab's journal knows best where and when one came from, and then the host."""
+
+    def __init__(self, workspace: Workspace, snapshot: Snapshot) -> None:
+        self._workspace, self._snapshot = workspace, snapshot
+        self.past = workspace.host.past()
+        self.skills = [skill for skill in snapshot.skills if not skill.live]
+        locate = workspace.state.disk.locate
+        self._moves: dict[Path, tuple[Path, datetime]] = {
+            locate(step.to): (locate(step.path), change.at)
+            for change in workspace.history().changes
+            if change.in_effect
+            for step in change.steps
+            if isinstance(step, MoveFolder)
+        }
+
+    def find(self, wanted: str) -> Skill:
+        """By path, name or folder name. Of several copies of one skill, the newest."""
+        found = matching(self.skills, wanted) or [
+            s for s in self.skills if self.past.was_called(s, wanted) or self._came_from(s) == wanted
+        ]
+        if not found:
+            if live := matching(self._snapshot.skills, wanted):
+                raise Refused(f"{live[0].name} is not archived: it is live, at {live[0].path}.")
+            raise no_such_skill(self.skills, wanted, "archived skill", "trimtab curator list-archived")
+        newest = self.newest(found)
+        if len({skill.name for skill in found}) > 1 or sum(self._when(s) == self._when(newest) for s in found) > 1:
+            paths = ", ".join(skill.path for skill in found)
+            raise TrimtabError(f"{wanted!r} is ambiguous: {len(found)} archived skills match. Give a path: {paths}.")
+        return newest
+
+    def newest(self, copies: Iterable[Skill]) -> Skill:
+        return max(copies, key=self._when)
+
+    def archived_at(self, skill: Skill) -> datetime | None:
+        return self._moves[skill.folder][1] if skill.folder in self._moves else self.past.archived_at(skill)
+
+    def former_path(self, skill: Skill) -> str:
+        return self._came_from(skill) or self.past.former_path(skill)
+
+    def propose_restore(self, skills: Iterable[Skill], category: str | None = None) -> Proposal:
+        chosen = {skill.path: skill for skill in skills}
+        asked = []
+        for skill in chosen.values():
+            if skill.live:
+                raise Refused(f"{skill.name} is not archived.")
+            if any(skill.path.startswith(f"{outer}/") for outer in chosen):
+                continue  # it comes back inside that one
+            to = self.former_path(skill)
+            if category is not None:
+                to = posixpath.normpath(posixpath.join(category.strip("/"), posixpath.basename(to)))
+            others = [other.path for other in self.skills if other.name == skill.name and other is not skill]
+            staying = f" Other copies stay in the archive: {', '.join(others)}." if others else ""
+            intent = RestoreSkill(SkillRef(skill.path, text_digest(skill)), to)
+            asked.append((intent, "restore", f"From {skill.path} to {to}.{staying}"))
+        return numbered(self._workspace, "restore", asked)
+
+    def _came_from(self, skill: Skill) -> str | None:
+        move = self._moves.get(skill.folder)
+        return move[0].relative_to(skill.root).as_posix() if move else None
+
+    def _when(self, skill: Skill) -> float:
+        """A copy with no date took the plain name, so it came first."""
+        dated = (
+            self._moves[skill.folder][1] if skill.folder in self._moves else self.past.archived_at(skill, exactly=True)
+        )
+        return dated.timestamp() if dated else 0

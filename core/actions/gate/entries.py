@@ -1,0 +1,121 @@
+"""The gate for memory entries."""
+
+from collections.abc import Iterator, Sequence
+
+from trimtab.core.actions.gate.subjects import check_changeable, live_skill
+from trimtab.core.domain.errors import Outdated, Refused
+from trimtab.core.domain.intents import (
+    Intent,
+    MoveEntry,
+    Place,
+    RemoveEntry,
+    RepairMemory,
+    RestoreEntry,
+    TrimEntry,
+    left_behind,
+)
+from trimtab.core.domain.memory import Entry, MemoryFile, Target
+from trimtab.core.domain.snapshot import Snapshot
+from trimtab.core.hosts.protocol import Host
+from trimtab.core.memory.document import DELIMITER_LINE
+from trimtab.core.memory.shorten import dropped
+from trimtab.core.safety.display import UNSAFE, excerpt
+from trimtab.core.safety.secrets import PLACEHOLDER, find_secrets, has_secret
+from trimtab.core.skills.package import skill_text
+from trimtab.core.text.files import digest
+
+
+class EntryGate:
+    def __init__(self, intents: Sequence[Intent], snapshot: Snapshot, host: Host) -> None:
+        self._snapshot, self._host = snapshot, host
+        self._present = set(snapshot.entries())
+        self._removed = {intent.entry for intent in intents if isinstance(intent, RemoveEntry)}
+        self._leaving = {intent.entry for intent in intents if isinstance(intent, TrimEntry | MoveEntry | RemoveEntry)}
+
+    def check(self, intent: Intent) -> Iterator[str]:
+        """Raises an objection, and yields warnings."""
+        if isinstance(intent, RepairMemory):
+            if not self._readable(intent.target).misreading:
+                raise Outdated("the file no longer needs repair.")
+        elif isinstance(intent, RestoreEntry):
+            yield from self._restore(intent.entry)
+        elif isinstance(intent, TrimEntry | MoveEntry | RemoveEntry):
+            file = self._readable(intent.entry.target)
+            if intent.entry not in self._present:
+                raise Outdated(f"“{excerpt(intent.entry.text)}” is no longer in {file.name}.")
+            if (wording := left_behind(intent)) is not None:
+                self._wording(wording, intent.entry.text)
+                if Entry(file.target, wording) in self._leaving - {intent.entry}:
+                    raise Refused(
+                        "the new wording is that of another entry, which is being changed too. Keep that one."
+                    )
+            if isinstance(intent, RemoveEntry):
+                self._removal(intent)
+            elif isinstance(intent, MoveEntry):
+                self._move(intent)
+            elif gone := dropped(intent.entry.text, intent.new_text):
+                yield f"the new wording drops {', '.join(gone)}."
+
+    def _readable(self, target: Target) -> MemoryFile:
+        file = self._snapshot.file(target)
+        if file.problem:
+            raise Refused(f"{file.path} cannot be changed: {file.problem}.")
+        return file
+
+    def _wording(self, text: str, original: str) -> None:
+        if not text or text != text.strip():
+            raise Refused("the new wording is empty, or has space around it. To drop the entry, use REMOVE.")
+        if DELIMITER_LINE.search(text):
+            raise Refused("a line with only § would split the entry in two.")
+        if set(UNSAFE.findall(text)) - set(original):
+            raise Refused("the new wording has control characters in it.")
+        if len(PLACEHOLDER.findall(text)) > len(PLACEHOLDER.findall(original)):
+            raise Refused("the new wording has a mask (••••) in it, where a secret was hidden.")
+        if has_secret(text) or any(original[s.start : s.end] in text for s in find_secrets(original)):
+            raise Refused("the new wording holds a secret.")
+        if why := self._host.blocked(text):
+            raise Refused(f"the model would never see the new wording: {why}.")
+
+    def _removal(self, intent: RemoveEntry) -> None:
+        if survivor := intent.survivor:
+            if survivor not in self._present:
+                raise Outdated(f"it was to go in favour of “{excerpt(survivor.text)}”, which is no longer there.")
+            if survivor in self._removed:
+                raise Refused(
+                    f"it goes in favour of “{excerpt(survivor.text)}”, which is being removed too. Keep one of them."
+                )
+        if ref := intent.covered_by:
+            skill = live_skill(self._snapshot, ref.path)
+            if not skill.index_cost or digest(skill_text(skill).encode()) != ref.digest:
+                raise Outdated(f"the skill {skill.name}, which covered it, has changed.")
+
+    def _move(self, intent: MoveEntry) -> None:
+        text, place = intent.entry.text, intent.destination.place
+        if has_secret(text):
+            raise Refused("it holds a secret, and a secret is never moved. Remove it, or trim the secret out first.")
+        if why := self._host.blocked(text):
+            raise Refused(f"moving it would get it past the host's filter ({why}). Reword it or remove it.")
+        if place is Place.USER:
+            if intent.entry.target is Target.USER:
+                raise Refused("it is in the user's file already.")
+            if not self._readable(Target.USER).enabled:
+                raise Refused("the user's file is switched off in the host's config.")
+            if Entry(Target.USER, text) in self._removed:
+                raise Refused("the same text is being removed from the user's file.")
+        elif place is Place.SKILL:
+            check_changeable(skill := live_skill(self._snapshot, intent.destination.name))
+            if not skill.index_cost:
+                raise Refused(f"{skill.name} is disabled or hidden, so the model would never find the text there.")
+        elif place is not Place.NEW_SKILL:
+            self._readable(Target.MEMORY)  # the pointer goes there
+
+    def _restore(self, entry: Entry) -> Iterator[str]:
+        file = self._readable(entry.target)
+        if entry in self._present:
+            raise Outdated(f"that entry is in {file.name} already.")
+        if PLACEHOLDER.fullmatch(entry.text):
+            raise Refused("its text has been erased from Trimtab's state.")
+        if has_secret(entry.text):
+            yield "this puts a secret back into memory."
+        if why := self._host.blocked(entry.text):
+            yield f"the model will not see it: {why}."

@@ -1,0 +1,123 @@
+"""The gate for skills and their lifecycle."""
+
+from collections.abc import Iterator
+
+from trimtab.core.actions.gate.subjects import (
+    ARCHIVING,
+    DELETING,
+    any_skill,
+    check_digest,
+    check_idle,
+    check_removable,
+    live_skill,
+)
+from trimtab.core.actions.gate.writes import check_merge, check_write
+from trimtab.core.domain.curator import Pause
+from trimtab.core.domain.errors import Outdated, Refused
+from trimtab.core.domain.intents import (
+    AdoptSkill,
+    AgeSkill,
+    ArchiveSkill,
+    DeleteSkill,
+    Departure,
+    Holder,
+    MendRecord,
+    MergeSkills,
+    PinSkill,
+    RecordPass,
+    RestoreSkill,
+    SkillIntent,
+    WriteSkill,
+)
+from trimtab.core.domain.skills import Guard, Origin, Skill, State
+from trimtab.core.domain.snapshot import Snapshot
+from trimtab.core.skills.package import folder_digest, text_digest
+
+
+class SkillGate:
+    """For the items of one proposal, in their order."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+        self._mismatches = {(one.key, one.fix, one.into) for one in snapshot.mismatches}
+        self._returning: set[str] = set()
+
+    def check(self, intent: SkillIntent) -> Iterator[str]:
+        """Raises an objection, and yields warnings."""
+        snapshot = self._snapshot
+        match intent:
+            case MergeSkills():
+                yield from check_merge(intent, snapshot)
+            case WriteSkill():
+                yield from check_write(intent, snapshot)
+            case ArchiveSkill():
+                check_removable(skill := live_skill(snapshot, intent.skill.path), "archived", *ARCHIVING)
+                check_digest(skill, text_digest(skill), intent.skill.digest)
+                check_idle(skill, intent.skill)
+            case DeleteSkill():
+                self._delete(intent)
+            case RestoreSkill():
+                self._restore(intent)
+            case AgeSkill():
+                self._age(intent)
+            case RecordPass():
+                if snapshot.curator.obstacle:
+                    raise Refused(f"{snapshot.curator.obstacle}.")
+                if snapshot.curator.pause is Pause.ALL:
+                    yield "The curator is paused. Applying this pass does not resume it."
+            case PinSkill(pinned=True):
+                if (skill := live_skill(snapshot, intent.path)).origin in (Origin.HUB, Origin.EXTERNAL):
+                    raise Refused(f"{skill.name} needs no pin: it is {skill.protected}, and never ages.")
+            case PinSkill():
+                any_skill(snapshot, intent.path)
+            case AdoptSkill():
+                skill = live_skill(snapshot, intent.path)
+                if skill.origin is Origin.AGENT:
+                    raise Outdated(f"{skill.name} is managed by the curator already.")
+                if reason := skill.barred(Guard.PINNED, Guard.SCHEDULED, Guard.BROKEN):
+                    raise Refused(f"{skill.name} cannot be adopted: {reason}.")
+            case MendRecord() if (intent.key, intent.fix, intent.into) not in self._mismatches:
+                raise Outdated(f"the record {intent.key} no longer needs this repair.")
+        if isinstance(intent, Departure):
+            self._holders(intent)
+
+    def _age(self, intent: AgeSkill) -> None:
+        skill = live_skill(self._snapshot, intent.skill.path)
+        if skill.exempt:
+            raise Outdated(f"{skill.name} no longer ages: {skill.exempt}.")
+        check_idle(skill, intent.skill)
+        coming = skill.next
+        if not coming or coming.at > self._snapshot.taken or (coming.was, coming.state) != (intent.was, intent.to):
+            raise Outdated(f"{skill.name} is no longer due to become {intent.to}.")
+        if intent.to is State.ARCHIVED:
+            check_digest(skill, text_digest(skill), intent.skill.digest)
+
+    def _delete(self, intent: DeleteSkill) -> None:
+        skill = any_skill(self._snapshot, intent.skill.path)
+        check_removable(skill, "deleted", *DELETING)
+        if inner := self._inside(skill):
+            raise Refused(f"{skill.name} cannot be deleted: its folder holds the skill {inner[0].path}.")
+        check_digest(skill, folder_digest(skill), intent.skill.digest)
+        check_idle(skill, intent.skill)
+
+    def _restore(self, intent: RestoreSkill) -> None:
+        skill = any_skill(self._snapshot, intent.skill.path)
+        check_digest(skill, text_digest(skill), intent.skill.digest)
+        for name in (one.name for one in (skill, *self._inside(skill))):
+            if live := self._snapshot.named(name):
+                raise Refused(f"{name} is live already, at {live[0].path}. To swap the copies, archive that one first.")
+            if name in self._returning:
+                raise Refused(f"only one copy of {name} can be live. Restore one of them.")
+            self._returning.add(name)
+
+    def _holders(self, intent: Departure) -> None:
+        for reference in intent.references:
+            if reference.holder is Holder.SKILL and reference.left is None:
+                holder = live_skill(self._snapshot, reference.where)
+                if holder.locked:
+                    raise Outdated(f"{holder.name} was to be rewritten too, but is now {holder.locked}.")
+
+    def _inside(self, outer: Skill) -> list[Skill]:
+        return [
+            one for one in self._snapshot.skills if one.root == outer.root and one.path.startswith(f"{outer.path}/")
+        ]

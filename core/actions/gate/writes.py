@@ -1,0 +1,92 @@
+"""The gate for what is written into a skill: by a merge, or by the operator."""
+
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path, PurePosixPath
+
+from trimtab.core.actions.gate.subjects import (
+    check_changeable,
+    check_digest,
+    check_editable,
+    check_idle,
+    live_skill,
+    unchanged,
+)
+from trimtab.core.domain.errors import Refused
+from trimtab.core.domain.intents import CopiedFile, MergeSkills, SkillFile, TextFile, WriteSkill
+from trimtab.core.domain.skills import Guard, Skill
+from trimtab.core.domain.snapshot import Snapshot
+from trimtab.core.safety.secrets import PLACEHOLDER, find_secrets, has_secret
+from trimtab.core.skills.package import folder_digest
+from trimtab.core.text.files import read_text
+from trimtab.core.text.words import count
+
+
+def check_mergeable(survivor: Skill, absorbed: Sequence[Skill]) -> None:
+    if not absorbed or len({skill.key for skill in (survivor, *absorbed)}) <= len(absorbed):
+        raise Refused("A merge needs a survivor and at least one other skill, each named once.")
+    check_changeable(survivor)
+    for skill in absorbed:
+        if reason := skill.locked or skill.anchored:
+            raise Refused(f"{skill.name} cannot be absorbed: {reason}.")
+        if skill.index_cost and not survivor.index_cost and survivor.name != skill.name:
+            raise Refused(
+                f"{survivor.name} is disabled or hidden, so the model would lose {skill.name}. Pick another survivor."
+            )
+
+
+def check_merge(intent: MergeSkills, snapshot: Snapshot) -> Iterator[str]:
+    refs = (intent.survivor, *intent.absorbed)
+    survivor, *absorbed = skills = [live_skill(snapshot, ref.path) for ref in refs]
+    check_mergeable(survivor, absorbed)
+    packages = [unchanged(skill, ref) for skill, ref in zip(skills, refs, strict=True)]
+    for skill, ref in zip(absorbed, intent.absorbed, strict=True):
+        check_idle(skill, ref)
+    sources = "\n".join(text for p in packages for text in (p.text, *(file.text or "" for file in p.files)))
+    for file in intent.files:
+        check_inside(survivor.folder, file.path)
+        if _new_secrets(file, sources):
+            raise Refused(f"the edit adds a secret to {file.path}.")
+        if _new_secrets(file, packages[0].text, masks=False):
+            yield f"{file.path} takes over what looks like a secret from an absorbed skill."
+    copied = {(file.skill, file.source): file.path for file in intent.files if isinstance(file, CopiedFile)}
+    for package in packages[1:]:
+        for support in package.files:
+            if (path := copied.get((package.skill.path, support.path))) and has_secret(support.text or ""):
+                yield f"{path} takes over what looks like a secret from an absorbed skill."
+    if intent.lost_lines:
+        lines = "".join(f"\n  {line.strip()}" for line in intent.lost_lines)
+        yield f"This merge loses {count(len(intent.lost_lines), 'line')}:{lines}"
+
+
+def check_write(intent: WriteSkill, snapshot: Snapshot) -> Iterator[str]:
+    skill = None if intent.digest is None else live_skill(snapshot, intent.path)
+    if skill:
+        check_editable(skill)
+        check_digest(skill, folder_digest(skill), intent.digest)
+        yield from (f"{skill.name} is {skill.guards[g]}." for g in (Guard.PINNED, Guard.SHARED) if g in skill.guards)
+    for file in intent.files:
+        check_inside(skill.folder if skill else None, file.path)
+        for inner in PurePosixPath(file.path).parents[:-1]:
+            if nested := snapshot.own_skill(f"{intent.path}/{inner}"):
+                raise Refused(f"{file.path} belongs to the skill {nested.name}. Edit that one.")
+        before = read_text(skill.folder / file.path) if skill and isinstance(file, TextFile) else None
+        if _new_secrets(file, before or ""):
+            yield f"This puts what looks like a secret into {file.path}, where the model will read it."
+
+
+def check_inside(folder: Path | None, file: str) -> None:
+    """`folder` is None for a skill that does not exist yet."""
+    path = PurePosixPath(file)
+    plainly = bool(path.parts) and not path.is_absolute() and ".." not in path.parts and file.isprintable()
+    if not plainly or (folder and not Path(os.path.realpath(folder / file)).is_relative_to(os.path.realpath(folder))):
+        raise Refused(f"{file} is outside the skill's folder.")
+
+
+def _new_secrets(file: SkillFile, known: str, masks: bool = True) -> bool:
+    """Whether the file has a secret that the known text lacks. Refuses a mask that stands for one."""
+    if not isinstance(file, TextFile):
+        return False
+    if masks and set(PLACEHOLDER.findall(file.text)) - set(PLACEHOLDER.findall(known)):
+        raise Refused(f"{file.path} has a mask (••••) in it, where a secret was hidden.")
+    return any(file.text[secret.start : secret.end] not in known for secret in find_secrets(file.text))

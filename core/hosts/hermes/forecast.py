@@ -1,0 +1,85 @@
+"""Which skills Hermes's curator ages, and what Trimtab's more careful pass makes of that."""
+
+from datetime import datetime
+
+from msgspec.structs import replace
+
+from trimtab.core.domain.curator import Curator
+from trimtab.core.domain.skills import Guard, Origin, Skill, State
+from trimtab.core.domain.snapshot import Problem
+from trimtab.core.hosts.hermes import layout, usage
+from trimtab.core.hosts.hermes.ageing import next_pass, next_transition
+from trimtab.core.hosts.hermes.config import Config
+from trimtab.core.hosts.hermes.curator_state import pause_of
+from trimtab.core.hosts.hermes.sidecars import Sidecars
+
+BUILT_IN = "plan"  # Hermes never archives or consolidates it
+_UNMANAGED = {
+    Origin.MANUAL: "hand-written, so it does not age until it is adopted",
+    Origin.BUNDLED: "bundled, and curator.prune_builtins is off",
+    Origin.HUB: "installed from the hub",
+    Origin.LINKED: "a link to a folder kept elsewhere",
+    Origin.EXTERNAL: "in an external folder",
+}
+
+
+def exemption(name: str, origin: Origin, record: usage.Record, config: Config, sidecars: Sidecars) -> str | None:
+    """Why Hermes's own curator leaves the skill alone."""
+    if record.get("pinned"):
+        return "pinned"
+    if name == BUILT_IN:
+        return "a built-in that Hermes depends on"
+    if origin is not Origin.AGENT and not (origin is Origin.BUNDLED and config.prune_builtins):
+        return _UNMANAGED[origin]
+    if job := next((job for job in sidecars.jobs if job.names(name)), None):
+        return f"used by the cron job “{job.name}”"
+    return None if config.curator_enabled else "the curator is switched off"
+
+
+def with_forecast(skill: Skill, linked: bool, config: Config, sidecars: Sidecars, now: datetime) -> Skill:
+    record = next(iter(usage.records_under(sidecars.usage, [skill.name])), None)
+    why = skill.guards.get(Guard.UNKNOWN) or exemption(skill.name, skill.origin, record or {}, config, sidecars)
+    if why or linked:
+        return replace(skill, exempt=why or _UNMANAGED[Origin.LINKED])
+    if record is None:
+        return replace(skill, exempt="no record yet: the next pass starts its clock")
+    coming = next_transition(record, config, now)
+    if coming is None:
+        archived = record.get("state") == State.ARCHIVED
+        return replace(skill, exempt="its record says archived" if archived else "its record has no dates")
+    held = skill.barred(Guard.BUNDLED, Guard.BROKEN) or (skill.anchored if coming.state is State.ARCHIVED else None)
+    return replace(skill, exempt=held, exposed=coming) if held else replace(skill, next=coming)
+
+
+def curator_of(
+    skills: list[Skill], config: Config, sidecars: Sidecars, problems: list[Problem], now: datetime
+) -> Curator:
+    needed = {*sidecars.unreadable, layout.CURATOR_STATE, *(() if config.readable else (layout.CONFIG,))}
+    obstacles = [f"{one.path}: {one.message}" for one in problems if one.path in needed]
+    if not config.curator_enabled:
+        obstacles.append(
+            f"{layout.CONFIG} has curator.enabled off. To age skills only on approval, switch it on and run "
+            "`trimtab curator pause --keep-proposing`"
+        )
+    unrecorded = (
+        skill.name
+        for skill in skills
+        if skill.live and skill.origin is Origin.BUNDLED and not usage.records_under(sidecars.usage, [skill.name])
+    )
+    return Curator(
+        enabled=config.curator_enabled,
+        pause=pause_of(sidecars.curator),
+        last_run=sidecars.last_run,
+        runs=usage.counter(sidecars.curator, "run_count"),
+        last_summary=str(sidecars.curator.get("last_run_summary") or ""),
+        due=sidecars.last_run and next_pass(sidecars.last_run, config, sidecars.last_run),
+        interval_hours=config.interval_hours,
+        stale_after_days=config.stale_days,
+        archive_after_days=config.archive_days,
+        prune_builtins=config.prune_builtins,
+        assumed=config.assumed,
+        unrecorded=tuple(
+            name for name in dict.fromkeys(unrecorded) if not exemption(name, Origin.BUNDLED, {}, config, sidecars)
+        ),
+        obstacle=next(iter(obstacles), None),
+    )

@@ -1,0 +1,156 @@
+"""What Hermes's reports, backups and ledger remember of skills that are no longer live."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import datetime
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from trimtab.core.domain.curator import PastMerge
+from trimtab.core.domain.errors import Unreadable
+from trimtab.core.domain.skills import SKILL_FILE, Skill
+from trimtab.core.domain.snapshot import Problem
+from trimtab.core.hosts.hermes import backups, layout
+from trimtab.core.hosts.hermes.scan import unsuffixed
+from trimtab.core.hosts.hermes.sidecars import Sidecars, read_sidecars
+from trimtab.core.hosts.hermes.usage import moment, records_under
+from trimtab.core.hosts.protocol import Copy
+from trimtab.core.skills.frontmatter import parse_skill
+from trimtab.core.skills.package import SupportFile, skill_text
+from trimtab.core.text.files import MAX_DATA_BYTES, parse_json, read_bytes, read_text
+
+_SUMMARY_LINE = re.compile(r"^\s*• (\S+) → (\S+)\s*$", re.MULTILINE)
+_CATEGORY = re.compile(r"[^\W\d_][\w.-]*(?:/[^\W\d_][\w.-]*)*")
+
+
+class HermesPast:
+    """Reads each file once, so make a new one for each question."""
+
+    def __init__(self, home: Path) -> None:
+        self._home = home
+        self._paths: dict[Path, dict[str, str]] = {}
+        self.problems: list[Problem] = []
+
+    def merges(self) -> list[PastMerge]:
+        """Newest first, each pair once."""
+        sidecars = self._sidecars
+        summary = _SUMMARY_LINE.findall(str(sidecars.curator.get("last_run_summary") or ""))
+        found = [PastMerge(name, into, sidecars.last_run, layout.CURATOR_STATE) for name, into in summary]
+        for row in self._ledger:
+            evidence = row.get("evidence")
+            if isinstance(evidence, dict) and (into := evidence.get("absorbed_into")):
+                found.append(PastMerge(str(row.get("skill")), str(into), moment(row.get("ts")), layout.LEDGER))
+        found += [
+            merge
+            for report in sorted((self._home / layout.REPORTS).glob("*/run.json"))
+            for merge in self._reported(report)
+        ]
+        latest = {(merge.name, merge.into): merge for merge in found}
+        return sorted(latest.values(), key=lambda merge: (-merge.at.timestamp() if merge.at else 0, merge.name))
+
+    def former_path(self, skill: Skill) -> str:
+        """Where an archived skill was, as far as anything says; otherwise its folder's name alone."""
+        shelf, _, folder = skill.path.removeprefix(f"{layout.ARCHIVE}/").rpartition("/")
+        recorded = self._ledger_copy(skill.name) or self._backed_up(skill.name)
+        if recorded:
+            return recorded[0]
+        in_a_skill = (skill.folder.parent / SKILL_FILE).exists()
+        category = shelf if _CATEGORY.fullmatch(shelf) and not in_a_skill else self._declared_category(skill)
+        return posixpath.join(category, unsuffixed(folder))
+
+    def archived_at(self, skill: Skill, exactly: bool = False) -> datetime | None:
+        suffix = skill.folder.name.removeprefix(unsuffixed(skill.folder.name))[1:]
+        if suffix or exactly:
+            return moment(f"{suffix[:8]}T{suffix[8:]}")
+        return next((moment(one.get("archived_at")) for one in records_under(self._sidecars.usage, [skill.name])), None)
+
+    def was_called(self, skill: Skill, wanted: str) -> bool:
+        folded, folder = wanted.strip().strip("/").casefold(), unsuffixed(skill.folder.name).casefold()
+        if posixpath.basename(folded) not in (folder, skill.folder.name.casefold()):
+            return False
+        shelved = skill.path.removeprefix(f"{layout.ARCHIVE}/").casefold()
+        return folded in (folder, shelved) or folded == self.former_path(skill).casefold()
+
+    def copy_of(self, name: str) -> Copy | None:
+        if found := self._ledger_copy(name):
+            path, blobs = found
+            files = [
+                SupportFile(file, data, 0o644) for file, blob in blobs.items() if (data := self._blob(blob)) is not None
+            ]
+            if any(file.path == SKILL_FILE for file in files):
+                return Copy(layout.LEDGER_BLOBS, path, tuple(files))
+        if backed_up := self._backed_up(name):
+            path, backup = backed_up
+            return Copy(str(backup.relative_to(self._home)), path, tuple(backups.folder_in(backup, path)))
+        return None
+
+    def _reported(self, report: Path) -> Iterator[PastMerge]:
+        shown = str(report.relative_to(self._home))
+        try:
+            run = parse_json(read_text(report, MAX_DATA_BYTES) or "", shown)
+        except Unreadable as error:
+            self.problems.append(Problem(shown, error.cause))
+            return
+        for row in _objects(run.get("consolidated") if isinstance(run, dict) else None):
+            if row.get("name") and row.get("into"):
+                yield PastMerge(str(row["name"]), str(row["into"]), moment(run.get("started_at")), shown)
+
+    def _backed_up(self, name: str) -> tuple[str, Path] | None:
+        for backup in backups.backups(self._home):
+            if backup not in self._paths:
+                self._paths[backup] = backups.live_paths(backup)
+            if name in self._paths[backup]:
+                return self._paths[backup][name], backup
+        return None
+
+    @cached_property
+    def _sidecars(self) -> Sidecars:
+        return read_sidecars(self._home, [])
+
+    @cached_property
+    def _ledger(self) -> list[dict[str, Any]]:
+        rows = []
+        try:
+            lines = (read_text(self._home / layout.LEDGER, MAX_DATA_BYTES) or "").split("\n")
+        except Unreadable as error:
+            self.problems.append(Problem(layout.LEDGER, error.cause))
+            return []
+        for line in lines:
+            with suppress(Unreadable):  # a line that is being appended
+                rows.append(parse_json(line, layout.LEDGER))
+        return _objects(rows)
+
+    def _ledger_copy(self, name: str) -> tuple[str, dict[str, str]] | None:
+        """The skill's path, and its files' blobs, when it was last archived or deleted."""
+        for row in reversed(self._ledger):
+            if row.get("skill") != name or row.get("action") not in ("archive", "delete"):
+                continue
+            before = {
+                str(one.get("path")).partition("/skills/")[2]: str(one.get("sha256"))
+                for one in _objects(row.get("before"))
+            }
+            folders = [posixpath.dirname(path) for path in before if path.endswith(f"/{SKILL_FILE}")]
+            if folders and not (folder := min(folders, key=len)).startswith("."):
+                return folder, {
+                    path[len(folder) + 1 :]: blob for path, blob in before.items() if path.startswith(f"{folder}/")
+                }
+        return None
+
+    def _blob(self, name: str) -> bytes | None:
+        return read_bytes(self._home / layout.LEDGER_BLOBS / name) if re.fullmatch("[0-9a-f]{64}", name) else None
+
+    def _declared_category(self, skill: Skill) -> str:
+        """The frontmatter's word counts only for a category that exists."""
+        value: Any = None if skill.problem else parse_skill(skill_text(skill)).fields
+        for key in ("metadata", "hermes", "category"):
+            value = value.get(key) if isinstance(value, dict) else None
+        return (
+            value if isinstance(value, str) and _CATEGORY.fullmatch(value) and Path(skill.root, value).is_dir() else ""
+        )
+
+
+def _objects(value: object) -> list[dict[str, Any]]:
+    return [one for one in value if isinstance(one, dict)] if isinstance(value, list) else []

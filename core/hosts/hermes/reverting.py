@@ -1,0 +1,73 @@
+"""Undo in a Hermes home: files with a structure of their own, and what an exact undo would break."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from trimtab.core.domain.errors import Refused, Unreadable
+from trimtab.core.domain.memory import Target
+from trimtab.core.domain.skills import SKILL_FILE, Skill, State
+from trimtab.core.domain.snapshot import Snapshot
+from trimtab.core.hosts.hermes import layout, usage
+from trimtab.core.hosts.hermes.curator_state import revert_state
+from trimtab.core.hosts.hermes.jobs import parse_jobs, revert_jobs
+from trimtab.core.hosts.hermes.records import Records, revert_suppressed
+from trimtab.core.hosts.hermes.skill_files import at
+from trimtab.core.journal.draft import Draft
+from trimtab.core.memory import bank
+from trimtab.core.memory.document import MemoryDocument
+from trimtab.core.memory.edits import revert_entries
+
+_STRUCTURED = {
+    layout.USAGE: usage.revert_usage,
+    layout.JOBS: revert_jobs,
+    layout.CURATOR_STATE: revert_state,
+    layout.SUPPRESSED: revert_suppressed,
+}
+
+
+def revert(path: str, before: str, after: str, current: str) -> str | None:
+    if path in layout.MEMORY_FILES.values():
+        return revert_entries(path, before, after, current)
+    if path in _STRUCTURED:
+        return _STRUCTURED[path](before, after, current)
+    return bank.revert_notes(path, before, after, current) if path.startswith(f"{bank.FOLDER}/") else None
+
+
+def after_undo(
+    home: Path, returning: Sequence[Skill], going: Sequence[Skill], snapshot: Snapshot, draft: Draft
+) -> list[str]:
+    path = layout.MEMORY_FILES[Target.MEMORY]
+    pointers = list(filter(bank.is_pointer, snapshot.file(Target.MEMORY).entries))
+    if draft.touches(bank.FOLDER) and bank.keep_reachable(draft) and pointers:
+        document = MemoryDocument(draft.text(path) or "")
+        document.add(pointers[0])
+        draft.write(path, document.render(), 0o600)
+    for job in parse_jobs(draft.text(layout.JOBS) or "[]") if going else ():
+        for skill in going:
+            if job.uses(skill.name if len(snapshot.named(skill.name)) == 1 else None, skill.path):
+                raise Refused(f"This would take away {skill.name}, which the cron job “{job.name}” now uses.")
+    names = [skill.name for skill in returning]
+    if returning:  # a survivor is giving up the use that it inherited
+        names += [s.name for s in snapshot.skills if s.live and draft.rewrites(at(s.path, SKILL_FILE))]
+    records = Records(home, snapshot, draft)
+    try:
+        records.restart_clocks(dict.fromkeys([*names, *_unguarded(records, draft)]))
+    except Unreadable:
+        return []  # Hermes archives nothing while it cannot read the records either
+    return records.save()
+
+
+def _unguarded(records: Records, draft: Draft) -> list[str]:
+    """The records that come back from a delete, or lose their pin."""
+    found = draft.original(layout.USAGE) if draft.rewrites(layout.USAGE) else None
+    if found is None:
+        return []
+    recreates = any(step.path.endswith(f"/{SKILL_FILE}") for step in draft.plan().steps)
+    before = usage.parse_usage(found.data.decode(errors="replace"))
+    return [
+        name
+        for name, record in records.all.items()
+        if isinstance(record, dict) and record.get("state") != State.ARCHIVED
+        if all(was.get("pinned") for was in usage.records_under(before, [name]))
+        if name in before or recreates
+    ]

@@ -1,0 +1,194 @@
+"""What is wrong with a skill, and where it departs from the agentskills.io format."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from enum import StrEnum
+from urllib.parse import unquote
+
+from msgspec import Struct
+
+from trimtab.core.domain.errors import Unreadable
+from trimtab.core.domain.skills import SKILL_FILE, Skill
+from trimtab.core.skills.frontmatter import SkillText, parse_skill
+from trimtab.core.skills.merge_header import MAX_DESCRIPTION
+from trimtab.core.skills.outline import outline
+from trimtab.core.skills.package import list_files, skill_text
+from trimtab.core.skills.related import related_names
+from trimtab.core.text.files import BOM, plain, read_text
+
+_LINK = re.compile(r"\]\((?![a-z][a-z0-9+.-]*:|[#/~$<{])([^\s()#?*{<]+)(?:#[^\s)]*)?(?: \"[^\"]*\")?\)")
+_SUPPORT = re.compile(r"`((?:references|templates|assets|scripts)/[\w./-]+\.\w+)[` ]")
+_STANDARD_KEYS = frozenset({"name", "description", "license", "compatibility", "metadata", "allowed-tools"})
+_MAX_LINES, _MAX_CHARS = 500, 20_000  # the format advises 5,000 tokens
+
+
+class Severity(StrEnum):
+    HIGH = "high"
+    MEDIUM = "medium"
+    LOW = "low"
+
+
+class Finding(Struct, frozen=True):
+    """`path` is a file, relative to the skill's root. Advice is about portability, and never a fault."""
+
+    rule: str
+    severity: Severity
+    skill: str
+    path: str
+    line: int
+    message: str
+    advice: bool = False
+
+
+class Advice(Struct, frozen=True):
+    rule: str
+    applies: Callable[[Skill, SkillText, str], object]
+    message: str
+
+
+def _not_text(value: object) -> bool:
+    return not isinstance(value, dict) or not all(isinstance(inner, str) for inner in value.values())
+
+
+ADVICE = (
+    Advice(
+        "name-format",
+        lambda skill, *_: len(skill.name) > 64 or not re.fullmatch(r"[a-z0-9]+(?:-[a-z0-9]+)*", skill.name),
+        "A portable name is up to 64 lowercase letters and digits, with single hyphens between them.",
+    ),
+    Advice(
+        "name-unlike-folder",
+        lambda skill, *_: skill.name != skill.folder.name,
+        "The name differs from the folder's, so tools disagree on what to call it.",
+    ),
+    Advice(
+        "extra-keys",
+        lambda _, text, __: text.fields.keys() - _STANDARD_KEYS,
+        "It has top-level keys that the format does not define. They belong under `metadata`.",
+    ),
+    Advice(
+        "metadata-shape",
+        lambda _, text, __: _not_text(text.fields.get("metadata", {})),
+        "The format's `metadata` maps strings to strings.",
+    ),
+    Advice(
+        "allowed-tools-shape",
+        lambda _, text, __: not isinstance(text.fields.get("allowed-tools", ""), str),
+        "The format's `allowed-tools` is one string with spaces between the tools.",
+    ),
+    Advice(
+        "compatibility-length",
+        lambda _, text, __: not 1 <= len(str(text.fields.get("compatibility", "-") or "")) <= 500,
+        "`compatibility` should have 1 to 500 characters.",
+    ),
+    Advice(
+        "flow-yaml",
+        lambda _, text, __: re.search(r"^\s*[\w-]+:\s+[\[{]", text.header, re.MULTILINE),
+        "The reference validator rejects YAML in [brackets] or {braces}.",
+    ),
+    Advice("bom", lambda _, __, source: source.startswith(BOM), "The reference validator rejects a byte order mark."),
+    Advice(
+        "long",
+        lambda _, text, __: text.body.count("\n") > _MAX_LINES or len(text.body) > _MAX_CHARS,
+        "It is over 500 lines or about 5,000 tokens. Detail can go to references/.",
+    ),
+)
+
+
+def check_skills(chosen: Sequence[Skill], among: Sequence[Skill]) -> list[Finding]:
+    """Findings for the chosen skills, the worst first. Read-only skills get no advice."""
+    checker = _Checker(among)
+    found = [finding for skill in chosen for finding in checker.check(skill)]
+    return sorted(found, key=lambda one: (one.advice, list(Severity).index(one.severity), one.path, one.line))
+
+
+class _Checker:
+    def __init__(self, skills: Sequence[Skill]) -> None:
+        live = [skill for skill in skills if skill.live]
+        self._callers: dict[str, list[Skill]] = {}
+        for skill in live:
+            for name in dict.fromkeys((skill.name.casefold(), skill.path.rpartition("/")[2].casefold())):
+                self._callers.setdefault(name, []).append(skill)
+        self._paths = {skill.path for skill in live}
+        self._archived = {skill.name for skill in skills if not skill.live}
+        self._listed = Counter(skill.index_description for skill in live if skill.index_cost)
+
+    def check(self, skill: Skill) -> Iterator[Finding]:
+        def finding(rule: str, severity: Severity, message: str, file: str = SKILL_FILE, line: int = 1) -> Finding:
+            return Finding(rule, severity, skill.path, f"{skill.path}/{file}", line, message)
+
+        for name in dict.fromkeys((skill.name.casefold(), skill.folder.name.casefold())):
+            if others := [other.key for other in self._callers.get(name, ()) if other.key != skill.key]:
+                where = ", ".join(key.removeprefix(f"{skill.root}/") for key in others)
+                yield finding(
+                    "name-clash", Severity.HIGH, f"{name} also names {where}, so it cannot be loaded by name."
+                )
+        try:
+            source = skill_text(skill)
+            documents = [name for name, _ in list_files(skill.folder) if name.endswith(".md")]
+        except Unreadable as error:
+            yield finding("invalid", Severity.HIGH, f"It cannot be read: {error.cause}.")
+            return
+        text = parse_skill(source)
+        for fault in faults(text)[: 1 if text.fault else None]:
+            yield finding("invalid", Severity.HIGH, f"Not a valid skill: {fault}.")
+        line = _line_of(source, "description:")
+        if skill.index_cost and skill.index_description and self._listed[skill.index_description] > 1:
+            message = f"Another skill also reads “{skill.index_description}” in the index."
+            yield finding("indistinguishable", Severity.MEDIUM, message, line=line)
+        if skill.index_cost and len(skill.index_description) < len(skill.description.strip("'\"")):
+            yield finding(
+                "description-cut", Severity.LOW, f"Cut in the index to “{skill.index_description}”", line=line
+            )
+        for name in related_names(text.fields):
+            if name.casefold() not in self._callers and name not in self._paths:
+                message = f"The related skill {name} {'is archived' if name in self._archived else 'does not exist'}."
+                yield finding("dead-related-skill", Severity.LOW, message, line=_line_of(source, name))
+        for file in documents:
+            for number, target in _dead_links(skill, file):
+                yield finding("dead-link", Severity.MEDIUM, f"{target} does not exist.", file, number)
+        for advice in ADVICE if skill.origin.owned and not text.fault else ():
+            if advice.applies(skill, text, source):
+                yield Finding(
+                    advice.rule, Severity.LOW, skill.path, f"{skill.path}/{SKILL_FILE}", 1, advice.message, True
+                )
+
+
+def faults(text: SkillText) -> list[str]:
+    """What makes a SKILL.md invalid for any host."""
+    checks = (
+        (text.fault, text.fault),
+        (not str(text.fields.get("name") or "").strip(), "its frontmatter has no name"),
+        (not text.description, "its frontmatter has no description"),
+        (len(text.description) > MAX_DESCRIPTION, f"its description is over {MAX_DESCRIPTION:,} characters"),
+        (not text.body.strip(), "it has no body"),
+    )
+    return [str(fault) for fails, fault in checks if fails]
+
+
+def _dead_links(skill: Skill, file: str) -> Iterator[tuple[int, str]]:
+    """A path in backticks counts only if the skill has that folder: `scripts/x` may be in the user's project."""
+    try:
+        source = plain(read_text(skill.folder / file) or "")
+    except Unreadable:
+        return
+    if not (_LINK.search(source) or _SUPPORT.search(source)):
+        return
+    prose = (unit for section in outline(source) for unit in section.units if not unit.code or "|" in unit.lines[0])
+    for number, line in (pair for unit in prose for pair in enumerate(unit.lines, unit.start + 1)):
+        linked = [one for one in _LINK.findall(re.sub(r"`[^`]*`(?!\])", "", line)) if re.search(r"[./]\w", one)]
+        named = [
+            one
+            for one in _SUPPORT.findall(line)
+            if one.startswith("references/") or (skill.folder / one.partition("/")[0]).is_dir()
+        ]
+        for target in dict.fromkeys([*linked, *named]):
+            bases = ((skill.folder / file).parent, skill.folder)
+            if not any(os.path.exists(os.path.join(base, unquote(target))) for base in bases):
+                yield number, target
+
+
+def _line_of(source: str, wanted: str) -> int:
+    return source.count("\n", 0, max(source.find(wanted), 0)) + 1

@@ -1,0 +1,55 @@
+"""The `related_skills` list in a skill's frontmatter, at whatever depth."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import yaml
+from msgspec.structs import replace
+
+from trimtab.core.skills.frontmatter import composed, parse_skill, scalar
+from trimtab.core.text.files import styled_like
+
+KEY = "related_skills"
+
+
+def related_names(fields: Mapping[Any, Any]) -> list[str]:
+    listed = fields.get(KEY) or []
+    names = listed if isinstance(listed, list) else str(listed).strip("[]").split(",")
+    nested = [name for inner in fields.values() if isinstance(inner, dict) for name in related_names(inner)]
+    return [*filter(None, (str(name).strip() for name in names)), *nested]
+
+
+def with_related(source: str, renames: Mapping[str, str | None], own_name: str) -> str:
+    """The skill with these names replaced in the list, or dropped if None. Nothing else is reformatted."""
+    text = parse_skill(source)
+    header = text.header
+    for node in sorted(_lists(composed(header)), key=lambda node: -node.start_mark.index):
+        items = node.value if isinstance(node, yaml.SequenceNode) else []
+        names = [str(item.value) for item in items] or related_names({KEY: node.value})
+        kept: list[str | None] = []
+        for name in names:
+            new = renames.get(name, name)
+            kept.append(None if name in renames and (new in (own_name, *kept, *names)) else new)
+        if kept == names:
+            continue
+        if items and not node.flow_style:
+            header = _edited_block(header, items, kept)
+        else:
+            listed = ", ".join(scalar(name) for name in kept if name)
+            header = f"{header[: node.start_mark.index]}[{listed}]{header[node.end_mark.index :]}"
+    return source if header == text.header else styled_like(source, replace(text, header=header).joined())
+
+
+def _lists(node: Any) -> Iterator[Any]:
+    for key, value in node.value if isinstance(node, yaml.MappingNode) else ():
+        yield from [value] if key.value == KEY else _lists(value)
+
+
+def _edited_block(header: str, items: list[Any], names: list[str | None]) -> str:
+    for item, name in reversed(list(zip(items, names, strict=True))):
+        start, end = item.start_mark.index, item.end_mark.index
+        if name is None:
+            header = header[: header.rfind("\n", 0, start)] + header[(header + "\n").index("\n", end) :]
+        elif name != item.value:
+            header = header[:start] + scalar(name) + header[end:]
+    return header

@@ -1,0 +1,107 @@
+"""The curator's standing, a past merge, and a finding."""
+
+from datetime import datetime
+
+import humanize
+from rich.console import Group, RenderableType
+from rich.text import Text
+
+from trimtab.core.actions.curator.absorbed import Absorbed
+from trimtab.core.domain.curator import Curator, Pause
+from trimtab.core.skills.carried import Carried
+from trimtab.core.skills.checks import Finding, Severity
+from trimtab.core.text.words import count
+from trimtab.tui.present.text import Hanging, ago, facts, safe, since
+
+_SEVERITY_TONES = {Severity.HIGH: "bad", Severity.MEDIUM: "warn", Severity.LOW: ""}
+
+
+def standing(curator: Curator, host: str) -> Text:
+    if not curator.enabled:
+        return safe("Switched off in the config", "warn")
+    if curator.pause is Pause.HOST:
+        return safe("Ages skills only on your approval", "good")
+    return safe("Paused", "warn") if curator.pause is Pause.ALL else safe(f"{host} ages skills unasked")
+
+
+def last_pass(curator: Curator, now: datetime) -> str:
+    return since(curator.last_run, now) if curator.last_run else "never"
+
+
+def next_pass(curator: Curator, now: datetime) -> str | None:
+    """None if no pass is coming."""
+    if not curator.enabled or curator.pause is Pause.ALL:
+        return None
+    if curator.due is None:
+        return f"{count(curator.interval_hours, 'hour')} after the agent first checks"
+    return "due now" if curator.due <= now else f"due in {humanize.naturaldelta(curator.due - now)}"
+
+
+def thresholds(curator: Curator) -> Text:
+    def days(setting: str, number: int) -> str:
+        return count(number, "day") + " (assumed)" * (setting in curator.assumed)
+
+    stale, archive = (
+        days("stale_after_days", curator.stale_after_days),
+        days("archive_after_days", curator.archive_after_days),
+    )
+    unsure = "; bundled skills assumed not to age" * ("prune_builtins" in curator.assumed)
+    return safe(f"Stale after {stale}, archived after {archive}{unsure}")
+
+
+def brief_standing(curator: Curator, now: datetime) -> Text:
+    if not curator.enabled or curator.pause is not Pause.NONE:
+        return safe(
+            f"curator {curator.pause if curator.enabled else 'off'}", "warn" if curator.pause is Pause.ALL else "muted"
+        )
+    return safe(f"curator {next_pass(curator, now) if curator.due else 'has not run yet'}", "muted")
+
+
+def brief_thresholds(curator: Curator) -> str:
+    assumed = not {"stale_after_days", "archive_after_days"}.isdisjoint(curator.assumed)
+    return f"after {curator.stale_after_days:,} and {curator.archive_after_days:,} days{', assumed' * assumed}"
+
+
+def share_cell(one: Absorbed) -> Text:
+    if one.carried is None:
+        return safe("unknown", "bad")
+    return safe(f"{one.carried.percent}%", "good" if one.carried.complete else "muted" if one.live else "warn")
+
+
+def loss(one: Absorbed) -> str:
+    if one.carried is None:
+        return "no copy survives"
+    missing = [(len(one.carried.missing_lines), "line"), (len(one.carried.missing_files), "file")]
+    lost = " and ".join(count(*part) for part in missing if part[0])
+    return "live again" if one.live else f"{lost} missing" if lost else "nothing missing"
+
+
+def absorbed_detail(one: Absorbed, now: datetime) -> RenderableType:
+    merge, found = one.merge, one.carried
+    if one.target is None:
+        heir = f"{merge.into}, which no longer exists"
+    else:
+        heir = f"{merge.into}, now in " * (one.target.skill.name != merge.into) + one.target.skill.path
+    table = facts(
+        ("Went into", heir),
+        ("Recorded", f"{ago(merge.at, now)}, in {merge.source}" if merge.at else merge.source),
+        ("Carried over", _arrived(found) if found else None),
+        ("Copy", f"{'live again at ' * one.live}{one.where}" if one.where else safe("none survives", "bad")),
+        ("Missing files", ", ".join(found.missing_files) or None if found else None),
+    )
+    if not (found and found.missing_lines):
+        return table
+    rows = [(safe(f"{number:>4}", "muted"), safe(text.strip(), "removed")) for number, text in found.missing_lines]
+    return Group(table, Text(), safe("Lines that did not arrive:", "strong"), Hanging(rows))
+
+
+def _arrived(found: Carried) -> str:
+    return (
+        f"{found.percent}%: {found.lines - len(found.missing_lines):,} of {count(found.lines, 'line')}"
+        + f" ({found.reworded:,} reworded)" * bool(found.reworded)
+        + f", {found.files - len(found.missing_files):,} of {count(found.files, 'file')}" * bool(found.files)
+    )
+
+
+def severity_cell(finding: Finding) -> Text:
+    return safe("advice", "muted") if finding.advice else safe(finding.severity, _SEVERITY_TONES[finding.severity])

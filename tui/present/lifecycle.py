@@ -1,0 +1,63 @@
+"""The items of a change to skills, and what points at the skills that it takes away."""
+
+from collections.abc import Sequence
+
+from rich.console import Group, RenderableType
+from rich.text import Text
+
+from trimtab.core.actions.summary import subject_of
+from trimtab.core.domain.intents import AgeSkill, Departure, Holder, MergeSkills, Reference, SkillIntent
+from trimtab.core.domain.proposal import Item
+from trimtab.core.safety.display import excerpt
+from trimtab.tui.present.text import Hanging, line, safe
+
+_TONES = {"archive": "warn", "delete": "bad", "drop": "warn", "record": "muted"}
+
+
+def kind_cell(item: Item) -> Text:
+    intent = item.intent
+    label = f"{intent.was} → {intent.to}" if isinstance(intent, AgeSkill) else item.kind
+    return safe(label, _TONES.get(item.kind, "accent"))
+
+
+def item_lines(items: Sequence[Item]) -> list[RenderableType]:
+    """A line for each item about a skill, then the references. A merge has its own account."""
+    listed = [
+        item for item in items if isinstance(item.intent, SkillIntent) and not isinstance(item.intent, MergeSkills)
+    ]
+    rows = [
+        (
+            safe(f"{item.n:>{len(str(listed[-1].n))}}" * (len(listed) > 1), "muted"),
+            kind_cell(item),
+            line(subject_of(item.intent) or "", "strong"),
+            safe("" if item.selected else "Left out. ", "warn") + safe(item.reason),
+        )
+        for item in listed
+    ]
+    references = [one for item in items if isinstance(item.intent, Departure) for one in item.intent.references]
+    return [*[Hanging(rows)] * bool(rows), *([references_view(references)] if references else [])]
+
+
+def references_view(references: Sequence[Reference]) -> RenderableType:
+    several = len({one.skill for one in references}) > 1
+    rows = [
+        (
+            safe("  left" if one.left else "  rewritten", "warn" if one.left else "good"),
+            safe(f"{one.skill.rpartition('/')[2]}: " * several + _holder(one))
+            + safe(f" ({one.left})" if one.left else "", "muted"),
+        )
+        for one in references
+    ]
+    return Group(
+        safe(f"What points at {'them' if several else references[0].skill.rpartition('/')[2]}:", "strong"),
+        Hanging(rows),
+    )
+
+
+def _holder(reference: Reference) -> str:
+    match reference.holder:
+        case Holder.JOB:
+            return f"the cron job “{excerpt(reference.where)}”"
+        case Holder.MEMORY:
+            return f"the {reference.where} entry “{excerpt(reference.part)}”"
+    return f"{reference.where}/{reference.part}"

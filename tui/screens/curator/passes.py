@@ -1,0 +1,105 @@
+"""What the next pass would do, item by item."""
+
+from collections.abc import Callable, Hashable, Sequence
+from functools import partial
+from typing import ClassVar
+
+from rich.console import RenderableType
+from rich.text import Text
+from textual.binding import Binding, BindingType
+
+from trimtab.core.actions.curator.keeping import propose_pins
+from trimtab.core.actions.curator.passes import due, propose_pass
+from trimtab.core.actions.summary import path_of
+from trimtab.core.actions.survey import Need, Survey
+from trimtab.core.domain.errors import Refused
+from trimtab.core.domain.proposal import Proposal
+from trimtab.core.domain.skills import Skill, State
+from trimtab.tui.feed import Feed
+from trimtab.tui.present.skills import activity, skill_detail
+from trimtab.tui.present.text import line, safe
+from trimtab.tui.screens.pane import ListPane
+from trimtab.tui.widgets.row_list import Column
+
+_COLUMNS = (
+    Column("", "✓"),
+    Column("Change", "active → archived"),
+    Column("Skill", "x" * 24, grows=True),
+    Column("Last active", "100 days ago"),
+    Column("Uses", right=True, optional=True),
+)
+
+
+class NextPass(ListPane[Skill]):
+    TITLE = "Next pass"
+    HELP = (
+        "The transitions that are due, by the agent's own rules. Stale is only a label; an archived skill is no longer "
+        "loaded. What you leave out stays due, so the agent's curator will still do it, unless you pin the skill or "
+        "hold that curator (P).\n\n"
+        "A skill at risk is one that a cron job or another profile uses in a way that the agent's curator does not "
+        "see. Trimtab leaves it alone, but only a pin protects it from the agent."
+    )
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("space", "include", "Include", tooltip="Leave this out of the pass, or include it again"),
+        Binding("p", "pin", "Pin"),
+        Binding("a", "apply", "Apply…", tooltip="Apply the pass"),
+    ]
+
+    def __init__(self, feed: Feed) -> None:
+        super().__init__(feed)
+        self._left_out: set[str] = set()
+
+    def columns(self) -> Sequence[Column]:
+        return _COLUMNS
+
+    def caption(self) -> str:
+        return "Due now, then at risk"
+
+    def empty(self) -> str:
+        if obstacle := self.snapshot.curator.obstacle:
+            return f"No pass can be made. {obstacle}."
+        return "Nothing is due. The Next column in Skills (3) shows what is coming."
+
+    def rows(self, survey: Survey) -> Sequence[Skill]:
+        snapshot = survey.snapshot
+        return [*(skill for skill, _ in due(snapshot)), *(skill for skill in snapshot.skills if skill.exposed)]
+
+    def cells(self, row: Skill) -> Sequence[Text | str]:
+        change, included = row.next, row.next is not None and row.path not in self._left_out
+        tone = "muted" if not included else "warn" if change and change.state is State.ARCHIVED else "accent"
+        return [
+            safe("✓" * included, "good") if change else safe("!", "warn"),
+            safe(f"{change.was} → {change.state}", tone) if change else safe("at risk: pin it", "warn"),
+            line(row.name),
+            activity(row, self.snapshot.taken),
+            f"{row.uses:,}",
+        ]
+
+    def key(self, row: Skill) -> Hashable:
+        return row.key
+
+    def describe(self, row: Skill, survey: Survey) -> tuple[str, Callable[[], RenderableType]]:
+        return row.name, lambda: skill_detail(row, survey.snapshot, self.feed.reveal)
+
+    def attend(self, need: Need) -> None:
+        self.set_filter("")
+        self.list.go_to(len(due(self.snapshot)) if need.focus == "at risk" else 0)
+
+    def action_include(self) -> None:
+        skill = self.selected()
+        if not skill.next:
+            raise Refused(f"Trimtab's pass leaves {skill.name} alone: {skill.exempt}. Press p to pin it.")
+        self._left_out ^= {skill.path}
+        self.redraw()
+
+    async def action_pin(self) -> None:
+        await self.offer(partial(propose_pins, self.feed.workspace, self.snapshot, [self.selected()], True))
+
+    async def action_apply(self) -> None:
+        snapshot = self.snapshot
+
+        def chosen() -> Proposal:
+            proposal = propose_pass(self.feed.workspace, snapshot)
+            return proposal.only([item.n for item in proposal.items if path_of(item.intent) not in self._left_out])
+
+        await self.offer(chosen)
