@@ -12,7 +12,7 @@ from trimtab.cli import documents
 from trimtab.cli.output import emit, show, tell
 from trimtab.core.actions import inbox
 from trimtab.core.actions.applying import apply, preview
-from trimtab.core.actions.trimming import outlook
+from trimtab.core.actions.outlook import outlook
 from trimtab.core.actions.workspace import Workspace
 from trimtab.core.domain.errors import Refused
 from trimtab.core.domain.intents import KeepEntry, MergeSkills, RestoreEntry

@@ -1,37 +1,35 @@
 """The `trimtab` command."""
 
+import gc
 import os
 import sys
 from collections.abc import Sequence
-from importlib.metadata import version
+from importlib import import_module
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from trimtab.cli import changes, curator, memory, skills, status
 from trimtab.cli.output import emit, tell
 from trimtab.cli.session import Options, open_home
 from trimtab.core.domain.errors import TrimtabError
 
-app = typer.Typer(
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
-)
-app.command()(status.status)
-app.add_typer(memory.app, name="memory")
-app.add_typer(skills.app, name="skills")
-app.add_typer(curator.app, name="curator")
-app.command()(changes.inbox)
-app.command("show")(changes.show_one)
-app.command()(changes.apply)
-app.command()(changes.reject)
-app.command()(changes.history)
-app.command()(changes.undo)
+# Each command's module, and its function or group there. Only what is asked for is loaded.
+_COMMANDS = {
+    "status": ("status", "status"),
+    "inbox": ("changes", "inbox"),
+    "show": ("changes", "show_one"),
+    "apply": ("changes", "apply"),
+    "reject": ("changes", "reject"),
+    "history": ("changes", "history"),
+    "undo": ("changes", "undo"),
+    "memory": ("memory", "app"),
+    "skills": ("skills", "app"),
+    "curator": ("curator", "app"),
+}
+_HELP = ["-h", "--help"]
 
 
-@app.callback(invoke_without_command=True)
 def trimtab(
     context: typer.Context,
     home: Annotated[Path | None, typer.Option(metavar="DIR", help="The agent's home, exactly this folder.")] = None,
@@ -46,6 +44,8 @@ def trimtab(
     With no command, opens the dashboard. Try it with: trimtab --demo
     """
     if show_version:
+        from importlib.metadata import version
+
         print(f"trimtab {version('trimtab')}")
         raise typer.Exit
     if demo and (home or profile):
@@ -64,10 +64,29 @@ def trimtab(
 
 def main(arguments: Sequence[str] | None = None) -> None:
     arguments = list(sys.argv[1:] if arguments is None else arguments)
+    gc.set_threshold(100_000)  # a large home is many small records, and no cycles
     try:
-        app(arguments, prog_name="trimtab")
+        _app_for(arguments)(arguments, prog_name="trimtab")
     except (TrimtabError, OSError) as error:
         tell(f"trimtab: {error}")
         if "--json" in arguments:
             emit({"error": str(error)})
         sys.exit(1)
+
+
+def _app_for(arguments: Sequence[str]) -> typer.Typer:
+    app = typer.Typer(
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": _HELP, "max_content_width": 110},
+    )
+    app.callback(invoke_without_command=True)(trimtab)
+    named = [name for name in _COMMANDS if name in arguments and set(_HELP).isdisjoint(arguments)]
+    for name in named or _COMMANDS:
+        module, attribute = _COMMANDS[name]
+        command = getattr(import_module(f"trimtab.cli.{module}"), attribute)
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name)
+        else:
+            app.command(name)(command)
+    return app

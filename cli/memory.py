@@ -10,9 +10,10 @@ from trimtab.cli.approval import Offer
 from trimtab.cli.output import emit, show, show_table
 from trimtab.cli.session import Json, Reveal, Yes, open_home, warn
 from trimtab.core.actions.decisions import load_decisions
+from trimtab.core.actions.outlook import outlook
 from trimtab.core.actions.removed import propose_restore, removed_entries
 from trimtab.core.actions.trim_sheet import NeedsWording, TrimSheet
-from trimtab.core.actions.trimming import outlook, shortfall, trim_items
+from trimtab.core.actions.trimming import shortfall, trim_items
 from trimtab.core.domain.errors import Refused, Unreadable
 from trimtab.core.domain.intents import Verdict, verdict_of
 from trimtab.core.domain.memory import MemoryFile, Target

@@ -8,7 +8,6 @@ import typer
 from msgspec import Struct
 
 from trimtab.cli.output import tell
-from trimtab.core.actions.demo import demo_workspace
 from trimtab.core.actions.workspace import Workspace, open_workspace
 from trimtab.core.domain.errors import TrimtabError
 from trimtab.core.domain.snapshot import Problem
@@ -33,6 +32,8 @@ def open_home(context: typer.Context) -> Workspace:
     """Open the home that the options name, and settle any change that a crash interrupted."""
     options: Options = context.obj
     if options.demo:
+        from trimtab.core.actions.demo import demo_workspace  # brings the trim rules
+
         if context.parent:
             tell("This is a throwaway home: the next command gets a new one, with other ids.")
         return context.with_resource(demo_workspace(options.host, options.read_only))

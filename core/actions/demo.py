@@ -11,11 +11,10 @@ from trimtab.core.actions.inbox import new_proposal, save
 from trimtab.core.actions.trimming import trim_items
 from trimtab.core.actions.workspace import Workspace
 from trimtab.core.domain.intents import RemoveEntry
-from trimtab.core.domain.memory import Entry, Target
+from trimtab.core.domain.memory import Entry, Kind, Target
 from trimtab.core.domain.proposal import Item
 from trimtab.core.hosts.protocol import Host
 from trimtab.core.hosts.registry import kind_for
-from trimtab.core.memory.kinds import Kind
 
 
 def make_demo(folder: Path, now: datetime, host: str | None = None) -> Host:

@@ -19,7 +19,7 @@ from trimtab.core.text.files import read_text
 # A name of one word is too often just that word.
 _COMPOUND = re.compile(r"(?<![\w/.-])[a-z0-9]+(?:[-_][a-z0-9]+)+(?![\w/-]|\.\w)", re.ASCII)
 _UNSURE = "the name may not mean the skill there"
-_FEW = 20  # skills, whose names it is quicker to look for than to parse every file
+_FEW = 20  # when more skills leave at once, other skills are not searched for their bare names
 
 
 def find_references(
@@ -39,13 +39,14 @@ def find_references(
 
 def _in_skills(snapshot: Snapshot, redirects: Redirects) -> Iterator[Reference]:
     needles = {word for skill in redirects.skills.values() for word in (skill.name, skill.folder.name)}
+    few = len(redirects.skills) <= _FEW
     for holder in snapshot.skills:
         if not holder.live or redirects.skills.get(holder.path) is holder:
             continue
         for file, text, rewritable in _texts(holder, snapshot):
-            if len(needles) > _FEW or any(needle in text for needle in needles):
+            if not few or any(needle in text for needle in needles):
                 held = holder.locked or (None if rewritable else "only Markdown is rewritten")
-                for skill, left in _found(redirects.in_skill(text, holder, file), text, redirects):
+                for skill, left in _found(redirects.in_skill(text, holder, file), text if few else "", redirects):
                     yield Reference(skill, Holder.SKILL, holder.path, file, left or held)
 
 

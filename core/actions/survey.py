@@ -7,17 +7,17 @@ from msgspec import Struct
 
 from trimtab.core.actions.curator.passes import due
 from trimtab.core.actions.decisions import Decisions, load_decisions
-from trimtab.core.actions.trimming import outlook, trim_items
+from trimtab.core.actions.outlook import outlook
+from trimtab.core.actions.trimming import trim_items
 from trimtab.core.actions.waiting import Waiting, waiting
 from trimtab.core.actions.workspace import Workspace
 from trimtab.core.domain.change import Change, Outcome
 from trimtab.core.domain.curator import Fix, Pause
 from trimtab.core.domain.intents import EntryIntent
-from trimtab.core.domain.memory import Pressure, Target
+from trimtab.core.domain.memory import Kind, Pressure, Target
 from trimtab.core.domain.proposal import Item
 from trimtab.core.domain.skills import State
 from trimtab.core.domain.snapshot import Problem, Snapshot
-from trimtab.core.memory.kinds import Kind
 from trimtab.core.skills.groups import Group
 from trimtab.core.text.words import count
 

@@ -1,10 +1,9 @@
-"""Propose a trim, and work out what one comes to."""
+"""Propose a trim."""
 
-from collections.abc import Collection, Sequence
-
-from msgspec import Struct
+from collections.abc import Collection
 
 from trimtab.core.actions.decisions import Decisions, load_decisions
+from trimtab.core.actions.outlook import outlook
 from trimtab.core.actions.workspace import Workspace
 from trimtab.core.domain.errors import Unreadable
 from trimtab.core.domain.intents import KeepEntry, MoveEntry, Place, RepairMemory, TrimEntry
@@ -12,16 +11,8 @@ from trimtab.core.domain.memory import MemoryFile, Target
 from trimtab.core.domain.proposal import Item
 from trimtab.core.domain.skills import Skill
 from trimtab.core.domain.snapshot import Snapshot
-from trimtab.core.hosts.protocol import Deltas, Host
 from trimtab.core.memory.trim import Advisers, plan_trim
 from trimtab.core.skills.package import skill_text
-
-
-class Outlook(Struct, frozen=True):
-    """Each item's effect, by its number, and each file's size once the selected items are applied."""
-
-    deltas: dict[int, Deltas]
-    after: dict[Target, int]
 
 
 def trim_items(
@@ -51,18 +42,6 @@ def trim_items(
                 )
             )
     return items
-
-
-def outlook(host: Host, snapshot: Snapshot, items: Sequence[Item]) -> Outlook:
-    """An item that is left out shows the effect that it would have."""
-    acting = [item for item in items if item.acts]
-    deltas: dict[int, Deltas] = {}
-    for group in (items, acting) if any(not item.selected for item in items) else (items,):
-        deltas |= zip((item.n for item in group), host.measure([item.intent for item in group], snapshot), strict=True)
-    after = {
-        f.target: (f.chars or 0) + sum(deltas[item.n].get(f.target, 0) for item in acting) for f in snapshot.memory
-    }
-    return Outlook(deltas, after)
 
 
 def shortfall(file: MemoryFile, after: int) -> str | None:

@@ -12,6 +12,30 @@ class Target(StrEnum):
     USER = "user"
 
 
+class Kind(StrEnum):
+    """What an entry is."""
+
+    PREFERENCE = "preference"
+    CONVENTION = "convention"
+    ENVIRONMENT = "environment"
+    QUIRK = "quirk"
+    POINTER = "pointer"
+    HEADING = "heading"
+    CONFLICT = "conflict"
+    USER_FACT = "user-fact"
+    PROCEDURE = "procedure"
+    TODO = "todo"
+    PROJECT_DETAIL = "project-detail"
+    HISTORY = "history"
+    REFERENCE = "reference"
+    DATED_EVENT = "dated-event"
+    SKILL_INVENTORY = "skill-inventory"
+    DUPLICATE = "duplicate"
+    SUPERSEDED = "superseded"
+    COVERED = "covered"
+    SECRET = "secret"
+
+
 class Pressure(StrEnum):
     """The highest mark that a file's size has passed."""
 

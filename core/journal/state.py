@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from datetime import datetime
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -14,6 +15,7 @@ from trimtab.core.journal.locks import holding
 from trimtab.core.text.files import digest, read_bytes, read_text
 
 FORMAT = 1
+_HASHES = ("digest", "blob")
 _SEALED = "$blob"
 _ERASED = "••••••••"  # stands for a string whose blob is gone. The gate keeps masks out of files
 
@@ -81,14 +83,14 @@ class StateFolder:
 
         def seal(value: Any) -> Any:
             if isinstance(value, dict):
-                return {key: seal(inner) for key, inner in value.items()}
+                return {key: inner if key in _HASHES else seal(inner) for key, inner in value.items()}
             if isinstance(value, list | tuple):
                 return [seal(inner) for inner in value]
             if isinstance(value, str) and self._sensitive(value):
                 return {_SEALED: self.keep(value.encode())}
             return value
 
-        return msgspec.json.encode(seal(msgspec.to_builtins(record)))
+        return msgspec.json.encode(seal(msgspec.to_builtins(record, builtin_types=(datetime,))))
 
     def decode(self, data: bytes, kind: type[T], path: Path) -> T:
         def unseal(value: Any) -> Any:

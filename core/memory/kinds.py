@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Callable, Set
-from enum import StrEnum
 
 from msgspec import Struct
 
+from trimtab.core.domain.memory import Kind
 from trimtab.core.memory import cues
 from trimtab.core.memory.cues import either
 from trimtab.core.memory.events import is_dated_event, is_history
@@ -19,28 +19,6 @@ from trimtab.core.memory.sentences import (
 from trimtab.core.memory.steps import split_steps
 from trimtab.core.memory.tasks import is_todo
 from trimtab.core.text.words import weight
-
-
-class Kind(StrEnum):
-    PREFERENCE = "preference"
-    CONVENTION = "convention"
-    ENVIRONMENT = "environment"
-    QUIRK = "quirk"
-    POINTER = "pointer"
-    HEADING = "heading"
-    CONFLICT = "conflict"
-    USER_FACT = "user-fact"
-    PROCEDURE = "procedure"
-    TODO = "todo"
-    PROJECT_DETAIL = "project-detail"
-    HISTORY = "history"
-    REFERENCE = "reference"
-    DATED_EVENT = "dated-event"
-    SKILL_INVENTORY = "skill-inventory"
-    DUPLICATE = "duplicate"
-    SUPERSEDED = "superseded"
-    COVERED = "covered"
-    SECRET = "secret"
 
 
 class Rule(Struct, frozen=True):

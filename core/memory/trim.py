@@ -17,14 +17,14 @@ from trimtab.core.domain.intents import (
     left_behind,
     verdict_of,
 )
-from trimtab.core.domain.memory import Entry, Target
+from trimtab.core.domain.memory import Entry, Kind, Target
 from trimtab.core.domain.skills import Skill
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.memory import destinations
 from trimtab.core.memory.bank import is_pointer
 from trimtab.core.memory.document import DELIMITER
 from trimtab.core.memory.gist import gist
-from trimtab.core.memory.kinds import Kind, is_about_user, lasting_kind, lists_skills, matching_rule
+from trimtab.core.memory.kinds import is_about_user, lasting_kind, lists_skills, matching_rule
 from trimtab.core.memory.markdown import headings_over, is_heading
 from trimtab.core.memory.relations import Bond, Relation, relations
 from trimtab.core.memory.shorten import shorten, without_secrets

@@ -36,6 +36,10 @@ def called(text: str) -> set[str]:
     return {match["after"] or match["before"] for match in _CALLED.finditer(text)}
 
 
+def _speaks_of_skills(text: str) -> bool:
+    return "kill" in text or "技能" in text
+
+
 class Redirects:
     """`homes` has the ways that a text spells the folder above `skills/`."""
 
@@ -94,11 +98,10 @@ class Redirects:
             found.append((skill.path, None if self.heir else NO_HEIR))
             return match[0].removesuffix(skill.name) + (self.heir or skill).name
 
-        rewritten = _PATH.sub(path, text)
-        rewritten = "".join(
-            _CALLED.sub(name, line) if "kill" in line or "技能" in line else line
-            for line in rewritten.splitlines(keepends=True)
-        )
+        rewritten = _PATH.sub(path, text) if "skills/" in text or "../" in text else text
+        if _speaks_of_skills(rewritten):
+            lines = rewritten.splitlines(keepends=True)
+            rewritten = "".join(_CALLED.sub(name, line) if _speaks_of_skills(line) else line for line in lines)
         return Followed(rewritten, tuple(dict.fromkeys(found)))
 
     def _meant(self, name: str) -> Skill | None:

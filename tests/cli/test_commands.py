@@ -156,4 +156,4 @@ def test_status_loads_neither_the_dashboard_nor_the_numeric_libraries(demo):
         [sys.executable, "-c", code, "--home", demo.path, "status"], capture_output=True, text=True, check=True
     )
     loaded = set(done.stdout.split())
-    assert "typer" in loaded and not loaded & {"textual", "numpy", "scipy"}
+    assert "typer" in loaded and not loaded & {"textual", "numpy", "scipy", "trimtab.core.memory.cues"}

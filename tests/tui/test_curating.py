@@ -49,7 +49,7 @@ async def test_a_new_skill_is_validated_in_the_editor_and_its_draft_outlives_a_c
         area = operator.app.screen.area
         area.text += "Do it.\n"
         await operator.press("ctrl+s")
-        assert "no description" in operator.screen
+        assert "not be a valid skill" in operator.screen
         area.text = area.text.replace("description: ", "description: Does it.")
         await operator.press("ctrl+s escape q")
         assert "will be lost" in operator.screen

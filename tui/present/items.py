@@ -13,12 +13,11 @@ from trimtab.core.domain.intents import (
     Verdict,
     verdict_of,
 )
-from trimtab.core.domain.memory import Target
+from trimtab.core.domain.memory import Kind, Target
 from trimtab.core.domain.proposal import Item
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.hosts.protocol import Deltas
 from trimtab.core.memory import bank
-from trimtab.core.memory.kinds import Kind
 from trimtab.tui.present.diffs import reworded
 from trimtab.tui.present.text import facts, safe, signed
 

@@ -62,8 +62,8 @@ class Hanging:
                 for cell, width in zip(cells, widths, strict=True)
             ]
             head = Text.assemble(*(part for pair in zip(cells, gaps, strict=True) for part in pair))
-            if head.cell_len + last.cell_len <= options.max_width:
-                yield head + last
+            if head.cell_len + last.cell_len <= options.max_width and "\n" not in last.plain:
+                yield from (head + last).render(console, end="\n")
                 continue
             beside = head.cell_len == indent <= options.max_width * 2 // 3
             margin = indent if beside else 4

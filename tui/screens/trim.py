@@ -10,9 +10,10 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
 from trimtab.core.actions.gate.ruling import rule_on
+from trimtab.core.actions.outlook import Outlook, outlook
 from trimtab.core.actions.survey import Need, Survey
 from trimtab.core.actions.trim_sheet import NeedsWording, TrimSheet, subject_of
-from trimtab.core.actions.trimming import Outlook, outlook, shortfall
+from trimtab.core.actions.trimming import shortfall
 from trimtab.core.domain.errors import Refused
 from trimtab.core.domain.intents import Destination, EntryIntent, KeepEntry, MoveEntry, Verdict, left_behind
 from trimtab.core.domain.proposal import Item

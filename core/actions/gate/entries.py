@@ -18,7 +18,6 @@ from trimtab.core.domain.memory import Entry, MemoryFile, Target
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.hosts.protocol import Host
 from trimtab.core.memory.document import DELIMITER_LINE
-from trimtab.core.memory.shorten import dropped
 from trimtab.core.safety.display import UNSAFE, excerpt
 from trimtab.core.safety.secrets import PLACEHOLDER, find_secrets, has_secret
 from trimtab.core.skills.package import skill_text
@@ -53,8 +52,11 @@ class EntryGate:
                 self._removal(intent)
             elif isinstance(intent, MoveEntry):
                 self._move(intent)
-            elif gone := dropped(intent.entry.text, intent.new_text):
-                yield f"the new wording drops {', '.join(gone)}."
+            else:
+                from trimtab.core.memory.shorten import dropped  # the trim rules are slow to compile
+
+                if gone := dropped(intent.entry.text, intent.new_text):
+                    yield f"the new wording drops {', '.join(gone)}."
 
     def _readable(self, target: Target) -> MemoryFile:
         file = self._snapshot.file(target)

@@ -27,6 +27,9 @@ class Job(Struct, frozen=True):
         return any(ref.lstrip("/") == name for ref in self.skills)
 
     def uses(self, name: str | None, path: str) -> bool:
+        words, folder = "\n".join((*self.skills, self.text)), path.rpartition("/")[2]
+        if folder not in words and not (name and name in words):
+            return False
         if any(_means(ref, name, path) for ref in self.skills):
             return True
         if name and name in self.text and name in called(self.text):

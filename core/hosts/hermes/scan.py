@@ -2,6 +2,7 @@
 
 import os
 import re
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -30,7 +31,7 @@ class Head(Struct, frozen=True):
     fault: str | None = None
 
 
-class Found(Struct, frozen=True):
+class Found(Struct, frozen=True, dict=True):
     root: str
     path: str
     real: str  # the folder, with links resolved
@@ -42,7 +43,7 @@ class Found(Struct, frozen=True):
     def folder_name(self) -> str:
         return self.path.rpartition("/")[2]
 
-    @property
+    @cached_property
     def name(self) -> str:
         unnamed = unsuffixed(self.folder_name) if self.path.startswith(f"{ARCHIVE}/") else self.folder_name
         return str(self.head.fields.get("name", unnamed))

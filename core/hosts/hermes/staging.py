@@ -35,7 +35,6 @@ from trimtab.core.hosts.hermes.records import Records
 from trimtab.core.hosts.hermes.skill_files import at
 from trimtab.core.journal.draft import Draft
 from trimtab.core.memory import bank
-from trimtab.core.memory.destinations import taken_names, title_of
 from trimtab.core.skills import from_memory
 from trimtab.core.skills.redirects import Redirects
 from trimtab.core.text.files import digest
@@ -108,6 +107,8 @@ class Staging:
         return skill
 
     def _receive(self, intent: MoveEntry) -> None:
+        from trimtab.core.memory.destinations import taken_names, title_of  # the trim rules are slow to compile
+
         destination, text, draft = intent.destination, intent.entry.text, self._draft
         if destination.place in (Place.TOPIC, Place.HANDOFF):
             bank.file_note(draft, destination, text, self._snapshot.taken)

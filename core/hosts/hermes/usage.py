@@ -30,11 +30,15 @@ def render_usage(records: dict[str, Any], source: str | None) -> str:
 
 def moment(value: object) -> datetime | None:
     """A timestamp as Hermes reads it: ISO 8601, and UTC if it has no zone."""
+    if value is None:
+        return None
     try:
         parsed = datetime.fromisoformat(str(value))
     except ValueError:
         return None
-    return parsed.replace(tzinfo=parsed.tzinfo or UTC).astimezone(UTC) if 1 < parsed.year < 9000 else None
+    if not 1 < parsed.year < 9000:
+        return None
+    return parsed.astimezone(UTC) if parsed.tzinfo else parsed.replace(tzinfo=UTC)
 
 
 def counter(record: Record, field: str) -> int:
