@@ -69,9 +69,9 @@ class Offer:
         if not proposal.acting:
             self.describe()
             return
-        self._print_text()
         if blocked and (yes or len(proposal.acting) == 1):
             raise self._preview.refusal()
+        self._print_text()
         if not blocked and (yes or (self._can_ask() and not self._workspace.read_only and self._ask())):
             self._apply()
             return

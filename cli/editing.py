@@ -155,7 +155,7 @@ def _in_editor(name: str, start: str, offer: Callable[[str], None], read_only: b
     if read_only:
         raise Refused("Trimtab was started with --read-only, so an edit could not be kept.")
     if not sys.stdin.isatty() and not (os.environ.get("VISUAL") or os.environ.get("EDITOR")):
-        raise Refused("There is no terminal to edit on. Give the text with --from FILE, or --from - for stdin.")
+        raise Refused("There is no terminal to edit on. Use --from FILE (- is stdin) or, for a new skill, --body.")
     scratch = ScratchFile(name, start)
     text = scratch.edit()
     try:

@@ -72,7 +72,7 @@ def run(
     elif yes or due(snapshot):
         offer.propose(yes)
     else:
-        offer.rehearse("Nothing was changed. With --yes this would still count as the last pass.")
+        offer.rehearse("Nothing was changed. To count this as the last pass all the same, add --yes.")
 
 
 def pause(
@@ -108,7 +108,9 @@ def rollback(
         show_table(
             ("ID", "When", "Summary*"), ((c.id, since(c.at, workspace.clock()), c.summary) for c in passes), none
         )
-    elif identity or passes:
+    elif identity and identity.strip().lower() not in {change.id for change in passes}:
+        raise Refused(f"{identity} is not a pass in effect. See `trimtab curator rollback --list`.")
+    elif passes:
         Offer(
             workspace, propose_undo(workspace, identity or passes[0].id), workspace.snapshot(), as_json, False
         ).decide(yes)

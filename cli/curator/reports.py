@@ -13,7 +13,7 @@ from trimtab.cli.session import Json, open_home, warn
 from trimtab.core.actions.curator.keeping import unmanaged
 from trimtab.core.actions.curator.passes import countdowns, due
 from trimtab.core.actions.curator.restoring import Archive
-from trimtab.core.domain.curator import Pause
+from trimtab.core.domain.curator import Fix, Pause
 from trimtab.core.domain.skills import Origin, Skill
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.skills.listing import Order, arrange
@@ -77,7 +77,11 @@ def status(context: typer.Context, as_json: Json = False) -> None:
             ("Next pass", next_pass(curator, now)),
             ("Ageing", thresholds(curator)),
             ("Skills", totals(snapshot)),
-            ("Pinned", ", ".join(pinned) or "none"),
+            (
+                "Pinned",
+                ", ".join(pinned)
+                or ("unknown" if any(one.fix is Fix.REBUILD for one in snapshot.mismatches) else "none"),
+            ),
             ("Due now", f"{count(waiting, 'transition')}: see `trimtab curator run`" if waiting else None),
             (
                 "At risk",

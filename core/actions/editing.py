@@ -69,9 +69,7 @@ def propose_edit(workspace: Workspace, opened: Opened, text: str, kind: str = "e
     """The file keeps its BOM and line ends. With the same text, the proposal is empty."""
     if plain(text) == opened.text:
         return numbered(workspace, kind, [])
-    file = TextFile(opened.file, styled_like(opened.source or "", plain(text)))
-    reason = f"{'Adds' if opened.source is None else 'Changes'} {opened.file}."
-    return numbered(workspace, kind, [(WriteSkill(opened.skill.path, opened.digest, (file,)), kind, reason)])
+    return _proposal(workspace, opened, styled_like(opened.source or "", plain(text)), kind)
 
 
 def propose_patch(workspace: Workspace, opened: Opened, old: str, new: str, everywhere: bool = False) -> Proposal:
@@ -89,7 +87,18 @@ def propose_patch(workspace: Workspace, opened: Opened, old: str, new: str, ever
         raise Refused(f"“{excerpt(old)}” is not in {where}.{hint}")
     if found > 1 and not everywhere:
         raise Refused(f"“{excerpt(old)}” is in {where} {found} times. Quote more of it, or add --all.")
+    if styled_like(opened.source, opened.text) != opened.source:  # mixed line ends stay as they are
+        if opened.source.count(old) != found:
+            raise Refused(f"{where} has mixed line ends there. Patch one line at a time.")
+        return _proposal(workspace, opened, opened.source.replace(old, new), "patch")
     return propose_edit(workspace, opened, opened.text.replace(old, plain(new)), "patch")
+
+
+def _proposal(workspace: Workspace, opened: Opened, source: str, kind: str) -> Proposal:
+    intent = WriteSkill(opened.skill.path, opened.digest, (TextFile(opened.file, source),))
+    return numbered(
+        workspace, kind, [(intent, kind, f"{'Adds' if opened.source is None else 'Changes'} {opened.file}.")]
+    )
 
 
 def _ended(text: str) -> str:

@@ -18,7 +18,10 @@ _ID = re.compile("[0-9a-f]{8}")
 
 def new_proposal(workspace: Workspace, source: str, items: Sequence[Item]) -> Proposal:
     """The id comes from the content, so proposing the same thing twice gives one proposal."""
-    content = msgspec.json.encode([(item.n, item.intent, item.selected) for item in items])
+    try:
+        content = msgspec.json.encode([(item.n, item.intent, item.selected) for item in items])
+    except UnicodeEncodeError as error:
+        raise TrimtabError("That text, or a name in it, is not valid UTF-8.") from error
     spent = workspace.history().spent_ids
     ids = (digest(b"%d%s" % (attempt, content))[:8] for attempt in count())
     return Proposal(next(one for one in ids if one not in spent), source, workspace.clock(), tuple(items))

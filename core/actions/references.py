@@ -1,9 +1,9 @@
 """Find whatever points at skills that are about to leave, and decide which of it follows them."""
 
-import re
+import os
 import stat
 from collections.abc import Iterator
-from contextlib import suppress
+from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -13,12 +13,9 @@ from trimtab.core.domain.intents import Holder, Reference
 from trimtab.core.domain.skills import SKILL_FILE, Skill
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.skills.package import list_files
-from trimtab.core.skills.redirects import NO_HEIR, Followed, Redirects
+from trimtab.core.skills.redirects import Redirects, bare_names, called
 from trimtab.core.text.files import read_text
 
-# A name of one word is too often just that word.
-_COMPOUND = re.compile(r"(?<![\w/.-])[a-z0-9]+(?:[-_][a-z0-9]+)+(?![\w/-]|\.\w)", re.ASCII)
-_UNSURE = "the name may not mean the skill there"
 _FEW = 20  # when more skills leave at once, other skills are not searched for their bare names
 
 
@@ -39,51 +36,64 @@ def find_references(
 
 def _in_skills(snapshot: Snapshot, redirects: Redirects) -> Iterator[Reference]:
     needles = {word for skill in redirects.skills.values() for word in (skill.name, skill.folder.name)}
+    folders = {skill.folder.resolve(): path for path, skill in redirects.skills.items()}
     few = len(redirects.skills) <= _FEW
     for holder in snapshot.skills:
         if not holder.live or redirects.skills.get(holder.path) is holder:
             continue
-        for file, text, rewritable in _texts(holder, snapshot):
+        try:
+            files = _own_files(holder, snapshot)
+        except Unreadable:
+            continue  # what cannot be read points at nothing
+        for file, link in files:
+            if link:
+                target = (
+                    (holder.folder / file).resolve(strict=False) if os.path.exists(holder.folder / file) else Path()
+                )
+                if folder := next((above for above in (target, *target.parents) if above in folders), None):
+                    yield Reference(folders[folder], Holder.SKILL, holder.path, file, "a link into its folder")
+                continue
+            text = _text(holder.folder / file)
             if not few or any(needle in text for needle in needles):
-                held = holder.locked or (None if rewritable else "only Markdown is rewritten")
-                for skill, left in _found(redirects.in_skill(text, holder, file), text if few else "", redirects):
+                held = holder.locked or (
+                    None if file.endswith(".md") and file.isprintable() else "only Markdown is rewritten"
+                )
+                followed = redirects.in_skill(text, holder, file)
+                for skill, left in redirects.with_bare_names(followed) if few else followed.found:
                     yield Reference(skill, Holder.SKILL, holder.path, file, left or held)
 
 
-def _texts(skill: Skill, snapshot: Snapshot) -> Iterator[tuple[str, str, bool]]:
-    """Its text files, without those of a skill inside it. What cannot be read points at nothing."""
-    with suppress(Unreadable):
-        files = list(list_files(skill.folder))
-        inner = tuple(
-            name.removesuffix(SKILL_FILE)
-            for name, _ in files
-            if name.endswith(f"/{SKILL_FILE}") and snapshot.own_skill(f"{skill.path}/{name.rpartition('/')[0]}")
-        )
-        for name, status in files:
-            with suppress(Unreadable):
-                if not name.startswith(inner) and (text := read_text(skill.folder / name)):
-                    yield name, text, name.endswith(".md") and name.isprintable() and stat.S_ISREG(status.st_mode)
+def _own_files(skill: Skill, snapshot: Snapshot) -> list[tuple[str, bool]]:
+    """Each with whether it is a link, and without those of a skill inside it."""
+    files = [(name, stat.S_ISLNK(status.st_mode)) for name, status in list_files(skill.folder)]
+    inner = tuple(
+        name.removesuffix(SKILL_FILE)
+        for name, _ in files
+        if name.endswith(f"/{SKILL_FILE}") and snapshot.own_skill(f"{skill.path}/{name.rpartition('/')[0]}")
+    )
+    return [(name, link) for name, link in files if not name.startswith(inner)]
+
+
+def _text(path: Path) -> str:
+    try:
+        return read_text(path) or ""
+    except Unreadable:
+        return ""
 
 
 def _in_memory(workspace: Workspace, snapshot: Snapshot, redirects: Redirects) -> Iterator[Reference]:
     for file in snapshot.memory:
         room = file.budget.limit - (file.chars or 0)
         for entry in file.entries:
-            followed, held = redirects.in_text(entry), None
-            if (growth := len(followed.text) - len(entry)) > max(room, 0):
+            followed, held = redirects.in_text(entry, at_home=False), None
+            if redirects.heir and redirects.heir.name in {*bare_names(entry), *called(entry)}:
+                held = "it names the survivor too, so it may be telling them apart"
+            elif (growth := len(followed.text) - len(entry)) > max(room, 0):
                 held = f"{file.name} has no room for the longer name"
             elif followed.text != entry and workspace.host.blocked(followed.text):
                 held = "the host's filter would hide the entry"
             else:
                 room -= growth
-            for skill, left in _found(followed, entry, redirects):
+            for skill, left in redirects.with_bare_names(followed):
                 left = left or held
                 yield Reference(skill, Holder.MEMORY, file.target, entry, left, None if left else followed.text)
-
-
-def _found(followed: Followed, text: str, redirects: Redirects) -> list[tuple[str, str | None]]:
-    """What was followed, and the other skills that the text seems to name."""
-    sure = {skill for skill, _ in followed.found}
-    named = (redirects.names[name].path for name in dict.fromkeys(_COMPOUND.findall(text)) if name in redirects.names)
-    unsure = [(skill, _UNSURE if redirects.heir else NO_HEIR) for skill in named if skill not in sure]
-    return list(dict.fromkeys([*followed.found, *unsure]))

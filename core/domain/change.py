@@ -38,25 +38,28 @@ class PutFile(Struct, frozen=True, tag="put"):
 class MoveFolder(Struct, frozen=True, tag="move"):
     path: str
     to: str
+    holds: str = ""  # the name of what is in it, by which an undo knows it again
 
     def inverse(self) -> "MoveFolder":
-        return MoveFolder(self.to, self.path)
+        return MoveFolder(self.to, self.path, self.holds)
 
 
 class MakeFolder(Struct, frozen=True, tag="mkdir"):
     path: str
+    mode: int = 0o755
 
     def inverse(self) -> "DropFolder":
-        return DropFolder(self.path)
+        return DropFolder(self.path, self.mode)
 
 
 class DropFolder(Struct, frozen=True, tag="rmdir"):
     """Remove a folder if it is empty."""
 
     path: str
+    mode: int = 0o755
 
     def inverse(self) -> MakeFolder:
-        return MakeFolder(self.path)
+        return MakeFolder(self.path, self.mode)
 
 
 Step = PutFile | MoveFolder | MakeFolder | DropFolder

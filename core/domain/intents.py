@@ -123,7 +123,7 @@ class Holder(StrEnum):
 class Reference(Struct, frozen=True):
     """Something that points at a skill which is leaving. It is rewritten unless `left` says why not.
 
-    `where` is a job's name, a skill's path or a memory target; `part` a file in that skill, or the entry.
+    `where` is a job's name, a skill's path or a memory target; `part` the job's id, the skill's file or the entry.
     """
 
     skill: str
@@ -202,6 +202,7 @@ class MendRecord(Struct, frozen=True, tag="mend"):
     key: str
     fix: Fix
     into: str = ""
+    doubtful: bool = False
 
 
 class RebuildRecords(Struct, frozen=True, tag="rebuild"):

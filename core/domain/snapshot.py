@@ -3,6 +3,7 @@
 from collections import Counter
 from datetime import datetime
 from functools import cached_property
+from pathlib import PurePosixPath
 
 from msgspec import Struct
 
@@ -45,6 +46,21 @@ class Snapshot(Struct, frozen=True, dict=True):
     def named(self, name: str) -> list[Skill]:
         """The live skills with this name."""
         return self._by_name.get(name, [])
+
+    def around(self, path: str) -> Skill | None:
+        """The innermost skill whose folder holds this path."""
+        return next(filter(None, (self.skill_at(str(above)) for above in PurePosixPath(path).parents[:-1])), None)
+
+    def inside(self, outer: Skill) -> list[Skill]:
+        return self._inside.get(outer.key, [])
+
+    @cached_property
+    def _inside(self) -> dict[str, list[Skill]]:
+        found: dict[str, list[Skill]] = {}
+        for skill in self.skills:
+            for above in PurePosixPath(skill.path).parents[:-1]:
+                found.setdefault(f"{skill.root}/{above}", []).append(skill)
+        return found
 
     @cached_property
     def _by_path(self) -> dict[str, Skill]:

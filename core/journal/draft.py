@@ -93,6 +93,7 @@ class Draft:
     def plan(self) -> Plan:
         steps: list[Step] = []
         blobs: dict[str, bytes] = {}
+        gone: set[str] = set()
         made: set[PurePosixPath] = set()
 
         def state(content: Content | None) -> FileState | None:
@@ -101,30 +102,32 @@ class Draft:
             blobs[name := digest(content.data)] = content.data
             return FileState(name, content.mode, content.link)
 
-        def make(folder: PurePosixPath) -> None:
+        def make(folder: PurePosixPath, mode: int = 0o755) -> None:
             if not folder.parts or folder in made or self._disk.locate(str(folder)).is_dir():
                 return
             if os.path.lexists(self._disk.locate(str(folder))):
                 raise Refused(f"{folder} is in the way: it should be a folder.")
             make(folder.parent)
             made.add(folder)
-            steps.append(MakeFolder(str(folder)))
+            steps.append(MakeFolder(str(folder), mode))
 
         for path, pending in self._pending.items():
             if isinstance(pending, MakeFolder):
-                make(PurePosixPath(path))
+                make(PurePosixPath(path), pending.mode)
             elif isinstance(pending, MoveFolder):
                 make(PurePosixPath(pending.to).parent)
                 steps.append(pending)
+                gone.add(path)
             elif isinstance(pending, DropFolder):
-                if self._emptied(path, steps):
+                if self._emptied(path, gone):
                     steps.append(pending)
+                    gone.add(path)
             elif (pending and pending.data) != ((found := self._found[path]) and found.data):
                 make(PurePosixPath(path).parent)
                 steps.append(PutFile(path, state(found), state(pending)))
+                gone |= set() if pending else {path}
         return Plan(tuple(steps), blobs)
 
-    def _emptied(self, path: str, earlier: list[Step]) -> bool:
-        gone = {step.path for step in earlier if not isinstance(step, PutFile) or step.after is None}
+    def _emptied(self, path: str, gone: set[str]) -> bool:
         folder = self._disk.locate(path)
         return folder.is_dir() and all(f"{path}/{name}" in gone for name in os.listdir(folder))

@@ -59,7 +59,7 @@ def perform(disk: Disk, step: Step, blob: Callable[[str], bytes]) -> None:
             check()
             disk.move(path, disk.locate(step.to))
         case MakeFolder():
-            disk.make_folder(path)
+            disk.make_folder(path, step.mode)
         case DropFolder() if progress(disk, step) is Progress.PENDING:
             path.rmdir()
 

@@ -19,6 +19,7 @@ from trimtab.core.skills.related import related_names
 from trimtab.core.text.files import BOM, plain, read_text
 
 _LINK = re.compile(r"\]\((?![a-z][a-z0-9+.-]*:|[#/~$<{])([^\s()#?*{<]+)(?:#[^\s)]*)?(?: \"[^\"]*\")?\)")
+_DEFINED = re.compile(r"^ {0,3}\[[^\]^]+\]: +([\w.][\w./%-]*\.\w{1,5})(?:#\S*)? *$", re.MULTILINE)
 _SUPPORT = re.compile(r"`((?:references|templates|assets|scripts)/[\w./-]+\.\w+)[` ]")
 _STANDARD_KEYS = frozenset({"name", "description", "license", "compatibility", "metadata", "allowed-tools"})
 _MAX_LINES, _MAX_CHARS = 500, 20_000  # the format advises 5,000 tokens
@@ -174,11 +175,12 @@ def _dead_links(skill: Skill, file: str) -> Iterator[tuple[int, str]]:
         source = plain(read_text(skill.folder / file) or "")
     except Unreadable:
         return
-    if not (_LINK.search(source) or _SUPPORT.search(source)):
+    if not (_LINK.search(source) or _DEFINED.search(source) or _SUPPORT.search(source)):
         return
     prose = (unit for section in outline(source) for unit in section.units if not unit.code or "|" in unit.lines[0])
     for number, line in (pair for unit in prose for pair in enumerate(unit.lines, unit.start + 1)):
-        linked = [one for one in _LINK.findall(re.sub(r"`[^`]*`(?!\])", "", line)) if re.search(r"[./]\w", one)]
+        written = [*_LINK.findall(re.sub(r"`[^`]*`(?!\])", "", line)), *_DEFINED.findall(line)]
+        linked = [one for one in written if re.search(r"[./]\w", one)]
         named = [
             one
             for one in _SUPPORT.findall(line)

@@ -10,17 +10,22 @@ from trimtab.core.domain.intents import Departure, MergeSkills, leaving
 from trimtab.core.domain.skills import SKILL_FILE, Skill
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.skills.frontmatter import parse_skill
+from trimtab.core.skills.package import GENERATED
 from trimtab.core.skills.related import KEY, related_names, with_related
 
 _PATH = re.compile(r"(?:skills/|\.\./)[\w./-]*[\w-]")
 _LEAD = re.compile(r"[^\s\"'`(<\[=]*$")
-# A bare name may as well be a command or a product, so only one beside the word "skill" is surely the skill.
+# A bare name may as well be a command or a product, so only a slash command, or one beside "skill", means the skill.
 _NAME = r"[A-Za-z0-9](?:[\w.-]*[A-Za-z0-9])?"
 _CALLED = re.compile(
     rf"(?:(?<![\w/-])[Ss]kill(?:_view\((?:name=)?|:? )|技能[：: ]?)[`\"'*]{{0,2}}(?P<after>{_NAME})(?![\w/-])"
-    rf"|(?<![\w/.-])(?P<before>{_NAME})(?=[`\"'*]{{0,2}} ?(?:(?<= )skill\b|技能))",
+    rf"|(?<![\w/.-])(?P<before>{_NAME})(?=[`\"'*]{{0,2}} ?(?:(?<= )skill\b|技能))"
+    r"|(?<![^\s`])/(?P<slash>[a-z0-9]+(?:[-_][a-z0-9]+)+)(?![\w/-]|\.\w)",
     re.ASCII,
 )
+_COMPOUND = re.compile(r"(?<![\w/.-])[a-z0-9]+(?:[-_][a-z0-9]+)+(?![\w/-]|\.\w)", re.ASCII)
+UNSURE = "the name may not mean the skill there"
+ELSEWHERE = "the path may be in another home"
 NO_HEIR = "there is nothing to point it at"
 
 
@@ -33,11 +38,16 @@ class Followed(Struct, frozen=True):
 
 def called(text: str) -> set[str]:
     """The names that a text gives as those of skills."""
-    return {match["after"] or match["before"] for match in _CALLED.finditer(text)}
+    return {match[str(match.lastgroup)] for match in _CALLED.finditer(text)}
 
 
-def _speaks_of_skills(text: str) -> bool:
-    return "kill" in text or "技能" in text
+def bare_names(text: str) -> list[str]:
+    """The words that may be skills' names. A name of one word is too often just that word."""
+    return list(dict.fromkeys(_COMPOUND.findall(text)))
+
+
+def _may_call(text: str) -> bool:
+    return "kill" in text or "技能" in text or text.startswith("/") or any(lead in text for lead in (" /", "`/", "\n/"))
 
 
 class Redirects:
@@ -65,10 +75,11 @@ class Redirects:
         self._renamed = renamed or {}
 
     @classmethod
-    def of(cls, intent: Departure, snapshot: Snapshot, homes: Sequence[str]) -> "Redirects":
-        skills = [skill for ref in leaving(intent) if (skill := snapshot.own_skill(ref.path))]
-        if isinstance(intent, MergeSkills):
-            return cls(skills, snapshot, homes, snapshot.own_skill(intent.survivor.path), intent.renamed)
+    def of(cls, intents: Sequence[Departure], snapshot: Snapshot, homes: Sequence[str]) -> "Redirects":
+        """For one merge, or for any number of skills that leave with no heir."""
+        skills = [skill for intent in intents for ref in leaving(intent) if (skill := snapshot.own_skill(ref.path))]
+        if isinstance(merge := intents[0], MergeSkills):
+            return cls(skills, snapshot, homes, snapshot.own_skill(merge.survivor.path), merge.renamed)
         return cls(skills, snapshot, homes)
 
     def in_skill(self, text: str, holder: Skill, file: str) -> Followed:
@@ -77,32 +88,55 @@ class Redirects:
             return followed
         parsed = parse_skill(followed.text)
         listed = {name: skill for name in related_names(parsed.fields) if (skill := self._meant(name))}
-        found = (*followed.found, *((skill.path, None) for skill in listed.values()))
-        if parsed.fault or not listed:
-            return Followed(followed.text, found)
         renames: dict[str, str | None] = dict.fromkeys(listed, self.heir_name)
-        return Followed(with_related(followed.text, renames, holder.name), found)
+        edited = with_related(followed.text, renames, holder.name) if listed and not parsed.fault else None
+        left = None if edited else f"its {KEY} cannot be edited safely"
+        return Followed(edited or followed.text, (*followed.found, *((skill.path, left) for skill in listed.values())))
 
-    def in_text(self, text: str, bases: Sequence[str] = ()) -> Followed:
-        """`bases` are the folders, under `skills/`, that a relative path may start from."""
+    def in_text(self, text: str, bases: Sequence[str] = (), at_home: bool = True) -> Followed:
+        """`bases` are the folders, under `skills/`, that a relative path may start from.
+
+        Unless the text is read `at_home`, a path that starts with `skills/` may be in any project.
+        """
         found: list[tuple[str, str | None]] = []
 
         def path(match: re.Match[str]) -> str:
             lead = _LEAD.findall(text[max(match.start() - 200, 0) : match.start()])[0]
-            return self._path(match[0], lead, bases, found)
+            return self._path(match[0], lead or ("" if at_home else "./"), bases, found)
 
         def name(match: re.Match[str]) -> str:
-            group = "after" if match["after"] else "before"
+            group = str(match.lastgroup)
             if (skill := self.names.get(match[group])) is None:
                 return match[0]
-            found.append((skill.path, None if self.heir else NO_HEIR))
-            return match[0].removesuffix(skill.name) + (self.heir or skill).name
+            set_off = match.string[: match.start(group)].endswith(("`", '"', "'"))
+            left = NO_HEIR if not self.heir else None if set_off or _COMPOUND.fullmatch(skill.name) else UNSURE
+            found.append((skill.path, left))
+            return match[0] if left or not self.heir else match[0].removesuffix(skill.name) + self.heir.name
 
         rewritten = _PATH.sub(path, text) if "skills/" in text or "../" in text else text
-        if _speaks_of_skills(rewritten):
+        if _may_call(rewritten):
             lines = rewritten.splitlines(keepends=True)
-            rewritten = "".join(_CALLED.sub(name, line) if _speaks_of_skills(line) else line for line in lines)
+            rewritten = "".join(_CALLED.sub(name, line) if _may_call(line) else line for line in lines)
         return Followed(rewritten, tuple(dict.fromkeys(found)))
+
+    def with_bare_names(self, followed: Followed) -> list[tuple[str, str | None]]:
+        """What was followed, and the skills that the text still seems to name after that."""
+        left = {skill for skill, why in followed.found if why}
+        named = (self.names[name].path for name in bare_names(followed.text) if name in self.names)
+        unsure = [(skill, UNSURE if self.heir else NO_HEIR) for skill in named if skill not in left]
+        return list(dict.fromkeys([*followed.found, *unsure]))
+
+    def is_home(self, lead: str) -> bool:
+        """Whether what comes before `skills/` in a path is this home."""
+        return lead.endswith(self._homes)
+
+    def renamed_in(self, text: str, skill: Skill) -> list[str]:
+        """The skill's files that get other names in the merge, and that the text names by their old ones."""
+        return [
+            old
+            for old in self._renamed.get(skill.path, {})
+            if re.search(rf"(?<![\w/-]){re.escape(old)}(?![\w-])", text)
+        ]
 
     def _meant(self, name: str) -> Skill | None:
         return self.names.get(name) or (self.skills.get(name) if "/" in name else None)
@@ -119,8 +153,10 @@ class Redirects:
                 continue
             inside, renamed = whole[len(folder) + 1 :], self._renamed.get(folder, {})
             left = None
-            if rooted and lead.endswith("/") and not lead.endswith(self._homes):
-                left = "the path may be in another home"
+            if rooted and lead.endswith("/") and not self.is_home(lead):
+                left = ELSEWHERE
+            elif GENERATED.intersection(inside.split("/")):
+                left = "a merge does not carry that folder over"
             elif any(old.startswith(f"{inside}/".lstrip("/")) for old in renamed):
                 left = "files in that folder get other names in the merge"
             found.append((folder, left if self.heir else NO_HEIR))

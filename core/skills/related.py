@@ -19,11 +19,15 @@ def related_names(fields: Mapping[Any, Any]) -> list[str]:
     return [*filter(None, (str(name).strip() for name in names)), *nested]
 
 
-def with_related(source: str, renames: Mapping[str, str | None], own_name: str) -> str:
-    """The skill with these names replaced in the list, or dropped if None. Nothing else is reformatted."""
+def with_related(source: str, renames: Mapping[str, str | None], own_name: str) -> str | None:
+    """The skill with these names replaced in the list, or dropped if None. Nothing else is reformatted.
+
+    None if the YAML is such that the edit would change more than the list.
+    """
     text = parse_skill(source)
     header = text.header
-    for node in sorted(_lists(composed(header)), key=lambda node: -node.start_mark.index):
+    nodes = sorted(_lists(composed(header)), key=lambda node: -node.start_mark.index)
+    for node in nodes:
         items = node.value if isinstance(node, yaml.SequenceNode) else []
         names = [str(item.value) for item in items] or related_names({KEY: node.value})
         kept: list[str | None] = []
@@ -37,7 +41,22 @@ def with_related(source: str, renames: Mapping[str, str | None], own_name: str) 
         else:
             listed = ", ".join(scalar(name) for name in kept if name)
             header = f"{header[: node.start_mark.index]}[{listed}]{header[node.end_mark.index :]}"
-    return source if header == text.header else styled_like(source, replace(text, header=header).joined())
+    edited = parse_skill(replace(text, header=header).joined())
+    plain_lists = all(
+        isinstance(item, yaml.ScalarNode)
+        for node in nodes
+        if isinstance(node, yaml.SequenceNode)
+        for item in node.value
+    )
+    if edited.fault or not plain_lists or _without_lists(edited.fields) != _without_lists(text.fields):
+        return None
+    return source if header == text.header else styled_like(source, edited.joined())
+
+
+def _without_lists(fields: Mapping[Any, Any]) -> dict[Any, Any]:
+    return {
+        key: _without_lists(inner) if isinstance(inner, dict) else inner for key, inner in fields.items() if key != KEY
+    }
 
 
 def _lists(node: Any) -> Iterator[Any]:

@@ -27,7 +27,7 @@ def item_lines(items: Sequence[Item]) -> list[RenderableType]:
     ]
     rows = [
         (
-            safe(f"{item.n:>{len(str(listed[-1].n))}}" * (len(listed) > 1), "muted"),
+            safe(f"{item.n:>{len(str(listed[-1].n))}}" * (len(listed) > 1 and item.kind != "record"), "muted"),
             kind_cell(item),
             line(subject_of(item.intent) or "", "strong"),
             safe("" if item.selected else "Left out. ", "warn") + safe(item.reason),
@@ -39,10 +39,14 @@ def item_lines(items: Sequence[Item]) -> list[RenderableType]:
 
 
 def references_view(references: Sequence[Reference]) -> RenderableType:
+    rewritten = {_place(one) for one in references if not one.left}
     several = len({one.skill for one in references}) > 1
     rows = [
         (
-            safe("  left" if one.left else "  rewritten", "warn" if one.left else "good"),
+            safe(
+                ("  also left" if _place(one) in rewritten else "  left") if one.left else "  rewritten",
+                "warn" if one.left else "good",
+            ),
             safe(f"{one.skill.rpartition('/')[2]}: " * several + _holder(one))
             + safe(f" ({one.left})" if one.left else "", "muted"),
         )
@@ -52,6 +56,10 @@ def references_view(references: Sequence[Reference]) -> RenderableType:
         safe(f"What points at {'them' if several else references[0].skill.rpartition('/')[2]}:", "strong"),
         Hanging(rows),
     )
+
+
+def _place(reference: Reference) -> tuple[str, ...]:
+    return reference.skill, reference.where, reference.part
 
 
 def _holder(reference: Reference) -> str:

@@ -19,6 +19,7 @@ from trimtab.tui.present.text import ago, facts, line, safe
 
 _STATE_TONES = {State.ACTIVE: "good", State.STALE: "warn", State.DISABLED: "muted", State.ARCHIVED: "muted"}
 _SHORT = {State.ACTIVE: "active", State.STALE: "stale", State.ARCHIVED: "archive"}
+_DOES = {State.ACTIVE: "reactivate it", State.STALE: "mark it stale", State.ARCHIVED: "archive it"}
 _HELD = {Guard.PINNED: "pinned", Guard.UNKNOWN: "unknown", Guard.READ_ONLY: "read-only", Guard.SCHEDULED: "cron job"}
 _FILES_LISTED = 40
 
@@ -79,7 +80,7 @@ def forecast(skill: Skill, snapshot: Snapshot) -> Text | None:
     if skill.exposed:
         held = " once it is resumed" * (curator.pause is not Pause.NONE)
         return safe(
-            f"Trimtab leaves it: {skill.exempt}. The agent's own curator{held} would make it {change.state} {when}.",
+            f"Trimtab leaves it: {skill.exempt}. The agent's own curator{held} would {_DOES[change.state]} {when}.",
             "warn",
         )
     return safe(f"{change.state.capitalize()} {when}") + safe(f" ({rule}{paused})", "muted")

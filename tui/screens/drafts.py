@@ -44,7 +44,9 @@ class Drafts:
             now = open_file(skill)
             base, self._opened[path] = self._opened.get(path, now), now
             if base.source != now.source and text.strip():
-                raise Outdated(f"{skill.name} has changed since you began. Keep again to see what you would replace.")
+                raise Outdated(
+                    f"{skill.name} has changed since you began. Save it again to see what you would replace."
+                )
             return propose_edit(self._workspace, now, text)
 
         self._write(path, opened.text, propose, outside)
@@ -53,6 +55,7 @@ class Drafts:
         def keep(text: str) -> None:
             if text == start or not text.strip():
                 self._forget(path)
+                self._pane.app.call_later(self._pane.notify, "Nothing was written, so there is nothing to apply.")
                 return
             self.texts[path] = text
             self._check(proposal := propose(text))
@@ -66,7 +69,7 @@ class Drafts:
         try:
             keep(self._edited_outside(text))
         except TrimtabError as error:
-            kept = " Your text is kept as a draft." * (path in self.texts)
+            kept = " Your text is kept: open it again to go on." * (path in self.texts)
             app.notify(shown(f"{error}{kept}"), severity="warning", markup=False)
 
     def _edited_outside(self, text: str) -> str:

@@ -54,7 +54,12 @@ class Overview(Pane):
         )
         rows = [(skill.name, outlook(skill, snapshot.taken)) for skill in countdowns(snapshot)[:_LISTED]]
         ageing = self.query_one("#ageing-box", Readout)
-        ageing.show(_two_columns(rows, "No skill is counting down."))
+        ageing.show(
+            _two_columns(
+                rows,
+                f"Unknown: {obstacle}." if (obstacle := snapshot.curator.obstacle) else "No skill is counting down.",
+            )
+        )
         ageing.border_subtitle = brief_thresholds(snapshot.curator)
         rows = [
             (change.summary, safe(since(change.at, snapshot.taken), "muted"))

@@ -101,7 +101,11 @@ class Skills(ListPane[Skill]):
         return row.key
 
     def caption(self) -> str:
-        return f"Skills · sorted by {self._order}" + (f" · {len(self._marked):,} marked" if self._marked else "")
+        hidden = len(self._marked - {skill.key for skill in self.list.rows}) if self._marked else 0
+        marks = f" · {len(self._marked):,} marked" * bool(self._marked) + f", {hidden:,} hidden by the filter" * bool(
+            hidden
+        )
+        return f"Skills · sorted by {self._order}{marks}"
 
     def describe(self, row: Skill, survey: Survey) -> tuple[str, Callable[[], RenderableType]]:
         return f"{row.name} · {row.origin}", lambda: skill_detail(row, survey.snapshot, self.feed.reveal)

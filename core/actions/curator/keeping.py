@@ -24,7 +24,7 @@ def propose_pins(workspace: Workspace, snapshot: Snapshot, skills: Iterable[Skil
     if pinned:
         _check_live(chosen, "pinned")
     kind, reason = (
-        ("pin", "No curator archives it, and no merge changes it.") if pinned else ("unpin", "It is no longer held.")
+        ("pin", "It is held back from ageing and from merges.") if pinned else ("unpin", "It is no longer held.")
     )
     changing = [skill for skill in chosen if skill.pinned != pinned or Guard.UNKNOWN in skill.guards]
     return numbered(workspace, kind, [(PinSkill(skill.path, pinned), kind, reason) for skill in changing])

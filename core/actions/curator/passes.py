@@ -65,7 +65,8 @@ def propose_pass(workspace: Workspace, snapshot: Snapshot, despite_pause: bool =
     asked: list[tuple[Intent, str, str]] = []
     for skill, change in changes:
         ref = SkillRef(skill.path, text_digest(skill) if change.state is State.ARCHIVED else "", skill.last_activity)
-        reason = idleness(skill, snapshot.taken) + _still_named(pointing.get(skill.path, ()), snapshot)
+        twin = f"At {skill.path}. " * (len(snapshot.named(skill.name)) > 1)
+        reason = twin + idleness(skill, snapshot.taken) + _still_named(pointing.get(skill.path, ()), snapshot)
         asked.append((AgeSkill(ref, skill.name, change.was, change.state), KINDS[change.state], reason))
     unrecorded = snapshot.curator.unrecorded
     seeding = f", and starts the clocks of {count(len(unrecorded), 'skill')} with no record" if unrecorded else ""
@@ -94,10 +95,11 @@ def propose_consolidation(workspace: Workspace, snapshot: Snapshot) -> list[Prop
 def idleness(skill: Skill, now: datetime) -> str:
     if skill.usage is None or skill.usage.anchor is None:
         return "No recorded activity."
-    days = count(max((now - skill.usage.anchor).days, 0), "day")
+    days = (now - skill.usage.anchor).days
+    when = f"{count(days, 'day')} ago" if days > 0 else "today"
     if skill.last_activity is None:
-        return f"Never used, and first recorded {days} ago."
-    return f"Last active {days} ago; {count(skill.uses, 'use')}."
+        return f"Never used, and first recorded {when}."
+    return f"Last active {when}; {count(skill.uses, 'use')}."
 
 
 def _still_named(references: Sequence[Reference], snapshot: Snapshot) -> str:

@@ -21,7 +21,7 @@ def propose_repairs(workspace: Workspace, snapshot: Snapshot, doubtful: bool = F
             reason = f"Rebuild {mismatch.key}. {account} The damaged file is kept in the history."
             items.append(Item(n, intent, mismatch.fix.value, reason))
         else:
-            mend = MendRecord(mismatch.key, mismatch.fix, mismatch.into)
+            mend = MendRecord(mismatch.key, mismatch.fix, mismatch.into, mismatch.doubtful)
             items.append(Item(n, mend, mismatch.fix.value, mismatch.reason, doubtful or not mismatch.doubtful))
     return new_proposal(workspace, "repair", items)
 

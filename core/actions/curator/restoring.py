@@ -3,7 +3,7 @@
 import posixpath
 from collections.abc import Iterable
 from datetime import datetime
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from trimtab.core.actions.inbox import numbered
 from trimtab.core.actions.workspace import Workspace
@@ -59,16 +59,21 @@ class Archive:
 
     def propose_restore(self, skills: Iterable[Skill], category: str | None = None) -> Proposal:
         chosen = {skill.path: skill for skill in skills}
+        copies: dict[str, list[str]] = {}
+        for skill in self.skills:
+            copies.setdefault(skill.name, []).append(skill.path)
         asked = []
         for skill in chosen.values():
             if skill.live:
                 raise Refused(f"{skill.name} is not archived.")
-            if any(skill.path.startswith(f"{outer}/") for outer in chosen):
+            if any(str(above) in chosen for above in PurePosixPath(skill.path).parents):
                 continue  # it comes back inside that one
             to = self.former_path(skill)
             if category is not None:
                 to = posixpath.normpath(posixpath.join(category.strip("/"), posixpath.basename(to)))
-            others = [other.path for other in self.skills if other.name == skill.name and other is not skill]
+                if outer := self._snapshot.around(to):
+                    raise Refused(f"{outer.path} is a skill, not a category.")
+            others = [path for path in copies[skill.name] if path != skill.path]
             staying = f" Other copies stay in the archive: {', '.join(others)}." if others else ""
             intent = RestoreSkill(SkillRef(skill.path, text_digest(skill)), to)
             asked.append((intent, "restore", f"From {skill.path} to {to}.{staying}"))

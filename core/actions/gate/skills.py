@@ -1,6 +1,8 @@
 """The gate for skills and their lifecycle."""
 
 from collections.abc import Iterator
+from functools import cached_property
+from pathlib import PurePosixPath
 
 from trimtab.core.actions.gate.subjects import (
     ARCHIVING,
@@ -29,7 +31,7 @@ from trimtab.core.domain.intents import (
     SkillIntent,
     WriteSkill,
 )
-from trimtab.core.domain.skills import Guard, Origin, Skill, State
+from trimtab.core.domain.skills import Guard, Origin, State
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.skills.package import folder_digest, text_digest
 
@@ -39,8 +41,10 @@ class SkillGate:
 
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
-        self._mismatches = {(one.key, one.fix, one.into) for one in snapshot.mismatches}
+        self._mismatches = {MendRecord(one.key, one.fix, one.into, one.doubtful) for one in snapshot.mismatches}
         self._returning: set[str] = set()
+        self._arriving: set[str] = set()
+        self._passed_through: set[str] = set()
 
     def check(self, intent: SkillIntent) -> Iterator[str]:
         """Raises an objection, and yields warnings."""
@@ -57,7 +61,7 @@ class SkillGate:
             case DeleteSkill():
                 self._delete(intent)
             case RestoreSkill():
-                self._restore(intent)
+                yield from self._restore(intent)
             case AgeSkill():
                 self._age(intent)
             case RecordPass():
@@ -68,6 +72,10 @@ class SkillGate:
             case PinSkill(pinned=True):
                 if (skill := live_skill(snapshot, intent.path)).origin in (Origin.HUB, Origin.EXTERNAL):
                     raise Refused(f"{skill.name} needs no pin: it is {skill.protected}, and never ages.")
+                if skill.origin is Origin.LINKED:
+                    yield f"{skill.name} is a link. Its own profile can still archive it, so pin it there too."
+                if twins := [other.path for other in snapshot.named(skill.name) if other is not skill]:
+                    yield f"This pins {', '.join(twins)} too, since a pin goes by the name."
             case PinSkill():
                 any_skill(snapshot, intent.path)
             case AdoptSkill():
@@ -76,8 +84,8 @@ class SkillGate:
                     raise Outdated(f"{skill.name} is managed by the curator already.")
                 if reason := skill.barred(Guard.PINNED, Guard.SCHEDULED, Guard.BROKEN):
                     raise Refused(f"{skill.name} cannot be adopted: {reason}.")
-            case MendRecord() if (intent.key, intent.fix, intent.into) not in self._mismatches:
-                raise Outdated(f"the record {intent.key} no longer needs this repair.")
+            case MendRecord() if intent not in self._mismatches:
+                raise Outdated(f"the record {intent.key} has changed since this repair was proposed.")
         if isinstance(intent, Departure):
             self._holders(intent)
 
@@ -95,20 +103,35 @@ class SkillGate:
     def _delete(self, intent: DeleteSkill) -> None:
         skill = any_skill(self._snapshot, intent.skill.path)
         check_removable(skill, "deleted", *DELETING)
-        if inner := self._inside(skill):
+        if inner := self._snapshot.inside(skill):
             raise Refused(f"{skill.name} cannot be deleted: its folder holds the skill {inner[0].path}.")
         check_digest(skill, folder_digest(skill), intent.skill.digest)
         check_idle(skill, intent.skill)
 
-    def _restore(self, intent: RestoreSkill) -> None:
+    def _restore(self, intent: RestoreSkill) -> Iterator[str]:
         skill = any_skill(self._snapshot, intent.skill.path)
         check_digest(skill, text_digest(skill), intent.skill.digest)
-        for name in (one.name for one in (skill, *self._inside(skill))):
+        for name in (one.name for one in (skill, *self._snapshot.inside(skill))):
             if live := self._snapshot.named(name):
                 raise Refused(f"{name} is live already, at {live[0].path}. To swap the copies, archive that one first.")
             if name in self._returning:
                 raise Refused(f"only one copy of {name} can be live. Restore one of them.")
             self._returning.add(name)
+        outer, above = self._snapshot.around(intent.to), set(map(str, PurePosixPath(intent.to).parents))
+        if outer and not outer.origin.owned:
+            raise Refused(f"{intent.to} is inside {outer.name}, which is {outer.protected}. Give it another category.")
+        if above & self._arriving or intent.to in self._passed_through | self._arriving:
+            raise Refused(f"{intent.to} overlaps the folder of another skill that is being restored. Do one at a time.")
+        self._arriving.add(intent.to)
+        self._passed_through |= above
+        if outer:
+            yield f"This puts it inside the skill {outer.name}."
+        if clash := self._folders.get(PurePosixPath(intent.to).name):
+            yield f"Its folder has the same name as {clash}, so the agent's skill tool cannot tell them apart."
+
+    @cached_property
+    def _folders(self) -> dict[str, str]:
+        return {skill.path.rpartition("/")[2]: skill.path for skill in self._snapshot.skills if skill.live}
 
     def _holders(self, intent: Departure) -> None:
         for reference in intent.references:
@@ -116,8 +139,3 @@ class SkillGate:
                 holder = live_skill(self._snapshot, reference.where)
                 if holder.locked:
                     raise Outdated(f"{holder.name} was to be rewritten too, but is now {holder.locked}.")
-
-    def _inside(self, outer: Skill) -> list[Skill]:
-        return [
-            one for one in self._snapshot.skills if one.root == outer.root and one.path.startswith(f"{outer.path}/")
-        ]

@@ -14,7 +14,7 @@ from trimtab.core.actions.gate.subjects import (
 )
 from trimtab.core.domain.errors import Refused
 from trimtab.core.domain.intents import CopiedFile, MergeSkills, SkillFile, TextFile, WriteSkill
-from trimtab.core.domain.skills import Guard, Skill
+from trimtab.core.domain.skills import SKILL_FILE, Guard, Skill
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.safety.secrets import PLACEHOLDER, find_secrets, has_secret
 from trimtab.core.skills.package import folder_digest
@@ -67,6 +67,8 @@ def check_write(intent: WriteSkill, snapshot: Snapshot) -> Iterator[str]:
         yield from (f"{skill.name} is {skill.guards[g]}." for g in (Guard.PINNED, Guard.SHARED) if g in skill.guards)
     for file in intent.files:
         check_inside(skill.folder if skill else None, file.path)
+        if skill and (skill.folder / file.path).resolve().name == SKILL_FILE != Path(file.path).name:
+            raise Refused(f"{file.path} is a link to {SKILL_FILE}. Edit that.")
         for inner in PurePosixPath(file.path).parents[:-1]:
             if nested := snapshot.own_skill(f"{intent.path}/{inner}"):
                 raise Refused(f"{file.path} belongs to the skill {nested.name}. Edit that one.")

@@ -22,6 +22,7 @@ def backups(home: Path) -> list[Path]:
 def files_in(backup: Path, wanted: Callable[[str], bool]) -> Iterator[SupportFile]:
     """A damaged backup gives what comes before the damage. No more than 64 MB is read out of one."""
     room = MAX_DATA_BYTES
+    read: dict[str, bytes] = {}
     with suppress(tarfile.TarError, OSError, EOFError, zlib.error), tarfile.open(backup, "r|gz") as archive:
         for member in archive:
             path = posixpath.normpath(member.name)
@@ -30,7 +31,10 @@ def files_in(backup: Path, wanted: Callable[[str], bool]) -> Iterator[SupportFil
             if member.issym():
                 yield SupportFile(path, member.linkname.encode(errors="replace"), 0o777, link=True)
             elif member.isfile() and (room := room - member.size) >= 0 and (file := archive.extractfile(member)):
-                yield SupportFile(path, file.read(), member.mode & 0o777)
+                read[path] = file.read()
+                yield SupportFile(path, read[path], member.mode & 0o777)
+            elif member.islnk() and (twin := posixpath.normpath(member.linkname)) in read:
+                yield SupportFile(path, read[twin], member.mode & 0o777)
 
 
 def live_paths(backup: Path) -> dict[str, str]:

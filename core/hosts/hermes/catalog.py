@@ -46,6 +46,7 @@ class Catalog:
         # A folder that can be reached in several ways is one skill, listed by its direct path.
         self._routes = [sorted(ways, key=lambda found: found.linked) for ways in routes.values()]
         live = [ways[0] for ways in self._routes]
+        self._links = {found.real: f"the link {found.path} leads to it" for found in live if found.linked}
         self._names = Counter(found.name for found in live)
         self._holders = {(found.root, found.inside): found.path for found in live if found.inside}
         self._listed_as = Counter(
@@ -80,7 +81,11 @@ class Catalog:
     def _archived(self, found: Found) -> Skill:
         """A record under a name that is also live belongs to the live skill."""
         records = [] if self._names[found.name] else usage.records_under(self._sidecars.usage, [found.name])
-        return replace(self._described(found, records), state=State.ARCHIVED, guards={Guard.ARCHIVED: "archived"})
+        guards = {Guard.ARCHIVED: "archived"} | ({Guard.READ_ONLY: _READ_ONLY[Origin.LINKED]} if found.linked else {})
+        if sharer := self._sharing.profile_sharing(found.real):
+            guards[Guard.SHARED] = f"shared with the profile {sharer}"
+        anchored = self._links.get(found.real)
+        return replace(self._described(found, records), state=State.ARCHIVED, guards=guards, anchored=anchored)
 
     def _live(self, found: Found, aliases: list[Found], now: datetime) -> Skill:
         skill = self._described(
@@ -120,7 +125,7 @@ class Catalog:
 
     def _guards(self, found: Found, skill: Skill) -> dict[Guard, str]:
         ages = skill.origin is Origin.BUNDLED and self._config.prune_builtins and not found.linked
-        job = next((job for job in self._sidecars.jobs if job.uses(found.name, found.path)), None)
+        job = next((job for job in self._sidecars.jobs if job.may_use(found.name, found.path)), None)
         sharer = self._sharing.profile_sharing(found.real)
         unnamed = found.path == "." or not found.path.isprintable()
         guards = {

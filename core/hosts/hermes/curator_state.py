@@ -12,12 +12,16 @@ from trimtab.core.text.files import BOM, parse_json, render_json
 from trimtab.core.text.three_way import revert_fields
 
 KEEP_PROPOSING = "_trimtab_keep_proposing"  # Hermes keeps a key of ours only if it starts with an underscore
+_DISPENSABLE = "It holds only the last run and the pause, and Hermes reads it as empty, so you can delete it"
 
 
 def parse_state(source: str | None) -> dict[str, Any]:
-    data = {} if source is None else parse_json(source, layout.CURATOR_STATE)
+    try:
+        data = {} if source is None else parse_json(source, layout.CURATOR_STATE)
+    except Unreadable as error:
+        raise Unreadable(error.path, f"{error.cause}. {_DISPENSABLE}") from error
     if not isinstance(data, dict):
-        raise Unreadable(layout.CURATOR_STATE, "should be a JSON object")
+        raise Unreadable(layout.CURATOR_STATE, f"should be a JSON object. {_DISPENSABLE}")
     return data
 
 

@@ -13,7 +13,7 @@ from trimtab.core.hosts.hermes.config import Config
 from trimtab.core.hosts.hermes.curator_state import pause_of
 from trimtab.core.hosts.hermes.sidecars import Sidecars
 
-BUILT_IN = "plan"  # Hermes never archives or consolidates it
+BUILT_IN = "plan"  # Hermes 0.19.0 never archives or consolidates it
 _UNMANAGED = {
     Origin.MANUAL: "hand-written, so it does not age until it is adopted",
     Origin.BUNDLED: "bundled, and curator.prune_builtins is off",
@@ -27,7 +27,7 @@ def exemption(name: str, origin: Origin, record: usage.Record, config: Config, s
     """Why Hermes's own curator leaves the skill alone."""
     if record.get("pinned"):
         return "pinned"
-    if name == BUILT_IN:
+    if name == BUILT_IN and not config.newer:
         return "a built-in that Hermes depends on"
     if origin is not Origin.AGENT and not (origin is Origin.BUNDLED and config.prune_builtins):
         return _UNMANAGED[origin]

@@ -111,7 +111,7 @@ class HermesHost:
 
     def job_references(self, redirects: Redirects) -> list[Reference]:
         source = read_text(self.home / layout.JOBS, MAX_DATA_BYTES)
-        return [] if source is None else follow_jobs(source, redirects)[1]
+        return [] if source is None else follow_jobs(source, self.home, redirects)[1]
 
     def past(self) -> Past:
         return HermesPast(self.home)
@@ -125,6 +125,10 @@ class HermesHost:
         account = f"Pins recovered: {', '.join(pins) or 'none'}. {count(len(found.records), 'record')} recovered" + (
             f", {len(found.filled):,} of them from an older copy." if found.filled else "."
         )
+        if found.partial:
+            account += f" Whether {', '.join(found.partial)} had a pin is lost."
+        if not found.whole:
+            account += " Records in the damaged part may be missing, so check your pins afterwards."
         return RebuildRecords(digest(damaged), render_usage(found.records, None)), account
 
     def notices(self, paths: Sequence[str]) -> list[str]:

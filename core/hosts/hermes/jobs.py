@@ -1,8 +1,11 @@
 """cron/jobs.json: which skills the scheduled jobs depend on, and how they follow a skill that leaves."""
 
+import os
 import posixpath
 import re
 from collections.abc import Collection, Iterator
+from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
@@ -10,47 +13,64 @@ from msgspec import Struct
 from trimtab.core.domain.errors import Unreadable
 from trimtab.core.domain.intents import Holder, Reference
 from trimtab.core.hosts.hermes import layout
-from trimtab.core.skills.redirects import Redirects, called
-from trimtab.core.text.files import parse_json, render_json
+from trimtab.core.skills.redirects import ELSEWHERE, Redirects, bare_names, called
+from trimtab.core.text.files import parse_json, read_text, render_json
 from trimtab.core.text.three_way import revert_fields
 
 _TEXTS = ("workdir", "script", "prompt")  # these may reach into a skill's folder
 
 
-class Job(Struct, frozen=True):
+class Job(Struct, frozen=True, dict=True):
+    id: str
     name: str
     skills: tuple[str, ...]  # as written: a name, a category path or an absolute path
     text: str
+    script: str  # the text of the script that it runs
+    idle: bool  # whether it has nothing to do
 
     def names(self, name: str) -> bool:
         """The only form that Hermes's own curator understands."""
         return any(ref.lstrip("/") == name for ref in self.skills)
 
     def uses(self, name: str | None, path: str) -> bool:
-        words, folder = "\n".join((*self.skills, self.text)), path.rpartition("/")[2]
-        if folder not in words and not (name and name in words):
+        """`name` is None where another skill keeps it, so that only the path can mean this one."""
+        if path.rpartition("/")[2] not in self.words and not (name and name in self.words):
             return False
-        if any(_means(ref, name, path) for ref in self.skills):
+        if any(_means(ref, name, path) for ref in self.skills) or name in called(self.text):
             return True
-        if name and name in self.text and name in called(self.text):
-            return True
-        reaching = rf"(?:^|(?<![\w.-])skills/){re.escape(path)}(?:/|$)|skills/{re.escape(path)}(?![\w-]|\.\w)"
-        return path in self.text and bool(re.search(reaching, self.text, re.MULTILINE))
+        escaped = re.escape(path)
+        reaching = rf"skills/{escaped}(?![\w-]|\.\w)"
+        return bool(
+            re.search(rf"^{escaped}(?:/|$)|{reaching}", self.text, re.MULTILINE) or re.search(reaching, self.script)
+        )
+
+    def may_use(self, name: str, path: str) -> bool:
+        """A bare name in its prompt counts too."""
+        return self.uses(name, path) or (name in self.text and name in bare_names(self.text))
+
+    @cached_property
+    def words(self) -> str:
+        return "\n".join((*self.skills, self.text, self.script))
 
 
-def parse_jobs(source: str) -> tuple[Job, ...]:
-    return tuple(map(_job, _listed(parse_json(source, layout.JOBS))))
+def parse_jobs(source: str, home: Path) -> tuple[Job, ...]:
+    return tuple(_job(fields, home) for fields in _listed(parse_json(source, layout.JOBS)))
 
 
-def follow_jobs(source: str, redirects: Redirects, only: Collection[str] | None = None) -> tuple[str, list[Reference]]:
+def follow_jobs(
+    source: str, home: Path, redirects: Redirects, only: Collection[str] | None = None
+) -> tuple[str, list[Reference]]:
     """The file with its jobs, or `only` those, pointed at the heir or rid of the skills; and what pointed there."""
     data = parse_json(source, layout.JOBS)
     references = []
     for fields in _listed(data):
-        job = _job(fields)
-        if only is None or job.name in only:
-            found = dict.fromkeys([*_follow_list(fields, job, redirects), *_follow_texts(fields, redirects)])
-            references += [Reference(path, Holder.JOB, job.name, left=left) for path, left in found]
+        job = _job(fields, home)
+        if only is None or job.id in only:
+            in_script = [(path, "its script is never rewritten") for path, _ in redirects.in_text(job.script).found]
+            found = dict.fromkeys(
+                [*_follow_list(fields, job, redirects), *_follow_texts(fields, redirects), *in_script]
+            )
+            references += [Reference(path, Holder.JOB, job.name, job.id, left) for path, left in found]
     unchanged = data == parse_json(source, layout.JOBS)
     return source if unchanged else render_json(data, source, ensure_ascii=source.isascii()), references
 
@@ -76,25 +96,42 @@ def _identity(job: dict[str, Any]) -> str:
     return str(job.get("id") or job.get("name"))
 
 
-def _job(job: dict[str, Any]) -> Job:
+def _job(job: dict[str, Any], home: Path) -> Job:
     named = job.get("skill") if job.get("skills") is None else job["skills"]
-    refs = (str(ref).strip() for ref in (named if isinstance(named, list) else [named]) if ref)
+    refs = tuple(str(ref).strip() for ref in (named if isinstance(named, list) else [named]) if ref)
     text = "\n".join(str(job.get(field) or "") for field in _TEXTS)
-    return Job(str(job.get("name") or job.get("id") or "unnamed"), tuple(refs), text)
+    idle = not (refs or str(job.get("prompt") or "").strip() or job.get("script"))
+    return Job(_identity(job), str(job.get("name") or job.get("id") or "unnamed"), refs, text, _script(job, home), idle)
+
+
+def _script(job: dict[str, Any], home: Path) -> str:
+    """Hermes runs a script only from its scripts folder."""
+    name, folder = str(job.get("script") or ""), os.path.realpath(home / layout.SCRIPTS)
+    if not name.isprintable() or not (
+        path := os.path.realpath(os.path.join(folder, os.path.expanduser(name)))
+    ).startswith(f"{folder}/"):
+        return ""
+    try:
+        return read_text(Path(path)) or ""
+    except Unreadable:
+        return ""
 
 
 def _means(ref: str, name: str | None, path: str) -> bool:
-    """`name` is None where another skill keeps it, so that only the path can mean this one."""
-    ref = ref.removesuffix("/SKILL.md").strip("/")
-    by_name = name is not None and ref in (
-        name,
-        posixpath.basename(path),
-        posixpath.join(posixpath.dirname(path), name),
+    relative = ref.removesuffix("/SKILL.md").strip("/").replace(":", "/").removeprefix("./")
+    if name is not None and relative in (name, posixpath.basename(path), posixpath.join(posixpath.dirname(path), name)):
+        return True
+    if "/" in relative and relative == path:
+        return True
+    root = "/skills" if "/skills/" in f"/{relative}" else ""  # an external folder can have any name
+    return (
+        (bool(root) or ref.startswith(("/", "~", "$")))
+        and "/" in relative
+        and f"/{relative}".endswith(f"{root}/{path}")
     )
-    return by_name or ("/" in ref and f"/{ref}".endswith(f"/{path}"))
 
 
-def _follow_list(fields: dict[str, Any], job: Job, redirects: Redirects) -> Iterator[tuple[str, None]]:
+def _follow_list(fields: dict[str, Any], job: Job, redirects: Redirects) -> Iterator[tuple[str, str | None]]:
     kept = []
     for ref in job.skills:
         leaving = (
@@ -105,8 +142,23 @@ def _follow_list(fields: dict[str, Any], job: Job, redirects: Redirects) -> Iter
         if (skill := next(leaving, None)) is None:
             kept.append(ref)
             continue
-        yield skill.path, None
-        kept += [redirects.heir_name] if redirects.heir_name else []
+        lead = ref.removesuffix("/SKILL.md").rstrip("/").removesuffix(skill.path).removesuffix("skills/")
+        foreign = (
+            ref.startswith(("/", "~", "$"))
+            and ref.strip("/") != skill.name
+            and lead != "/"
+            and not redirects.is_home(lead)
+        )
+        renamed = redirects.renamed_in(job.text, skill)
+        left = (
+            ELSEWHERE
+            if foreign
+            else f"it names {renamed[0]}, which gets another name in the merge"
+            if renamed
+            else None
+        )
+        yield skill.path, left
+        kept += [ref] if left else [redirects.heir_name] if redirects.heir_name else []
     if kept != list(job.skills):
         fields["skills"], fields["skill"] = list(dict.fromkeys(kept)), kept[0] if kept else None
 
@@ -116,4 +168,4 @@ def _follow_texts(fields: dict[str, Any], redirects: Redirects) -> Iterator[tupl
         if isinstance(fields.get(field), str):
             followed = redirects.in_text(fields[field])
             fields[field] = followed.text
-            yield from followed.found
+            yield from redirects.with_bare_names(followed)

@@ -16,6 +16,7 @@ SUPPRESSED = "skills/.curator_suppressed"
 BACKUPS = "skills/.curator_backups"
 REPORTS = "logs/curator"
 JOBS = "cron/jobs.json"
+SCRIPTS = "scripts"  # those that jobs run
 JOBS_LOCK = "cron/.jobs.lock"
 # Only versions after 0.19.0 have these three.
 SKILL_LOCKS = "skills/.locks"

@@ -78,7 +78,9 @@ class HermesPast:
         if found := self._ledger_copy(name):
             path, blobs = found
             files = [
-                SupportFile(file, data, 0o644) for file, blob in blobs.items() if (data := self._blob(blob)) is not None
+                SupportFile(file, data, 0o755 if data.startswith(b"#!") else 0o644)
+                for file, blob in blobs.items()
+                if (data := self._blob(blob)) is not None
             ]
             if any(file.path == SKILL_FILE for file in files):
                 return Copy(layout.LEDGER_BLOBS, path, tuple(files))

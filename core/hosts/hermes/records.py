@@ -46,6 +46,10 @@ class Records:
     def keys_of(self, skill: Skill) -> list[str]:
         return usage_keys(skill.name, skill.path, self._live)
 
+    def reserved(self, name: str) -> bool:
+        sidecars = self._settings[1]
+        return name in sidecars.bundled | sidecars.hub_names
+
     def set_state(self, name: str, state: State) -> None:
         self.of(name)["state"] = state.value
         if state is not State.STALE:

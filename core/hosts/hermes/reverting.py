@@ -42,7 +42,7 @@ def after_undo(
         document = MemoryDocument(draft.text(path) or "")
         document.add(pointers[0])
         draft.write(path, document.render(), 0o600)
-    for job in parse_jobs(draft.text(layout.JOBS) or "[]") if going else ():
+    for job in parse_jobs(draft.text(layout.JOBS) or "[]", home) if going else ():
         for skill in going:
             if job.uses(skill.name if len(snapshot.named(skill.name)) == 1 else None, skill.path):
                 raise Refused(f"This would take away {skill.name}, which the cron job “{job.name}” now uses.")

@@ -21,6 +21,8 @@ _KNOWN = frozenset(usage.new_record(datetime.min))  # noqa: DTZ901
 class Salvage(Struct, frozen=True):
     records: dict[str, Any]
     filled: list[str]  # the keys that an older copy had to complete
+    partial: list[str]  # those whose pin is unknown
+    whole: bool  # whether nothing can have been lost
 
 
 def salvage(damaged: bytes, older: Iterable[bytes], now: datetime) -> Salvage:
@@ -38,7 +40,7 @@ def salvage(damaged: bytes, older: Iterable[bytes], now: datetime) -> Salvage:
                 filled.add(key)
     for key in torn | filled:
         records[key]["last_viewed_at"] = now.isoformat()
-    return Salvage(records, sorted(filled))
+    return Salvage(records, sorted(filled), sorted(key for key in torn if "pinned" not in records[key]), intact)
 
 
 def _readable(data: bytes) -> tuple[dict[str, Any], set[str]]:

@@ -53,7 +53,7 @@ def read_sidecars(home: Path, problems: list[Problem]) -> Sidecars:
     )
     bundled: frozenset[str] = read(layout.BUNDLED, _bundled, frozenset())
     hub: dict[str, str] = read(layout.HUB, _hub, {})
-    jobs: tuple[Job, ...] = read(layout.JOBS, parse_jobs, ())
+    jobs: tuple[Job, ...] = read(layout.JOBS, lambda source: parse_jobs(source, home), ())
     needed = tuple(unreadable)
     curator: dict[str, Any] = read(layout.CURATOR_STATE, parse_state, {})
     hub_paths = frozenset(

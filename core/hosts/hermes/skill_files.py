@@ -3,6 +3,7 @@
 import os
 import posixpath
 import re
+import stat
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 from pathlib import Path, PurePosixPath
@@ -36,7 +37,11 @@ def check_name(name: str, what: str = "skill") -> None:
 def check_vacant(home: Path, path: str, draft: Draft) -> None:
     """A skill must land where nothing is, where Hermes looks, and not behind a link."""
     parts = PurePosixPath(path).parts
-    if not parts or any(part.startswith(".") or part == "/" or not is_scanned(part) for part in parts):
+    if (
+        not parts
+        or not path.isprintable()
+        or any(part.startswith(".") or part == "/" or not is_scanned(part) for part in parts)
+    ):
         raise Refused(f"Hermes would not find a skill at {path!r}.")
     if draft.exists(at(path)):
         raise Refused(f"{at(path)} exists already, and is never overwritten.")
@@ -49,6 +54,8 @@ def check_vacant(home: Path, path: str, draft: Draft) -> None:
 def write_files(draft: Draft, folder: str, files: Sequence[SkillFile], snapshot: Snapshot, strict: bool) -> None:
     for file in files:
         path = at(folder, file.path)
+        if strict and file.path.endswith(f"/{SKILL_FILE}") and file.path.partition("/")[0] not in SUPPORT:
+            raise Refused(f"{file.path} would be a skill of its own. Create that as one.")
         if isinstance(file, CopiedFile):
             source = draft.content(at(file.skill, file.source))
             if source is None:
@@ -100,7 +107,7 @@ def archive(draft: Draft, skill: Skill, now: datetime) -> None:
     while draft.exists(path):
         path = f"{plain}-{now.astimezone(UTC):%Y%m%d%H%M%S}"
         now += timedelta(seconds=1)
-    draft.folder(MoveFolder(at(skill.path), path))
+    draft.folder(MoveFolder(at(skill.path), path, skill.name))
 
 
 def delete(draft: Draft, skill: Skill) -> None:
@@ -116,5 +123,5 @@ def delete(draft: Draft, skill: Skill) -> None:
     for file in sorted(files, key=lambda file: file != f"{skill.path}/{SKILL_FILE}"):
         draft.put(at(file), None, link=True)
     for folder in (*folders, *map(str, PurePosixPath(skill.path).parents[:-1])):
-        if not Path(skill.root, folder).is_symlink():
-            draft.folder(DropFolder(at(folder)))
+        if stat.S_ISDIR(mode := Path(skill.root, folder).lstat().st_mode):
+            draft.folder(DropFolder(at(folder), stat.S_IMODE(mode)))

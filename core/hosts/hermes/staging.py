@@ -9,10 +9,7 @@ from trimtab.core.domain.errors import Outdated, Refused
 from trimtab.core.domain.intents import (
     AdoptSkill,
     AgeSkill,
-    ArchiveSkill,
-    DeleteSkill,
     Departure,
-    Holder,
     Intent,
     MendRecord,
     MergeSkills,
@@ -24,19 +21,17 @@ from trimtab.core.domain.intents import (
     RecordPass,
     RestoreSkill,
     WriteSkill,
-    leaving,
 )
 from trimtab.core.domain.skills import SKILL_FILE, Skill, State
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.hosts.hermes import layout, skill_files, usage
 from trimtab.core.hosts.hermes.curator_state import KEEP_PROPOSING, parse_state, pause_of, write_state
-from trimtab.core.hosts.hermes.jobs import follow_jobs, parse_jobs
+from trimtab.core.hosts.hermes.departures import Departures
 from trimtab.core.hosts.hermes.records import Records
 from trimtab.core.hosts.hermes.skill_files import at
 from trimtab.core.journal.draft import Draft
 from trimtab.core.memory import bank
 from trimtab.core.skills import from_memory
-from trimtab.core.skills.redirects import Redirects
 from trimtab.core.text.files import digest
 
 _NEW_SKILLS = "procedures"  # the category of skills made from memory
@@ -53,14 +48,11 @@ class Staging:
 
     def stage(self, intents: Sequence[Intent]) -> list[str]:
         """Whatever takes a skill's place is complete before that skill leaves."""
-        departures = [intent for intent in intents if isinstance(intent, Departure)]
         for intent in intents:
             self._stage(intent)
-        for departure in departures:
-            self._follow(departure)
-        for departure in departures:
-            self._depart(departure)
-        return self._records.save()
+        leaving = Departures(self._home, self._spellings, self._snapshot, self._draft, self._records)
+        notes = leaving.stage([intent for intent in intents if isinstance(intent, Departure)])
+        return [*notes, *self._records.save()]
 
     def _stage(self, intent: Intent) -> None:
         records = self._records
@@ -79,7 +71,8 @@ class Staging:
             case AgeSkill():
                 self._aged.append(intent)
                 if intent.to is State.ARCHIVED:
-                    self._archive(self._skill(intent.skill.path))
+                    skill_files.archive(self._draft, skill := self._skill(intent.skill.path), self._snapshot.taken)
+                    records.archived(skill)
                 else:
                     records.set_state(intent.name, intent.to)
             case RecordPass():
@@ -142,51 +135,21 @@ class Staging:
                 skill_files.check_name(category, "category")
             skill_files.check_name(name)
             skill_files.check_vacant(self._home, intent.path, self._draft)
-            if self._snapshot.own_skill("/".join(categories)):
-                raise Refused(f"{'/'.join(categories)} is a skill, not a category.")
+            if outer := self._snapshot.around(intent.path):
+                raise Refused(f"{outer.path} is a skill, not a category.")
+            if self._records.reserved(name):
+                raise Refused(f"{name} is the name of a bundled or hub skill, so Hermes would take this for that one.")
             self._records.all.pop(name, None)  # a record left by an earlier skill would age this one
         else:
             self._records.patched(self._skill(intent.path).name)
         skill_files.write_files(self._draft, intent.path, intent.files, self._snapshot, strict=True)
 
-    def _follow(self, intent: Departure) -> None:
-        redirects, draft = Redirects.of(intent, self._snapshot, self._spellings), self._draft
-        rewritten = [one for one in intent.references if one.left is None]
-        for where, part in dict.fromkeys((one.where, one.part) for one in rewritten if one.holder is Holder.SKILL):
-            if (text := draft.text(at(where, part))) is not None:
-                draft.write(at(where, part), redirects.in_skill(text, self._skill(where), part).text)
-        if (source := draft.text(layout.JOBS)) is None:
-            return
-        source = follow_jobs(source, redirects, {one.where for one in rewritten if one.holder is Holder.JOB})[0]
-        draft.write(layout.JOBS, source)
-        for job in parse_jobs(source):
-            for skill in redirects.skills.values():
-                if job.uses(skill.name if skill.name in redirects.names else None, skill.path):
-                    why = next((f": {one.left}" for one in intent.references if one.where == job.name and one.left), "")
-                    raise Refused(f"The cron job “{job.name}” would be left without {skill.name}{why}.")
-
-    def _depart(self, intent: Departure) -> None:
-        for skill in (self._skill(ref.path) for ref in leaving(intent)):
-            if isinstance(intent, MergeSkills | ArchiveSkill):
-                self._archive(skill)
-            elif isinstance(intent, DeleteSkill):
-                skill_files.delete(self._draft, skill)
-                if not any(other.name == skill.name and other is not skill for other in self._snapshot.skills):
-                    for key in self._records.keys_of(skill):
-                        self._records.all.pop(key, None)
-                elif skill.live and len(self._snapshot.named(skill.name)) == 1:
-                    self._records.archived(skill)  # the record now belongs to the copy in the archive
-
-    def _archive(self, skill: Skill) -> None:
-        skill_files.archive(self._draft, skill, self._snapshot.taken)
-        self._records.archived(skill)
-
     def _restore(self, intent: RestoreSkill) -> None:
         skill_files.check_vacant(self._home, intent.to, self._draft)
-        self._draft.folder(MoveFolder(at(intent.skill.path), at(intent.to)))
-        for skill in self._snapshot.skills:
-            if not skill.live and f"{skill.path}/".startswith(f"{intent.skill.path}/"):
-                self._records.restored(skill)
+        skill = self._skill(intent.skill.path)
+        self._draft.folder(MoveFolder(at(skill.path), at(intent.to), skill.name))
+        for one in (skill, *self._snapshot.inside(skill)):
+            self._records.restored(one)
 
     def _adopt(self, skill: Skill) -> None:
         record = self._records.of(skill.name)

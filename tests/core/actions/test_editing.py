@@ -159,3 +159,36 @@ def test_check_reports_faults_and_keeps_advice_apart(home):
         ("x/twin", "name-clash", False),
         ("y/twin", "name-clash", False),
     ]
+
+
+def test_a_patch_leaves_mixed_line_ends_alone(home):
+    home.skill("a")
+    home.write("skills/a/scripts/p.sh", "one\nprintf 'x\r'\r\n")
+    home.json("skills", "patch", "a", "--file", "scripts/p.sh", "--old", "one", "--new", "two", "--yes")
+    assert home.read("skills/a/scripts/p.sh") == "two\nprintf 'x\r'\r\n"
+
+
+@pytest.mark.parametrize("file", ["sub/SKILL.md", "README.md"])
+def test_another_file_name_is_no_way_around_validation(home, draft, file):
+    (home.skill("a") / "README.md").symlink_to("SKILL.md")
+    assert "SKILL.md" in home.refuses("skills", "edit", "a", "--file", file, "--from", draft("junk"), "--yes")
+
+
+def test_undoing_a_creation_strands_no_file_that_was_added_since(home):
+    made = home.json("skills", "create", "a", "--description", "D.", "--body", "B.", "--yes")["id"]
+    home.write("skills/a/references/new.md", "Learnt since.")
+    assert "references/new.md" in home.refuses("undo", made, "--yes")
+
+
+def test_a_skill_inside_a_pinned_one_is_deleted_and_comes_back_with_its_mode(home):
+    home.skill("outer")
+    home.skill("outer/inner").chmod(0o700)
+    home.usage({"outer": {"pinned": True}})
+    before = home.tree()
+    home.json("skills", "delete", "inner", "--yes")
+    home.undo()
+    assert home.tree() == before
+
+
+def test_text_that_is_not_utf8_is_refused(home):
+    assert "UTF-8" in home.refuses("skills", "create", "a", "--description", "D.", "--body", "caf\udce9", "--yes")

@@ -116,3 +116,86 @@ def test_a_full_memory_file_does_not_stop_a_merge(home):
 def test_a_pass_says_what_still_names_a_skill_that_it_archives(web):
     web.usage({"old-way": idle(200)})
     assert "Still named in held, ops/friend, MEMORY.md" in web.json("curator", "run")["items"][0]["reason"]
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "related_skills: >\n  gone\nplatforms: [linux]\n",
+        "related_skills: [gone, {name: kept}]\n",
+        "tags: &t [gone, x]\nrelated_skills: *t\n",
+    ],
+)
+def test_a_list_that_cannot_be_edited_safely_is_left(home, header):
+    home.skill("gone")
+    file = home.skill("holder", header=header) / "SKILL.md"
+    before = file.read_text()
+    assert references(home.json("curator", "archive", "gone")) == {("holder/SKILL.md", None, False)}
+    assert file.read_text() == before
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        "User's writing skill is weak.",
+        "My repo has skills/writing/SKILL.md",
+        "Skill `writing` is worse than skill `docs`.",
+    ],
+)
+def test_an_entry_that_may_mean_something_else_is_only_listed(home, entry):
+    home.skill("docs")
+    home.skill("writing")
+    home.memory(entry)
+    assert references(home.json("skills", "merge", "docs", "writing", "--yes")) == {("memory", entry, False)}
+    assert home.entries() == [entry]
+
+
+def test_a_job_that_names_another_skill_with_the_same_ending_is_not_touched(home):
+    for path in ("git", "devops/git", "vcs"):
+        home.skill(path, name=path.replace("/", "-"))
+    jobs = home.jobs({"skills": ["devops/git"]})
+    home.json("skills", "merge", "vcs", "./git", "--yes")
+    assert home.jobs() == jobs
+
+
+@pytest.mark.parametrize(
+    "job",
+    [
+        {"skills": ["/srv/other/skills/misc/old-way"]},
+        {"prompt": "~/.hermes/skills/misc/old-way/.venv/bin/python"},
+        {"skills": ["old-way"], "prompt": "Run scripts/go.sh."},
+        {"script": "run.sh"},
+    ],
+)
+def test_a_merge_that_a_job_could_not_follow_is_refused(web, job):
+    web.write("skills/ops/new-way/scripts/go.sh", "echo new")
+    web.write("scripts/run.sh", "sh $HERMES_HOME/skills/misc/old-way/scripts/go.sh")
+    web.jobs({"name": "nightly", **job})
+    assert "nightly" in web.refuses("skills", "merge", "new-way", "old-way", "--yes")
+
+
+def test_a_job_is_not_left_without_a_name_whose_bearers_all_leave_at_once(home):
+    home.skill("x/a")
+    home.skill("y/a")
+    home.usage({"a": idle(1)})
+    home.jobs({"name": "nightly", "skills": ["a"]})
+    assert "nightly" in home.refuses("skills", "delete", "x/a", "y/a", "--yes")
+    assert "nothing to run" in home.json("skills", "delete", "x/a", "y/a", "--yes", "--detach")["notes"][0]
+    assert home.usage() == {} and home.jobs()[0]["skills"] == []
+
+
+@pytest.mark.parametrize("since", [("curator", "archive", "friend"), ("curator", "pin", "friend")])
+def test_a_deleted_skill_comes_back_whatever_became_of_what_pointed_at_it(web, since):
+    web.jobs({"skills": ["old-way"]})
+    deletion = web.json("skills", "delete", "old-way", "--detach", "--yes")["id"]
+    web.json(*since)
+    web.jobs({"skills": ["other"], "skill": "other"})
+    assert len([note for note in web.json("undo", deletion, "--yes")["notes"] if "stays as it is" in note]) == 2
+    assert "misc/old-way" in web.skills()
+
+
+def test_a_link_into_a_skill_is_listed(home):
+    home.write("skills/a/scripts/go.sh", "echo")
+    home.skill("a")
+    (home.skill("b") / "scripts").symlink_to("../a/scripts")
+    assert references(home.json("skills", "delete", "a")) == {("b/scripts", None, False)}

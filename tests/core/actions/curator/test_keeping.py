@@ -170,3 +170,37 @@ def test_a_pin_drops_the_bom_that_would_hide_it_from_hermes(home):
     home.write("skills/.usage.json", '\ufeff{"a": {"use_count": 1}}\r\n')
     home.json("curator", "pin", "a")
     assert home.usage() == {"a": {"use_count": 1, "pinned": True}}
+
+
+def test_an_undo_does_not_move_another_skill_that_took_the_same_folder(home):
+    home.skill("x/tool", name="one")
+    home.skill("y/tool", name="two")
+    first = home.json("curator", "archive", "one")["id"]
+    home.json("curator", "restore", "one", "--category", "z")
+    home.json("curator", "archive", "two")
+    assert "another skill now" in home.refuses("undo", first, "--yes")
+
+
+def test_nothing_is_deleted_through_a_link_into_or_out_of_the_archive(home):
+    (home.path / "skills/.archive").mkdir()
+    (home.path / "skills/.archive/out").symlink_to(home.skill("out", root="elsewhere"))
+    (home.path / "skills/in").symlink_to(home.skill(".archive/in"))
+    for path in (".archive/out", ".archive/in"):
+        assert "link" in home.refuses("skills", "delete", path, "--yes")
+
+
+def test_a_pin_survives_a_waiting_repair_and_the_deletion_of_a_folder_with_its_key(home):
+    home.skill("cat/foo", name="baz")
+    home.skill(".archive/foo", name="bar")
+    home.usage({"foo": {"pinned": True}, "gone": idle(1)})
+    repair = home.json("curator", "repair")["id"]
+    home.usage(home.usage() | {"gone": idle(1, pinned=True)})
+    assert "Outdated" in home.refuses("apply", repair, "--yes")
+    home.json("skills", "delete", ".archive/foo", "--yes")
+    assert home.skills()["cat/foo"]["pinned"]
+
+
+def test_a_repair_says_whose_pin_it_could_not_read(home):
+    home.skill("a")
+    home.write("skills/.usage.json", '{"a": {"use_count": 2, "pin')
+    assert "Whether a had a pin is lost" in home.run("curator", "repair").out

@@ -115,6 +115,7 @@ def test_status_marks_what_was_assumed_and_lists_the_five_idlest(home):
         {"skill": "cat/old/SKILL.md", "enabled": False},
         {"workdir": "~/.hermes/skills/cat/old/scripts"},
         {"prompt": "Run python skills/cat/old/scripts/go.py"},
+        {"skills": ["cat:old"]},
     ],
 )
 def test_a_skill_that_a_job_reaches_by_path_is_held_back_and_a_pin_is_offered(aged, job):
@@ -192,3 +193,21 @@ def test_a_newer_hermes_has_its_skill_locks_taken_and_its_fields_kept(aged):
 def test_an_older_hermes_gets_no_marker_of_a_newer_one(aged):
     aged.json("curator", "run", "--yes")
     assert not (aged.path / "skills/.locks").exists()
+
+
+def test_a_name_in_a_prompt_a_script_and_another_profiles_job_each_hold_a_skill_back(home):
+    names = ("daily-report", "sync-mail", "backup-db", "lent-out", "not-used")
+    for name in names:
+        home.skill(f"ops/{name}")
+    home.usage({name: idle(200) for name in names})
+    home.write("scripts/w.sh", "python $HERMES_HOME/skills/ops/backup-db/x.py")
+    home.jobs({"prompt": "Run daily-report and send it"}, {"prompt": "/sync-mail"}, {"script": "w.sh"})
+    home.write("profiles/w/cron/jobs.json", json.dumps([{"prompt": f"sh {home.path}/skills/ops/lent-out/run.sh"}]))
+    assert [name for name, *_ in transitions(home)] == ["not-used"]
+
+
+def test_a_rollback_skips_a_skill_that_has_been_moved_since(aged):
+    aged.json("curator", "run", "--yes")
+    (aged.path / "skills/.archive/old").rename(aged.path / "skills/old")
+    assert "old is not moved back" in aged.json("curator", "rollback", "-y")["notes"][0]
+    assert aged.usage()["fading"]["state"] == "active"
