@@ -2,6 +2,7 @@ import json
 
 import pytest
 from rich.cells import cell_len
+from textual.events import Key
 
 from tests.tui.driving import dashboard
 from trimtab.tui.dialogs.dialog import Dialog
@@ -220,3 +221,12 @@ async def test_the_mouse_and_the_palette_reach_actions(demo):
         await operator.sees("Key: e")
         await operator.press("enter")
         await operator.sees("The entry's new wording")
+
+
+async def test_a_key_that_is_typed_ahead_goes_to_the_new_screen_and_a_digit_to_the_filter(demo):
+    async with dashboard(demo.open()) as operator:
+        await operator.press("3 slash 5 0 2 enter")
+        assert "▸ nginx-502-triage" in operator.screen
+        for key in "2a":
+            operator.app.post_message(Key(key, key))
+        await operator.sees("Trim MEMORY.md")

@@ -46,8 +46,8 @@ _GENERAL_KEYS = (
 class Dashboard(Screen[None]):
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (100, "-wide")]  # noqa: RUF012
     BINDINGS: ClassVar[list[BindingType]] = [
-        *(
-            Binding(str(n), f"go('{pane.TITLE.lower()}')", f"Go to {pane.TITLE}", show=False)
+        *(  # with priority, keys that are typed ahead go to the new screen
+            Binding(str(n), f"go('{pane.TITLE.lower()}')", f"Go to {pane.TITLE}", show=False, priority=True)
             for n, pane in enumerate(PANES, 1)
         ),
         Binding("u", "undo", "Undo", tooltip="Undo the latest change"),

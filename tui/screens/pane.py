@@ -61,7 +61,7 @@ class Pane(Vertical):
         return self.HELP
 
     def enter(self) -> None:
-        self.query_one(RowList).focus()
+        self.screen.set_focus(self.query_one(RowList))
 
     async def offer(self, propose: Callable[[], Proposal], unchanged: str = "That would change nothing.") -> None:
         """Work a proposal out off the interface thread, and ask the operator to approve it."""
@@ -142,7 +142,7 @@ class ListPane(Pane, Generic[T]):
             self.show(self.feed.survey)
 
     def enter(self) -> None:
-        (self.detail if self.has_class("-zoomed") else self.list).focus()
+        self.screen.set_focus(self.detail if self.has_class("-zoomed") else self.list)
 
     def selected(self) -> T:
         row = self.list.current
