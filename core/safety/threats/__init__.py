@@ -1,0 +1,1 @@
+"""The scanner's rules, a table for each family."""
