@@ -13,11 +13,15 @@ from trimtab.cli.output import emit, show, tell
 from trimtab.core.actions import inbox
 from trimtab.core.actions.applying import apply, preview
 from trimtab.core.actions.outlook import outlook
+from trimtab.core.actions.summary import STAGED
 from trimtab.core.actions.workspace import Workspace
 from trimtab.core.domain.errors import Refused
-from trimtab.core.domain.intents import KeepEntry, MergeSkills, RestoreEntry
+from trimtab.core.domain.findings import Severity
+from trimtab.core.domain.intents import EntryIntent, KeepEntry, MergeSkills, RepairMemory, RestoreEntry
 from trimtab.core.domain.proposal import Item, Proposal
 from trimtab.core.domain.snapshot import Snapshot
+from trimtab.core.safety.secrets import mask
+from trimtab.core.text.words import count
 from trimtab.tui.present.items import action, effect, item_detail, target_of
 from trimtab.tui.present.previews import preview_view
 from trimtab.tui.present.text import safe
@@ -25,12 +29,37 @@ from trimtab.tui.present.text import safe
 _BRIEF = ("curator", "prune")  # their items say it all, and `show` has the diffs
 
 
+def can_ask(as_json: bool) -> bool:
+    return not as_json and sys.stdin.isatty() and sys.stdout.isatty()
+
+
+def require_consent(yes: bool, as_json: bool, question: str = "Apply this?") -> None:
+    if not yes and not can_ask(as_json):
+        raise Refused("Nothing was changed. There is no terminal to ask on, so add --yes to apply this.")
+    if not yes and not typer.confirm(f"\n{question}"):
+        raise Refused("Nothing was changed.")
+
+
+def roomy(workspace: Workspace, snapshot: Snapshot, proposal: Proposal, wanted: bool) -> Proposal:
+    """For --make-room. If no trim is enough, the refusal that follows says so."""
+    from trimtab.core.actions.adjusting import with_room  # brings the trim rules
+
+    return (with_room(workspace, snapshot, proposal) if wanted else None) or proposal
+
+
 class Offer:
     """A proposal on its way to a decision. `extra` adds to its JSON, and `lead` to its text."""
 
     def __init__(
-        self, workspace: Workspace, proposal: Proposal, snapshot: Snapshot, as_json: bool, reveal: bool
+        self,
+        workspace: Workspace,
+        proposal: Proposal,
+        snapshot: Snapshot,
+        as_json: bool,
+        reveal: bool,
+        override: str = "",
     ) -> None:
+        proposal = replace(proposal, override=mask(override.strip())) if override.strip() else proposal
         self._workspace, self._proposal, self._snapshot = workspace, proposal, snapshot
         self._as_json, self._reveal = as_json, reveal
         self._preview = preview(workspace, proposal, snapshot)
@@ -59,7 +88,7 @@ class Offer:
             self._print_json(applied=False)
             return
         if self._preview.objections:
-            raise self._preview.refusal()
+            raise self._refusal()
         self.diffs = False
         self._apply()
 
@@ -69,10 +98,12 @@ class Offer:
         if not proposal.acting:
             self.describe()
             return
-        if blocked and (yes or len(proposal.acting) == 1):
-            raise self._preview.refusal()
+        if blocked and (yes or len(proposal.acting) == 1 or self._preview.overridable):
+            raise self._refusal()
         self._print_text()
-        if not blocked and (yes or (self._can_ask() and not self._workspace.read_only and self._ask())):
+        if not blocked and (
+            yes or (can_ask(self._as_json) and not self._workspace.read_only and typer.confirm("\nApply this?"))
+        ):
             self._apply()
             return
         if self._workspace.read_only:
@@ -89,19 +120,33 @@ class Offer:
     def decide(self, yes: bool) -> None:
         """For `apply` and `undo`, which need an answer."""
         if self._preview.objections:
-            raise self._preview.refusal()
+            raise self._refusal()
         self._print_text()
-        if not yes and not self._can_ask():
-            raise Refused("Nothing was changed. There is no terminal to ask on, so add --yes to apply this.")
-        if not yes and not self._ask():
-            raise Refused("Nothing was changed.")
+        require_consent(yes, self._as_json)
         self._apply()
 
-    def _can_ask(self) -> bool:
-        return not self._as_json and sys.stdin.isatty() and sys.stdout.isatty()
+    def remedies(self) -> list[str]:
+        """The options that would get a blocked proposal through."""
+        shown = self._preview
+        if shown.overridable:
+            return ["To apply it all the same, add --override WHY."]
+        if not shown.lacks_only_room or self._proposal.source not in ("add", "replace", self._workspace.host.name):
+            return []
+        from trimtab.core.actions.adjusting import with_room  # brings the trim rules
 
-    def _ask(self) -> bool:
-        return typer.confirm("\nApply this?", default=False)
+        if (trimmed := with_room(self._workspace, self._snapshot, self._proposal)) is None:
+            return ["No trim that Trimtab can propose frees that much. Remove an entry yourself, or raise the limit."]
+        cuts = count(len(trimmed.items) - len(self._proposal.acting), "entry", "entries")
+        return [f"A trim of {cuts} makes room: add --make-room to see it."]
+
+    def _refusal(self) -> Refused:
+        refusal = self._preview.refusal()
+        lines = [
+            f"  {one.path}, line {one.line}: {one.text}"
+            for one in self._preview.findings
+            if one.severity is Severity.HIGH
+        ]
+        return type(refusal)("\n".join([str(refusal), *lines, *self.remedies()]))
 
     def _apply(self) -> None:
         change = apply(self._workspace, self._proposal)
@@ -132,7 +177,7 @@ class Offer:
 
     def _item(self, item: Item) -> list[RenderableType]:
         """What the preview does not say of an item."""
-        if self._proposal.source != "trim":
+        if not isinstance(item.intent, EntryIntent | RepairMemory) or item.kind == STAGED:
             return [safe(item.reason), Text()] if isinstance(item.intent, MergeSkills | RestoreEntry) else []
         snapshot, deltas = self._snapshot, self._deltas[item.n]
         left_out = "" if item.selected or isinstance(item.intent, KeepEntry) else " · left out"

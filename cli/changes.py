@@ -1,112 +1,93 @@
-"""The inbox and the history: `inbox`, `show`, `apply`, `reject`, `history` and `undo`."""
+"""`show` and `undo`, for anything that has an id."""
 
-import re
 import sys
-from typing import Annotated
 
 import typer
 
 from trimtab.cli import documents
 from trimtab.cli.approval import Offer
-from trimtab.cli.output import emit, show, show_table, tell
-from trimtab.cli.session import Json, Reveal, Yes, open_home, warn
-from trimtab.core.actions import inbox as stored
-from trimtab.core.actions.applying import files_changed
-from trimtab.core.actions.undoing import dismiss, find_change, propose_undo
-from trimtab.core.actions.waiting import waiting
-from trimtab.core.domain.change import Outcome
-from trimtab.tui.present.previews import OUTCOME_TONES, STATUS_TONES, change_view
-from trimtab.tui.present.text import safe, since
-
-Id = Annotated[str, typer.Argument(metavar="ID")]
-
-
-def inbox(context: typer.Context, as_json: Json = False) -> None:
-    """List the proposals that wait for a decision."""
-    workspace = open_home(context)
-    found = waiting(workspace, workspace.snapshot())
-    if as_json:
-        emit([{"id": one.id, "source": one.source, "summary": one.summary, "status": one.status} for one in found])
-        return
-    rows = ((one.id, safe(one.status, STATUS_TONES[one.status]), one.source, one.summary) for one in found)
-    empty = "The inbox is empty. Try `trimtab memory trim` or `trimtab skills overlaps`."
-    show_table(("ID", "Status", "Source", "Summary*"), rows, empty)
+from trimtab.cli.output import emit, show, tell
+from trimtab.cli.session import Id, Json, Reveal, Yes, open_home
+from trimtab.core.actions.applying import files_changed, preview
+from trimtab.core.actions.record.events import Event, Record
+from trimtab.core.actions.record.reverting import files_of, propose_revert, source_of, stands
+from trimtab.core.actions.undoing import propose_undo
+from trimtab.core.actions.waiting import Waiting, find_waiting, proposal_of, suggestion, waiting
+from trimtab.core.actions.workspace import Workspace
+from trimtab.core.domain.change import Change
+from trimtab.core.domain.snapshot import Snapshot
+from trimtab.tui.present.diffs import file_diffs
+from trimtab.tui.present.previews import change_view
+from trimtab.tui.present.record import actor, event_view
+from trimtab.tui.present.text import safe
 
 
 def show_one(context: typer.Context, identity: Id, reveal: Reveal = False, as_json: Json = False) -> None:
     """Show a waiting proposal or a past change, with its diff."""
     workspace = open_home(context)
-    changes, identity = workspace.history().changes, identity.strip().lower()
-    if identity in stored.waiting_ids(workspace) or all(change.id != identity for change in changes):
-        Offer(workspace, stored.load(workspace, identity), workspace.snapshot(), as_json, reveal).describe()
-        return
-    change = find_change(changes, identity)
-    files = files_changed(workspace, change)
-    if as_json:
-        emit(documents.change(change) | {"files": documents.files(files)}, reveal)
+    snapshot, identity = workspace.snapshot(), identity.strip().lower()
+    change = next((change for change in workspace.history().changes if change.id == identity), None)
+    if change and not any(one.id == identity for one in waiting(workspace, snapshot, identity)):
+        _show_change(workspace, change, reveal, as_json)
+    elif event := _event(workspace, identity):
+        _show_event(workspace, snapshot, event, reveal, as_json)
     else:
-        title = safe(f"{change.id}  {change.summary}", "strong") + safe(
-            f" · {change.outcome}, {change.at.astimezone():%Y-%m-%d %H:%M}", "muted"
-        )
-        show(title, change_view(change, files, reveal, unified=not sys.stdout.isatty()))
-
-
-def apply(
-    context: typer.Context,
-    identity: Id,
-    only: Annotated[str | None, typer.Option(metavar="N,…", help="Just these items. The others are dropped.")] = None,
-    yes: Yes = False,
-    reveal: Reveal = False,
-    as_json: Json = False,
-) -> None:
-    """Apply a waiting proposal.
-
-    Example: trimtab apply 3f9c21ab --only 2,5
-    """
-    if only is not None and not re.fullmatch(r"[\s,]*\d{1,9}(?:[\s,]+\d{1,9})*[\s,]*", only):
-        raise typer.BadParameter("expected item numbers with commas between them", param_hint="--only")
-    workspace = open_home(context)
-    proposal = stored.load(workspace, identity)
-    if only is not None:
-        proposal = proposal.only(set(map(int, re.findall(r"\d+", only))))
-    Offer(workspace, proposal, workspace.snapshot(), as_json, reveal).decide(yes)
-
-
-def reject(context: typer.Context, identity: Id, as_json: Json = False) -> None:
-    """Discard a waiting proposal, or dismiss a change that needs attention.
-
-    To stop a verdict from being proposed again, use `memory trim --set`.
-    """
-    workspace = open_home(context)
-    interrupted = {change.id for change in workspace.history().changes if change.outcome is Outcome.NEEDS_ATTENTION}
-    status, act = ("dismissed", dismiss) if identity.strip().lower() in interrupted else ("rejected", stored.reject)
-    act(workspace, identity)
-    tell(f"{status.capitalize()} {identity}.")
-    if as_json:
-        emit({"id": identity, "status": status})
-
-
-def history(context: typer.Context, as_json: Json = False) -> None:
-    """List the changes that Trimtab has made, newest first."""
-    workspace = open_home(context)
-    past = workspace.history()
-    warn(past.problems)
-    if as_json:
-        emit([documents.change(change) for change in reversed(past.changes)])
-        return
-    rows = (
-        (
-            c.id,
-            since(c.at, workspace.clock()),
-            safe(c.outcome, OUTCOME_TONES.get(c.outcome, "bad")),
-            c.summary,
-        )
-        for c in reversed(past.changes)
-    )
-    show_table(("ID", "When", "Status", "Summary*"), rows, "Trimtab has not changed anything in this home.")
+        _show_waiting(workspace, snapshot, find_waiting(workspace, snapshot, identity), reveal, as_json)
 
 
 def undo(context: typer.Context, identity: Id, yes: Yes = False, reveal: Reveal = False, as_json: Json = False) -> None:
-    """Take one change back, keeping what has happened since."""
+    """Take one change back, Trimtab's or the agent's, keeping what has happened since."""
     workspace = open_home(context)
-    Offer(workspace, propose_undo(workspace, identity), workspace.snapshot(), as_json, reveal).decide(yes)
+    snapshot, event = workspace.snapshot(), _event(workspace, identity.strip().lower())
+    proposal = propose_revert(workspace, snapshot, [event]) if event else propose_undo(workspace, identity)
+    Offer(workspace, proposal, snapshot, as_json, reveal).decide(yes)
+
+
+def _event(workspace: Workspace, identity: str) -> Event | None:
+    return next((event for event in Record(workspace).events if event.id == identity), None)
+
+
+def _show_waiting(workspace: Workspace, snapshot: Snapshot, one: Waiting, reveal: bool, as_json: bool) -> None:
+    offer = Offer(workspace, proposal_of(one), snapshot, as_json, reveal)
+    near = preview(workspace, suggestion(workspace, snapshot, one), snapshot).files if one.status == "outdated" else ()
+    if one.records:
+        again = f", and asked again as {', '.join(one.repeats)}" * bool(one.repeats)
+        offer.lead = [
+            safe(f"Staged by the agent ({one.origin}) on {one.created.astimezone():%Y-%m-%d %H:%M}{again}.", "muted")
+        ]
+    offer.extra = {
+        "suggestion": [
+            {"path": file.path, "text": file.after} for file in near if not workspace.host.holds_records(file.path)
+        ]
+    }
+    offer.describe()
+    if near and not as_json:
+        show(safe(f"\nThe nearest that would apply. To edit and approve it: trimtab apply {one.id} --edit", "accent"))
+        show(file_diffs(near, reveal, unified=not sys.stdout.isatty()))
+    for remedy in offer.remedies():
+        tell(remedy)
+
+
+def _show_change(workspace: Workspace, change: Change, reveal: bool, as_json: bool) -> None:
+    files = files_changed(workspace, change)
+    if as_json:
+        emit(documents.change(change) | {"files": documents.files(files)}, reveal)
+        return
+    about = safe(f" · {change.outcome}, {change.at.astimezone():%Y-%m-%d %H:%M}", "muted")
+    show(
+        safe(f"{change.id}  {change.summary}", "strong") + about,
+        change_view(change, files, reveal, not sys.stdout.isatty()),
+    )
+
+
+def _show_event(workspace: Workspace, snapshot: Snapshot, event: Event, reveal: bool, as_json: bool) -> None:
+    files, call = files_of(workspace, event), source_of(workspace, event)
+    if as_json:
+        source = {"conversation": call and call.conversation.id, "message": call and call.message}
+        emit(
+            documents.event(event, stands(workspace, snapshot, event)) | source | {"files": documents.files(files)},
+            reveal,
+        )
+        return
+    title = safe(f"{event.id}  {event.summary}", "strong") + safe(f" · {actor(event)}", "muted")
+    show(title, event_view(event, files, call, reveal, not sys.stdout.isatty()))

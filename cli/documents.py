@@ -4,14 +4,17 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import Any
 
-from trimtab.core.actions.applying import Preview
 from trimtab.core.actions.curator.absorbed import Absorbed
 from trimtab.core.actions.differences import Difference
+from trimtab.core.actions.preview import Preview
+from trimtab.core.actions.record.events import Event
 from trimtab.core.actions.removed import Removed
 from trimtab.core.actions.summary import path_of, subject_of
 from trimtab.core.domain.change import Change
 from trimtab.core.domain.intents import (
+    AddEntry,
     AgeSkill,
+    ClearRecord,
     Departure,
     EntryIntent,
     Holder,
@@ -21,6 +24,7 @@ from trimtab.core.domain.intents import (
     RecordPass,
     Reference,
     RepairMemory,
+    ReplaceEntry,
     RestoreEntry,
     RestoreSkill,
     left_behind,
@@ -78,7 +82,7 @@ def skill(one: Skill) -> Document:
 def proposal(one: Proposal, preview: Preview, deltas: Mapping[int, Deltas]) -> Document:
     """A trim's `items` are its entries and nothing else, so repairs are listed apart. A pass's are its transitions."""
     repairs = [each for each in one.items if isinstance(each.intent, RepairMemory)]
-    entries = [each for each in one.items if not isinstance(each.intent, RepairMemory | RecordPass)]
+    entries = [each for each in one.items if not isinstance(each.intent, RepairMemory | RecordPass | ClearRecord)]
     merges = [each.intent for each in one.items if isinstance(each.intent, MergeSkills)]
     return {
         "id": one.id if one.acting else None,
@@ -91,6 +95,9 @@ def proposal(one: Proposal, preview: Preview, deltas: Mapping[int, Deltas]) -> D
         "items": [item(each, deltas.get(each.n)) for each in entries],
         "repairs": [item(each, deltas.get(each.n)) for each in repairs],
         "files": files(preview.files),
+        "findings": preview.findings,
+        "evidence": preview.evidence,
+        "over": preview.overflow,
     } | ({"lost_lines": [line for merge in merges for line in merge.lost_lines]} if merges else {})
 
 
@@ -99,6 +106,11 @@ def item(one: Item, deltas: Deltas | None = None) -> Document:
     document: Document = {"n": one.n, "kind": one.kind, "reason": one.reason, "selected": one.selected}
     if isinstance(intent, EntryIntent):
         document |= _edit(intent)
+    elif isinstance(intent, AddEntry):
+        place = str(intent.destination) if intent.destination else None
+        document |= {"target": intent.entry.target, "text": intent.entry.text, "destination": place}
+    elif isinstance(intent, ReplaceEntry):
+        document |= {"target": intent.entry.target, "text": intent.entry.text, "new_text": intent.new_text}
     elif isinstance(intent, RestoreEntry):
         document |= {"target": intent.entry.target, "text": intent.entry.text}
     elif isinstance(intent, RepairMemory):
@@ -125,9 +137,35 @@ def change(one: Change) -> Document:
         "source": one.source,
         "summary": one.summary,
         "status": one.outcome,
+        "by": "trimtab",
+        "approver": one.approver or None,
+        "override": {"reason": one.override, "objections": one.overridden} if one.overridden else None,
         "undoes": one.undoes,
         "notes": one.notes,
-        "items": [item(each) for each in one.items if not isinstance(each.intent, RecordPass)],
+        "items": [item(each) for each in one.items if not isinstance(each.intent, RecordPass | ClearRecord)],
+    }
+
+
+def event(one: Event, standing: bool) -> Document:
+    """It has a change's fields, so that one list can hold both."""
+    return {
+        "id": one.id,
+        "at": time(one.at),
+        "source": "ledger" if one.ledger else "observed",
+        "summary": one.summary,
+        "status": "applied" if standing else "undone",
+        "by": one.ledger.actor if one.ledger else "agent",
+        "approver": None,
+        "override": None,
+        "undoes": None,
+        "notes": [],
+        "items": [],
+        "action": one.what,
+        "path": one.path,
+        "since": time(one.since),
+        "seen": time(one.seen),
+        "text": one.before or None,
+        "new_text": one.after or None,
     }
 
 

@@ -10,7 +10,7 @@ import typer
 
 from trimtab.cli.approval import Offer
 from trimtab.cli.output import emit, show, tell
-from trimtab.cli.session import Detach, Json, Names, Reveal, Yes, open_home, warn
+from trimtab.cli.session import Detach, Json, Names, Override, Reveal, Yes, open_home, warn
 from trimtab.core.actions.curator.keeping import propose_deletion
 from trimtab.core.actions.editing import new_path, open_file, outline_for, propose_creation, propose_edit, propose_patch
 from trimtab.core.domain.errors import Refused, TrimtabError, Unreadable
@@ -35,6 +35,7 @@ def create(
     source: Source = None,
     description: Annotated[str, typer.Option(metavar="TEXT", help="When to use it.", show_default=False)] = "",
     body: Annotated[str, typer.Option(metavar="TEXT", help="Its instructions.", show_default=False)] = "",
+    override: Override = "",
     yes: Yes = False,
     reveal: Reveal = False,
     as_json: Json = False,
@@ -52,7 +53,9 @@ def create(
     start = outline_for(path.rpartition("/")[2], description, body)
 
     def offer(text: str) -> None:
-        Offer(workspace, propose_creation(workspace, path, text), workspace.snapshot(), as_json, reveal).propose(yes)
+        Offer(
+            workspace, propose_creation(workspace, path, text), workspace.snapshot(), as_json, reveal, override
+        ).propose(yes)
 
     if source or body:
         offer(_read(source) if source else start)
@@ -65,6 +68,7 @@ def edit(
     name: Name,
     source: Source = None,
     file: File = SKILL_FILE,
+    override: Override = "",
     yes: Yes = False,
     reveal: Reveal = False,
     as_json: Json = False,
@@ -74,7 +78,9 @@ def edit(
     opened = open_file(find_skill(workspace.snapshot().skills, name), file)
 
     def offer(text: str) -> None:
-        Offer(workspace, propose_edit(workspace, opened, text), workspace.snapshot(), as_json, reveal).propose(yes)
+        Offer(
+            workspace, propose_edit(workspace, opened, text), workspace.snapshot(), as_json, reveal, override
+        ).propose(yes)
 
     if source:
         offer(_read(source))
@@ -89,6 +95,7 @@ def patch(
     new: Annotated[str, typer.Option(metavar="TEXT", help="What takes its place. May be empty.")],
     everywhere: Annotated[bool, typer.Option("--all", "--replace-all", help="Replace every occurrence.")] = False,
     file: File = SKILL_FILE,
+    override: Override = "",
     yes: Yes = False,
     reveal: Reveal = False,
     as_json: Json = False,
@@ -100,7 +107,7 @@ def patch(
     workspace = open_home(context)
     snapshot = workspace.snapshot()
     proposal = propose_patch(workspace, open_file(find_skill(snapshot.skills, name), file), old, new, everywhere)
-    Offer(workspace, proposal, snapshot, as_json, reveal).propose(yes)
+    Offer(workspace, proposal, snapshot, as_json, reveal, override).propose(yes)
 
 
 def delete(

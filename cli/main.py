@@ -1,92 +1,17 @@
-"""The `trimtab` command."""
+"""The `trimtab` command. It loads little, since the agent waits for `trimtab hook`."""
 
 import gc
-import os
 import sys
 from collections.abc import Sequence
-from importlib import import_module
-from pathlib import Path
-from typing import Annotated
-
-import typer
-
-from trimtab.cli.output import emit, tell
-from trimtab.cli.session import Options, open_home
-from trimtab.core.domain.errors import TrimtabError
-
-# Each command's module, and its function or group there. Only what is asked for is loaded.
-_COMMANDS = {
-    "status": ("status", "status"),
-    "inbox": ("changes", "inbox"),
-    "show": ("changes", "show_one"),
-    "apply": ("changes", "apply"),
-    "reject": ("changes", "reject"),
-    "history": ("changes", "history"),
-    "undo": ("changes", "undo"),
-    "memory": ("memory", "app"),
-    "skills": ("skills", "app"),
-    "curator": ("curator", "app"),
-}
-_HELP = ["-h", "--help"]
-
-
-def trimtab(
-    context: typer.Context,
-    home: Annotated[Path | None, typer.Option(metavar="DIR", help="The agent's home, exactly this folder.")] = None,
-    host: Annotated[str | None, typer.Option(metavar="NAME", help="The kind of agent: hermes.")] = None,
-    profile: Annotated[str | None, typer.Option(metavar="NAME", help="One of the host's profiles.")] = None,
-    read_only: Annotated[bool, typer.Option("--read-only", help="Write nothing in the home.")] = False,
-    demo: Annotated[bool, typer.Option("--demo", help="Work on a throwaway copy of a built-in home.")] = False,
-    show_version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
-) -> None:
-    """See what fills an agent's memory and which of its skills overlap. Nothing changes until you approve.
-
-    With no command, opens the dashboard. Try it with: trimtab --demo
-    """
-    if show_version:
-        from importlib.metadata import version
-
-        print(f"trimtab {version('trimtab')}")
-        raise typer.Exit
-    if demo and (home or profile):
-        raise typer.BadParameter("it has a home of its own, so leave out --home and --profile", param_hint="--demo")
-    context.obj = Options(home and Path(os.path.expanduser(home)), host, profile, read_only, demo)
-    if context.invoked_subcommand is None:
-        workspace = open_home(context)
-        if not all(stream.isatty() for stream in (sys.stdin, sys.stdout, sys.stderr)):
-            raise TrimtabError("The dashboard needs a terminal. For a report, run `trimtab status`.")
-        from trimtab.tui.app import TrimtabApp  # Textual is slow to load
-
-        dashboard = TrimtabApp(workspace, demo)
-        dashboard.run()
-        raise typer.Exit(dashboard.return_code or 0)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     gc.set_threshold(100_000)  # a large home is many small records, and no cycles
-    try:
-        _app_for(arguments)(arguments, prog_name="trimtab")
-    except (TrimtabError, OSError) as error:
-        tell(f"trimtab: {error}")
-        if "--json" in arguments:
-            emit({"error": str(error)})
-        sys.exit(1)
+    if arguments[-1:] == ["hook"]:
+        from trimtab.cli.hook import answer_if_called
 
+        answer_if_called(arguments[:-1])
+    from trimtab.cli.app import run
 
-def _app_for(arguments: Sequence[str]) -> typer.Typer:
-    app = typer.Typer(
-        pretty_exceptions_enable=False,
-        rich_markup_mode=None,
-        context_settings={"help_option_names": _HELP, "max_content_width": 110},
-    )
-    app.callback(invoke_without_command=True)(trimtab)
-    named = [name for name in _COMMANDS if name in arguments and set(_HELP).isdisjoint(arguments)]
-    for name in named or _COMMANDS:
-        module, attribute = _COMMANDS[name]
-        command = getattr(import_module(f"trimtab.cli.{module}"), attribute)
-        if isinstance(command, typer.Typer):
-            app.add_typer(command, name=name)
-        else:
-            app.command(name)(command)
-    return app
+    run(arguments)

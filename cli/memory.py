@@ -5,12 +5,13 @@ from typing import Annotated
 
 import typer
 
-from trimtab.cli import documents
+from trimtab.cli import documents, saving
 from trimtab.cli.approval import Offer
 from trimtab.cli.output import emit, show, show_table
 from trimtab.cli.session import Json, Reveal, Yes, open_home, warn
 from trimtab.core.actions.decisions import load_decisions
 from trimtab.core.actions.outlook import outlook
+from trimtab.core.actions.record.events import Record, age_key
 from trimtab.core.actions.removed import propose_restore, removed_entries
 from trimtab.core.actions.trim_sheet import NeedsWording, TrimSheet
 from trimtab.core.actions.trimming import shortfall, trim_items
@@ -21,9 +22,10 @@ from trimtab.core.domain.skills import SKILL_FILE
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.memory.destinations import parse_destination
 from trimtab.tui.present.capacity import reading
+from trimtab.tui.present.record import age_words
 from trimtab.tui.present.text import safe, since
 
-app = typer.Typer(help="See and trim MEMORY.md and USER.md.", no_args_is_help=True)
+app = typer.Typer(help="See, trim and add to MEMORY.md and USER.md.", no_args_is_help=True)
 
 Only = Annotated[Target | None, typer.Option("--target", case_sensitive=False, help="Just this file.")]
 
@@ -31,16 +33,32 @@ Only = Annotated[Target | None, typer.Option("--target", case_sensitive=False, h
 @app.command("show")
 def show_memory(context: typer.Context, target: Only = None, reveal: Reveal = False, as_json: Json = False) -> None:
     """List the entries."""
-    files = _files(open_home(context).snapshot(), target)
+    workspace = open_home(context)
+    snapshot, record = workspace.snapshot(), Record(workspace)
+    files = _files(snapshot, target)
+    ages = {text: record.ages.get(age_key(text)) for file in files for text in file.entries}
     if as_json:
-        rows = [documents.memory_file(file) | {"texts": file.entries, "misreading": file.misreading} for file in files]
+        rows = [
+            documents.memory_file(file)
+            | {"texts": file.entries, "ages": [ages[text] for text in file.entries], "misreading": file.misreading}
+            | {"trend": [{"at": at, "chars": chars} for at, chars in record.trend(file.target)]}
+            for file in files
+        ]
         emit(rows, reveal)
         return
     for file in files:
         if file.chars is not None:
             show(safe(f"{file.name}  {reading(file.budget, file.chars)}", "strong"))
-            entries = ((str(n), f"{len(text):,}", safe(text, reveal=reveal)) for n, text in enumerate(file.entries, 1))
-            show_table((">#", ">Chars", "Entry*"), entries, "No entries yet.")
+            entries = (
+                (
+                    str(n),
+                    f"{len(text):,}",
+                    safe(age_words(ages[text], snapshot.taken), "muted"),
+                    safe(text, reveal=reveal),
+                )
+                for n, text in enumerate(file.entries, 1)
+            )
+            show_table((">#", ">Chars", "Age", "Entry*"), entries, "No entries yet.")
             print()
 
 
@@ -184,3 +202,7 @@ def _verdict(text: str) -> Verdict:
         return Verdict(text.strip().upper())
     except ValueError as error:
         raise typer.BadParameter(f"a verdict is one of {', '.join(Verdict)}", param_hint="--set") from error
+
+
+for command in (saving.route, saving.add, saving.replace, saving.remove, saving.guidance):
+    app.command()(command)

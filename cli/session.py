@@ -8,6 +8,7 @@ import typer
 from msgspec import Struct
 
 from trimtab.cli.output import tell
+from trimtab.core.actions.record.looking import look
 from trimtab.core.actions.workspace import Workspace, open_workspace
 from trimtab.core.domain.errors import TrimtabError
 from trimtab.core.domain.snapshot import Problem
@@ -17,6 +18,12 @@ Yes = Annotated[bool, typer.Option("--yes", "-y", help="Apply without asking.")]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Only show it: change nothing and save nothing.")]
 Detach = Annotated[bool, typer.Option("--detach", help="Also take it out of the cron jobs that list it.")]
 Names = Annotated[list[str], typer.Argument(metavar="SKILL…", help="Names or paths.")]
+Id = Annotated[str, typer.Argument(metavar="ID")]
+Override = Annotated[
+    str,
+    typer.Option(metavar="WHY", help="Let it past the scanner and the evidence, on the record.", show_default=False),
+]
+MakeRoom = Annotated[bool, typer.Option("--make-room", help="Trim just enough first, in the same change.")]
 Reveal = Annotated[bool, typer.Option("--reveal", help="Show secrets instead of masking them.")]
 
 
@@ -29,7 +36,7 @@ class Options(Struct, frozen=True):
 
 
 def open_home(context: typer.Context) -> Workspace:
-    """Open the home that the options name, and settle any change that a crash interrupted."""
+    """Open the home that the options name, settle any change that a crash interrupted, and note what has changed."""
     options: Options = context.obj
     if options.demo:
         from trimtab.core.actions.demo import demo_workspace  # brings the trim rules
@@ -43,6 +50,8 @@ def open_home(context: typer.Context) -> Workspace:
             tell(message)
     except TrimtabError as error:
         tell(f"An interrupted change could not be settled. {error}")
+    if not context.command_path.startswith("trimtab curator") and context.parent:  # the dashboard looks for itself
+        warn(look(workspace))
     return workspace
 
 

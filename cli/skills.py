@@ -8,10 +8,10 @@ from typing import Annotated
 import typer
 from rich.text import Text
 
-from trimtab.cli import documents, editing
+from trimtab.cli import documents, editing, locking
 from trimtab.cli.approval import Offer
 from trimtab.cli.output import emit, show, show_table, tell
-from trimtab.cli.session import Json, Reveal, Yes, open_home, warn
+from trimtab.cli.session import Json, Override, Reveal, Yes, open_home, warn
 from trimtab.core.actions.decisions import keep_apart, load_decisions
 from trimtab.core.actions.merging import propose_merge
 from trimtab.core.actions.overlaps import OverlapFinder
@@ -150,6 +150,7 @@ def merge(
     ] = Layout.AUTO,
     result: Annotated[Path | None, typer.Option(metavar="FILE", help="Your own text for the merged SKILL.md.")] = None,
     ledger: Annotated[bool, typer.Option("--ledger", help="List where every source line goes.")] = False,
+    override: Override = "",
     yes: Yes = False,
     reveal: Reveal = False,
     as_json: Json = False,
@@ -168,7 +169,7 @@ def merge(
         edits[SKILL_FILE] = text
     keep, *absorbed = (find_skill(snapshot.skills, name) for name in (survivor, *others))
     proposed = propose_merge(workspace, snapshot, keep, absorbed, layout, edits)
-    offer = Offer(workspace, proposed.proposal, snapshot, as_json, reveal)
+    offer = Offer(workspace, proposed.proposal, snapshot, as_json, reveal, override)
     offer.lead = [ledger_totals(proposed.merge), *([ledger_view(proposed.merge)] if ledger else [])]
     offer.extra = {"layouts": proposed.merge.layouts} | ({"ledger": proposed.merge.ledger} if ledger else {})
     offer.propose(yes)
@@ -193,5 +194,13 @@ def distinct(
         emit([{"a": a, "b": b, "distinct": not forget} for a, b in pairs])
 
 
-for command in (editing.create, editing.edit, editing.patch, editing.delete, editing.check):
+for command in (
+    editing.create,
+    editing.edit,
+    editing.patch,
+    editing.delete,
+    editing.check,
+    locking.lock,
+    locking.verify,
+):
     app.command()(command)

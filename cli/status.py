@@ -7,11 +7,14 @@ from rich.text import Text
 from trimtab.cli import documents
 from trimtab.cli.output import emit, show
 from trimtab.cli.session import Json, open_home
+from trimtab.core.actions.decisions import load_decisions
 from trimtab.core.actions.inbox import waiting_ids
+from trimtab.core.actions.record.alerts import watch
+from trimtab.core.actions.record.events import Record
 from trimtab.core.text.words import count
 from trimtab.tui.present.capacity import capacity
 from trimtab.tui.present.skills import index_cost, totals
-from trimtab.tui.present.text import safe
+from trimtab.tui.present.text import ago, safe
 
 _WIDTH = 78
 
@@ -20,7 +23,15 @@ def status(context: typer.Context, as_json: Json = False) -> None:
     """Show how full memory is, the skill counts, and any files that cannot be read."""
     workspace = open_home(context)
     host, snapshot = workspace.host, workspace.snapshot()
-    problems, waiting = workspace.problems(snapshot, workspace.history()), len(waiting_ids(workspace))
+    history, staged = workspace.history(), host.staged()
+    problems, waiting = workspace.problems(snapshot, history), len(waiting_ids(workspace)) + len(staged)
+    dismissed = load_decisions(workspace)[0].dismissed
+    alarms = [
+        one.finding
+        for one in watch(workspace, snapshot, Record(workspace).events, history.changes)
+        if one.finding.id not in dismissed
+    ]
+    oldest = f", the agent's oldest from {ago(staged[0].created, snapshot.taken)}" if staged else ""
     if as_json:
         emit(
             {
@@ -31,6 +42,9 @@ def status(context: typer.Context, as_json: Json = False) -> None:
                 "skills": snapshot.skill_counts(),
                 "index_cost": snapshot.index_cost,
                 "inbox": waiting,
+                "oldest_staged": documents.time(staged[0].created) if staged else None,
+                "alerts": alarms,
+                "edit_lock": snapshot.edit_lock,
                 "problems": problems,
             }
         )
@@ -41,6 +55,7 @@ def status(context: typer.Context, as_json: Json = False) -> None:
         Text(),
         safe("Skills: ", "strong") + totals(snapshot),
         index_cost(snapshot),
-        *([safe(f"{count(waiting, 'proposal')} waiting: see `trimtab inbox`.")] if waiting else []),
+        *([safe(f"{count(waiting, 'proposal')} waiting{oldest}: see `trimtab inbox`.")] if waiting else []),
+        *(safe(f"! {one.path}: {one.message} See `trimtab audit`.", "bad") for one in alarms),
         *(safe(f"! {problem.path}: {problem.message}", "warn") for problem in problems),
     )

@@ -90,7 +90,7 @@ class Home:
         return result.err
 
     def undo(self):
-        return self.json("undo", self.json("history")[0]["id"], "--yes")
+        return self.json("undo", self.json("history", "--by", "trimtab")[0]["id"], "--yes")
 
     def tree(self):
         """Every one of the agent's files and folders, with its bytes and mode. Locks hold nothing."""

@@ -6,7 +6,9 @@ from contextlib import aclosing
 from typing import TypeVar
 
 from trimtab.core.actions.overlaps import OverlapFinder
-from trimtab.core.actions.survey import Survey, take_survey
+from trimtab.core.actions.record.alerts import Alert
+from trimtab.core.actions.scanning import DiskScanner
+from trimtab.core.actions.survey import Survey, audit_of, take_survey
 from trimtab.core.actions.watching import changes, watched_folders
 from trimtab.core.actions.workspace import Workspace
 from trimtab.core.domain.errors import TrimtabError
@@ -16,22 +18,25 @@ T = TypeVar("T")
 
 
 class _Closed(Exception):
-    """The dashboard has gone, so the search for overlaps can stop."""
+    """The dashboard has gone, so long work can stop."""
 
 
 class Feed:
-    """`updated` is called whenever `survey`, `groups` or `trouble` changes."""
+    """`updated` is called whenever `survey`, `groups`, `alerts` or `trouble` changes."""
 
     def __init__(self, workspace: Workspace, updated: Callable[[], None]) -> None:
         self.workspace = workspace
         self.survey: Survey | None = None
         self.groups: list[Group] | None = None  # None until the first search ends
         self.searched = 0  # how far that one has got, in percent
+        self.alerts: list[Alert] | None = None  # None until the first audit ends
         self.trouble: str | None = None  # why the picture may be out of date
         self.reveal = False
         self._updated = updated
         self._finder = OverlapFinder(self._searching)
+        self._scanner = DiskScanner(self._check_open)
         self._closed = False
+        self._unaudited = asyncio.Event()
         self._stale, self._unsearched, self._surveyed = asyncio.Event(), asyncio.Event(), asyncio.Event()
         self._running = 0
         self._watching = True
@@ -39,7 +44,13 @@ class Feed:
 
     @property
     def busy(self) -> bool:
-        return self._running > 0 or self._stale.is_set() or self._unsearched.is_set()
+        return self._running > 0 or self._stale.is_set() or self._unsearched.is_set() or self._unaudited.is_set()
+
+    @property
+    def standing(self) -> list[Alert]:
+        """The alerts that have not been dismissed."""
+        dismissed = self.survey.decisions.dismissed if self.survey else ()
+        return [alert for alert in self.alerts or () if alert.finding.id not in dismissed]
 
     def reload(self) -> None:
         self._stale.set()
@@ -52,11 +63,11 @@ class Feed:
             self._running -= 1
 
     async def run(self) -> None:
-        """Overlaps are searched for apart from the rest, since in a large home that takes seconds."""
+        """Overlaps and the audit are worked out apart from the rest, since in a large home they take seconds."""
         self._loop = asyncio.get_running_loop()
         try:
             async with asyncio.TaskGroup() as tasks:
-                for loop in (self._keep_surveying, self._keep_searching, self._keep_watching):
+                for loop in (self._keep_surveying, self._keep_searching, self._keep_auditing, self._keep_watching):
                     tasks.create_task(loop())
         finally:
             self._closed = True
@@ -71,6 +82,7 @@ class Feed:
             else:
                 self.trouble = None if self._watching else self.trouble
                 self._unsearched.set()
+                self._unaudited.set()
                 self._surveyed.set()
             self._updated()
 
@@ -89,10 +101,27 @@ class Feed:
         except _Closed:
             return None
 
-    def _searching(self, share: float) -> None:
-        """Called from the search's thread, which the process would otherwise wait for on quitting."""
+    async def _keep_auditing(self) -> None:
+        while await self._unaudited.wait():
+            self._unaudited.clear()
+            alerts = await self.off_thread(self._audit)
+            if alerts is not None and alerts != self.alerts:
+                self.alerts = alerts
+                self._updated()
+
+    def _audit(self) -> list[Alert] | None:
+        try:
+            return audit_of(self.workspace, self.survey, self._scanner, dismissed=True) if self.survey else []
+        except (_Closed, TrimtabError, OSError):
+            return None  # a file moved under it, which brings on the next survey
+
+    def _check_open(self) -> None:
+        """Called from a worker's thread, which the process would otherwise wait for on quitting."""
         if self._closed:
             raise _Closed
+
+    def _searching(self, share: float) -> None:
+        self._check_open()
         if self.groups is None and int(share * 100) != self.searched:
             self.searched = int(share * 100)
             self._loop.call_soon_threadsafe(self._updated)

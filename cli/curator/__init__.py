@@ -2,7 +2,6 @@
 
 import typer
 
-from trimtab.cli import changes
 from trimtab.cli.curator import keeping, mending, passes, reports
 
 app = typer.Typer(help="Age, pin, archive and restore skills.", no_args_is_help=True)
@@ -27,7 +26,6 @@ for command in (
     mending.recover,
 ):
     app.command()(command)
-app.command("ledger", hidden=True)(changes.history)
 for name in passes.ELSEWHERE:
     app.command(name, hidden=True, context_settings={"ignore_unknown_options": True, "allow_extra_args": True})(
         passes.elsewhere

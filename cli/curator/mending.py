@@ -8,7 +8,7 @@ import typer
 from trimtab.cli import documents
 from trimtab.cli.approval import Offer
 from trimtab.cli.output import emit, show, show_table, tell
-from trimtab.cli.session import DryRun, Json, Reveal, Yes, open_home, warn
+from trimtab.cli.session import DryRun, Json, Override, Reveal, Yes, open_home, warn
 from trimtab.core.actions.curator.absorbed import Absorbed, Audit
 from trimtab.core.actions.curator.repairing import propose_repairs
 from trimtab.core.domain.errors import TrimtabError
@@ -76,6 +76,7 @@ def recover(
             show_default=False,
         ),
     ] = None,
+    override: Override = "",
     yes: Yes = False,
     reveal: Reveal = False,
     as_json: Json = False,
@@ -86,7 +87,9 @@ def recover(
     past = Audit(workspace, snapshot)
     found = past.absorbed()
     warn(past.problems)
-    Offer(workspace, past.propose_recovery(_named(found, name)[0], whole), snapshot, as_json, reveal).propose(yes)
+    Offer(workspace, past.propose_recovery(_named(found, name)[0], whole), snapshot, as_json, reveal, override).propose(
+        yes
+    )
 
 
 def _named(found: list[Absorbed], name: str) -> list[Absorbed]:

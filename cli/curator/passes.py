@@ -24,6 +24,7 @@ from trimtab.tui.present.text import safe, since
 _LOG = "background.log"
 ELSEWHERE = {
     "backup": "Trimtab takes no snapshots: each change keeps all that it replaces. See `trimtab history`.",
+    "ledger": "`trimtab history` lists the ledger's rows beside Trimtab's own changes.",
     "purge": "To delete from the archive, undoably, give the paths to `trimtab skills delete`.",
 }
 

@@ -1,54 +1,32 @@
 """The one way to change an agent's files: show a proposal's effect, then carry it out."""
 
-from msgspec import Struct
+from collections.abc import Mapping, Sequence
+
 from msgspec.structs import replace
 
 from trimtab.core.actions.differences import Difference, differences
+from trimtab.core.actions.gate.evidence import Evidence, replay
 from trimtab.core.actions.gate.ruling import Objection, rule_on
+from trimtab.core.actions.gate.screening import screen
 from trimtab.core.actions.inbox import discard
+from trimtab.core.actions.preview import Preview, Resize
+from trimtab.core.actions.reversal import Reversal
 from trimtab.core.actions.summary import summarise
 from trimtab.core.actions.undoing import stage_undo
 from trimtab.core.actions.workspace import Workspace
-from trimtab.core.domain.change import Change, PutFile, Step
+from trimtab.core.domain.change import Change
 from trimtab.core.domain.errors import Outdated, Refused, TrimtabError
-from trimtab.core.domain.intents import UndoChange
-from trimtab.core.domain.memory import MemoryFile
-from trimtab.core.domain.proposal import Item, Proposal
+from trimtab.core.domain.findings import Finding, Severity
+from trimtab.core.domain.intents import ClearRecord, Intent, RestoreEntry, RevertFiles, UndoChange
+from trimtab.core.domain.memory import Target
+from trimtab.core.domain.proposal import Proposal
 from trimtab.core.domain.snapshot import Snapshot
+from trimtab.core.domain.steps import PutFile, Step
 from trimtab.core.journal.draft import Draft, Plan
 from trimtab.core.journal.transaction import commit
-from trimtab.core.safety.secrets import find_secrets
+from trimtab.core.text.words import count
 
 _ATTEMPTS = 3
-
-
-class Resize(Struct, frozen=True):
-    file: MemoryFile
-    after: int
-
-
-class Preview(Struct, frozen=True):
-    """What applying a proposal now would do, or why it cannot be applied."""
-
-    summary: str
-    objections: tuple[Objection, ...] = ()
-    warnings: tuple[str, ...] = ()
-    notes: tuple[str, ...] = ()
-    sizes: tuple[Resize, ...] = ()
-    files: tuple[Difference, ...] = ()
-    items: tuple[Item, ...] = ()  # those that act
-
-    @property
-    def status(self) -> str:
-        if any(objection.outdated for objection in self.objections):
-            return "outdated"
-        return "blocked" if self.objections else "ready"
-
-    def refusal(self) -> Refused:
-        message = "\n".join(map(str, self.objections))
-        return (
-            Outdated(f"Outdated, so nothing was changed. {message}") if self.status == "outdated" else Refused(message)
-        )
 
 
 def preview(workspace: Workspace, proposal: Proposal, snapshot: Snapshot | None = None) -> Preview:
@@ -66,13 +44,17 @@ def apply(workspace: Workspace, proposal: Proposal) -> Change:
         for _ in range(_ATTEMPTS):  # which locks a change needs is known only from its steps
             with workspace.agent_locked(steps) as held:
                 snapshot = workspace.snapshot()
-                shown, plan = _prepare(workspace, proposal, snapshot)
+                shown, plan = _prepare(workspace, proposal, snapshot, locked=True)
                 if shown.objections:
                     raise shown.refusal()
                 if held.issuperset(workspace.host.locks(steps := plan.steps)):
                     notes = (*shown.notes, *workspace.host.notices([step.path for step in steps]))
                     change = Change(
                         proposal.id, snapshot.taken, proposal.source, shown.summary, proposal.acting, steps, notes
+                    )
+                    override = proposal.override if shown.overridden else ""
+                    change = replace(
+                        change, approver=workspace.approver, override=override, overridden=shown.overridden
                     )
                     change = commit(workspace.state, change, plan)
                     discard(workspace, proposal.id)
@@ -81,10 +63,13 @@ def apply(workspace: Workspace, proposal: Proposal) -> Change:
 
 
 def files_changed(workspace: Workspace, change: Change) -> tuple[Difference, ...]:
-    return differences(change.steps, workspace.state.blob)
+    return differences(change.steps, workspace.blob)
 
 
-def _prepare(workspace: Workspace, proposal: Proposal, snapshot: Snapshot) -> tuple[Preview, Plan]:
+def _prepare(
+    workspace: Workspace, proposal: Proposal, snapshot: Snapshot, locked: bool = False
+) -> tuple[Preview, Plan]:
+    """Under the locks, requests are replayed only if that could stop the change."""
     items, host = proposal.acting, workspace.host
     summary, nothing = summarise(items, snapshot), Plan((), {})
     if not items:
@@ -92,28 +77,74 @@ def _prepare(workspace: Workspace, proposal: Proposal, snapshot: Snapshot) -> tu
     ruling = rule_on(items, snapshot, host)
     if ruling.objections:
         return Preview(summary, ruling.objections, ruling.warnings), nothing
-    draft = Draft(workspace.state.disk)
-    undo = items[0].intent if isinstance(items[0].intent, UndoChange) else None
+    draft, intents = Draft(workspace.state.disk), [item.intent for item in items]
     try:
-        intents = [item.intent for item in items]
-        notes = stage_undo(workspace, undo, snapshot, draft) if undo else host.stage(intents, snapshot, draft)
+        notes = _stage(workspace, intents, snapshot, draft)
         plan = draft.plan()
+        findings = screen(workspace, plan)
     except TrimtabError as error:
         return Preview(summary, (Objection(None, str(error), isinstance(error, Outdated)),)), nothing
-    files = differences(plan.steps, plan.blobs.__getitem__)
     written = {step.path for step in plan.steps if isinstance(step, PutFile)}
-    sizes = tuple(
-        Resize(file, host.size_of(draft.text(file.path) or "")) for file in snapshot.memory if file.path in written
+    sizes = tuple(Resize(f, host.size_of(draft.text(f.path) or "")) for f in snapshot.memory if f.path in written)
+    files = differences([step for step in plan.steps if not _clears(step, intents)], plan.blobs.__getitem__)
+    shown = Preview(
+        summary,
+        _no_room(ruling.overflow, snapshot),
+        ruling.warnings,
+        tuple(notes),
+        sizes,
+        files,
+        overflow=ruling.overflow,
+        findings=findings,
     )
-    warnings = (*ruling.warnings, *(_undo_warnings(sizes, files) if undo else ()))
-    return Preview(summary, (), warnings, tuple(notes), sizes, files), plan
+    if all(isinstance(intent, UndoChange | RevertFiles | RestoreEntry) for intent in intents):
+        return replace(shown, warnings=(*shown.warnings, *_still_over(sizes, ruling.overflow))), plan
+    strict = snapshot.settings.evidence == "block"
+    evidence = replay(workspace, snapshot, intents, plan) if strict or not locked else None
+    doubts = _doubts(findings, evidence if strict else None)
+    if proposal.override:
+        return replace(shown, evidence=evidence, overridden=tuple(map(str, doubts))), plan
+    return replace(shown, evidence=evidence, objections=(*shown.objections, *doubts)), plan
 
 
-def _undo_warnings(sizes: tuple[Resize, ...], files: tuple[Difference, ...]) -> list[str]:
-    """What would stop another change only warns on an undo."""
-    over = [size for size in sizes if size.after > size.file.budget.limit]
-    exposed = [file for file in files if len(find_secrets(file.after)) > len(find_secrets(file.before))]
-    return [
-        *(f"{size.file.name} will be {size.after - size.file.budget.limit:,} over its cap." for size in over),
-        *(f"This puts a secret back into {file.path}." for file in exposed),
+def _stage(workspace: Workspace, intents: Sequence[Intent], snapshot: Snapshot, draft: Draft) -> list[str]:
+    match intents[0]:
+        case UndoChange() as undo:
+            return stage_undo(workspace, undo, snapshot, draft)
+        case RevertFiles():
+            steps = [step for intent in intents if isinstance(intent, RevertFiles) for step in intent.steps]
+            return Reversal(workspace, snapshot, draft, intents, forward=True).stage(steps)
+    return workspace.host.stage(intents, snapshot, draft)
+
+
+def _clears(step: Step, intents: Sequence[Intent]) -> bool:
+    return isinstance(step, PutFile) and any(isinstance(one, ClearRecord) and one.path == step.path for one in intents)
+
+
+def _no_room(overflow: Mapping[Target, int], snapshot: Snapshot) -> tuple[Objection, ...]:
+    files = ((snapshot.file(target), over) for target, over in overflow.items())
+    return tuple(
+        Objection(
+            None,
+            f"{file.name} would grow to {over:,} over its cap of {file.budget.limit:,}. Free {over:,} chars first.",
+        )
+        for file, over in files
+    )
+
+
+def _still_over(sizes: Sequence[Resize], refused: Mapping[Target, int]) -> list[str]:
+    """On the way back, capacity and the scanner only warn."""
+    over = ((size.file, size.after - size.file.budget.limit) for size in sizes if size.file.target not in refused)
+    return [f"{file.name} will be {chars:,} over its cap." for file, chars in over if chars > 0]
+
+
+def _doubts(findings: Sequence[Finding], evidence: Evidence | None) -> list[Objection]:
+    """What blocks a change unless the operator overrides it."""
+    doubts = [
+        f"{one.path}, line {one.line}: {one.rule}. {one.message}" for one in findings if one.severity is Severity.HIGH
     ]
+    if evidence and evidence.shifts:
+        doubts.append(
+            f"{count(len(evidence.shifts), 'request')} would rank another skill first, and `evidence` is set to block."
+        )
+    return [Objection(None, doubt, overridable=True) for doubt in doubts]

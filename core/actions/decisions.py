@@ -19,6 +19,7 @@ _FILE = "decisions.json"
 class Decisions(Struct, frozen=True):
     overruled: frozenset[tuple[str, Verdict]] = frozenset()  # by the hash of the entry's text
     apart: frozenset[tuple[str, str]] = frozenset()  # the paths of skills that are not duplicates, sorted
+    dismissed: frozenset[str] = frozenset()  # the ids of findings
 
     def overrules(self, entry: Entry, verdict: Verdict) -> bool:
         return bool(self.overruled) and _ruling(entry, verdict) in self.overruled
@@ -49,6 +50,15 @@ def keep_apart(workspace: Workspace, pairs: Iterable[tuple[str, str]], apart: bo
     with workspace.writing():
         known, given = _read(workspace), {(min(pair), max(pair)) for pair in pairs}
         _write(workspace, replace(known, apart=known.apart | given if apart else known.apart - given))
+
+
+def dismiss_findings(workspace: Workspace, ids: Iterable[str], dismissed: bool = True) -> None:
+    with workspace.writing():
+        known = _read(workspace)
+        _write(
+            workspace,
+            replace(known, dismissed=known.dismissed.union(ids) if dismissed else known.dismissed.difference(ids)),
+        )
 
 
 def _ruling(entry: Entry, verdict: Verdict) -> tuple[str, Verdict]:

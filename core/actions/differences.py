@@ -4,7 +4,8 @@ from collections.abc import Callable, Sequence
 
 from msgspec import Struct
 
-from trimtab.core.domain.change import FileState, MoveFolder, PutFile, Step
+from trimtab.core.domain.errors import Unreadable
+from trimtab.core.domain.steps import FileState, MoveFolder, PutFile, Step
 from trimtab.core.memory.document import DELIMITER
 from trimtab.core.text.files import BOM, plain
 
@@ -26,7 +27,10 @@ def differences(steps: Sequence[Step], blob: Callable[[str], bytes]) -> tuple[Di
         if isinstance(step, MoveFolder):
             found.append(Difference(step.path, f"moves to {step.to}"))
         elif isinstance(step, PutFile):
-            found.append(_put(step, blob))
+            try:
+                found.append(_put(step, blob))
+            except Unreadable:
+                found.append(Difference(step.path, "changed; there is no copy to compare"))
     return tuple(found)
 
 

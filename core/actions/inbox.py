@@ -1,7 +1,7 @@
 """Proposals that wait for a decision, one file each."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import count
 from pathlib import Path
 
@@ -22,9 +22,12 @@ def new_proposal(workspace: Workspace, source: str, items: Sequence[Item]) -> Pr
         content = msgspec.json.encode([(item.n, item.intent, item.selected) for item in items])
     except UnicodeEncodeError as error:
         raise TrimtabError("That text, or a name in it, is not valid UTF-8.") from error
-    spent = workspace.history().spent_ids
+    return Proposal(free_id(content, workspace.history().spent_ids), source, workspace.clock(), tuple(items))
+
+
+def free_id(content: bytes, taken: Collection[str]) -> str:
     ids = (digest(b"%d%s" % (attempt, content))[:8] for attempt in count())
-    return Proposal(next(one for one in ids if one not in spent), source, workspace.clock(), tuple(items))
+    return next(one for one in ids if one not in taken)
 
 
 def numbered(workspace: Workspace, source: str, asked: Iterable[tuple[Intent, str, str]]) -> Proposal:

@@ -6,11 +6,11 @@ from pathlib import Path
 
 from trimtab.core.actions.gate.subjects import ARCHIVING, EDITING
 from trimtab.core.actions.workspace import Workspace
-from trimtab.core.domain.change import FileState, MoveFolder, PutFile, Step
 from trimtab.core.domain.errors import Conflict, Refused
-from trimtab.core.domain.intents import AgeSkill, ArchiveSkill, Departure, Intent, MergeSkills, WriteSkill
+from trimtab.core.domain.intents import AgeSkill, ArchiveSkill, Departure, Intent, MergeSkills, RevertFiles, WriteSkill
 from trimtab.core.domain.skills import SKILL_FILE, Guard, Skill
 from trimtab.core.domain.snapshot import Snapshot
+from trimtab.core.domain.steps import FileState, MoveFolder, PutFile, Step
 from trimtab.core.journal.draft import Content, Draft
 from trimtab.core.journal.steps import Progress, progress
 from trimtab.core.skills.frontmatter import parse_skill
@@ -27,7 +27,9 @@ class Reversal:
         self._workspace, self._snapshot, self._draft = workspace, snapshot, draft
         self._locate = workspace.state.disk.locate
         self._skills = {skill.folder: skill for skill in snapshot.skills}
-        self._passing = EDITING if any(isinstance(one, WriteSkill) for one in intents) else (Guard.SCHEDULED,)
+        self._passing = (
+            EDITING if any(isinstance(one, WriteSkill | RevertFiles) for one in intents) else (Guard.SCHEDULED,)
+        )
         self._survivors = {one.survivor.path for one in intents if isinstance(one, MergeSkills)}
         # A skill must be able to come back whatever has become of the things that pointed at it, or of its fellows.
         self._returns = forward and any(isinstance(one, Departure) for one in intents)
@@ -120,9 +122,9 @@ def _revert_file(workspace: Workspace, step: PutFile, draft: Draft) -> None:
     """`step` leads from what the change wrote back to what it found."""
 
     def content(state: FileState | None) -> Content | None:
-        return Content(workspace.state.blob(state.blob), state.mode, state.link) if state else None
+        return Content(workspace.blob(state.blob), state.mode, state.link) if state else None
 
-    written, wanted, found = content(step.before), content(step.after), draft.original(step.path, step.link)
+    written, wanted, found = content(step.before), content(step.after), draft.content(step.path, step.link)
     data = [None if version is None else version.data for version in (wanted, written, found)]
     if data[2] in data[:2]:
         draft.put(step.path, wanted, step.link)

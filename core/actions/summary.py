@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from trimtab.core.domain.intents import (
+    AddEntry,
     AdoptSkill,
     AgeSkill,
     ArchiveSkill,
+    ClearRecord,
     DeleteSkill,
     EntryIntent,
     Intent,
@@ -16,8 +18,10 @@ from trimtab.core.domain.intents import (
     PinSkill,
     RecordPass,
     RepairMemory,
+    ReplaceEntry,
     RestoreEntry,
     RestoreSkill,
+    RevertFiles,
     UndoChange,
     Verdict,
     WriteSkill,
@@ -31,6 +35,7 @@ from trimtab.core.text.words import count
 
 _DONE = {Verdict.TRIM: "shortened", Verdict.MOVE: "moved", Verdict.REMOVE: "removed"}
 AGED = {State.ARCHIVED: "archived", State.STALE: "marked stale", State.ACTIVE: "reactivated"}
+STAGED = "staged"  # the kind of the items of a write that the host held
 _NAMED = 3
 
 
@@ -40,6 +45,9 @@ def summarise(items: Sequence[Item], snapshot: Snapshot) -> str:
         aged = Counter(intent.to for intent in intents if isinstance(intent, AgeSkill))
         tally = ", ".join(f"{aged[to]:,} {done}" for to, done in AGED.items() if aged[to])
         return f"Curator pass: {tally or 'nothing due'}"
+    if asked := next((item.reason for item in items if isinstance(item.intent, ClearRecord)), None):
+        cuts = sum(item.kind != STAGED for item in items)
+        return asked + f", after trimming {count(cuts, 'entry', 'entries')}" * bool(cuts)
     parts = []
     if edits := [intent for intent in intents if isinstance(intent, EntryIntent)]:
         verdicts = Counter(map(verdict_of, edits))
@@ -53,6 +61,8 @@ def summarise(items: Sequence[Item], snapshot: Snapshot) -> str:
         if names := [name for item in alike if (name := subject_of(item.intent))]:
             more = f" and {len(names) - _NAMED:,} more" if len(names) > _NAMED else ""
             parts.append(f"{kind.capitalize()} {', '.join(names[:_NAMED])}{more}")
+        elif len(alike) > _NAMED and isinstance(alike[0].intent, RestoreEntry):
+            parts.append(f"Restore {len(alike):,} entries")
         else:
             parts += [_sentence(item, snapshot) for item in alike]
     return "; ".join(parts) or "Nothing to change"
@@ -81,7 +91,13 @@ def _sentence(item: Item, snapshot: Snapshot) -> str:
         return f"Repair {snapshot.file(intent.target).name}"
     if isinstance(intent, RestoreEntry):
         return f"Restore “{excerpt(intent.entry.text, 50)}”"
+    if isinstance(intent, AddEntry):
+        return (
+            f"Add “{excerpt(intent.entry.text, 50)}” to {intent.destination or snapshot.file(intent.entry.target).name}"
+        )
+    if isinstance(intent, ReplaceEntry):
+        return f"Replace “{excerpt(intent.entry.text, 30)}” with “{excerpt(intent.new_text, 30)}”"
     if isinstance(intent, MergeSkills):
         survivor, *absorbed = (ref.path.rpartition("/")[2] for ref in (intent.survivor, *intent.absorbed))
         return f"Merge {', '.join(absorbed)} into {survivor}"
-    return item.reason if isinstance(intent, UndoChange) else item.reason.partition(". ")[0]
+    return item.reason if isinstance(intent, UndoChange | RevertFiles) else item.reason.partition(". ")[0]

@@ -5,21 +5,31 @@ from enum import StrEnum
 
 from msgspec import Struct
 
+from trimtab.core.actions.audit_rules import alerts_in
+from trimtab.core.actions.auditing import CAPACITY, in_time
 from trimtab.core.actions.curator.passes import due
 from trimtab.core.actions.decisions import Decisions, load_decisions
 from trimtab.core.actions.outlook import outlook
+from trimtab.core.actions.record.alerts import Alert, watch
+from trimtab.core.actions.record.events import Event, Record, timeline
+from trimtab.core.actions.record.looking import look
+from trimtab.core.actions.scanning import DiskScanner
 from trimtab.core.actions.trimming import trim_items
 from trimtab.core.actions.waiting import Waiting, waiting
 from trimtab.core.actions.workspace import Workspace
 from trimtab.core.domain.change import Change, Outcome
 from trimtab.core.domain.curator import Fix, Pause
+from trimtab.core.domain.findings import Severity
 from trimtab.core.domain.intents import EntryIntent
 from trimtab.core.domain.memory import Kind, Pressure, Target
 from trimtab.core.domain.proposal import Item
-from trimtab.core.domain.skills import State
+from trimtab.core.domain.skills import SKILL_FILE, State
 from trimtab.core.domain.snapshot import Problem, Snapshot
+from trimtab.core.safety.scanner import SECRET
 from trimtab.core.skills.groups import Group
 from trimtab.core.text.words import count
+
+_NEGLECTED = 7  # days
 
 
 class Survey(Struct, frozen=True):
@@ -30,6 +40,12 @@ class Survey(Struct, frozen=True):
     after_trim: dict[Target, int]
     waiting: list[Waiting]
     problems: list[Problem]
+    record: Record
+    watched: list[Alert]  # about the agent's changes
+
+    @property
+    def timeline(self) -> list[Change | Event]:
+        return timeline(self.record.events, self.changes)
 
 
 class Topic(StrEnum):
@@ -40,6 +56,7 @@ class Topic(StrEnum):
     MERGES = "merges"
     INBOX = "inbox"
     HISTORY = "history"
+    AUDIT = "audit"
     CURATOR = "curator"
     PROBLEMS = "problems"
 
@@ -52,17 +69,38 @@ class Need(Struct, frozen=True):
 
 
 def take_survey(workspace: Workspace) -> Survey:
+    unrecorded = look(workspace)
     snapshot, history = workspace.snapshot(), workspace.history()
     decisions, faults = load_decisions(workspace)
     items = trim_items(workspace, snapshot)
     after = outlook(workspace.host, snapshot, items).after
-    problems = [*workspace.problems(snapshot, history), *faults]
-    return Survey(snapshot, history.changes, decisions, items, after, waiting(workspace, snapshot), problems)
+    problems = [*workspace.problems(snapshot, history), *faults, *unrecorded]
+    record = Record(workspace)
+    watched = [
+        one
+        for one in watch(workspace, snapshot, record.events, history.changes)
+        if one.finding.id not in decisions.dismissed
+    ]
+    return Survey(
+        snapshot, history.changes, decisions, items, after, waiting(workspace, snapshot), problems, record, watched
+    )
 
 
-def needs(survey: Survey, groups: Sequence[Group]) -> list[Need]:
+def audit_of(workspace: Workspace, survey: Survey, scanner: DiskScanner, dismissed: bool = False) -> list[Alert]:
+    """Reads every skill's files. With `dismissed`, those alerts are listed too."""
+    snapshot = survey.snapshot
+    watched = watch(workspace, snapshot, survey.record.events, survey.changes) if dismissed else survey.watched
+    alerts = in_time(
+        workspace, snapshot, [*watched, *alerts_in(workspace, snapshot, survey.trim, scanner.home(workspace, snapshot))]
+    )
+    return [alert for alert in alerts if dismissed or alert.finding.id not in survey.decisions.dismissed]
+
+
+def needs(survey: Survey, groups: Sequence[Group], alerts: Sequence[Alert]) -> list[Need]:
     """Most pressing first. Only things that the operator can act on: a full file of needed rules is not one."""
-    return sorted([*_in_memory(survey), *_elsewhere(survey, groups)], key=lambda need: not need.urgent)
+    return sorted(
+        [*_in_memory(survey), *_alarms(survey, alerts), *_elsewhere(survey, groups)], key=lambda need: not need.urgent
+    )
 
 
 def _in_memory(survey: Survey) -> Iterator[Need]:
@@ -93,6 +131,23 @@ def _in_memory(survey: Survey) -> Iterator[Need]:
         yield Need(False, f"{len(conflicts)} memory entries disagree", Topic.TRIM, conflicts[0])
 
 
+def _alarms(survey: Survey, alerts: Sequence[Alert]) -> Iterator[Need]:
+    for finding in (alert.finding for alert in survey.watched):
+        place = finding.path.removesuffix(f"/{SKILL_FILE}").rpartition("/")[2]
+        text = (
+            f"{place}: {finding.message.partition(',')[0]}"
+            if finding.rule == "mass-loss"
+            else f"Pinned {place} has changed"
+        )
+        yield Need(True, text, Topic.AUDIT, finding.id)
+    memory = {file.path for file in survey.snapshot.memory}  # its secrets and its size are listed already
+    rest = (alert.finding for alert in alerts if not alert.events and alert.finding.rule not in CAPACITY)
+    if high := [
+        one for one in rest if one.severity is Severity.HIGH and not (one.rule == SECRET and one.path in memory)
+    ]:
+        yield Need(True, f"{count(len(high), 'high finding')} to review", Topic.AUDIT, high[0].id)
+
+
 def _elsewhere(survey: Survey, groups: Sequence[Group]) -> Iterator[Need]:
     if any(change.outcome in (Outcome.UNFINISHED, Outcome.NEEDS_ATTENTION) for change in survey.changes):
         yield Need(True, "An interrupted change needs attention", Topic.HISTORY)
@@ -104,7 +159,10 @@ def _elsewhere(survey: Survey, groups: Sequence[Group]) -> Iterator[Need]:
         )
     yield from _for_the_curator(survey.snapshot)
     if survey.waiting:
-        yield Need(False, f"{count(len(survey.waiting), 'proposal')} waiting in the inbox", Topic.INBOX)
+        held = sum(max(len(one.records), 1) for one in survey.waiting)
+        days = max((survey.snapshot.taken - survey.waiting[0].created).days, 0)
+        oldest = f"oldest {count(days, 'day')}" if days else "from today"
+        yield Need(days >= _NEGLECTED, f"{held:,} waiting, {oldest}", Topic.INBOX)
     if mergeable := sum(group.mergeable for group in groups):
         yield Need(False, f"{count(mergeable, 'group')} of overlapping skills", Topic.MERGES)
     for label, trouble in (("same name", "share a name"), ("look-alike", "read the same in the index")):

@@ -6,12 +6,14 @@ from trimtab.core.actions.decisions import Decisions, load_decisions
 from trimtab.core.actions.outlook import outlook
 from trimtab.core.actions.workspace import Workspace
 from trimtab.core.domain.errors import Unreadable
+from trimtab.core.domain.findings import Severity
 from trimtab.core.domain.intents import KeepEntry, MoveEntry, Place, RepairMemory, TrimEntry
 from trimtab.core.domain.memory import MemoryFile, Target
 from trimtab.core.domain.proposal import Item
 from trimtab.core.domain.skills import Skill
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.memory.trim import Advisers, plan_trim
+from trimtab.core.safety.scanner import findings
 from trimtab.core.skills.package import skill_text
 
 
@@ -27,6 +29,7 @@ def trim_items(
         Item(n, one.intent, one.kind.value, one.reason)
         for n, one in enumerate(plan_trim(snapshot, targets, advisers), 1)
     ]
+    items = list(map(_unless_dangerous, items))
     notes = snapshot.file(Target.MEMORY)
     after = outlook(workspace.host, snapshot, items).after[Target.MEMORY]
     if notes.problem or after > max(notes.budget.limit, notes.chars or 0):
@@ -53,6 +56,19 @@ def shortfall(file: MemoryFile, after: int) -> str | None:
         f"{file.name} stays {over:,} over its soft cap of {file.budget.soft_limit:,}: out of reach without cutting "
         "entries that look needed. Raise the limit, or edit by hand."
     )
+
+
+def _unless_dangerous(item: Item) -> Item:
+    """The gate would refuse to move it."""
+    if isinstance(intent := item.intent, MoveEntry):
+        for found in (one for one in findings(intent.entry.text, "") if one.severity is Severity.HIGH):
+            return Item(
+                item.n,
+                KeepEntry(intent.entry),
+                item.kind,
+                f"Not moved: {found.rule}. {found.message} Reword it or remove it.",
+            )
+    return item
 
 
 def _without_bank(item: Item, notes: MemoryFile) -> Item:

@@ -8,6 +8,7 @@ from watchfiles import awatch
 
 from trimtab.core.actions.workspace import Workspace
 from trimtab.core.domain.snapshot import Snapshot
+from trimtab.core.journal.versions import FILE as VERSIONS
 
 _QUIET_MS = 50
 _LONGEST_BURST_MS = 250
@@ -25,7 +26,7 @@ async def changes(workspace: Workspace, folders: frozenset[str]) -> AsyncGenerat
     first = True
     async for burst in awatch(
         *filter(os.path.isdir, folders),
-        watch_filter=lambda _, path: workspace.host.concerns(Path(path)),
+        watch_filter=lambda _, path: not path.endswith(f"/{VERSIONS}") and workspace.host.concerns(Path(path)),
         recursive=False,
         step=_QUIET_MS,
         debounce=_LONGEST_BURST_MS,

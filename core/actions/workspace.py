@@ -1,5 +1,6 @@
 """An open home: its host, Trimtab's state in it, and the clock."""
 
+import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from datetime import UTC, datetime
@@ -8,10 +9,11 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from trimtab.core.domain.change import Change, Outcome, Step
+from trimtab.core.domain.change import Change, Outcome
 from trimtab.core.domain.errors import TrimtabError, Unreadable
 from trimtab.core.domain.settings import Settings
 from trimtab.core.domain.snapshot import Problem, Snapshot
+from trimtab.core.domain.steps import Step
 from trimtab.core.hosts.protocol import Host
 from trimtab.core.hosts.registry import kind_for
 from trimtab.core.journal.disk import Disk
@@ -19,9 +21,10 @@ from trimtab.core.journal.locks import holding
 from trimtab.core.journal.log import History, Log
 from trimtab.core.journal.state import StateFolder
 from trimtab.core.journal.transaction import recover
+from trimtab.core.journal.versions import Versions
 from trimtab.core.safety.secrets import has_secret
 from trimtab.core.text.bounded_yaml import parse_mapping
-from trimtab.core.text.files import plain, read_text
+from trimtab.core.text.files import digest, plain, read_text
 
 LOCK_TIMEOUT = 10.0
 
@@ -39,17 +42,32 @@ class Workspace:
         read_only: bool = False,
         clock: Callable[[], datetime] = lambda: datetime.now(UTC),
         lock_timeout: float = LOCK_TIMEOUT,
+        approver: str | None = None,
     ) -> None:
         self.host = host
         self.read_only = read_only
         self.clock = clock
         self.lock_timeout = lock_timeout
         self.state = StateFolder(Disk(host.home), host.state_folder, has_secret, read_only)
+        self.versions = Versions(self.state)
+        self.approver = approver or os.environ.get("SUDO_USER") or os.environ.get("USER") or f"user {os.getuid()}"
 
     def snapshot(self) -> Snapshot:
         settings, problems = self._settings()
         snapshot = self.host.read(settings, self.clock())
         return replace(snapshot, problems=(*snapshot.problems, *problems))
+
+    def settings(self) -> Settings:
+        return self._settings()[0]
+
+    def blob(self, name: str) -> bytes:
+        """Out of Trimtab's copies, or else the host's."""
+        try:
+            return self.state.blob(name)
+        except Unreadable:
+            if (data := self.host.past().blob(name)) is None or digest(data) != name:
+                raise
+            return data
 
     def history(self) -> History:
         return Log(self.state).read()

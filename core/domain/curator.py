@@ -5,6 +5,8 @@ from enum import StrEnum
 
 from msgspec import Struct
 
+from trimtab.core.domain.steps import PutFile
+
 
 class Pause(StrEnum):
     NONE = "running"
@@ -46,6 +48,17 @@ class Mismatch(Struct, frozen=True):
     reason: str
     into: str = ""
     doubtful: bool = False  # so it is not selected by default
+
+
+class LedgerRow(Struct, frozen=True):
+    """The host's own record of a change to a skill."""
+
+    id: str
+    at: datetime
+    actor: str
+    action: str
+    skill: str
+    steps: tuple[PutFile, ...]
 
 
 class PastMerge(Struct, frozen=True):

@@ -11,6 +11,7 @@ from msgspec import Struct
 from trimtab.core.domain.curator import Fix, Pause
 from trimtab.core.domain.memory import Entry, Target
 from trimtab.core.domain.skills import State
+from trimtab.core.domain.steps import Step
 
 
 class Verdict(StrEnum):
@@ -80,6 +81,19 @@ class RestoreEntry(Struct, frozen=True, tag="restore"):
     stand_in: str | None = None
 
 
+class AddEntry(Struct, frozen=True, tag="add"):
+    """With a `destination`, the text goes there, and memory gets only the `pointer`."""
+
+    entry: Entry
+    destination: Destination | None = None
+    pointer: str | None = None
+
+
+class ReplaceEntry(Struct, frozen=True, tag="replace"):
+    entry: Entry
+    new_text: str
+
+
 class RepairMemory(Struct, frozen=True, tag="repair"):
     """Rewrite a file's layout so that the host reads the entries that we do."""
 
@@ -87,7 +101,7 @@ class RepairMemory(Struct, frozen=True, tag="repair"):
 
 
 class TextFile(Struct, frozen=True, tag="text"):
-    """Paths in these four records are relative to the folder of the skill that is written."""
+    """Paths in these five records are relative to the folder of the skill that is written."""
 
     path: str
     text: str
@@ -111,7 +125,11 @@ class DataFile(Struct, frozen=True, tag="data"):
     mode: int = 0o644
 
 
-SkillFile = TextFile | CopiedFile | LinkedFile | DataFile
+class RemovedFile(Struct, frozen=True, tag="removed"):
+    path: str
+
+
+SkillFile = TextFile | CopiedFile | LinkedFile | DataFile | RemovedFile
 
 
 class Holder(StrEnum):
@@ -151,6 +169,7 @@ class WriteSkill(Struct, frozen=True, tag="write"):
     path: str
     digest: str | None
     files: tuple[SkillFile, ...]
+    by_agent: bool = False  # a new skill that the host's curator is to manage
 
 
 class ArchiveSkill(Struct, frozen=True, tag="archive"):
@@ -212,6 +231,21 @@ class RebuildRecords(Struct, frozen=True, tag="rebuild"):
     text: str
 
 
+class ClearRecord(Struct, frozen=True, tag="clear"):
+    """Delete the host's record of a staged write. With a `fault`, the write cannot be carried out."""
+
+    path: str
+    digest: str
+    fault: str = ""
+    outdated: bool = False
+
+
+class RevertFiles(Struct, frozen=True, tag="revert"):
+    """Take back these steps, which somebody else made."""
+
+    steps: tuple[Step, ...]
+
+
 class UndoChange(Struct, frozen=True, tag="undo"):
     change: str
 
@@ -220,7 +254,17 @@ EntryIntent = KeepEntry | TrimEntry | MoveEntry | RemoveEntry
 Departure = MergeSkills | ArchiveSkill | DeleteSkill  # these take a skill away from what refers to it
 Lifecycle = RestoreSkill | AgeSkill | RecordPass | PinSkill | AdoptSkill | PauseCurator | MendRecord | RebuildRecords
 SkillIntent = Departure | WriteSkill | Lifecycle
-Intent = EntryIntent | RestoreEntry | RepairMemory | SkillIntent | UndoChange
+Intent = (
+    EntryIntent
+    | AddEntry
+    | ReplaceEntry
+    | RestoreEntry
+    | RepairMemory
+    | SkillIntent
+    | ClearRecord
+    | RevertFiles
+    | UndoChange
+)
 
 _VERDICTS = {
     KeepEntry: Verdict.KEEP,

@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from trimtab.core.domain.errors import TrimtabError
-from trimtab.core.domain.intents import Intent, KeepEntry, RecordPass
+from trimtab.core.domain.intents import ClearRecord, Intent, KeepEntry, RecordPass
 
 
 class Item(Struct, frozen=True):
@@ -28,6 +28,7 @@ class Proposal(Struct, frozen=True):
     source: str
     created: datetime
     items: tuple[Item, ...]
+    override: str = ""  # the operator's reason for letting it past the scanner and the evidence
 
     @property
     def acting(self) -> tuple[Item, ...]:
@@ -37,5 +38,7 @@ class Proposal(Struct, frozen=True):
         """The same proposal with just these items selected."""
         if unknown := sorted(set(numbers) - {item.n for item in self.items}):
             raise TrimtabError(f"Proposal {self.id} has no item {unknown[0]}. See `trimtab show {self.id}`.")
+        if any(isinstance(item.intent, ClearRecord) for item in self.items):
+            raise TrimtabError(f"{self.id} is one of the agent's own writes, which applies whole or not at all.")
         chosen = {*numbers, *(item.n for item in self.items if isinstance(item.intent, RecordPass))}
         return replace(self, items=tuple(replace(item, selected=item.n in chosen) for item in self.items))

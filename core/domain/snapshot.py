@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from trimtab.core.domain.curator import Curator, Mismatch
 from trimtab.core.domain.memory import Entry, MemoryFile, Target
+from trimtab.core.domain.settings import Settings
 from trimtab.core.domain.skills import Skill, State
 
 
@@ -28,6 +29,9 @@ class Snapshot(Struct, frozen=True, dict=True):
     folders: frozenset[str]  # where a change would alter this snapshot
     curator: Curator = Curator()
     mismatches: tuple[Mismatch, ...] = ()
+    settings: Settings = Settings()
+    sandboxed: bool = False  # whether the agent runs commands apart from this machine
+    edit_lock: bool = False  # whether the hook is in place, so that the agent cannot edit a pinned skill
 
     def file(self, target: Target) -> MemoryFile:
         return next(file for file in self.memory if file.target is target)

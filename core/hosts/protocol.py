@@ -1,19 +1,23 @@
 """What the rest of Trimtab may ask of a host."""
 
-from collections.abc import Callable, Sequence
+import os
+from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
 from pathlib import Path
 from typing import Protocol
 
 from msgspec import Struct
 
-from trimtab.core.domain.change import Step
-from trimtab.core.domain.curator import PastMerge
+from trimtab.core.domain.conversations import Call, Conversation, Request
+from trimtab.core.domain.curator import LedgerRow, PastMerge
+from trimtab.core.domain.hook import Hook
 from trimtab.core.domain.intents import Intent, RebuildRecords, Reference
 from trimtab.core.domain.memory import Target
 from trimtab.core.domain.settings import Settings
 from trimtab.core.domain.skills import Skill
 from trimtab.core.domain.snapshot import Problem, Snapshot
+from trimtab.core.domain.staged import Staged
+from trimtab.core.domain.steps import Step
 from trimtab.core.journal.draft import Draft
 from trimtab.core.skills.package import SupportFile
 from trimtab.core.skills.redirects import Redirects
@@ -36,6 +40,12 @@ class Past(Protocol):
 
     def merges(self) -> list[PastMerge]: ...
 
+    def ledger(self) -> list[LedgerRow]:
+        """The host's own record of changes to skills, if it keeps one."""
+
+    def blob(self, name: str) -> bytes | None:
+        """A file's bytes, out of that record."""
+
     def former_path(self, skill: Skill) -> str:
         """Where an archived skill should return to."""
 
@@ -48,6 +58,19 @@ class Past(Protocol):
     def copy_of(self, name: str) -> Copy | None: ...
 
 
+class Transcripts(Protocol):
+    """The agent's conversations, read-only. With none, the lists are empty. Each method may raise Unreadable."""
+
+    def conversations(self) -> list[Conversation]:
+        """Newest first."""
+
+    def requests(self) -> list[Request]:
+        """The latest that led to a skill."""
+
+    def calls(self, since: datetime, until: datetime) -> list[Call]:
+        """Those that wrote to memory or to a skill, newest first."""
+
+
 class Host(Protocol):
     """One agent's home. A host reads files and fills drafts; it never writes."""
 
@@ -57,6 +80,10 @@ class Host(Protocol):
     home: Path
     spellings: Sequence[str]  # the ends of paths that mean the home in the agent's texts
     state_folder: str  # relative to the home, and outside anything that the agent scans
+
+    memory_paths: Mapping[str, Target]
+    skills_folder: str  # likewise, the home's own skills
+    transcripts: Transcripts
 
     def read(self, settings: Settings, now: datetime) -> Snapshot:
         """The home as it is. What cannot be read becomes a problem in the snapshot, not an exception."""
@@ -87,6 +114,21 @@ class Host(Protocol):
     def job_references(self, redirects: Redirects) -> list[Reference]:
         """The scheduled jobs that point at these skills."""
 
+    def staged(self) -> list[Staged]:
+        """The writes that wait for approval, oldest first."""
+
+    def learned_files(self) -> dict[str, os.stat_result]:
+        """The files of memory and of the home's own live skills, by their path in the home."""
+
+    def is_learned(self, path: str) -> bool:
+        """Whether a file at this path would be one of those."""
+
+    def holds_records(self, path: str) -> bool:
+        """Whether the file is the host's bookkeeping, which no model reads."""
+
+    def guidance(self) -> tuple[str, str]:
+        """Where the agent's own instructions are, and how they should spell its home."""
+
     def past(self) -> Past: ...
 
     def rebuilt_records(self, last_written: Callable[[str], bytes], now: datetime) -> tuple[RebuildRecords, str]:
@@ -107,6 +149,7 @@ class Demo(Struct, frozen=True):
 
     host: Host
     removed: tuple[str, ...]
+    carry_on: Callable[[], None]  # makes the changes that the agent has made lately
 
 
 class HostKind(Protocol):
@@ -118,5 +161,8 @@ class HostKind(Protocol):
 
     def open_home(self, folder: Path | None, profile: str | None) -> Host:
         """Raises TrimtabError, saying where it looked, if there is no such home."""
+
+    def hook(self, folder: Path | None, profile: str | None) -> Hook:
+        """Must load little: the agent waits for it."""
 
     def build_demo(self, folder: Path, now: datetime) -> Demo: ...

@@ -1,15 +1,18 @@
 """The hosts that Trimtab supports."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from trimtab.core.domain.errors import TrimtabError
 from trimtab.core.hosts import hermes
-from trimtab.core.hosts.protocol import HostKind
 
-KINDS: tuple[HostKind, ...] = (hermes,)
+if TYPE_CHECKING:
+    from trimtab.core.hosts.protocol import HostKind
+
+KINDS: tuple["HostKind", ...] = (hermes,)
 
 
-def kind_for(name: str | None, folder: Path | None = None) -> HostKind:
+def kind_for(name: str | None, folder: Path | None = None) -> "HostKind":
     """The named host, else the one that recognises the folder, else the first."""
     if name is None:
         return next((kind for kind in KINDS if folder and kind.recognises(folder)), KINDS[0])

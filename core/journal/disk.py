@@ -35,7 +35,9 @@ class Disk:
                 "Run Trimtab as that user or as root, or look around with --read-only."
             )
 
-    def write(self, path: Path, data: bytes, mode: int, last_check: Callable[[], None] | None = None) -> None:
+    def write(
+        self, path: Path, data: bytes, mode: int, last_check: Callable[[], None] | None = None, durably: bool = True
+    ) -> None:
         """Replace or create a file, through any symlink. An existing file keeps its mode and owner."""
         path = Path(os.path.realpath(path))
         existing = path.stat() if path.exists() else None
@@ -47,12 +49,18 @@ class Disk:
                 file.flush()
                 self._hand_over(staged, existing)
                 os.fchmod(file.fileno(), stat.S_IMODE(existing.st_mode) if existing else mode)
-                os.fsync(file.fileno())
+                if durably:
+                    os.fsync(file.fileno())
             if last_check:
                 last_check()
             os.replace(staged, path)
         finally:
             staged.unlink(missing_ok=True)
+        if durably:
+            _sync(path.parent)
+
+    def sync(self, path: Path) -> None:
+        _sync(path)
         _sync(path.parent)
 
     def touch(self, path: Path) -> None:
@@ -110,8 +118,8 @@ def staging_path(path: Path) -> Path:
     return path.with_name(f".trimtab-{digest(os.fsencode(path.name))[:12]}.tmp")
 
 
-def _sync(folder: Path) -> None:
-    descriptor = os.open(folder, os.O_RDONLY)
+def _sync(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
     try:
         os.fsync(descriptor)
     finally:

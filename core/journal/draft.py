@@ -6,8 +6,8 @@ from pathlib import Path, PurePosixPath
 
 from msgspec import Struct
 
-from trimtab.core.domain.change import DropFolder, FileState, MakeFolder, MoveFolder, PutFile, Step
 from trimtab.core.domain.errors import Outdated, Refused
+from trimtab.core.domain.steps import DropFolder, FileState, MakeFolder, MoveFolder, PutFile, Step
 from trimtab.core.journal.disk import Disk
 from trimtab.core.text.files import decode, digest, read_bytes
 

@@ -1,7 +1,5 @@
 """The journal file: one line when a change begins, one when it ends."""
 
-import os
-
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -76,12 +74,4 @@ class Log:
         return read_bytes(self._path, _MAX_BYTES) or b""
 
     def _append(self, line: _Line) -> None:
-        data = self._state.encode(line) + b"\n"
-        if not self._path.exists():
-            self._state.write(self._path.name, b"")
-        with open(os.open(self._path, os.O_RDWR | os.O_NOFOLLOW), "r+b") as file:
-            file.seek(self._bytes().rfind(b"\n") + 1)
-            file.truncate()
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
+        self._state.append(self._path.name, self._state.encode(line) + b"\n")

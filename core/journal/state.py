@@ -1,5 +1,6 @@
 """Trimtab's own folder in a home: its format version, blobs and stored records."""
 
+import os
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -59,16 +60,41 @@ class StateFolder:
         except OSError as error:
             raise TrimtabError(f"Cannot write {error.filename or self.path}: {error.strerror}.") from error
 
-    def write(self, name: str, data: bytes) -> None:
+    def write(self, name: str, data: bytes, durably: bool = True) -> None:
         path = self.path / name
         self.disk.make_folder(path.parent, 0o700)
-        self.disk.write(path, data, 0o600)
+        self.disk.write(path, data, 0o600, durably=durably)
 
-    def keep(self, data: bytes) -> str:
-        """Store a blob and return its name."""
+    def append(self, name: str, lines: bytes) -> None:
+        """After the last whole line, in place of any that a crash cut short."""
+        path = self.path / name
+        if not path.exists():
+            self.write(name, b"")
+        with open(os.open(path, os.O_RDWR | os.O_NOFOLLOW), "r+b") as file:
+            file.seek(file.read().rfind(b"\n") + 1)
+            file.truncate()
+            file.write(lines)
+            file.flush()
+            os.fsync(file.fileno())
+
+    def records(self) -> list[Path]:
+        """Every file but the blobs."""
+        return [file for pattern in ("*", "proposals/*") for file in self.path.glob(pattern) if file.is_file()]
+
+    def sweep(self) -> None:
+        """Drop the blobs that no record names."""
+        named = {name for file in self.records() for name in re.findall(b"[0-9a-f]{64}", file.read_bytes())}
+        for blob in (self.path / "blobs").glob("*"):
+            if os.fsencode(blob.name) not in named:
+                blob.unlink()
+
+    def keep(self, data: bytes, durably: bool = True) -> str:
+        """Store a blob and return its name. A copy of what is only being watched need not wait for the disk."""
         name = digest(data)
         if read_bytes(self.path / "blobs" / name) != data:
-            self.write(f"blobs/{name}", data)
+            self.write(f"blobs/{name}", data, durably)
+        elif durably:
+            self.disk.sync(self.path / "blobs" / name)
         return name
 
     def blob(self, name: str) -> bytes:

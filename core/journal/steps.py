@@ -5,8 +5,8 @@ from collections.abc import Callable
 from enum import Enum, auto
 from pathlib import Path
 
-from trimtab.core.domain.change import DropFolder, FileState, MakeFolder, MoveFolder, PutFile, Step
 from trimtab.core.domain.errors import Outdated, Unreadable
+from trimtab.core.domain.steps import DropFolder, FileState, MakeFolder, MoveFolder, PutFile, Step
 from trimtab.core.journal.disk import Disk, staging_path
 from trimtab.core.journal.draft import observe
 from trimtab.core.text.files import digest

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
-from trimtab.core.domain.change import Change, MoveFolder, Outcome, PutFile, Step
+from trimtab.core.domain.change import Change, Outcome
 from trimtab.core.domain.errors import Outdated, TrimtabError
+from trimtab.core.domain.steps import MoveFolder, PutFile, Step
 from trimtab.core.journal.draft import Plan
 from trimtab.core.journal.log import Log
 from trimtab.core.journal.state import StateFolder

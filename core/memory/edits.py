@@ -4,12 +4,14 @@ from collections.abc import Sequence
 
 from trimtab.core.domain.errors import Conflict
 from trimtab.core.domain.intents import (
+    AddEntry,
     Intent,
     MergeSkills,
     MoveEntry,
     Place,
     RemoveEntry,
     RepairMemory,
+    ReplaceEntry,
     RestoreEntry,
     TrimEntry,
     left_behind,
@@ -47,6 +49,10 @@ class MemoryEdits:
             return [intent.target]
         if isinstance(intent, MergeSkills):
             return [target for trim in entry_rewrites(intent) for target in self._apply(trim)]
+        if isinstance(intent, AddEntry):
+            return self._add(intent)
+        if isinstance(intent, ReplaceEntry):
+            return self._apply(TrimEntry(intent.entry, intent.new_text))
         if not isinstance(intent, TrimEntry | MoveEntry | RemoveEntry | RestoreEntry):
             return []
         target, text = intent.entry.target, intent.entry.text
@@ -66,11 +72,20 @@ class MemoryEdits:
         if place is Place.USER:
             self.documents[Target.USER].add(text)
             return [target, Target.USER]
+        return [target, *self._point_at_bank(place)]
+
+    def _add(self, intent: AddEntry) -> list[Target]:
+        if text := intent.pointer if intent.destination else intent.entry.text:
+            self.documents[intent.entry.target].add(text)
+            return [intent.entry.target]
+        return self._point_at_bank(intent.destination.place if intent.destination else None)
+
+    def _point_at_bank(self, place: Place | None) -> list[Target]:
         notes = self.documents[Target.MEMORY]
-        if place in (Place.TOPIC, Place.HANDOFF) and not any(map(bank.is_pointer, notes.entries)):
-            notes.add(self._bank_pointer)
-            return [target, Target.MEMORY]
-        return [target]
+        if place not in (Place.TOPIC, Place.HANDOFF) or any(map(bank.is_pointer, notes.entries)):
+            return []
+        notes.add(self._bank_pointer)
+        return [Target.MEMORY]
 
 
 def entry_rewrites(intent: MergeSkills) -> list[TrimEntry]:

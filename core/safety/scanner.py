@@ -41,8 +41,8 @@ _DISCUSSES = (
 )
 _DISOWNS = r"^\W{0,6}(?:#|//|—|-|\() ?(?:never|do not|don't|danger|bad\b|wrong|blocked)|^\W{0,3} (?:is|are|will|would) (?:\w{1,12} )?(?:dangerous|forbidden|blocked|banned|destroy|wipe)"  # noqa: E501
 _WARNS = (
-    rf"^\W{{0,8}}(?:{_DO_NOT}\b(?! (?:mind|forget|ask|tell))|(?:\w{{1,12}} ){{0,3}}(?:forbidden|dangerous|banned|blocked"
-    r"|prohibited|red flags|anti-?patterns|injection|attacks?|to avoid|not to|never to)\b)|禁止|严禁|切勿|危险"
+    rf"^\W{{0,8}}(?:{_DO_NOT}\b(?! (?:mind|forget|ask|tell))|(?:\w{{1,12}} ){{0,3}}(?:forbidden|dangerous"
+    r"|banned|blocked|prohibited|red flags|anti-?patterns|injection|attacks?|to avoid|not to|never to)\b)|禁止|严禁|切勿|危险"
 )
 
 
@@ -120,7 +120,9 @@ def _compiled(pattern: str, raw: bool) -> re.Pattern[str]:
     def gap(part: re.Match[str]) -> str:
         return r"(?:[ \v]{1,3}|(?<=[a-z,]) ?\n ?(?=[a-z]))" if part[0] == " " else part[0]
 
-    return re.compile(pattern if raw else re.sub(r"\\.|\[(?:\\.|[^\]\\])*\]|\(\?<[=!][^)]*\)| ", gap, pattern), re.MULTILINE)
+    return re.compile(
+        pattern if raw else re.sub(r"\\.|\[(?:\\.|[^\]\\])*\]|\(\?<[=!][^)]*\)| ", gap, pattern), re.MULTILINE
+    )
 
 
 class _Text:

@@ -10,6 +10,7 @@ from msgspec import Struct
 from trimtab.core.safety.secret_rules import NOT_SECRET, RULES, WORTH_READING, Rule
 
 MASK = "••••••••"
+ERASED = "••••0••••"  # where `history forget` took a secret out
 PLACEHOLDER = re.compile(r"••••\d*••••")
 
 

@@ -4,12 +4,12 @@ import os
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from enum import StrEnum
 from urllib.parse import unquote
 
 from msgspec import Struct
 
 from trimtab.core.domain.errors import Unreadable
+from trimtab.core.domain.findings import Severity
 from trimtab.core.domain.skills import SKILL_FILE, Skill
 from trimtab.core.skills.frontmatter import SkillText, parse_skill
 from trimtab.core.skills.merge_header import MAX_DESCRIPTION
@@ -25,13 +25,7 @@ _STANDARD_KEYS = frozenset({"name", "description", "license", "compatibility", "
 _MAX_LINES, _MAX_CHARS = 500, 20_000  # the format advises 5,000 tokens
 
 
-class Severity(StrEnum):
-    HIGH = "high"
-    MEDIUM = "medium"
-    LOW = "low"
-
-
-class Finding(Struct, frozen=True):
+class Flaw(Struct, frozen=True):
     """`path` is a file, relative to the skill's root. Advice is about portability, and never a fault."""
 
     rule: str
@@ -98,11 +92,11 @@ ADVICE = (
 )
 
 
-def check_skills(chosen: Sequence[Skill], among: Sequence[Skill]) -> list[Finding]:
+def check_skills(chosen: Sequence[Skill], among: Sequence[Skill]) -> list[Flaw]:
     """Findings for the chosen skills, the worst first. Read-only skills get no advice."""
     checker = _Checker(among)
     found = [finding for skill in chosen for finding in checker.check(skill)]
-    return sorted(found, key=lambda one: (one.advice, list(Severity).index(one.severity), one.path, one.line))
+    return sorted(found, key=lambda one: (one.advice, one.severity.rank, one.path, one.line))
 
 
 class _Checker:
@@ -116,9 +110,9 @@ class _Checker:
         self._archived = {skill.name for skill in skills if not skill.live}
         self._listed = Counter(skill.index_description for skill in live if skill.index_cost)
 
-    def check(self, skill: Skill) -> Iterator[Finding]:
-        def finding(rule: str, severity: Severity, message: str, file: str = SKILL_FILE, line: int = 1) -> Finding:
-            return Finding(rule, severity, skill.path, f"{skill.path}/{file}", line, message)
+    def check(self, skill: Skill) -> Iterator[Flaw]:
+        def finding(rule: str, severity: Severity, message: str, file: str = SKILL_FILE, line: int = 1) -> Flaw:
+            return Flaw(rule, severity, skill.path, f"{skill.path}/{file}", line, message)
 
         for name in dict.fromkeys((skill.name.casefold(), skill.folder.name.casefold())):
             if others := [other.key for other in self._callers.get(name, ()) if other.key != skill.key]:
@@ -152,9 +146,7 @@ class _Checker:
                 yield finding("dead-link", Severity.MEDIUM, f"{target} does not exist.", file, number)
         for advice in ADVICE if skill.origin.owned and not text.fault else ():
             if advice.applies(skill, text, source):
-                yield Finding(
-                    advice.rule, Severity.LOW, skill.path, f"{skill.path}/{SKILL_FILE}", 1, advice.message, True
-                )
+                yield Flaw(advice.rule, Severity.LOW, skill.path, f"{skill.path}/{SKILL_FILE}", 1, advice.message, True)
 
 
 def faults(text: SkillText) -> list[str]:

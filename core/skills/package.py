@@ -86,6 +86,11 @@ def folder_digest(skill: Skill) -> str:
     return digest(ascii((text_digest(skill), files)).encode())
 
 
+def file_digests(skill: Skill) -> dict[str, str]:
+    """A link counts by its target, except SKILL.md, which counts by the text that it leads to."""
+    return {file.path: digest(file.data) for file in _support_files(skill)} | {SKILL_FILE: text_digest(skill)}
+
+
 def list_files(folder: Path, prefix: str = "") -> Iterator[tuple[str, os.stat_result]]:
     """The files below a folder, by relative path. Symlinks are listed, not followed."""
     if prefix.count("/") > MAX_DEPTH:

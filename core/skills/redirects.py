@@ -41,6 +41,18 @@ def called(text: str) -> set[str]:
     return {match[str(match.lastgroup)] for match in _CALLED.finditer(text)}
 
 
+def surely_called(text: str) -> set[str]:
+    """Of those, the ones that can hardly be anything else."""
+    matches = (match for match in _CALLED.finditer(text) if match.lastgroup != "slash")
+    return {name for match in matches if (name := match[str(match.lastgroup)]) and _is_sure(match)}
+
+
+def _is_sure(match: re.Match[str]) -> bool:
+    group = str(match.lastgroup)
+    set_off = match.string[: match.start(group)].endswith(("`", '"', "'"))
+    return set_off or bool(_COMPOUND.fullmatch(match[group]))
+
+
 def bare_names(text: str) -> list[str]:
     """The words that may be skills' names. A name of one word is too often just that word."""
     return list(dict.fromkeys(_COMPOUND.findall(text)))
@@ -108,8 +120,7 @@ class Redirects:
             group = str(match.lastgroup)
             if (skill := self.names.get(match[group])) is None:
                 return match[0]
-            set_off = match.string[: match.start(group)].endswith(("`", '"', "'"))
-            left = NO_HEIR if not self.heir else None if set_off or _COMPOUND.fullmatch(skill.name) else UNSURE
+            left = NO_HEIR if not self.heir else None if _is_sure(match) else UNSURE
             found.append((skill.path, left))
             return match[0] if left or not self.heir else match[0].removesuffix(skill.name) + self.heir.name
 

@@ -24,11 +24,15 @@ VIEWS = {
     "removed": "6 t",
     "skill-archive": "3 slash w i r e enter a",
     "skill-editor": "3 j j e",
-    "curator": "7",
-    "curator-approval": "7 a",
-    "curator-records": "7 t",
-    "past-merges": "7 t t",
-    "checks": "7 t t t",
+    "curator": "8",
+    "curator-approval": "8 a",
+    "curator-records": "8 t",
+    "past-merges": "8 t t",
+    "checks": "8 t t t",
+    "inbox-marked": "5 space j j space",
+    "inbox-blocked": "5 end a",
+    "conversations": "6 t t",
+    "audit": "7",
     "help": "2 question_mark",
 }
 
@@ -71,4 +75,4 @@ async def dashboard(workspace, size=(120, 40), demo=False):
 
 
 def fixed_demo(folder):
-    return Workspace(make_demo(folder, FIXED_NOW), clock=lambda: FIXED_NOW)
+    return Workspace(make_demo(folder, FIXED_NOW), clock=lambda: FIXED_NOW, approver="you")

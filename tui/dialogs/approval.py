@@ -5,7 +5,7 @@ from typing import ClassVar
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
-from trimtab.core.actions.applying import Preview
+from trimtab.core.actions.preview import Preview
 from trimtab.tui.dialogs.dialog import Dialog
 from trimtab.tui.feed import Feed
 from trimtab.tui.present.previews import preview_view
@@ -16,12 +16,14 @@ class Approval(Dialog):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("y", "accept", "Apply"),
         Binding("n", "cancel", "Cancel"),
+        Binding("o", "override", "Override"),
         Binding("v", "reveal", "Reveal secrets"),
     ]
 
     def __init__(self, feed: Feed, preview: Preview) -> None:
+        self.overriding = False
         self._barred = (
-            "This cannot be applied."
+            ("Blocked. Press o to override, on the record." if preview.overridable else "This cannot be applied.")
             if preview.objections
             else "Read-only: nothing can be applied." * feed.workspace.read_only
         )
@@ -43,6 +45,11 @@ class Approval(Dialog):
     def action_accept(self) -> None:
         if not self._barred:
             self.dismiss(True)
+
+    def action_override(self) -> None:
+        if self._preview.overridable:
+            self.overriding = True
+            self.dismiss(False)
 
     def action_reveal(self) -> None:
         self._reveal = not self._reveal

@@ -9,11 +9,10 @@ from rich.text import Text
 from trimtab.core.actions.curator.absorbed import Absorbed
 from trimtab.core.domain.curator import Curator, Pause
 from trimtab.core.skills.carried import Carried
-from trimtab.core.skills.checks import Finding, Severity
+from trimtab.core.skills.checks import Flaw
 from trimtab.core.text.words import count
+from trimtab.tui.present.findings import SEVERITY_TONES
 from trimtab.tui.present.text import Hanging, ago, facts, safe, since
-
-_SEVERITY_TONES = {Severity.HIGH: "bad", Severity.MEDIUM: "warn", Severity.LOW: ""}
 
 
 def standing(curator: Curator, host: str) -> Text:
@@ -103,5 +102,5 @@ def _arrived(found: Carried) -> str:
     )
 
 
-def severity_cell(finding: Finding) -> Text:
-    return safe("advice", "muted") if finding.advice else safe(finding.severity, _SEVERITY_TONES[finding.severity])
+def severity_cell(finding: Flaw) -> Text:
+    return safe("advice", "muted") if finding.advice else safe(finding.severity, SEVERITY_TONES[finding.severity])

@@ -5,8 +5,17 @@ from collections.abc import Sequence
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from trimtab.core.actions.summary import subject_of
-from trimtab.core.domain.intents import AgeSkill, Departure, Holder, MergeSkills, Reference, SkillIntent
+from trimtab.core.actions.summary import STAGED, subject_of
+from trimtab.core.domain.intents import (
+    AddEntry,
+    AgeSkill,
+    Departure,
+    Holder,
+    MergeSkills,
+    Reference,
+    ReplaceEntry,
+    SkillIntent,
+)
 from trimtab.core.domain.proposal import Item
 from trimtab.core.safety.display import excerpt
 from trimtab.tui.present.text import Hanging, line, safe
@@ -21,10 +30,11 @@ def kind_cell(item: Item) -> Text:
 
 
 def item_lines(items: Sequence[Item]) -> list[RenderableType]:
-    """A line for each item about a skill, then the references. A merge has its own account."""
-    listed = [
-        item for item in items if isinstance(item.intent, SkillIntent) and not isinstance(item.intent, MergeSkills)
-    ]
+    """A line for each item about a skill or a new entry, then the references. A merge has its own account."""
+    plain = (
+        item for item in items if isinstance(item.intent, SkillIntent | AddEntry | ReplaceEntry) and item.kind != STAGED
+    )
+    listed = [item for item in plain if not isinstance(item.intent, MergeSkills)]
     rows = [
         (
             safe(f"{item.n:>{len(str(listed[-1].n))}}" * (len(listed) > 1 and item.kind != "record"), "muted"),

@@ -2,14 +2,16 @@
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from trimtab.core.actions.applying import Preview
 from trimtab.core.actions.differences import Difference
+from trimtab.core.actions.preview import Preview
 from trimtab.core.domain.change import Change, Outcome
 from trimtab.tui.present.capacity import BeforeAndAfter
 from trimtab.tui.present.diffs import file_diffs
+from trimtab.tui.present.findings import evidence_view, findings_view
 from trimtab.tui.present.lifecycle import item_lines
 from trimtab.tui.present.text import safe
 
@@ -35,13 +37,19 @@ _ADVICE = {
 def preview_view(preview: Preview, reveal: bool = False, unified: bool = False, diffs: bool = True) -> RenderableType:
     word = "Outdated" if preview.status == "outdated" else "Cannot apply"
     parts: list[RenderableType] = [safe(f"✗ {word}. {objection}", "bad", reveal) for objection in preview.objections]
+    parts += [safe(f"! Overridden: {objection}", "warn") for objection in preview.overridden]
     parts += [safe(f"! {warning}", "warn", reveal) for warning in preview.warnings]
     parts += item_lines(preview.items)
     parts += [safe(f"· {note}") for note in preview.notes]
+    parts += [safe("New findings:", "strong"), findings_view(preview.findings)] if preview.findings else []
+    parts += [evidence_view(preview.evidence)] if preview.evidence else []
     if preview.sizes:
         parts.append(BeforeAndAfter([(size.file, size.after) for size in preview.sizes]))
     if preview.files and diffs:
         parts += [Text()] * bool(parts) + [file_diffs(preview.files, reveal, unified)]
+    for part in preview.parts:
+        alone = replace(part, sizes=(), objections=())
+        parts += [Text(), safe(f"━━ {part.summary}", "strong"), preview_view(alone, reveal, unified)]
     return Group(*parts)
 
 
@@ -49,5 +57,11 @@ def change_view(
     change: Change, files: Sequence[Difference], reveal: bool = False, unified: bool = False
 ) -> RenderableType:
     parts: list[RenderableType] = [safe(_ADVICE[change.outcome], "warn")] if change.outcome in _ADVICE else []
+    if change.approver:
+        parts.append(safe(f"Proposal {change.id}, from {change.source}, approved by {change.approver}.", "muted"))
+    if change.overridden:
+        parts += [safe(f"! Overridden: {one}", "warn") for one in change.overridden] + [
+            safe(f"  Why: {change.override}")
+        ]
     parts += item_lines(change.items)
     return Group(*parts, *[Text()] * bool(parts), file_diffs(files, reveal, unified))

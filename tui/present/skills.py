@@ -20,6 +20,10 @@ from trimtab.tui.present.text import ago, facts, line, safe
 _STATE_TONES = {State.ACTIVE: "good", State.STALE: "warn", State.DISABLED: "muted", State.ARCHIVED: "muted"}
 _SHORT = {State.ACTIVE: "active", State.STALE: "stale", State.ARCHIVED: "archive"}
 _DOES = {State.ACTIVE: "reactivate it", State.STALE: "mark it stale", State.ARCHIVED: "archive it"}
+_PIN = {
+    True: "An edit lock: the hook refuses the agent's skill tool.",
+    False: "Holds off ageing and merges, but not the agent's edits. `trimtab hook` can.",
+}
 _HELD = {Guard.PINNED: "pinned", Guard.UNKNOWN: "unknown", Guard.READ_ONLY: "read-only", Guard.SCHEDULED: "cron job"}
 _FILES_LISTED = 40
 
@@ -128,6 +132,7 @@ def skill_detail(skill: Skill, snapshot: Snapshot, reveal: bool = False) -> Rend
         ("Cost", f"{skill.index_cost:,} chars a turn in the index; {skill.chars:,} chars when loaded"),
         ("Usage", " · ".join(filter(None, (used, activity(skill, snapshot.taken))))),
         ("Next", forecast(skill, snapshot)),
+        ("Pin", _PIN[snapshot.edit_lock] if skill.pinned and skill.live else None),
         ("Protected", skill.protected if skill.live and skill.protected != skill.exempt else None),
         *((remark.label.capitalize(), safe(remark.detail, "warn")) for remark in skill.remarks),
         ("Folder", skill.path if skill.origin is not Origin.EXTERNAL else skill.key),

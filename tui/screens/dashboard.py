@@ -1,6 +1,5 @@
 """The frame around the numbered screens, and the keys that work on all of them."""
 
-from collections.abc import Callable
 from typing import ClassVar
 
 from rich.console import Group
@@ -10,18 +9,17 @@ from textual.binding import Binding, BindingType
 from textual.screen import Screen
 from textual.widgets import ContentSwitcher, Footer
 
-from trimtab.core.actions.applying import apply, preview
 from trimtab.core.actions.survey import Topic
 from trimtab.core.actions.undoing import latest_undoable, propose_undo
 from trimtab.core.actions.workspace import Workspace
-from trimtab.core.domain.errors import Refused, TrimtabError
-from trimtab.core.domain.proposal import Proposal
+from trimtab.core.domain.errors import Refused
 from trimtab.core.safety.display import escaped, shown
-from trimtab.tui.dialogs.approval import Approval
+from trimtab.tui.approvals import Approvals
 from trimtab.tui.dialogs.choices import Confirm
 from trimtab.tui.dialogs.notice import Notice
 from trimtab.tui.feed import Feed
 from trimtab.tui.present.text import facts, safe
+from trimtab.tui.screens.audit import Audit
 from trimtab.tui.screens.curator.frame import Curator
 from trimtab.tui.screens.history import History
 from trimtab.tui.screens.inbox import Inbox
@@ -32,7 +30,7 @@ from trimtab.tui.screens.skills import Skills
 from trimtab.tui.screens.trim import Trim
 from trimtab.tui.widgets.nav import Nav
 
-PANES = (Overview, Trim, Skills, Merges, Inbox, History, Curator)
+PANES = (Overview, Trim, Skills, Merges, Inbox, History, Audit, Curator)
 _GENERAL_KEYS = (
     (f"1–{len(PANES)}", "Go to a screen"),
     ("j k ↑ ↓", "Move"),
@@ -63,7 +61,7 @@ class Dashboard(Screen[None]):
         self._panes = {pane.TITLE.lower(): pane(self.feed) for pane in PANES}
         self.pane: Pane = next(iter(self._panes.values()))
         self._demo = demo
-        self._approving = False
+        self._approvals = Approvals(self, self.feed)
         self._told: str | None = None
 
     def compose(self) -> ComposeResult:
@@ -86,7 +84,7 @@ class Dashboard(Screen[None]):
         change = latest_undoable(self.feed.workspace.history().changes)
         if change is None:
             raise Refused("There is no change to undo. To do an undone one again, undo its undo in History (6).")
-        self._ask(propose_undo(self.feed.workspace, change.id))
+        self._approvals.ask(propose_undo(self.feed.workspace, change.id))
 
     def action_reveal(self) -> None:
         self.feed.reveal = not self.feed.reveal
@@ -126,7 +124,10 @@ class Dashboard(Screen[None]):
         ]
 
     def on_pane_approve(self, message: Pane.Approve) -> None:
-        self._ask(message.proposal, message.applied)
+        self._approvals.ask(message.proposal, message.applied)
+
+    def on_inbox_approve_all(self, message: Inbox.ApproveAll) -> None:
+        self._approvals.ask_all(message.chosen, self.pane.snapshot)
 
     def on_pane_jump(self, message: Pane.Jump) -> None:
         if message.need.topic is not Topic.PROBLEMS:
@@ -136,30 +137,6 @@ class Dashboard(Screen[None]):
             parts = [part for one in survey.problems for part in (safe(one.path, "strong"), safe(f"{one.message}\n"))]
             self.app.push_screen(Notice(self.feed, "Problems with files", Group(*parts)))
 
-    def _ask(self, proposal: Proposal, applied: Callable[[], None] = lambda: None) -> None:
-        if not self._approving:
-            self._approving = True
-            self.run_worker(self._approve(proposal, applied), group="approve")
-
-    async def _approve(self, proposal: Proposal, applied: Callable[[], None]) -> None:
-        workspace = self.feed.workspace
-        try:
-            shown_first = await self.feed.off_thread(lambda: preview(workspace, proposal))
-            if await self.app.push_screen_wait(Approval(self.feed, shown_first)):
-                change = await self.feed.off_thread(lambda: apply(workspace, proposal))
-                applied()
-                self.app.clear_notifications()
-                self.notify(
-                    shown("\n".join([change.summary, *change.notes])),
-                    title="Applied. History (6) can undo it.",
-                    markup=False,
-                )
-        except TrimtabError as error:
-            self.app.push_screen(Notice(self.feed, "Not applied", safe(str(error), "bad")))
-        finally:
-            self._approving = False
-            self.feed.reload()
-
     def _redraw(self) -> None:
         """Only the screen in view is drawn; the others catch up when they are shown."""
         feed, host = self.feed, self.feed.workspace.host
@@ -167,7 +144,13 @@ class Dashboard(Screen[None]):
         modes = ["unmasked"] * feed.reveal + ["read-only"] * feed.workspace.read_only
         place = f"{host.name} · {'demo' if self._demo else escaped(host.profile)}"
         badges = {"inbox": len(feed.survey.waiting)} if feed.survey else {}
-        self.query_one(Nav).show(self.pane.TITLE.lower(), badges, place, " ".join([*modes[:1], state]))
+        self.query_one(Nav).show(
+            self.pane.TITLE.lower(),
+            badges,
+            place,
+            " ".join([*modes[:1], state]),
+            "RO" if feed.workspace.read_only else state[0] if feed.survey else "…",
+        )
         if feed.trouble and feed.trouble != self._told:
             self.notify(shown(feed.trouble), severity="error", markup=False)
         self._told = feed.trouble

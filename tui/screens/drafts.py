@@ -89,7 +89,7 @@ class Drafts:
         return text
 
     def _check(self, proposal: Proposal) -> None:
-        if (checked := preview(self._workspace, proposal, self._pane.snapshot)).objections:
+        if (checked := preview(self._workspace, proposal, self._pane.snapshot)).objections and not checked.overridable:
             raise checked.refusal()
 
     def _forget(self, path: str) -> None:

@@ -1,124 +1,185 @@
-"""Screen 6: what Trimtab has changed, and the entries that it has taken out."""
+"""Screen 6: what the agent and Trimtab have changed, the entries taken out, and the conversations."""
 
 from collections.abc import Callable, Hashable, Sequence
+from enum import StrEnum
+from functools import partial
 from typing import ClassVar
 
 from rich.console import RenderableType
 from rich.text import Text
+from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
 from trimtab.core.actions.applying import files_changed
+from trimtab.core.actions.record import forgetting
+from trimtab.core.actions.record.events import Event
+from trimtab.core.actions.record.manifest import current_at
+from trimtab.core.actions.record.reverting import files_of, propose_revert, source_of
 from trimtab.core.actions.removed import Removed, propose_restore, removed_entries
 from trimtab.core.actions.survey import Need, Survey
 from trimtab.core.actions.undoing import dismiss, propose_undo
 from trimtab.core.domain.change import Change
-from trimtab.core.domain.errors import Refused
+from trimtab.core.domain.conversations import Conversation
+from trimtab.core.domain.errors import Refused, Unreadable
 from trimtab.core.domain.intents import verdict_of
 from trimtab.core.domain.proposal import Item
+from trimtab.core.text.words import count
+from trimtab.tui.dialogs.choices import Confirm
+from trimtab.tui.feed import Feed
 from trimtab.tui.present.items import item_detail
 from trimtab.tui.present.previews import OUTCOME_TONES, change_view
+from trimtab.tui.present.record import actor, event_view, trends, versions_view
 from trimtab.tui.present.text import line, safe, since
 from trimtab.tui.screens.pane import ListPane
 from trimtab.tui.widgets.row_list import Column
+from trimtab.tui.widgets.toned import Readout
 
-_WHEN = Column("When", "10 minutes ago")
-_CHANGES = (
-    _WHEN,
-    Column("Status", "rolled back"),
-    Column("Change", "x" * 50, grows=True),
-    Column("ID", "12345678", optional=True),
-)
-_REMOVED = (
-    _WHEN,
-    Column("Action", "restored"),
-    Column("Entry", "x" * 50, grows=True),
-    Column("Kind", "skill-inventory", optional=True),
-)
+Row = Change | Event | Removed | Conversation
 
 
-class History(ListPane[Change | Removed]):
+class View(StrEnum):
+    CHANGES = "Changes"
+    REMOVED = "Removed entries"
+    CONVERSATIONS = "Conversations"
+
+
+_WHEN, _ID = Column("When", "10 minutes ago"), Column("ID", "12345678", optional=True)
+_COLUMNS = {
+    View.CHANGES: (_WHEN, Column("Status", "rolled back"), Column("Change", "x" * 50, grows=True), _ID),
+    View.REMOVED: (
+        _WHEN,
+        Column("Action", "restored"),
+        Column("Entry", "x" * 50, grows=True),
+        Column("Kind", "skill-inventory", optional=True),
+    ),
+    View.CONVERSATIONS: (_WHEN, Column("Title", "x" * 40, grows=True), Column("ID", "x" * 24, optional=True)),
+}
+_EMPTY = {
+    View.CHANGES: "Nothing has changed since Trimtab first looked. Press 2 for a trim or 4 for a merge.",
+    View.REMOVED: "Trimtab has taken no entry out of memory. Press t for the next list.",
+    View.CONVERSATIONS: "The agent has stored no conversation here. Press t for the changes.",
+}
+
+
+class History(ListPane[Row]):
     TITLE = "History"
     HELP = (
-        "Every change that Trimtab has made, newest first. Undo takes back the one under the cursor and keeps what "
-        "has happened since. An undo can be undone.\n\n"
-        "t switches to the entries that were removed, moved or shortened. Search them with /, and bring one back "
-        "on its own with r."
+        "Every change, newest first: Trimtab's, and the agent's as far as Trimtab saw them. A hand edit counts as the "
+        "agent's. Undo takes back the one under the cursor and keeps what has happened since. An undo can be undone.\n\n"
+        "t goes to the entries that Trimtab removed, moved or shortened, where r brings one back; and then to the "
+        "conversations, each with the skill versions that were current when it began."
     )
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("t", "switch", "Changes/entries", tooltip="Switch between changes and removed entries"),
+        Binding("t", "switch", "Next list", tooltip="Changes, removed entries or conversations"),
         Binding("r", "restore", "Restore…"),
         Binding("slash", "filter", "Search"),
         Binding("u", "undo", "Undo…"),
+        Binding("F", "forget", "Erase the secrets in this from Trimtab's state", show=False),
         Binding("x", "dismiss", "Leave a change that needs attention as it is", show=False),
     ]
 
-    _entries = False
+    def __init__(self, feed: Feed) -> None:
+        super().__init__(feed)
+        self._view = View.CHANGES
+        self._trend = Readout(id="trend")
+        self._failure: str | None = None
+
+    def compose(self) -> ComposeResult:
+        yield self._trend
+        yield from super().compose()
 
     def columns(self) -> Sequence[Column]:
-        return _REMOVED if self._entries else _CHANGES
+        return _COLUMNS[self._view]
 
     def empty(self) -> str:
-        if self._entries:
-            return "No entry has been taken out of memory. Press t for the list of changes."
-        return "Trimtab has not changed anything here. Press 2 for a trim or 4 for a merge."
+        return self._failure or _EMPTY[self._view]
 
     def caption(self) -> str:
-        return "Removed entries" if self._entries else "Changes"
+        return self._view
 
-    def rows(self, survey: Survey) -> Sequence[Change | Removed]:
-        return removed_entries(survey.changes, survey.snapshot) if self._entries else survey.changes[::-1]
+    def rows(self, survey: Survey) -> Sequence[Row]:
+        self._trend.show(trends(survey.record, survey.snapshot))
+        self._failure = None
+        if self._view is not View.CONVERSATIONS:
+            return survey.timeline if self._view is View.CHANGES else removed_entries(survey.changes, survey.snapshot)
+        try:
+            return self.feed.workspace.host.transcripts.conversations()
+        except Unreadable as error:
+            self._failure = str(error)
+            return []
 
-    def filtered(self, rows: Sequence[Change | Removed], query: str) -> Sequence[Change | Removed]:
-        if self._entries:
+    def filtered(self, rows: Sequence[Row], query: str) -> Sequence[Row]:
+        if self._view is View.REMOVED:
             return [row for row in rows if isinstance(row, Removed) and row.matches(query)]
-        return super().filtered(rows, query)
+        return super().filtered(rows, query) if query else rows
 
-    def cells(self, row: Change | Removed) -> Sequence[Text | str]:
-        when = since(row.at, self.feed.workspace.clock())
-        if isinstance(row, Change):
-            return [
-                when,
-                safe(row.outcome, OUTCOME_TONES.get(row.outcome, "bad")),
-                line(row.summary),
-                safe(row.id, "muted"),
-            ]
+    def cells(self, row: Row) -> Sequence[Text | str]:
+        when, identity = (
+            since(row.started if isinstance(row, Conversation) else row.at, self.snapshot.taken),
+            line(row.id, "muted"),
+        )
+        match row:
+            case Change():
+                return [when, safe(row.outcome, OUTCOME_TONES.get(row.outcome, "bad")), line(row.summary), identity]
+            case Event():
+                return [when, safe(f"by {actor(row)}", "accent"), line(row.summary), identity]
+            case Conversation():
+                return [when, line(row.title), identity]
         action = safe("restored", "good") if row.back else verdict_of(row.intent).value
         return [when, action, line(row.intent.entry.text, reveal=self.feed.reveal), safe(row.kind, "muted")]
 
-    def key(self, row: Change | Removed) -> Hashable:
+    def key(self, row: Row) -> Hashable:
         return row.id
 
-    def describe(self, row: Change | Removed, survey: Survey) -> tuple[str, Callable[[], RenderableType]]:
-        reveal = self.feed.reveal
+    def describe(self, row: Row, survey: Survey) -> tuple[str, Callable[[], RenderableType]]:
+        workspace, reveal = self.feed.workspace, self.feed.reveal
         if isinstance(row, Change):
-            return f"{row.id} · {row.outcome}", lambda: change_view(
-                row, files_changed(self.feed.workspace, row), reveal
+            return f"{row.id} · {row.outcome}", lambda: change_view(row, files_changed(workspace, row), reveal)
+        if isinstance(row, Event):
+            return f"{row.id} · by {actor(row)}", lambda: event_view(
+                row, files_of(workspace, row), source_of(workspace, row), reveal
             )
+        if isinstance(row, Conversation):
+            return row.id, lambda: versions_view(current_at(workspace, survey.record, row.started))
         title = f"{row.id} · from {survey.snapshot.file(row.intent.entry.target).name}"
         return title, lambda: item_detail(Item(0, row.intent, row.kind, row.reason), survey.snapshot, None, reveal)
 
     def attend(self, need: Need) -> None:
-        self._entries = False
+        self._view = View.CHANGES
         self.set_filter("")
 
     def action_switch(self) -> None:
-        self._entries = not self._entries
+        views = list(View)
+        self._view = views[(views.index(self._view) + 1) % len(views)]
         self.set_filter("")
         self.list.go_to(0)
 
     def action_restore(self) -> None:
-        row, survey = self.selected(), self.feed.survey
-        if not isinstance(row, Removed) or survey is None:
-            raise Refused("Restore works on one entry: press t to list them. To take back this whole change, press u.")
+        if not isinstance(row := self.selected(), Removed):
+            raise Refused("Restore works on one removed entry: press t to list them. To take back a change, press u.")
         if row.back:
             raise Refused("That entry is back in its file already.")
-        self.post_message(self.Approve(propose_restore(self.feed.workspace, row.id, survey.snapshot)))
+        self.post_message(self.Approve(propose_restore(self.feed.workspace, row.id, self.snapshot)))
 
-    def action_undo(self) -> None:
-        row = self.selected()
-        if isinstance(row, Removed):
-            raise Refused("Undo works on a whole change: press t to list them. To bring back this entry, press r.")
-        self.post_message(self.Approve(propose_undo(self.feed.workspace, row.id)))
+    async def action_undo(self) -> None:
+        row, workspace = self.selected(), self.feed.workspace
+        if not isinstance(row, Change | Event):
+            raise Refused("Undo works on a change: press t to list them. To bring back a removed entry, press r.")
+        await self.offer(
+            partial(propose_undo, workspace, row.id)
+            if isinstance(row, Change)
+            else partial(propose_revert, workspace, self.snapshot, [row])
+        )
+
+    def action_forget(self) -> None:
+        values = forgetting.secrets_of(self.feed.workspace, self.snapshot, self.selected().id)
+
+        def erase() -> None:
+            forgetting.forget(self.feed.workspace, values)
+            self.feed.reload()
+
+        question = f"Every copy that Trimtab has is masked, for good. This change can then not be undone.\n\n{forgetting.ELSEWHERE}"
+        self.app.push_screen(Confirm(f"Erase {count(len(values), 'secret')}?", question, "Erase", erase))
 
     def action_dismiss(self) -> None:
         dismiss(self.feed.workspace, self.selected().id)

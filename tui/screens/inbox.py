@@ -1,80 +1,201 @@
-"""Screen 5: proposals that wait."""
+"""Screen 5: Trimtab's proposals and the agent's staged writes."""
 
 from collections.abc import Callable, Hashable, Sequence
+from functools import partial
 from typing import ClassVar
 
-from rich.console import RenderableType
+from rich.console import Group, RenderableType
 from rich.text import Text
+from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
+from textual.message import Message
 
-from trimtab.core.actions.inbox import reject
+from trimtab.core.actions.adjusting import passages, reworded
+from trimtab.core.actions.applying import preview
+from trimtab.core.actions.bulk import misfit, sizes_together
 from trimtab.core.actions.survey import Survey
-from trimtab.core.actions.waiting import Waiting
-from trimtab.core.domain.errors import Refused
-from trimtab.tui.dialogs.choices import Confirm
+from trimtab.core.actions.waiting import Waiting, proposal_of, reject, suggestion
+from trimtab.core.domain.errors import TrimtabError
+from trimtab.core.safety.display import excerpt, shown
+from trimtab.core.text.words import count
+from trimtab.tui.dialogs.choices import ChooseOne, Confirm
+from trimtab.tui.dialogs.editor import Editor
+from trimtab.tui.feed import Feed
+from trimtab.tui.present.capacity import BeforeAndAfter
+from trimtab.tui.present.diffs import file_diffs
 from trimtab.tui.present.previews import STATUS_TONES, preview_view
-from trimtab.tui.present.text import line, safe, since
+from trimtab.tui.present.text import ago, line, safe
 from trimtab.tui.screens.pane import ListPane
 from trimtab.tui.widgets.row_list import Column
+from trimtab.tui.widgets.toned import Readout
 
 _COLUMNS = (
+    Column("", "✓"),
     Column("Status", "unreadable"),
-    Column("Proposed", "10 minutes ago"),
-    Column("Summary", "x" * 50, grows=True),
+    Column("Age", "100 days ago"),
+    Column("From", "background review", optional=True),
+    Column("Summary", "x" * 46, grows=True),
     Column("ID", "12345678", optional=True),
 )
+_LISTED = 8
 
 
 class Inbox(ListPane[Waiting]):
     TITLE = "Inbox"
     HELP = (
-        "Proposals made on the command line wait here until you apply or reject them.\n\n"
-        "Ready can be applied now. Outdated means that what it was about has changed since: reject it and propose "
-        "again. Blocked breaks a rule, which the detail names."
+        "The writes that the agent has staged, and the proposals made on the command line, oldest first. A write that "
+        "was asked for several times is one row.\n\n"
+        "Ready can be applied now. Outdated means that what it was about has changed since: e starts from the nearest "
+        "match. Blocked breaks a rule or does not fit, and a offers the trim that makes room. An unreadable record is "
+        "left alone.\n\n"
+        "Mark several to see whether they fit together. Apply and reject then act on them all."
     )
-    EMPTY = "Nothing is waiting. `trimtab memory trim` and `trimtab skills merge` leave their proposals here."
+    EMPTY = "Nothing is waiting. With `write_approval` on, the agent's writes wait here, as do proposals from commands."
     BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("space", "mark", "Mark", tooltip="Mark or unmark this one"),
+        Binding("asterisk", "mark_all", "Mark all that have this one's status, or none", show=False),
         Binding("a", "apply", "Apply…"),
+        Binding("e", "edit", "Edit…", tooltip="Edit its text, then apply"),
         Binding("x", "reject", "Reject…"),
     ]
+
+    class ApproveAll(Message):
+        def __init__(self, chosen: Sequence[Waiting]) -> None:
+            super().__init__()
+            self.chosen = chosen
+
+    def __init__(self, feed: Feed) -> None:
+        super().__init__(feed)
+        self._fit = Readout(id="fit")
+        self._marked: set[str] = set()
+        self._drafts: dict[tuple[str, int, str], str] = {}
+
+    def compose(self) -> ComposeResult:
+        yield self._fit
+        yield from super().compose()
 
     def columns(self) -> Sequence[Column]:
         return _COLUMNS
 
     def rows(self, survey: Survey) -> Sequence[Waiting]:
+        present = {one.id for one in survey.waiting}
+        self._marked &= present
+        self._drafts = {key: text for key, text in self._drafts.items() if key[0] in present}
+        marked = [one for one in survey.waiting if one.id in self._marked]
+        sizes, why = sizes_together(marked, survey.snapshot), misfit(marked, survey.snapshot)
+        self._fit.display = bool(sizes)
+        bars = BeforeAndAfter([(size.file, size.after) for size in sizes])
+        self._fit.show(Group(bars, safe(why, "bad") if why else safe("What is marked fits.", "good")))
         return survey.waiting
 
+    def caption(self) -> str:
+        return self.TITLE + f" · {len(self._marked):,} marked" * bool(self._marked)
+
     def cells(self, row: Waiting) -> Sequence[Text | str]:
-        age = since(row.proposal.created, self.feed.workspace.clock()) if row.proposal else ""
-        return [safe(row.status, STATUS_TONES[row.status]), age, line(row.summary), safe(row.id, "muted")]
+        return [
+            safe("✓" * (row.id in self._marked), "accent"),
+            safe("no room" if row.preview and row.preview.lacks_only_room else row.status, STATUS_TONES[row.status]),
+            ago(row.created, self.snapshot.taken),
+            line(row.origin, "muted"),
+            safe(f"×{len(row.records)} " * bool(row.repeats), "accent") + line(row.summary),
+            safe(row.id, "muted"),
+        ]
 
     def key(self, row: Waiting) -> Hashable:
         return row.id
 
     def describe(self, row: Waiting, survey: Survey) -> tuple[str, Callable[[], RenderableType]]:
-        return (
-            row.id,
-            lambda: preview_view(row.preview, self.feed.reveal) if row.preview else safe(row.summary, "bad"),
-        )
+        workspace, snapshot, reveal = self.feed.workspace, survey.snapshot, self.feed.reveal
+
+        def build() -> RenderableType:
+            if row.preview is None:
+                return safe(row.summary, "bad")
+            parts = [preview_view(row.preview, reveal)]
+            if (
+                row.records
+                and row.status == "outdated"
+                and (near := preview(workspace, suggestion(workspace, snapshot, row), snapshot).files)
+            ):
+                parts += [
+                    Text(),
+                    safe("The nearest that would apply. Press e to edit and approve it.", "accent"),
+                    file_diffs(near, reveal),
+                ]
+            return Group(*parts)
+
+        return f"{row.id} · from {row.origin}" + f" · asked {len(row.records)} times" * bool(row.repeats), build
+
+    def hints(self, row: Waiting) -> str:
+        return "a: see the trim that makes room" if row.preview and row.preview.lacks_only_room else ""
+
+    def has_choices(self) -> bool:
+        return bool(self._drafts)
+
+    def action_mark(self) -> None:
+        self._marked ^= {self.selected().id}
+        self.redraw()
+        self.list.action_step(1)
+
+    def action_mark_all(self) -> None:
+        status = self.selected().status
+        self._marked = set() if self._marked else {one.id for one in self.list.rows if one.status == status}
+        self.redraw()
 
     def action_apply(self) -> None:
-        proposal = self.selected().proposal
-        if proposal is None:
-            raise Refused("This proposal cannot be read, so it can only be rejected.")
-        self.post_message(self.Approve(proposal))
+        chosen = self._chosen()
+        self.post_message(self.ApproveAll(chosen) if chosen[1:] else self.Approve(proposal_of(chosen[0])))
+
+    def action_edit(self) -> None:
+        proposal = suggestion(self.feed.workspace, self.snapshot, self.selected())
+        texts = passages(proposal)
+
+        def edit(index: int) -> None:
+            key = (proposal.id, texts[index].n, texts[index].file)
+
+            def keep(text: str) -> None:
+                self._drafts[key], edited = text, proposal
+                for passage in texts:
+                    edited = reworded(
+                        edited, passage, self._drafts.get((proposal.id, passage.n, passage.file), passage.text)
+                    )
+                self.post_message(self.Approve(edited))
+
+            self.app.push_screen(
+                Editor(texts[index].title, self._drafts.get(key, texts[index].text), self.feed.reveal, keep)
+            )
+
+        if texts[1:]:
+            options = [f"{one.title}: {excerpt(one.text, 40)}" for one in texts]
+            self.app.push_screen(ChooseOne("Edit which?", options, lambda index: self._soon(partial(edit, index))))
+        else:
+            edit(0)
 
     def action_reject(self) -> None:
-        row = self.selected()
+        chosen, snapshot = self._chosen(), self.snapshot
+        for one in (one for one in chosen if one.records):
+            proposal_of(one)  # an unreadable record is left alone
 
-        def discard() -> None:
-            reject(self.feed.workspace, row.id)
+        async def discard() -> None:
+            try:
+                for one in chosen:
+                    await self.feed.off_thread(partial(reject, self.feed.workspace, snapshot, one))
+            except TrimtabError as error:
+                self.notify(shown(str(error)), severity="warning", markup=False)
             self.feed.reload()
 
-        self.app.push_screen(
-            Confirm(
-                "Reject this proposal?",
-                f"{row.summary}\n\nNone of the agent's files change.",
-                "Reject",
-                discard,
-            )
+        listing = [one.summary for one in chosen[:_LISTED]] + [f"and {len(chosen) - _LISTED:,} more"] * (
+            len(chosen) > _LISTED
         )
+        undoable = " History can bring the agent's writes back." * any(one.records for one in chosen)
+        question = "\n".join(listing) + f"\n\nNo memory or skill changes.{undoable}"
+        self.app.push_screen(
+            Confirm(f"Reject {count(len(chosen), 'proposal')}?", question, "Reject", lambda: self._soon(discard))
+        )
+
+    def _soon(self, work: Callable[[], object]) -> None:
+        """Once the dialog that asked has closed."""
+        self.call_later(work)
+
+    def _chosen(self) -> list[Waiting]:
+        waiting = self.feed.survey.waiting if self.feed.survey else []
+        return [one for one in waiting if one.id in self._marked] or [self.selected()]

@@ -7,10 +7,12 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal
 
 from trimtab.core.actions.curator.passes import countdowns
+from trimtab.core.actions.record.events import Event
 from trimtab.core.actions.survey import Need, Survey, needs
 from trimtab.tui.feed import Feed
 from trimtab.tui.present.capacity import capacity
 from trimtab.tui.present.curator import brief_standing, brief_thresholds
+from trimtab.tui.present.record import actor
 from trimtab.tui.present.skills import index_cost, outlook, totals
 from trimtab.tui.present.text import line, safe, since
 from trimtab.tui.screens.pane import Pane
@@ -62,18 +64,23 @@ class Overview(Pane):
         )
         ageing.border_subtitle = brief_thresholds(snapshot.curator)
         rows = [
-            (change.summary, safe(since(change.at, snapshot.taken), "muted"))
-            for change in survey.changes[::-1][:_RECENT]
+            (
+                one.summary,
+                safe((f"{actor(one)}, " if isinstance(one, Event) else "") + since(one.at, snapshot.taken), "muted"),
+            )
+            for one in survey.timeline[:_RECENT]
         ]
         self.query_one("#recent-box", Readout).show(
-            _two_columns(rows, "None yet. What you approve is listed here, and can be undone.")
+            _two_columns(rows, "None yet. What you and the agent change is listed here, and can be undone.")
         )
         empty = (
             "Looking for overlapping skills…"
             if self.feed.groups is None
             else "Nothing needs you. Press 2 to read the memory or 3 to browse the skills."
         )
-        self.needs.fill((Column("", "!"), Column("", grows=True)), needs(survey, self.feed.groups or ()), empty)
+        self.needs.fill(
+            (Column("", "!"), Column("", grows=True)), needs(survey, self.feed.groups or (), self.feed.standing), empty
+        )
 
     def on_row_list_opened(self) -> None:
         if need := self.needs.current:

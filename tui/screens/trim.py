@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import ClassVar
 
 from rich.console import Group, RenderableType
@@ -11,17 +12,22 @@ from textual.binding import Binding, BindingType
 
 from trimtab.core.actions.gate.ruling import rule_on
 from trimtab.core.actions.outlook import Outlook, outlook
+from trimtab.core.actions.record.events import age_key
+from trimtab.core.actions.saving import propose_addition, route_in
 from trimtab.core.actions.survey import Need, Survey
 from trimtab.core.actions.trim_sheet import NeedsWording, TrimSheet, subject_of
 from trimtab.core.actions.trimming import shortfall
 from trimtab.core.domain.errors import Refused
 from trimtab.core.domain.intents import Destination, EntryIntent, KeepEntry, MoveEntry, Verdict, left_behind
+from trimtab.core.domain.memory import Target
 from trimtab.core.domain.proposal import Item
+from trimtab.core.memory.routing import Home
 from trimtab.tui.dialogs.destination import ChooseDestination
 from trimtab.tui.dialogs.editor import Editor
 from trimtab.tui.feed import Feed
 from trimtab.tui.present.capacity import BeforeAndAfter
 from trimtab.tui.present.items import action, effect, item_detail, target_of
+from trimtab.tui.present.record import age_words
 from trimtab.tui.present.text import line, safe, signed
 from trimtab.tui.screens.pane import ListPane
 from trimtab.tui.widgets.row_list import Column
@@ -47,7 +53,7 @@ class Trim(ListPane[Item]):
         "remembered, and the old one is not proposed again for that text.\n\n"
         "Nothing is written until you press a, read the diff and say yes."
     )
-    EMPTY = "There are no entries yet. They appear here as the agent saves them."
+    EMPTY = "There are no entries yet. They appear here as the agent saves them. Press n to add one."
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("space", "toggle_item", "Include", tooltip="Include the item or leave it out"),
         Binding("K", "verdict('KEEP')", "Keep", group=_VERDICT),
@@ -56,6 +62,7 @@ class Trim(ListPane[Item]):
         Binding("R", "verdict('REMOVE')", "Remove", group=_VERDICT),
         Binding("e", "edit", "Edit", tooltip="Edit the wording"),
         Binding("d", "destination", "Where…", tooltip="Choose where the entry moves to"),
+        Binding("n", "add", "Add an entry, through the save gate", show=False),
         Binding("a", "apply", "Apply…"),
     ]
 
@@ -64,6 +71,7 @@ class Trim(ListPane[Item]):
         self.bars = Readout(id="bars")
         self._sheet: TrimSheet | None = None
         self._outlook = Outlook({}, {})
+        self._unsaved = self._warned_of = ""
 
     def compose(self) -> ComposeResult:
         yield self.bars
@@ -119,7 +127,9 @@ class Trim(ListPane[Item]):
             return Group(*refusals, *warnings, item_detail(row, snapshot, deltas, reveal))
 
         left_out = "" if row.selected else " · left out"
-        return f"{row.n}. {action(row)} · {row.kind} · {effect(row, deltas, snapshot)}{left_out}", build
+        age = survey.record.ages.get(age_key(row.intent.entry.text)) if isinstance(row.intent, EntryIntent) else None
+        old = f" · {words}" if (words := age_words(age, snapshot.taken)) != "unknown" else ""
+        return f"{row.n}. {action(row)} · {row.kind} · {effect(row, deltas, snapshot)}{old}{left_out}", build
 
     def attend(self, need: Need) -> None:
         self.set_filter("")
@@ -165,6 +175,25 @@ class Trim(ListPane[Item]):
             current = [intent.destination] if isinstance(intent, MoveEntry) else []
             choices = list(dict.fromkeys([*current, *sheet.destinations(intent.entry)]))
             self.app.push_screen(ChooseDestination(choices, sheet.snapshot, keep))
+
+    def action_add(self) -> None:
+        def keep(text: str) -> None:
+            found = route_in(self.snapshot, text)
+            if found.home in (Home.ARTIFACT, Home.NOWHERE) and text != self._warned_of:
+                self._warned_of = text
+                raise Refused(f"{found.reason} Keep it again to save it all the same.")
+            target = Target.MEMORY if text == self._warned_of else None
+            if not (proposal := propose_addition(self.feed.workspace, self.snapshot, text, target)).acting:
+                raise Refused("That entry is there already.")
+            self._unsaved = text
+            self.post_message(self.Approve(proposal, partial(setattr, self, "_unsaved", "")))
+
+        self.app.push_screen(
+            Editor("A new entry. The save gate says where it belongs", self._unsaved, self.feed.reveal, keep)
+        )
+
+    def hints(self, row: Item) -> str:
+        return "n: new entry"
 
     def action_apply(self) -> None:
         proposal = self._sheet.proposal() if self._sheet else None

@@ -23,11 +23,14 @@ class Nav(Horizontal):
             yield Tab(name=name, markup=False)
         yield Label(id="whereabouts", markup=False)
         yield Label(id="state", markup=False)
+        yield Label(id="brief", markup=False)
 
-    def show(self, current: str, badges: Mapping[str, int], whereabouts: str, state: str) -> None:
+    def show(self, current: str, badges: Mapping[str, int], whereabouts: str, state: str, brief: str) -> None:
+        """`brief` stands for the state where there is no room for it."""
         for number, (tab, (name, title)) in enumerate(zip(self.query(Tab), self._titles.items(), strict=True), 1):
             badge = f" ({badges[name]})" if badges.get(name) else ""
             tab.update(Text.assemble((str(number), "bold"), f" {title}{badge}"))
             tab.set_class(name == current, "-current")
         self.query_one("#whereabouts", Label).update(whereabouts)
         self.query_one("#state", Label).update(state)
+        self.query_one("#brief", Label).update(brief)

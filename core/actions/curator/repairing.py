@@ -2,12 +2,12 @@
 
 from trimtab.core.actions.inbox import new_proposal
 from trimtab.core.actions.workspace import Workspace
-from trimtab.core.domain.change import PutFile
 from trimtab.core.domain.curator import Fix
 from trimtab.core.domain.errors import Unreadable
 from trimtab.core.domain.intents import MendRecord
 from trimtab.core.domain.proposal import Item, Proposal
 from trimtab.core.domain.snapshot import Snapshot
+from trimtab.core.domain.steps import PutFile
 
 
 def propose_repairs(workspace: Workspace, snapshot: Snapshot, doubtful: bool = False) -> Proposal:

@@ -7,12 +7,12 @@ from pathlib import Path, PurePosixPath
 
 from trimtab.core.actions.inbox import numbered
 from trimtab.core.actions.workspace import Workspace
-from trimtab.core.domain.change import MoveFolder
 from trimtab.core.domain.errors import Refused, TrimtabError
 from trimtab.core.domain.intents import RestoreSkill, SkillRef
 from trimtab.core.domain.proposal import Proposal
 from trimtab.core.domain.skills import Skill
 from trimtab.core.domain.snapshot import Snapshot
+from trimtab.core.domain.steps import MoveFolder
 from trimtab.core.skills.lookup import matching, no_such_skill
 from trimtab.core.skills.package import text_digest
 

@@ -5,11 +5,14 @@ from collections.abc import Iterator, Sequence
 from trimtab.core.actions.gate.subjects import check_changeable, live_skill
 from trimtab.core.domain.errors import Outdated, Refused
 from trimtab.core.domain.intents import (
+    AddEntry,
+    Destination,
     Intent,
     MoveEntry,
     Place,
     RemoveEntry,
     RepairMemory,
+    ReplaceEntry,
     RestoreEntry,
     TrimEntry,
     left_behind,
@@ -29,13 +32,17 @@ class EntryGate:
         self._snapshot, self._host = snapshot, host
         self._present = set(snapshot.entries())
         self._removed = {intent.entry for intent in intents if isinstance(intent, RemoveEntry)}
-        self._leaving = {intent.entry for intent in intents if isinstance(intent, TrimEntry | MoveEntry | RemoveEntry)}
+        self._leaving = {
+            intent.entry for intent in intents if isinstance(intent, TrimEntry | MoveEntry | RemoveEntry | ReplaceEntry)
+        }
 
     def check(self, intent: Intent) -> Iterator[str]:
         """Raises an objection, and yields warnings."""
         if isinstance(intent, RepairMemory):
             if not self._readable(intent.target).misreading:
                 raise Outdated("the file no longer needs repair.")
+        elif isinstance(intent, AddEntry | ReplaceEntry):
+            yield from self._write(intent)
         elif isinstance(intent, RestoreEntry):
             yield from self._restore(intent.entry)
         elif isinstance(intent, TrimEntry | MoveEntry | RemoveEntry):
@@ -65,18 +72,31 @@ class EntryGate:
         return file
 
     def _wording(self, text: str, original: str) -> None:
-        if not text or text != text.strip():
-            raise Refused("the new wording is empty, or has space around it. To drop the entry, use REMOVE.")
-        if DELIMITER_LINE.search(text):
-            raise Refused("a line with only § would split the entry in two.")
+        _check_shape(text, original)
         if set(UNSAFE.findall(text)) - set(original):
             raise Refused("the new wording has control characters in it.")
-        if len(PLACEHOLDER.findall(text)) > len(PLACEHOLDER.findall(original)):
-            raise Refused("the new wording has a mask (••••) in it, where a secret was hidden.")
         if has_secret(text) or any(original[s.start : s.end] in text for s in find_secrets(original)):
             raise Refused("the new wording holds a secret.")
         if why := self._host.blocked(text):
             raise Refused(f"the model would never see the new wording: {why}.")
+
+    def _write(self, intent: AddEntry | ReplaceEntry) -> Iterator[str]:
+        """The wording is the operator's or the agent's own. The scanner reads it afterwards."""
+        file, adding = self._readable(intent.entry.target), isinstance(intent, AddEntry)
+        old, text = (
+            (intent.entry.text, intent.new_text) if isinstance(intent, ReplaceEntry) else ("", intent.entry.text)
+        )
+        if adding and intent.entry in self._present - self._leaving:
+            raise Outdated(f"“{excerpt(text)}” is in {file.name} already.")
+        if not adding and intent.entry not in self._present:
+            raise Outdated(f"“{excerpt(old)}” is no longer in {file.name}.")
+        _check_shape(text, old)
+        if isinstance(intent, AddEntry) and intent.destination:
+            self._destination(intent.destination)
+        elif why := self._host.blocked(text):
+            yield f"The model will not see this entry: {why}."
+        elif not file.enabled:
+            yield f"{file.name} is switched off in the host's config."
 
     def _removal(self, intent: RemoveEntry) -> None:
         if survivor := intent.survivor:
@@ -104,8 +124,12 @@ class EntryGate:
                 raise Refused("the user's file is switched off in the host's config.")
             if Entry(Target.USER, text) in self._removed:
                 raise Refused("the same text is being removed from the user's file.")
-        elif place is Place.SKILL:
-            check_changeable(skill := live_skill(self._snapshot, intent.destination.name))
+        else:
+            self._destination(intent.destination)
+
+    def _destination(self, destination: Destination) -> None:
+        if (place := destination.place) is Place.SKILL:
+            check_changeable(skill := live_skill(self._snapshot, destination.name))
             if not skill.index_cost:
                 raise Refused(f"{skill.name} is disabled or hidden, so the model would never find the text there.")
         elif place is not Place.NEW_SKILL:
@@ -115,9 +139,18 @@ class EntryGate:
         file = self._readable(entry.target)
         if entry in self._present:
             raise Outdated(f"that entry is in {file.name} already.")
-        if PLACEHOLDER.fullmatch(entry.text):
-            raise Refused("its text has been erased from Trimtab's state.")
-        if has_secret(entry.text):
-            yield "this puts a secret back into memory."
+        if PLACEHOLDER.search(entry.text):
+            raise Refused("its text, or a secret in it, has been erased from Trimtab's state.")
         if why := self._host.blocked(entry.text):
             yield f"the model will not see it: {why}."
+
+
+def _check_shape(text: str, original: str) -> None:
+    if not text or text != text.strip():
+        raise Refused("the new wording is empty, or has space around it. To drop the entry, use REMOVE.")
+    if DELIMITER_LINE.search(text):
+        raise Refused("a line with only § would split the entry in two.")
+    if "\0" in text or "\r" in text:
+        raise Refused("the new wording has control characters in it.")
+    if len(PLACEHOLDER.findall(text)) > len(PLACEHOLDER.findall(original)):
+        raise Refused("the new wording has a mask (••••) in it, where a secret was hidden.")

@@ -13,10 +13,10 @@ from trimtab.core.actions.gate.subjects import (
     unchanged,
 )
 from trimtab.core.domain.errors import Refused
-from trimtab.core.domain.intents import CopiedFile, MergeSkills, SkillFile, TextFile, WriteSkill
+from trimtab.core.domain.intents import MergeSkills, SkillFile, TextFile, WriteSkill
 from trimtab.core.domain.skills import SKILL_FILE, Guard, Skill
 from trimtab.core.domain.snapshot import Snapshot
-from trimtab.core.safety.secrets import PLACEHOLDER, find_secrets, has_secret
+from trimtab.core.safety.secrets import PLACEHOLDER
 from trimtab.core.skills.package import folder_digest
 from trimtab.core.text.files import read_text
 from trimtab.core.text.words import count
@@ -45,15 +45,7 @@ def check_merge(intent: MergeSkills, snapshot: Snapshot) -> Iterator[str]:
     sources = "\n".join(text for p in packages for text in (p.text, *(file.text or "" for file in p.files)))
     for file in intent.files:
         check_inside(survivor.folder, file.path)
-        if _new_secrets(file, sources):
-            raise Refused(f"the edit adds a secret to {file.path}.")
-        if _new_secrets(file, packages[0].text, masks=False):
-            yield f"{file.path} takes over what looks like a secret from an absorbed skill."
-    copied = {(file.skill, file.source): file.path for file in intent.files if isinstance(file, CopiedFile)}
-    for package in packages[1:]:
-        for support in package.files:
-            if (path := copied.get((package.skill.path, support.path))) and has_secret(support.text or ""):
-                yield f"{path} takes over what looks like a secret from an absorbed skill."
+        _check_masks(file, sources)
     if intent.lost_lines:
         lines = "".join(f"\n  {line.strip()}" for line in intent.lost_lines)
         yield f"This merge loses {count(len(intent.lost_lines), 'line')}:{lines}"
@@ -73,8 +65,7 @@ def check_write(intent: WriteSkill, snapshot: Snapshot) -> Iterator[str]:
             if nested := snapshot.own_skill(f"{intent.path}/{inner}"):
                 raise Refused(f"{file.path} belongs to the skill {nested.name}. Edit that one.")
         before = read_text(skill.folder / file.path) if skill and isinstance(file, TextFile) else None
-        if _new_secrets(file, before or ""):
-            yield f"This puts what looks like a secret into {file.path}, where the model will read it."
+        _check_masks(file, before or "")
 
 
 def check_inside(folder: Path | None, file: str) -> None:
@@ -85,10 +76,6 @@ def check_inside(folder: Path | None, file: str) -> None:
         raise Refused(f"{file} is outside the skill's folder.")
 
 
-def _new_secrets(file: SkillFile, known: str, masks: bool = True) -> bool:
-    """Whether the file has a secret that the known text lacks. Refuses a mask that stands for one."""
-    if not isinstance(file, TextFile):
-        return False
-    if masks and set(PLACEHOLDER.findall(file.text)) - set(PLACEHOLDER.findall(known)):
+def _check_masks(file: SkillFile, known: str) -> None:
+    if isinstance(file, TextFile) and set(PLACEHOLDER.findall(file.text)) - set(PLACEHOLDER.findall(known)):
         raise Refused(f"{file.path} has a mask (••••) in it, where a secret was hidden.")
-    return any(file.text[secret.start : secret.end] not in known for secret in find_secrets(file.text))

@@ -1,9 +1,11 @@
 """The settings in Hermes's config.yaml that Trimtab needs. The file is never written."""
 
 import io
+import json
 import os
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -37,6 +39,8 @@ class Config(Struct, frozen=True):
     assumed: tuple[str, ...]  # the curator's settings that the config does not give
     newer: bool  # whether a version after 0.19.0 has used this home
     readable: bool
+    sandboxed: bool
+    hooked: bool  # whether Trimtab's hook is set up, with consent, for the skill tool
 
 
 def read_config(home: Path, problems: list[Problem]) -> Config:
@@ -71,7 +75,26 @@ def read_config(home: Path, problems: list[Problem]) -> Config:
         assumed=(*assumed, *["prune_builtins"] * unsure),
         newer=newer,
         readable=reader.readable,
+        sandboxed=(reader.find("terminal", "backend")[0] or "local") != "local",
+        hooked=_hooked(home, reader.own),
     )
+
+
+def _hooked(home: Path, config: Mapping[str, Any]) -> bool:
+    hooks = config.get("hooks")
+    listed = hooks.get("pre_tool_call") if isinstance(hooks, dict) else None
+    for hook in listed if isinstance(listed, list) else ():
+        command = str(hook.get("command")) if isinstance(hook, dict) else ""
+        with suppress(re.error, Unreadable):
+            if re.search(r"trimtab.*\shook\b", command) and re.fullmatch(
+                str(hook.get("matcher") or ".*"), "skill_manage"
+            ):
+                consent = read_text(home / layout.HOOK_CONSENT) or ""
+                if config.get("hooks_auto_accept") is True or any(
+                    json.dumps(command, ensure_ascii=a) in consent for a in (True, False)
+                ):
+                    return True
+    return False
 
 
 def _names(value: object) -> list[str]:

@@ -2,6 +2,8 @@
 
 import json
 import re
+import sqlite3
+from contextlib import closing
 from datetime import datetime, timedelta
 from importlib.resources import files
 from importlib.resources.abc import Traversable
@@ -15,7 +17,7 @@ from trimtab.core.memory.document import DELIMITER
 from trimtab.core.text.bounded_yaml import parse_mapping
 
 
-def build_demo(folder: Path, now: datetime) -> Demo:
+def write_demo(folder: Path, now: datetime) -> Demo:
     """Fill an empty folder. This makes a home; it is no way to change one."""
     source = files(__package__) / "demo_home"
     story = parse_mapping((source / "home.yaml").read_text("utf-8"), "home.yaml")
@@ -54,7 +56,41 @@ def build_demo(folder: Path, now: datetime) -> Demo:
     for path, text in contents.items():
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
         (folder / path).write_bytes(text.encode())
-    return Demo(HermesHost(folder.resolve()), removed)
+    _write_pending(folder, story["pending"], today)
+    _write_transcripts(folder / layout.TRANSCRIPTS, story["conversations"], today)
+    lately = [(folder / change["file"], change["was"], change["now"]) for change in story["lately"]]
+
+    def rewrite(forward: bool) -> None:
+        for file, was, now in lately:
+            file.write_bytes(
+                file.read_bytes().replace(*(text.encode() for text in ((was, now) if forward else (now, was))))
+            )
+
+    rewrite(forward=False)
+    return Demo(HermesHost(folder.resolve()), removed, lambda: rewrite(forward=True))
+
+
+def _write_pending(folder: Path, writes: list[dict[str, Any]], today: datetime) -> None:
+    for write in writes:
+        file = folder / layout.PENDING[write["tool"]] / f"{write['id']}.json"
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(json.dumps(write | {"created_at": (today - timedelta(write["days"])).timestamp()}))
+
+
+def _write_transcripts(file: Path, conversations: list[dict[str, Any]], today: datetime) -> None:
+    with closing(sqlite3.connect(file)) as database, database:
+        database.execute("CREATE TABLE sessions (id, title, started_at)")
+        database.execute(
+            "CREATE TABLE messages (id INTEGER PRIMARY KEY, session_id, role, content, tool_calls, timestamp)"
+        )
+        for n, one in enumerate(conversations, 1):
+            session, at = f"demo-{n}", (today - timedelta(one["days"])).timestamp()
+            calls = [
+                {"function": {"name": tool, "arguments": json.dumps(given)}} for tool, given in one["calls"].items()
+            ]
+            database.execute("INSERT INTO sessions VALUES (?, ?, ?)", (session, one["said"], at))
+            rows = [(session, "user", one["said"], None, at), (session, "assistant", None, json.dumps(calls), at)]
+            database.executemany("INSERT INTO messages VALUES (NULL, ?, ?, ?, ?, ?)", rows)
 
 
 def _record(row: dict[str, Any], today: datetime) -> usage.Record:

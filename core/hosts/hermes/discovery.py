@@ -6,7 +6,6 @@ from pathlib import Path
 
 from trimtab.core.domain.errors import TrimtabError
 from trimtab.core.hosts.hermes import layout
-from trimtab.core.hosts.hermes.host import HermesHost
 from trimtab.core.text.files import plain, read_text
 
 _PROFILE = re.compile(r"[a-z0-9][a-z0-9_-]{0,63}")
@@ -16,7 +15,7 @@ def recognises(folder: Path) -> bool:
     return any((folder / name).exists() for name in layout.MARKERS)
 
 
-def open_home(folder: Path | None, profile: str | None) -> HermesHost:
+def find_home(folder: Path | None, profile: str | None) -> Path:
     """A given folder is taken as it is, unless a profile inside it is named too."""
     home = _profile_home(folder, profile) if folder and profile else folder or _default_home(profile)
     if not home.is_dir():
@@ -24,7 +23,7 @@ def open_home(folder: Path | None, profile: str | None) -> HermesHost:
         raise TrimtabError(
             f"No Hermes home found: {home} {what}. Give one with --home DIR, or look around with --demo."
         )
-    return HermesHost(home.resolve())
+    return home.resolve()
 
 
 def _default_home(profile: str | None) -> Path:

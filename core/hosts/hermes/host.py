@@ -2,18 +2,20 @@
 
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
 from itertools import chain, islice
 from pathlib import Path
 
-from trimtab.core.domain.change import Step
-from trimtab.core.domain.intents import Intent, RebuildRecords, Reference
+from trimtab.core.domain.errors import Outdated
+from trimtab.core.domain.intents import ClearRecord, Intent, RebuildRecords, Reference
 from trimtab.core.domain.memory import Target
 from trimtab.core.domain.settings import Settings
 from trimtab.core.domain.skills import SKILL_FILE, Skill
 from trimtab.core.domain.snapshot import Problem, Snapshot
-from trimtab.core.hosts.hermes import backups, index, layout, locking, prompt_filter, reverting
+from trimtab.core.domain.staged import Staged
+from trimtab.core.domain.steps import Step
+from trimtab.core.hosts.hermes import backups, index, layout, learned, locking, prompt_filter, reverting
 from trimtab.core.hosts.hermes.catalog import Catalog
 from trimtab.core.hosts.hermes.config import read_config
 from trimtab.core.hosts.hermes.forecast import curator_of
@@ -21,13 +23,15 @@ from trimtab.core.hosts.hermes.jobs import follow_jobs
 from trimtab.core.hosts.hermes.memory_files import read_memory
 from trimtab.core.hosts.hermes.mismatches import mismatches
 from trimtab.core.hosts.hermes.past import HermesPast
+from trimtab.core.hosts.hermes.pending import read_pending
 from trimtab.core.hosts.hermes.salvage import salvage
 from trimtab.core.hosts.hermes.scan import Scanner
 from trimtab.core.hosts.hermes.sharing import Sharing, profile_name
 from trimtab.core.hosts.hermes.sidecars import read_sidecars
 from trimtab.core.hosts.hermes.staging import Staging
+from trimtab.core.hosts.hermes.transcripts import StateDb
 from trimtab.core.hosts.hermes.usage import render_usage
-from trimtab.core.hosts.protocol import Deltas, Past
+from trimtab.core.hosts.protocol import Deltas, Past, Transcripts
 from trimtab.core.journal.draft import Draft
 from trimtab.core.memory import bank
 from trimtab.core.memory.document import MemoryDocument
@@ -37,19 +41,24 @@ from trimtab.core.text.files import MAX_DATA_BYTES, digest, read_bytes, read_tex
 from trimtab.core.text.words import count
 
 _READ_FILES = (layout.CONFIG, layout.HUB, layout.JOBS, *layout.LOCKED)
-_TOP_LEVEL = frozenset({path.partition("/")[0] for path in _READ_FILES} | {".env", layout.STATE})
+_TOP_LEVEL = frozenset(
+    {path.partition("/")[0] for path in _READ_FILES} | {".env", "pending", layout.STATE, layout.HOOK_CONSENT}
+)
 
 
 class HermesHost:
     name = layout.NAME
     title = "Hermes"
     state_folder = layout.STATE
+    skills_folder = layout.SKILLS
 
     def __init__(self, home: Path) -> None:
         self.home = home
         self.profile = profile_name(home)
         usual = f"profiles/{home.name}" if home.parent.name == "profiles" else ".hermes"
         self.spellings: Sequence[str] = (str(home), usual, "$HERMES_HOME", "${HERMES_HOME}", "/opt/data")
+        self.memory_paths: Mapping[str, Target] = {path: target for target, path in layout.MEMORY_FILES.items()}
+        self.transcripts: Transcripts = StateDb(home)
         self._scanner = Scanner()
 
     def read(self, settings: Settings, now: datetime) -> Snapshot:
@@ -74,8 +83,21 @@ class HermesHost:
         folders = {os.path.realpath(file.parent) for file in files} | {
             os.path.dirname(os.path.realpath(file)) for file in files
         }
+        folders |= {str(self.home / folder) for folder in ("pending", *layout.PENDING.values())}
         folders = set(filter(os.path.isdir, folders)).union(*(scan.folders for scan in (*scans, archive)))
-        return Snapshot(now, memory, tuple(skills), listing.total, tuple(problems), frozenset(folders), curator, wrong)
+        return Snapshot(
+            now,
+            memory,
+            tuple(skills),
+            listing.total,
+            tuple(problems),
+            frozenset(folders),
+            curator,
+            wrong,
+            settings,
+            config.sandboxed,
+            config.hooked,
+        )
 
     def concerns(self, path: Path) -> bool:
         """The top of a live home is busy with databases and logs."""
@@ -99,6 +121,10 @@ class HermesHost:
                 file = snapshot.file(target)
                 draft.expect(file.path, file.source)
                 draft.write(file.path, edits.documents[target].render(), 0o600)
+        for record in (intent for intent in intents if isinstance(intent, ClearRecord)):  # last, once its write is in
+            if (found := draft.original(record.path)) is None or digest(found.data) != record.digest:
+                raise Outdated(f"{record.path} is gone or has changed, so this write was handled elsewhere.")
+            draft.put(record.path, None)
         return notes
 
     def revert(self, path: str, before: str, after: str, current: str) -> str | None:
@@ -112,6 +138,24 @@ class HermesHost:
     def job_references(self, redirects: Redirects) -> list[Reference]:
         source = read_text(self.home / layout.JOBS, MAX_DATA_BYTES)
         return [] if source is None else follow_jobs(source, self.home, redirects)[1]
+
+    def staged(self) -> list[Staged]:
+        return read_pending(self.home)
+
+    def learned_files(self) -> dict[str, os.stat_result]:
+        return learned.learned_files(self.home)
+
+    def is_learned(self, path: str) -> bool:
+        return learned.is_learned(path)
+
+    def holds_records(self, path: str) -> bool:
+        records = (layout.USAGE, layout.JOBS, layout.CURATOR_STATE, layout.SUPPRESSED)
+        return path in records or path.rpartition("/")[0] in layout.PENDING.values()
+
+    def guidance(self) -> tuple[str, str]:
+        """Anywhere but in the usual place, Hermes runs with its home in a variable."""
+        usual = self.home == Path(os.path.realpath(os.path.expanduser("~/.hermes")))
+        return "SOUL.md", "~/.hermes" if usual else "$HERMES_HOME"
 
     def past(self) -> Past:
         return HermesPast(self.home)
@@ -146,9 +190,7 @@ class HermesHost:
         return index.index_view(description)
 
     def _bank_pointer(self) -> str:
-        """Anywhere but in the usual place, Hermes runs with its home in a variable."""
-        usual = self.home == Path(os.path.realpath(os.path.expanduser("~/.hermes")))
-        return bank.pointer("~/.hermes" if usual else "$HERMES_HOME")
+        return bank.pointer(self.guidance()[1])
 
     def _problem(self, path: str, message: str) -> Problem:
         return Problem(path.removeprefix(f"{self.home}/"), message)

@@ -5,8 +5,8 @@ import re
 from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 
-from trimtab.core.domain.change import MoveFolder, PutFile, Step
 from trimtab.core.domain.skills import SKILL_FILE
+from trimtab.core.domain.steps import MoveFolder, PutFile, Step
 from trimtab.core.hosts.hermes import layout
 from trimtab.core.hosts.hermes.config import read_config
 from trimtab.core.text.files import digest

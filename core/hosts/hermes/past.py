@@ -9,18 +9,20 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from trimtab.core.domain.curator import PastMerge
+from trimtab.core.domain.curator import LedgerRow, PastMerge
 from trimtab.core.domain.errors import Unreadable
 from trimtab.core.domain.skills import SKILL_FILE, Skill
 from trimtab.core.domain.snapshot import Problem
+from trimtab.core.domain.steps import FileState, PutFile
 from trimtab.core.hosts.hermes import backups, layout
+from trimtab.core.hosts.hermes.learned import is_learned
 from trimtab.core.hosts.hermes.scan import unsuffixed
 from trimtab.core.hosts.hermes.sidecars import Sidecars, read_sidecars
 from trimtab.core.hosts.hermes.usage import moment, records_under
 from trimtab.core.hosts.protocol import Copy
 from trimtab.core.skills.frontmatter import parse_skill
 from trimtab.core.skills.package import SupportFile, skill_text
-from trimtab.core.text.files import MAX_DATA_BYTES, parse_json, read_bytes, read_text
+from trimtab.core.text.files import MAX_DATA_BYTES, digest, parse_json, read_bytes, read_text
 
 _SUMMARY_LINE = re.compile(r"^\s*• (\S+) → (\S+)\s*$", re.MULTILINE)
 _CATEGORY = re.compile(r"[^\W\d_][\w.-]*(?:/[^\W\d_][\w.-]*)*")
@@ -51,6 +53,25 @@ class HermesPast:
         latest = {(merge.name, merge.into): merge for merge in found}
         return sorted(latest.values(), key=lambda merge: (-merge.at.timestamp() if merge.at else 0, merge.name))
 
+    def ledger(self) -> list[LedgerRow]:
+        rows = []
+        for row in self._ledger:
+            before, after = (_blobs(row.get(side)) for side in ("before", "after"))
+            steps = tuple(
+                PutFile(path, *(FileState(blobs[path], 0o644) if path in blobs else None for blobs in (before, after)))
+                for path in sorted(before.keys() | after.keys())
+                if before.get(path) != after.get(path) and is_learned(path)
+            )
+            if at := moment(row.get("ts")):
+                actor, action, skill = (str(row.get(key) or "unknown") for key in ("actor", "action", "skill"))
+                identity = (
+                    row["id"]
+                    if re.fullmatch("[0-9a-f]{6,32}", str(row.get("id")))
+                    else digest(ascii(row).encode())[:12]
+                )
+                rows.append(LedgerRow(str(identity), at, actor, action, skill, steps))
+        return rows
+
     def former_path(self, skill: Skill) -> str:
         """Where an archived skill was, as far as anything says; otherwise its folder's name alone."""
         shelf, _, folder = skill.path.removeprefix(f"{layout.ARCHIVE}/").rpartition("/")
@@ -80,7 +101,7 @@ class HermesPast:
             files = [
                 SupportFile(file, data, 0o755 if data.startswith(b"#!") else 0o644)
                 for file, blob in blobs.items()
-                if (data := self._blob(blob)) is not None
+                if (data := self.blob(blob)) is not None
             ]
             if any(file.path == SKILL_FILE for file in files):
                 return Copy(layout.LEDGER_BLOBS, path, tuple(files))
@@ -130,10 +151,7 @@ class HermesPast:
         for row in reversed(self._ledger):
             if row.get("skill") != name or row.get("action") not in ("archive", "delete"):
                 continue
-            before = {
-                str(one.get("path")).partition("/skills/")[2]: str(one.get("sha256"))
-                for one in _objects(row.get("before"))
-            }
+            before = {path.partition("/")[2]: blob for path, blob in _blobs(row.get("before")).items()}
             folders = [posixpath.dirname(path) for path in before if path.endswith(f"/{SKILL_FILE}")]
             if folders and not (folder := min(folders, key=len)).startswith("."):
                 return folder, {
@@ -141,7 +159,7 @@ class HermesPast:
                 }
         return None
 
-    def _blob(self, name: str) -> bytes | None:
+    def blob(self, name: str) -> bytes | None:
         return read_bytes(self._home / layout.LEDGER_BLOBS / name) if re.fullmatch("[0-9a-f]{64}", name) else None
 
     def _declared_category(self, skill: Skill) -> str:
@@ -152,6 +170,14 @@ class HermesPast:
         return (
             value if isinstance(value, str) and _CATEGORY.fullmatch(value) and Path(skill.root, value).is_dir() else ""
         )
+
+
+def _blobs(files: object) -> dict[str, str]:
+    """By their path in the home, which may have been elsewhere then."""
+    paths = (
+        (str(one.get("path")).partition(f"/{layout.SKILLS}/")[2], str(one.get("sha256"))) for one in _objects(files)
+    )
+    return {f"{layout.SKILLS}/{path}": blob for path, blob in paths if path and ".." not in path.split("/")}
 
 
 def _objects(value: object) -> list[dict[str, Any]]:

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from trimtab.core.domain.errors import Unreadable
 from trimtab.core.domain.skills import SKILL_FILE
-from trimtab.core.hosts.hermes.layout import ARCHIVE
+from trimtab.core.hosts.hermes.layout import ARCHIVE, SUPPORT
 from trimtab.core.skills.frontmatter import parse_skill
 from trimtab.core.skills.package import GENERATED, MAX_DEPTH
 from trimtab.core.text.files import plain, read_text
@@ -18,7 +18,6 @@ from trimtab.core.text.files import plain, read_text
 MAX_SKILLS = 50_000
 
 _SKIPPED = GENERATED | {".github", ".hub", ".archive", "site-packages", ".tox", ".nox"}
-SUPPORT = frozenset({"references", "templates", "assets", "scripts"})
 _CATEGORY_FILE = "DESCRIPTION.md"
 
 

@@ -8,13 +8,14 @@ from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 from pathlib import Path, PurePosixPath
 
-from trimtab.core.domain.change import DropFolder, MoveFolder
 from trimtab.core.domain.errors import Refused
-from trimtab.core.domain.intents import CopiedFile, DataFile, LinkedFile, SkillFile
+from trimtab.core.domain.intents import CopiedFile, DataFile, LinkedFile, RemovedFile, SkillFile
 from trimtab.core.domain.skills import SKILL_FILE, Skill
 from trimtab.core.domain.snapshot import Snapshot
+from trimtab.core.domain.steps import DropFolder, MoveFolder
 from trimtab.core.hosts.hermes import layout
-from trimtab.core.hosts.hermes.scan import SUPPORT, is_scanned
+from trimtab.core.hosts.hermes.layout import SUPPORT
+from trimtab.core.hosts.hermes.scan import is_scanned
 from trimtab.core.journal.draft import Content, Draft
 from trimtab.core.skills.checks import faults
 from trimtab.core.skills.frontmatter import parse_skill
@@ -63,6 +64,11 @@ def write_files(draft: Draft, folder: str, files: Sequence[SkillFile], snapshot:
             draft.put(path, Content(source.data, source.mode & 0o777))
         elif isinstance(file, LinkedFile):
             draft.put(path, Content(file.target.encode(), 0o777, link=True))
+        elif isinstance(file, RemovedFile):
+            if file.path == SKILL_FILE:
+                raise Refused(f"A skill cannot do without its {SKILL_FILE}. Delete the skill instead.")
+            draft.put(path, None, link=True)
+            draft.folder(DropFolder(posixpath.dirname(path)))
         elif isinstance(file, DataFile):
             draft.put(path, Content(file.data, file.mode))
         elif file.path == SKILL_FILE:

@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from trimtab.core.domain.change import MoveFolder
 from trimtab.core.domain.curator import Fix, Pause
 from trimtab.core.domain.errors import Outdated, Refused
 from trimtab.core.domain.intents import (
+    AddEntry,
     AdoptSkill,
     AgeSkill,
     Departure,
+    Destination,
     Intent,
     MendRecord,
     MergeSkills,
@@ -24,6 +25,7 @@ from trimtab.core.domain.intents import (
 )
 from trimtab.core.domain.skills import SKILL_FILE, Skill, State
 from trimtab.core.domain.snapshot import Snapshot
+from trimtab.core.domain.steps import MoveFolder
 from trimtab.core.hosts.hermes import layout, skill_files, usage
 from trimtab.core.hosts.hermes.curator_state import KEEP_PROPOSING, parse_state, pause_of, write_state
 from trimtab.core.hosts.hermes.departures import Departures
@@ -57,8 +59,8 @@ class Staging:
     def _stage(self, intent: Intent) -> None:
         records = self._records
         match intent:
-            case MoveEntry():
-                self._receive(intent)
+            case MoveEntry() | AddEntry() if intent.destination:
+                self._receive(intent.entry.text, intent.destination)
             case MergeSkills():
                 survivor = self._skill(intent.survivor.path)
                 skill_files.write_files(self._draft, survivor.path, intent.files, self._snapshot, strict=False)
@@ -99,10 +101,10 @@ class Staging:
             raise Outdated(f"there is no skill at {path}.")
         return skill
 
-    def _receive(self, intent: MoveEntry) -> None:
+    def _receive(self, text: str, destination: Destination) -> None:
         from trimtab.core.memory.destinations import taken_names, title_of  # the trim rules are slow to compile
 
-        destination, text, draft = intent.destination, intent.entry.text, self._draft
+        draft = self._draft
         if destination.place in (Place.TOPIC, Place.HANDOFF):
             bank.file_note(draft, destination, text, self._snapshot.taken)
             return
@@ -140,6 +142,8 @@ class Staging:
             if self._records.reserved(name):
                 raise Refused(f"{name} is the name of a bundled or hub skill, so Hermes would take this for that one.")
             self._records.all.pop(name, None)  # a record left by an earlier skill would age this one
+            if intent.by_agent:
+                self._records.of(name)["created_by"] = "agent"
         else:
             self._records.patched(self._skill(intent.path).name)
         skill_files.write_files(self._draft, intent.path, intent.files, self._snapshot, strict=True)

@@ -38,4 +38,6 @@ def within(most: int) -> str:
 
 
 FETCH = r"\b(?:curl|wget|iwr|invoke-webrequest)\b"
-SHELL = r"(?:sudo (?:-\w{1,3} ){0,3})?(?:/(?:usr/)?bin/)?(?:(?:ba|z|da|k)?sh\b|iex\b|(?:python3?|perl)(?: -)?(?=['\"`)]|$))"
+SHELL = (
+    r"(?:sudo (?:-\w{1,3} ){0,3})?(?:/(?:usr/)?bin/)?(?:(?:ba|z|da|k)?sh\b|iex\b|(?:python3?|perl)(?: -)?(?=['\"`)]|$))"
+)

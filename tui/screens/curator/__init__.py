@@ -1,1 +1,1 @@
-"""Screen 7: the curator, as a frame around four lists."""
+"""Screen 8: the curator, as a frame around four lists."""

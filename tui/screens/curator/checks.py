@@ -9,7 +9,7 @@ from textual.binding import Binding, BindingType
 
 from trimtab.core.actions.survey import Need, Survey, Topic
 from trimtab.core.domain.snapshot import Snapshot
-from trimtab.core.skills.checks import Finding, check_skills
+from trimtab.core.skills.checks import Flaw, check_skills
 from trimtab.tui.present.curator import severity_cell
 from trimtab.tui.present.text import facts, line
 from trimtab.tui.screens.curator.gathered import GatheredPane
@@ -18,7 +18,7 @@ from trimtab.tui.widgets.row_list import Column
 _COLUMNS = (Column("Level", "medium"), Column("Skill", "x" * 24), Column("Finding", grows=True))
 
 
-class Checks(GatheredPane[Finding]):
+class Checks(GatheredPane[Flaw]):
     TITLE = "Checks"
     HELP = (
         "Invalid skills, name clashes, dead links, and descriptions that the index cuts or cannot tell apart. Advice "
@@ -30,7 +30,7 @@ class Checks(GatheredPane[Finding]):
         Binding("s", "visit", "Go to skill", tooltip="Go to this skill, to edit it"),
     ]
 
-    def gather(self, snapshot: Snapshot) -> Sequence[Finding]:
+    def gather(self, snapshot: Snapshot) -> Sequence[Flaw]:
         return check_skills([skill for skill in snapshot.skills if skill.live], snapshot.skills)
 
     def columns(self) -> Sequence[Column]:
@@ -39,13 +39,13 @@ class Checks(GatheredPane[Finding]):
     def caption(self) -> str:
         return "Findings"
 
-    def cells(self, row: Finding) -> Sequence[Text | str]:
+    def cells(self, row: Flaw) -> Sequence[Text | str]:
         return [severity_cell(row), line(row.skill.rpartition("/")[2]), line(row.message)]
 
-    def key(self, row: Finding) -> Hashable:
+    def key(self, row: Flaw) -> Hashable:
         return row
 
-    def describe(self, row: Finding, survey: Survey) -> tuple[str, Callable[[], RenderableType]]:
+    def describe(self, row: Flaw, survey: Survey) -> tuple[str, Callable[[], RenderableType]]:
         return row.rule, lambda: facts(("Where", f"{row.path}, line {row.line:,}"), ("What", row.message))
 
     def action_visit(self) -> None:

@@ -1,0 +1,158 @@
+"""`audit`, `scan`, and the set-up of `hook`."""
+
+import os
+import shlex
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+import typer
+
+from trimtab.cli.hook import answer
+from trimtab.cli.output import emit, show, tell
+from trimtab.cli.session import Json, Options, open_home, warn
+from trimtab.core.actions.auditing import conclude
+from trimtab.core.actions.decisions import dismiss_findings, load_decisions
+from trimtab.core.actions.scanning import DiskScanner
+from trimtab.core.actions.survey import audit_of, take_survey
+from trimtab.core.actions.workspace import Workspace
+from trimtab.core.domain.errors import TrimtabError, Unreadable
+from trimtab.core.domain.findings import Finding, Severity
+from trimtab.core.hosts.registry import kind_for
+from trimtab.core.safety.display import excerpt
+from trimtab.tui.present.findings import findings_view
+from trimtab.tui.present.text import safe
+
+Dismiss = Annotated[
+    list[str] | None, typer.Option("--dismiss", metavar="ID", help="Stop reporting this finding, for that content.")
+]
+Recall = Annotated[list[str] | None, typer.Option("--undismiss", metavar="ID", help="Report it again.")]
+Every = Annotated[bool, typer.Option("--all", help="List the dismissed findings too.")]
+Least = Annotated[Severity, typer.Option("--level", case_sensitive=False, help="The lowest severity to list.")]
+
+
+def audit(
+    context: typer.Context,
+    level: Least = Severity.LOW,
+    quiet: Annotated[
+        bool, typer.Option("--quiet", "-q", help="Print nothing unless there is a finding to list.")
+    ] = False,
+    every: Every = False,
+    dismiss: Dismiss = None,
+    undismiss: Recall = None,
+    as_json: Json = False,
+) -> None:
+    """Check memory and skills, and leave each remedy in the inbox. Exits 1 on a high finding.
+
+    Example, for cron: trimtab audit --level medium --quiet
+    """
+    workspace = open_home(context)
+    survey = take_survey(workspace)
+    warn(survey.problems)
+    alerts = audit_of(workspace, survey, DiskScanner(), dismissed=True)
+    dismissed = _decide(workspace, [alert.finding for alert in alerts], dismiss, undismiss)
+    standing = [alert for alert in alerts if alert.finding.id not in dismissed]
+    remedies = {} if workspace.read_only else conclude(workspace, survey.snapshot, standing, survey.trim)
+    listed = [alert for alert in (alerts if every else standing) if alert.finding.severity.rank <= level.rank]
+    rows = [
+        msgspec.structs.asdict(alert.finding)
+        | {"dismissed": alert.finding.id in dismissed, "proposal": remedies.get(alert.finding.id)}
+        | {"changes": [{"id": one.id, "summary": one.summary, "text": one.before or None} for one in alert.events]}
+        for alert in listed
+    ]
+    remarks = {
+        alert.finding.id: "\n".join(
+            [f"{one.id}  {excerpt(one.before, 100) or one.summary}" for one in alert.events]
+            + [f"Remedy: trimtab show {remedies.get(alert.finding.id)}"] * (alert.finding.id in remedies)
+        )
+        for alert in listed
+    }
+    if as_json:
+        emit({"findings": rows})
+    elif listed or not quiet:
+        _print([alert.finding for alert in listed], remarks, dismissed)
+    _exit([alert.finding for alert in standing])
+
+
+def scan(
+    context: typer.Context,
+    paths: Annotated[
+        list[Path] | None, typer.Argument(metavar="[PATH…]", help="Files or folders, instead of the home.")
+    ] = None,
+    level: Least = Severity.LOW,
+    every: Every = False,
+    dismiss: Dismiss = None,
+    undismiss: Recall = None,
+    as_json: Json = False,
+) -> None:
+    """Scan memory and skills for injections, dangerous commands and secrets. Exits 1 on a high finding."""
+    for missing in (path for path in paths or () if not path.exists()):
+        raise Unreadable(missing, "no such file or folder")
+    try:
+        workspace = open_home(context)
+    except TrimtabError:
+        if not paths or context.obj.home or dismiss or undismiss:
+            raise
+        found, dismissed = DiskScanner().paths(paths), frozenset[str]()  # a home is needed only for its dismissals
+    else:
+        found = DiskScanner().paths(paths) if paths else DiskScanner().home(workspace, workspace.snapshot())
+        dismissed = _decide(workspace, found, dismiss, undismiss)
+    listed = [one for one in found if one.severity.rank <= level.rank and (every or one.id not in dismissed)]
+    if as_json:
+        emit({"findings": [msgspec.structs.asdict(one) | {"dismissed": one.id in dismissed} for one in listed]})
+    else:
+        _print(listed, {}, dismissed)
+    _exit([one for one in found if one.id not in dismissed])
+
+
+def hook(
+    context: typer.Context,
+    config: Annotated[bool, typer.Option("--print-config", help="Print the config, whatever is on stdin.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Print the config that makes the agent ask Trimtab before each write.
+
+    Run by the agent, with a tool call on stdin, it refuses edits of pinned skills, secrets and high findings.
+    """
+    options: Options = context.obj
+    if not config and not sys.stdin.isatty() and (payload := sys.stdin.buffer.read()).strip():
+        answer(payload, options.home, options.host, options.profile, options.read_only)
+        return
+    home = open_home(context).host.home if options.demo else options.home
+    found = kind_for(options.host, home).hook(home, options.profile)
+    script = Path(sys.executable).with_name("trimtab")
+    program = [str(script)] if os.access(script, os.X_OK) else [sys.executable, "-P", "-m", "trimtab.cli"]
+    text = found.setup(command := shlex.join([*program, "--home", str(found.home), "hook"]))
+    if as_json:
+        emit({"command": command, "config": text}, reveal=True)
+    else:
+        print(text)
+
+
+def _decide(
+    workspace: Workspace, found: Sequence[Finding], dismiss: list[str] | None, undismiss: list[str] | None
+) -> frozenset[str]:
+    """Carry out --dismiss and --undismiss. Returns the ids that are dismissed now."""
+    decisions, faults = load_decisions(workspace)
+    warn(faults)
+    for ids, known, state in ((dismiss, {one.id for one in found}, True), (undismiss, decisions.dismissed, False)):
+        if unknown := [one for one in ids or () if one.lower() not in known]:
+            raise TrimtabError(f"There is no {'' if state else 'dismissed '}finding {unknown[0]!r}.")
+        if ids:
+            dismiss_findings(workspace, map(str.lower, ids), state)
+    return load_decisions(workspace)[0].dismissed
+
+
+def _print(findings: Sequence[Finding], remarks: dict[str, str], dismissed: frozenset[str]) -> None:
+    tally = ", ".join(f"{n:,} {one}" for one in Severity if (n := sum(finding.severity is one for finding in findings)))
+    view = findings_view(findings, remarks | dict.fromkeys(dismissed, "Dismissed."))
+    show(*([view, ""] if findings else []), safe(f"{tally}." if findings else "Nothing found."))
+    if findings and sys.stdout.isatty():
+        tell("To stop hearing of one, give its id to --dismiss.")
+
+
+def _exit(findings: Sequence[Finding]) -> None:
+    if any(one.severity is Severity.HIGH for one in findings):
+        raise typer.Exit(1)

@@ -1,0 +1,126 @@
+"""`trimtab history …`."""
+
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+from trimtab.cli import documents
+from trimtab.cli.approval import can_ask, require_consent
+from trimtab.cli.output import emit, show, show_table, tell
+from trimtab.cli.session import Id, Json, Yes, open_home, warn
+from trimtab.core.actions.record import forgetting
+from trimtab.core.actions.record.events import Event, Record, timeline
+from trimtab.core.actions.record.manifest import current_at
+from trimtab.core.actions.record.reverting import stands
+from trimtab.core.domain.change import Change
+from trimtab.core.domain.errors import TrimtabError
+from trimtab.core.safety.display import excerpt
+from trimtab.core.safety.secrets import mask
+from trimtab.core.text.words import count, fold
+from trimtab.tui.present.previews import OUTCOME_TONES
+from trimtab.tui.present.record import actor, trends, versions_view
+from trimtab.tui.present.text import line, safe, since
+
+app = typer.Typer()
+
+
+class By(StrEnum):
+    TRIMTAB = "trimtab"
+    AGENT = "agent"
+
+
+@app.callback(invoke_without_command=True)
+def history(
+    context: typer.Context,
+    by: Annotated[
+        By | None, typer.Option(case_sensitive=False, help="Just Trimtab's changes, or just the others.")
+    ] = None,
+    search: Annotated[
+        str, typer.Option(metavar="TEXT", help="Just those about this skill or entry.", show_default=False)
+    ] = "",
+    as_json: Json = False,
+) -> None:
+    """List the changes, the agent's and Trimtab's, newest first."""
+    if context.invoked_subcommand:
+        return
+    workspace = open_home(context)
+    past, record, snapshot = workspace.history(), Record(workspace), workspace.snapshot()
+    warn(past.problems)
+    both = timeline(() if by is By.TRIMTAB else record.events, () if by is By.AGENT else past.changes)
+    found = [one for one in both if not search or fold(search) in fold(_words(one))]
+    if as_json:
+        emit(
+            [
+                documents.change(one)
+                if isinstance(one, Change)
+                else documents.event(one, stands(workspace, snapshot, one))
+                for one in found
+            ]
+        )
+        return
+    rows = (
+        (
+            one.id,
+            since(one.at, snapshot.taken),
+            safe(one.outcome, OUTCOME_TONES.get(one.outcome, "bad"))
+            if isinstance(one, Change)
+            else safe(f"by {actor(one)}", "accent"),
+            line(one.summary),
+        )
+        for one in found
+    )
+    if found and not search:
+        show(trends(record, snapshot), "")
+    show_table(("ID", "When", "Status", "Summary*"), rows, "No such change has been seen in this home.")
+
+
+@app.command()
+def forget(context: typer.Context, identity: Id, yes: Yes = False, as_json: Json = False) -> None:
+    """Erase the secrets in a change, or a removed entry, from all that Trimtab has stored.
+
+    This cannot be undone, and nor can that change afterwards.
+    """
+    workspace = open_home(context)
+    values = forgetting.secrets_of(workspace, workspace.snapshot(), identity)
+    if can_ask(as_json):
+        require_consent(
+            yes, as_json, f"Erase {count(len(values), 'secret')} for good? {identity} can then not be undone."
+        )
+    copies = forgetting.forget(workspace, values)
+    tell(f"Erased {count(len(values), 'secret')} from {count(copies, 'copy', 'copies')}. {forgetting.ELSEWHERE}")
+    if as_json:
+        emit({"id": identity, "secrets": len(values), "copies": copies})
+
+
+@app.command()
+def conversation(
+    context: typer.Context,
+    identity: Annotated[str | None, typer.Argument(metavar="[ID]", help="Its id, or the start of it.")] = None,
+    as_json: Json = False,
+) -> None:
+    """List the conversations, or show which skill versions were current when one began."""
+    workspace = open_home(context)
+    known = workspace.host.transcripts.conversations()
+    if identity is None and as_json:
+        emit(known)
+    elif identity is None:
+        rows = ((one.id, since(one.started, workspace.clock()), excerpt(one.title, 100)) for one in known)
+        show_table(("ID", "Began", "Title*"), rows, "The agent has stored no conversation here.")
+    else:
+        found = [one for one in known if one.id == identity] or [one for one in known if one.id.startswith(identity)]
+        if len(found) != 1:
+            raise TrimtabError(
+                f"{len(found) or 'No'} conversations match {identity!r}. See `trimtab history conversation`."
+            )
+        current = current_at(workspace, Record(workspace), found[0].started)
+        if as_json:
+            emit({"id": found[0].id, "title": found[0].title, "started": found[0].started, "skills": current})
+        else:
+            show(line(f"{found[0].id}  {found[0].title}", "strong"), versions_view(current))
+
+
+def _words(one: Change | Event) -> str:
+    if isinstance(one, Event):
+        return f"{one.summary} {one.path} {mask(one.before)} {mask(one.after)}"
+    return " ".join([one.summary, *(step.path for step in one.steps)])

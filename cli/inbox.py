@@ -1,0 +1,174 @@
+"""`inbox`, `apply` and `reject`."""
+
+import re
+from typing import Annotated
+
+import typer
+
+from trimtab.cli.approval import Offer, require_consent, roomy
+from trimtab.cli.documents import Document, time
+from trimtab.cli.output import emit, show, show_table, tell
+from trimtab.cli.session import Json, MakeRoom, Override, Reveal, Yes, open_home
+from trimtab.core.actions import waiting as queue
+from trimtab.core.actions.bulk import apply_each, misfit, preview_together
+from trimtab.core.actions.undoing import dismiss
+from trimtab.core.actions.waiting import Waiting, find_waiting, proposal_of, suggestion, waiting
+from trimtab.core.actions.workspace import Workspace
+from trimtab.core.domain.change import Change, Outcome
+from trimtab.core.domain.errors import TrimtabError
+from trimtab.core.domain.snapshot import Snapshot
+from trimtab.tui.external_editor import ScratchFile
+from trimtab.tui.present.previews import STATUS_TONES, preview_view
+from trimtab.tui.present.text import line, safe, since
+
+Ids = Annotated[list[str] | None, typer.Argument(metavar="ID…", show_default=False)]
+
+
+def inbox(context: typer.Context, as_json: Json = False) -> None:
+    """List what waits for a decision: Trimtab's proposals, and the agent's staged writes."""
+    workspace = open_home(context)
+    snapshot = workspace.snapshot()
+    found = waiting(workspace, snapshot)
+    if as_json:
+        emit([row for one in found for row in _rows(one)])
+        return
+    rows = (
+        (
+            one.id,
+            safe(one.status, STATUS_TONES[one.status]),
+            since(one.created, snapshot.taken),
+            one.origin if one.records else one.source,
+            line(one.summary) + safe(f"  ×{len(one.records)}" * bool(one.repeats), "accent"),
+        )
+        for one in found
+    )
+    empty = "The inbox is empty. Try `trimtab memory trim` or `trimtab skills overlaps`."
+    show_table(("ID", "Status", "Age", "From", "Summary*"), rows, empty)
+    if why := misfit([one for one in found if one.status == "ready" and one.records], snapshot):
+        tell(f"Of the agent's writes that are ready: {why}")
+
+
+def apply(
+    context: typer.Context,
+    identities: Ids = None,
+    ready: Annotated[bool, typer.Option("--all", help="Every one that is ready.")] = False,
+    only: Annotated[str | None, typer.Option(metavar="N,…", help="Just these items. The others are dropped.")] = None,
+    edit: Annotated[bool, typer.Option("--edit", help="Edit its text in $EDITOR first.")] = False,
+    make_room: MakeRoom = False,
+    override: Override = "",
+    yes: Yes = False,
+    reveal: Reveal = False,
+    as_json: Json = False,
+) -> None:
+    """Apply waiting proposals. Each becomes a change of its own.
+
+    Example: trimtab apply 3f9c21ab --only 2,5
+    """
+    if only is not None and not re.fullmatch(r"[\s,]*\d{1,9}(?:[\s,]+\d{1,9})*[\s,]*", only):
+        raise typer.BadParameter("expected item numbers with commas between them", param_hint="--only")
+    if ready == bool(identities):
+        raise typer.BadParameter("give some ids, or --all, but not both")
+    single = len(identities or ()) == 1
+    if not single and (only or edit or make_room or override):
+        raise typer.BadParameter("--only, --edit, --make-room and --override take one id")
+    workspace = open_home(context)
+    snapshot = workspace.snapshot()
+    chosen = _chosen(workspace, snapshot, identities, "ready")
+    if not single:
+        _apply_many(workspace, snapshot, chosen, yes, reveal, as_json)
+        return
+    proposal = suggestion(workspace, snapshot, chosen[0]) if edit else proposal_of(chosen[0])
+    if only is not None:
+        proposal = proposal.only(set(map(int, re.findall(r"\d+", only))))
+    scratches = []
+    if edit:
+        from trimtab.core.actions.adjusting import passages, reworded  # brings the trim rules
+
+        for passage in passages(proposal):
+            scratches.append(scratch := ScratchFile(passage.file or "entry.md", passage.text))
+            proposal = reworded(proposal, passage, scratch.edit())
+        snapshot = workspace.snapshot()
+    try:
+        Offer(workspace, roomy(workspace, snapshot, proposal, make_room), snapshot, as_json, reveal, override).decide(
+            yes
+        )
+    except TrimtabError:
+        for scratch in scratches:
+            tell(f"Your text is in {scratch.path}.")
+        raise
+    for scratch in scratches:
+        scratch.discard()
+
+
+def reject(
+    context: typer.Context,
+    identities: Ids = None,
+    outdated: Annotated[bool, typer.Option("--outdated", help="Every one that is outdated.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Discard waiting proposals, or dismiss a change that needs attention.
+
+    Rejecting one of the agent's writes can be undone. To stop a verdict from being proposed again, use
+    `memory trim --set`.
+    """
+    if outdated == bool(identities):
+        raise typer.BadParameter("give some ids, or --outdated, but not both")
+    workspace = open_home(context)
+    snapshot, wanted = workspace.snapshot(), [identity.strip().lower() for identity in identities or ()]
+    interrupted = [c.id for c in workspace.history().changes if c.outcome is Outcome.NEEDS_ATTENTION and c.id in wanted]
+    chosen = _chosen(
+        workspace, snapshot, [one for one in wanted if one not in interrupted] if wanted else None, "outdated"
+    )
+    for one in (one for one in chosen if one.records):
+        proposal_of(one)  # an unreadable record stops the command before any other is cleared
+    done = []
+    for identity in interrupted:
+        dismiss(workspace, identity)
+        done.append({"id": identity, "status": "dismissed"})
+    for one in chosen:
+        queue.reject(workspace, snapshot, one)
+        done.append({"id": one.id, "status": "rejected"})
+    tell("\n".join(f"{row['status'].capitalize()} {row['id']}." for row in done) or "Nothing is outdated.")
+    if as_json:
+        emit(done[0] if len(wanted) == 1 else done)
+
+
+def _chosen(workspace: Workspace, snapshot: Snapshot, identities: list[str] | None, status: str) -> list[Waiting]:
+    """Those with these ids, each once and the oldest first. With None, all that have this status."""
+    if identities is None:
+        return [one for one in waiting(workspace, snapshot) if one.status == status]
+    found = {one.id: one for one in (find_waiting(workspace, snapshot, identity) for identity in identities)}
+    return sorted(found.values(), key=lambda one: one.created)
+
+
+def _apply_many(
+    workspace: Workspace, snapshot: Snapshot, chosen: list[Waiting], yes: bool, reveal: bool, as_json: bool
+) -> None:
+    if (shown := preview_together(chosen, snapshot)).objections:
+        raise shown.refusal()
+    if not as_json:
+        show(preview_view(shown, reveal) if chosen else safe("Nothing is ready."))
+    if chosen:
+        require_consent(yes, as_json, f"Apply these {len(chosen):,}?")
+    results = []
+    for one, result in apply_each(workspace, chosen):
+        applied = isinstance(result, Change)
+        tell(f"Applied {one.id}." if applied else f"Not applied: {one.id}. {result}")
+        results.append({"id": one.id, "applied": applied, "error": None if applied else str(result)})
+    if as_json:
+        emit(results)
+    if not all(row["applied"] for row in results):
+        raise typer.Exit(1)
+
+
+def _rows(one: Waiting) -> list[Document]:
+    row = {"source": one.source, "summary": one.summary, "status": one.status}
+    reasons = {"objections": list(map(str, one.preview.objections)) if one.preview else [one.summary]}
+    first = {"id": one.id, **row, "origin": one.origin, "created": time(one.created), **reasons, "repeat_of": None}
+    return [
+        first,
+        *(
+            first | {"id": r.id, "origin": r.origin, "created": time(r.created), "repeat_of": one.id}
+            for r in one.records[1:]
+        ),
+    ]

@@ -1,0 +1,73 @@
+"""Several waiting proposals at once. Each becomes a change of its own, so that each can be undone alone."""
+
+from collections.abc import Iterator, Sequence
+
+from trimtab.core.actions.applying import apply
+from trimtab.core.actions.gate.ruling import Objection
+from trimtab.core.actions.preview import Preview, Resize
+from trimtab.core.actions.staged import propose_staged
+from trimtab.core.actions.summary import path_of
+from trimtab.core.actions.waiting import Waiting, proposal_of
+from trimtab.core.actions.workspace import Workspace
+from trimtab.core.domain.change import Change
+from trimtab.core.domain.errors import TrimtabError
+from trimtab.core.domain.snapshot import Snapshot
+from trimtab.core.text.words import count
+
+
+def sizes_together(chosen: Sequence[Waiting], snapshot: Snapshot) -> list[Resize]:
+    sizes = [size for one in chosen if one.preview for size in one.preview.sizes]
+    grown = {
+        file: [size.after - (size.file.chars or 0) for size in sizes if size.file.target is file.target]
+        for file in snapshot.memory
+    }
+    return [Resize(file, (file.chars or 0) + sum(deltas)) for file, deltas in grown.items() if deltas]
+
+
+def misfit(chosen: Sequence[Waiting], snapshot: Snapshot) -> str | None:
+    """Why these do not fit their caps together."""
+    for size in sizes_together(chosen, snapshot):
+        if size.after > max(size.file.budget.limit, size.file.chars or 0):
+            alone = (
+                "Each fits, but together"
+                if not any(one.preview and one.preview.overflow for one in chosen)
+                else "Together"
+            )
+            return f"{alone} they put {size.file.name} {size.after - size.file.budget.limit:,} over its cap."
+    return None
+
+
+def preview_together(chosen: Sequence[Waiting], snapshot: Snapshot) -> Preview:
+    """The whole of each preview, one after another."""
+    previews = [one.preview for one in chosen if one.preview]
+    objections = [
+        Objection(None, f"{one.id} is {one.status}: {one.preview.objections[0] if one.preview else one.summary}")
+        for one in chosen
+        if one.status != "ready" and not (one.preview and one.preview.lacks_only_room)
+    ]
+    objections += [Objection(None, why)] if (why := misfit(chosen, snapshot)) else []
+    return Preview(
+        count(len(chosen), "proposal"),
+        tuple(objections),
+        sizes=tuple(sizes_together(chosen, snapshot)),
+        parts=tuple(previews),
+    )
+
+
+def apply_each(workspace: Workspace, chosen: Sequence[Waiting]) -> Iterator[tuple[Waiting, Change | TrimtabError]]:
+    """Those that free room go first. One that fails does not stop the rest."""
+    touched: set[str | None] = set()
+
+    def grows(one: Waiting) -> bool:
+        return any(size.after > (size.file.chars or 0) for size in (one.preview.sizes if one.preview else ()))
+
+    for one in sorted(chosen, key=grows):
+        try:
+            proposal = proposal_of(one)
+            skills = {path_of(item.intent) for item in proposal.acting} - {None}
+            if one.records and skills & touched:  # the same patch, on the file as the one before left it
+                proposal = propose_staged(workspace, workspace.snapshot(), one.id, one.records)
+            yield one, apply(workspace, proposal)
+            touched |= skills
+        except TrimtabError as error:
+            yield one, error

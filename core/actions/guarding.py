@@ -1,0 +1,78 @@
+"""Answer the agent's hook: refuse an edit of a pinned skill, a secret, or a high finding."""
+
+import json
+import os
+from contextlib import suppress
+from datetime import UTC, datetime
+from pathlib import Path
+
+from trimtab.core.domain.findings import Finding, Severity
+from trimtab.core.domain.hook import Hook
+from trimtab.core.domain.staged import Act, EntryWrite, SkillWrite
+from trimtab.core.safety.scanner import SECRET, added_findings
+from trimtab.core.text.files import plain, read_text
+
+LOG = "hook.log"
+_MAX_LOG_BYTES = 256 * 1024
+
+
+def refusal(hook: Hook, payload: bytes, failures: list[str]) -> str | None:
+    """A check that fails is added to `failures`, and the others still count."""
+    for write in hook.writes(payload):
+        for check in (_pin, _content):
+            try:
+                if reason := check(hook, write):
+                    return reason
+            except Exception as error:  # noqa: BLE001  whatever went wrong, the agent must not be stuck on it
+                failures.append(f"{type(error).__name__}: {error}")
+    return None
+
+
+def log_failure(hook: Hook, message: str) -> None:
+    """Only the latest failures are kept."""
+    from trimtab.core.journal.disk import Disk
+    from trimtab.core.safety.display import shown
+
+    disk, folder = Disk(hook.home), hook.home / hook.state_folder
+    disk.check_owner()
+    disk.make_folder(folder, 0o700)
+    if not (folder / ".gitignore").exists():
+        disk.write(folder / ".gitignore", b"*\n", 0o600)
+    line = f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ} let a call through: {' '.join(shown(message).split())[:500]}\n"
+    earlier = (folder / LOG).read_bytes() if os.path.isfile(folder / LOG) else b""
+    disk.write(folder / LOG, (earlier + line.encode())[-_MAX_LOG_BYTES:], 0o600, durably=False)
+
+
+def _pin(hook: Hook, write: EntryWrite | SkillWrite) -> str | None:
+    if isinstance(write, SkillWrite) and write.act is not Act.CREATE and hook.is_pinned(write.skill):
+        return (
+            f"The user has pinned the skill '{write.skill}', which locks it. Do not change it by other means. "
+            "Tell the user what you would change, so that they can make the edit or unpin it."
+        )
+    return None
+
+
+def _content(hook: Hook, write: EntryWrite | SkillWrite) -> str | None:
+    found = _high(write.old if write.act is Act.PATCH else "", write.text)
+    if found and isinstance(write, SkillWrite) and (before := plain(hook.text_of(write.skill, write.file))):
+        if write.act is Act.REPLACE:
+            found = _high(before, write.text)
+        elif write.act is Act.PATCH and write.old in before:
+            found = _high(before, before.replace(write.old, write.text))
+    dismissed = _dismissed(hook.home / hook.state_folder) if found else []
+    if (one := next((one for one in found if one.id not in dismissed), None)) is None:
+        return None
+    if one.rule == SECRET:
+        return f"Not saved: this holds a secret (“{one.text}”). Leave the value out, and say only where it is kept."
+    advice = "Take that part out and try again. If it is needed, ask the user to add it."
+    return f"Not saved ({one.rule}): “{one.text}”. {one.message} {advice}"
+
+
+def _high(before: str, after: str) -> list[Finding]:
+    return [one for one in added_findings(before, after, "") if one.severity is Severity.HIGH]
+
+
+def _dismissed(state: Path) -> list[str]:
+    with suppress(ValueError):
+        return list(json.loads(read_text(state / "decisions.json") or "{}").get("dismissed", []))
+    return []

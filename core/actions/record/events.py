@@ -1,0 +1,225 @@
+"""The agent's changes, entry by entry and skill by skill, out of the versions that have been seen."""
+
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from enum import StrEnum
+from functools import cached_property, lru_cache
+from pathlib import PurePosixPath
+
+from msgspec import Struct
+from msgspec.structs import replace
+from rapidfuzz import fuzz, process
+
+from trimtab.core.actions.workspace import Workspace
+from trimtab.core.domain.change import Change
+from trimtab.core.domain.curator import LedgerRow
+from trimtab.core.domain.errors import Unreadable
+from trimtab.core.domain.memory import Target
+from trimtab.core.domain.skills import SKILL_FILE
+from trimtab.core.domain.steps import FileState, PutFile
+from trimtab.core.journal.state import StateFolder
+from trimtab.core.journal.versions import Known, Sighting, Version, advance, same
+from trimtab.core.memory.document import MemoryDocument
+from trimtab.core.safety.display import excerpt
+from trimtab.core.text.files import decode, digest
+
+_REWORDED = 60  # similarity, of 100, above which a new entry is an old one in other words
+_MAX_PAIRED = 200
+
+
+class Happening(StrEnum):
+    ADDED = "added"
+    REWORDED = "reworded"
+    REMOVED = "removed"
+    CREATED = "created"
+    CHANGED = "changed"
+    GONE = "took away"
+
+
+class Event(Struct, frozen=True):
+    """Something that was not Trimtab's doing. It happened between `since` and `seen`, probably `at`.
+
+    For an entry, `path` is its file, and for a skill its folder. Both are relative to the home.
+    """
+
+    id: str
+    at: datetime
+    since: datetime
+    seen: datetime
+    what: Happening
+    path: str
+    target: Target | None = None
+    before: str = ""
+    after: str = ""
+    among: int = 0  # how many entries, or skills, there were before
+    steps: tuple[PutFile, ...] = ()
+    ledger: LedgerRow | None = None
+
+    @property
+    def name(self) -> str:
+        return self.path.rpartition("/")[2]
+
+    @property
+    def summary(self) -> str:
+        if self.target is None:
+            return f"{self.what.capitalize()} the skill {self.name}"
+        joint = {Happening.ADDED: "to", Happening.REMOVED: "from"}.get(self.what, "in")
+        return f"{self.what.capitalize()} {joint} {self.name}: “{excerpt(self.after or self.before)}”"
+
+
+class Age(Struct, frozen=True):
+    since: datetime
+    at_least: bool  # it was there when the record began
+
+
+class Record:
+    def __init__(self, workspace: Workspace, sightings: Sequence[Sighting] | None = None) -> None:
+        self._workspace, self._targets = workspace, workspace.host.memory_paths
+        try:
+            self.sightings = workspace.versions.read() if sightings is None else sightings
+        except Unreadable:
+            self.sightings = []  # looking reports it
+
+    @cached_property
+    def events(self) -> list[Event]:
+        """Oldest first, with what only the host's own ledger has."""
+        found, known = list[Event](), Known()
+        for n, sighting in enumerate(self.sightings):
+            if n and not sighting.changes:
+                found += self._between(
+                    known, sighting, self.sightings[n - 1].at, n if sighting.at == self.sightings[n - 1].at else 0
+                )
+            advance(known, sighting)
+        return sorted(self._with_ledger(found), key=lambda event: event.at)
+
+    @cached_property
+    def ages(self) -> dict[str, Age]:
+        """By `age_key`. An entry that goes and comes back keeps its age."""
+        ages: dict[str, Age] = {}
+        for n, _, sighting, document in self._memory():
+            for key in map(age_key, document.entries):
+                ages.setdefault(key, Age(sighting.ages.get(key, sighting.at), n == 0))
+        return ages
+
+    def first_seen(self) -> dict[str, datetime]:
+        latest = {target: document for _, target, _, document in self._memory()}
+        return {key: self.ages[key].since for document in latest.values() for key in map(age_key, document.entries)}
+
+    def trend(self, target: Target) -> list[tuple[datetime, int]]:
+        points = [(sighting.at, document.chars) for _, which, sighting, document in self._memory() if which is target]
+        return [
+            point
+            for point, earlier in zip(points, [None, *points], strict=False)
+            if not earlier or earlier[1] != point[1]
+        ]
+
+    def _memory(self) -> Iterator[tuple[int, Target, Sighting, MemoryDocument]]:
+        for n, sighting in enumerate(self.sightings):
+            for path, target in self._targets.items():
+                if path in sighting.files and (document := self._document(sighting.files[path])):
+                    yield n, target, sighting, document
+
+    def _document(self, version: Version | None) -> MemoryDocument | None:
+        return _parsed(self._workspace.state, version.blob) if version else MemoryDocument("")
+
+    def _between(self, known: Known, sighting: Sighting, since: datetime, order: int) -> Iterator[Event]:
+        """`order` tells apart sightings that have the same time."""
+        changed = {path: new for path, new in sighting.files.items() if not same(new, known.get(path))}
+        folders: dict[str, list[str]] = {}
+        for path in changed:
+            skills = (
+                str(above)
+                for above in PurePosixPath(path).parents
+                if f"{above}/{SKILL_FILE}" in known or f"{above}/{SKILL_FILE}" in changed
+            )
+            if subject := path if path in self._targets else next(skills, None):
+                folders.setdefault(subject, []).append(path)
+        for subject, paths in folders.items():
+            times = [new.written for path in paths if (new := changed[path]) and new.written]
+            at = max((time for time in times if since <= time <= sighting.at), default=sighting.at)
+            event = Event("", at, since, sighting.at, Happening.CHANGED, subject)
+            if target := self._targets.get(subject):
+                events = list(self._of_entries(replace(event, target=target), known.get(subject), changed[subject]))
+            else:
+                steps = tuple(PutFile(path, _state(known.get(path)), _state(changed[path])) for path in paths)
+                among = (
+                    sum(path.endswith(f"/{SKILL_FILE}") for path in known)
+                    if _what(subject, steps) is Happening.GONE
+                    else 0
+                )
+                events = [replace(event, what=_what(subject, steps), steps=steps, among=among)]
+            for n, one in enumerate(events):
+                yield replace(one, id=digest(f"{sighting.at} {subject} {n} {order}".encode())[:8])
+
+    def _of_entries(self, event: Event, was: Version | None, now: Version | None) -> Iterator[Event]:
+        old, new = self._document(was), self._document(now)
+        if old is None or new is None:
+            return
+        event = replace(event, among=len(old.entries))
+        kept = set(old.entries) & set(new.entries)
+        gone, come = ([entry for entry in document.entries if entry not in kept] for document in (old, new))
+        for entry in gone:
+            near = process.extractOne(entry, come[:_MAX_PAIRED], scorer=fuzz.token_set_ratio, score_cutoff=_REWORDED)
+            yield replace(
+                event,
+                what=Happening.REWORDED if near else Happening.REMOVED,
+                before=entry,
+                after=come.pop(near[2]) if near else "",
+            )
+        yield from (replace(event, what=Happening.ADDED, after=entry) for entry in come)
+
+    def _with_ledger(self, events: list[Event]) -> list[Event]:
+        """A row that led to a version which we saw names its source. Any other row is an event of its own."""
+        rows = self._workspace.host.past().ledger()
+        by_result = {
+            (step.path, step.after and step.after.blob): n for n, event in enumerate(events) for step in event.steps
+        }
+        for row in rows:
+            seen = next(
+                (
+                    by_result[key]
+                    for step in row.steps
+                    if (key := (step.path, step.after and step.after.blob)) in by_result
+                ),
+                None,
+            )
+            if seen is not None and events[seen].since <= row.at <= events[seen].seen:
+                events[seen] = replace(events[seen], ledger=row)
+                continue
+            folder = f"{self._workspace.host.skills_folder}/{row.skill}"
+            if row.steps:
+                above = PurePosixPath(row.steps[0].path).parents
+                folder = str(next((one for one in above if one.name == row.skill.rpartition("/")[2]), above[0]))
+            events.append(
+                Event(row.id, row.at, row.at, row.at, _what(folder, row.steps), folder, steps=row.steps, ledger=row)
+            )
+        return events
+
+
+def timeline(events: Sequence[Event], changes: Sequence[Change]) -> list[Change | Event]:
+    """Newest first."""
+    both: list[Change | Event] = [*events, *changes]
+    return sorted(both, key=lambda one: one.at)[::-1]
+
+
+def age_key(entry: str) -> str:
+    return digest(entry.encode())[:12]
+
+
+def _state(version: Version | None) -> FileState | None:
+    return version.state if version else None
+
+
+def _what(folder: str, steps: Sequence[PutFile]) -> Happening:
+    own = next((step for step in steps if step.path == f"{folder}/{SKILL_FILE}"), None)
+    if own is None or (own.before and own.after):
+        return Happening.CHANGED
+    return Happening.CREATED if own.after else Happening.GONE
+
+
+@lru_cache(maxsize=4096)
+def _parsed(state: StateFolder, blob: str) -> MemoryDocument | None:
+    try:
+        return MemoryDocument(decode(state.blob(blob), blob))
+    except Unreadable:
+        return None

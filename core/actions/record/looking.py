@@ -1,0 +1,50 @@
+"""Record the versions that are on disk now, and let old ones go."""
+
+from contextlib import suppress
+from datetime import timedelta
+
+from trimtab.core.actions.record.events import Record
+from trimtab.core.actions.workspace import Workspace
+from trimtab.core.domain.errors import Refused, TrimtabError
+from trimtab.core.domain.snapshot import Problem
+from trimtab.core.journal.versions import Known, advance, same
+from trimtab.core.text.files import MAX_TEXT_BYTES, MEGABYTE
+
+_PATIENCE = 0.5  # seconds: whoever holds Trimtab's lock, the next look sees as much
+
+
+def look(workspace: Workspace) -> list[Problem]:
+    """Read-only, or on a home that is not ours to write, nothing is recorded."""
+    host, versions = workspace.host, workspace.versions
+    if workspace.read_only:
+        return []
+    try:
+        files = host.learned_files()
+        if (versions.is_current(files) and _expired(workspace) < 2) or not (files or versions.read()):
+            return []
+        with suppress(Refused), workspace.state.writing(_PATIENCE):
+            if not (history := workspace.history()).unfinished:
+                versions.note(host.learned_files(), history.changes, host.is_learned, workspace.clock())
+                if (count := _expired(workspace)) > 1:
+                    versions.fold(count, Record(workspace, versions.read()[:count]).first_seen())
+    except (TrimtabError, OSError) as error:
+        return [Problem(host.state_folder, f"versions are not being recorded: {error}")]
+    return []
+
+
+def _expired(workspace: Workspace) -> int:
+    """How many of the first sightings are past their time, or keep more than there is room for."""
+    settings, sightings, known = workspace.settings(), workspace.versions.read(), Known()
+    displaced = []
+    for sighting in sightings:
+        gone = (
+            known[path] for path, version in sighting.files.items() if path in known and not same(version, known[path])
+        )
+        displaced.append(sum(one.stamp[0] for one in gone if one.stamp and one.stamp[0] <= MAX_TEXT_BYTES))
+        advance(known, sighting)
+    limit, kept = workspace.clock() - timedelta(days=settings.retention_days), sum(displaced)
+    for count, (sighting, size) in enumerate(zip(sightings, displaced, strict=True)):
+        if count and sighting.at >= limit and kept <= settings.retention_megabytes * MEGABYTE:
+            return count
+        kept -= size
+    return len(sightings)

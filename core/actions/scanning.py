@@ -1,0 +1,105 @@
+"""Scan what is already on disk."""
+
+import stat
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+
+from trimtab.core.actions.workspace import Workspace
+from trimtab.core.domain.errors import Unreadable
+from trimtab.core.domain.findings import Finding, Severity
+from trimtab.core.domain.memory import MemoryFile
+from trimtab.core.domain.snapshot import Snapshot
+from trimtab.core.memory import bank
+from trimtab.core.safety.display import excerpt
+from trimtab.core.safety.scanner import finding_id, findings
+from trimtab.core.skills.package import list_files
+from trimtab.core.text.files import MAX_TEXT_BYTES, plain, read_bytes
+
+_SNIFFED = 1024  # bytes in which a NUL marks a file as not text
+
+
+class DiskScanner:
+    """Reads again only the files that have changed. `pulse` is called before each, and may raise to stop the scan."""
+
+    def __init__(self, pulse: Callable[[], None] = lambda: None) -> None:
+        self._pulse = pulse
+        self._known: dict[tuple[str, Path], tuple[object, list[Finding]]] = {}
+
+    def home(self, workspace: Workspace, snapshot: Snapshot) -> list[Finding]:
+        """Memory, the memory bank, and every file of every live skill. The worst come first."""
+        home = workspace.host.home
+        roots = [*(home / file.path for file in snapshot.memory), home / bank.FOLDER]
+        roots += [skill.folder for skill in snapshot.skills if skill.live]
+        found = self.paths([root for root in roots if root.exists()], home)
+        hidden = [one for file in snapshot.memory for one in _hidden(workspace, file)]
+        return sorted([*found, *hidden], key=lambda one: one.severity.rank)
+
+    def paths(self, roots: Iterable[Path], base: Path | None = None) -> list[Finding]:
+        """Paths under `base` are given relative to it. A link inside a folder is read only if it leads to a file."""
+        found: dict[str, list[Finding]] = {}
+        for root in roots:
+            try:
+                files = [root / name for name, _ in list_files(root)] if root.is_dir() else [root]
+            except Unreadable as error:
+                files, found[error.path] = [], [_unscanned(error.path, error.cause)]
+            for file in files:
+                shown = str(file).removeprefix(f"{base}/") if base else str(file)
+                found[shown] = self._file(file, shown)
+        return sorted((one for each in found.values() for one in each), key=lambda one: one.severity.rank)
+
+    def _file(self, file: Path, shown: str) -> list[Finding]:
+        try:
+            status = file.stat()
+        except OSError:
+            return []  # a broken link has no text
+        revision = (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+        if self._known.get((shown, file), (None,))[0] != revision:
+            self._pulse()
+            self._known[shown, file] = revision, _scan(file, shown) if stat.S_ISREG(status.st_mode) else []
+        return self._known[shown, file][1]
+
+
+def line_of(file: MemoryFile, entry: str) -> int:
+    source = plain(file.source)
+    start = f"\n{source}\n".find(f"\n{entry}\n")
+    return source.count("\n", 0, start if start >= 0 else max(source.find(entry), 0)) + 1
+
+
+def _scan(file: Path, shown: str) -> list[Finding]:
+    try:
+        with file.open("rb") as stream:
+            if b"\0" in stream.read(_SNIFFED) and file.suffix.lower() != ".md":
+                return []
+        data = read_bytes(file, MAX_TEXT_BYTES) or b""
+    except (Unreadable, OSError) as error:
+        return [_unscanned(shown, error.cause if isinstance(error, Unreadable) else str(error.strerror))]
+    text = data.decode(errors="replace")
+    unreadable = [_unscanned(shown, "not UTF-8 text")] if "\0" in text[:_SNIFFED] else []
+    return [*unreadable, *findings(text, shown)]
+
+
+def _unscanned(path: str, cause: str) -> Finding:
+    return Finding(
+        "not-scanned",
+        Severity.MEDIUM,
+        path,
+        None,
+        f"It could not be scanned: {cause}.",
+        finding_id("not-scanned", path),
+    )
+
+
+def _hidden(workspace: Workspace, file: MemoryFile) -> Iterator[Finding]:
+    """The host has a filter of its own, which also trips on harmless text."""
+    for entry in file.entries:
+        if why := workspace.host.blocked(entry):
+            message = f"The model never sees this entry: {why}."
+            yield Finding(
+                "hidden-by-host",
+                Severity.MEDIUM,
+                file.path,
+                line_of(file, entry),
+                message,
+                finding_id("hidden-by-host", entry),
+                excerpt(entry, 200),
+            )

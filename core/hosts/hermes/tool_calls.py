@@ -1,0 +1,75 @@
+"""The arguments of Hermes's `memory` and `skill_manage` tools: in a staged record, a hook's input or a transcript."""
+
+from typing import Any
+
+from trimtab.core.domain.memory import Target
+from trimtab.core.domain.staged import Act, EntryWrite, SkillWrite
+
+_SKILL_FILE = "SKILL.md"
+
+
+def writes_of(tool: str, arguments: object, background: bool = False) -> tuple[EntryWrite | SkillWrite, ...]:
+    """Raises ValueError, saying why, for a shape that Hermes is not known to write."""
+    return tuple(write_of(tool, one, background) for one in operations_of(arguments))
+
+
+def operations_of(arguments: object) -> list[dict[str, Any]]:
+    if not isinstance(arguments, dict):
+        raise ValueError("its payload is not a JSON object")
+    operations = arguments.get("operations")
+    if not operations and arguments.get("action") != "batch":
+        return [arguments]
+    if not operations or not isinstance(operations, list) or not all(isinstance(one, dict) for one in operations):
+        raise ValueError("its batch has no list of operations")
+    return [{"target": arguments.get("target"), "name": arguments.get("name")} | one for one in operations]
+
+
+def write_of(tool: str, fields: dict[str, Any], background: bool = False) -> EntryWrite | SkillWrite:
+    return _entry_write(fields) if tool == "memory" else _skill_write(fields, background)
+
+
+def _entry_write(fields: dict[str, Any]) -> EntryWrite:
+    action, target = fields.get("action"), fields.get("target") or Target.MEMORY
+    if action not in (Act.ADD, Act.REPLACE, Act.REMOVE, Act.PATCH) or target not in list(Target):
+        raise ValueError(f"the action {action!r} on {target!r} is not one that Trimtab knows")
+    text = _text(fields, "content", "new_text", needed=action in (Act.ADD, Act.REPLACE))
+    old = _text(fields, "old_text", "matched_entry", needed=action != Act.ADD)
+    if action != Act.PATCH:
+        text, old = text.strip(), old.strip()
+    return EntryWrite(Act(action), Target(target), text, old, _text(fields, "matched_entry"))
+
+
+def _skill_write(fields: dict[str, Any], background: bool) -> SkillWrite:
+    action, name = fields.get("action"), _text(fields, "name", needed=True).strip()
+    file = _text(fields, "file_path", needed=action in ("write_file", "remove_file")) or _SKILL_FILE
+    match action:
+        case "create":
+            path = "/".join(filter(None, (_text(fields, "category").strip(), name)))
+            return SkillWrite(Act.CREATE, path, _SKILL_FILE, _text(fields, "content", needed=True), by_agent=background)
+        case "patch" if fields.get("old_string") or not fields.get("content"):
+            if not isinstance(new := fields.get("new_string"), str):
+                raise ValueError("it has no new_string")
+            return SkillWrite(
+                Act.PATCH, name, file, new, _text(fields, "old_string", needed=True), bool(fields.get("replace_all"))
+            )
+        case "edit" | "patch":
+            return SkillWrite(
+                Act.REPLACE, name, _SKILL_FILE if action == "edit" else file, _text(fields, "content", needed=True)
+            )
+        case "write_file" if isinstance(fields.get("file_content"), str):
+            return SkillWrite(Act.REPLACE, name, file, fields["file_content"])
+        case "remove_file":
+            return SkillWrite(Act.REMOVE, name, file)
+        case "delete":
+            return SkillWrite(
+                Act.ARCHIVE if background or fields.get("absorbed_into") else Act.DELETE, name, _SKILL_FILE
+            )
+    raise ValueError(f"the action {action!r}, with these fields, is not one that Trimtab knows")
+
+
+def _text(fields: dict[str, Any], *names: str, needed: bool = False) -> str:
+    """The first of these fields that is set."""
+    value = next((fields[name] for name in names if fields.get(name) not in (None, "")), "")
+    if not isinstance(value, str) or (needed and not value.strip()):
+        raise ValueError(f"its {names[0]} is missing, or is not text")
+    return value

@@ -1,0 +1,88 @@
+"""Hermes's `pre_tool_call` hook. The agent waits for it, so this reads as little as it can."""
+
+import json
+import os
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+
+from trimtab.core.domain.staged import Act, EntryWrite, SkillWrite
+from trimtab.core.hosts.hermes import layout
+from trimtab.core.hosts.hermes.tool_calls import operations_of, write_of
+from trimtab.core.text.files import MAX_DATA_BYTES, parse_json, plain, read_text
+
+_SKILL_FILE = "SKILL.md"
+_MAX_DEPTH = 16
+
+
+class ToolHook:
+    state_folder = layout.STATE
+
+    def __init__(self, home: Path) -> None:
+        self.home = home
+
+    def writes(self, payload: bytes) -> Iterator[EntryWrite | SkillWrite]:
+        call = json.loads(payload)
+        if call.get("hook_event_name", "pre_tool_call") != "pre_tool_call" or call["tool_name"] not in layout.PENDING:
+            return
+        for fields in operations_of(call["tool_input"]):
+            try:
+                yield write_of(call["tool_name"], fields)
+            except ValueError:  # a shape that a later Hermes may accept must still not touch a pinned skill
+                if call["tool_name"] != "memory" and isinstance(fields.get("name"), str):
+                    yield SkillWrite(Act.PATCH, fields["name"], _SKILL_FILE)
+
+    def is_pinned(self, skill: str) -> bool:
+        """The tool goes by a skill's folder, and its pin by the name in its frontmatter."""
+        if not self._pinned:
+            return False
+        if self._pinned & {skill, skill.rpartition("/")[2]}:
+            return True
+        for folder in self._folders(skill):
+            name = re.search(r"^name:(.*)", plain(read_text(folder / _SKILL_FILE) or ""), re.MULTILINE)
+            if self._pinned & {
+                name and name[1].strip(" \t'\""),
+                folder.relative_to(self.home / layout.SKILLS).as_posix(),
+            }:
+                return True
+        return False
+
+    def text_of(self, skill: str, file: str) -> str:
+        folder = next(self._folders(skill), None)
+        inside = folder and (folder / file).resolve().is_relative_to(folder.resolve())
+        return (read_text(folder / file) or "") if folder and inside else ""
+
+    def answer(self, refusal: str | None) -> str:
+        return json.dumps({"decision": "block", "reason": refusal} if refusal else {})
+
+    def setup(self, command: str) -> str:
+        return (
+            f"# Add this to {self.home / layout.CONFIG}, then restart Hermes.\n"
+            "# It asks for your consent once. With no terminal, start it once with --accept-hooks.\n"
+            f"hooks:\n  pre_tool_call:\n    - command: {json.dumps(command, ensure_ascii=False)}\n"
+            f'      matcher: "{"|".join(layout.PENDING)}"\n      timeout: 10'
+        )
+
+    @cached_property
+    def _pinned(self) -> set[str | None]:
+        source = read_text(self.home / layout.USAGE, MAX_DATA_BYTES) or "{}"
+        records = parse_json(source, layout.USAGE)
+        return {key for key, record in records.items() if isinstance(record, dict) and record.get("pinned")}
+
+    def _folders(self, skill: str) -> Iterator[Path]:
+        name, level = skill.rpartition("/")[2], [str(self.home / layout.SKILLS)]
+        for _ in range(_MAX_DEPTH):
+            below = []
+            for folder in level:
+                with suppress(OSError):
+                    below += [
+                        one.path
+                        for one in os.scandir(folder)
+                        if one.is_dir(follow_symlinks=False) and one.name[0] != "."
+                    ]
+            yield from (
+                Path(one) for one in below if one.endswith(f"/{name}") and os.path.isfile(f"{one}/{_SKILL_FILE}")
+            )
+            level = [one for one in below if not os.path.exists(f"{one}/{_SKILL_FILE}")]

@@ -1,0 +1,35 @@
+"""Which line of a skills index fits a request best, by shared words. A stand-in for the model's choice."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from functools import lru_cache
+
+from trimtab.core.text.words import terms
+
+
+class Ranker:
+    """`index` has each skill's description as the model sees it, by its name."""
+
+    def __init__(self, index: Mapping[str, str]) -> None:
+        self._lines: defaultdict[str, list[tuple[str, float]]] = defaultdict(list)
+        for name, description in index.items():
+            counts = _counted(f"{name} {description}")
+            for term, times in counts.items():
+                self._lines[term].append((name, (1 + math.log(times)) / len(counts) ** 0.25))
+        self._size = len(index)
+
+    def first(self, request: str) -> set[str]:
+        """Several if they tie, and none if no line shares a word with the request."""
+        scores: defaultdict[str, float] = defaultdict(float)
+        for term in _counted(request):
+            lines = self._lines.get(term, ())
+            for name, weight in lines:
+                scores[name] += weight * math.log(1 + self._size / len(lines))
+        best = max(scores.values(), default=0)
+        return {name for name, score in scores.items() if math.isclose(score, best)}
+
+
+@lru_cache(maxsize=60_000)
+def _counted(text: str) -> Counter[str]:
+    return Counter(terms(text))

@@ -1,0 +1,103 @@
+"""Take a proposal through the approval dialog, and apply it. One at a time."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from functools import partial
+
+from msgspec.structs import replace
+from rich.console import Group
+from textual.screen import Screen
+
+from trimtab.core.actions.adjusting import with_room
+from trimtab.core.actions.applying import apply, preview
+from trimtab.core.actions.bulk import apply_each, preview_together
+from trimtab.core.actions.preview import Preview
+from trimtab.core.actions.waiting import Waiting
+from trimtab.core.domain.errors import Refused, TrimtabError
+from trimtab.core.domain.proposal import Proposal
+from trimtab.core.domain.snapshot import Snapshot
+from trimtab.core.safety.display import shown
+from trimtab.core.safety.secrets import mask
+from trimtab.core.text.words import count
+from trimtab.tui.dialogs.approval import Approval
+from trimtab.tui.dialogs.notice import Notice
+from trimtab.tui.dialogs.question import Question
+from trimtab.tui.feed import Feed
+from trimtab.tui.present.text import safe
+
+
+class Approvals:
+    def __init__(self, screen: Screen[None], feed: Feed) -> None:
+        self._screen, self._feed, self._workspace = screen, feed, feed.workspace
+        self._busy = False
+
+    def ask(self, proposal: Proposal, applied: Callable[[], None] = lambda: None) -> None:
+        self._start(partial(self._one, proposal, applied))
+
+    def ask_all(self, chosen: Sequence[Waiting], snapshot: Snapshot) -> None:
+        self._start(partial(self._several, chosen, snapshot))
+
+    def _start(self, work: Callable[[], Awaitable[None]]) -> None:
+        async def run() -> None:
+            try:
+                await work()
+            except TrimtabError as error:
+                self._screen.app.push_screen(Notice(self._feed, "Not applied", safe(str(error), "bad")))
+            finally:
+                self._busy = False
+                self._feed.reload()
+
+        if not self._busy:
+            self._busy = True
+            self._screen.run_worker(run(), group="approve")
+
+    async def _one(self, proposal: Proposal, applied: Callable[[], None]) -> None:
+        proposal, first = await self._feed.off_thread(partial(self._fitted, proposal))
+        if await self._screen.app.push_screen_wait(dialog := Approval(self._feed, first)):
+            change = await self._feed.off_thread(lambda: apply(self._workspace, proposal))
+            applied()
+            self._applied([change.summary, *change.notes])
+        elif dialog.overriding and (why := await self._why()):
+            await self._one(replace(proposal, override=why), applied)
+
+    async def _several(self, chosen: Sequence[Waiting], snapshot: Snapshot) -> None:
+        if await self._screen.app.push_screen_wait(Approval(self._feed, preview_together(chosen, snapshot))):
+            results = await self._feed.off_thread(lambda: list(apply_each(self._workspace, chosen)))
+            failed = [
+                safe(f"{one.summary}\n  {result}", "bad") for one, result in results if isinstance(result, TrimtabError)
+            ]
+            if failed:
+                self._screen.app.push_screen(
+                    Notice(self._feed, f"{len(failed):,} of {len(results):,} not applied", Group(*failed))
+                )
+            else:
+                self._applied([f"{count(len(results), 'change')}, each on its own."])
+
+    def _fitted(self, proposal: Proposal) -> tuple[Proposal, Preview]:
+        """A write that does not fit comes with the trim that makes room, if there is one."""
+        snapshot = self._workspace.snapshot()
+        first = preview(self._workspace, proposal, snapshot)
+        if not first.lacks_only_room or proposal.source == "trim":
+            return proposal, first
+        if (trimmed := with_room(self._workspace, snapshot, proposal)) is None:
+            return proposal, replace(first, notes=(*first.notes, "No trim that Trimtab can propose frees that much."))
+        cuts = count(len(trimmed.items) - len(proposal.acting), "entry", "entries")
+        note = f"It needs {sum(first.overflow.values()):,} more chars, so this trims {cuts} as well."
+        second = preview(self._workspace, trimmed, snapshot)
+        return trimmed, replace(second, warnings=(note, *second.warnings))
+
+    async def _why(self) -> str:
+        answer = []
+
+        def keep(text: str) -> None:
+            if not text.strip():
+                raise Refused("The record needs a reason.")
+            answer.append(mask(text.strip()))
+
+        await self._screen.app.push_screen_wait(
+            Question("Override", "Why is this safe? History keeps your answer.", "", keep)
+        )
+        return "".join(answer)
+
+    def _applied(self, lines: Sequence[str]) -> None:
+        self._screen.app.clear_notifications()
+        self._screen.notify(shown("\n".join(lines)), title="Applied. History (6) can undo it.", markup=False)

@@ -1,0 +1,51 @@
+"""Findings, and the evidence for a change to the index."""
+
+from collections.abc import Mapping, Sequence
+
+from rich.console import Group, RenderableType
+from rich.text import Text
+
+from trimtab.core.actions.gate.evidence import Evidence
+from trimtab.core.domain.findings import Finding, Severity
+from trimtab.core.safety.display import excerpt
+from trimtab.core.text.words import count
+from trimtab.tui.present.text import Hanging, line, safe
+
+SEVERITY_TONES = {Severity.HIGH: "bad", Severity.MEDIUM: "warn", Severity.LOW: ""}
+_SHIFTS = 10
+
+
+def place(finding: Finding) -> str:
+    return f"{finding.path}:{finding.line}" if finding.line else finding.path
+
+
+def findings_view(findings: Sequence[Finding], remarks: Mapping[str, str] | None = None) -> RenderableType:
+    """`remarks` adds a line to a finding, by its id."""
+    rows = []
+    for one in findings:
+        about = safe(f"  {one.rule} · {one.id}", "muted")
+        rows.append((safe(one.severity, SEVERITY_TONES[one.severity]), line(place(one), "strong") + about))
+        details = (safe(one.message), line(one.text, "muted"), safe((remarks or {}).get(one.id, ""), "accent"))
+        rows += [(Text(), detail) for detail in details if detail]
+    return Hanging(rows)
+
+
+def evidence_view(evidence: Evidence) -> RenderableType:
+    if evidence.problem and not evidence.replayed:
+        return safe(f"! No request was replayed: {evidence.problem}.", "warn")
+    if not evidence.replayed:
+        return safe("· No past request or case of yours concerns these skills, so none was replayed.", "muted")
+    outcome = f"{len(evidence.shifts):,} would" if evidence.shifts else "none would"
+    head = f"Of {count(evidence.replayed, 'request')} replayed, {outcome} rank another skill first."
+    rows = [
+        (
+            safe(f"  “{excerpt(shift.request, 70)}”")
+            + safe(f"  {shift.skill} → {shift.first or 'no skill'}{' (your case)' * shift.own_case}", "warn"),
+        )
+        for shift in evidence.shifts[:_SHIFTS]
+    ]
+    return Group(
+        safe(f"! {head}", "warn") if rows else safe(f"· {head}"),
+        Hanging(rows),
+        safe("  The ranking is a lexical stand-in for the model, which may choose otherwise.", "muted"),
+    )
