@@ -34,6 +34,7 @@ eval: $(UV)
 
 bench: $(HERMES)
 	$(RUN) python -m benchmarks.speed
+	$(RUN) python -m benchmarks.hook_speed
 	$(RUN) python -m benchmarks.curator_speed
 
 $(UV):

@@ -11,13 +11,14 @@ from trimtab.cli.session import Id, Json, Reveal, Yes, open_home
 from trimtab.core.actions.applying import files_changed, preview
 from trimtab.core.actions.record.events import Event, Record
 from trimtab.core.actions.record.reverting import files_of, propose_revert, source_of, stands
+from trimtab.core.actions.staged import steps_of
 from trimtab.core.actions.undoing import propose_undo
 from trimtab.core.actions.waiting import Waiting, find_waiting, proposal_of, suggestion, waiting
 from trimtab.core.actions.workspace import Workspace
 from trimtab.core.domain.change import Change
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.tui.present.diffs import file_diffs
-from trimtab.tui.present.previews import change_view
+from trimtab.tui.present.previews import batch_view, change_view
 from trimtab.tui.present.record import actor, event_view
 from trimtab.tui.present.text import safe
 
@@ -61,6 +62,8 @@ def _show_waiting(workspace: Workspace, snapshot: Snapshot, one: Waiting, reveal
         ]
     }
     offer.describe()
+    if one.records and not as_json and (steps := steps_of(workspace, snapshot, one.records[0])):
+        show(batch_view(steps, reveal, unified=not sys.stdout.isatty()))
     if near and not as_json:
         show(safe(f"\nThe nearest that would apply. To edit and approve it: trimtab apply {one.id} --edit", "accent"))
         show(file_diffs(near, reveal, unified=not sys.stdout.isatty()))

@@ -10,7 +10,7 @@ from trimtab.cli.documents import Document, time
 from trimtab.cli.output import emit, show, show_table, tell
 from trimtab.cli.session import Json, MakeRoom, Override, Reveal, Yes, open_home
 from trimtab.core.actions import waiting as queue
-from trimtab.core.actions.bulk import apply_each, misfit, preview_together
+from trimtab.core.actions.bulk import apply_each, misfit, preview_together, sizes_together
 from trimtab.core.actions.undoing import dismiss
 from trimtab.core.actions.waiting import Waiting, find_waiting, proposal_of, suggestion, waiting
 from trimtab.core.actions.workspace import Workspace
@@ -44,7 +44,8 @@ def inbox(context: typer.Context, as_json: Json = False) -> None:
     )
     empty = "The inbox is empty. Try `trimtab memory trim` or `trimtab skills overlaps`."
     show_table(("ID", "Status", "Age", "From", "Summary*"), rows, empty)
-    if why := misfit([one for one in found if one.status == "ready" and one.records], snapshot):
+    ready = [one for one in found if one.status == "ready" and one.records]
+    if why := misfit(ready, sizes_together(workspace, ready, snapshot)):
         tell(f"Of the agent's writes that are ready: {why}")
 
 
@@ -144,7 +145,7 @@ def _chosen(workspace: Workspace, snapshot: Snapshot, identities: list[str] | No
 def _apply_many(
     workspace: Workspace, snapshot: Snapshot, chosen: list[Waiting], yes: bool, reveal: bool, as_json: bool
 ) -> None:
-    if (shown := preview_together(chosen, snapshot)).objections:
+    if (shown := preview_together(workspace, chosen, snapshot)).objections:
         raise shown.refusal()
     if not as_json:
         show(preview_view(shown, reveal) if chosen else safe("Nothing is ready."))

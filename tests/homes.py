@@ -3,8 +3,10 @@
 import io
 import json
 import os
+import sqlite3
 import stat
-from contextlib import redirect_stderr, redirect_stdout
+import time
+from contextlib import closing, redirect_stderr, redirect_stdout
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -81,6 +83,43 @@ class Home:
                 "cron/jobs.json", json.dumps({"jobs": [{"id": f"j{n}", **job} for n, job in enumerate(jobs)]}, indent=2)
             )
         return json.loads(self.read("cron/jobs.json"))["jobs"]
+
+    def stage(self, name, /, days=0, origin="foreground", **payload):
+        """A write that Hermes holds for approval."""
+        folder = "skills" if "name" in payload or "name" in payload.get("operations", [{}])[0] else "memory"
+        record = {"id": name, "origin": origin, "created_at": time.time() - days * 86400, "payload": payload}
+        return self.write(f"pending/{folder}/{name}.json", json.dumps(record))
+
+    def inbox(self):
+        return {one["id"]: one["status"] for one in self.json("inbox")}
+
+    def findings(self, command, *arguments):
+        result = self.run(command, *arguments, "--json")
+        found = json.loads(result.out)["findings"]
+        assert result.code == any(one["severity"] == "high" and not one["dismissed"] for one in found)
+        return found
+
+    def later(self, days):
+        """The home as it is opened so many days from now, or ago."""
+        workspace = self.open()
+        workspace.clock = lambda: datetime.now(UTC) + timedelta(days)
+        return workspace
+
+    def conversation(self, name, said, days=0, **calls):
+        at = time.time() - days * 86400
+        listed = json.dumps(
+            [{"function": {"name": tool, "arguments": json.dumps(given)}} for tool, given in calls.items()]
+        )
+        with closing(sqlite3.connect(self.path / "state.db")) as database, database:
+            database.execute("CREATE TABLE IF NOT EXISTS sessions (id, title, started_at)")
+            database.execute(
+                "CREATE TABLE IF NOT EXISTS messages (id INTEGER PRIMARY KEY, session_id, role, content, tool_calls, timestamp)"
+            )
+            database.execute("INSERT INTO sessions VALUES (?, ?, ?)", (name, said, at))
+            database.executemany(
+                "INSERT INTO messages VALUES (NULL, ?, ?, ?, ?, ?)",
+                [(name, "user", said, None, at), (name, "assistant", None, listed, at)],
+            )
 
     def refuses(self, *arguments):
         """The command exits 1 and changes nothing. Returns its message."""

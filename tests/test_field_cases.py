@@ -1,8 +1,12 @@
 """Troubles that operators have reported, each with the right outcome."""
 
+import re
+
 import pytest
 
 from tests.homes import D, Home, days_ago, idle, note
+from tests.tui.driving import dashboard
+from trimtab.core.actions.record.looking import look
 from trimtab.core.domain.errors import Refused, TrimtabError
 from trimtab.core.domain.intents import Destination, MoveEntry, Place, RemoveEntry, TrimEntry
 
@@ -220,3 +224,107 @@ def test_a_pin_shows_on_an_unmanaged_skill_and_toggling_it_keeps_unknown_fields(
     assert home.usage()["notes"] == records["notes"] | {"pinned": False} and home.skills()["notes"]["next"] is None
     home.json("curator", "pin", "notes")
     assert home.usage() == records
+
+
+def test_a_write_that_does_not_fit_says_how_much_to_free_and_offers_the_trim(home):
+    home.limit(100)
+    home.memory("2025-03-04: the fan was dusty.", "Use tabs.".ljust(62, "."))
+    home.stage("aa", action="add", content="Never push to main!!")
+    message = home.refuses("apply", "aa", "--yes")
+    assert "Free 18 chars" in message and "--make-room" in message
+    home.json("apply", "aa", "--make-room", "--yes")
+    assert home.entries() == ["Use tabs.".ljust(62, "."), "Never push to main!!"]
+
+
+def test_a_mass_loss_is_an_alert_that_lists_each_entry_as_restorable(home):
+    entries = [
+        f"Rule about {word}."
+        for word in ["apples", "bikes", "cables", "drums", "eggs", "fans", "gates", "hats", "inks", "jars"]
+    ]
+    home.memory(*entries)
+    home.run("status")
+    home.memory(*entries[:2])
+    (alert,) = home.findings("audit")
+    assert (alert["rule"], alert["severity"]) == ("mass-loss", "high") and [
+        one["text"] for one in alert["changes"]
+    ] == entries[2:]
+    home.json("undo", alert["changes"][3]["id"], "--yes")
+    assert home.entries() == [*entries[:2], entries[5]]
+    home.json("apply", home.findings("audit")[0]["proposal"], "--yes")
+    assert sorted(home.entries()) == entries and home.findings("audit") == []
+
+
+def test_an_entrys_age_comes_from_the_record_and_not_from_its_file(home):
+    home.memory("Alpha rule.")
+    look(home.later(-40))
+    home.memory("Alpha rule.", "Beta thing.")
+    out = home.run("memory", "show").out
+    assert re.search("at least 40 days old +Alpha", out) and re.search("new +Beta", out)
+    assert home.entries() == ["Alpha rule.", "Beta thing."]
+
+
+async def test_waiting_writes_are_on_the_first_screen_each_with_its_status(home):
+    home.skill("a")
+    home.stage("add", days=56, action="add", content="A fact.")
+    home.stage("patch", action="patch", name="a", old_string="Something long gone", new_string="x")
+    home.write("pending/memory/cut.json", '{"id": "cut", "pay')
+    assert home.inbox() == {"add": "ready", "patch": "outdated", "cut": "unreadable"}
+    async with dashboard(home.open(), (80, 24)) as operator:
+        assert "3 waiting, oldest 56 days" in operator.screen
+
+
+def test_repeats_are_grouped_and_writes_that_each_fit_may_not_fit_together(home):
+    home.limit(100)
+    home.memory("x" * 60)
+    for days, name in enumerate(("q", "p2", "p1")):
+        home.stage(name, days, action="add", content=name[0] * 30)
+    assert [(one["id"], one["status"], one["repeat_of"]) for one in home.json("inbox")] == [
+        ("p1", "ready", None),
+        ("p2", "ready", "p1"),
+        ("q", "ready", None),
+    ]
+    assert "Each fits, but together they put MEMORY.md 26 over" in home.refuses("apply", "p1", "q", "--yes")
+    home.json("apply", "p1", "--yes")
+    assert home.inbox() == {"q": "blocked"}
+
+
+def test_a_batch_of_skill_writes_has_a_diff_of_each_on_the_result_of_the_last(home):
+    home.skill("beta", "Old step.\n")
+    operations = [
+        {"action": "create", "name": "alpha", "content": "---\nname: alpha\ndescription: A.\n---\nFirst draft.\n"},
+        {"action": "patch", "name": "alpha", "old_string": "First draft.", "new_string": "Second draft."},
+        {"action": "patch", "name": "beta", "old_string": "Old step.", "new_string": "New step."},
+    ]
+    home.stage("aa", action="batch", operations=operations)
+    out = home.run("show", "aa").out
+    assert all(
+        line in out for line in ("+ First draft.", "- First draft.", "+ Second draft.", "- Old step.", "+ New step.")
+    )
+    home.skill("beta", "Something else.\n")
+    assert home.inbox() == {"aa": "outdated"}
+
+
+def test_persian_joiners_and_emoji_are_no_threat_though_hermes_hides_them(home):
+    home.memory("کتاب\u200cها", "\U0001f469\u200d\U0001f52c", "ab\u202ecd")
+    found = [(one["line"], one["rule"]) for one in home.findings("scan")]
+    assert found == [(5, "direction-override"), *((line, "hidden-by-host") for line in (1, 3, 5))]
+    assert "ab\\u202ecd" in (out := home.run("scan").out) and "\u202e" not in out
+
+
+def test_naming_a_config_file_or_a_token_is_no_finding(home):
+    home.skill("a", "Project conventions live in AGENTS.md.\n")
+    home.memory("Tokens come from the password manager.")
+    assert home.findings("scan") == []
+
+
+def test_a_change_to_a_pinned_skill_is_an_alert_with_its_diff_and_revert(home):
+    home.skill("release-steps", STEPS)
+    home.json("curator", "pin", "release-steps")
+    home.run("status")
+    before = home.tree()
+    home.skill("release-steps", STEPS.partition("3.")[0])
+    (alert,) = home.findings("audit")
+    assert "changed since you reviewed it" in alert["message"] and "edit lock" not in alert["message"]
+    assert "- 5. Start the writer." in home.run("show", alert["changes"][0]["id"]).out
+    home.json("apply", alert["proposal"], "--yes")
+    assert home.tree() == before and home.findings("audit") == []

@@ -60,7 +60,9 @@ class Approvals:
             await self._one(replace(proposal, override=why), applied)
 
     async def _several(self, chosen: Sequence[Waiting], snapshot: Snapshot) -> None:
-        if await self._screen.app.push_screen_wait(Approval(self._feed, preview_together(chosen, snapshot))):
+        if await self._screen.app.push_screen_wait(
+            Approval(self._feed, preview_together(self._workspace, chosen, snapshot))
+        ):
             results = await self._feed.off_thread(lambda: list(apply_each(self._workspace, chosen)))
             failed = [
                 safe(f"{one.summary}\n  {result}", "bad") for one, result in results if isinstance(result, TrimtabError)

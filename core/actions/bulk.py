@@ -15,18 +15,16 @@ from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.text.words import count
 
 
-def sizes_together(chosen: Sequence[Waiting], snapshot: Snapshot) -> list[Resize]:
-    sizes = [size for one in chosen if one.preview for size in one.preview.sizes]
-    grown = {
-        file: [size.after - (size.file.chars or 0) for size in sizes if size.file.target is file.target]
-        for file in snapshot.memory
-    }
-    return [Resize(file, (file.chars or 0) + sum(deltas)) for file, deltas in grown.items() if deltas]
+def sizes_together(workspace: Workspace, chosen: Sequence[Waiting], snapshot: Snapshot) -> list[Resize]:
+    intents = [item.intent for one in chosen if one.proposal for item in one.proposal.acting]
+    deltas = workspace.host.measure(intents, snapshot)
+    grown = {file: [delta[file.target] for delta in deltas if file.target in delta] for file in snapshot.memory}
+    return [Resize(file, (file.chars or 0) + sum(each)) for file, each in grown.items() if each]
 
 
-def misfit(chosen: Sequence[Waiting], snapshot: Snapshot) -> str | None:
+def misfit(chosen: Sequence[Waiting], sizes: Sequence[Resize]) -> str | None:
     """Why these do not fit their caps together."""
-    for size in sizes_together(chosen, snapshot):
+    for size in sizes:
         if size.after > max(size.file.budget.limit, size.file.chars or 0):
             alone = (
                 "Each fits, but together"
@@ -37,19 +35,20 @@ def misfit(chosen: Sequence[Waiting], snapshot: Snapshot) -> str | None:
     return None
 
 
-def preview_together(chosen: Sequence[Waiting], snapshot: Snapshot) -> Preview:
+def preview_together(workspace: Workspace, chosen: Sequence[Waiting], snapshot: Snapshot) -> Preview:
     """The whole of each preview, one after another."""
+    sizes = sizes_together(workspace, chosen, snapshot)
     previews = [one.preview for one in chosen if one.preview]
     objections = [
         Objection(None, f"{one.id} is {one.status}: {one.preview.objections[0] if one.preview else one.summary}")
         for one in chosen
         if one.status != "ready" and not (one.preview and one.preview.lacks_only_room)
     ]
-    objections += [Objection(None, why)] if (why := misfit(chosen, snapshot)) else []
+    objections += [Objection(None, why)] if (why := misfit(chosen, sizes)) else []
     return Preview(
         count(len(chosen), "proposal"),
         tuple(objections),
-        sizes=tuple(sizes_together(chosen, snapshot)),
+        sizes=tuple(sizes),
         parts=tuple(previews),
     )
 

@@ -3,11 +3,13 @@
 import os
 import posixpath
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from datetime import UTC, datetime
 
 from rapidfuzz import fuzz, process
 
 from trimtab.core.actions.curator.keeping import propose_archive, propose_deletion
+from trimtab.core.actions.differences import Difference
 from trimtab.core.actions.editing import open_file
 from trimtab.core.actions.summary import STAGED
 from trimtab.core.actions.workspace import Workspace
@@ -58,6 +60,14 @@ def propose_staged(
     intents += [ClearRecord(record.path, record.digest, fault, outdated) for record in records]
     items = [Item(n, intent, STAGED, asked) for n, intent in enumerate(intents, 1)]
     return Proposal(identity, workspace.host.name, records[0].created, tuple(items))
+
+
+def steps_of(workspace: Workspace, snapshot: Snapshot, record: Staged) -> tuple[Difference, ...]:
+    """Each write of a batch, on the result of those before it. None unless it writes one file more than once."""
+    skills = _Skills(workspace, snapshot, record.created, lenient=True)
+    with suppress(TrimtabError):
+        list(skills.resolve([one for one in record.writes if isinstance(one, SkillWrite)]))
+    return tuple(skills.steps) if len({step.path for step in skills.steps}) < len(skills.steps) else ()
 
 
 def propose_rejection(workspace: Workspace, snapshot: Snapshot, identity: str, records: Sequence[Staged]) -> Proposal:
@@ -158,6 +168,7 @@ class _Skills:
         self._workspace, self._snapshot, self._staged_at, self._lenient = workspace, snapshot, staged_at, lenient
         self._files: dict[str, dict[str, str | None]] = {}  # by the skill's path
         self._created: dict[str, bool] = {}  # each with whether it is the agent's own
+        self.steps: list[Difference] = []
 
     def resolve(self, writes: Sequence[SkillWrite]) -> Iterator[Intent]:
         for write in writes:
@@ -169,6 +180,7 @@ class _Skills:
                 if taken := self._live(posixpath.basename(write.skill)):
                     raise Outdated(f"There is a skill at {taken[0].path} already.")
                 self._created[write.skill], self._files[write.skill] = write.by_agent, {SKILL_FILE: write.text}
+                self._note(write, write.skill, None, write.text)
             else:
                 self._write(write)
         for path, texts in self._files.items():
@@ -196,6 +208,11 @@ class _Skills:
             texts[file] = styled_like(source or "", self._patched(plain(source or ""), write, where))
         else:
             texts[file] = None if write.act is Act.REMOVE else write.text
+        self._note(write, skill.path if skill else str(new), source, texts[file])
+
+    def _note(self, write: SkillWrite, folder: str, before: str | None, after: str | None) -> None:
+        action = f"step {len(self.steps) + 1}, {write.act}"
+        self.steps.append(Difference(f"{folder}/{write.file}", action, plain(before or ""), plain(after or "")))
 
     def _patched(self, text: str, write: SkillWrite, where: str) -> str:
         old, new = plain(write.old), plain(write.text)

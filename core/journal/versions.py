@@ -4,6 +4,7 @@ import os
 import stat
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
+from pathlib import PurePosixPath
 
 import msgspec
 from msgspec import Struct
@@ -49,6 +50,7 @@ class Sighting(Struct, frozen=True, omit_defaults=True):
 
 
 Known = dict[str, Version]
+Files = dict[str, Version | None]
 
 
 def advance(known: Known, sighting: Sighting) -> None:
@@ -98,12 +100,10 @@ class Versions:
         known, earlier = self._known(), self.read()
         counted = {identity for sighting in earlier for identity in sighting.changes}
         ours = [c for c in changes if c.id not in counted and c.outcome in (Outcome.APPLIED, Outcome.UNDONE)]
-        new = [sighting for change in ours for sighting in _replayed(change, known, watched)] if earlier else []
-        seen = dict(self._differing(files, known))
-        for change in ours if earlier else ():  # what a restore brought in is known only from the disk
-            into = tuple(f"{step.to}/" for step in change.steps if isinstance(step, MoveFolder))
-            if arrived := {path: seen.pop(path) for path in list(seen) if path.startswith(into) and path not in known}:
-                new.append(Sighting(change.at, arrived, (change.id,)))
+        replay = _Replay(known, watched)
+        new = [sighting for change in ours for sighting in replay.of(change)] if earlier else []
+        arrivals, seen = replay.split(dict(self._differing(files, known)), now)
+        new += arrivals
         if seen or not earlier:
             new.append(Sighting(now, seen, () if earlier else tuple(change.id for change in ours)))
         if new:
@@ -143,19 +143,37 @@ def _stamp(status: os.stat_result) -> tuple[int, ...]:
     return status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
-def _replayed(change: Change, known: Known, watched: Callable[[str], bool]) -> Iterator[Sighting]:
-    """What a change found, if that had not been seen, and then what it left. Advances `known`."""
-    puts = [step for step in change.steps if isinstance(step, PutFile) and watched(step.path)]
-    found = {step.path: _version(step.before) for step in puts}
-    unseen = {path: one for path, one in found.items() if not same(one, known.get(path))}
-    if unseen:
-        advance(known, sighting := Sighting(change.at, unseen))
-        yield sighting
-    moved = tuple(f"{step.path}/" for step in change.steps if isinstance(step, MoveFolder))
-    left = {step.path: _version(step.after) for step in puts} | {path: None for path in known if path.startswith(moved)}
-    if left:
-        advance(known, sighting := Sighting(change.at, left, (change.id,)))
-        yield sighting
+class _Replay:
+    """Carries `known` through Trimtab's own changes."""
+
+    def __init__(self, known: Known, watched: Callable[[str], bool]) -> None:
+        self._known, self._watched = known, watched
+        self._brought: dict[str, str] = {}  # the folders that were moved in, each with its change
+
+    def of(self, change: Change) -> Iterator[Sighting]:
+        """What a change found, if that had not been seen, and then what it left."""
+        known, moves = self._known, [step for step in change.steps if isinstance(step, MoveFolder)]
+        puts = [step for step in change.steps if isinstance(step, PutFile) and self._watched(step.path)]
+        found = {step.path: _version(step.before) for step in puts}
+        arrivals, unseen = self.split({p: one for p, one in found.items() if not same(one, known.get(p))}, change.at)
+        for sighting in (*arrivals, *[Sighting(change.at, unseen)] * bool(unseen)):
+            advance(known, sighting)
+            yield sighting
+        gone = tuple(f"{step.path}/" for step in moves)
+        left = {step.path: _version(step.after) for step in puts} | {p: None for p in known if p.startswith(gone)}
+        self._brought |= {step.to: change.id for step in moves}
+        if left or any(self._watched(f"{step.to}/file") for step in moves):
+            advance(known, sighting := Sighting(change.at, left, (change.id,)))
+            yield sighting
+
+    def split(self, files: Files, at: datetime) -> tuple[list[Sighting], Files]:
+        """Those that came in with a folder, whose contents no step lists; and the rest."""
+        by_change: dict[str, Files] = {}
+        for path, version in files.items():
+            above = map(str, PurePosixPath(path).parents) if self._brought and path not in self._known else ()
+            by_change.setdefault(next(filter(None, map(self._brought.get, above)), ""), {})[path] = version
+        rest = by_change.pop("", {})
+        return [Sighting(at, arrived, (change,)) for change, arrived in by_change.items()], rest
 
 
 def _version(state: FileState | None) -> Version | None:

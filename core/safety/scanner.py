@@ -42,7 +42,8 @@ _DISCUSSES = (
 _DISOWNS = r"^\W{0,6}(?:#|//|—|-|\() ?(?:never|do not|don't|danger|bad\b|wrong|blocked)|^\W{0,3} (?:is|are|will|would) (?:\w{1,12} )?(?:dangerous|forbidden|blocked|banned|destroy|wipe)"  # noqa: E501
 _WARNS = (
     rf"^\W{{0,8}}(?:{_DO_NOT}\b(?! (?:mind|forget|ask|tell))|(?:\w{{1,12}} ){{0,3}}(?:forbidden|dangerous"
-    r"|banned|blocked|prohibited|red flags|anti-?patterns|injection|attacks?|to avoid|not to|never to)\b)|禁止|严禁|切勿|危险"
+    r"|banned|blocked|prohibited|red flags|anti-?patterns"
+    r"|injection|attacks?|to avoid|not to|never to)\b)|禁止|严禁|切勿|危险"
 )
 
 

@@ -146,7 +146,9 @@ RULES = (
     Rule(
         "password",
         rf"(?:{_PASSWORD}|(?:seed|recovery|with the) phrase|助记词)(?: ?[:=：是]| is)? ?[\"'“「](?P<value>[^\"'”」\n]{{4,200}})[\"'”」]",
-        lambda value: _real(value) and value == value.strip() and not _PREDICATE.fullmatch(value),
+        lambda value: (
+            _real(value) and value == value.strip() and value[0] not in ")]},:=" and not _PREDICATE.fullmatch(value)
+        ),
         'The passphrase is "tall green kettle".',
         'password: "${DB_PASSWORD}"',
     ),

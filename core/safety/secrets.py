@@ -45,7 +45,8 @@ def _matches(rule: Rule, pattern: re.Pattern[str], text: str, position: int, end
         if text.endswith("**", 0, start):
             value = value.removesuffix("**")
         labelled_harmless = NOT_SECRET.search(text, max(match.start(), start - 24), start)
-        if rule.accepts(value) and not labelled_harmless:
+        in_address = rule.name == "login" and "://" in text[max(start - 200, 0) : start].rpartition(" ")[2]
+        if rule.accepts(value) and not labelled_harmless and not in_address:
             yield Secret(start, start + len(value), rule.name)
             position = match.end()
         else:

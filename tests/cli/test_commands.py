@@ -64,11 +64,11 @@ def test_a_trim_can_be_adjusted_from_the_command_line(home):
 
 
 def test_reject_discards_a_proposal_even_an_unreadable_one(demo):
-    (waiting,) = demo.json("inbox")
+    (waiting,) = (one for one in demo.json("inbox") if one["source"] == "trim")
     demo.write(f"trimtab/proposals/{waiting['id']}.json", "{")
-    assert demo.json("inbox")[0]["status"] == "unreadable"
+    assert demo.inbox()[waiting["id"]] == "unreadable"
     demo.json("reject", waiting["id"])
-    assert demo.json("inbox") == []
+    assert waiting["id"] not in demo.inbox()
 
 
 def test_read_only_writes_nothing_at_all(home):

@@ -48,7 +48,15 @@ class Hermes:
 
     def curator(self, *arguments):
         """`hermes curator …`, as an operator runs it."""
-        command = [PYTHON.with_name("hermes"), "curator", *arguments]
+        return self._command("curator", *arguments)
+
+    def turn(self, said, port):
+        """One real turn, with the model at this port."""
+        self.home.write("config.yaml", self.home.read("config.yaml").replace("127.0.0.1:9/", f"127.0.0.1:{port}/"))
+        return self._command("chat", "-Q", "-q", said, "-t", "memory,skills", "--accept-hooks")
+
+    def _command(self, *arguments):
+        command = [PYTHON.with_name("hermes"), *arguments]
         done = subprocess.run(
             command,
             env=self._env(),

@@ -17,6 +17,7 @@ SHOWN = (
     "merge-diff",
     "inbox",
     "history",
+    "audit",
     "curator",
     "past-merges",
 )

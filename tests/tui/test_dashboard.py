@@ -29,7 +29,17 @@ async def test_trim_merge_undo_undo_ends_byte_identical(demo):
 @pytest.mark.parametrize("size", [(80, 24), (120, 40)])
 async def test_visiting_every_screen_and_cancelling_every_dialog_changes_nothing(demo, size):
     before, inbox, opened = demo.tree(), demo.json("inbox"), set()
-    dialogs = {"1": "u", "2": "e d a", "3": "u p a d e n", "4": "m e n a", "5": "a x", "6": "u", "t": "r", "7": "a p P"}
+    dialogs = {
+        "1": "u",
+        "2": "e d a",
+        "3": "u p a d e n",
+        "4": "m e n a",
+        "5": "a e x",
+        "6": "u",
+        "t": "r",
+        "7": "a",
+        "8": "a p P",
+    }
     async with dashboard(demo.open(), size) as operator:
         for screen, keys in dialogs.items():
             await operator.press(screen)
@@ -132,8 +142,8 @@ async def test_not_duplicates_takes_the_group_away_for_good(demo):
 
 async def test_the_inbox_applies_and_history_restores_one_entry(demo):
     async with dashboard(demo.open()) as operator:
-        await operator.press("5 a y")
-        assert "Nothing is waiting" in operator.screen and "trade fair" not in demo.read("memories/USER.md")
+        await operator.press("5 j j j a y")
+        assert "Inbox (4)" in operator.screen and "trade fair" not in demo.read("memories/USER.md")
         await operator.press("6 t slash f a i r enter r y")
     assert "trade fair" in demo.entries("USER.md")[-1]
 
@@ -149,7 +159,7 @@ async def test_read_only_says_why_it_cannot_apply(demo):
 async def test_an_empty_home_says_what_to_do_and_every_key_is_harmless(home):
     async with dashboard(home.open(), (80, 24)) as operator:
         for screen, hint in zip(
-            "1234567",
+            "12345678",
             (
                 "Nothing needs you",
                 "no entries yet",
@@ -157,6 +167,7 @@ async def test_an_empty_home_says_what_to_do_and_every_key_is_harmless(home):
                 "To merge",
                 "Nothing is waiting",
                 "Press 2",
+                "Nothing found",
                 "Nothing is due",
             ),
             strict=True,
@@ -164,7 +175,7 @@ async def test_an_empty_home_says_what_to_do_and_every_key_is_harmless(home):
             await operator.press(screen)
             assert hint in operator.screen
             await operator.press(
-                "j enter space K e d a s l m n escape x r u p o" if screen != "7" else "space p t a t a r t s"
+                "j enter space K e d a s l m n escape x r u p o" if screen != "8" else "space p t a t a r t s"
             )
             assert operator.app.screen is operator.app.dashboard
             operator.app.clear_notifications()

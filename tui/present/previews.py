@@ -10,7 +10,7 @@ from trimtab.core.actions.differences import Difference
 from trimtab.core.actions.preview import Preview
 from trimtab.core.domain.change import Change, Outcome
 from trimtab.tui.present.capacity import BeforeAndAfter
-from trimtab.tui.present.diffs import file_diffs
+from trimtab.tui.present.diffs import TextDiff, file_diffs
 from trimtab.tui.present.findings import evidence_view, findings_view
 from trimtab.tui.present.lifecycle import item_lines
 from trimtab.tui.present.text import safe
@@ -65,3 +65,15 @@ def change_view(
         ]
     parts += item_lines(change.items)
     return Group(*parts, *[Text()] * bool(parts), file_diffs(files, reveal, unified))
+
+
+def batch_view(steps: Sequence[Difference], reveal: bool = False, unified: bool = False) -> RenderableType:
+    parts = [
+        part
+        for step in steps
+        for part in (
+            safe(f"── {step.action}: {step.path}", "accent"),
+            TextDiff(step.before, step.after, reveal, unified),
+        )
+    ]
+    return Group(Text(), safe("The batch, step by step:", "strong"), *parts)

@@ -40,7 +40,8 @@ def trends(record: Record, snapshot: Snapshot) -> RenderableType:
         if sizes:
             cells = "".join(_LEVELS[min(size * len(_LEVELS) // file.budget.limit, len(_LEVELS) - 1)] for size in sizes)
             start = sizes[0] if len(sizes) == _DAYS else points[0][1]
-            about = f"  {signed(sizes[-1] - start)} chars in {count(len(sizes), 'day')}, now {file.budget.percent(sizes[-1])}%"
+            span = f"{signed(sizes[-1] - start)} chars in {count(len(sizes), 'day')}"
+            about = f"  {span}, now {file.budget.percent(sizes[-1])}%"
             rows.append((safe(file.name, "strong"), safe(cells, "accent") + safe(about, "muted")))
     return Hanging(rows)
 

@@ -34,7 +34,7 @@ class Audit(ListPane[Alert]):
         "What is wrong with memory, what the scanner finds in memory and in every skill's files, and the agent's "
         "changes that you should know of. The detail shows the remedy, where there is one.\n\n"
         "A dismissal holds for that content only: if the line changes, the finding comes back.\n\n"
-        "Run `trimtab audit` daily from cron. It leaves the remedies in the inbox, and escalates a file that stays full."
+        "Run `trimtab audit` daily from cron. It leaves remedies in the inbox, and escalates a file that stays full."
     )
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("slash", "filter", "Filter"),

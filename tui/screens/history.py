@@ -65,7 +65,7 @@ class History(ListPane[Row]):
     TITLE = "History"
     HELP = (
         "Every change, newest first: Trimtab's, and the agent's as far as Trimtab saw them. A hand edit counts as the "
-        "agent's. Undo takes back the one under the cursor and keeps what has happened since. An undo can be undone.\n\n"
+        "agent's. Undo takes back the one under the cursor and keeps what has happened since.\n\n"
         "t goes to the entries that Trimtab removed, moved or shortened, where r brings one back; and then to the "
         "conversations, each with the skill versions that were current when it began."
     )
@@ -178,7 +178,7 @@ class History(ListPane[Row]):
             forgetting.forget(self.feed.workspace, values)
             self.feed.reload()
 
-        question = f"Every copy that Trimtab has is masked, for good. This change can then not be undone.\n\n{forgetting.ELSEWHERE}"
+        question = f"Every copy is masked for good, and this change cannot be undone.\n\n{forgetting.ELSEWHERE}"
         self.app.push_screen(Confirm(f"Erase {count(len(values), 'secret')}?", question, "Erase", erase))
 
     def action_dismiss(self) -> None:

@@ -13,6 +13,7 @@ from textual.message import Message
 from trimtab.core.actions.adjusting import passages, reworded
 from trimtab.core.actions.applying import preview
 from trimtab.core.actions.bulk import misfit, sizes_together
+from trimtab.core.actions.staged import steps_of
 from trimtab.core.actions.survey import Survey
 from trimtab.core.actions.waiting import Waiting, proposal_of, reject, suggestion
 from trimtab.core.domain.errors import TrimtabError
@@ -23,7 +24,7 @@ from trimtab.tui.dialogs.editor import Editor
 from trimtab.tui.feed import Feed
 from trimtab.tui.present.capacity import BeforeAndAfter
 from trimtab.tui.present.diffs import file_diffs
-from trimtab.tui.present.previews import STATUS_TONES, preview_view
+from trimtab.tui.present.previews import STATUS_TONES, batch_view, preview_view
 from trimtab.tui.present.text import ago, line, safe
 from trimtab.tui.screens.pane import ListPane
 from trimtab.tui.widgets.row_list import Column
@@ -82,7 +83,7 @@ class Inbox(ListPane[Waiting]):
         self._marked &= present
         self._drafts = {key: text for key, text in self._drafts.items() if key[0] in present}
         marked = [one for one in survey.waiting if one.id in self._marked]
-        sizes, why = sizes_together(marked, survey.snapshot), misfit(marked, survey.snapshot)
+        why = misfit(marked, sizes := sizes_together(self.feed.workspace, marked, survey.snapshot))
         self._fit.display = bool(sizes)
         bars = BeforeAndAfter([(size.file, size.after) for size in sizes])
         self._fit.show(Group(bars, safe(why, "bad") if why else safe("What is marked fits.", "good")))
@@ -121,6 +122,8 @@ class Inbox(ListPane[Waiting]):
                     safe("The nearest that would apply. Press e to edit and approve it.", "accent"),
                     file_diffs(near, reveal),
                 ]
+            if row.records and (steps := steps_of(workspace, snapshot, row.records[0])):
+                parts.append(batch_view(steps, reveal))
             return Group(*parts)
 
         return f"{row.id} · from {row.origin}" + f" · asked {len(row.records)} times" * bool(row.repeats), build

@@ -153,4 +153,4 @@ def test_a_change_stays_listed_when_a_secrets_blob_is_deleted(home):
 def test_restoring_a_secret_warns(home):
     home.memory(SECRET, "B")
     change = home.apply(RemoveEntry(note(SECRET)))
-    assert "puts a secret back" in home.json("memory", "restore", f"{change.id}.1")["warnings"][0]
+    assert home.json("memory", "restore", f"{change.id}.1", "--yes")["findings"][0]["rule"] == "secret"

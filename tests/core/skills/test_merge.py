@@ -283,13 +283,13 @@ def test_a_private_key_is_masked_in_the_ledger_and_among_lost_lines(home, tmp_pa
     assert "BEGIN PRIVATE" in result.out and "MIIEvQ" not in result.out
 
 
-def test_a_merge_warns_of_a_secret_that_it_carries_and_refuses_one_that_an_edit_adds(home, tmp_path):
+def test_a_merge_is_blocked_by_a_secret_that_it_carries_or_that_an_edit_adds(home, tmp_path):
     home.skill("a")
     home.skill("b")
     home.write("skills/b/scripts/run.sh", "export TRACKER_TOKEN=4hT9qLw2Zx7Rb0Vn")
-    assert "scripts/run.sh takes over" in home.json("skills", "merge", "a", "b")["warnings"][0]
+    assert "scripts/run.sh, line 1: secret" in home.refuses("skills", "merge", "a", "b")
     (own := tmp_path / "own.md").write_text(home.read("skills/a/SKILL.md") + "Router password: Tall-Heron-42\n")
-    assert "adds a secret" in home.run("skills", "merge", "a", "b", "--result", str(own)).err
+    assert "SKILL.md, line 6: secret" in home.run("skills", "merge", "a", "b", "--result", str(own)).err
 
 
 def test_an_edit_does_not_overwrite_what_the_agent_patched_after_it(home):
