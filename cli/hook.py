@@ -1,5 +1,6 @@
 """`trimtab hook`, as the agent runs it: without Typer or Rich, which alone would take longer than it may."""
 
+import gc
 import os
 import sys
 from contextlib import suppress
@@ -25,6 +26,7 @@ def answer_if_called(arguments: list[str]) -> None:
     if (payload := sys.stdin.buffer.read()).strip():
         home = Path(os.path.expanduser(options["--home"])) if "--home" in options else None
         answer(payload, home, options.get("--host"), options.get("--profile"), "--read-only" in arguments)
+        gc.freeze()  # nothing needs collecting on the way out
         sys.exit(0)
 
 

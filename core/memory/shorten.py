@@ -16,7 +16,8 @@ from trimtab.core.memory.sentences import (
     uncuttable_hidden,
 )
 from trimtab.core.safety.secrets import find_secrets
-from trimtab.core.text.words import STOP_WORDS, weight
+from trimtab.core.text.stop_words import STOP_WORDS
+from trimtab.core.text.words import weight
 
 _MIN_SAVING = 0.2
 _MIN_STORY_WEIGHT = 110  # in a shorter entry, a word about the past is the rule's reason

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from msgspec import Struct
 
 from trimtab.core.safety.secret_shapes import is_reference, looks_chosen, looks_random
-from trimtab.core.text.words import STOP_WORDS
+from trimtab.core.text.stop_words import STOP_WORDS
 
 _START, _END = r"(?<![A-Za-z0-9])", r"(?![A-Za-z])"
 _VALUE = r"(?<![!#-&*+\-./0-9?-Z^_a-z~])(?P<value>[A-Za-z0-9][!#-&*+\-./0-9:=?-Z^_a-z~]{2,400})"
@@ -29,6 +29,8 @@ _LOGIN = (
     rf"(?:{_START}(?:log(?:s|ged)?[ -]?(?:in|on)|sign[ -]?in|user(?:name)?|account|acct|admin|root|wi-?fi|ssid"
     rf"|unlocks?|s?ftp|vpn|portal|dashboard|console|opens with|lets \w+ in){_END}|登录|登陆|账号|账户|后台|进去|帐号|用户名|管理员)"
 )
+_PHRASE = r"(?:(?:seed|recovery|with the) phrase|助记词)"
+LABELS = (_PASSWORD, _KEY, _CODE, _LOGIN, _PHRASE)  # a rule that has any of these cannot match without one of them
 _SAME_SENTENCE = r"(?:(?![.;]\s)[^\n。；]){0,70}?"
 # The rules run only on lines that have one of these, which most lines of prose do not.
 WORTH_READING = (
@@ -145,7 +147,7 @@ RULES = (
     ),
     Rule(
         "password",
-        rf"(?:{_PASSWORD}|(?:seed|recovery|with the) phrase|助记词)(?: ?[:=：是]| is)? ?[\"'“「](?P<value>[^\"'”」\n]{{4,200}})[\"'”」]",
+        rf"(?:{_PASSWORD}|{_PHRASE})(?: ?[:=：是]| is)? ?[\"'“「](?P<value>[^\"'”」\n]{{4,200}})[\"'”」]",
         lambda value: (
             _real(value) and value == value.strip() and value[0] not in ")]},:=" and not _PREDICATE.fullmatch(value)
         ),

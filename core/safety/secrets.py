@@ -2,16 +2,17 @@
 
 import re
 from collections.abc import Callable, Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import groupby
 
 from msgspec import Struct
 
-from trimtab.core.safety.secret_rules import NOT_SECRET, RULES, WORTH_READING, Rule
+from trimtab.core.safety.secret_rules import LABELS, NOT_SECRET, RULES, WORTH_READING, Rule
 
 MASK = "••••••••"
 ERASED = "••••0••••"  # where `history forget` took a secret out
 PLACEHOLDER = re.compile(r"••••\d*••••")
+_LABELLED = [(rule, {label for label in LABELS if label in rule.pattern}) for rule in RULES]
 
 
 class Secret(Struct, frozen=True):
@@ -20,9 +21,15 @@ class Secret(Struct, frozen=True):
     rule: str
 
 
-@lru_cache(maxsize=1)
-def _compiled() -> list[tuple[Rule, re.Pattern[str]]]:
-    return [(rule, re.compile(rule.pattern, re.IGNORECASE | re.MULTILINE)) for rule in RULES]
+@cache
+def _compiled(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern, re.IGNORECASE | re.MULTILINE)
+
+
+def _rules_for(text: str, start: int, end: int) -> Iterator[Rule]:
+    """Most rules need a label, and are neither compiled nor run without one."""
+    present = {label for label in LABELS if _compiled(label).search(text, start, end)}
+    return (rule for rule, labels in _LABELLED if not labels or not present.isdisjoint(labels))
 
 
 def _stretches(text: str) -> Iterator[tuple[int, int]]:
@@ -59,8 +66,8 @@ def find_secrets(text: str) -> tuple[Secret, ...]:
     found = [
         secret
         for start, end in _stretches(text)
-        for rule, pattern in _compiled()
-        for secret in _matches(rule, pattern, text, start, end)
+        for rule in _rules_for(text, start, end)
+        for secret in _matches(rule, _compiled(rule.pattern), text, start, end)
     ]
     apart: list[Secret] = []
     for secret in sorted(found, key=lambda secret: (secret.start, -secret.end)):
