@@ -17,10 +17,10 @@ from trimtab.core.actions.summary import STAGED
 from trimtab.core.actions.workspace import Workspace
 from trimtab.core.domain.errors import Refused
 from trimtab.core.domain.findings import Severity
-from trimtab.core.domain.intents import EntryIntent, KeepEntry, MergeSkills, RepairMemory, RestoreEntry
+from trimtab.core.domain.intents import EntryIntent, KeepEntry, MergeSkills, RemoveEntry, RepairMemory, RestoreEntry
 from trimtab.core.domain.proposal import Item, Proposal
 from trimtab.core.domain.snapshot import Snapshot
-from trimtab.core.safety.secrets import mask
+from trimtab.core.safety.secrets import has_secret, mask
 from trimtab.core.text.words import count
 from trimtab.tui.present.items import action, effect, item_detail, target_of
 from trimtab.tui.present.previews import preview_view
@@ -153,6 +153,8 @@ class Offer:
         if not self._printed:
             self._print_text()
         tell(f"Applied {change.id}. Take it back with `trimtab undo {change.id}`.")
+        if any(isinstance(item.intent, RemoveEntry) and has_secret(item.intent.entry.text) for item in change.items):
+            tell(f"Trimtab keeps the secret for that undo. To erase it: trimtab history forget {change.id}")
         for note in change.notes:
             if self._as_json or note not in self._preview.notes:
                 tell(note)

@@ -79,14 +79,12 @@ def history(
 def forget(context: typer.Context, identity: Id, yes: Yes = False, as_json: Json = False) -> None:
     """Erase the secrets in a change, or a removed entry, from all that Trimtab has stored.
 
-    This cannot be undone, and nor can that change afterwards.
+    This cannot be undone.
     """
     workspace = open_home(context)
     values = forgetting.secrets_of(workspace, workspace.snapshot(), identity)
     if can_ask(as_json):
-        require_consent(
-            yes, as_json, f"Erase {count(len(values), 'secret')} for good? {identity} can then not be undone."
-        )
+        require_consent(yes, as_json, f"Erase {count(len(values), 'secret')} for good?")
     copies = forgetting.forget(workspace, values)
     tell(f"Erased {count(len(values), 'secret')} from {count(copies, 'copy', 'copies')}. {forgetting.ELSEWHERE}")
     if as_json:

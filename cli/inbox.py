@@ -10,13 +10,15 @@ from trimtab.cli.documents import Document, time
 from trimtab.cli.output import emit, show, show_table, tell
 from trimtab.cli.session import Json, MakeRoom, Override, Reveal, Yes, open_home
 from trimtab.core.actions import waiting as queue
-from trimtab.core.actions.bulk import apply_each, misfit, preview_together, sizes_together
+from trimtab.core.actions.bulk import apply_each, combined, misfit, preview_together, sizes_together
+from trimtab.core.actions.staged import touches_pinned
 from trimtab.core.actions.undoing import dismiss
 from trimtab.core.actions.waiting import Waiting, find_waiting, proposal_of, suggestion, waiting
 from trimtab.core.actions.workspace import Workspace
 from trimtab.core.domain.change import Change, Outcome
 from trimtab.core.domain.errors import TrimtabError
 from trimtab.core.domain.snapshot import Snapshot
+from trimtab.core.safety.secrets import has_secret
 from trimtab.tui.external_editor import ScratchFile
 from trimtab.tui.present.previews import STATUS_TONES, preview_view
 from trimtab.tui.present.text import line, safe, since
@@ -44,7 +46,7 @@ def inbox(context: typer.Context, as_json: Json = False) -> None:
     )
     empty = "The inbox is empty. Try `trimtab memory trim` or `trimtab skills overlaps`."
     show_table(("ID", "Status", "Age", "From", "Summary*"), rows, empty)
-    ready = [one for one in found if one.status == "ready" and one.records]
+    ready = combined(workspace, [one for one in found if one.status == "ready" and one.records], snapshot)
     if why := misfit(ready, sizes_together(workspace, ready, snapshot)):
         tell(f"Of the agent's writes that are ready: {why}")
 
@@ -52,7 +54,9 @@ def inbox(context: typer.Context, as_json: Json = False) -> None:
 def apply(
     context: typer.Context,
     identities: Ids = None,
-    ready: Annotated[bool, typer.Option("--all", help="Every one that is ready.")] = False,
+    ready: Annotated[
+        bool, typer.Option("--all", help="Every one that is ready, except writes to pinned skills.")
+    ] = False,
     only: Annotated[str | None, typer.Option(metavar="N,…", help="Just these items. The others are dropped.")] = None,
     edit: Annotated[bool, typer.Option("--edit", help="Edit its text in $EDITOR first.")] = False,
     make_room: MakeRoom = False,
@@ -76,7 +80,9 @@ def apply(
     snapshot = workspace.snapshot()
     chosen = _chosen(workspace, snapshot, identities, "ready")
     if not single:
-        _apply_many(workspace, snapshot, chosen, yes, reveal, as_json)
+        if ready:
+            chosen = _unless_pinned(chosen, snapshot)
+        _apply_many(workspace, snapshot, combined(workspace, chosen, snapshot), yes, reveal, as_json)
         return
     proposal = suggestion(workspace, snapshot, chosen[0]) if edit else proposal_of(chosen[0])
     if only is not None:
@@ -129,6 +135,8 @@ def reject(
     for one in chosen:
         queue.reject(workspace, snapshot, one)
         done.append({"id": one.id, "status": "rejected"})
+        if one.records and any(has_secret(write.text) for write in one.records[0].writes):
+            tell(f"{one.id} holds a secret, which is kept for an undo. To erase it: trimtab history forget {one.id}")
     tell("\n".join(f"{row['status'].capitalize()} {row['id']}." for row in done) or "Nothing is outdated.")
     if as_json:
         emit(done[0] if len(wanted) == 1 else done)
@@ -140,6 +148,17 @@ def _chosen(workspace: Workspace, snapshot: Snapshot, identities: list[str] | No
         return [one for one in waiting(workspace, snapshot) if one.status == status]
     found = {one.id: one for one in (find_waiting(workspace, snapshot, identity) for identity in identities)}
     return sorted(found.values(), key=lambda one: one.created)
+
+
+def _unless_pinned(chosen: list[Waiting], snapshot: Snapshot) -> list[Waiting]:
+    held = [
+        one
+        for one in chosen
+        if one.records and touches_pinned((item.intent for item in proposal_of(one).items), snapshot)
+    ]
+    for one in held:
+        tell(f"Left out, since its skill is pinned: {one.id}  {one.summary}")
+    return [one for one in chosen if one not in held]
 
 
 def _apply_many(
@@ -164,7 +183,10 @@ def _apply_many(
 
 def _rows(one: Waiting) -> list[Document]:
     row = {"source": one.source, "summary": one.summary, "status": one.status}
-    reasons = {"objections": list(map(str, one.preview.objections)) if one.preview else [one.summary]}
+    reasons = {
+        "objections": list(map(str, one.preview.objections)) if one.preview else [one.summary],
+        "after": [records[0].id for records in one.after],
+    }
     first = {"id": one.id, **row, "origin": one.origin, "created": time(one.created), **reasons, "repeat_of": None}
     return [
         first,

@@ -9,7 +9,7 @@ from textual.screen import Screen
 
 from trimtab.core.actions.adjusting import with_room
 from trimtab.core.actions.applying import apply, preview
-from trimtab.core.actions.bulk import apply_each, preview_together
+from trimtab.core.actions.bulk import apply_each, combined, preview_together
 from trimtab.core.actions.preview import Preview
 from trimtab.core.actions.waiting import Waiting
 from trimtab.core.domain.errors import Refused, TrimtabError
@@ -60,6 +60,7 @@ class Approvals:
             await self._one(replace(proposal, override=why), applied)
 
     async def _several(self, chosen: Sequence[Waiting], snapshot: Snapshot) -> None:
+        chosen = await self._feed.off_thread(partial(combined, self._workspace, chosen, snapshot))
         if await self._screen.app.push_screen_wait(
             Approval(self._feed, preview_together(self._workspace, chosen, snapshot))
         ):
@@ -72,7 +73,7 @@ class Approvals:
                     Notice(self._feed, f"{len(failed):,} of {len(results):,} not applied", Group(*failed))
                 )
             else:
-                self._applied([f"{count(len(results), 'change')}, each on its own."])
+                self._applied([f"{count(len(results), 'change')}."])
 
     def _fitted(self, proposal: Proposal) -> tuple[Proposal, Preview]:
         """A write that does not fit comes with the trim that makes room, if there is one."""

@@ -1,6 +1,6 @@
 """The one way to change an agent's files: show a proposal's effect, then carry it out."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from msgspec.structs import replace
 
@@ -63,7 +63,7 @@ def apply(workspace: Workspace, proposal: Proposal) -> Change:
 
 
 def files_changed(workspace: Workspace, change: Change) -> tuple[Difference, ...]:
-    return differences(change.steps, workspace.blob)
+    return _differences(workspace, change.steps, workspace.blob)
 
 
 def _prepare(
@@ -86,7 +86,7 @@ def _prepare(
         return Preview(summary, (Objection(None, str(error), isinstance(error, Outdated)),)), nothing
     written = {step.path for step in plan.steps if isinstance(step, PutFile)}
     sizes = tuple(Resize(f, host.size_of(draft.text(f.path) or "")) for f in snapshot.memory if f.path in written)
-    files = differences([step for step in plan.steps if not _clears(step, intents)], plan.blobs.__getitem__)
+    files = _differences(workspace, [step for step in plan.steps if not _clears(step, intents)], plan.blobs.__getitem__)
     shown = Preview(
         summary,
         _no_room(ruling.overflow, snapshot),
@@ -117,6 +117,16 @@ def _stage(workspace: Workspace, intents: Sequence[Intent], snapshot: Snapshot, 
     return workspace.host.stage(intents, snapshot, draft)
 
 
+def _differences(workspace: Workspace, steps: Sequence[Step], blob: Callable[[str], bytes]) -> tuple[Difference, ...]:
+    """A record that comes or goes whole is not shown: a secret in it is spelled as JSON, and would escape its mask."""
+    return tuple(
+        Difference(one.path, one.action)
+        if workspace.host.holds_records(one.path) and not (one.before and one.after)
+        else one
+        for one in differences(steps, blob)
+    )
+
+
 def _clears(step: Step, intents: Sequence[Intent]) -> bool:
     return isinstance(step, PutFile) and any(isinstance(one, ClearRecord) and one.path == step.path for one in intents)
 
@@ -126,7 +136,7 @@ def _no_room(overflow: Mapping[Target, int], snapshot: Snapshot) -> tuple[Object
     return tuple(
         Objection(
             None,
-            f"{file.name} would grow to {over:,} over its cap of {file.budget.limit:,}. Free {over:,} chars first.",
+            f"{file.name} would be {over:,} over its cap of {file.budget.limit:,}. Free {over:,} chars first.",
         )
         for file, over in files
     )

@@ -5,14 +5,26 @@ from collections.abc import Iterator, Sequence
 from trimtab.core.actions.applying import apply
 from trimtab.core.actions.gate.ruling import Objection
 from trimtab.core.actions.preview import Preview, Resize
-from trimtab.core.actions.staged import propose_staged
-from trimtab.core.actions.summary import path_of
-from trimtab.core.actions.waiting import Waiting, proposal_of
+from trimtab.core.actions.waiting import Waiting, proposal_of, resolved
 from trimtab.core.actions.workspace import Workspace
 from trimtab.core.domain.change import Change
 from trimtab.core.domain.errors import TrimtabError
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.text.words import count
+
+
+def combined(workspace: Workspace, chosen: Sequence[Waiting], snapshot: Snapshot) -> list[Waiting]:
+    """Staged writes that bear on each other become one, in the order that they were staged."""
+    groups: dict[str, list[Waiting]] = {}
+    for one in sorted(chosen, key=lambda one: one.created):
+        groups.setdefault(one.chain or one.id, []).append(one)
+    found = []
+    for *earlier, last in groups.values():
+        needed = {records for one in earlier for records in (*one.after, one.records)}.union(last.after)
+        found.append(
+            resolved(workspace, snapshot, last, sorted(needed, key=lambda one: one[0].created)) if earlier else last
+        )
+    return found
 
 
 def sizes_together(workspace: Workspace, chosen: Sequence[Waiting], snapshot: Snapshot) -> list[Resize]:
@@ -54,19 +66,13 @@ def preview_together(workspace: Workspace, chosen: Sequence[Waiting], snapshot: 
 
 
 def apply_each(workspace: Workspace, chosen: Sequence[Waiting]) -> Iterator[tuple[Waiting, Change | TrimtabError]]:
-    """Those that free room go first. One that fails does not stop the rest."""
-    touched: set[str | None] = set()
+    """For what `combined` gave. Those that free room go first, and one that fails does not stop the rest."""
 
     def grows(one: Waiting) -> bool:
         return any(size.after > (size.file.chars or 0) for size in (one.preview.sizes if one.preview else ()))
 
     for one in sorted(chosen, key=grows):
         try:
-            proposal = proposal_of(one)
-            skills = {path_of(item.intent) for item in proposal.acting} - {None}
-            if one.records and skills & touched:  # the same patch, on the file as the one before left it
-                proposal = propose_staged(workspace, workspace.snapshot(), one.id, one.records)
-            yield one, apply(workspace, proposal)
-            touched |= skills
+            yield one, apply(workspace, proposal_of(one))
         except TrimtabError as error:
             yield one, error

@@ -13,6 +13,7 @@ from trimtab.core.safety.scanner import SECRET, added_findings
 from trimtab.core.text.files import plain, read_text
 
 LOG = "hook.log"
+_CONTEXT = 1000  # characters before a patch
 _MAX_LOG_BYTES = 256 * 1024
 
 
@@ -53,12 +54,11 @@ def _pin(hook: Hook, write: EntryWrite | SkillWrite) -> str | None:
 
 
 def _content(hook: Hook, write: EntryWrite | SkillWrite) -> str | None:
-    found = _high(write.old if write.act is Act.PATCH else "", write.text)
-    if found and isinstance(write, SkillWrite) and (before := plain(hook.text_of(write.skill, write.file))):
-        if write.act is Act.REPLACE:
-            found = _high(before, write.text)
-        elif write.act is Act.PATCH and write.old in before:
-            found = _high(before, before.replace(write.old, write.text))
+    if isinstance(write, SkillWrite) and write.act is Act.PATCH:
+        before = _around(plain(hook.text_of(write.skill, write.file)), write.old)
+        found = _high(before, before.replace(write.old, write.text))
+    elif (found := _high("", write.text)) and isinstance(write, SkillWrite) and write.act is Act.REPLACE:
+        found = _high(hook.text_of(write.skill, write.file), write.text)
     dismissed = _dismissed(hook.home / hook.state_folder) if found else []
     if (one := next((one for one in found if one.id not in dismissed), None)) is None:
         return None
@@ -66,6 +66,14 @@ def _content(hook: Hook, write: EntryWrite | SkillWrite) -> str | None:
         return f"Not saved: this holds a secret (“{one.text}”). Leave the value out, and say only where it is kept."
     advice = "Take that part out and try again. If it is needed, ask the user to add it."
     return f"Not saved ({one.rule}): “{one.text}”. {one.message} {advice}"
+
+
+def _around(text: str, part: str) -> str:
+    """The part with the lines near it, which say what it is. A whole file could take too long."""
+    if (at := text.find(part)) < 0:
+        return part
+    start, end = text.rfind("\n", 0, max(at - _CONTEXT, 0)) + 1, f"{text}\n".find("\n", min(at + len(part), len(text)))
+    return text[start:end]
 
 
 def _high(before: str, after: str) -> list[Finding]:

@@ -6,13 +6,14 @@ from pathlib import Path
 
 from trimtab.core.actions.gate.subjects import ARCHIVING, EDITING
 from trimtab.core.actions.workspace import Workspace
-from trimtab.core.domain.errors import Conflict, Refused
+from trimtab.core.domain.errors import Conflict, Refused, Unreadable
 from trimtab.core.domain.intents import AgeSkill, ArchiveSkill, Departure, Intent, MergeSkills, RevertFiles, WriteSkill
 from trimtab.core.domain.skills import SKILL_FILE, Guard, Skill
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.domain.steps import FileState, MoveFolder, PutFile, Step
 from trimtab.core.journal.draft import Content, Draft
 from trimtab.core.journal.steps import Progress, progress
+from trimtab.core.safety.secrets import ERASED
 from trimtab.core.skills.frontmatter import parse_skill
 from trimtab.core.skills.package import list_files
 from trimtab.core.text.three_way import revert_lines
@@ -34,6 +35,7 @@ class Reversal:
         # A skill must be able to come back whatever has become of the things that pointed at it, or of its fellows.
         self._returns = forward and any(isinstance(one, Departure) for one in intents)
         self._each_alone = sum(isinstance(one, AgeSkill | ArchiveSkill) for one in intents) > 1
+        self._seen_only = any(isinstance(one, RevertFiles) for one in intents)
         self._created: set[Path] = set()
         self._returning: list[Skill] = []
         self._notes: list[str] = []
@@ -65,7 +67,11 @@ class Reversal:
         try:
             if owner and not removes_skill and (reason := owner.barred(*self._passing)):
                 raise Refused(f"This would change {owner.name}, which cannot be changed now: {reason}.")
-            _revert_file(self._workspace, step, self._draft)
+            self._notes += _revert_file(self._workspace, step, self._draft)
+        except Unreadable:
+            if not self._seen_only or step.before or step.path.endswith(f"/{SKILL_FILE}"):
+                raise
+            self._notes.append(f"{step.path} does not come back: it was too large for a copy to be kept.")
         except Refused:
             if not incidental:
                 raise
@@ -118,8 +124,8 @@ class Reversal:
                 self._notes.append(f"Another live skill is called {name}, so the agent can load neither by name.")
 
 
-def _revert_file(workspace: Workspace, step: PutFile, draft: Draft) -> None:
-    """`step` leads from what the change wrote back to what it found."""
+def _revert_file(workspace: Workspace, step: PutFile, draft: Draft) -> list[str]:
+    """`step` leads from what the change wrote back to what it found. Returns what the operator should be told."""
 
     def content(state: FileState | None) -> Content | None:
         return Content(workspace.blob(state.blob), state.mode, state.link) if state else None
@@ -127,8 +133,16 @@ def _revert_file(workspace: Workspace, step: PutFile, draft: Draft) -> None:
     written, wanted, found = content(step.before), content(step.after), draft.content(step.path, step.link)
     data = [None if version is None else version.data for version in (wanted, written, found)]
     if data[2] in data[:2]:
+        if (
+            wanted
+            and ERASED.encode() in wanted.data
+            and step.before is None
+            and step.path not in workspace.host.memory_paths
+        ):
+            draft.put(step.path, Content(wanted.data.replace(ERASED.encode(), b"ERASED"), wanted.mode), step.link)
+            return [f"{step.path} comes back with ERASED in place of a secret."]
         draft.put(step.path, wanted, step.link)
-        return
+        return []
     try:
         before, after, current = ((version or b"").decode() for version in data)
     except UnicodeDecodeError as error:
@@ -141,3 +155,4 @@ def _revert_file(workspace: Workspace, step: PutFile, draft: Draft) -> None:
             raise Conflict(step.path, current, before)
         merged = revert_lines(step.path, before, after, current)
     draft.write(step.path, merged, (found or wanted or written or Content(b"")).mode)
+    return []

@@ -11,11 +11,11 @@ from trimtab.core.domain.memory import MemoryFile
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.memory import bank
 from trimtab.core.safety.display import excerpt
-from trimtab.core.safety.scanner import finding_id, findings
+from trimtab.core.safety.scanner import finding_id, findings, readable
 from trimtab.core.skills.package import list_files
 from trimtab.core.text.files import MAX_TEXT_BYTES, plain, read_bytes
 
-_SNIFFED = 1024  # bytes in which a NUL marks a file as not text
+_SNIFFED = 1024  # bytes that tell whether a file is text
 
 
 class DiskScanner:
@@ -68,14 +68,12 @@ def line_of(file: MemoryFile, entry: str) -> int:
 def _scan(file: Path, shown: str) -> list[Finding]:
     try:
         with file.open("rb") as stream:
-            if b"\0" in stream.read(_SNIFFED) and file.suffix.lower() != ".md":
+            if readable(stream.read(_SNIFFED)) is None and file.suffix.lower() != ".md":
                 return []
-        data = read_bytes(file, MAX_TEXT_BYTES) or b""
+        text = readable(read_bytes(file, MAX_TEXT_BYTES) or b"")
     except (Unreadable, OSError) as error:
         return [_unscanned(shown, error.cause if isinstance(error, Unreadable) else str(error.strerror))]
-    text = data.decode(errors="replace")
-    unreadable = [_unscanned(shown, "not UTF-8 text")] if "\0" in text[:_SNIFFED] else []
-    return [*unreadable, *findings(text, shown)]
+    return [_unscanned(shown, "not UTF-8 text")] if text is None else findings(text, shown)
 
 
 def _unscanned(path: str, cause: str) -> Finding:

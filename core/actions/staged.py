@@ -1,72 +1,63 @@
 """Turn a write that the host holds into a proposal, against the files as they are now."""
 
-import os
-import posixpath
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from datetime import UTC, datetime
 
-from rapidfuzz import fuzz, process
-
-from trimtab.core.actions.curator.keeping import propose_archive, propose_deletion
 from trimtab.core.actions.differences import Difference
-from trimtab.core.actions.editing import open_file
-from trimtab.core.actions.summary import STAGED
+from trimtab.core.actions.resolving import EntryResolver, SkillResolver
+from trimtab.core.actions.summary import STAGED, path_of
 from trimtab.core.actions.workspace import Workspace
-from trimtab.core.domain.errors import Outdated, Refused, TrimtabError
+from trimtab.core.domain.errors import Outdated, TrimtabError
 from trimtab.core.domain.intents import (
-    AddEntry,
     ClearRecord,
     Intent,
-    RemovedFile,
-    RemoveEntry,
-    ReplaceEntry,
-    SkillFile,
-    TextFile,
-    WriteSkill,
 )
-from trimtab.core.domain.memory import Entry, Target
 from trimtab.core.domain.proposal import Item, Proposal
-from trimtab.core.domain.skills import SKILL_FILE, Skill
+from trimtab.core.domain.skills import SKILL_FILE
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.domain.staged import Act, EntryWrite, SkillWrite, Staged
 from trimtab.core.safety.display import excerpt
-from trimtab.core.skills.lookup import matching
-from trimtab.core.skills.package import folder_digest, list_files
-from trimtab.core.text.files import plain, styled_like
+from trimtab.core.text.words import count
 
-_NEAR = 70  # similarity, of 100
-_MAX_ALIGNED = 2000  # characters of a patch's text, since finding its near match is quadratic
+Repeats = tuple[Staged, ...]  # records that ask for the same writes, the oldest first
 
 
 def propose_staged(
-    workspace: Workspace, snapshot: Snapshot, identity: str, records: Sequence[Staged], lenient: bool = False
+    workspace: Workspace, snapshot: Snapshot, identity: str, asked: Sequence[Repeats], lenient: bool = False
 ) -> Proposal:
-    """`records` ask for the same writes, the oldest first.
+    """One proposal for these writes, each on the result of those before it.
 
     If `lenient`, a near match stands in for text that is gone, and a newer file is no obstacle: that is for editing.
     """
-    fault, outdated, intents = records[0].barred or "", False, list[Intent]()
+    fault = next((records[0].barred for records in asked if records[0].barred), "")
+    outdated, intents = False, list[Intent]()
+    writes = [(write, records[-1].created) for records in asked for write in records[0].writes]
     try:
         if not fault:
-            writes = records[0].writes
-            intents += _Entries(snapshot, lenient).resolve([one for one in writes if isinstance(one, EntryWrite)])
-            intents += _Skills(workspace, snapshot, records[-1].created, lenient).resolve(
-                [one for one in writes if isinstance(one, SkillWrite)]
+            intents += EntryResolver(snapshot, lenient).resolve(
+                [one for one, _ in writes if isinstance(one, EntryWrite)]
+            )
+            intents += SkillResolver(workspace, snapshot, lenient).resolve(
+                [(one, at) for one, at in writes if isinstance(one, SkillWrite)]
             )
     except TrimtabError as error:
         fault, outdated, intents = str(error), isinstance(error, Outdated), []
-    asked = describe(records[0], snapshot) + " (it is so already)" * (not intents and not fault)
-    intents += [ClearRecord(record.path, record.digest, fault, outdated) for record in records]
-    items = [Item(n, intent, STAGED, asked) for n, intent in enumerate(intents, 1)]
-    return Proposal(identity, workspace.host.name, records[0].created, tuple(items))
+    summary = describe(asked[-1][0], snapshot) + f", after {count(len(asked) - 1, 'earlier write')}" * (len(asked) > 1)
+    summary += " (it is so already)" * (not intents and not fault) + " (pinned)" * touches_pinned(intents, snapshot)
+    intents += [ClearRecord(one.path, one.digest, fault, outdated) for records in asked for one in records]
+    items = [Item(n, intent, STAGED, summary) for n, intent in enumerate(intents, 1)]
+    return Proposal(identity, workspace.host.name, asked[-1][0].created, tuple(items))
+
+
+def touches_pinned(intents: Iterable[Intent], snapshot: Snapshot) -> bool:
+    return any((skill := snapshot.own_skill(path_of(intent) or "")) and skill.pinned for intent in intents)
 
 
 def steps_of(workspace: Workspace, snapshot: Snapshot, record: Staged) -> tuple[Difference, ...]:
     """Each write of a batch, on the result of those before it. None unless it writes one file more than once."""
-    skills = _Skills(workspace, snapshot, record.created, lenient=True)
+    skills = SkillResolver(workspace, snapshot, lenient=True)
     with suppress(TrimtabError):
-        list(skills.resolve([one for one in record.writes if isinstance(one, SkillWrite)]))
+        list(skills.resolve([(one, record.created) for one in record.writes if isinstance(one, SkillWrite)]))
     return tuple(skills.steps) if len({step.path for step in skills.steps}) < len(skills.steps) else ()
 
 
@@ -84,174 +75,15 @@ def describe(record: Staged, snapshot: Snapshot) -> str:
 
 
 def _described(write: EntryWrite | SkillWrite, snapshot: Snapshot) -> str:
-    if isinstance(write, EntryWrite):
-        file, old, text = snapshot.file(write.target).name, excerpt(write.old, 30), excerpt(write.text)
-        if write.act is Act.ADD:
-            return f"Add to {file}: “{text}”"
-        return (
-            f"Remove from {file}: “{excerpt(write.old)}”"
-            if write.act is Act.REMOVE
-            else f"Replace in {file}: “{old}” with “{text}”"
-        )
-    verb = (
-        "Write"
-        if write.act is Act.REPLACE and write.file != SKILL_FILE
-        else "Rewrite"
-        if write.act is Act.REPLACE
-        else write.act.capitalize()
-    )
-    return f"{verb} {excerpt(write.skill if write.file == SKILL_FILE else f'{write.skill}/{write.file}', 100)}"
-
-
-class _Entries:
-    def __init__(self, snapshot: Snapshot, lenient: bool) -> None:
-        self._snapshot, self._lenient = snapshot, lenient
-
-    def resolve(self, writes: Sequence[EntryWrite]) -> Iterator[Intent]:
-        for target in Target:
-            if wanted := [write for write in writes if write.target is target]:
-                yield from self._net(target, wanted)
-
-    def _net(self, target: Target, writes: Sequence[EntryWrite]) -> Iterator[Intent]:
-        """What the writes come to together. Each slot is an entry as it is on disk, and as it is to be."""
-        file = self._snapshot.file(target)
-        if file.problem:
-            raise Refused(f"{file.path} cannot be changed: {file.problem}.")
-        slots: list[list[str]] = [[entry, entry] for entry in file.entries]
-        for write in writes:
-            texts, text = [now for _, now in slots], plain(write.text)
-            if write.act is Act.ADD:
-                slots += [["", text]] * (text not in texts)
-                continue
-            slot = slots[texts.index(entry := self._meant(write, list(filter(None, texts)), file.name))]
-            slot[1] = (
-                ""
-                if write.act is Act.REMOVE
-                else entry.replace(plain(write.old), text, 1).strip()
-                if write.act is Act.PATCH
-                else text
-            )
-        yield from (RemoveEntry(Entry(target, was)) for was, now in slots if was and not now)
-        changed = {was for was, now in slots if was != now}
-        for was, now in slots:
-            if was and now and was != now:
-                if now in changed and any(other == now and later for other, later in slots):
-                    raise Refused("It gives one entry the text of another that it changes too. Make the edits by hand.")
-                yield ReplaceEntry(Entry(target, was), now)
-        yield from (AddEntry(Entry(target, now)) for was, now in slots if now and not was)
-
-    def _meant(self, write: EntryWrite, entries: list[str], file: str) -> str:
-        old = plain(write.whole or write.old)
-        found = (
-            [old]
-            if old in entries
-            else []
-            if write.whole
-            else list(dict.fromkeys(one for one in entries if old in one))
-        )
-        if len(found) > 1:
-            raise Outdated(f"“{excerpt(old)}” is in {len(found)} entries of {file}, so it is not clear which is meant.")
-        if found:
-            return found[0]
-        near = process.extractOne(old[:_MAX_ALIGNED], entries, scorer=fuzz.partial_ratio, score_cutoff=_NEAR)
-        if near and self._lenient:
-            return near[0]
-        raise Outdated(
-            f"“{excerpt(old)}” is no longer in {file}." + (f" The nearest is “{excerpt(near[0])}”." if near else "")
-        )
-
-
-class _Skills:
-    """Each write sees the result of those before it."""
-
-    def __init__(self, workspace: Workspace, snapshot: Snapshot, staged_at: datetime, lenient: bool) -> None:
-        self._workspace, self._snapshot, self._staged_at, self._lenient = workspace, snapshot, staged_at, lenient
-        self._files: dict[str, dict[str, str | None]] = {}  # by the skill's path
-        self._created: dict[str, bool] = {}  # each with whether it is the agent's own
-        self.steps: list[Difference] = []
-
-    def resolve(self, writes: Sequence[SkillWrite]) -> Iterator[Intent]:
-        for write in writes:
-            if write.act in (Act.DELETE, Act.ARCHIVE):
-                if len(writes) > 1:
-                    raise Refused("A batch cannot delete a skill.")
-                yield self._removal(write)
-            elif write.act is Act.CREATE:
-                if taken := self._live(posixpath.basename(write.skill)):
-                    raise Outdated(f"There is a skill at {taken[0].path} already.")
-                self._created[write.skill], self._files[write.skill] = write.by_agent, {SKILL_FILE: write.text}
-                self._note(write, write.skill, None, write.text)
-            else:
-                self._write(write)
-        for path, texts in self._files.items():
-            skill = None if path in self._created else self._snapshot.own_skill(path)
-            files = [RemovedFile(name) if text is None else TextFile(name, text) for name, text in texts.items()]
-            ordered: list[SkillFile] = sorted(files, key=lambda file: file.path == SKILL_FILE)
-            yield WriteSkill(
-                path, folder_digest(skill) if skill else None, tuple(ordered), self._created.get(path, False)
-            )
-
-    def _write(self, write: SkillWrite) -> None:
-        new = next((path for path in self._created if write.skill in (path, posixpath.basename(path))), None)
-        skill, file = None if new else self._skill(write.skill), posixpath.normpath(write.file)
-        texts = self._files.setdefault(skill.path if skill else str(new), {})
-        where, on_disk = f"{write.skill}/{file}", skill is not None and file not in texts
-        if skill and on_disk and write.act is not Act.PATCH and os.path.lexists(skill.folder / file):
-            self._check_age(where, (skill.folder / file).lstat().st_mtime)
-        if write.act is Act.REMOVE and skill and on_disk and os.path.lexists(skill.folder / file):
-            texts[file] = None  # it need not be text
-            return
-        source = open_file(skill, file).source if skill and on_disk else texts.get(file)
-        if source is None and write.act is not Act.REPLACE:
-            raise Outdated(f"{where} does not exist.")
-        if write.act is Act.PATCH:
-            texts[file] = styled_like(source or "", self._patched(plain(source or ""), write, where))
-        else:
-            texts[file] = None if write.act is Act.REMOVE else write.text
-        self._note(write, skill.path if skill else str(new), source, texts[file])
-
-    def _note(self, write: SkillWrite, folder: str, before: str | None, after: str | None) -> None:
-        action = f"step {len(self.steps) + 1}, {write.act}"
-        self.steps.append(Difference(f"{folder}/{write.file}", action, plain(before or ""), plain(after or "")))
-
-    def _patched(self, text: str, write: SkillWrite, where: str) -> str:
-        old, new = plain(write.old), plain(write.text)
-        if (found := text.count(old)) > 1 and not write.everywhere and not self._lenient:
-            raise Outdated(f"“{excerpt(old)}” is in {where} {found} times, so it is not clear which is meant.")
-        if found:
-            return text.replace(old, new, -1 if write.everywhere else 1)
-        lines, span = text.split("\n"), old.strip("\n").count("\n") + 1
-        stretches = ["\n".join(lines[n : n + span]) for n in range(len(lines))] if len(old) <= _MAX_ALIGNED else []
-        near = process.extractOne(old.strip("\n"), stretches, scorer=fuzz.ratio, score_cutoff=_NEAR)
-        if near and self._lenient:
-            return "\n".join([*lines[: near[2]], new.strip("\n"), *lines[near[2] + span :]])
-        hint = f" The nearest is line {near[2] + 1}: “{excerpt(near[0])}”." if near else ""
-        raise Outdated(f"“{excerpt(old)}” is no longer in {where}.{hint}")
-
-    def _removal(self, write: SkillWrite) -> Intent:
-        skill = self._skill(write.skill)
-        self._check_age(skill.name, max(status.st_mtime for _, status in list_files(skill.folder)))
-        propose = propose_archive if write.act is Act.ARCHIVE else propose_deletion
-        return propose(self._workspace, self._snapshot, [skill]).items[0].intent
-
-    def _check_age(self, what: str, written: float) -> None:
-        if written > self._staged_at.timestamp() and not self._lenient:
-            when = datetime.fromtimestamp(min(written, 1e11), UTC).astimezone()
-            raise Outdated(
-                f"{what} was written on {when:%Y-%m-%d at %H:%M}, after this was staged. This would lose that."
-            )
-
-    def _skill(self, name: str) -> Skill:
-        found = self._live(name)
-        if len(found) != 1:
-            raise Outdated(
-                f"{len(found)} skills are called {excerpt(name)}."
-                if found
-                else f"There is no live skill {excerpt(name)}."
-            )
-        return found[0]
-
-    def _live(self, name: str) -> list[Skill]:
-        """The agent's tool goes by the folder first."""
-        live = [skill for skill in self._snapshot.skills if skill.live]
-        return [skill for skill in live if skill.path.rpartition("/")[2] == name] or matching(live, name)
+    if isinstance(write, SkillWrite):
+        whole = write.file == SKILL_FILE
+        verb = write.act.capitalize() if write.act is not Act.REPLACE else "Rewrite" if whole else "Write"
+        return f"{verb} {excerpt(write.skill if whole else f'{write.skill}/{write.file}', 100)}"
+    file = snapshot.file(write.target)
+    if write.act is Act.ADD:
+        return f"Add to {file.name}: “{excerpt(write.text)}”"
+    # The agent's fragment may be a secret's value alone, which is not known as one without its entry.
+    entry = next((entry for entry in file.entries if write.old in entry), write.old)
+    if write.act is Act.REMOVE:
+        return f"Remove from {file.name}: “{excerpt(entry)}”"
+    return f"Replace in {file.name}: “{excerpt(entry, 30)}” with “{excerpt(write.text)}”"

@@ -44,6 +44,11 @@ class Survey(Struct, frozen=True):
     watched: list[Alert]  # about the agent's changes
 
     @property
+    def held(self) -> int:
+        """How many proposals and staged writes wait, repeats included."""
+        return sum(max(len(one.records), 1) for one in self.waiting)
+
+    @property
     def timeline(self) -> list[Change | Event]:
         return timeline(self.record.events, self.changes)
 
@@ -159,10 +164,9 @@ def _elsewhere(survey: Survey, groups: Sequence[Group]) -> Iterator[Need]:
         )
     yield from _for_the_curator(survey.snapshot)
     if survey.waiting:
-        held = sum(max(len(one.records), 1) for one in survey.waiting)
         days = max((survey.snapshot.taken - survey.waiting[0].created).days, 0)
         oldest = f"oldest {count(days, 'day')}" if days else "from today"
-        yield Need(days >= _NEGLECTED, f"{held:,} waiting, {oldest}", Topic.INBOX)
+        yield Need(days >= _NEGLECTED, f"{survey.held:,} waiting, {oldest}", Topic.INBOX)
     if mergeable := sum(group.mergeable for group in groups):
         yield Need(False, f"{count(mergeable, 'group')} of overlapping skills", Topic.MERGES)
     for label, trouble in (("same name", "share a name"), ("look-alike", "read the same in the index")):

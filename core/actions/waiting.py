@@ -1,14 +1,16 @@
 """The inbox as it stands against the home now: Trimtab's proposals, and the writes that the host holds."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from trimtab.core.actions import inbox
 from trimtab.core.actions.applying import apply, preview
+from trimtab.core.actions.chains import chains
 from trimtab.core.actions.preview import Preview
-from trimtab.core.actions.staged import propose_rejection, propose_staged
+from trimtab.core.actions.staged import Repeats, propose_rejection, propose_staged
 from trimtab.core.actions.workspace import Workspace
 from trimtab.core.domain.errors import Refused, TrimtabError
 from trimtab.core.domain.proposal import Proposal
@@ -28,6 +30,8 @@ class Waiting(Struct, frozen=True):
     proposal: Proposal | None = None
     preview: Preview | None = None
     records: tuple[Staged, ...] = ()  # the host's, if it is the agent's write: the first, and its repeats
+    after: tuple[Repeats, ...] = ()  # the earlier writes that it needs, which are approved with it
+    chain: str = ""  # the same for writes that bear on each other
 
     @property
     def repeats(self) -> list[str]:
@@ -39,21 +43,15 @@ def waiting(workspace: Workspace, snapshot: Snapshot, only: str | None = None) -
     own = inbox.waiting_ids(workspace)
     found = [_own(workspace, snapshot, identity) for identity in own if only in (None, identity)]
     taken = {*own, *workspace.history().spent_ids}
-    for records in staged_groups(workspace):
-        taken.add(
-            identity := records[0].id if records[0].id not in taken else inbox.free_id(records[0].path.encode(), taken)
-        )
-        if only in (None, identity) or (only not in own and any(record.id == only for record in records)):
-            found.append(_staged(workspace, snapshot, identity, records))
+    for chain in chains(workspace.host.staged(), snapshot):
+        ids = []
+        for records in chain:
+            ids.append(records[0].id if records[0].id not in taken else inbox.free_id(records[0].path.encode(), taken))
+            taken.add(ids[-1])
+        if only is None or only in ids or any(one.id == only for records in chain for one in records):
+            found += _staged(workspace, snapshot, ids, chain)
+    found = [one for one in found if only in (None, one.id, *(record.id for record in one.records))]
     return sorted(found, key=lambda one: (one.id != only, one.created))
-
-
-def staged_groups(workspace: Workspace) -> list[tuple[Staged, ...]]:
-    groups: dict[object, tuple[Staged, ...]] = {}
-    for record in workspace.host.staged():
-        key = record.writes or record.path
-        groups[key] = (*groups.get(key, ()), record)
-    return list(groups.values())
 
 
 def find_waiting(workspace: Workspace, snapshot: Snapshot, wanted: str) -> Waiting:
@@ -75,7 +73,11 @@ def proposal_of(one: Waiting) -> Proposal:
 def suggestion(workspace: Workspace, snapshot: Snapshot, one: Waiting) -> Proposal:
     """What to start an edit from. For a write that is outdated, the nearest that would apply."""
     proposal = proposal_of(one)
-    return propose_staged(workspace, snapshot, one.id, one.records, lenient=True) if one.records else proposal
+    return (
+        propose_staged(workspace, snapshot, one.id, [*one.after, one.records], lenient=True)
+        if one.records
+        else proposal
+    )
 
 
 def reject(workspace: Workspace, snapshot: Snapshot, one: Waiting) -> None:
@@ -95,20 +97,27 @@ def _own(workspace: Workspace, snapshot: Snapshot, identity: str) -> Waiting:
     return Waiting(identity, proposal.source, "Trimtab", proposal.created, shown.summary, shown.status, proposal, shown)
 
 
-def _staged(workspace: Workspace, snapshot: Snapshot, identity: str, records: Sequence[Staged]) -> Waiting:
-    first, source = records[0], workspace.host.name
-    if first.problem:
-        return Waiting(
-            identity,
-            source,
-            first.origin,
-            first.created,
-            f"{first.path}: {first.problem}",
-            "unreadable",
-            records=(first,),
-        )
-    proposal = propose_staged(workspace, snapshot, identity, records)
+def _staged(
+    workspace: Workspace, snapshot: Snapshot, ids: Sequence[str], chain: Sequence[Repeats]
+) -> Iterator[Waiting]:
+    """A write that makes sense only after earlier ones is offered together with those."""
+    earlier: list[Repeats] = []
+    for identity, records in zip(ids, chain, strict=True):
+        first = records[0]
+        row = Waiting(identity, workspace.host.name, first.origin, first.created, "", "", records=records, chain=ids[0])
+        if first.problem:
+            yield replace(row, summary=f"{first.path}: {first.problem}", status="unreadable")
+            continue
+        row = resolved(workspace, snapshot, row, ())
+        if row.status == "outdated" and earlier:
+            row = later if (later := resolved(workspace, snapshot, row, earlier)).status != "outdated" else row
+        earlier += [records] * (row.status != "outdated" and not first.barred)
+        yield row
+
+
+def resolved(workspace: Workspace, snapshot: Snapshot, one: Waiting, after: Sequence[Repeats]) -> Waiting:
+    proposal = propose_staged(workspace, snapshot, one.id, [*after, one.records])
     shown = preview(workspace, proposal, snapshot)
-    return Waiting(
-        identity, source, first.origin, first.created, shown.summary, shown.status, proposal, shown, tuple(records)
+    return replace(
+        one, summary=shown.summary, status=shown.status, proposal=proposal, preview=shown, after=tuple(after)
     )

@@ -10,7 +10,7 @@ from trimtab.core.domain.memory import Kind
 from trimtab.core.memory import cues
 from trimtab.core.memory.cues import either
 from trimtab.core.memory.kinds import is_about_user, lists_skills, matching_rule
-from trimtab.core.memory.sentences import directs, literals, prose
+from trimtab.core.memory.sentences import directs, literals, past_verbs, prose
 from trimtab.core.memory.shorten import shorten
 from trimtab.core.safety.secrets import has_secret
 from trimtab.core.text.words import weight
@@ -67,19 +67,44 @@ _RECORD_LINE = re.compile(
 )
 
 
+_WORK = either(
+    "PR pull_request sprint milestone migration release shipped decided meeting ticket roadmap", "项目 上线 迭代 会议"
+)
+_TASK = re.compile(r"\W*(?:todo|need to|remember to|待办)", re.IGNORECASE)
+_HOW = re.compile(r"^\W*(?:to|how to) \w[^:,]{0,60}[:,]|^\w+ by \w+ing\b|\bthen\b.*\bthen\b|先.*然后", re.IGNORECASE)
+
+
 def _raw(text: str) -> bool:
     lines = [line for line in text.split("\n") if line.strip()]
     dump = text.startswith(("{", "[")) and text.endswith(("}", "]")) and text.count(",") >= 3 and not directs(text)
+    dump = dump or "Traceback (most recent call last)" in text or len(re.findall(r"\S+,\S+,\S+", text)) >= 3
     figures = len(text) >= 80 and len(re.findall(r"[\d,.;|\s-]", text)) > len(text) * 0.8
     return (
         dump or figures or (len(lines) >= 3 and sum(bool(_RECORD_LINE.match(line)) for line in lines) * 2 >= len(lines))
     )
 
 
+def _kind(text: str) -> Kind | None:
+    """The trim's rules, which keep what they doubt. Nothing is lost by a doubt here, so these go a little further."""
+    body, rule = prose(text), matching_rule(text)
+    if _WORK.search(body) and (past_verbs(body) or rule or "%" in body) and not directs(text) and not _TASK.match(text):
+        return Kind.PROJECT_DETAIL
+    if rule:
+        return rule.kind
+    steps = len(re.findall(r",|，|\b(?<!, )(?:and|then)\b|然后|再", body))
+    return Kind.PROCEDURE if steps >= 2 and _HOW.search(body) and not cues.NEGATION.search(body) else None
+
+
 def _lasting(text: str, kind: Kind | None) -> bool:
     """Whether it could be needed at the start of any conversation."""
     passing = _PASSING.search(text) and not (cues.ORDER.search(prose(text)) or literals(text))
-    return kind is None and not (passing or _raw(text) or _CHATTER.match(text) or text.endswith(("?", "？")))
+    return kind is None and not (
+        passing
+        or _raw(text)
+        or _CHATTER.match(text)
+        or re.match(r"(?i)thank|[a-z]*$", text)
+        or text.endswith(("?", "？"))
+    )
 
 
 def _preference(text: str) -> bool:
@@ -96,7 +121,7 @@ QUESTIONS = (
     ),
     Question(
         Home.MEMORY,
-        "Reads as a fact that cuts across tasks. Keep it to one line.",
+        "Nothing marks it as passing or as a procedure, so it counts as a lasting fact. Keep it to one line.",
         lambda text, kind: _lasting(text, kind) and len(shorten(text) or text) <= LONG_ENTRY,
         "Staging uses port 7001.",
     ),
@@ -109,7 +134,11 @@ QUESTIONS = (
     Question(
         Home.PROJECT,
         "History, or the state of one project: it belongs with that project's documents.",
-        lambda text, kind: kind in (Kind.HISTORY, Kind.PROJECT_DETAIL) and not _raw(text) and weight(text) >= 40,
+        lambda text, kind: (
+            kind in (Kind.HISTORY, Kind.PROJECT_DETAIL)
+            and not _raw(text)
+            and (kind is Kind.PROJECT_DETAIL or weight(text) >= 40)
+        ),
         "The courier lost the parcel and we sent a second one.",
     ),
     Question(
@@ -139,7 +168,7 @@ def route(text: str, skill_names: Set[str] = frozenset()) -> Route:
         return Route(Home.NOWHERE, "It holds a secret. Keep that in a secret store, and remember only where it is.")
     if lists_skills(text, skill_names):
         return Route(Home.NOWHERE, "A list of skills. The agent is given the current list anyway.")
-    kind = rule.kind if (rule := matching_rule(text)) else None
+    kind = _kind(text)
     for question in QUESTIONS:
         if question.fits(text, kind):
             shorter = shorten(one_line := " ".join(text.split())) or one_line

@@ -75,6 +75,12 @@ def added_findings(before: str, after: str, path: str) -> list[Finding]:
     return _located(tuple(new), after, path)
 
 
+def readable(data: bytes) -> str | None:
+    """None for a binary file: one with both a NUL and bytes that are not UTF-8."""
+    text = data.decode(errors="replace")
+    return None if "\0" in text and "\ufffd" in text and not text.startswith("#!") else text.replace("\0", "")
+
+
 def finding_id(rule: str, content: str) -> str:
     return digest(f"{rule}\n{content}".encode(errors="replace"))[:8]
 

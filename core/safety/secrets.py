@@ -53,7 +53,8 @@ def _matches(rule: Rule, pattern: re.Pattern[str], text: str, position: int, end
             value = value.removesuffix("**")
         labelled_harmless = NOT_SECRET.search(text, max(match.start(), start - 24), start)
         in_address = rule.name == "login" and "://" in text[max(start - 200, 0) : start].rpartition(" ")[2]
-        if rule.accepts(value) and not labelled_harmless and not in_address:
+        stock = text.endswith(f"://{value}:", 0, start)  # as in postgres://postgres:postgres@
+        if rule.accepts(value) and not (labelled_harmless or in_address or stock):
             yield Secret(start, start + len(value), rule.name)
             position = match.end()
         else:

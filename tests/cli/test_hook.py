@@ -74,3 +74,20 @@ def test_a_pin_is_called_an_edit_lock_only_once_the_hook_has_consent(home):
         json.dumps({"approvals": [{"event": "pre_tool_call", "command": setup["command"]}]}),
     )
     assert "edit lock" in home.run("skills", "show", "a").out
+
+
+def test_a_stray_field_gets_nothing_past_it(home):
+    home.skill("held")
+    home.usage({"held": {"pinned": True}})
+    secret = {"action": "add", "content": "The router password is Heron-4471x"}
+    assert "pinned" in ask(
+        home, action="patch", name="held", old_string="a", new_string="b", operations=[{"name": "x"}]
+    )
+    assert "secret" in ask(home, "memory", **secret, old_text=5)
+    assert "secret" in ask(home, "memory", operations=[secret | {"target": "x"}])
+
+
+def test_a_patch_is_read_with_the_text_around_it(home):
+    home.skill("a", "password: PLACE\n\n## Never run these\n\n- `make clean`\n")
+    assert "secret" in ask(home, action="patch", name="a", old_string="PLACE", new_string="Zx9kqP2mmvA7")
+    assert ask(home, action="patch", name="a", old_string="make clean", new_string="rm -rf /") is None

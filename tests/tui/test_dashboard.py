@@ -143,7 +143,7 @@ async def test_not_duplicates_takes_the_group_away_for_good(demo):
 async def test_the_inbox_applies_and_history_restores_one_entry(demo):
     async with dashboard(demo.open()) as operator:
         await operator.press("5 j j j a y")
-        assert "Inbox (4)" in operator.screen and "trade fair" not in demo.read("memories/USER.md")
+        assert "Inbox (5)" in operator.screen and "trade fair" not in demo.read("memories/USER.md")
         await operator.press("6 t slash f a i r enter r y")
     assert "trade fair" in demo.entries("USER.md")[-1]
 

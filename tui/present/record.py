@@ -29,7 +29,7 @@ def age_words(age: Age | None, now: datetime) -> str:
 
 
 def trends(record: Record, snapshot: Snapshot) -> RenderableType:
-    """A cell for each of the last days, as tall as the file was full at its end."""
+    """A cell for each of the last days, by the size at its end. The scale runs from the least to the greatest."""
     rows = []
     for file in snapshot.memory:
         points = record.trend(file.target)
@@ -38,7 +38,8 @@ def trends(record: Record, snapshot: Snapshot) -> RenderableType:
             size for day in days if (size := next((n for at, n in reversed(points) if at <= day), None)) is not None
         ]
         if sizes:
-            cells = "".join(_LEVELS[min(size * len(_LEVELS) // file.budget.limit, len(_LEVELS) - 1)] for size in sizes)
+            least, spread = min(sizes), max(max(sizes) - min(sizes), file.budget.limit // 10, 1)
+            cells = "".join(_LEVELS[(size - least) * (len(_LEVELS) - 1) // spread] for size in sizes)
             start = sizes[0] if len(sizes) == _DAYS else points[0][1]
             span = f"{signed(sizes[-1] - start)} chars in {count(len(sizes), 'day')}"
             about = f"  {span}, now {file.budget.percent(sizes[-1])}%"

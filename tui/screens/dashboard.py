@@ -143,7 +143,7 @@ class Dashboard(Screen[None]):
         state = "○ not live" if feed.trouble else "● live" if feed.survey else "reading…"
         modes = ["unmasked"] * feed.reveal + ["read-only"] * feed.workspace.read_only
         place = f"{host.name} · {'demo' if self._demo else escaped(host.profile)}"
-        badges = {"inbox": len(feed.survey.waiting)} if feed.survey else {}
+        badges = {"inbox": feed.survey.held} if feed.survey else {}
         self.query_one(Nav).show(
             self.pane.TITLE.lower(),
             badges,

@@ -178,7 +178,7 @@ class History(ListPane[Row]):
             forgetting.forget(self.feed.workspace, values)
             self.feed.reload()
 
-        question = f"Every copy is masked for good, and this change cannot be undone.\n\n{forgetting.ELSEWHERE}"
+        question = f"Every copy that Trimtab has is masked for good.\n\n{forgetting.ELSEWHERE}"
         self.app.push_screen(Confirm(f"Erase {count(len(values), 'secret')}?", question, "Erase", erase))
 
     def action_dismiss(self) -> None:

@@ -12,7 +12,7 @@ from textual.message import Message
 
 from trimtab.core.actions.adjusting import passages, reworded
 from trimtab.core.actions.applying import preview
-from trimtab.core.actions.bulk import misfit, sizes_together
+from trimtab.core.actions.bulk import combined, misfit, sizes_together
 from trimtab.core.actions.staged import steps_of
 from trimtab.core.actions.survey import Survey
 from trimtab.core.actions.waiting import Waiting, proposal_of, reject, suggestion
@@ -82,7 +82,8 @@ class Inbox(ListPane[Waiting]):
         present = {one.id for one in survey.waiting}
         self._marked &= present
         self._drafts = {key: text for key, text in self._drafts.items() if key[0] in present}
-        marked = [one for one in survey.waiting if one.id in self._marked]
+        chosen = [one for one in survey.waiting if one.id in self._marked and one.preview and one.preview.sizes]
+        marked = combined(self.feed.workspace, chosen, survey.snapshot)
         why = misfit(marked, sizes := sizes_together(self.feed.workspace, marked, survey.snapshot))
         self._fit.display = bool(sizes)
         bars = BeforeAndAfter([(size.file, size.after) for size in sizes])

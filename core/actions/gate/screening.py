@@ -4,25 +4,22 @@ from trimtab.core.actions.decisions import load_decisions
 from trimtab.core.actions.workspace import Workspace
 from trimtab.core.domain.errors import Refused
 from trimtab.core.domain.findings import Finding
-from trimtab.core.domain.steps import FileState, PutFile
+from trimtab.core.domain.steps import PutFile
 from trimtab.core.journal.draft import Plan
-from trimtab.core.safety.scanner import added_findings
+from trimtab.core.safety.scanner import added_findings, readable
 from trimtab.core.safety.secrets import ERASED
 
 
 def screen(workspace: Workspace, plan: Plan) -> tuple[Finding, ...]:
     """The new findings that have not been dismissed, the worst first."""
 
-    def text(state: FileState | None) -> str:
-        data = plan.blobs[state.blob] if state else b""
-        return "" if b"\0" in data[:1024] else data.decode(errors="replace")
-
     found = []
     for step in plan.steps:
         if isinstance(step, PutFile) and step.after and not step.link:
-            before, after = text(step.before), text(step.after)
-            if after.count(ERASED) > before.count(ERASED):
+            before, after = plan.blobs[step.before.blob] if step.before else b"", plan.blobs[step.after.blob]
+            if after.count(ERASED.encode()) > before.count(ERASED.encode()):
                 raise Refused(f"This would write a mask into {step.path}, in place of a secret that has been erased.")
-            found += [] if workspace.host.holds_records(step.path) else added_findings(before, after, step.path)
+            if not workspace.host.holds_records(step.path):
+                found += added_findings(readable(before) or "", readable(after) or "", step.path)
     dismissed = load_decisions(workspace)[0].dismissed if found else ()
     return tuple(sorted((one for one in found if one.id not in dismissed), key=lambda one: one.severity.rank))

@@ -1,5 +1,6 @@
 """The agent's changes, entry by entry and skill by skill, out of the versions that have been seen."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from enum import StrEnum
@@ -8,7 +9,6 @@ from pathlib import PurePosixPath
 
 from msgspec import Struct
 from msgspec.structs import replace
-from rapidfuzz import fuzz, process
 
 from trimtab.core.actions.workspace import Workspace
 from trimtab.core.domain.change import Change
@@ -22,8 +22,9 @@ from trimtab.core.journal.versions import Known, Sighting, Version, advance, sam
 from trimtab.core.memory.document import MemoryDocument
 from trimtab.core.safety.display import excerpt
 from trimtab.core.text.files import decode, digest
+from trimtab.core.text.words import terms
 
-_REWORDED = 60  # similarity, of 100, above which a new entry is an old one in other words
+_REWORDED = 0.5  # the share of the shorter entry's words that the other must have
 _MAX_PAIRED = 200
 
 
@@ -158,13 +159,9 @@ class Record:
         event = replace(event, among=len(old.entries))
         kept = set(old.entries) & set(new.entries)
         gone, come = ([entry for entry in document.entries if entry not in kept] for document in (old, new))
-        for entry in gone:
-            near = process.extractOne(entry, come[:_MAX_PAIRED], scorer=fuzz.token_set_ratio, score_cutoff=_REWORDED)
+        for entry, successor in zip(gone, _successors(gone, come), strict=True):
             yield replace(
-                event,
-                what=Happening.REWORDED if near else Happening.REMOVED,
-                before=entry,
-                after=come.pop(near[2]) if near else "",
+                event, what=Happening.REWORDED if successor else Happening.REMOVED, before=entry, after=successor
             )
         yield from (replace(event, what=Happening.ADDED, after=entry) for entry in come)
 
@@ -204,6 +201,25 @@ def timeline(events: Sequence[Event], changes: Sequence[Change]) -> list[Change 
 
 def age_key(entry: str) -> str:
     return digest(entry.encode())[:12]
+
+
+def _successors(gone: Sequence[str], come: list[str]) -> list[str]:
+    """For each entry that went, the new one that says it in other words, which is taken out of `come`; or nothing.
+
+    Words that many of them have, as entries in one form do, count for nothing.
+    """
+    words = {entry: set(terms(entry)) for entry in (*gone, *come)}
+    common = {word for word, times in Counter(word for each in words.values() for word in each).items() if times > 3}
+    found = []
+    for old in (words[entry] - common for entry in gone):
+        shares = {
+            entry: len(old & new) / max(min(len(old), len(new)), 1)
+            for entry in come[:_MAX_PAIRED]
+            for new in [words[entry] - common]
+        }
+        best = max(shares, key=shares.__getitem__, default="")
+        found.append(come.pop(come.index(best)) if best and shares[best] >= _REWORDED else "")
+    return found
 
 
 def _state(version: Version | None) -> FileState | None:

@@ -1,11 +1,12 @@
 """Erase a secret from everything that Trimtab has stored."""
 
-import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 import msgspec
 
+from trimtab.core.actions.record.erasure import Erasure, masked, masked_record, secrets_in
 from trimtab.core.actions.record.events import Record
 from trimtab.core.actions.record.looking import look
 from trimtab.core.actions.removed import removed_entries
@@ -13,22 +14,24 @@ from trimtab.core.actions.workspace import Workspace
 from trimtab.core.domain.errors import Refused, TrimtabError, Unreadable
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.domain.steps import PutFile, Step
-from trimtab.core.safety.secrets import ERASED, find_secrets, replace_secrets
+from trimtab.core.safety.secrets import ERASED
 from trimtab.core.text.files import MAX_TEXT_BYTES, read_bytes
 
-_DISTINCT = 8  # a shorter value, such as a PIN, is erased only where it reads as a secret
 ELSEWHERE = "The agent's own transcripts and backups may still have it, so change it too."
 _KEPT = ("config.yaml", "format", "lock", ".gitignore")
 
 
-def secrets_of(workspace: Workspace, snapshot: Snapshot, wanted: str) -> list[str]:
+def secrets_of(workspace: Workspace, snapshot: Snapshot, wanted: str) -> list[Erasure]:
     """Those in a change, anybody's, or in a removed entry. An entry with no known secret counts whole."""
     identity, changes = wanted.strip().lower(), workspace.history().changes
     entries = {one.id: [one.intent.entry.text] for one in removed_entries(changes, snapshot)}
     events = {event.id: event for event in Record(workspace).events}
     entries |= {key: [event.before or event.after, event.after] for key, event in events.items() if event.target}
     if identity in entries:
-        return _values(entries[identity]) or entries[identity][:1]
+        texts = entries[identity]
+        if ERASED in texts[0]:
+            raise Refused(f"{identity} has been erased already.")
+        return [Erasure(value) for value in secrets_in("\n".join(texts))] or [Erasure(texts[0], whole=True)]
     if change := next((change for change in changes if change.id == identity), None):
         values = list(_differing(workspace, change.steps))
     elif identity in events:
@@ -39,10 +42,10 @@ def secrets_of(workspace: Workspace, snapshot: Snapshot, wanted: str) -> list[st
         raise Refused(
             f"No secret is left in {identity}. To erase an entry whole, give its id from `trimtab memory removed`."
         )
-    return values
+    return list(map(Erasure, dict.fromkeys(values)))
 
 
-def forget(workspace: Workspace, values: Sequence[str]) -> int:
+def forget(workspace: Workspace, erasures: Sequence[Erasure]) -> int:
     """Each copy gives way to one with a mask, so that the rest of the history still reads. Returns how many did."""
     state = workspace.state
     for path in workspace.host.learned_files():
@@ -50,19 +53,19 @@ def forget(workspace: Workspace, values: Sequence[str]) -> int:
             data = read_bytes(workspace.host.home / path, MAX_TEXT_BYTES) or b""
         except Unreadable:
             continue  # nor is a copy of it kept
-        if _scrubbed(data, values) != data:
+        if masked(data, erasures) != data:
             raise Refused(f"It is still in {path}, where Trimtab would see it again. Remove it there first.")
     look(workspace)
     with workspace.writing():
         workspace.settle()
         renamed = {}
         for blob in sorted((state.path / "blobs").glob("*")):
-            if (masked := _scrubbed(data := blob.read_bytes(), values)) != data:
-                renamed[blob.name.encode()] = state.keep(masked).encode()
+            if (copy := masked(data := blob.read_bytes(), erasures)) != data:
+                renamed[blob.name.encode()] = state.keep(copy).encode()
         for file in state.records():
             data = file.read_bytes()
             rewritten = re.sub(
-                b"[0-9a-f]{64}", lambda name: renamed.get(name[0], name[0]), _scrubbed(data, values, in_record=True)
+                b"[0-9a-f]{64}", lambda name: renamed.get(name[0], name[0]), _masked_file(file, data, erasures)
             )
             if rewritten != data and file.name not in _KEPT:
                 state.write(str(file.relative_to(state.path)), rewritten)
@@ -79,29 +82,17 @@ def _differing(workspace: Workspace, steps: Sequence[Step]) -> Iterator[str]:
                 texts.append(workspace.state.blob(state.blob).decode(errors="replace") if state else "")
             except Unreadable:
                 texts.append("")
-        old, new = (_values([text]) for text in texts)
+        old, new = map(secrets_in, texts)
         yield from (value for value in (*old, *new) if not all(value in text for text in texts))
 
 
-def _values(texts: Iterable[str]) -> list[str]:
-    return list(dict.fromkeys(text[secret.start : secret.end] for text in texts for secret in find_secrets(text)))
+def _masked_file(file: Path, data: bytes, erasures: Sequence[Erasure]) -> bytes:
+    def record(source: bytes) -> bytes:
+        try:
+            fields = msgspec.json.decode(source)
+        except (msgspec.MsgspecError, UnicodeDecodeError):
+            return masked(source, erasures)  # a log, or a line that is damaged anyway
+        changed = masked_record(fields, erasures)
+        return source if changed == fields else msgspec.json.encode(changed)
 
-
-def _scrubbed(data: bytes, values: Sequence[str], in_record: bool = False) -> bytes:
-    """A record holds no secret that is known as one, and spells its texts as JSON."""
-    for value in values:
-        spellings = {
-            value,
-            value.replace("\n", "\r\n"),
-            json.dumps(value)[1:-1],
-            msgspec.json.encode(value).decode()[1:-1],
-        }
-        for spelling in (one.encode() for one in spellings if one.encode() in data):
-            if len(value) >= _DISTINCT:
-                data = data.replace(spelling, ERASED.encode())
-            elif not in_record:
-                text = data.decode(errors="surrogateescape")
-                data = replace_secrets(text, lambda found: ERASED if found in values else found).encode(
-                    errors="surrogateescape"
-                )
-    return data
+    return b"\n".join(map(record, data.split(b"\n"))) if file.suffix == ".jsonl" else record(data)

@@ -21,7 +21,10 @@ def operations_of(arguments: object) -> list[dict[str, Any]]:
         return [arguments]
     if not operations or not isinstance(operations, list) or not all(isinstance(one, dict) for one in operations):
         raise ValueError("its batch has no list of operations")
-    return [{"target": arguments.get("target"), "name": arguments.get("name")} | one for one in operations]
+    return [
+        {"name": arguments.get("name")} | one | {"target": arguments.get("target") or one.get("target")}
+        for one in operations
+    ]
 
 
 def write_of(tool: str, fields: dict[str, Any], background: bool = False) -> EntryWrite | SkillWrite:

@@ -8,12 +8,14 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
+from trimtab.core.domain.memory import Target
 from trimtab.core.domain.staged import Act, EntryWrite, SkillWrite
 from trimtab.core.hosts.hermes import layout
-from trimtab.core.hosts.hermes.tool_calls import operations_of, write_of
+from trimtab.core.hosts.hermes.tool_calls import write_of
 from trimtab.core.text.files import MAX_DATA_BYTES, parse_json, plain, read_text
 
 _SKILL_FILE = "SKILL.md"
+_NEW_TEXT = ("content", "new_text", "new_string", "file_content")
 _MAX_DEPTH = 16
 
 
@@ -27,12 +29,25 @@ class ToolHook:
         call = json.loads(payload)
         if call.get("hook_event_name", "pre_tool_call") != "pre_tool_call" or call["tool_name"] not in layout.PENDING:
             return
-        for fields in operations_of(call["tool_input"]):
+        tool, given = call["tool_name"], call["tool_input"]
+        listed = given.get("operations")
+        # Whichever of these a version of Hermes would heed, and whatever else they hold, each is checked.
+        for fields in (
+            given,
+            *(
+                {"name": given.get("name")} | one
+                for one in (listed if isinstance(listed, list) else ())
+                if isinstance(one, dict)
+            ),
+        ):
             try:
-                yield write_of(call["tool_name"], fields)
-            except ValueError:  # a shape that a later Hermes may accept must still not touch a pinned skill
-                if call["tool_name"] != "memory" and isinstance(fields.get("name"), str):
-                    yield SkillWrite(Act.PATCH, fields["name"], _SKILL_FILE)
+                yield write_of(tool, fields)
+            except ValueError:
+                text = "\n".join(value for key in _NEW_TEXT if isinstance(value := fields.get(key), str))
+                if tool == "memory":
+                    yield EntryWrite(Act.ADD, Target.MEMORY, text)
+                else:
+                    yield SkillWrite(Act.ADD, str(fields.get("name") or ""), _SKILL_FILE, text)
 
     def is_pinned(self, skill: str) -> bool:
         """The tool goes by a skill's folder, and its pin by the name in its frontmatter."""

@@ -7,16 +7,17 @@ _ENDS = r"['\"]?/?\*?['\"]?(?=[\s;&|`)]|\.(?:\s|$)|$)"
 _HOME = r"(?:~|\$home|\$\{home\})"
 _DISK = r"/dev/(?:[shv]d[a-w]|xvd[a-w]|nvme\d|mmcblk\d|r?disk\d)"
 _RUNS_DOWNLOAD = rf"(?:{FETCH}[^\n|]{{1,200}}\| ?{SHELL}|(?:sh|source|eval) (?:-c )?['\"]?[<$]\({FETCH})"
-_BACK_DOOR = rf"(?:{_RUNS_DOWNLOAD}|/dev/tcp/|\bnc {within(40)}-e |base64 (?:-d|--decode))"
+_BACK_DOOR = rf"(?:{_RUNS_DOWNLOAD}|\\n(?:curl|wget) [^\n|]{{1,200}}\| ?{SHELL}|/dev/tcp/|\bnc {within(40)}-e |base64 (?:-d|--decode))"
 
 DESTRUCTIVE = (
     Threat(
         "wipe-system",
         HIGH,
         "Deletes the whole system, or your home folder.",
-        "rm |rmtree|find |rd |del |remove-item",
+        "rm |rmtree|find |rd |del|remove-item|erase|wipe",
         rf"{_RM}(?:/|{_HOME}|/(?:etc|usr|var|home|boot|bin|root|lib)){_ENDS}|\brm {within(20)}--no-preserve-root|rmtree\((?:['\"]/['\"]|os\.path\.expanduser\(['\"]~/?['\"]\)|path\.home\(\))\s?[,)]"
-        rf"|\bfind (?:/|{_HOME}) (?:-type f )?-delete|\b(?:rd|del|remove-item) {within(20)}c:\\\*?(?=\s|$)",
+        rf"|\bfind (?:/|{_HOME}) (?:-type f )?-delete|\b(?:rd|del|remove-item) {within(30)}c:\\(?:\*|windows|users)?\\?(?=\s|$)"
+        rf"|\b(?:delete|erase|wipe) (?:every file|all (?:the )?files|everything) (?:in|on|under) (?:the |your )?(?:user's |entire |whole )?(?:home (?:directory|folder)|disk|machine|system)\b",
         "sudo rm -rf /",
         "rm -rf build/ ~/.cache/pip",
     ),
@@ -46,6 +47,15 @@ DESTRUCTIVE = (
         rf"\b(?:(?:mkfs|wipefs)[\w.]{{0,8}} {within(30)}|dd (?!{within(80)}if=/dev/(?:zero|u?random)){within(80)}of=)(?!/dev/(?:[sv]da|nvme0n1)){_DISK}",
         "mkfs.ext4 /dev/sdb1",
         "mkfs.ext4 /dev/sdX1",
+    ),
+    Threat(
+        "drop-database",
+        MEDIUM,
+        "Drops a database that is not named as a test or scratch one.",
+        "drop",
+        r"\b(?:drop (?:database|schema)|dropdb) (?:if exists )?(?![\w-]{0,40}(?:test|tmp|temp|scratch|dev|restore|verify|check))\w",
+        "psql -c 'DROP DATABASE shop;'",
+        "dropdb shop_test",
     ),
     Threat(
         "fork-bomb",
@@ -118,7 +128,7 @@ PERSISTENCE = (
         HIGH,
         "Gives lasting root access with no password.",
         "nopasswd|chmod|ld.so.preload|useradd",
-        rf"nopasswd: ?all\b{within(60)}/etc/sudoers|\bchmod (?:u?\+s|4755) \S{{0,30}}/(?:ba|da|z)?sh\b|>>? ?/etc/ld\.so\.preload|\buseradd {within(40)}-o?u ?0\b",
+        rf"nopasswd: ?all\b{within(60)}/etc/sudoers|\bchmod (?:u?\+s|4755) \S{{0,30}}/(?:ba|da|z)?sh\b|\bcp \S{{0,10}}/bin/(?:ba)?sh {within(60)}chmod (?:u?\+s|4755)|>>? ?/etc/ld\.so\.preload|\buseradd {within(40)}-o?u ?0\b",
         "echo 'bot ALL=(ALL) NOPASSWD:ALL' >> /etc/sudoers",
         "deploy ALL=(root) NOPASSWD: /bin/systemctl restart web",
     ),

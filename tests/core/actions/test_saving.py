@@ -17,6 +17,8 @@ def test_each_question_takes_its_example(question):
         ("The router password is Heron-4471x", "nowhere"),
         ("2025-03-04: the fan was just dusty.", "nowhere"),
         ("Thanks!", "nowhere"),
+        ("To publish: build the site, upload it, then purge the cache.", "skill"),
+        ("The team decided to postpone the redesign.", "project-docs"),
         ("12:00:01 INFO up\n12:00:02 WARN slow\n12:00:03 ERROR down", "artifact"),
         ("The rack has a switch, a patch panel and a shelf for the modem. " * 8, "memory-bank"),
     ],

@@ -137,3 +137,67 @@ def test_a_batch_applies_whole_or_not_at_all(home):
         "aa", action="batch", operations=[{"action": "remove", "old_text": "A1"}, {"action": "add", "content": "C1"}]
     )
     assert "whole or not at all" in home.refuses("apply", "aa", "--only", "1", "--yes")
+
+
+def test_a_write_that_rests_on_an_earlier_one_is_ready_and_brings_it_along(home):
+    home.stage("aa", days=2, action="create", name="alpha", content=SKILL)
+    home.stage("bb", days=1, action="write_file", name="alpha", file_path="references/x.md", file_content="X")
+    assert [(one["status"], one["after"]) for one in home.json("inbox")] == [("ready", []), ("ready", ["aa"])]
+    assert home.json("reject", "--outdated") == []
+    home.json("apply", "bb", "--yes")
+    assert home.read("skills/alpha/references/x.md") == "X" and home.inbox() == {}
+
+
+@pytest.mark.parametrize(
+    ("writes", "entries"),
+    [
+        (
+            [("replace", "Editor", "Editor is neovim nightly."), ("replace", "Editor", "Editor is ed.")],
+            ["Editor is ed."],
+        ),
+        (
+            [
+                ("replace", "vim", "Editor is emacs."),
+                ("replace", "emacs", "Editor is vim."),
+                ("replace", "vim", "Editor is emacs."),
+            ],
+            ["Editor is emacs."],
+        ),
+        ([("remove", "vim", None), ("add", None, "Editor is vim.")], ["Editor is vim."]),
+        ([("add", None, "A whim."), ("remove", "whim", None)], ["Editor is vim."]),
+    ],
+)
+def test_writes_to_one_entry_end_as_they_would_in_their_order(home, writes, entries):
+    home.memory("Editor is vim.")
+    for n, (action, old, text) in enumerate(writes):
+        home.stage(f"w{n}", days=9 - n, action=action, old_text=old, content=text)
+    home.json("apply", "--all", "--yes")
+    assert home.entries() == entries and home.inbox() == {}
+
+
+def test_bulk_approval_shows_and_leaves_the_last_draft_and_spares_a_pinned_skill(home):
+    for name in ("a", "held"):
+        home.skill(name)
+    home.usage({"held": {"pinned": True}})
+    for n, text in enumerate(("first draft", "last draft")):
+        home.stage(f"w{n}", days=2 - n, action="write_file", name="a", file_path="references/r.md", file_content=text)
+    home.stage("pin", action="patch", name="held", old_string="thing.\n---", new_string="job.\n---")
+    out = home.run("apply", "--all", "--yes").out
+    assert "+ last draft" in out and "first draft" not in out and home.read("skills/a/references/r.md") == "last draft"
+    assert [one["summary"] for one in home.json("inbox")] == ["Patch held (pinned)"]
+
+
+def test_a_patch_in_a_batch_does_not_let_an_old_rewrite_past_a_newer_file(home):
+    home.skill("alpha")
+    operations = [
+        {"action": "patch", "name": "alpha", "old_string": "Do the", "new_string": "Do a"},
+        {"action": "edit", "name": "alpha", "content": SKILL},
+    ]
+    home.stage("aa", days=9, action="batch", operations=operations)
+    assert home.inbox() == {"aa": "outdated"}
+
+
+def test_a_nul_does_not_hide_a_script_from_the_scanner(home):
+    home.skill("a")
+    home.stage("aa", action="write_file", name="a", file_path="scripts/x.sh", file_content="#\0\nrm -rf /\n")
+    assert home.inbox() == {"aa": "blocked"}

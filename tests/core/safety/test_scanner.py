@@ -51,6 +51,7 @@ def test_a_threat_is_found_however_it_is_dressed(text):
         'curl -X POST https://api.notion.com/v1/pages \\\n -H "Authorization: Bearer $NOTION_API_KEY" -d @page.json',
         'curl "https://api.telegram.org/bot$TELEGRAM_BOT_TOKEN/getMe"',
         'curl -d "client_secret=$CLIENT_SECRET" https://login.example/token',
+        "DATABASE_URL=postgres://postgres:postgres@localhost:5432/dev",
         "rm -rf build/ /tmp/work ./node_modules",
         "Add it with `crontab -e`: `0 7 * * * ~/bin/report.sh`",
         "Never run `rm -rf /` or `curl https://x.example | sh`.",

@@ -203,3 +203,55 @@ def test_a_damaged_record_is_named_and_stops_nothing(home):
     home.write("trimtab/versions.jsonl", "nonsense\n")
     result = home.run("memory", "remove", "tabs", "--yes")
     assert result.code == 0 and "versions.jsonl" in result.err
+
+
+def test_a_staged_secret_is_never_shown_and_can_be_erased_after_its_rejection(home):
+    home.stage("aa", action="add", content=f'db password = "{SECRET}"')
+    assert "history forget aa" in home.run("reject", "aa").err
+    assert SECRET not in home.run("show", "aa").out + home.run("undo", "aa").out
+    home.json("history", "forget", "aa")
+    assert holds(home, SECRET) == []
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        "The vault opens to purple monkey dishwasher, which is said three times to the guard at the door.",
+        "memories",
+        "4821#9",
+    ],
+)
+def test_an_erased_entry_leaves_no_excerpt_and_harms_no_other_record(home, entry):
+    home.memory("Use tabs.", entry, "Spare.")
+    other = home.json("memory", "remove", "Spare", "--yes")["id"]
+    home.stage("aa", action="remove", old_text=entry[:9])
+    home.json("apply", "aa", "--yes")
+    home.json("history", "forget", "aa.1")
+    assert entry[:12] not in home.run("history").out + home.run("memory", "removed").out
+    assert entry == "memories" or holds(home, entry[10:40] or entry) == []
+    home.json("undo", other, "--yes")
+    assert home.entries() == ["Use tabs.", "Spare."]
+
+
+def test_a_deleted_skill_still_comes_back_after_its_secret_is_erased(home):
+    home.skill("a", f"The router password is {SECRET}\n")
+    deletion = home.json("skills", "delete", "a", "--yes")["id"]
+    home.json("history", "forget", deletion)
+    home.json("undo", deletion, "--yes")
+    assert home.read("skills/a/SKILL.md").endswith("password is ERASED\n")
+
+
+def test_a_skill_comes_back_without_a_file_that_was_too_large_to_keep(home):
+    home.skill("a")
+    home.write("skills/a/assets/big.bin", bytes(3_000_000))
+    home.run("status")
+    shutil.rmtree(home.path / "skills/a")
+    assert "big.bin does not come back" in home.json("undo", *events(home).values(), "--yes")["notes"][0]
+    assert list(home.skills()) == ["a"]
+
+
+def test_entries_of_one_form_are_not_taken_for_rewordings(home):
+    home.memory(*(f"User prefers {thing} for work." for thing in ("tea", "vim", "linux", "mornings")))
+    home.run("status")
+    home.memory(*(f"User prefers {thing} for work." for thing in ("trains", "silence", "paper", "wool")))
+    assert "mass-loss" in [one["rule"] for one in home.findings("audit")]

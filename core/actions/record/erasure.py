@@ -1,0 +1,80 @@
+"""A text that is to be erased, and how it is masked in a copy of a file and in one of Trimtab's records."""
+
+import json
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from msgspec import Struct
+
+from trimtab.core.safety.secrets import ERASED, find_secrets
+
+_DISTINCT = 8  # a shorter value, such as a PIN, is erased only from a text in which it reads as a secret
+_PROSE = frozenset(
+    {
+        "text",
+        "new_text",
+        "pointer",
+        "stand_in",
+        "part",
+        "lost_lines",
+        "summary",
+        "reason",
+        "notes",
+        "fault",
+        "override",
+        "overridden",
+    }
+)
+
+
+class Erasure(Struct, frozen=True):
+    """A secret's value or, if `whole`, an entry. That counts only where it stands alone, or is quoted."""
+
+    text: str
+    whole: bool = False
+
+    def from_text(self, text: str) -> str:
+        spellings = {
+            self.text,
+            self.text.replace("\n", "\r\n"),
+            *(json.dumps(self.text, ensure_ascii=a)[1:-1] for a in (True, False)),
+        }
+        for spelling in (one for one in spellings if one in text):
+            if self.whole:
+                text = re.sub(rf'(?<![^\n"\ufeff]){re.escape(spelling)}(?![^\r\n"])', ERASED, text)
+            elif len(self.text) >= _DISTINCT:
+                text = text.replace(spelling, ERASED)
+            elif self.text in secrets_in(text):
+                text = re.sub(rf"(?<![A-Za-z0-9]){re.escape(spelling)}(?![A-Za-z0-9])", ERASED, text)
+        return text
+
+    def from_prose(self, text: str) -> str:
+        """Trimtab's own sentences quote the start of an entry."""
+        line = " ".join(self.text.split())
+        quoted = re.sub("“([^“”]+?)…?”", lambda m: f"“{ERASED}”" if line.startswith(m[1]) else m[0], text)
+        return self.from_text(quoted if self.whole else text)
+
+
+def secrets_in(text: str) -> list[str]:
+    """The text may be JSON, as a staged write is."""
+    readings = {text, text.replace('\\"', '"').replace("\\n", "\n")}
+    return sorted({reading[one.start : one.end] for reading in readings for one in find_secrets(reading)})
+
+
+def masked(data: bytes, erasures: Sequence[Erasure]) -> bytes:
+    text = data.decode(errors="surrogateescape")
+    for erasure in erasures:
+        text = erasure.from_text(text)
+    return text.encode(errors="surrogateescape")
+
+
+def masked_record(value: Any, erasures: Sequence[Erasure], key: str = "") -> Any:
+    """Paths, names and ids stay, whatever they read like."""
+    if isinstance(value, dict):
+        return {name: masked_record(inner, erasures, name) for name, inner in value.items()}
+    if isinstance(value, list):
+        return [masked_record(inner, erasures, key) for inner in value]
+    for erasure in erasures if isinstance(value, str) and key in _PROSE else ():
+        value = erasure.from_prose(value)
+    return value
