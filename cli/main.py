@@ -1,6 +1,7 @@
 """The `trimtab` command. It loads little, since the agent waits for `trimtab hook`."""
 
 import gc
+import io
 import sys
 from collections.abc import Sequence
 
@@ -8,6 +9,8 @@ from collections.abc import Sequence
 def main(arguments: Sequence[str] | None = None) -> None:
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     gc.set_threshold(100_000)  # a large home is many small records, and no cycles
+    if isinstance(sys.stdout, io.TextIOWrapper):  # cron and containers often have no locale
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     if arguments[-1:] == ["hook"]:
         from trimtab.cli.hook import answer_if_called
 

@@ -63,13 +63,11 @@ class EntryResolver:
                 if write.act is Act.PATCH
                 else text
             )
+        changed = [(was, now) for was, now in slots if was != now]
+        back = {was for was, _ in changed} & {now for _, now in changed}  # a text that leaves and returns just stays
+        slots = [["" if text in back else text for text in slot] for slot in changed]
         yield from (RemoveEntry(Entry(target, was)) for was, now in slots if was and not now)
-        changed = {was for was, now in slots if was != now}
-        for was, now in slots:
-            if was and now and was != now:
-                if now in changed and any(other == now and later for other, later in slots):
-                    raise Refused("It gives one entry the text of another that it changes too. Make the edits by hand.")
-                yield ReplaceEntry(Entry(target, was), now)
+        yield from (ReplaceEntry(Entry(target, was), now) for was, now in slots if was and now)
         yield from (AddEntry(Entry(target, now)) for was, now in slots if now and not was)
 
     def _meant(self, write: EntryWrite, entries: list[str], file: str) -> str:

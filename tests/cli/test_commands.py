@@ -20,6 +20,13 @@ READING = [
 ]
 
 
+def test_output_survives_a_shell_with_no_locale(home):
+    home.memory("Antworte auf Deutsch, bitte schön.")
+    bare = {**os.environ, "LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
+    command = [sys.executable, "-m", "trimtab.cli", "--home", home.path, "memory", "show"]
+    assert "schön".encode() in subprocess.run(command, env=bare, capture_output=True, check=True).stdout
+
+
 @pytest.mark.parametrize("command", [*READING, ("memory", "trim")], ids=" ".join)
 def test_every_command_works_on_an_empty_home_and_writes_nothing(tmp_path, command):
     (empty := tmp_path / "empty").mkdir()

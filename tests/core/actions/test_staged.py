@@ -1,4 +1,5 @@
 import os
+import random
 import time
 
 import pytest
@@ -201,3 +202,27 @@ def test_a_nul_does_not_hide_a_script_from_the_scanner(home):
     home.skill("a")
     home.stage("aa", action="write_file", name="a", file_path="scripts/x.sh", file_content="#\0\nrm -rf /\n")
     assert home.inbox() == {"aa": "blocked"}
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("SEEDS", 12))))
+def test_any_run_of_staged_writes_ends_as_it_would_have_unstaged_and_can_be_undone(home, seed):
+    chance, facts = random.Random(seed), [f"Service {name} is in use." for name in "ABCDEF"]
+    entries, steps = facts[:3], ["Step A.", "Step B."]
+    home.memory(*entries)
+    home.skill("a", "\n".join(steps))
+    for n in range(8):
+        old, new = chance.choice(entries), chance.choice([fact for fact in facts if fact not in entries] or [None])
+        action = chance.choice(["patch", *["remove"] * (len(entries) > 1), *["add", "replace"] * bool(new)])
+        if action == "patch":
+            at, step = chance.randrange(2), chance.choice([f"Step {x}." for x in "ABCD" if f"Step {x}." not in steps])
+            home.stage(f"w{n}", days=9 - n, action=action, name="a", old_string=steps[at], new_string=step)
+            steps[at] = step
+            continue
+        home.stage(f"w{n}", days=9 - n, action=action, old_text=None if action == "add" else old, content=new)
+        entries = [one for one in entries if one != old or action == "add"] + [new] * (action != "remove")
+    home.json("apply", "--all", "--yes")
+    assert sorted(home.entries()) == sorted(entries) and home.read("skills/a/SKILL.md").endswith("\n".join(steps))
+    assert home.inbox() == {}
+    for change in home.json("history", "--by", "trimtab"):
+        home.json("undo", change["id"], "--yes")
+    assert home.entries() == facts[:3] and home.read("skills/a/SKILL.md").endswith("Step A.\nStep B.")
