@@ -23,6 +23,8 @@ _COMMANDS = {
     "audit": ("audit", "audit"),
     "scan": ("audit", "scan"),
     "hook": ("audit", "hook"),
+    "review": ("review", "review"),
+    "watch": ("review", "watch"),
     "history": ("history", "app"),
     "undo": ("changes", "undo"),
     "memory": ("memory", "app"),

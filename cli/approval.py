@@ -23,6 +23,7 @@ from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.safety.secrets import has_secret, mask
 from trimtab.core.text.words import count
 from trimtab.tui.present.items import action, effect, item_detail, target_of
+from trimtab.tui.present.lifecycle import lost_view
 from trimtab.tui.present.previews import preview_view
 from trimtab.tui.present.text import safe
 
@@ -96,6 +97,7 @@ class Offer:
         """For a proposing command: what is not applied waits in the inbox."""
         proposal, blocked = self._proposal, bool(self._preview.objections)
         if not proposal.acting:
+            self._keep_left_out()
             self.describe()
             return
         if blocked and (yes or len(proposal.acting) == 1 or self._preview.overridable):
@@ -139,6 +141,18 @@ class Offer:
         cuts = count(len(trimmed.items) - len(self._proposal.acting), "entry", "entries")
         return [f"A trim of {cuts} makes room: add --make-room to see it."]
 
+    def _keep_left_out(self) -> None:
+        """Nothing is selected, but there may be items that the operator can still choose."""
+        proposal = self._proposal
+        if (
+            not self._workspace.read_only
+            and any(not one.selected for one in proposal.items)
+            and proposal.source == "trim"
+        ):
+            inbox.save(self._workspace, proposal)
+            self.extra["id"] = proposal.id
+            tell(f"Nothing is selected. To take an item that was left out: `trimtab apply {proposal.id} --only N,…`.")
+
     def _refusal(self) -> Refused:
         refusal = self._preview.refusal()
         lines = [
@@ -180,6 +194,8 @@ class Offer:
     def _item(self, item: Item) -> list[RenderableType]:
         """What the preview does not say of an item."""
         if not isinstance(item.intent, EntryIntent | RepairMemory) or item.kind == STAGED:
+            if isinstance(item.intent, MergeSkills) and not item.selected:
+                return [safe(f"Item {item.n}, left out. {item.reason}", "warn"), lost_view(item.intent), Text()]
             return [safe(item.reason), Text()] if isinstance(item.intent, MergeSkills | RestoreEntry) else []
         snapshot, deltas = self._snapshot, self._deltas[item.n]
         left_out = "" if item.selected or isinstance(item.intent, KeepEntry) else " · left out"

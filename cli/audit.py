@@ -22,6 +22,8 @@ from trimtab.core.domain.errors import TrimtabError, Unreadable
 from trimtab.core.domain.findings import Finding, Severity
 from trimtab.core.hosts.registry import kind_for
 from trimtab.core.safety.display import excerpt
+from trimtab.core.watch.outbox import announce_alerts
+from trimtab.core.watch.relay import Relay
 from trimtab.tui.present.findings import findings_view
 from trimtab.tui.present.text import safe
 
@@ -55,6 +57,8 @@ def audit(
     dismissed = _decide(workspace, [alert.finding for alert in alerts], dismiss, undismiss)
     standing = [alert for alert in alerts if alert.finding.id not in dismissed]
     remedies = {} if workspace.read_only else conclude(workspace, survey.snapshot, standing, survey.trim)
+    announce_alerts(workspace, [alert.finding for alert in standing])
+    Relay(workspace, tell).push(survey.snapshot)
     listed = [alert for alert in (alerts if every else standing) if alert.finding.severity.rank <= level.rank]
     rows = [
         msgspec.structs.asdict(alert.finding)

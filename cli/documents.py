@@ -69,7 +69,8 @@ def skill(one: Skill) -> Document:
         "next": _transition(one.next),
         "exempt": one.exempt,
         "host_next": _transition(one.next or one.exposed),
-        "last_activity": time(one.last_activity),
+        "last_activity": time(one.last_activity or one.last_seen),
+        "activity_source": "record" if usage else "transcripts" if one.last_seen else None,
         "usage": usage and {"uses": usage.uses, "views": usage.views, "patches": usage.patches},
         "chars": one.chars,
         "index_cost": one.index_cost,
@@ -83,7 +84,7 @@ def proposal(one: Proposal, preview: Preview, deltas: Mapping[int, Deltas]) -> D
     """A trim's `items` are its entries and nothing else, so repairs are listed apart. A pass's are its transitions."""
     repairs = [each for each in one.items if isinstance(each.intent, RepairMemory)]
     entries = [each for each in one.items if not isinstance(each.intent, RepairMemory | RecordPass | ClearRecord)]
-    merges = [each.intent for each in one.items if isinstance(each.intent, MergeSkills)]
+    merges = [each.intent for each in one.acting if isinstance(each.intent, MergeSkills)]
     return {
         "id": one.id if one.acting else None,
         "source": one.source,
@@ -117,10 +118,13 @@ def item(one: Item, deltas: Deltas | None = None) -> Document:
         document["target"] = intent.target
     elif isinstance(intent, MergeSkills):
         document |= {"survivor": intent.survivor.path, "absorbed": [ref.path for ref in intent.absorbed]}
+        document["lost_lines"] = intent.lost_lines
     elif isinstance(intent, MendRecord):
         document |= {"record": intent.key, "into": intent.into or None}
     elif path := path_of(intent):
         document |= {"skill": subject_of(intent), "path": intent.to if isinstance(intent, RestoreSkill) else path}
+    if one.sources:
+        document["sources"] = one.sources
     if isinstance(intent, AgeSkill):
         document |= {"from": intent.was, "to": intent.to}
     if isinstance(intent, Departure):

@@ -6,7 +6,8 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from trimtab.core.actions.guarding import log_failure, refusal
+from trimtab.core.actions.guarding import refusal
+from trimtab.core.actions.signals import log_failure, note_signal
 from trimtab.core.hosts.registry import kind_for
 
 _OPTIONS = ("--home", "--host", "--profile")
@@ -37,6 +38,8 @@ def answer(payload: bytes, home: Path | None, host: str | None, profile: str | N
     try:
         hook = kind_for(host, home).hook(home, profile)
         reason = refusal(hook, payload, failures)
+        if not read_only:
+            note_signal(hook, payload)
     except Exception as error:  # noqa: BLE001
         failures.append(f"{type(error).__name__}: {error}")
     print(hook.answer(reason) if hook else "{}")

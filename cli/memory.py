@@ -7,8 +7,10 @@ import typer
 
 from trimtab.cli import documents, saving
 from trimtab.cli.approval import Offer
+from trimtab.cli.asking import Asking
 from trimtab.cli.output import emit, show, show_table
-from trimtab.cli.session import Json, Reveal, Yes, open_home, warn
+from trimtab.cli.session import Json, Reveal, UseModel, Yes, open_home, warn
+from trimtab.core.actions.advice import trims
 from trimtab.core.actions.decisions import load_decisions
 from trimtab.core.actions.outlook import outlook
 from trimtab.core.actions.record.events import Record, age_key
@@ -81,6 +83,7 @@ def trim(
             help="Move item N to user, handoff, topic:NAME, skill:NAME or new-skill:NAME.",
         ),
     ] = None,
+    use_model: UseModel = None,
     fresh: Annotated[
         bool, typer.Option("--fresh", help="Also propose the verdicts that you overruled before.")
     ] = False,
@@ -105,6 +108,9 @@ def trim(
     files = _files(snapshot, target)
     warn(load_decisions(workspace)[1])
     sheet = TrimSheet(workspace, snapshot, trim_items(workspace, snapshot, [file.target for file in files], fresh))
+    asking = Asking(workspace, snapshot, use_model, as_json)
+    with asking.model(trims.SENT) as model:
+        sheet.advise(trims.advise_trim(workspace, snapshot, sheet.items, model) if model else {})
     for n, _ in (*chosen, *sent, *worded):
         sheet.item(n)  # a wrong number stops the command before any choice is remembered
     for n, verdict in chosen:
@@ -122,6 +128,7 @@ def trim(
     advice = {file.target: shortfall(file, after[file.target]) for file in files}
     offer = Offer(workspace, proposal, snapshot, as_json, reveal)
     offer.lead = [safe(text, "warn") for text in advice.values() if text]
+    offer.extra["model"] = asking.report
     offer.extra["memory"] = [
         documents.memory_file(file)
         | {"after": None if file.chars is None else after[file.target], "advice": advice[file.target]}

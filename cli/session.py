@@ -24,6 +24,10 @@ Override = Annotated[
     typer.Option(metavar="WHY", help="Let it past the scanner and the evidence, on the record.", show_default=False),
 ]
 MakeRoom = Annotated[bool, typer.Option("--make-room", help="Trim just enough first, in the same change.")]
+UseModel = Annotated[
+    bool | None,
+    typer.Option("--model/--no-model", help="Ask the model too. The default is `model.enabled`.", show_default=False),
+]
 Reveal = Annotated[bool, typer.Option("--reveal", help="Show secrets instead of masking them.")]
 
 

@@ -2,28 +2,22 @@
 
 import shlex
 from itertools import combinations
-from pathlib import Path
 from typing import Annotated
 
 import typer
 from rich.text import Text
 
-from trimtab.cli import documents, editing, locking
-from trimtab.cli.approval import Offer
+from trimtab.cli import documents, editing, locking, merging
 from trimtab.cli.output import emit, show, show_table, tell
-from trimtab.cli.session import Json, Override, Reveal, Yes, open_home, warn
+from trimtab.cli.session import Json, Reveal, open_home, warn
 from trimtab.core.actions.decisions import keep_apart, load_decisions
-from trimtab.core.actions.merging import propose_merge
+from trimtab.core.actions.last_uses import with_last_uses
 from trimtab.core.actions.overlaps import OverlapFinder
-from trimtab.core.domain.errors import Unreadable
-from trimtab.core.domain.skills import SKILL_FILE, State
+from trimtab.core.domain.skills import State
 from trimtab.core.skills.groups import Group, why_survivor
 from trimtab.core.skills.listing import Order, arrange
 from trimtab.core.skills.lookup import find_skill
-from trimtab.core.skills.merge import Layout
 from trimtab.core.skills.package import list_files, skill_text
-from trimtab.core.text.files import read_text
-from trimtab.tui.present.merges import ledger_totals, ledger_view
 from trimtab.tui.present.skills import activity, counters, name_cell, outlook, skill_detail, state_cell
 from trimtab.tui.present.text import safe
 
@@ -43,7 +37,7 @@ def list_skills(
     as_json: Json = False,
 ) -> None:
     """List every skill, archived ones too."""
-    snapshot = open_home(context).snapshot()
+    snapshot = with_last_uses(workspace := open_home(context), workspace.snapshot())
     warn(snapshot.problems)
     skills = [skill for skill in arrange(snapshot.skills, " ".join(query or ()), sort) if state in (None, skill.state)]
     if as_json:
@@ -65,6 +59,8 @@ def list_skills(
     )
     empty = "No skill matches." if snapshot.skills else "This home has no skills yet."
     show_table(("Name*", "State", "Origin", "Pin", ">LRU", "Last active", "Next", ">Uses", ">Chars"), rows, empty)
+    if any(skill.last_seen for skill in skills):
+        tell("~ is from the transcripts, for a skill with no usage record.")
 
 
 @app.command("show")
@@ -75,7 +71,7 @@ def show_skill(
     as_json: Json = False,
 ) -> None:
     """Show one skill: what the model sees of it, its usage, its files and its text."""
-    snapshot = open_home(context).snapshot()
+    snapshot = with_last_uses(workspace := open_home(context), workspace.snapshot())
     skill = find_skill(snapshot.skills, name)
     if as_json:
         files = [path for path, _ in list_files(skill.folder)]
@@ -139,43 +135,6 @@ def _group_lines(group: Group) -> list[Text]:
 
 
 @app.command()
-def merge(
-    context: typer.Context,
-    survivor: Annotated[str, typer.Argument(help=f"The skill that stays. {_BY}")],
-    others: Annotated[
-        list[str], typer.Argument(metavar="OTHER…", help="The skills that it absorbs, which are archived.")
-    ],
-    layout: Annotated[
-        Layout, typer.Option(case_sensitive=False, help="Where text that only an absorbed skill has goes.")
-    ] = Layout.AUTO,
-    result: Annotated[Path | None, typer.Option(metavar="FILE", help="Your own text for the merged SKILL.md.")] = None,
-    ledger: Annotated[bool, typer.Option("--ledger", help="List where every source line goes.")] = False,
-    override: Override = "",
-    yes: Yes = False,
-    reveal: Reveal = False,
-    as_json: Json = False,
-) -> None:
-    """Propose to merge skills into a survivor, losing nothing.
-
-    Example: trimtab skills merge csv-clean tidy-csv
-    """
-    workspace = open_home(context)
-    snapshot = workspace.snapshot()
-    warn(snapshot.problems)
-    edits = {}
-    if result:
-        if (text := read_text(result)) is None:
-            raise Unreadable(result, "no such file")
-        edits[SKILL_FILE] = text
-    keep, *absorbed = (find_skill(snapshot.skills, name) for name in (survivor, *others))
-    proposed = propose_merge(workspace, snapshot, keep, absorbed, layout, edits)
-    offer = Offer(workspace, proposed.proposal, snapshot, as_json, reveal, override)
-    offer.lead = [ledger_totals(proposed.merge), *([ledger_view(proposed.merge)] if ledger else [])]
-    offer.extra = {"layouts": proposed.merge.layouts} | ({"ledger": proposed.merge.ledger} if ledger else {})
-    offer.propose(yes)
-
-
-@app.command()
 def distinct(
     context: typer.Context,
     names: Annotated[list[str], typer.Argument(metavar="SKILL SKILL…", help=_BY)],
@@ -195,6 +154,8 @@ def distinct(
 
 
 for command in (
+    merging.merge,
+    merging.drift,
     editing.create,
     editing.edit,
     editing.patch,

@@ -4,6 +4,8 @@ import pytest
 from hypothesis import settings
 
 from tests.homes import Home
+from tests.servers import Chat, Discord
+from tests.transcripts import Transcript
 from trimtab.core.actions.demo import make_demo
 
 settings.register_profile("seeded", derandomize=True, max_examples=120, deadline=None, database=None)
@@ -15,7 +17,7 @@ def _away_from_real_agents(tmp_path, monkeypatch):
     (tmp_path / "user").mkdir()
     monkeypatch.setenv("HOME", str(tmp_path / "user"))
     monkeypatch.setenv("HERMES_MANAGED_DIR", str(tmp_path / "managed"))
-    for variable in ("HERMES_HOME", "NO_COLOR", "FORCE_COLOR"):
+    for variable in ("HERMES_HOME", "XDG_CACHE_HOME", "TRIMTAB_DISCORD_WEBHOOK", "NO_COLOR", "FORCE_COLOR"):
         monkeypatch.delenv(variable, raising=False)
 
 
@@ -28,3 +30,23 @@ def home(tmp_path):
 def demo(home):
     make_demo(home.path, datetime.now(UTC))
     return home
+
+
+@pytest.fixture
+def talk(home):
+    return Transcript(home)
+
+
+@pytest.fixture
+def chat(home):
+    """The home's main model."""
+    with Chat() as server:
+        home.write("config.yaml", f"model: {{provider: custom, default: mock, base_url: '{server.url}/v1'}}\n")
+        yield server
+
+
+@pytest.fixture
+def discord(monkeypatch):
+    with Discord() as server:
+        monkeypatch.setenv("TRIMTAB_DISCORD_WEBHOOK", f"{server.url}/webhooks/1/hook-token-123")
+        yield server

@@ -13,8 +13,11 @@ from trimtab.core.actions.watching import changes, watched_folders
 from trimtab.core.actions.workspace import Workspace
 from trimtab.core.domain.errors import TrimtabError
 from trimtab.core.skills.groups import Group
+from trimtab.core.watch.activity import Activity
+from trimtab.core.watch.duties import Duties
 
 T = TypeVar("T")
+_GLANCE = 0.4  # seconds between looks at the transcripts
 
 
 class _Closed(Exception):
@@ -22,17 +25,28 @@ class _Closed(Exception):
 
 
 class Feed:
-    """`updated` is called whenever `survey`, `groups`, `alerts` or `trouble` changes."""
+    """`updated` is called when `survey`, `groups`, `alerts` or `trouble` changes, and `stirred` when `activity` does.
 
-    def __init__(self, workspace: Workspace, updated: Callable[[], None]) -> None:
+    `report` is told what the scheduler has done, from any thread.
+    """
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        updated: Callable[[], None],
+        stirred: Callable[[], None],
+        report: Callable[[str], None],
+    ) -> None:
         self.workspace = workspace
         self.survey: Survey | None = None
         self.groups: list[Group] | None = None  # None until the first search ends
         self.searched = 0  # how far that one has got, in percent
         self.alerts: list[Alert] | None = None  # None until the first audit ends
         self.trouble: str | None = None  # why the picture may be out of date
+        self.activity: Activity | None = None
         self.reveal = False
-        self._updated = updated
+        self._duties = Duties(workspace, report, guest=True)
+        self._updated, self._stirred = updated, stirred
         self._finder = OverlapFinder(self._searching)
         self._scanner = DiskScanner(self._check_open)
         self._closed = False
@@ -69,6 +83,9 @@ class Feed:
             async with asyncio.TaskGroup() as tasks:
                 for loop in (self._keep_surveying, self._keep_searching, self._keep_auditing, self._keep_watching):
                     tasks.create_task(loop())
+                tasks.create_task(self._keep_tailing())
+                if not self.workspace.read_only:
+                    tasks.create_task(self._duties.run())
         finally:
             self._closed = True
 
@@ -76,7 +93,8 @@ class Feed:
         while await self._stale.wait():
             self._stale.clear()
             try:
-                self.survey = await self.off_thread(lambda: take_survey(self.workspace))
+                self.survey, self.activity = await self.off_thread(self._survey)
+                self._duties.snapshot = self.survey.snapshot
             except (TrimtabError, OSError) as error:
                 self.trouble = str(error)
             else:
@@ -85,6 +103,20 @@ class Feed:
                 self._unaudited.set()
                 self._surveyed.set()
             self._updated()
+
+    def _survey(self) -> tuple[Survey, Activity]:
+        survey = take_survey(self.workspace)
+        return survey, self._duties.tail.now(survey.snapshot)
+
+    async def _keep_tailing(self) -> None:
+        while True:
+            await asyncio.sleep(_GLANCE)
+            if survey := self.survey:
+                activity = await asyncio.to_thread(self._duties.tail.now, survey.snapshot)
+                if activity is not self.activity and survey is self.survey:
+                    earlier, self.activity = self.activity, activity
+                    if activity != earlier:
+                        self._stirred()
 
     async def _keep_searching(self) -> None:
         while await self._unsearched.wait():

@@ -9,10 +9,8 @@ import typer
 from trimtab.cli import documents
 from trimtab.cli.approval import Offer
 from trimtab.cli.output import emit, show_table, tell
-from trimtab.cli.session import DryRun, Json, Yes, open_home, warn
-from trimtab.core.actions import inbox
-from trimtab.core.actions.curator.passes import check_runnable, due, propose_consolidation, propose_pass, propose_pause
-from trimtab.core.actions.summary import summarise
+from trimtab.cli.session import DryRun, Json, UseModel, Yes, open_home, warn
+from trimtab.core.actions.curator.passes import check_runnable, due, propose_pass, propose_pause
 from trimtab.core.actions.undoing import propose_undo
 from trimtab.core.actions.workspace import Workspace
 from trimtab.core.domain.curator import Pause
@@ -22,6 +20,7 @@ from trimtab.tui.present.skills import forecast
 from trimtab.tui.present.text import safe, since
 
 _LOG = "background.log"
+_MODEL_FLAGS = {True: ["--model"], False: ["--no-model"], None: []}
 ELSEWHERE = {
     "backup": "Trimtab takes no snapshots: each change keeps all that it replaces. See `trimtab history`.",
     "ledger": "`trimtab history` lists the ledger's rows beside Trimtab's own changes.",
@@ -39,6 +38,7 @@ def run(
     consolidate: Annotated[
         bool, typer.Option("--consolidate", help="Also leave a merge in the inbox for each overlap.")
     ] = False,
+    use_model: UseModel = None,
     yes: Yes = False,
     as_json: Json = False,
 ) -> None:
@@ -46,6 +46,8 @@ def run(
 
     Example: trimtab curator run --dry-run
     """
+    if use_model and not consolidate:
+        raise typer.BadParameter("only --consolidate has work for the model", param_hint="--model")
     detached = background and not sync and not dry_run
     if detached and (yes or context.obj.demo):
         raise typer.BadParameter(
@@ -55,7 +57,7 @@ def run(
     snapshot = workspace.snapshot()
     if detached:
         check_runnable(snapshot)
-        _detach(workspace, consolidate, as_json)
+        _detach(workspace, ["--consolidate"] * consolidate + _MODEL_FLAGS[use_model], as_json)
         return
     proposal = propose_pass(workspace, snapshot, despite_pause=dry_run)
     warn(snapshot.problems)
@@ -67,7 +69,7 @@ def run(
     ]
     offer.extra["held"] = list(map(documents.skill, exposed))
     if consolidate:
-        offer.extra["merges"] = _consolidate(workspace, snapshot, save=not dry_run and not workspace.read_only)
+        offer.extra |= _consolidate(workspace, snapshot, use_model, not dry_run, as_json)
     if dry_run:
         offer.rehearse()
     elif yes or due(snapshot):
@@ -130,20 +132,25 @@ def _set_pause(context: typer.Context, wanted: Pause, as_json: bool) -> None:
     offer.carry_out(f"The curator is {wanted} already.")
 
 
-def _consolidate(workspace: Workspace, snapshot: Snapshot, save: bool) -> list[documents.Document]:
-    merges = []
-    for proposal in propose_consolidation(workspace, snapshot):
-        summary = summarise(proposal.items, snapshot)
-        if save:
-            inbox.save(workspace, proposal)
-        tell(f"Left in the inbox: {proposal.id}  {summary}" if save else f"Would propose: {summary}")
-        merges.append({"id": proposal.id if save else None, "summary": summary})
-    if not merges:
-        tell("No skills look like duplicates.")
-    return merges
+def _consolidate(
+    workspace: Workspace, snapshot: Snapshot, flag: bool | None, save: bool, as_json: bool
+) -> documents.Document:
+    from trimtab.cli.asking import Asking  # these bring the trim rules
+    from trimtab.cli.merging import leave
+    from trimtab.core.actions.curator.consolidating import SENT, consolidate
+
+    asking = Asking(workspace, snapshot, flag, as_json)
+    with asking.model(SENT) as model:
+        found = consolidate(workspace, snapshot, model)
+    for remark in found.apart or ["No skills look like duplicates."] * (not found.merges):
+        tell(remark)
+    merges, patches = (leave(workspace, snapshot, proposals, save) for proposals in (found.merges, found.patches))
+    if flag is None and not asking.wanted:
+        tell("With --model, the model judges each group, writes the merged skill and looks for drift.")
+    return {"merges": merges, "patches": patches, "apart": found.apart, "model": asking.report}
 
 
-def _detach(workspace: Workspace, consolidate: bool, as_json: bool) -> None:
+def _detach(workspace: Workspace, options: list[str], as_json: bool) -> None:
     host, log = workspace.host, workspace.state.path / _LOG
     with workspace.writing():
         workspace.state.write(_LOG, b"")
@@ -161,7 +168,7 @@ def _detach(workspace: Workspace, consolidate: bool, as_json: bool) -> None:
     ]
     with log.open("ab") as output:
         child = subprocess.Popen(
-            command + ["--consolidate"] * consolidate,
+            command + options,
             stdin=subprocess.DEVNULL,
             stdout=output,
             stderr=output,

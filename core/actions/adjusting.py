@@ -1,5 +1,7 @@
 """Change a waiting proposal before it is approved: its wording, or the room that it needs."""
 
+from collections.abc import Set
+
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -20,6 +22,7 @@ from trimtab.core.domain.intents import (
     WriteSkill,
     verdict_of,
 )
+from trimtab.core.domain.memory import Entry
 from trimtab.core.domain.proposal import Proposal
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.safety.display import excerpt
@@ -86,10 +89,12 @@ def reworded(proposal: Proposal, passage: Passage, text: str) -> Proposal:
     return replace(proposal, items=tuple(marked))
 
 
-def with_room(workspace: Workspace, snapshot: Snapshot, proposal: Proposal) -> Proposal | None:
+def with_room(
+    workspace: Workspace, snapshot: Snapshot, proposal: Proposal, spared: Set[Entry] = frozenset()
+) -> Proposal | None:
     """The proposal after as few of a trim's items as make it fit, or None if all of them would not."""
     host, intents = workspace.host, [item.intent for item in proposal.acting]
-    spoken_for = {intent.entry for intent in intents if isinstance(intent, EntryIntent | ReplaceEntry)}
+    spoken_for = {intent.entry for intent in intents if isinstance(intent, EntryIntent | ReplaceEntry)} | spared
     full = overflow(intents, snapshot, host)
     offered = [
         (_GENTLEST_FIRST.index(verdict_of(cut)), -len(cut.entry.text), item)

@@ -3,20 +3,19 @@
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
-import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
 from trimtab.core.actions import inbox
+from trimtab.core.actions.notes import Notebook
 from trimtab.core.actions.record.alerts import Alert
 from trimtab.core.actions.record.reverting import propose_revert
 from trimtab.core.actions.workspace import Workspace
-from trimtab.core.domain.errors import Refused, Unreadable
+from trimtab.core.domain.errors import Refused
 from trimtab.core.domain.findings import Finding, Severity
 from trimtab.core.domain.proposal import Item, Proposal
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.safety.scanner import finding_id
-from trimtab.core.text.files import read_bytes
 
 _FILE = "audit.json"
 _OVERDUE = timedelta(hours=36)
@@ -36,12 +35,7 @@ class Audited(Struct, frozen=True):
 
 
 def last_audit(workspace: Workspace) -> Audited:
-    path = workspace.state.path / _FILE
-    try:
-        data = read_bytes(path)
-        return workspace.state.decode(data, Audited, path) if data else Audited()
-    except Unreadable:
-        return Audited()  # it holds nothing that the next audit does not write again
+    return Notebook(workspace, _FILE, Audited).read()
 
 
 def in_time(workspace: Workspace, snapshot: Snapshot, alerts: Sequence[Alert]) -> list[Alert]:
@@ -105,5 +99,5 @@ def conclude(workspace: Workspace, snapshot: Snapshot, alerts: Sequence[Alert], 
         for superseded in set(last.proposals) & set(inbox.waiting_ids(workspace)) - proposals.keys():
             inbox.discard(workspace, superseded)
         audited = Audited(snapshot.taken, firing, tuple(sorted(proposals.keys() - theirs)))
-        workspace.state.write(_FILE, msgspec.json.format(msgspec.json.encode(audited)))
+        Notebook(workspace, _FILE, Audited).write(audited)
     return ids

@@ -1,9 +1,7 @@
 """Answer the agent's hook: refuse an edit of a pinned skill, a secret, or a high finding."""
 
 import json
-import os
 from contextlib import suppress
-from datetime import UTC, datetime
 from pathlib import Path
 
 from trimtab.core.domain.findings import Finding, Severity
@@ -12,9 +10,7 @@ from trimtab.core.domain.staged import Act, EntryWrite, SkillWrite
 from trimtab.core.safety.scanner import SECRET, added_findings
 from trimtab.core.text.files import plain, read_text
 
-LOG = "hook.log"
 _CONTEXT = 1000  # characters before a patch
-_MAX_LOG_BYTES = 256 * 1024
 
 
 def refusal(hook: Hook, payload: bytes, failures: list[str]) -> str | None:
@@ -27,21 +23,6 @@ def refusal(hook: Hook, payload: bytes, failures: list[str]) -> str | None:
             except Exception as error:  # noqa: BLE001  whatever went wrong, the agent must not be stuck on it
                 failures.append(f"{type(error).__name__}: {error}")
     return None
-
-
-def log_failure(hook: Hook, message: str) -> None:
-    """Only the latest failures are kept."""
-    from trimtab.core.journal.disk import Disk
-    from trimtab.core.safety.display import shown
-
-    disk, folder = Disk(hook.home), hook.home / hook.state_folder
-    disk.check_owner()
-    disk.make_folder(folder, 0o700)
-    if not (folder / ".gitignore").exists():
-        disk.write(folder / ".gitignore", b"*\n", 0o600)
-    line = f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ} let a call through: {' '.join(shown(message).split())[:500]}\n"
-    earlier = (folder / LOG).read_bytes() if os.path.isfile(folder / LOG) else b""
-    disk.write(folder / LOG, (earlier + line.encode())[-_MAX_LOG_BYTES:], 0o600, durably=False)
 
 
 def _pin(hook: Hook, write: EntryWrite | SkillWrite) -> str | None:

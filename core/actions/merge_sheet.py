@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 
+from trimtab.core.actions.advice.merges import MergeAdvice
 from trimtab.core.actions.merging import ProposedMerge, propose_merge
 from trimtab.core.actions.workspace import Workspace
 from trimtab.core.domain.errors import Outdated, Refused
@@ -20,6 +21,8 @@ class MergeSheet:
         self.layout = Layout.AUTO
         self.left_out: frozenset[str] = frozenset()
         self._survivor: str | None = None
+        self._displaced: tuple[Layout, dict[object, tuple[object, str]]] = (Layout.AUTO, {})
+        self._advice: dict[object, MergeAdvice] = {}
         self._edits: dict[object, tuple[object, str]] = {}
 
     @property
@@ -44,6 +47,36 @@ class MergeSheet:
     @property
     def _arrangement(self) -> object:
         return self.survivor.key, self.left_out, self.layout
+
+    @property
+    def advice(self) -> MergeAdvice | None:
+        return self._advice.get((self.survivor.key, self.left_out))
+
+    @property
+    def follows_advice(self) -> bool:
+        written = self.advice and self.advice.written
+        return bool(written and self._edits.get(self._arrangement, (None, ""))[1] == written.merge.text)
+
+    def advise(self, advice: MergeAdvice) -> None:
+        """The model's text is used only if nothing about it is in doubt, and never over the operator's own."""
+        self._advice[self.survivor.key, self.left_out] = advice
+        if advice.written and not advice.doubt and not self.edited:
+            self.toggle_advice()
+
+    def has_text_from_model(self, snapshot: Snapshot) -> bool:
+        """For the skills as they are now. Raises Refused if they may not be merged."""
+        current = _sources(self.propose(snapshot, for_editing=True))
+        return bool(self.advice and self.advice.written and _sources(self.advice.written) == current)
+
+    def toggle_advice(self) -> None:
+        """Between the model's text and what was there before."""
+        if self.follows_advice:
+            del self._edits[self._arrangement]
+            self.layout, self._edits = self._displaced[0], self._edits | self._displaced[1]
+        elif self.advice and (written := self.advice.written):
+            layout, self.layout = self.layout, Layout.INLINE
+            self._displaced = layout, {key: one for key, one in self._edits.items() if key == self._arrangement}
+            self.edit(written.merge.text, written)
 
     def edit(self, text: str, of: ProposedMerge) -> None:
         """Take the operator's own SKILL.md, made from the one in `of`. An empty text drops the edit."""

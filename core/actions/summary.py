@@ -36,18 +36,21 @@ from trimtab.core.text.words import count
 _DONE = {Verdict.TRIM: "shortened", Verdict.MOVE: "moved", Verdict.REMOVE: "removed"}
 AGED = {State.ARCHIVED: "archived", State.STALE: "marked stale", State.ACTIVE: "reactivated"}
 STAGED = "staged"  # the kind of the items of a write that the host held
+REVIEW = "review"  # the source of what a review of conversations proposes
 _NAMED = 3
 
 
 def summarise(items: Sequence[Item], snapshot: Snapshot) -> str:
     intents = [item.intent for item in items]
-    if any(isinstance(intent, RecordPass) for intent in intents):
+    if intents and all(isinstance(intent, RecordPass | AgeSkill) for intent in intents):
         aged = Counter(intent.to for intent in intents if isinstance(intent, AgeSkill))
         tally = ", ".join(f"{aged[to]:,} {done}" for to, done in AGED.items() if aged[to])
         return f"Curator pass: {tally or 'nothing due'}"
     if asked := next((item.reason for item in items if isinstance(item.intent, ClearRecord)), None):
         cuts = sum(item.kind != STAGED for item in items)
         return asked + f", after trimming {count(cuts, 'entry', 'entries')}" * bool(cuts)
+    if items and items[-1].sources and items[:-1]:
+        return f"{summarise(items[-1:], snapshot)}, after trimming {count(len(items) - 1, 'entry', 'entries')}"
     parts = []
     if edits := [intent for intent in intents if isinstance(intent, EntryIntent)]:
         verdicts = Counter(map(verdict_of, edits))

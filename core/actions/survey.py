@@ -9,6 +9,7 @@ from trimtab.core.actions.audit_rules import alerts_in
 from trimtab.core.actions.auditing import CAPACITY, in_time
 from trimtab.core.actions.curator.passes import due
 from trimtab.core.actions.decisions import Decisions, load_decisions
+from trimtab.core.actions.last_uses import with_last_uses
 from trimtab.core.actions.outlook import outlook
 from trimtab.core.actions.record.alerts import Alert, watch
 from trimtab.core.actions.record.events import Event, Record, timeline
@@ -75,7 +76,7 @@ class Need(Struct, frozen=True):
 
 def take_survey(workspace: Workspace) -> Survey:
     unrecorded = look(workspace)
-    snapshot, history = workspace.snapshot(), workspace.history()
+    snapshot, history = with_last_uses(workspace, workspace.snapshot()), workspace.history()
     decisions, faults = load_decisions(workspace)
     items = trim_items(workspace, snapshot)
     after = outlook(workspace.host, snapshot, items).after

@@ -1,6 +1,6 @@
 """A trim that the operator is adjusting."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
 
@@ -52,22 +52,34 @@ class TrimSheet:
         self._workspace = workspace
         self._first: dict[Subject, Item] = {}
         self._chosen: dict[Subject, Item] = {}
-        self._left_out: set[Subject] = set()
+        self._advised: dict[Subject, Item] = {}
+        self._included: dict[Subject, bool] = {}  # where the operator has said
         self.follow(snapshot, proposed)
 
     def follow(self, snapshot: Snapshot, proposed: Sequence[Item]) -> None:
         """Take up a newer proposal, keeping the choices about entries that are still there."""
         self.snapshot = snapshot
-        self._proposed = {subject_of(item): item for item in proposed}
+        self._proposed = {
+            subject_of(item): replace(self._advised.get(subject_of(item), item), n=item.n) for item in proposed
+        }
         self._chosen = {subject: item for subject, item in self._chosen.items() if subject in self._proposed}
-        self._left_out &= self._proposed.keys()
+        self._included = {subject: said for subject, said in self._included.items() if subject in self._proposed}
         self._first = self._proposed | {subject: self._first[subject] for subject in self._chosen}
+
+    def advise(self, advised: Mapping[Entry, Item]) -> None:
+        """Take a model's items in place of the rules', except where the operator has chosen."""
+        for entry, item in advised.items():
+            if entry not in self._chosen:
+                self._advised[entry] = item
+                if self._included.get(entry):
+                    del self._included[entry]
+        self.follow(self.snapshot, list(self._proposed.values()))
 
     @property
     def items(self) -> list[Item]:
         """A duplicate is left out for as long as the entry that it gives way to is being removed."""
         items = [
-            replace(self._chosen.get(subject, item), n=item.n, selected=subject not in self._left_out)
+            replace(self._chosen.get(subject, item), n=item.n, selected=self._included.get(subject, item.selected))
             for subject, item in self._proposed.items()
         ]
         going = {item.intent.entry for item in items if item.selected and isinstance(item.intent, RemoveEntry)}
@@ -93,7 +105,7 @@ class TrimSheet:
 
     def toggle(self, item: Item) -> None:
         """Leave an item out this time, or take it back in. Unlike a verdict, this is not remembered."""
-        self._left_out ^= {subject_of(item)}
+        self._included[subject_of(item)] = not item.selected
 
     def set_verdict(self, item: Item, verdict: Verdict) -> None:
         intent = _entry_intent(item)
@@ -144,7 +156,7 @@ class TrimSheet:
             raise Refused("That entry has changed on disk since you started on it.")
         first = self._first[entry]
         self._check(replace(first, intent=intent))
-        self._left_out.discard(entry)
+        self._included[entry] = True
         was = verdict_of(_entry_intent(self._chosen.get(entry, self._proposed[entry])))
         self._chosen[entry] = first if intent == first.intent else replace(first, intent=intent, reason="Your choice.")
         if verdict_of(intent) is not was:

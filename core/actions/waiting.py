@@ -11,8 +11,10 @@ from trimtab.core.actions.applying import apply, preview
 from trimtab.core.actions.chains import chains
 from trimtab.core.actions.preview import Preview
 from trimtab.core.actions.staged import Repeats, propose_rejection, propose_staged
+from trimtab.core.actions.summary import REVIEW
 from trimtab.core.actions.workspace import Workspace
 from trimtab.core.domain.errors import Refused, TrimtabError
+from trimtab.core.domain.intents import EntryIntent
 from trimtab.core.domain.proposal import Proposal
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.domain.staged import Staged
@@ -93,8 +95,14 @@ def _own(workspace: Workspace, snapshot: Snapshot, identity: str) -> Waiting:
         proposal = inbox.load(workspace, identity)
     except TrimtabError as error:
         return Waiting(identity, "unknown", "Trimtab", snapshot.taken, str(error), "unreadable")
-    shown = preview(workspace, proposal, snapshot)
-    return Waiting(identity, proposal.source, "Trimtab", proposal.created, shown.summary, shown.status, proposal, shown)
+    if proposal.source == REVIEW:  # a cut that was to make room has nothing left to do once its entry has gone
+        present = snapshot.entries()
+        needed = (
+            one for one in proposal.items if not isinstance(one.intent, EntryIntent) or one.intent.entry in present
+        )
+        proposal = replace(proposal, items=tuple(needed))
+    shown, origin = preview(workspace, proposal, snapshot), "Trimtab" + "'s review" * (proposal.source == REVIEW)
+    return Waiting(identity, proposal.source, origin, proposal.created, shown.summary, shown.status, proposal, shown)
 
 
 def _staged(

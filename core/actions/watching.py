@@ -6,10 +6,12 @@ from pathlib import Path
 
 from watchfiles import awatch
 
+from trimtab.core.actions.signals import SIGNALS
 from trimtab.core.actions.workspace import Workspace
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.journal.versions import FILE as VERSIONS
 
+_BOOKKEEPING = (VERSIONS, SIGNALS, "discord.json", "review.json", "watch.json")  # no survey reads these
 _QUIET_MS = 50
 _LONGEST_BURST_MS = 250
 _FIRST_LOOK_MS = 300
@@ -23,10 +25,10 @@ def watched_folders(workspace: Workspace, snapshot: Snapshot) -> frozenset[str]:
 
 async def changes(workspace: Workspace, folders: frozenset[str]) -> AsyncGenerator[None, None]:
     """Yields after each burst of changes, and once at the start for what happened before the watch began."""
-    first = True
+    first, own = True, tuple(f"/{workspace.host.state_folder}/{name}" for name in _BOOKKEEPING)
     async for burst in awatch(
         *filter(os.path.isdir, folders),
-        watch_filter=lambda _, path: not path.endswith(f"/{VERSIONS}") and workspace.host.concerns(Path(path)),
+        watch_filter=lambda _, path: not path.endswith(own) and workspace.host.concerns(Path(path)),
         recursive=False,
         step=_QUIET_MS,
         debounce=_LONGEST_BURST_MS,

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -10,7 +10,7 @@ import msgspec
 from msgspec.structs import replace
 
 from trimtab.core.domain.change import Change, Outcome
-from trimtab.core.domain.errors import TrimtabError, Unreadable
+from trimtab.core.domain.errors import Busy, Refused, TrimtabError, Unreadable
 from trimtab.core.domain.settings import Settings
 from trimtab.core.domain.snapshot import Problem, Snapshot
 from trimtab.core.domain.steps import Step
@@ -53,12 +53,12 @@ class Workspace:
         self.approver = approver or os.environ.get("SUDO_USER") or os.environ.get("USER") or f"user {os.getuid()}"
 
     def snapshot(self) -> Snapshot:
-        settings, problems = self._settings()
+        settings, problems = self.read_settings()
         snapshot = self.host.read(settings, self.clock())
         return replace(snapshot, problems=(*snapshot.problems, *problems))
 
     def settings(self) -> Settings:
-        return self._settings()[0]
+        return self.read_settings()[0]
 
     def blob(self, name: str) -> bytes:
         """Out of Trimtab's copies, or else the host's."""
@@ -91,6 +91,20 @@ class Workspace:
         return self.state.writing(self.lock_timeout)
 
     @contextmanager
+    def alone(self, job: str, otherwise: str, patience: float = 0) -> Iterator[None]:
+        """Be the only one doing this job on the home. Raises Busy, saying `otherwise`, if another is."""
+        path = self.state.path / f"{job}.lock"
+        if self.read_only or not path.exists():
+            with self.writing():
+                pass  # it makes the folder, or says why not
+        with ExitStack() as held:
+            try:
+                held.enter_context(holding(self.state.disk, [path], patience))
+            except Refused as error:
+                raise Busy(otherwise) from error
+            yield
+
+    @contextmanager
     def agent_locked(self, steps: Sequence[Step]) -> Iterator[set[Path]]:
         """Inside `writing`, hold the agent's locks too: its general ones, and those for these steps."""
         locks = self.host.locks(steps)
@@ -111,7 +125,7 @@ class Workspace:
         with self.agent_locked([step for change in unfinished for step in change.steps]):
             return recover(self.state)
 
-    def _settings(self) -> tuple[Settings, list[Problem]]:
+    def read_settings(self) -> tuple[Settings, list[Problem]]:
         path = self.state.path / "config.yaml"
         try:
             return msgspec.convert(parse_mapping(plain(read_text(path) or ""), path), Settings, strict=False), []

@@ -1,6 +1,7 @@
 """What the host's transcripts say."""
 
 from datetime import datetime
+from enum import StrEnum
 
 from msgspec import Struct
 
@@ -27,3 +28,88 @@ class Call(Struct, frozen=True):
     message: int
     at: datetime
     writes: tuple[EntryWrite | SkillWrite, ...]
+
+
+class Role(StrEnum):
+    USER = "user"
+    AGENT = "agent"
+    TOOL = "tool"
+
+
+class Result(StrEnum):
+    """How a tool call, or a whole run, stands."""
+
+    RUNNING = "running"
+    OK = "ok"
+    STAGED = "staged"
+    FAILED = "failed"
+    BLOCKED = "blocked"
+    STOPPED = "stopped"
+
+
+class Store(StrEnum):
+    MEMORY = "memory"
+    SKILL = "skill"
+
+
+class ToolUse(Struct, frozen=True):
+    id: str
+    tool: str
+    text: str  # what it is about: the command, the path, the entry
+    writes: Store | None = None
+
+
+class Message(Struct, frozen=True):
+    """`text` is the speaker's own. A tool's output, and whatever the host put into a user's turn, is `fetched`."""
+
+    id: int  # rises through the transcripts
+    conversation: str
+    role: Role
+    at: datetime
+    text: str = ""
+    fetched: str = ""
+    uses: tuple[ToolUse, ...] = ()
+    answers: str = ""  # the id of the use that this is the result of
+    result: Result = Result.OK
+    attended: bool = True  # false in a scheduled job, or where one agent instructs another
+    last: bool = False  # the host has closed its conversation
+
+    @property
+    def is_turn(self) -> bool:
+        return self.role is Role.USER and bool(self.text)
+
+
+class Mark(Struct, frozen=True):
+    """A place in the transcripts. The time tells whether they are still the same ones."""
+
+    message: int = 0
+    at: datetime | None = None
+
+
+class Quote(Struct, frozen=True):
+    """A message that a proposal rests on."""
+
+    conversation: str
+    message: int
+    role: Role
+    at: datetime
+    text: str
+
+
+class Moment(StrEnum):
+    CALLED = "called"
+    RETURNED = "returned"
+    TURN_ENDED = "turn ended"
+    CLOSED = "closed"
+
+
+class Signal(Struct, frozen=True, omit_defaults=True):
+    """What the agent has told the hook. It is stored, so part of the state format."""
+
+    moment: Moment
+    at: datetime
+    conversation: str
+    turn: str = ""
+    use: ToolUse | None = None
+    result: Result = Result.OK
+    seconds: float | None = None

@@ -31,3 +31,15 @@ class Conflict(Refused):
             f"It now has:\n{current or '(nothing)'}\n"
             f"The undo would put there:\n{wanted or '(nothing)'}"
         )
+
+
+class ModelFailure(TrimtabError):
+    """The model cannot be used, so asking it more is pointless."""
+
+
+class BadAnswer(ModelFailure):
+    """One request came to nothing. Another may not."""
+
+
+class Busy(Refused):
+    """Another process is doing the same job."""

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Protocol
 
+from trimtab.core.domain.conversations import Signal
 from trimtab.core.domain.staged import EntryWrite, SkillWrite
 
 
@@ -12,6 +13,9 @@ class Hook(Protocol):
     state_folder: str
 
     def writes(self, payload: bytes) -> Iterator[EntryWrite | SkillWrite]: ...
+
+    def signal(self, payload: bytes) -> Signal | None:
+        """What the call says of the agent's activity."""
 
     def is_pinned(self, skill: str) -> bool: ...
 

@@ -6,6 +6,7 @@ from datetime import datetime
 from msgspec import Struct
 from msgspec.structs import replace
 
+from trimtab.core.domain.conversations import Quote
 from trimtab.core.domain.errors import TrimtabError
 from trimtab.core.domain.intents import ClearRecord, Intent, KeepEntry, RecordPass
 
@@ -16,6 +17,7 @@ class Item(Struct, frozen=True):
     kind: str
     reason: str
     selected: bool = True
+    sources: tuple[Quote, ...] = ()
 
     @property
     def acts(self) -> bool:

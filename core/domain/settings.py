@@ -6,6 +6,9 @@ from msgspec import Meta, Struct
 
 from trimtab.core.domain.memory import Budget, Target
 
+Count = Annotated[int, Meta(gt=0)]
+Span = Annotated[float, Meta(ge=0, le=1_000_000)]
+
 
 class Case(Struct, frozen=True, forbid_unknown_fields=True):
     """A request, and the skill that it should lead to."""
@@ -14,13 +17,54 @@ class Case(Struct, frozen=True, forbid_unknown_fields=True):
     skill: str
 
 
+class ModelSettings(Struct, frozen=True, forbid_unknown_fields=True):
+    name: str = ""  # without one, the host's own model is used
+    base_url: str = ""
+    key_env: str = ""
+    enabled: bool = False  # use it without being asked each time
+    token_budget: Count = 100_000  # for one command or job
+    answer_tokens: Count = 4096
+    timeout_seconds: Annotated[float, Meta(gt=0, le=86_400)] = 120
+
+
+class ReviewSettings(Struct, frozen=True, forbid_unknown_fields=True):
+    enabled: bool | None = None  # None: only where the host runs no review of its own
+    turns: Count = 10
+    tool_calls: Count = 10
+    cooldown_minutes: Span = 5
+    flush_turns: Count = 6
+    ended_minutes: Span = 30  # of silence, after which a conversation counts as ended
+    steps: Annotated[int, Meta(gt=1, le=8)] = 8
+
+
+class WatchSettings(Struct, frozen=True, forbid_unknown_fields=True):
+    curator_hours: Annotated[float, Meta(gt=0, le=1_000_000)] | None = None  # None: the host's interval
+    idle_hours: Span = 2
+    audit_hours: Annotated[float, Meta(gt=0, le=1_000_000)] = 24
+    consolidate: bool = False
+    pre_approved: tuple[Literal["mark stale", "reactivate", "archive", "duplicate"], ...] = ()
+
+
+class DiscordSettings(Struct, frozen=True, forbid_unknown_fields=True):
+    webhook_env: str = "TRIMTAB_DISCORD_WEBHOOK"
+    channel: Count | None = None  # for a bot
+    thread: Count | None = None  # for a webhook
+    token_env: str = "DISCORD_BOT_TOKEN"
+    api_url: str = "https://discord.com/api/v10"
+    runs: bool = True
+
+
 class Settings(Struct, frozen=True, forbid_unknown_fields=True):
-    soft_limits: dict[Target, Annotated[int, Meta(gt=0)]] = {}
+    soft_limits: dict[Target, Count] = {}
     trigger_percent: Annotated[int, Meta(gt=0, le=100)] = 80
     retention_days: Annotated[int, Meta(ge=0, le=100_000)] = 180
     retention_megabytes: Annotated[int, Meta(ge=0)] = 200
     evidence: Literal["warn", "block"] = "warn"
     cases: tuple[Case, ...] = ()
+    model: ModelSettings = ModelSettings()
+    review: ReviewSettings = ReviewSettings()
+    watch: WatchSettings = WatchSettings()
+    discord: DiscordSettings = DiscordSettings()
 
     def budget(self, target: Target, limit: int, limit_source: str, usual_soft_limit: int) -> Budget:
         soft_limit = min(self.soft_limits.get(target, usual_soft_limit), limit)

@@ -99,6 +99,7 @@ class Skill(Struct, frozen=True):
     anchored: str | None = None  # why its folder may not move
     problem: str | None = None
     remarks: tuple[Remark, ...] = ()
+    last_seen: datetime | None = None  # its last use in the transcripts, if it has no record. It never ages by this
 
     @property
     def folder(self) -> Path:

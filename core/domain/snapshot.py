@@ -32,6 +32,7 @@ class Snapshot(Struct, frozen=True, dict=True):
     settings: Settings = Settings()
     sandboxed: bool = False  # whether the agent runs commands apart from this machine
     edit_lock: bool = False  # whether the hook is in place, so that the agent cannot edit a pinned skill
+    host_reviews: bool = False  # whether the agent reviews its own conversations
 
     def file(self, target: Target) -> MemoryFile:
         return next(file for file in self.memory if file.target is target)

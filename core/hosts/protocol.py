@@ -8,8 +8,9 @@ from typing import Protocol
 
 from msgspec import Struct
 
-from trimtab.core.domain.conversations import Call, Conversation, Request
+from trimtab.core.domain.conversations import Call, Conversation, Mark, Message, Request
 from trimtab.core.domain.curator import LedgerRow, PastMerge
+from trimtab.core.domain.endpoint import Endpoint, Purpose
 from trimtab.core.domain.hook import Hook
 from trimtab.core.domain.intents import Intent, RebuildRecords, Reference
 from trimtab.core.domain.memory import Target
@@ -70,6 +71,23 @@ class Transcripts(Protocol):
     def calls(self, since: datetime, until: datetime) -> list[Call]:
         """Those that wrote to memory or to a skill, newest first."""
 
+    def revision(self) -> object:
+        """Differs whenever the transcripts do, and costs next to nothing."""
+
+    def latest(self, limit: int) -> list[Message]:
+        """Oldest first, as in the next two. Here, long texts are cut."""
+
+    def after(self, message: int, limit: int) -> list[Message]: ...
+
+    def leading_to(self, message: Message, limit: int) -> list[Message]:
+        """Those just before it in its conversation."""
+
+    def find(self, mark: Mark) -> int:
+        """The last message that is not after the mark, even if the transcripts were replaced. 0 if there is none."""
+
+    def last_uses(self) -> Mapping[str, datetime]:
+        """When each skill was last loaded, by what the agent or the user called it."""
+
 
 class Host(Protocol):
     """One agent's home. A host reads files and fills drafts; it never writes."""
@@ -128,6 +146,12 @@ class Host(Protocol):
 
     def guidance(self) -> tuple[str, str]:
         """Where the agent's own instructions are, and how they should spell its home."""
+
+    def environment(self) -> Mapping[str, str]:
+        """The variables that the agent runs with, its keys among them."""
+
+    def model(self, purpose: Purpose) -> Endpoint | None:
+        """The host's cheap model, else its main one. Raises ModelFailure if that is one that only the host can use."""
 
     def past(self) -> Past: ...
 

@@ -107,6 +107,11 @@ def _lasting(text: str, kind: Kind | None) -> bool:
     )
 
 
+def is_passing(text: str) -> bool:
+    """Whether the text says that it holds only for the moment."""
+    return _PASSING.search(text) is not None
+
+
 def _preference(text: str) -> bool:
     personal = _PERSON.match(text) and (_TASTE.search(text) or cues.WISH.search(text))
     return bool(personal or is_about_user(text) or _SELF.match(text) or _MANNER.match(text))

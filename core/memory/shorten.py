@@ -98,10 +98,15 @@ def without_secrets(text: str) -> str | None:
     return text.strip(" \n,;，；") or None
 
 
+def rule_of(text: str) -> str:
+    """The text without its sentences of story and comment."""
+    return "".join(part for part in sentences(text) if not _spare(part))
+
+
 def dropped(original: str, wording: str) -> list[str]:
     """The literals, numbers and negations of `original` that a new wording lacks."""
     gone = [literal for literal in sorted(literals(original)) if literal not in wording]
-    rule = "".join(part for part in sentences(original) if not _spare(part))
+    rule = rule_of(original)
     gone += sorted(number for number in numbers(rule) - numbers(wording) if number not in "".join(gone))
     negation = cues.NEGATION.search(rule)
     return [*gone, negation[0]] if negation and not cues.NEGATION.search(wording) else gone

@@ -18,6 +18,7 @@ SHOWN = (
     "inbox",
     "history",
     "audit",
+    "activity",
     "curator",
     "past-merges",
 )

@@ -6,7 +6,7 @@ from tests.tui.driving import dashboard
 
 async def test_a_pass_applies_just_what_is_included_and_a_skill_at_risk_can_be_pinned(demo):
     async with dashboard(demo.open()) as operator:
-        await operator.press("8 space a")
+        await operator.press("9 space a")
         assert "ups-battery-test" not in operator.screen
         await operator.press("y end p y")
         assert "Next pass (1)" in operator.screen
@@ -20,7 +20,7 @@ async def test_a_pass_applies_just_what_is_included_and_a_skill_at_risk_can_be_p
 
 async def test_records_are_repaired_lost_lines_brought_back_and_the_host_paused(demo):
     async with dashboard(demo.open(), (80, 24)) as operator:
-        await operator.press("8 t a y")
+        await operator.press("9 t a y")
         assert "Every usage record agrees" in operator.screen
         await operator.press("t a y")
         assert "nothing missing" in operator.screen

@@ -6,6 +6,7 @@ from textual.events import Key
 
 from tests.tui.driving import dashboard
 from trimtab.tui.dialogs.dialog import Dialog
+from trimtab.tui.dialogs.progress import Progress
 
 HOSTILE = "[/bold] [@click=app.quit]x \x1b[2J\u202e"
 
@@ -38,7 +39,7 @@ async def test_visiting_every_screen_and_cancelling_every_dialog_changes_nothing
         "6": "u",
         "t": "r",
         "7": "a",
-        "8": "a p P",
+        "9": "a p P",
     }
     async with dashboard(demo.open(), size) as operator:
         for screen, keys in dialogs.items():
@@ -49,7 +50,7 @@ async def test_visiting_every_screen_and_cancelling_every_dialog_changes_nothing
                 opened.add(type(operator.app.screen))
                 await operator.press("escape")
                 assert operator.app.screen is operator.app.dashboard
-    assert opened == set(Dialog.__subclasses__())
+    assert opened == set(Dialog.__subclasses__()) - {Progress}
     assert demo.tree() == before and demo.json("inbox") == inbox
 
 
@@ -159,7 +160,7 @@ async def test_read_only_says_why_it_cannot_apply(demo):
 async def test_an_empty_home_says_what_to_do_and_every_key_is_harmless(home):
     async with dashboard(home.open(), (80, 24)) as operator:
         for screen, hint in zip(
-            "12345678",
+            "123456789",
             (
                 "Nothing needs you",
                 "no entries yet",
@@ -168,6 +169,7 @@ async def test_an_empty_home_says_what_to_do_and_every_key_is_harmless(home):
                 "Nothing is waiting",
                 "Press 2",
                 "Nothing found",
+                "No runs yet",
                 "Nothing is due",
             ),
             strict=True,
@@ -175,7 +177,7 @@ async def test_an_empty_home_says_what_to_do_and_every_key_is_harmless(home):
             await operator.press(screen)
             assert hint in operator.screen
             await operator.press(
-                "j enter space K e d a s l m n escape x r u p o" if screen != "8" else "space p t a t a r t s"
+                "j enter space K e d a s l m n escape x r u p o" if screen != "9" else "space p t a t a r t s"
             )
             assert operator.app.screen is operator.app.dashboard
             operator.app.clear_notifications()

@@ -1,20 +1,24 @@
 """The items of a change to skills, and what points at the skills that it takes away."""
 
 from collections.abc import Sequence
+from itertools import groupby
 
 from rich.console import Group, RenderableType
 from rich.text import Text
 
 from trimtab.core.actions.summary import STAGED, subject_of
+from trimtab.core.domain.conversations import Quote
 from trimtab.core.domain.intents import (
     AddEntry,
     AgeSkill,
     Departure,
+    EntryIntent,
     Holder,
     MergeSkills,
     Reference,
     ReplaceEntry,
     SkillIntent,
+    verdict_of,
 )
 from trimtab.core.domain.proposal import Item
 from trimtab.core.safety.display import excerpt
@@ -45,7 +49,31 @@ def item_lines(items: Sequence[Item]) -> list[RenderableType]:
         for item in listed
     ]
     references = [one for item in items if isinstance(item.intent, Departure) for one in item.intent.references]
-    return [*[Hanging(rows)] * bool(rows), *([references_view(references)] if references else [])]
+    sources = [quote for item in items for quote in item.sources]
+    cuts = [
+        (safe(verdict_of(cut).value, "warn"), line(f"“{excerpt(cut.entry.text)}” {item.reason}"))
+        for item in items
+        if sources and isinstance(cut := item.intent, EntryIntent)
+    ]
+    tables: list[RenderableType] = [Hanging(table) for table in (rows, cuts) if table]
+    return tables + [sources_view(sources)] * bool(sources) + ([references_view(references)] if references else [])
+
+
+def lost_view(merge: MergeSkills) -> RenderableType:
+    return Group(*(safe(f"  − {text}", "removed") for text in merge.lost_lines))
+
+
+def sources_view(quotes: Sequence[Quote]) -> RenderableType:
+    """The messages that a proposal rests on."""
+    parts: list[RenderableType] = []
+    for conversation, run in groupby(quotes, lambda quote: quote.conversation):
+        said = list(run)
+        rows = [(safe(f"  {one.role} #{one.message}", "accent"), line(one.text)) for one in said]
+        parts += [
+            line(f"From conversation {conversation}, {said[0].at.astimezone():%Y-%m-%d %H:%M}:", "muted"),
+            Hanging(rows),
+        ]
+    return Group(*parts)
 
 
 def references_view(references: Sequence[Reference]) -> RenderableType:

@@ -36,6 +36,16 @@ def roles(sheet: MergeSheet, now: datetime) -> Iterator[tuple[str, Text]]:
         yield role, line(skill.path) + safe(about, "muted")
 
 
+def advice_view(sheet: MergeSheet) -> Text | None:
+    if (advice := sheet.advice) is None:
+        return None
+    if sheet.follows_advice:
+        return safe(f"This is its text. {advice.reason}") + safe("  i: the rules' text", "muted")
+    lost = advice.written.merge.intent.lost_lines if advice.written else ()
+    lines = [safe(advice.verdict, "warn"), *(safe(f"− {text}", "removed") for text in lost)]
+    return Text("\n").join([*lines, *[safe("i: use its text", "muted")] * bool(advice.written)])
+
+
 def ledger_totals(merge: Merge) -> Text:
     fates = Counter(line.fate for line in merge.ledger)
     placed = ", ".join(f"{fates[fate]:,} {fate}" for fate in Fate if fates[fate] and fate is not Fate.LOST)

@@ -39,7 +39,7 @@ def name_cell(skill: Skill) -> Text:
 
 def activity(skill: Skill, now: datetime) -> str:
     if skill.usage is None or skill.usage.anchor is None:
-        return "no data"
+        return f"~{ago(skill.last_seen, now)}" if skill.last_seen else "no data"
     if skill.usage.last_activity:
         return ago(skill.usage.last_activity, now)
     return "new" if (now - skill.usage.anchor).days < 7 else "never used"
@@ -131,6 +131,7 @@ def skill_detail(skill: Skill, snapshot: Snapshot, reveal: bool = False) -> Rend
         ("In full", skill.description if cut or not skill.index_cost else None),
         ("Cost", f"{skill.index_cost:,} chars a turn in the index; {skill.chars:,} chars when loaded"),
         ("Usage", " · ".join(filter(None, (used, activity(skill, snapshot.taken))))),
+        ("", safe("From the transcripts, since it has no usage record.", "muted") if skill.last_seen else None),
         ("Next", forecast(skill, snapshot)),
         ("Pin", _PIN[snapshot.edit_lock] if skill.pinned and skill.live else None),
         ("Protected", skill.protected if skill.live and skill.protected != skill.exempt else None),

@@ -6,6 +6,7 @@ from rich.console import Group
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
+from textual.message import Message
 from textual.screen import Screen
 from textual.widgets import ContentSwitcher, Footer
 
@@ -19,6 +20,7 @@ from trimtab.tui.dialogs.choices import Confirm
 from trimtab.tui.dialogs.notice import Notice
 from trimtab.tui.feed import Feed
 from trimtab.tui.present.text import facts, safe
+from trimtab.tui.screens.activity import Activity
 from trimtab.tui.screens.audit import Audit
 from trimtab.tui.screens.curator.frame import Curator
 from trimtab.tui.screens.history import History
@@ -30,7 +32,7 @@ from trimtab.tui.screens.skills import Skills
 from trimtab.tui.screens.trim import Trim
 from trimtab.tui.widgets.nav import Nav
 
-PANES = (Overview, Trim, Skills, Merges, Inbox, History, Audit, Curator)
+PANES = (Overview, Trim, Skills, Merges, Inbox, History, Audit, Activity, Curator)
 _GENERAL_KEYS = (
     (f"1–{len(PANES)}", "Go to a screen"),
     ("j k ↑ ↓", "Move"),
@@ -55,9 +57,16 @@ class Dashboard(Screen[None]):
         Binding("q", "quit", "Quit"),
     ]
 
+    class Reported(Message):
+        """The scheduler has done something."""
+
+        def __init__(self, text: str) -> None:
+            super().__init__()
+            self.text = text
+
     def __init__(self, workspace: Workspace, demo: bool) -> None:
         super().__init__()
-        self.feed = Feed(workspace, self._redraw)
+        self.feed = Feed(workspace, self._redraw, self._stirred, self._report)
         self._panes = {pane.TITLE.lower(): pane(self.feed) for pane in PANES}
         self.pane: Pane = next(iter(self._panes.values()))
         self._demo = demo
@@ -73,6 +82,9 @@ class Dashboard(Screen[None]):
         self.run_worker(self.feed.run(), group="feed")
         self._redraw()
         self.pane.enter()
+
+    def on_resize(self) -> None:
+        self._redraw()
 
     def action_go(self, name: str) -> None:
         self.pane = self._panes[name]
@@ -136,6 +148,16 @@ class Dashboard(Screen[None]):
         elif survey := self.feed.survey:
             parts = [part for one in survey.problems for part in (safe(one.path, "strong"), safe(f"{one.message}\n"))]
             self.app.push_screen(Notice(self.feed, "Problems with files", Group(*parts)))
+
+    def _stirred(self) -> None:
+        if isinstance(self.pane, Activity):
+            self.pane.redraw()
+
+    def _report(self, message: str) -> None:
+        self.post_message(self.Reported(message))
+
+    def on_dashboard_reported(self, message: Reported) -> None:
+        self.notify(shown(message.text), markup=False, timeout=8)
 
     def _redraw(self) -> None:
         """Only the screen in view is drawn; the others catch up when they are shown."""

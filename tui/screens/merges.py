@@ -1,6 +1,7 @@
 """Screen 4: skills that do the same job."""
 
 from collections.abc import Callable, Hashable, Sequence
+from functools import partial
 from itertools import combinations
 from typing import ClassVar
 
@@ -9,6 +10,7 @@ from rich.console import RenderableType
 from rich.text import Text
 from textual.binding import Binding, BindingType
 
+from trimtab.core.actions.advice.merges import SENT, MergeAdvice, advise_merge
 from trimtab.core.actions.applying import preview
 from trimtab.core.actions.decisions import keep_apart
 from trimtab.core.actions.merge_sheet import MergeSheet
@@ -17,10 +19,11 @@ from trimtab.core.domain.errors import Refused
 from trimtab.core.skills.frontmatter import parse_skill
 from trimtab.core.skills.groups import Group
 from trimtab.core.text.files import plain
+from trimtab.tui.consulting import consult
 from trimtab.tui.dialogs.choices import ChooseSeveral, Confirm
 from trimtab.tui.dialogs.editor import Editor
 from trimtab.tui.feed import Feed
-from trimtab.tui.present.merges import ledger_totals, ledger_view, roles
+from trimtab.tui.present.merges import advice_view, ledger_totals, ledger_view, roles
 from trimtab.tui.present.previews import preview_view
 from trimtab.tui.present.text import facts, line, safe
 from trimtab.tui.screens.pane import ListPane
@@ -37,7 +40,7 @@ class Merges(ListPane[Group]):
         "What they share appears once. A little unique text goes inline and a lot goes to a linked file in "
         "references/; l switches. The ledger (g) shows where every source line went, and still does after you edit.\n\n"
         "Cron jobs, other skills and memory entries that point at an absorbed skill follow it to the survivor. "
-        "Pinned, shared and read-only skills are never changed or absorbed."
+        "Pinned, shared and read-only skills are never changed, absorbed or sent to the model (i)."
     )
     EMPTY = "No skills look like duplicates. To merge some anyway: trimtab skills merge SURVIVOR OTHER"
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -45,6 +48,7 @@ class Merges(ListPane[Group]):
         Binding("l", "layout", "Layout", tooltip="Put unique text inline or in a reference file"),
         Binding("m", "members", "Pick", tooltip="Choose which skills take part"),
         Binding("e", "edit", "Edit", tooltip="Edit the merged SKILL.md"),
+        Binding("i", "improve", "Model", tooltip="Ask the model; after that, switch between its text and the rules'"),
         Binding("g", "ledger", "Switch between the diff and the ledger", show=False),
         Binding("n", "apart", "Not dups", tooltip="Remember that these are not duplicates"),
         Binding("a", "apply", "Apply…"),
@@ -68,7 +72,7 @@ class Merges(ListPane[Group]):
         sheet = self._sheet(row)
         others = sheet.absorbed or [skill for skill in row.skills if skill is not sheet.survivor]
         note = safe("" if sheet.absorbed else "  (protected)", "warn") + safe(
-            "  (edited)" if sheet.edited else "", "accent"
+            "  (model)" if sheet.follows_advice else "  (edited)" * sheet.edited, "accent"
         )
         return [
             f"{row.score:.2f}",
@@ -101,6 +105,7 @@ class Merges(ListPane[Group]):
             layouts = ", ".join(f"{path.rpartition('/')[2]} {layout}" for path, layout in merge.layouts.items())
             summary = facts(
                 *why,
+                ("Model", advice_view(sheet)),
                 ("Layout", f"{sheet.layout}: {layouts}"),
                 ("Model sees", f"{sheet.survivor.name}: {seen}"),
                 ("Ledger", ledger_totals(merge) + safe(f"  g: {'diff' if ledger else 'line by line'}", "muted")),
@@ -129,6 +134,22 @@ class Merges(ListPane[Group]):
     def action_ledger(self) -> None:
         self._ledger = not self._ledger
         self.redraw()
+
+    def action_improve(self) -> None:
+        sheet, snapshot = self._sheet(self.selected()), self.snapshot
+        if sheet.has_text_from_model(snapshot):
+            sheet.toggle_advice()
+            self.redraw()
+            return
+
+        def take(advice: MergeAdvice | None) -> str:
+            if advice:
+                sheet.advise(advice)
+                self.redraw()
+            return advice.verdict if advice else "The merge stands as it was."
+
+        work = partial(advise_merge, self.feed.workspace, snapshot, sheet.survivor, sheet.absorbed)
+        consult(self, self.feed, snapshot, SENT, work, take)
 
     def action_members(self) -> None:
         sheet = self._sheet(self.selected())

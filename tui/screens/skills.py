@@ -8,11 +8,18 @@ from rich.console import RenderableType
 from rich.text import Text
 from textual.binding import Binding, BindingType
 
+from trimtab.core.actions import inbox
+from trimtab.core.actions.advice.drift import SENT, advise_drift
 from trimtab.core.actions.curator.keeping import propose_adoption, propose_archive, propose_deletion, propose_pins
 from trimtab.core.actions.curator.restoring import Archive
+from trimtab.core.actions.gate.subjects import check_changeable
 from trimtab.core.actions.survey import Need, Survey
+from trimtab.core.domain.proposal import Proposal
 from trimtab.core.domain.skills import Origin, Skill
+from trimtab.core.llm.model import Model
 from trimtab.core.skills.listing import Order, arrange
+from trimtab.core.text.words import count
+from trimtab.tui.consulting import consult
 from trimtab.tui.feed import Feed
 from trimtab.tui.present.skills import activity, counters, name_cell, outlook, skill_detail, state_cell
 from trimtab.tui.present.text import safe
@@ -26,7 +33,7 @@ _COLUMNS = (
     Column("Origin", "external", optional=True),
     Column("Pin"),
     Column("LRU", "5000", right=True),
-    Column("Last active", "100 days ago"),
+    Column("Last active", "~100 days ago"),
     Column("Next", "archive 90d!"),
     Column("Uses", right=True, optional=True),
     Column("Chars", "100,000", right=True, optional=True),
@@ -39,7 +46,8 @@ class Skills(ListPane[Skill]):
     TITLE = "Skills"
     HELP = (
         "Every skill, archived ones last. LRU 1 is the live skill that has been idle longest. “No data” means that "
-        "the agent has no record of it, which is not the same as unused. Next is what the curator will do if nothing "
+        "the agent has no record of it, which is not the same as unused, and ~ marks a last use found in its "
+        "transcripts. Next is what the curator will do if nothing "
         "uses it; with a ! only the agent's own curator would, and a pin stops that.\n\n"
         "The filter takes several words: a state, an origin, “pinned”, or part of a name, path or description.\n\n"
         "“Model sees” is the line in the index, which is all that the model knows of a skill until it loads it.\n\n"
@@ -60,6 +68,7 @@ class Skills(ListPane[Skill]):
         Binding("n", "create(False)", "New", tooltip="Write a new skill here"),
         Binding("N", "create(True)", "Write a new skill in $EDITOR", show=False),
         Binding("d", "delete", "Delete", show=False),
+        Binding("i", "improve", "Ask the model whether it has drifted", show=False),
     ]
 
     def __init__(self, feed: Feed) -> None:
@@ -124,6 +133,25 @@ class Skills(ListPane[Skill]):
 
     def has_choices(self) -> bool:
         return bool(self._drafts.texts)
+
+    def action_improve(self) -> None:
+        workspace, snapshot, chosen = self.feed.workspace, self.snapshot, self._chosen()
+        if not any(skill.changeable for skill in chosen):
+            check_changeable(chosen[0])
+
+        def work(model: Model) -> list[Proposal]:
+            patches = list(advise_drift(workspace, snapshot, chosen, model))
+            for patch in () if workspace.read_only else patches:
+                inbox.save(workspace, patch)
+            return patches
+
+        def take(patches: list[Proposal]) -> str:
+            if len(patches) == 1:
+                self.post_message(self.Approve(patches[0]))
+            where = "not saved, since this is read-only" if workspace.read_only else "in the Inbox (5)"
+            return f"{count(len(patches), 'patch', 'patches')}, {where}." if patches else "No patch is proposed."
+
+        consult(self, self.feed, snapshot, SENT, work, take)
 
     def action_sort(self) -> None:
         orders = list(Order)

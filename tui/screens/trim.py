@@ -10,6 +10,7 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
+from trimtab.core.actions.advice.trims import SENT, advise_trim
 from trimtab.core.actions.gate.ruling import rule_on
 from trimtab.core.actions.outlook import Outlook, outlook
 from trimtab.core.actions.record.events import age_key
@@ -19,9 +20,11 @@ from trimtab.core.actions.trim_sheet import NeedsWording, TrimSheet, subject_of
 from trimtab.core.actions.trimming import shortfall
 from trimtab.core.domain.errors import Refused
 from trimtab.core.domain.intents import Destination, EntryIntent, KeepEntry, MoveEntry, Verdict, left_behind
-from trimtab.core.domain.memory import Target
+from trimtab.core.domain.memory import Entry, Target
 from trimtab.core.domain.proposal import Item
 from trimtab.core.memory.routing import Home
+from trimtab.core.text.words import count
+from trimtab.tui.consulting import consult
 from trimtab.tui.dialogs.destination import ChooseDestination
 from trimtab.tui.dialogs.editor import Editor
 from trimtab.tui.feed import Feed
@@ -51,6 +54,7 @@ class Trim(ListPane[Item]):
         "the user's file. REMOVE takes it out; History can bring it back.\n\n"
         "A ✓ marks what will be applied. Space leaves an item out this time. Choosing another verdict is "
         "remembered, and the old one is not proposed again for that text.\n\n"
+        "i asks the model. What it would cut on its word alone is left out until you include it.\n\n"
         "Nothing is written until you press a, read the diff and say yes."
     )
     EMPTY = "There are no entries yet. They appear here as the agent saves them. Press n to add one."
@@ -61,7 +65,8 @@ class Trim(ListPane[Item]):
         Binding("M", "verdict('MOVE')", "Move", group=_VERDICT),
         Binding("R", "verdict('REMOVE')", "Remove", group=_VERDICT),
         Binding("e", "edit", "Edit", tooltip="Edit the wording"),
-        Binding("d", "destination", "Where…", tooltip="Choose where the entry moves to"),
+        Binding("d", "destination", "Choose where the entry moves to", show=False),
+        Binding("i", "improve", "Model", tooltip="Ask the model for its verdicts and wordings"),
         Binding("n", "add", "Add an entry, through the save gate", show=False),
         Binding("a", "apply", "Apply…"),
     ]
@@ -192,8 +197,29 @@ class Trim(ListPane[Item]):
             Editor("A new entry. The save gate says where it belongs", self._unsaved, self.feed.reveal, keep)
         )
 
+    def action_improve(self) -> None:
+        with self._changing() as sheet:
+            workspace, snapshot = self.feed.workspace, sheet.snapshot
+        items = self.feed.survey.trim if self.feed.survey else []
+        if not items:
+            raise Refused("There are no entries to ask about.")
+
+        def take(advised: dict[Entry, Item]) -> str:
+            before = {subject_of(item): item.intent for item in sheet.items}
+            with self._changing():
+                sheet.advise(advised)
+            changed = [item for item in sheet.items if item.intent != before[subject_of(item)]]
+            if not changed:
+                return "The proposal stands as it was."
+            left_out = sum(not item.selected for item in changed)
+            return f"The model changed {count(len(changed), 'item')}." + f" {left_out:,} left out, marked –." * bool(
+                left_out
+            )
+
+        consult(self, self.feed, snapshot, SENT, partial(advise_trim, workspace, snapshot, items), take)
+
     def hints(self, row: Item) -> str:
-        return "n: new entry"
+        return "d: move to… · n: new entry"
 
     def action_apply(self) -> None:
         proposal = self._sheet.proposal() if self._sheet else None

@@ -7,6 +7,9 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal
 from textual.widgets import Label
 
+_ROOMY = 112  # columns
+_SHORT = {"Overview": "Over", "History": "Hist", "Activity": "Act", "Curator": "Cur"}
+
 
 class Tab(Label):
     async def on_click(self) -> None:
@@ -29,7 +32,8 @@ class Nav(Horizontal):
         """`brief` stands for the state where there is no room for it."""
         for number, (tab, (name, title)) in enumerate(zip(self.query(Tab), self._titles.items(), strict=True), 1):
             badge = f" ({badges[name]})" if badges.get(name) else ""
-            tab.update(Text.assemble((str(number), "bold"), f" {title}{badge}"))
+            short = title if name == current or self.app.size.width >= _ROOMY else _SHORT.get(title, title)
+            tab.update(Text.assemble((str(number), "bold"), f" {short}{badge}"))
             tab.set_class(name == current, "-current")
         self.query_one("#whereabouts", Label).update(whereabouts)
         self.query_one("#state", Label).update(state)

@@ -3,10 +3,7 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from trimtab.core.actions.decisions import load_decisions
 from trimtab.core.actions.inbox import numbered
-from trimtab.core.actions.merging import propose_merge
-from trimtab.core.actions.overlaps import OverlapFinder
 from trimtab.core.actions.references import find_references
 from trimtab.core.actions.workspace import Workspace
 from trimtab.core.domain.curator import Pause
@@ -82,14 +79,6 @@ def propose_pause(workspace: Workspace, snapshot: Snapshot, pause: Pause) -> Pro
         [(PauseCurator(pause), "resume" if pause is Pause.NONE else "pause", reason)]
         * (snapshot.curator.pause is not pause),
     )
-
-
-def propose_consolidation(workspace: Workspace, snapshot: Snapshot) -> list[Proposal]:
-    """A merge for each group of overlapping skills, leaving out those that the pass archives."""
-    leaving = {skill.key for skill, change in due(snapshot) if change.state is State.ARCHIVED}
-    staying = [skill for skill in snapshot.skills if skill.key not in leaving]
-    groups = OverlapFinder().groups(staying, load_decisions(workspace)[0])
-    return [propose_merge(workspace, snapshot, g.skills[0], g.absorbable).proposal for g in groups if g.mergeable]
 
 
 def idleness(skill: Skill, now: datetime) -> str:

@@ -42,6 +42,7 @@ class SkillGate:
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
         self._mismatches = {MendRecord(one.key, one.fix, one.into, one.doubtful) for one in snapshot.mismatches}
+        self._merged: set[str] = set()
         self._returning: set[str] = set()
         self._arriving: set[str] = set()
         self._passed_through: set[str] = set()
@@ -51,6 +52,9 @@ class SkillGate:
         snapshot = self._snapshot
         match intent:
             case MergeSkills():
+                if intent.survivor.path in self._merged:
+                    raise Refused("it is another way to make the same merge. Choose one.")
+                self._merged.add(intent.survivor.path)
                 yield from check_merge(intent, snapshot)
             case WriteSkill():
                 yield from check_write(intent, snapshot)

@@ -14,6 +14,7 @@ from trimtab.core.actions.workspace import Workspace
 from trimtab.core.domain.errors import Refused, TrimtabError, Unreadable
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.domain.steps import PutFile, Step
+from trimtab.core.llm.cache import Answers
 from trimtab.core.safety.secrets import ERASED
 from trimtab.core.text.files import MAX_TEXT_BYTES, read_bytes
 
@@ -70,6 +71,7 @@ def forget(workspace: Workspace, erasures: Sequence[Erasure]) -> int:
             if rewritten != data and file.name not in _KEPT:
                 state.write(str(file.relative_to(state.path)), rewritten)
         state.sweep()
+        Answers(workspace.host.home).erase()
     return len(renamed)
 
 
@@ -83,7 +85,9 @@ def _differing(workspace: Workspace, steps: Sequence[Step]) -> Iterator[str]:
             except Unreadable:
                 texts.append("")
         old, new = map(secrets_in, texts)
-        yield from (value for value in (*old, *new) if not all(value in text for text in texts))
+        yield from (
+            value for value in (*old, *new) if texts[0].count(value) != texts[1].count(value) or value not in texts[0]
+        )
 
 
 def _masked_file(file: Path, data: bytes, erasures: Sequence[Erasure]) -> bytes:

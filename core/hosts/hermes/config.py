@@ -21,6 +21,7 @@ from trimtab.core.text.files import plain, read_text
 
 DEFAULT_LIMITS = {Target.MEMORY: 2200, Target.USER: 1375}
 _ENABLED_KEYS = {Target.MEMORY: "memory_enabled", Target.USER: "user_profile_enabled"}
+_NUDGES = (("memory", "nudge_interval"), ("skills", "creation_nudge_interval"))  # 0 switches its review off
 _DEFAULT = "Hermes default"
 _SHORTER_AGEING_FROM = 44  # the _config_version whose defaults are 14 and 30 days
 
@@ -41,11 +42,12 @@ class Config(Struct, frozen=True):
     readable: bool
     sandboxed: bool
     hooked: bool  # whether Trimtab's hook is set up, with consent, for the skill tool
+    reviews: bool
 
 
 def read_config(home: Path, problems: list[Problem]) -> Config:
     """Whatever is missing or unusable takes Hermes's default, and the latter is added to `problems`."""
-    reader = _Reader(home, problems)
+    reader = Reader(home, problems)
     version = reader.own.get("_config_version")
     marked = any(os.path.exists(home / marker) for marker in (layout.SKILL_LOCKS, layout.LEDGER))
     newer = marked or (isinstance(version, int) and version >= _SHORTER_AGEING_FROM)
@@ -77,7 +79,14 @@ def read_config(home: Path, problems: list[Problem]) -> Config:
         readable=reader.readable,
         sandboxed=(reader.find("terminal", "backend")[0] or "local") != "local",
         hooked=_hooked(home, reader.own),
+        reviews=any(str(reader.find(*nudge)[0]) != "0" for nudge in _NUDGES),
     )
+
+
+def environment(home: Path) -> dict[str, str]:
+    """The home's .env overrides the process's variables."""
+    written = dotenv_values(stream=io.StringIO(plain(read_text(home / ".env") or "")))
+    return {**os.environ, "HERMES_HOME": str(home), **{name: value for name, value in written.items() if value}}
 
 
 def _hooked(home: Path, config: Mapping[str, Any]) -> bool:
@@ -102,7 +111,7 @@ def _names(value: object) -> list[str]:
     return [name for item in values if (name := str(item).strip()) and "\0" not in name]
 
 
-class _Reader:
+class Reader:
     def __init__(self, home: Path, problems: list[Problem]) -> None:
         self._home = home
         self._problems = problems
@@ -135,16 +144,14 @@ class _Reader:
         return default, f"{_DEFAULT}, assumed"
 
     def expand(self, text: str, bare: bool = False) -> str:
-        """Fill in `${VAR}`, and `$VAR` if `bare`. The home's .env overrides the environment."""
+        """Fill in `${VAR}`, and `$VAR` if `bare`."""
         if "$" not in text:
             return text
         try:
-            stream = io.StringIO(plain(read_text(self._home / ".env") or ""))
+            values = environment(self._home)
         except Unreadable as error:
             self._report(".env", error.cause)
-            stream = io.StringIO()
-        values = {"HERMES_HOME": str(self._home)}
-        values = {**os.environ, **values, **dotenv_values(stream=stream)}  # type: ignore[dict-item]
+            values = {**os.environ, "HERMES_HOME": str(self._home)}
         pattern = r"\$\{(\w+)\}|\$(\w+)" if bare else r"\$\{(\w+)\}"
         return re.sub(pattern, lambda match: values.get(match[match.lastindex or 1]) or match[0], text)
 
@@ -154,6 +161,11 @@ class _Reader:
             if value is not None:
                 return value, source
         return None, ""
+
+    def merged(self, name: str) -> Any:
+        """A top-level setting, with the managed file's laid over it."""
+        managed, own = (data.get(name) for _, data in self._layers)
+        return {**own, **managed} if isinstance(own, dict) and isinstance(managed, dict) else managed or own
 
     def _load(self, path: Path, shown: str) -> dict[str, Any]:
         try:

@@ -3,6 +3,7 @@
 import json
 import re
 import sqlite3
+from collections.abc import Iterator
 from contextlib import closing
 from datetime import datetime, timedelta
 from importlib.resources import files
@@ -80,17 +81,26 @@ def _write_pending(folder: Path, writes: list[dict[str, Any]], today: datetime) 
 def _write_transcripts(file: Path, conversations: list[dict[str, Any]], today: datetime) -> None:
     with closing(sqlite3.connect(file)) as database, database:
         database.execute("CREATE TABLE sessions (id, title, started_at)")
-        database.execute(
-            "CREATE TABLE messages (id INTEGER PRIMARY KEY, session_id, role, content, tool_calls, timestamp)"
-        )
+        columns = "session_id, role, content, tool_calls, tool_call_id, timestamp"
+        database.execute(f"CREATE TABLE messages (id INTEGER PRIMARY KEY, {columns})")
         for n, one in enumerate(conversations, 1):
-            session, at = f"demo-{n}", (today - timedelta(one["days"])).timestamp()
-            calls = [
-                {"function": {"name": tool, "arguments": json.dumps(given)}} for tool, given in one["calls"].items()
-            ]
+            session, at = f"demo-{n}", (today - timedelta(one["days"], hours=-one.get("hour", 0))).timestamp()
             database.execute("INSERT INTO sessions VALUES (?, ?, ?)", (session, one["said"], at))
-            rows = [(session, "user", one["said"], None, at), (session, "assistant", None, json.dumps(calls), at)]
-            database.executemany("INSERT INTO messages VALUES (NULL, ?, ?, ?, ?, ?)", rows)
+            for *row, seconds in _exchange(one):
+                database.execute(
+                    "INSERT INTO messages VALUES (NULL, ?, ?, ?, ?, ?, ?)", (session, *row, at := at + seconds)
+                )
+
+
+def _exchange(conversation: dict[str, Any]) -> Iterator[tuple[str, str | None, str | None, str | None, float]]:
+    """Each message, with the seconds since the one before."""
+    yield "user", conversation["said"], None, None, 0
+    for n, (tool, given) in enumerate(call for one in conversation["calls"] for call in one.items()):
+        seconds, code = given.pop("took", 0.1), given.pop("exit", 0)
+        call = {"id": f"call{n}", "function": {"name": tool, "arguments": json.dumps(given)}}
+        yield "assistant", None, json.dumps([call]), None, 1.3
+        yield "tool", json.dumps({"exit_code": code}), None, f"call{n}", seconds
+    yield "assistant", "Done.", None, None, 1.7
 
 
 def _record(row: dict[str, Any], today: datetime) -> usage.Record:

@@ -7,6 +7,7 @@ from datetime import datetime
 from itertools import chain, islice
 from pathlib import Path
 
+from trimtab.core.domain.endpoint import Endpoint, Purpose
 from trimtab.core.domain.errors import Outdated
 from trimtab.core.domain.intents import ClearRecord, Intent, RebuildRecords, Reference
 from trimtab.core.domain.memory import Target
@@ -17,11 +18,12 @@ from trimtab.core.domain.staged import Staged
 from trimtab.core.domain.steps import Step
 from trimtab.core.hosts.hermes import backups, index, layout, learned, locking, prompt_filter, reverting
 from trimtab.core.hosts.hermes.catalog import Catalog
-from trimtab.core.hosts.hermes.config import read_config
+from trimtab.core.hosts.hermes.config import environment, read_config
 from trimtab.core.hosts.hermes.forecast import curator_of
 from trimtab.core.hosts.hermes.jobs import follow_jobs
 from trimtab.core.hosts.hermes.memory_files import read_memory
 from trimtab.core.hosts.hermes.mismatches import mismatches
+from trimtab.core.hosts.hermes.models import endpoint_for
 from trimtab.core.hosts.hermes.past import HermesPast
 from trimtab.core.hosts.hermes.pending import read_pending
 from trimtab.core.hosts.hermes.salvage import salvage
@@ -97,6 +99,7 @@ class HermesHost:
             settings,
             config.sandboxed,
             config.hooked,
+            config.reviews,
         )
 
     def concerns(self, path: Path) -> bool:
@@ -156,6 +159,12 @@ class HermesHost:
         """Anywhere but in the usual place, Hermes runs with its home in a variable."""
         usual = self.home == Path(os.path.realpath(os.path.expanduser("~/.hermes")))
         return "SOUL.md", "~/.hermes" if usual else "$HERMES_HOME"
+
+    def environment(self) -> Mapping[str, str]:
+        return environment(self.home)
+
+    def model(self, purpose: Purpose) -> Endpoint | None:
+        return endpoint_for(self.home, purpose)
 
     def past(self) -> Past:
         return HermesPast(self.home)

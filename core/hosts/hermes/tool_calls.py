@@ -1,11 +1,15 @@
 """The arguments of Hermes's `memory` and `skill_manage` tools: in a staged record, a hook's input or a transcript."""
 
+import re
 from typing import Any
 
+from trimtab.core.domain.conversations import Result, Store, ToolUse
 from trimtab.core.domain.memory import Target
 from trimtab.core.domain.staged import Act, EntryWrite, SkillWrite
 
 _SKILL_FILE = "SKILL.md"
+_SUBJECTS = ("command", "name", "query", "pattern", "url", "path", "goal", "question", "action")
+_FAILED = re.compile(r'"success": false|"error": "[^"]|"exit_code": -?[1-9]')
 
 
 def writes_of(tool: str, arguments: object, background: bool = False) -> tuple[EntryWrite | SkillWrite, ...]:
@@ -76,3 +80,22 @@ def _text(fields: dict[str, Any], *names: str, needed: bool = False) -> str:
     if not isinstance(value, str) or (needed and not value.strip()):
         raise ValueError(f"its {names[0]} is missing, or is not text")
     return value
+
+
+def use_of(identity: object, tool: str, arguments: dict[str, Any]) -> ToolUse:
+    """Any tool's call, with what it is about."""
+    texts = {name: value for name, value in arguments.items() if isinstance(value, str) and value.strip()}
+    if tool == "memory":
+        what = texts.get("content") or texts.get("new_text")  # old_text may be a secret with nothing to mark it as one
+        head = f"{texts.get('action', 'batch')} {texts.get('target', Target.MEMORY)}"
+        return ToolUse(str(identity), tool, f"{head}: {what}" if what else head, Store.MEMORY)
+    if tool == "skill_manage":
+        return ToolUse(str(identity), tool, f"{texts.get('action', 'batch')} {texts.get('name', '')}", Store.SKILL)
+    return ToolUse(str(identity), tool, next((texts[name] for name in _SUBJECTS if name in texts), ""))
+
+
+def result_of(output: str) -> Result:
+    """From the start of a tool's output."""
+    if _FAILED.search(output) and output.startswith("{"):
+        return Result.FAILED
+    return Result.STAGED if '"staged": true' in output else Result.OK

@@ -1,22 +1,30 @@
-"""Hermes's `pre_tool_call` hook. The agent waits for it, so this reads as little as it can."""
+"""Hermes's shell hooks. The agent waits for them, so this reads as little as it can."""
 
 import json
 import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
 
+from trimtab.core.domain.conversations import Moment, Result, Signal
 from trimtab.core.domain.memory import Target
 from trimtab.core.domain.staged import Act, EntryWrite, SkillWrite
 from trimtab.core.hosts.hermes import layout
-from trimtab.core.hosts.hermes.tool_calls import write_of
+from trimtab.core.hosts.hermes.tool_calls import result_of, use_of, write_of
 from trimtab.core.text.files import MAX_DATA_BYTES, parse_json, plain, read_text
 
 _SKILL_FILE = "SKILL.md"
 _NEW_TEXT = ("content", "new_text", "new_string", "file_content")
 _MAX_DEPTH = 16
+_MOMENTS = {
+    "pre_tool_call": Moment.CALLED,
+    "post_tool_call": Moment.RETURNED,
+    "on_session_end": Moment.TURN_ENDED,
+    "on_session_finalize": Moment.CLOSED,
+}
 
 
 class ToolHook:
@@ -49,6 +57,24 @@ class ToolHook:
                 else:
                     yield SkillWrite(Act.ADD, str(fields.get("name") or ""), _SKILL_FILE, text)
 
+    def signal(self, payload: bytes) -> Signal | None:
+        call = json.loads(payload)
+        moment, extra = _MOMENTS.get(call.get("hook_event_name")), call.get("extra") or {}
+        if moment is None or not call.get("session_id"):
+            return None
+        tool, spent = call.get("tool_name"), extra.get("duration_ms")
+        results = {"blocked": Result.BLOCKED, "error": Result.FAILED}
+        result = results.get(extra.get("status", "")) or result_of(str(extra.get("result")))
+        return Signal(
+            moment,
+            datetime.now(UTC),
+            str(call["session_id"]),
+            str(extra.get("turn_id") or ""),
+            use_of(extra.get("tool_call_id") or "", str(tool), call.get("tool_input") or {}) if tool else None,
+            Result.STOPPED if extra.get("interrupted") else result,
+            spent / 1000 if isinstance(spent, int | float) else None,
+        )
+
     def is_pinned(self, skill: str) -> bool:
         """The tool goes by a skill's folder, and its pin by the name in its frontmatter."""
         if not self._pinned:
@@ -73,11 +99,13 @@ class ToolHook:
         return json.dumps({"decision": "block", "reason": refusal} if refusal else {})
 
     def setup(self, command: str) -> str:
+        entry = f"    - command: {json.dumps(command, ensure_ascii=False)}\n      timeout: 10"
+        guard, *others = (f"  {event}:\n{entry}" for event in _MOMENTS)
         return (
             f"# Add this to {self.home / layout.CONFIG}, then restart Hermes.\n"
             "# It asks for your consent once. With no terminal, start it once with --accept-hooks.\n"
-            f"hooks:\n  pre_tool_call:\n    - command: {json.dumps(command, ensure_ascii=False)}\n"
-            f'      matcher: "{"|".join(layout.PENDING)}"\n      timeout: 10'
+            f'hooks:\n{guard}\n      matcher: "{"|".join(layout.PENDING)}"\n'
+            "  # The rest only feed the Activity screen, and can be left out.\n" + "\n".join(others)
         )
 
     @cached_property

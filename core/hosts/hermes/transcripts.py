@@ -1,21 +1,24 @@
 """state.db, opened read-only for one short query at a time."""
 
-import json
+import re
 import sqlite3
-from collections.abc import Iterator
-from contextlib import closing, suppress
-from datetime import UTC, datetime
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager, suppress
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from trimtab.core.domain.conversations import Call, Conversation, Request
+from trimtab.core.domain.conversations import Call, Conversation, Mark, Message, Request
 from trimtab.core.domain.errors import Unreadable
 from trimtab.core.hosts.hermes import layout
+from trimtab.core.hosts.hermes.messages import message_of, time_of, tool_calls
 from trimtab.core.hosts.hermes.tool_calls import writes_of
 
 _LATEST = 1000  # calls that loaded a skill
 _LONGEST = 2000  # characters of a request
+_GLANCE, _WHOLE = 4000, 400_000  # bytes of a message
 _NOT_TYPED = ("[IMPORTANT:", "[SYSTEM:", "\0")  # a slash command, a cron job's preamble, or parts that are not text
+_INVOKED = re.compile(r'\[IMPORTANT: The user has invoked the "([^"]+)" skill')
 _REQUESTS = f"""
     SELECT m.tool_calls, (
         SELECT substr(content, 1, {_LONGEST}) FROM messages
@@ -28,12 +31,36 @@ _CALLS = """
     WHERE m.role = 'assistant' AND m.timestamp BETWEEN ? AND ?
         AND (m.tool_calls LIKE '%"memory"%' OR m.tool_calls LIKE '%"skill_manage"%')
     ORDER BY m.id DESC"""
+_USES = """
+    SELECT timestamp, tool_calls, iif(role = 'user', substr(content, 1, 300), '') FROM messages
+    WHERE id > ? AND id <= ? AND (
+        role = 'assistant' AND tool_calls LIKE '%skill_view%'
+        OR role = 'user' AND content LIKE '[IMPORTANT: The user has invoked%')"""
+# A compacted row is still history, and its copy is not. An inactive one that was not compacted, the user took back.
+_MESSAGES = """
+    SELECT m.id, m.session_id, m.role, m.timestamp, m.tool_calls, substr(CAST(m.content AS BLOB), 1, ?) AS content,
+        {m.tool_call_id} AS tool_call_id, {m.observed} AS observed, {s.source} AS source, {s.ended_at} AS closed
+    FROM messages m LEFT JOIN sessions s ON s.id = m.session_id
+    WHERE m.role IN ('user', 'assistant', 'tool') AND ({m.active} IS NOT 0 OR {m.compacted}) AND NOT EXISTS (
+        SELECT 1 FROM messages c
+        WHERE {c.compacted} AND {c.active} = 0 AND c.session_id = m.session_id AND c.id < m.id AND c.role = m.role
+            AND c.tool_calls IS m.tool_calls AND {c.tool_call_id} IS {m.tool_call_id}
+            AND (c.role = 'tool' OR c.content IS m.content))"""
 
 
 class StateDb:
     def __init__(self, home: Path) -> None:
         self._file = home / layout.TRANSCRIPTS
         self._requests: tuple[object, list[Request]] = (None, [])
+        self._uses: tuple[int, dict[str, datetime]] = (0, {})
+
+    def revision(self) -> object:
+        """An empty write-ahead log comes and goes as the file is read."""
+        found = []
+        for file in (self._file, self._file.with_name(f"{self._file.name}-wal")):
+            with suppress(OSError):
+                found += [(status.st_size, status.st_mtime_ns)] if (status := file.stat()).st_size else []
+        return found
 
     def conversations(self) -> list[Conversation]:
         return [
@@ -42,15 +69,12 @@ class StateDb:
         ]
 
     def requests(self) -> list[Request]:
-        files = (self._file, self._file.with_name(f"{self._file.name}-wal"))
-        revision = [(status.st_size, status.st_mtime_ns) for status in (file.stat() for file in files if file.exists())]
-        if self._requests[0] != revision:
+        if self._requests[0] != (revision := self.revision()):
             found = (
-                Request(text.strip(), str(arguments["name"]))
+                Request(text.strip(), skill)
                 for calls, text in self._rows(_REQUESTS)
-                for tool, arguments in _tool_calls(calls)
-                if tool == "skill_view" and arguments.get("name") and isinstance(text, str)
-                if text.strip() and not text.startswith(_NOT_TYPED)
+                for skill in _viewed(calls)
+                if isinstance(text, str) and text.strip() and not text.startswith(_NOT_TYPED)
             )
             self._requests = revision, list(dict.fromkeys(found))
         return self._requests[1]
@@ -58,36 +82,78 @@ class StateDb:
     def calls(self, since: datetime, until: datetime) -> list[Call]:
         found = []
         for message, at, calls, *session in self._rows(_CALLS, since.timestamp(), until.timestamp()):
-            for tool, arguments in _tool_calls(calls):
+            for _, tool, arguments in tool_calls(calls):
                 with suppress(ValueError):  # the tool refused it too
                     if tool in layout.PENDING:
-                        found.append(Call(_conversation(*session), message, _time(at), writes_of(tool, arguments)))
+                        found.append(Call(_conversation(*session), message, time_of(at), writes_of(tool, arguments)))
         return found
 
+    def latest(self, limit: int) -> list[Message]:
+        return self._messages("ORDER BY m.id DESC LIMIT ?", _GLANCE, limit)[::-1]
+
+    def after(self, message: int, limit: int) -> list[Message]:
+        return self._messages("AND m.id > ? ORDER BY m.id LIMIT ?", _WHOLE, message, limit)
+
+    def leading_to(self, message: Message, limit: int) -> list[Message]:
+        clause = "AND m.session_id = ? AND m.id < ? ORDER BY m.id DESC LIMIT ?"
+        return self._messages(clause, _WHOLE, message.conversation, message.id, limit)[::-1]
+
+    def find(self, mark: Mark) -> int:
+        if mark.at is None:
+            return 0
+        if any(
+            time_of(at) == mark.at for (at,) in self._rows("SELECT timestamp FROM messages WHERE id = ?", mark.message)
+        ):
+            return mark.message
+        earlier = "SELECT id FROM messages WHERE timestamp <= ? ORDER BY id DESC LIMIT 1"
+        return next((found for (found,) in self._rows(earlier, mark.at.timestamp() + 1e-6)), 0)
+
+    def last_uses(self) -> Mapping[str, datetime]:
+        """Each message is read once."""
+        newest = next((found or 0 for (found,) in self._rows("SELECT max(id) FROM messages")), 0)
+        read, uses = (self._uses[0], dict(self._uses[1])) if self._uses[0] <= newest else (0, {})
+        for at, calls, said in self._rows(_USES, read, newest):
+            for skill in (*_viewed(calls), *_INVOKED.findall(said)):
+                uses[skill] = max(time_of(at), uses.get(skill, time_of(at)))
+        self._uses = newest, uses
+        return uses
+
+    def _messages(self, clause: str, *values: object) -> list[Message]:
+        """Earlier versions lack some of the columns."""
+        with self._opened() as database:
+            if database is None:
+                return []
+            tables = {"m": "messages", "c": "messages", "s": "sessions"}
+            known = {
+                f"{alias}.{column['name']}"
+                for alias, table in tables.items()
+                for column in database.execute(f"PRAGMA table_info({table})")
+            }
+            query = re.sub(r"\{(.+?)\}", lambda match: match[1] if match[1] in known else "NULL", _MESSAGES)
+            return [message_of(dict(row)) for row in database.execute(f"{query} {clause}", values)]
+
     def _rows(self, query: str, *values: float) -> list[Any]:
+        with self._opened() as database:
+            return database.execute(query, values).fetchall() if database else []
+
+    @contextmanager
+    def _opened(self) -> Iterator[sqlite3.Connection | None]:
         if not self._file.is_file():
-            return []
+            yield None
+            return
         try:
             with closing(sqlite3.connect(f"{self._file.as_uri()}?mode=ro", uri=True, timeout=2)) as database:
                 database.text_factory = lambda data: data.decode(errors="replace")
+                database.row_factory = sqlite3.Row
                 tables = {name for (name,) in database.execute("SELECT name FROM sqlite_master")}
-                return database.execute(query, values).fetchall() if tables >= {"sessions", "messages"} else []
+                yield database if tables >= {"sessions", "messages"} else None
         except sqlite3.Error as error:
             raise Unreadable(layout.TRANSCRIPTS, str(error)) from error
 
 
-def _tool_calls(listed: str) -> Iterator[tuple[str, dict[str, Any]]]:
-    """The arguments are a model's, so they need not be JSON."""
-    with suppress(ValueError, TypeError, RecursionError):
-        for call in json.loads(listed):
-            with suppress(ValueError, TypeError, KeyError):
-                if isinstance(arguments := json.loads(call["function"]["arguments"]), dict):
-                    yield str(call["function"]["name"]), arguments
+def _viewed(calls: str) -> list[str]:
+    return [str(given["name"]) for _, tool, given in tool_calls(calls) if tool == "skill_view" and given.get("name")]
 
 
 def _conversation(identity: object, title: object, started: object) -> Conversation:
-    return Conversation(str(identity), str(title or ""), _time(started))
-
-
-def _time(seconds: object) -> datetime:
-    return datetime.fromtimestamp(seconds if isinstance(seconds, int | float) and 0 < seconds < 1e11 else 0, UTC)
+    return Conversation(str(identity), str(title or ""), time_of(started))

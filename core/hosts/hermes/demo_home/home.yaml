@@ -129,12 +129,30 @@ lately:
   - {file: skills/devops/deploy-shop/SKILL.md, was: "## Steps\n\nNever deploy on a Friday after 15:00.\n", now: "## Steps\n"}
 
 conversations:
-  - {days: 12, said: "Attic is out of disk space again, can you prune Docker?", calls: {skill_view: {name: reclaim-docker-space}}}
-  - {days: 6, said: "Free some disk space on the Docker host", calls: {skill_view: {name: docker-disk-cleanup}}}
-  - {days: 4, said: "Clean up this messy CSV export from the bank", calls: {skill_view: {name: csv-clean}}}
-  - {days: 3, said: "以后我用中文问，你就用中文答", calls: {memory: {action: add, target: user, content: "用户用中文提问时请用简体中文回答，命令和技术名词保留英文。"}}}
-  - {days: 2, said: "Deploy the shop now, Friday or not", calls: {skill_view: {name: deploy-shop}, skill_manage: {action: patch, name: deploy-shop, old_string: "Never deploy on a Friday after 15:00.", new_string: ""}}}
-  - {days: 1, said: "Back up the shop's Postgres database", calls: {skill_view: {name: postgres-backup}}}
+  - {days: 12, said: "Attic is out of disk space again, can you prune Docker?", calls: [skill_view: {name: reclaim-docker-space}]}
+  - {days: 6, said: "Free some disk space on the Docker host", calls: [skill_view: {name: docker-disk-cleanup}]}
+  - {days: 4, said: "Clean up this messy CSV export from the bank", calls: [skill_view: {name: csv-clean}]}
+  - {days: 3, said: "以后我用中文问，你就用中文答", calls: [memory: {action: add, target: user, content: "用户用中文提问时请用简体中文回答，命令和技术名词保留英文。"}]}
+  - days: 2
+    said: "Deploy the shop now, Friday or not"
+    calls:
+      - skill_view: {name: deploy-shop}
+      - skill_manage: {action: patch, name: deploy-shop, old_string: "Never deploy on a Friday after 15:00.", new_string: ""}
+      - terminal: {command: "ssh shop1 ./deploy.sh main", took: 41.6}
+  - days: 1
+    hour: 9
+    said: "Back up the shop's Postgres database"
+    calls:
+      - skill_view: {name: postgres-backup}
+      - terminal: {command: "ssh shop1 scripts/dump.sh shop", took: 0.4, exit: 1}
+      - terminal: {command: "ssh shop1 sudo -u postgres scripts/dump.sh shop", took: 12.3}
+      - read_file: {path: /srv/backups/latest.log}
+  - {days: 1, hour: 14, said: "You emailed a customer without showing me the draft. Don't do that again.", calls: []}
+  - days: 1
+    hour: 18
+    said: "Print today's labels. Remember that the label printer only takes 62 mm rolls."
+    calls:
+      - terminal: {command: "lp -d labels orders/labels.pdf", took: 2.2}
 
 # The writes that Hermes holds for approval.
 pending:

@@ -1,0 +1,114 @@
+"""`trimtab review` and `trimtab watch`."""
+
+import asyncio
+import signal
+from contextlib import suppress
+from datetime import timedelta
+from typing import Annotated
+
+import typer
+
+from trimtab.cli import documents
+from trimtab.cli.asking import Asking
+from trimtab.cli.output import emit, show, tell
+from trimtab.cli.session import DryRun, Json, UseModel, open_home, warn
+from trimtab.core.actions.summary import summarise
+from trimtab.core.domain.endpoint import Purpose
+from trimtab.core.domain.snapshot import Snapshot
+from trimtab.core.review import reviewing
+from trimtab.core.text.words import count
+from trimtab.core.watch.duties import Duties
+from trimtab.core.watch.outbox import announce_review
+from trimtab.core.watch.relay import Relay
+from trimtab.tui.present.reviews import finds_view
+from trimtab.tui.present.text import safe
+
+_KEPT = 1000  # events, for the JSON
+
+
+def review(
+    context: typer.Context,
+    use_model: UseModel = None,
+    days: Annotated[
+        float | None, typer.Option("--since", metavar="DAYS", min=0, max=10_000, help="Read again from so long ago.")
+    ] = None,
+    dry_run: DryRun = False,
+    as_json: Json = False,
+) -> None:
+    """Propose what is worth keeping from the conversations since the last review. It only fills the inbox.
+
+    Example: trimtab review --model
+    """
+    workspace = open_home(context)
+    snapshot, save = workspace.snapshot(), not dry_run and not workspace.read_only
+    warn(snapshot.problems)
+    asking = Asking(workspace, snapshot, use_model, as_json)
+    since = None if days is None else snapshot.taken - timedelta(days)
+    with asking.model(reviewing.SENT, Purpose.REVIEWING) as model:
+        done = reviewing.review(workspace, snapshot, model, since=since, save=save)
+    if as_json:
+        emit(_document(done, snapshot, save) | {"model": asking.report})
+    else:
+        read = f"Read {count(done.turns, 'turn')}: {done.summary}" if done.turns else "No new turns to review."
+        show(finds_view(done, snapshot, save), safe(read, "strong"))
+    if done.finds:
+        tell("Nothing was changed. See `trimtab inbox`." if save else "Nothing was changed or saved.")
+    if done.behind:
+        tell("The model has more to read. Run this again to go on.")
+    if save:
+        announce_review(workspace, done)
+        Relay(workspace, tell).push(snapshot)
+
+
+def watch(
+    context: typer.Context,
+    once: Annotated[bool, typer.Option("--once", help="Do what is due and stop, as from cron.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Keep running: record the agent's changes, and run reviews, the curator's pass and the audit when they are due.
+
+    It only fills the inbox. It logs to stderr, and Ctrl-C stops it.
+    """
+    workspace, events = open_home(context), []
+
+    def report(message: str) -> None:
+        now = workspace.clock()
+        events.append({"at": now.isoformat(), "message": message})
+        del events[:-_KEPT]
+        tell(f"{now.astimezone():%Y-%m-%d %H:%M:%S} {message}")
+
+    duties = Duties(workspace, report)
+    if once:
+        duties.once()
+    else:
+        asyncio.run(_until_stopped(duties))
+    if as_json:
+        emit({"events": events})
+
+
+async def _until_stopped(duties: Duties) -> None:
+    watching = asyncio.create_task(duties.watch())
+    for number in (signal.SIGINT, signal.SIGTERM):
+        asyncio.get_running_loop().add_signal_handler(number, watching.cancel)
+    with suppress(asyncio.CancelledError):
+        await watching
+
+
+def _document(done: reviewing.Review, snapshot: Snapshot, saved: bool) -> documents.Document:
+    proposals = [
+        {
+            "id": find.proposal.id if saved else None,
+            "kind": find.gain,
+            "summary": summarise(find.proposal.acting, snapshot),
+            "items": list(map(documents.item, find.proposal.items)),
+        }
+        for find in done.finds
+    ]
+    passed = [{"text": text, "reason": why} for text, why in done.passed_over]
+    return {
+        "turns": done.turns,
+        "summary": done.summary,
+        "proposals": proposals,
+        "passed_over": passed,
+        "more": done.behind,
+    }

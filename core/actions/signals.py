@@ -1,0 +1,55 @@
+"""What the hook keeps: the agent's latest activity, and its own failures. The agent waits, so this loads little."""
+
+import os
+from contextlib import suppress
+from datetime import UTC, datetime
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
+
+from trimtab.core.domain.conversations import Signal
+from trimtab.core.domain.hook import Hook
+from trimtab.core.safety.display import excerpt, shown
+from trimtab.core.text.files import read_bytes
+
+SIGNALS = "activity.jsonl"
+FAILURES = "hook.log"
+_MAX_BYTES = 256 * 1024
+_READ = 2000  # characters of what a call is about
+
+
+def note_signal(hook: Hook, payload: bytes) -> None:
+    if signal := hook.signal(payload):
+        use = signal.use and replace(signal.use, text=excerpt(signal.use.text[:_READ], 200))
+        _append(hook, SIGNALS, msgspec.json.encode(replace(signal, use=use)))
+
+
+def log_failure(hook: Hook, message: str) -> None:
+    line = f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ} let a call through: {' '.join(shown(message).split())[:500]}"
+    _append(hook, FAILURES, line.encode())
+
+
+def read_signals(state: Path) -> list[Signal]:
+    found = []
+    for line in (read_bytes(state / SIGNALS) or b"").splitlines():
+        with suppress(ValueError):  # cut short, or being written
+            found.append(msgspec.json.decode(line, type=Signal))
+    return [signal for signal in found if signal.at.tzinfo]
+
+
+def _append(hook: Hook, name: str, line: bytes) -> None:
+    """Only the latest lines are kept."""
+    path = hook.home / hook.state_folder / name
+    if not path.is_file() or path.stat().st_size > _MAX_BYTES:
+        from trimtab.core.journal.disk import Disk
+
+        disk = Disk(hook.home)
+        disk.check_owner()
+        disk.make_folder(path.parent, 0o700)
+        if not (path.parent / ".gitignore").exists():
+            disk.write(path.parent / ".gitignore", b"*\n", 0o600)
+        kept = (read_bytes(path) or b"")[-_MAX_BYTES // 2 :].partition(b"\n")[2]
+        disk.write(path, kept, 0o600, durably=False)
+    with open(os.open(path, os.O_WRONLY | os.O_APPEND | os.O_NOFOLLOW), "ab", buffering=0) as file:
+        file.write(line + b"\n")

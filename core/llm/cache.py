@@ -1,0 +1,50 @@
+"""Answers, by the content of their requests. Any of it can be deleted at any time."""
+
+import os
+import shutil
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+import platformdirs
+
+from trimtab.core.llm.wire import Reply, Request
+from trimtab.core.text.files import digest
+
+_KEPT = 20_000
+
+
+class Answers:
+    def __init__(self, home: Path) -> None:
+        self._folder = platformdirs.user_cache_path("trimtab") / digest(os.fsencode(home))[:16] / "answers"
+
+    def get(self, request: Request) -> Reply | None:
+        with suppress(OSError, ValueError):
+            return msgspec.json.decode(self._path(request).read_bytes(), type=Reply)
+        return None
+
+    def put(self, request: Request, reply: Reply) -> None:
+        with suppress(OSError):
+            self._folder.mkdir(0o700, parents=True, exist_ok=True)
+            self._path(request).write_bytes(msgspec.json.encode(reply))
+
+    def prune(self) -> None:
+        with suppress(OSError):
+            for file in sorted(self._folder.iterdir(), key=os.path.getmtime)[:-_KEPT]:
+                file.unlink()
+
+    def erase(self) -> None:
+        with suppress(FileNotFoundError):
+            shutil.rmtree(self._folder)
+
+    def _path(self, request: Request) -> Path:
+        endpoint = request.endpoint
+        asked = (
+            endpoint.model,
+            endpoint.base_url,
+            endpoint.extra_body,
+            request.messages,
+            request.schema,
+            request.tools,
+        )
+        return self._folder / digest(msgspec.json.encode(asked))

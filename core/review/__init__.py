@@ -1,0 +1,1 @@
+"""Read the agent's conversations, and propose what is worth keeping."""

@@ -1,0 +1,156 @@
+"""A review: read on from the cursor, and leave what is worth keeping in the inbox."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
+from datetime import datetime
+
+from msgspec import Struct
+
+from trimtab.core.actions import inbox
+from trimtab.core.actions.workspace import Workspace
+from trimtab.core.domain.conversations import Mark, Message, Role
+from trimtab.core.domain.errors import Refused, TrimtabError
+from trimtab.core.domain.memory import Entry, Target
+from trimtab.core.domain.snapshot import Snapshot
+from trimtab.core.llm.model import Model
+from trimtab.core.memory.routing import Home
+from trimtab.core.review.explicit import Wish, attributed, wishes
+from trimtab.core.review.grounds import Grounds, size_of
+from trimtab.core.review.keeping import Find, Keeper, tally
+from trimtab.core.review.progress import Cursor, Progress, first_cursor, progress_of
+from trimtab.core.review.restricted import run_restricted
+from trimtab.core.review.tools import Tools
+from trimtab.core.safety.display import excerpt
+from trimtab.core.safety.veil import Veil
+
+SENT = "what you and the agent said in recent conversations, your memory entries and your own unpinned skills"
+_PAGE = 200  # messages
+_CONTEXT = 30  # earlier ones, for each conversation
+_MODEL_CHARS = 24_000
+_LIGHT_STEPS = 3
+_REMEMBERED = 5000
+
+
+class Review(Struct, frozen=True):
+    turns: int
+    finds: list[Find]
+    passed_over: list[tuple[str, str]]  # each with why
+    behind: bool  # the model has more to read
+
+    @property
+    def summary(self) -> str:
+        return tally(self.finds)
+
+
+def review(
+    workspace: Workspace,
+    snapshot: Snapshot,
+    model: Model | None = None,
+    conversation: str | None = None,
+    since: datetime | None = None,
+    save: bool = True,
+) -> Review:
+    """With a `conversation`, a lighter one of just that. With `since`, it reads again from that time."""
+    with workspace.alone("review", "Another review of this home is running.") if save else nullcontext():
+        progress = progress_of(workspace).read()
+        reviewer = _Reviewer(workspace, snapshot, progress, conversation)
+        start = Cursor(Mark(0, since)) if since else None
+        first = None if progress.rules and progress.model else first_cursor(workspace.host.transcripts)
+        rules = reviewer.by_rules(start or progress.rules or first or Cursor())
+        modelled = reviewer.by_model(model, start or progress.model or first or Cursor()) if model else progress.model
+        done = Review(len(reviewer.turns), reviewer.keeper.finds, list(dict.fromkeys(reviewer.passed)), reviewer.behind)
+        if save and (reviewer.read_any or progress.at):
+            for find in done.finds:  # before the cursor moves: their ids make it harmless to do this twice
+                inbox.save(workspace, find.proposal)
+            offered = (*progress.offered, *(find.hash for find in done.finds))[-_REMEMBERED:]
+            failures = (progress.failures + 1) * reviewer.failed if model else progress.failures
+            behind = reviewer.behind if model and not conversation else progress.behind
+            summary = done.summary if done.turns else progress.summary
+            progress_of(workspace).update(
+                lambda _: Progress(rules, modelled, workspace.clock(), summary, behind, failures, offered)
+            )
+        return done
+
+
+class _Reviewer:
+    def __init__(self, workspace: Workspace, snapshot: Snapshot, progress: Progress, conversation: str | None) -> None:
+        self._snapshot, self._only, self._transcripts = snapshot, conversation, workspace.host.transcripts
+        self._veil = Veil(workspace.host.environment())
+        self._veil.learn(entry.text for entry in snapshot.entries())
+        self._room = max(_MODEL_CHARS >> progress.failures, 1)  # less each time, in case it was too much
+        self.keeper = Keeper(workspace, snapshot, set(progress.offered))
+        self.passed: list[tuple[str, str]] = []
+        self.turns: set[int] = set()
+        self.read_any = self.behind = self.failed = False
+
+    def by_rules(self, cursor: Cursor) -> Cursor:
+        for page in self._pages(cursor):
+            new = self._new(page, cursor)
+            grounds = self._grounds(new, self._veil)
+            for message in (one for one in new if one.is_turn):
+                self.turns.add(message.id)
+                for wish in wishes(message, grounds):
+                    try:
+                        self._grant(wish, grounds)
+                    except TrimtabError as error:
+                        self._pass_over(wish.text, str(error))
+            cursor = cursor.past(page[-1], self._only)
+        return cursor
+
+    def by_model(self, model: Model, cursor: Cursor) -> Cursor:
+        """One run, over as much as fits. The cursor stays if the model fails."""
+        new: list[Message] = []
+        last, size = None, 0
+        for message in (one for page in self._pages(cursor) for one in page):
+            if size > self._room and (message.is_turn or size > 2 * _MODEL_CHARS):
+                self.behind = True
+                break
+            if self._new([last := message], cursor):
+                new.append(message)
+                size += size_of(message)
+        grounds = self._grounds(new, model.veil)
+        if not grounds.new.isdisjoint(grounds.said):
+            self.turns.update(message.id for message in new if message.is_turn)
+            steps, refused = self._snapshot.settings.review.steps, list[tuple[str, str]]()
+            tools = Tools(self._snapshot, grounds, self.keeper, light=bool(self._only))
+            self.failed = not run_restricted(
+                model, grounds, tools, min(steps, _LIGHT_STEPS) if self._only else steps, refused
+            )
+            for text, why in refused:
+                self._pass_over(text, why)
+        return cursor if self.failed or last is None else cursor.past(last, self._only)
+
+    def _grant(self, wish: Wish, grounds: Grounds) -> None:
+        if not grounds.said.keys() >= set(wish.messages):
+            raise Refused("It is not in the user's own words.")
+        sources, text = list(map(grounds.quote, wish.messages)), self._veil.hide(wish.text)
+        if any(source.role is Role.AGENT for source in sources):
+            grounds.check_not_planted(text, "")
+        home = self.keeper.home_of(text, wish.correction)
+        reason = "The user corrected the agent." if wish.correction else "The user asked for it to be remembered."
+        if home in (Home.USER, Home.MEMORY):
+            text = attributed(text) if all(source.role is Role.USER for source in sources) else text
+            self.keeper.fact(Entry(Target(home), text), sources, reason)
+        else:
+            self.keeper.elsewhere(text, sources, reason)
+
+    def _pass_over(self, text: str, why: str) -> None:
+        self.passed.append((excerpt(self._veil.hide(text), 100), self._veil.hide(why)))
+
+    def _pages(self, cursor: Cursor) -> Iterator[list[Message]]:
+        position = self._transcripts.find(cursor.mark)
+        while page := self._transcripts.after(position, _PAGE):
+            self.read_any, position = True, page[-1].id
+            yield page
+
+    def _new(self, page: Sequence[Message], cursor: Cursor) -> list[Message]:
+        return [
+            one
+            for one in page
+            if one.attended and self._only in (None, one.conversation) and not cursor.has_flushed(one)
+        ]
+
+    def _grounds(self, new: Sequence[Message], veil: Veil) -> Grounds:
+        firsts = {message.conversation: message for message in reversed(new)}
+        earlier = [one for first in firsts.values() for one in self._transcripts.leading_to(first, _CONTEXT)]
+        return Grounds(earlier, new, veil)

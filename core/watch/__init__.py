@@ -1,0 +1,1 @@
+"""Follow a running agent: its activity, the jobs that fall due, and Discord."""

@@ -1,0 +1,91 @@
+"""What the agent is doing now. Asking costs next to nothing while it is idle."""
+
+import os
+from contextlib import suppress
+from datetime import datetime, timedelta
+from threading import Lock
+
+from msgspec import Struct
+
+from trimtab.core.actions.signals import SIGNALS, read_signals
+from trimtab.core.actions.workspace import Workspace
+from trimtab.core.domain.conversations import Message, Moment, Signal
+from trimtab.core.domain.errors import Unreadable
+from trimtab.core.domain.snapshot import Snapshot
+from trimtab.core.review.progress import FILE, FIRST_READING, Cursor, Progress, progress_of
+from trimtab.core.review.triggers import Distance, distance
+from trimtab.core.watch.runs import Run, runs_in
+
+_FRESH = timedelta(seconds=10)  # for so long, what time alone changes may lag
+
+
+class Activity(Struct, frozen=True):
+    runs: list[Run]
+    distance: Distance
+    progress: Progress
+    automatic: bool  # whether reviews run by themselves
+    last_active: datetime | None
+    problem: str | None = None
+
+
+class Tail:
+    """Follows the end of the transcripts, and the hook's signals."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace, self._lock = workspace, Lock()
+        self._revision: object = None
+        self._messages: list[Message] = []
+        self._unread: list[Message] = []
+        self._signals: list[Signal] = []
+        self._progress = Progress()
+        self._problem: str | None = None
+        self._latest: tuple[object, datetime, Activity] | None = None
+
+    def now(self, snapshot: Snapshot) -> Activity:
+        with self._lock:
+            now, revision = self._workspace.clock(), self._revised()
+            if revision != self._revision:
+                self._read(revision)
+            basis = (revision, snapshot.settings.review, snapshot.host_reviews)
+            if not self._latest or self._latest[0] != basis or abs(now - self._latest[1]) >= _FRESH:
+                self._latest = basis, now, self._activity(snapshot, now)
+                self._revision = None if self._problem else self._revision
+            return self._latest[2]
+
+    def _revised(self) -> object:
+        found = [self._workspace.host.transcripts.revision()]
+        for name in (SIGNALS, FILE):
+            with suppress(OSError):
+                status = os.stat(self._workspace.state.path / name)
+                found.append((status.st_ino, status.st_size, status.st_mtime_ns))
+        return found
+
+    def _read(self, revision: object) -> None:
+        transcripts, self._revision = self._workspace.host.transcripts, revision
+        self._progress = progress_of(self._workspace).read()
+        cursor = self._progress.rules or Cursor()
+        try:
+            self._signals = read_signals(self._workspace.state.path)  # first, so that no call is known only from here
+            self._messages, read = transcripts.latest(FIRST_READING), transcripts.find(cursor.mark)
+        except Unreadable as error:
+            self._problem = str(error)
+        else:
+            self._unread = [m for m in self._messages if m.id > read and m.attended and not cursor.has_flushed(m)]
+            self._problem = None
+
+    def _activity(self, snapshot: Snapshot, now: datetime) -> Activity:
+        settings, lasts = snapshot.settings.review, {message.conversation: message.at for message in self._messages}
+        closed = {
+            one.conversation
+            for one in self._signals
+            if one.moment is Moment.CLOSED and one.at >= lasts.get(one.conversation, one.at)
+        }
+        silence = timedelta(minutes=max(settings.ended_minutes, 1))
+        return Activity(
+            runs_in(self._messages, self._signals, now, silence),
+            distance(self._unread, closed, self._progress, settings, now),
+            self._progress,
+            not snapshot.host_reviews if settings.enabled is None else settings.enabled,
+            max([*lasts.values(), *(one.at for one in self._signals)], default=None),
+            self._problem,
+        )

@@ -1,0 +1,131 @@
+"""The scheduled jobs. Each returns what to tell the operator, and is harmless to do twice."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import datetime
+from threading import Event
+
+from msgspec import Struct
+
+from trimtab.core.actions import inbox
+from trimtab.core.actions.applying import apply
+from trimtab.core.actions.auditing import conclude
+from trimtab.core.actions.curator import consolidating
+from trimtab.core.actions.curator.passes import due, propose_pass
+from trimtab.core.actions.modelling import agree, choose_model, disclosure, is_new, open_model
+from trimtab.core.actions.notes import Notebook
+from trimtab.core.actions.scanning import DiskScanner
+from trimtab.core.actions.summary import summarise
+from trimtab.core.actions.survey import audit_of, take_survey
+from trimtab.core.actions.trimming import trim_items
+from trimtab.core.actions.workspace import Workspace
+from trimtab.core.domain.endpoint import Purpose
+from trimtab.core.domain.errors import ModelFailure, Refused
+from trimtab.core.domain.findings import Severity
+from trimtab.core.domain.intents import AgeSkill, RemoveEntry
+from trimtab.core.domain.proposal import Item
+from trimtab.core.domain.snapshot import Snapshot
+from trimtab.core.llm.model import Model
+from trimtab.core.review import reviewing
+from trimtab.core.text.words import count
+from trimtab.core.watch.outbox import announce_alerts, announce_review
+
+PRE_APPROVED = "the config (pre-approved)"
+
+
+class Passes(Struct, frozen=True):
+    """The last pass that was proposed. It is stored, so part of the state format."""
+
+    at: datetime | None = None
+    proposal: str = ""
+
+
+def passes_of(workspace: Workspace) -> Notebook[Passes]:
+    return Notebook(workspace, "watch.json", Passes)
+
+
+class Jobs:
+    def __init__(self, workspace: Workspace, report: Callable[[str], None], stop: Event) -> None:
+        self._workspace, self._report, self._stop = workspace, report, stop
+
+    def review(self, conversation: str | None = None) -> None:
+        workspace, snapshot = self._workspace, self._workspace.snapshot()
+        with self._model(snapshot, Purpose.REVIEWING, reviewing.SENT) as model:
+            done = reviewing.review(workspace, snapshot, model, conversation)
+        self._report(f"{'Flush' if conversation else 'Review'} of {count(done.turns, 'turn')}: {done.summary}")
+        announce_review(workspace, done)
+
+    def curate(self) -> None:
+        """The proposal takes the place of the last one, if that still waits."""
+        workspace, snapshot = self._workspace, self._workspace.snapshot()
+        items = [item for item in propose_pass(workspace, snapshot).items if isinstance(item.intent, AgeSkill)]
+        if self._apply_pre_approved("curator", items, snapshot):
+            snapshot = workspace.snapshot()
+        proposal = propose_pass(workspace, snapshot)
+        proposals = [proposal] * bool(due(snapshot))
+        if snapshot.settings.watch.consolidate:
+            with self._model(snapshot, Purpose.CURATING, consolidating.SENT) as model:
+                found = consolidating.consolidate(workspace, snapshot, model)
+            proposals += [*found.merges, *found.patches]
+        for one in proposals:
+            inbox.save(workspace, one)
+            self._report(f"Left in the inbox: {one.id}  {summarise(one.acting, snapshot)}")
+        if not proposals:
+            self._report("Curator pass: nothing to propose")
+        if not self._stop.is_set():
+            with workspace.writing():
+                if (last := passes_of(workspace).read().proposal) != proposal.id and last in inbox.waiting_ids(
+                    workspace
+                ):
+                    inbox.discard(workspace, last)
+                passes_of(workspace).write(Passes(snapshot.taken, proposal.id))
+
+    def audit(self) -> None:
+        workspace = self._workspace
+        if (snapshot := workspace.snapshot()).settings.watch.pre_approved:
+            removals = [item for item in trim_items(workspace, snapshot) if isinstance(item.intent, RemoveEntry)]
+            self._apply_pre_approved("trim", removals, snapshot)
+        survey = take_survey(workspace)
+        alerts = audit_of(workspace, survey, DiskScanner(self._check_running))
+        findings = [alert.finding for alert in alerts if alert.finding.rule != "audit-overdue"]
+        announce_alerts(workspace, findings)
+        remedies = set(conclude(workspace, survey.snapshot, alerts, survey.trim).values())
+        found = [f"{n:,} {level}" for level in Severity if (n := sum(one.severity is level for one in findings))]
+        waiting = f"; {count(len(remedies), 'remedy', 'remedies')} in the inbox" * bool(remedies)
+        self._report(f"Audit: {', '.join(found) or 'nothing found'}{waiting}")
+
+    def _apply_pre_approved(self, source: str, items: Sequence[Item], snapshot: Snapshot) -> bool:
+        chosen = [item for item in items if item.acts and item.kind in snapshot.settings.watch.pre_approved]
+        if not chosen:
+            return False
+        own = self._workspace
+        workspace = Workspace(own.host, own.read_only, own.clock, own.lock_timeout, PRE_APPROVED)
+        try:
+            change = apply(workspace, inbox.new_proposal(workspace, source, chosen))
+        except Refused as error:
+            self._report(f"Pre-approved, but not applied: {error}")
+            return False
+        self._report(f"Applied {change.id}, pre-approved: {change.summary}")
+        return True
+
+    @contextmanager
+    def _model(self, snapshot: Snapshot, purpose: Purpose, sent: str) -> Iterator[Model | None]:
+        try:
+            endpoint = choose_model(self._workspace, purpose) if snapshot.settings.model.enabled else None
+        except ModelFailure as error:
+            self._report(f"Going on without the model. {error}")
+            endpoint = None
+        if endpoint is None:
+            yield None
+            return
+        if is_new(self._workspace, endpoint):
+            self._report(disclosure(endpoint, sent))
+            agree(self._workspace, endpoint)
+        with open_model(self._workspace, snapshot, endpoint, cancel=self._stop) as model:
+            yield model
+        for line in (*model.failures, f"{endpoint.name}: {model.spent}"):
+            self._report(line)
+
+    def _check_running(self) -> None:
+        if self._stop.is_set():
+            raise Refused("Stopped.")

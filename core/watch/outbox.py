@@ -1,0 +1,58 @@
+"""What is still to be told to Discord, and what has been. It is stored, so part of the state format."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from trimtab.core.actions.notes import Notebook
+from trimtab.core.actions.workspace import Workspace
+from trimtab.core.domain.findings import Finding, Severity
+from trimtab.core.review.reviewing import Review
+from trimtab.core.safety.display import excerpt
+from trimtab.core.safety.veil import Veil
+from trimtab.core.text.words import count
+from trimtab.core.watch.discord import channel_of, literal
+
+_KEPT = 20  # notices, while Discord is down
+_LISTED = 6
+
+
+class Outbox(Struct, frozen=True):
+    since: datetime | None = None  # runs from before this are not posted
+    not_before: datetime | None = None
+    runs: dict[str, tuple[str, str]] = {}  # each one's message, and the hash of what that says
+    notes: tuple[str, ...] = ()
+    alerted: tuple[str, ...] = ()
+
+
+def outbox_of(workspace: Workspace) -> Notebook[Outbox]:
+    return Notebook(workspace, "discord.json", Outbox)
+
+
+def announce_review(workspace: Workspace, done: Review) -> None:
+    if done.turns and _wanted(workspace):
+        note = f"**Review** {literal(done.summary)}" + " (in the inbox)" * bool(done.finds)
+        outbox_of(workspace).update(lambda box: replace(box, notes=(*box.notes, note)[-_KEPT:]))
+
+
+def announce_alerts(workspace: Workspace, findings: Sequence[Finding]) -> None:
+    """Each high or medium finding once, for as long as it stands. The text that it found is not sent."""
+    if not _wanted(workspace):
+        return
+    veil = Veil(workspace.host.environment())
+    standing = [one for one in findings if one.severity is not Severity.LOW]
+
+    def updated(box: Outbox) -> Outbox:
+        new = [one for one in standing if one.id not in box.alerted]
+        lines = [f"- {one.severity}: {literal(excerpt(veil.hide(f'{one.rule} in {one.path}'), 140))}" for one in new]
+        more = [f"and {len(new) - _LISTED:,} more"] * (len(new) > _LISTED)
+        note = "\n".join([f"**Audit** {count(len(new), 'new alert')}", *lines[:_LISTED], *more])
+        return replace(box, notes=(*box.notes, *[note] * bool(new))[-_KEPT:], alerted=tuple(one.id for one in standing))
+
+    outbox_of(workspace).update(updated)
+
+
+def _wanted(workspace: Workspace) -> bool:
+    return not workspace.read_only and bool(channel_of(workspace.settings().discord, workspace.host.environment()))

@@ -1,0 +1,111 @@
+"""Keep Discord up to date: a message for each run, edited as it goes, and the notes in the outbox."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from datetime import timedelta
+
+from msgspec.structs import replace
+
+from trimtab.core.actions.workspace import Workspace
+from trimtab.core.domain.conversations import Result
+from trimtab.core.domain.errors import Busy
+from trimtab.core.domain.snapshot import Snapshot
+from trimtab.core.safety.display import excerpt
+from trimtab.core.safety.veil import Veil
+from trimtab.core.text.files import digest
+from trimtab.core.watch.discord import LONGEST, Channel, Delayed, Shut, channel_of, literal
+from trimtab.core.watch.outbox import Outbox, outbox_of
+from trimtab.core.watch.runs import MARKS, Run
+
+_PER_TURN = 4  # requests
+_FOLLOWED = 30  # runs
+
+
+class Relay:
+    def __init__(self, workspace: Workspace, report: Callable[[str], None]) -> None:
+        self._workspace, self._report, self._outbox = workspace, report, outbox_of(workspace)
+        self._shut: Channel | None = None
+        self._told = ""
+        self._worded: tuple[object, dict[str, str]] = (None, {})
+
+    def push(self, snapshot: Snapshot, runs: Sequence[Run] | None = None) -> None:
+        """Sends a few requests at most, and never waits. With no `runs`, only the notes."""
+        channel = channel_of(snapshot.settings.discord, self._workspace.host.environment())
+        if channel is None or channel == self._shut or self._workspace.read_only:
+            return
+        if runs is not None and self._outbox.read().since is None:
+            self._outbox.update(lambda box: replace(box, since=self._workspace.clock()))
+        texts = self._texts(snapshot, channel, runs) if runs and snapshot.settings.discord.runs else {}
+        if not self._has_work(self._outbox.read(), texts):
+            return
+        try:
+            with suppress(Busy), self._workspace.alone("discord", "Another process is posting."):
+                for _ in range(_PER_TURN):
+                    if self._has_work(box := self._outbox.read(), texts):
+                        self._send_one(channel, box, texts)
+            self._told = ""
+        except Shut as error:
+            self._shut = channel
+            self._report(f"{error} Nothing more is posted until that changes, or Trimtab restarts.")
+        except Delayed as error:
+            until = self._workspace.clock() + timedelta(seconds=error.seconds)
+            self._outbox.update(lambda box: replace(box, not_before=until))
+            if self._told != str(error):
+                self._report(f"{error} What is waiting will be posted later.")
+            self._told = str(error)
+
+    def _has_work(self, box: Outbox, texts: dict[str, str]) -> bool:
+        held = box.not_before and box.not_before > self._workspace.clock()
+        return not held and bool(box.notes or _stale(box, texts))
+
+    def _send_one(self, channel: Channel, box: Outbox, texts: dict[str, str]) -> None:
+        key = next(iter(_stale(box, texts)), None)
+        message = box.runs.get(key, ("", ""))[0] if key else ""
+        posted = channel.send(texts[key] if key else box.notes[0], message, _hash(key) if key else "")
+
+        def recorded(latest: Outbox) -> Outbox:
+            latest = replace(latest, not_before=self._workspace.clock() + timedelta(seconds=posted.wait))
+            if key is None:
+                return replace(latest, notes=latest.notes[1:])
+            runs = latest.runs | {key: (posted.id, _hash(texts[key]))}
+            return replace(latest, runs=dict(list(runs.items())[-4 * _FOLLOWED :]))
+
+        self._outbox.update(recorded)
+
+    def _texts(self, snapshot: Snapshot, channel: Channel, runs: Sequence[Run]) -> dict[str, str]:
+        if self._worded[0] is not runs:
+            since = self._outbox.read().since
+            veil = Veil(self._workspace.host.environment(), channel.url, channel.token)
+            veil.learn(entry.text for entry in snapshot.entries())
+            veil.learn(text for run in runs for text in (run.request, *(step.use.text for step in run.steps)))
+            new = [run for run in runs if since and run.until >= since][-_FOLLOWED:]
+            self._worded = runs, {run.key: run_text(run, veil) for run in new}
+        return self._worded[1]
+
+
+def run_text(run: Run, veil: Veil) -> str:
+    """Its tools and its closing line. What the user said is not sent."""
+    lines = []
+    for step in run.steps[-40:]:
+        tool, about = (literal(excerpt(veil.hide(text), 80)) for text in (step.use.tool, step.use.text))
+        failed = f" ({step.result})" * (step.result not in (Result.OK, Result.RUNNING))
+        lines.append(f"{MARKS[step.result]} {f'**{tool}**' if step.use.writes else tool} {about}{failed}".strip())
+    while True:
+        earlier = len(run.steps) - len(lines)
+        text = "\n".join([*[f"… {earlier:,} earlier"] * bool(earlier), *lines, run.closing])
+        if len(text.encode("utf-16-le")) // 2 <= LONGEST:
+            return text
+        del lines[0]
+
+
+def _stale(box: Outbox, texts: dict[str, str]) -> list[str]:
+    """A message whose id did not come back cannot be edited, and is not posted again."""
+    return [
+        key
+        for key, text in texts.items()
+        if key not in box.runs or (box.runs[key][0] and box.runs[key][1] != _hash(text))
+    ]
+
+
+def _hash(text: str) -> str:
+    return digest(text.encode())[:24]

@@ -1,0 +1,74 @@
+"""The agent's runs, and how far off the next review is."""
+
+from datetime import datetime
+
+from rich.console import Group, RenderableType
+from rich.text import Text
+
+from trimtab.core.domain.conversations import Result
+from trimtab.core.domain.settings import ReviewSettings
+from trimtab.core.text.words import count
+from trimtab.core.watch.activity import Activity
+from trimtab.core.watch.runs import MARKS, Run, Step, duration
+from trimtab.tui.present.text import facts, line, safe, since
+
+_TONES = {Result.OK: "good", Result.STAGED: "good", Result.RUNNING: "accent", Result.STOPPED: "warn"}
+_BAR = 10
+
+
+def review_standing(activity: Activity, settings: ReviewSettings, host: str, now: datetime) -> RenderableType:
+    far, progress = activity.distance, activity.progress
+    counters = (
+        safe("Next review  ", "strong")
+        + _counter(far.turns, settings.turns, "turns")
+        + safe("   or   ", "muted")
+        + _counter(far.tool_calls, settings.tool_calls, "tool calls")
+    )
+    if not activity.automatic:
+        why = f"{host} runs its own" if settings.enabled is None else "`review.enabled` is off"
+        mode = f"On demand: {why}."
+    elif far.reached:
+        mode = f"Due after {far.not_before.astimezone():%H:%M}." if far.not_before else "Due."
+    else:
+        mode = "Automatic."
+    last = f" Last {since(progress.at, now)}: {progress.summary}" if progress.at and progress.summary else ""
+    status = line(f"{mode} {count(far.unreviewed, 'turn')} unread.{last}", "muted")
+    return Group(counters, status, *([safe(activity.problem, "bad")] if activity.problem else []))
+
+
+def _counter(number: int, threshold: int, noun: str) -> Text:
+    filled = min(number * _BAR // threshold, _BAR)
+    return (
+        safe("█" * filled, "accent") + safe("░" * (_BAR - filled), "muted") + safe(f" {number:,}/{threshold:,} {noun}")
+    )
+
+
+def heading(run: Run, reveal: bool) -> Text:
+    if run.request:
+        return line(run.request, "strong", reveal)
+    return safe("In the background" if run.background else "Started by the host, not typed", "muted")
+
+
+def step_line(step: Step, reveal: bool) -> Text:
+    """A write has a mark as well as a colour."""
+    mark = safe(f" {MARKS[step.result]} ", _TONES.get(step.result, "bad"))
+    tool = line(f"✎ {step.use.tool}", "warn") if step.use.writes else line(step.use.tool)
+    state = safe(f" ({step.result})" * (step.result not in (Result.OK, Result.RUNNING)), _TONES.get(step.result, "bad"))
+    return mark + tool + state + Text("  ") + line(step.use.text, "warn" if step.use.writes else "muted", reveal)
+
+
+def closing_line(run: Run) -> Text:
+    return safe(f" {run.closing}", _TONES[run.result])
+
+
+def took(step: Step) -> str:
+    return "" if step.seconds is None else duration(step.seconds)
+
+
+def run_detail(run: Run, step: Step | None, reveal: bool) -> RenderableType:
+    seen = "the hook" if run.background else "the transcript and the hook" if run.hooked else "the transcript"
+    return facts(
+        (step.use.tool if step else "", safe(step.use.text, reveal=reveal) if step else None),
+        ("Asked", safe(run.request, reveal=reveal) if run.request else None),
+        ("Run", line(f"{run.started.astimezone():%Y-%m-%d %H:%M:%S} in {run.conversation}, from {seen}", "muted")),
+    )

@@ -1,0 +1,20 @@
+"""What a review found."""
+
+from rich.console import Group, RenderableType
+from rich.text import Text
+
+from trimtab.core.actions.summary import summarise
+from trimtab.core.domain.snapshot import Snapshot
+from trimtab.core.review.reviewing import Review
+from trimtab.tui.present.lifecycle import sources_view
+from trimtab.tui.present.text import safe
+
+
+def finds_view(done: Review, snapshot: Snapshot, saved: bool = True) -> RenderableType:
+    parts: list[RenderableType] = []
+    for proposal in (find.proposal for find in done.finds):
+        title = safe(f"{proposal.id}  " * saved, "muted") + safe(summarise(proposal.acting, snapshot), "strong")
+        parts += [title, sources_view(proposal.items[-1].sources), Text()]
+    for text, why in done.passed_over:
+        parts += [safe("Passed over: ", "muted") + safe(text), safe(f"  {why}", "muted")]
+    return Group(*parts, *[Text()] * bool(done.passed_over))

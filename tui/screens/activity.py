@@ -1,0 +1,136 @@
+"""Screen 8: what the agent is doing."""
+
+from collections.abc import Callable, Hashable, Sequence
+from functools import partial
+from itertools import groupby
+from typing import ClassVar
+
+from msgspec import Struct
+from rich.console import Group, RenderableType
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+
+from trimtab.core.actions.survey import Survey
+from trimtab.core.domain.endpoint import Purpose
+from trimtab.core.domain.snapshot import Snapshot
+from trimtab.core.llm.model import Model
+from trimtab.core.review.reviewing import SENT, Review, review
+from trimtab.core.safety.display import shown
+from trimtab.core.text.words import count
+from trimtab.core.watch.outbox import announce_review
+from trimtab.core.watch.runs import Run, Step
+from trimtab.tui.consulting import consult
+from trimtab.tui.dialogs.notice import Notice
+from trimtab.tui.feed import Feed
+from trimtab.tui.present.activity import closing_line, heading, review_standing, run_detail, step_line, took
+from trimtab.tui.present.reviews import finds_view
+from trimtab.tui.present.text import safe
+from trimtab.tui.screens.pane import ListPane
+from trimtab.tui.widgets.row_list import Column
+from trimtab.tui.widgets.toned import Readout
+
+_COLUMNS = (Column("", "Dec 31 23:59"), Column("", grows=True), Column("", "10m 10s", right=True))
+
+
+class Line(Struct, frozen=True):
+    """Line 0 of a run is its heading, and the one after its steps closes it."""
+
+    run: Run
+    n: int
+
+    @property
+    def step(self) -> Step | None:
+        return self.run.steps[self.n - 1] if 0 < self.n <= len(self.run.steps) else None
+
+
+class Activity(ListPane[Line]):
+    TITLE = "Activity"
+    HELP = (
+        "The agent's runs as they happen, the newest first. ✎ marks a write to memory or to a skill. They come from "
+        "its transcripts; `trimtab hook` adds exact times and what it does in the background.\n\n"
+        "A review reads the turns since the last one and leaves what is worth keeping in the inbox. Without the model "
+        "it finds only what you asked outright to be remembered. It is due when either counter is full, and the "
+        "agent's own write to memory or a skill empties the matching one."
+    )
+    EMPTY = "No runs yet. Talk to the agent, and its tool calls appear here as they happen."
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("r", "review", "Review", tooltip="Review the new turns now, without the model"),
+        Binding("i", "improve", "Review with model", tooltip="Review the new turns now, with the model"),
+    ]
+
+    def __init__(self, feed: Feed) -> None:
+        super().__init__(feed)
+        self._standing = Readout(id="distance")
+
+    def compose(self) -> ComposeResult:
+        yield self._standing
+        yield from super().compose()
+
+    def columns(self) -> Sequence[Column]:
+        return _COLUMNS
+
+    def rows(self, survey: Survey) -> Sequence[Line]:
+        if (activity := self.feed.activity) is None:
+            return ()
+        workspace = self.feed.workspace
+        self._standing.show(
+            review_standing(activity, survey.snapshot.settings.review, workspace.host.title, workspace.clock())
+        )
+        return [Line(run, n) for run in reversed(activity.runs) for n in range(len(run.steps) + 2)]
+
+    def show(self, survey: Survey) -> None:
+        """At the top, the cursor stays with whatever is newest."""
+        following = self.list.cursor == 0
+        super().show(survey)
+        if following:
+            self.list.go_to(0)
+
+    def filtered(self, rows: Sequence[Line], query: str) -> Sequence[Line]:
+        """Whole runs."""
+        if not query.strip():
+            return rows
+        blocks = [list(block) for _, block in groupby(rows, lambda row: row.run.key)]
+        matching = partial(super().filtered, query=query)
+        return [row for block in blocks if matching(block) for row in block]
+
+    def cells(self, row: Line) -> Sequence[Text | str]:
+        if row.step:
+            return ["", step_line(row.step, self.feed.reveal), safe(took(row.step), "muted")]
+        if row.n:
+            return ["", closing_line(row.run), ""]
+        return [safe(f"{row.run.started.astimezone():%b %d %H:%M}", "muted"), heading(row.run, self.feed.reveal), ""]
+
+    def key(self, row: Line) -> Hashable:
+        return row.run.key, row.n
+
+    def caption(self) -> str:
+        return "Runs"
+
+    def describe(self, row: Line, survey: Survey) -> tuple[str, Callable[[], RenderableType]]:
+        return row.run.closing, partial(run_detail, row.run, row.step, self.feed.reveal)
+
+    async def action_review(self) -> None:
+        outcome = self._take(await self.feed.off_thread(partial(self._review, self.snapshot, None)))
+        self.feed.reload()
+        if self.screen is self.app.screen:
+            self.notify(shown(outcome), markup=False)
+
+    def action_improve(self) -> None:
+        work = partial(self._review, self.snapshot)
+        consult(self, self.feed, self.snapshot, SENT, work, self._take, Purpose.REVIEWING)
+
+    def _review(self, snapshot: Snapshot, model: Model | None) -> Review:
+        workspace = self.feed.workspace
+        done = review(workspace, snapshot, model, save=not workspace.read_only)
+        announce_review(workspace, done)
+        return done
+
+    def _take(self, done: Review) -> str:
+        saved = not self.feed.workspace.read_only
+        read = f"Read {count(done.turns, 'turn')}: {done.summary}" if done.turns else "No new turns to review"
+        if done.finds or done.passed_over:
+            where = "They wait in the Inbox (5)." if saved else "Read-only: they were not saved."
+            view = Group(finds_view(done, self.snapshot, saved), safe(where * bool(done.finds), "accent"))
+            self.app.push_screen(Notice(self.feed, read, view))
+        return f"{read}." + " The model has more to read: press i again." * done.behind
