@@ -36,6 +36,7 @@ bench: $(HERMES)
 	$(RUN) python -m benchmarks.speed
 	$(RUN) python -m benchmarks.hook_speed
 	$(RUN) python -m benchmarks.curator_speed
+	$(RUN) python -m benchmarks.idle
 
 $(UV):
 	$(PYTHON) -m venv .tools/uv

@@ -37,7 +37,7 @@ def main():
     parser.add_argument("name")
     parser.add_argument("--base-url", default="")
     parser.add_argument("--key-env", default="")
-    parser.add_argument("--timeout-seconds", type=float, default=300)
+    parser.add_argument("--timeout-seconds", type=float)
     parser.add_argument("--set", choices=SETS, default="held-out")
     settings = vars(parser.parse_args())
     files, spent = files_of(settings.pop("set")), Counter()

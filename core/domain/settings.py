@@ -24,7 +24,7 @@ class ModelSettings(Struct, frozen=True, forbid_unknown_fields=True):
     enabled: bool = False  # use it without being asked each time
     token_budget: Count = 100_000  # for one command or job
     answer_tokens: Count = 4096
-    timeout_seconds: Annotated[float, Meta(gt=0, le=86_400)] = 120
+    timeout_seconds: Annotated[float, Meta(gt=0, le=86_400)] | None = None  # None: by where the model is
 
 
 class ReviewSettings(Struct, frozen=True, forbid_unknown_fields=True):

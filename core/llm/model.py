@@ -21,6 +21,7 @@ from trimtab.core.text.words import count
 T = TypeVar("T")
 _BYTES_PER_TOKEN = 3  # errs towards too many tokens
 _SHORTEST_ANSWER = 256
+_TIMEOUT, _LOCAL_TIMEOUT = 120, 600  # seconds
 _PATIENCE = 5  # bad answers in a row
 _FAULTS = {
     Fault.KEY: (ModelFailure, "{to} refused the key. Check the key for {source}."),
@@ -112,7 +113,8 @@ class Model:
         size = len(json.dumps([messages, tools], ensure_ascii=False).encode()) // _BYTES_PER_TOKEN
         left = self._settings.token_budget - self.spent.tokens_in - self.spent.tokens_out - size
         room = min(left, self._settings.answer_tokens)
-        request = Request(self.endpoint, messages, room, self._settings.timeout_seconds, schema, tools)
+        timeout = self._settings.timeout_seconds or (_LOCAL_TIMEOUT if self.endpoint.local else _TIMEOUT)
+        request = Request(self.endpoint, messages, room, timeout, schema, tools)
         try:
             if self._cancel.is_set():
                 raise ModelFailure("Cancelled.")
