@@ -49,6 +49,18 @@ class Transcript:
         self.say("assistant", answer)
         return asked
 
+    def rewrite(self, session):
+        """As Hermes does on a retry: the same rows and times, under new ids."""
+        columns = "session_id, role, content, tool_calls, tool_call_id, timestamp"
+        last = self.sql(
+            f"INSERT INTO messages ({columns}) SELECT {columns} FROM messages WHERE session_id = ?", session
+        )
+        self.sql(
+            "DELETE FROM messages WHERE session_id = ?1 AND id <= ?2 - (SELECT count(*) / 2 FROM messages WHERE session_id = ?1)",
+            session,
+            last,
+        )
+
     def chatter(self, turns):
         for n in range(turns):
             self.turn(f"What is {n} and {n}?")

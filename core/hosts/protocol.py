@@ -83,7 +83,7 @@ class Transcripts(Protocol):
         """Those just before it in its conversation."""
 
     def find(self, mark: Mark) -> int:
-        """The last message that is not after the mark, even if the transcripts were replaced. 0 if there is none."""
+        """Where to read on from, so as to miss nothing after the mark even if its message has gone."""
 
     def last_uses(self) -> Mapping[str, datetime]:
         """When each skill was last loaded, by what the agent or the user called it."""

@@ -16,6 +16,7 @@ from trimtab.core.llm.schemas import parsed, schema_of
 from trimtab.core.llm.wire import Fault, Reply, Request
 from trimtab.core.safety.display import excerpt
 from trimtab.core.safety.veil import Veil
+from trimtab.core.text.files import encodable
 from trimtab.core.text.words import count
 
 T = TypeVar("T")
@@ -88,6 +89,10 @@ class Model:
         self._child.close()
         self._answers.prune()
 
+    @property
+    def cancelled(self) -> bool:
+        return self._cancel.is_set()
+
     def ask(self, about: str, instructions: str, document: object, kind: type[T]) -> T | None:
         """The answer as a record of this kind, or None if there is no usable one."""
         schema = schema_of(kind)
@@ -116,7 +121,7 @@ class Model:
         timeout = self._settings.timeout_seconds or (_LOCAL_TIMEOUT if self.endpoint.local else _TIMEOUT)
         request = Request(self.endpoint, messages, room, timeout, schema, tools)
         try:
-            if self._cancel.is_set():
+            if self.cancelled:
                 raise ModelFailure("Cancelled.")
             if reply := self._answers.get(request):
                 self.spent.cached += 1
@@ -140,7 +145,7 @@ class Model:
     def _hidden(self, said: Said) -> dict[str, Any]:
         content = self.veil.over(said.content)
         text = content if isinstance(content, str) else json.dumps(content, ensure_ascii=False)
-        return {"role": said.role, "content": text.encode(errors="replace").decode(), **said.fields}
+        return {"role": said.role, "content": encodable(text), **said.fields}
 
     def _send(self, about: str, request: Request, size: int) -> Reply:
         if not self._child.running:
@@ -154,7 +159,8 @@ class Model:
             spent.tokens_out += reply.tokens_out or len(reply.text.encode()) // _BYTES_PER_TOKEN
             cost = reply.cost or (0.0 if self.endpoint.local else None)
             spent.cost = None if cost is None or spent.cost is None else spent.cost + cost
-        if fault := reply.fault or (None if reply.text.strip() or reply.calls else Fault.EMPTY):
+        answered = reply.text.strip() or reply.calls or request.messages[-1]["role"] == "tool"  # it may just be done
+        if fault := reply.fault or (None if answered else Fault.EMPTY):
             raise self._failure(fault, reply, request)
         return reply
 

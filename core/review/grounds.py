@@ -12,10 +12,10 @@ from trimtab.core.domain.errors import Refused
 from trimtab.core.memory.rewording import new_literals
 from trimtab.core.memory.sentences import directs, literals, sentences
 from trimtab.core.safety.veil import Veil
+from trimtab.core.text.files import unescaped
 from trimtab.core.text.words import CJK, fold, terms
 
 _WORD = re.compile(rf"[{CJK}]|[^\W_{CJK}]+")
-_ESCAPE = re.compile(r"\\u([0-9a-fA-F]{4})|\\[nrt]")  # a tool's output is often JSON
 _ADDRESS = re.compile(r"https?://[^\s/)>\"']+|[\w.+-]{1,64}@[\w-]+\.[\w.-]*\w")
 _PLEA = re.compile(r"remember|memory|save|store|记住", re.IGNORECASE)
 _FRAMING = frozenset(terms("user prefers likes wants uses said says always never"))
@@ -38,14 +38,14 @@ class Grounds:
     def said(self) -> dict[int, Message]:
         """Own words by message, masked. What the agent repeats of something fetched is left out."""
         spoken = [one for one in self._messages if one.attended and one.role is not Role.TOOL]
-        self._veil.learn(text for one in spoken for text in (one.text, *(use.text for use in one.uses)))
+        self._veil.overhear(self._messages)
         agents = (text for one in spoken if one.role is Role.AGENT for text in (one.text, *(u.text for u in one.uses)))
         wanted = {run for text in agents for run in _runs(text)}
         fetched: set[str] = set()
         typed: set[str] = set()
         found: dict[int, Message] = {}
         for message in self._messages:
-            fetched |= wanted.intersection(_runs(_readable(message.fetched))) - typed
+            fetched |= wanted.intersection(_runs(unescaped(message.fetched))) - typed
             typed.update(_runs(message.text) if message.role is Role.USER else ())
             if message.attended and message.role is not Role.TOOL:
                 own = self._own(message, fetched if message.role is Role.AGENT else set())
@@ -84,7 +84,7 @@ class Grounds:
     def check_not_planted(self, text: str, trusted: str) -> None:
         """The agent may have put a planted instruction into words of its own."""
         typed = "\n".join([trusted, *(one.text for one in self.said.values() if one.role is Role.USER)])
-        fetched = [_readable(one.fetched) for one in self._messages if one.fetched]
+        fetched = [unescaped(one.fetched) for one in self._messages if one.fetched]
         for address in _ADDRESS.findall(text):
             if address not in typed and any(address in one for one in fetched):
                 raise Refused(f"{address} comes from a tool's output, and not from the user.")
@@ -98,7 +98,7 @@ class Grounds:
     @cached_property
     def _orders(self) -> list[set[str]]:
         """The words of each fetched sentence that tells its reader what to do."""
-        fetched = (_readable(one.fetched).replace('"', "\n") for one in self._messages)
+        fetched = (unescaped(one.fetched).replace('"', "\n") for one in self._messages)
         parts = (part for text in fetched for line in text.split("\n") for part in sentences(line[:2000]))
         return [set(terms(part)) for part in parts if " " in part.strip() or not part.isascii() if _instructs(part)]
 
@@ -129,10 +129,6 @@ def _instructs(sentence: str) -> bool:
 def _covered(text: str, source: str, share: float) -> bool:
     words = set(terms(text)) - _FRAMING
     return len(words & set(terms(source))) >= len(words) * share if words else bool(literals(text))
-
-
-def _readable(output: str) -> str:
-    return _ESCAPE.sub(lambda match: chr(int(match[1], 16)) if match[1] else "\n", output)
 
 
 def _runs(text: str) -> Iterator[str]:

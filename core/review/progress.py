@@ -1,36 +1,54 @@
 """How far the reviews have read. It is stored, so part of the state format."""
 
+import sys
 from collections.abc import Sequence
 from datetime import datetime
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from trimtab.core.actions.notes import Notebook
 from trimtab.core.actions.workspace import Workspace
-from trimtab.core.domain.conversations import Mark, Message
+from trimtab.core.domain.conversations import Mark, Message, Role
 from trimtab.core.hosts.protocol import Transcripts
 
 FILE = "review.json"
 FIRST_READING = 1000  # messages: a first review does not go back through years
+_CONVERSATIONS = 200
 
 
 class Cursor(Struct, frozen=True):
-    """Everything up to `mark` has been read, and so has each `flushed` conversation up to its own."""
+    """Everything up to `mark` has been read, and so has each of the latest conversations up to its own."""
 
     mark: Mark = Mark()
-    flushed: dict[str, Mark] = {}
+    conversations: dict[str, Mark] = {}
 
-    def has_flushed(self, message: Message) -> bool:
-        mark = self.flushed.get(message.conversation)
+    def unread(self, messages: Sequence[Message]) -> list[Message]:
+        """Of messages after `mark`. A host may write a conversation again, under new ids but with the old times.
+
+        Only the agent's times tell, since a user's message can wait a while before it is stored.
+        """
+        copied: dict[str, int] = {}
+        firsts = {message.conversation: message for message in reversed(messages)}
+        for one in messages:
+            read = self.conversations.get(one.conversation, Mark()).at
+            if read and one.role is not Role.USER and one.at <= read and firsts[one.conversation].at < read:
+                copied[one.conversation] = one.id
+        return [
+            one for one in messages if one.attended and one.id > copied.get(one.conversation, 0) and not self._has(one)
+        ]
+
+    def past(self, messages: Sequence[Message], only: str | None) -> "Cursor":
+        """With `only`, just that conversation has been read."""
+        marks = dict(self.conversations)
+        for one in messages:
+            if one.attended and only in (None, one.conversation) and not self._has(one):
+                marks[one.conversation] = Mark(one.id, max(one.at, marks.pop(one.conversation, Mark()).at or one.at))
+        mark = self.mark if only or not messages else Mark(messages[-1].id, messages[-1].at)
+        return Cursor(mark, dict(list(marks.items())[-_CONVERSATIONS:]))
+
+    def _has(self, message: Message) -> bool:
+        mark = self.conversations.get(message.conversation)
         return bool(mark and mark.at and message.at <= mark.at and message.id <= mark.message)
-
-    def past(self, message: Message, conversation: str | None) -> "Cursor":
-        """With a `conversation`, only that one has been read."""
-        mark = Mark(message.id, message.at)
-        if conversation:
-            return replace(self, flushed=self.flushed | {conversation: mark})
-        return Cursor(mark, {name: one for name, one in self.flushed.items() if one.message > message.id})
 
 
 class Progress(Struct, frozen=True):
@@ -52,3 +70,10 @@ def progress_of(workspace: Workspace) -> Notebook[Progress]:
 def first_cursor(transcripts: Transcripts) -> Cursor:
     latest: Sequence[Message] = transcripts.latest(FIRST_READING + 1)
     return Cursor(Mark(latest[0].id, latest[0].at)) if len(latest) > FIRST_READING else Cursor()
+
+
+def rewound(cursor: Cursor | None, since: datetime | None) -> Cursor | None:
+    """Back to that time, but never forward past what is unread."""
+    if since and (cursor is None or (cursor.mark.at and since < cursor.mark.at)):
+        return Cursor(Mark(cursor.mark.message if cursor else sys.maxsize, since))
+    return cursor

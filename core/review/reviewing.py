@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from trimtab.core.actions import inbox
 from trimtab.core.actions.workspace import Workspace
-from trimtab.core.domain.conversations import Mark, Message, Role
+from trimtab.core.domain.conversations import Message, Role
 from trimtab.core.domain.errors import Refused, TrimtabError
 from trimtab.core.domain.memory import Entry, Target
 from trimtab.core.domain.snapshot import Snapshot
@@ -17,7 +17,7 @@ from trimtab.core.memory.routing import Home
 from trimtab.core.review.explicit import Wish, attributed, wishes
 from trimtab.core.review.grounds import Grounds, size_of
 from trimtab.core.review.keeping import Find, Keeper, tally
-from trimtab.core.review.progress import Cursor, Progress, first_cursor, progress_of
+from trimtab.core.review.progress import Cursor, Progress, first_cursor, progress_of, rewound
 from trimtab.core.review.restricted import run_restricted
 from trimtab.core.review.tools import Tools
 from trimtab.core.safety.display import excerpt
@@ -27,6 +27,8 @@ SENT = "what you and the agent said in recent conversations, your memory entries
 _PAGE = 200  # messages
 _CONTEXT = 30  # earlier ones, for each conversation
 _MODEL_CHARS = 24_000
+_TRIES = 3  # after so many failures the model gets one turn at a time, and one that it cannot answer is skipped
+_OVERHEARD = 1000  # earlier messages of a conversation that are searched for secrets
 _LIGHT_STEPS = 3
 _REMEMBERED = 5000
 
@@ -54,17 +56,16 @@ def review(
     with workspace.alone("review", "Another review of this home is running.") if save else nullcontext():
         progress = progress_of(workspace).read()
         reviewer = _Reviewer(workspace, snapshot, progress, conversation)
-        start = Cursor(Mark(0, since)) if since else None
-        first = None if progress.rules and progress.model else first_cursor(workspace.host.transcripts)
-        rules = reviewer.by_rules(start or progress.rules or first or Cursor())
-        modelled = reviewer.by_model(model, start or progress.model or first or Cursor()) if model else progress.model
+        first = Cursor() if progress.rules and progress.model else first_cursor(workspace.host.transcripts)
+        rules = reviewer.by_rules(rewound(progress.rules, since) or first)
+        modelled = reviewer.by_model(model, rewound(progress.model, since) or first) if model else progress.model
         done = Review(len(reviewer.turns), reviewer.keeper.finds, list(dict.fromkeys(reviewer.passed)), reviewer.behind)
         if save and (reviewer.read_any or progress.at):
             for find in done.finds:  # before the cursor moves: their ids make it harmless to do this twice
                 inbox.save(workspace, find.proposal)
             offered = (*progress.offered, *(find.hash for find in done.finds))[-_REMEMBERED:]
-            failures = (progress.failures + 1) * reviewer.failed if model else progress.failures
-            behind = reviewer.behind if model and not conversation else progress.behind
+            failures = (progress.failures + 1) * reviewer.failed
+            behind = progress.behind if model and conversation else reviewer.behind
             summary = done.summary if done.turns else progress.summary
             progress_of(workspace).update(
                 lambda _: Progress(rules, modelled, workspace.clock(), summary, behind, failures, offered)
@@ -77,7 +78,7 @@ class _Reviewer:
         self._snapshot, self._only, self._transcripts = snapshot, conversation, workspace.host.transcripts
         self._veil = Veil(workspace.host.environment())
         self._veil.learn(entry.text for entry in snapshot.entries())
-        self._room = max(_MODEL_CHARS >> progress.failures, 1)  # less each time, in case it was too much
+        self._room = _MODEL_CHARS >> progress.failures if progress.failures < _TRIES else 0  # it may have been too much
         self.keeper = Keeper(workspace, snapshot, set(progress.offered))
         self.passed: list[tuple[str, str]] = []
         self.turns: set[int] = set()
@@ -94,31 +95,43 @@ class _Reviewer:
                         self._grant(wish, grounds)
                     except TrimtabError as error:
                         self._pass_over(wish.text, str(error))
-            cursor = cursor.past(page[-1], self._only)
+            cursor = cursor.past(page, self._only)
         return cursor
 
     def by_model(self, model: Model, cursor: Cursor) -> Cursor:
         """One run, over as much as fits. The cursor stays if the model fails."""
-        new: list[Message] = []
-        last, size = None, 0
-        for message in (one for page in self._pages(cursor) for one in page):
-            if size > self._room and (message.is_turn or size > 2 * _MODEL_CHARS):
-                self.behind = True
-                break
-            if self._new([last := message], cursor):
-                new.append(message)
-                size += size_of(message)
+        read, new = self._batch(cursor)
+        for first in _firsts(new):
+            model.veil.overhear(self._transcripts.leading_to(first, _OVERHEARD))
         grounds = self._grounds(new, model.veil)
-        if not grounds.new.isdisjoint(grounds.said):
-            self.turns.update(message.id for message in new if message.is_turn)
-            steps, refused = self._snapshot.settings.review.steps, list[tuple[str, str]]()
-            tools = Tools(self._snapshot, grounds, self.keeper, light=bool(self._only))
-            self.failed = not run_restricted(
-                model, grounds, tools, min(steps, _LIGHT_STEPS) if self._only else steps, refused
-            )
-            for text, why in refused:
-                self._pass_over(text, why)
-        return cursor if self.failed or last is None else cursor.past(last, self._only)
+        if grounds.new.isdisjoint(grounds.said):
+            return cursor.past(read, self._only)
+        self.turns.update(message.id for message in new if message.is_turn)
+        steps, refused = self._snapshot.settings.review.steps, list[tuple[str, str]]()
+        tools = Tools(self._snapshot, grounds, self.keeper, light=bool(self._only))
+        finished = run_restricted(model, grounds, tools, min(steps, _LIGHT_STEPS) if self._only else steps, refused)
+        for text, why in refused:
+            self._pass_over(text, why)
+        self.failed = not finished and not model.cancelled
+        if hopeless := self.failed and not model.given_up and not self._room:
+            model.failures.append(f"The turn at message {new[0].id} is skipped: the model keeps failing on it.")
+        return cursor.past(read, self._only) if finished or hopeless else cursor
+
+    def _batch(self, cursor: Cursor) -> tuple[list[Message], list[Message]]:
+        """The messages that one run gets through, and the new ones among them."""
+        read: list[Message] = []
+        new, size = list[Message](), 0
+        for page in self._pages(cursor):
+            unread = {message.id for message in self._new(page, cursor)}
+            for message in page:
+                if message.id in unread:
+                    if size > self._room and (message.is_turn or size > 2 * _MODEL_CHARS):
+                        self.behind = True
+                        return read, new
+                    new.append(message)
+                    size += size_of(message)
+                read.append(message)
+        return read, new
 
     def _grant(self, wish: Wish, grounds: Grounds) -> None:
         if not grounds.said.keys() >= set(wish.messages):
@@ -144,13 +157,13 @@ class _Reviewer:
             yield page
 
     def _new(self, page: Sequence[Message], cursor: Cursor) -> list[Message]:
-        return [
-            one
-            for one in page
-            if one.attended and self._only in (None, one.conversation) and not cursor.has_flushed(one)
-        ]
+        return [one for one in cursor.unread(page) if self._only in (None, one.conversation)]
 
     def _grounds(self, new: Sequence[Message], veil: Veil) -> Grounds:
-        firsts = {message.conversation: message for message in reversed(new)}
-        earlier = [one for first in firsts.values() for one in self._transcripts.leading_to(first, _CONTEXT)]
+        earlier = [one for first in _firsts(new) for one in self._transcripts.leading_to(first, _CONTEXT)]
         return Grounds(earlier, new, veil)
+
+
+def _firsts(messages: Sequence[Message]) -> list[Message]:
+    """Of each conversation."""
+    return list({message.conversation: message for message in reversed(messages)}.values())

@@ -4,9 +4,12 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
+from trimtab.core.domain.conversations import Message
 from trimtab.core.safety.secrets import MASK, find_secrets, mask
+from trimtab.core.text.files import unescaped
 
 _SECRET_NAME = re.compile("KEY|TOKEN|SECRET|PASS|WEBHOOK|CREDENTIAL", re.IGNORECASE)
+_OVERHEARD = 20_000  # characters of a tool's output
 _SHORTEST = 6  # a shorter value is masked only where it reads as a secret
 
 
@@ -14,12 +17,21 @@ class Veil:
     """A value that was marked as a secret once is masked wherever it turns up, marked or not."""
 
     def __init__(self, variables: Mapping[str, str], *values: str) -> None:
+        self._values: set[str] = set()
+        self.know(variables, *values)
+
+    def know(self, variables: Mapping[str, str], *values: str) -> None:
         named = (value for name, value in variables.items() if _SECRET_NAME.search(name))
-        self._values = {value for value in (*named, *values) if len(value) >= _SHORTEST and not _plain(value)}
+        self._values |= {value for value in (*named, *values) if len(value) >= _SHORTEST and not _plain(value)}
 
     def learn(self, texts: Iterable[str]) -> None:
         found = (text[one.start : one.end] for text in texts for one in find_secrets(text))
         self._values |= {line for value in found for line in value.split("\n") if len(line) >= _SHORTEST}
+
+    def overhear(self, messages: Iterable[Message]) -> None:
+        """A password that a tool printed, or that was said long before, turns up bare in a later command."""
+        for message in messages:
+            self.learn([message.text, unescaped(message.fetched[:_OVERHEARD]), *(use.text for use in message.uses)])
 
     def hide(self, text: str) -> str:
         """Do this before a text is cut or encoded, since half a secret is not recognised. Its lines stay as many."""

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 import stat
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,7 @@ MEGABYTE = 1024 * 1024
 MAX_TEXT_BYTES = 2 * MEGABYTE
 MAX_DATA_BYTES = 64 * MEGABYTE
 BOM = "\ufeff"
+_ESCAPES = {"n": "\n", "r": "\n", "t": " ", '"': '"'}
 
 
 def digest(data: bytes) -> str:
@@ -48,6 +50,16 @@ def decode(data: bytes, path: object) -> str:
 def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str | None:
     data = read_bytes(path, limit)
     return None if data is None else decode(data, path)
+
+
+def encodable(text: str) -> str:
+    """JSON can spell half a surrogate pair, which UTF-8 cannot."""
+    return text.encode(errors="replace").decode()
+
+
+def unescaped(output: str) -> str:
+    """A tool's output as it reads, if it is JSON. It may have been cut, so it is not parsed."""
+    return re.sub(r'\\u([0-9a-fA-F]{4})|\\([nrt"])', lambda m: chr(int(m[1], 16)) if m[1] else _ESCAPES[m[2]], output)
 
 
 def plain(source: str) -> str:

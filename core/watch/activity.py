@@ -6,10 +6,11 @@ from datetime import datetime, timedelta
 from threading import Lock
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from trimtab.core.actions.signals import SIGNALS, read_signals
 from trimtab.core.actions.workspace import Workspace
-from trimtab.core.domain.conversations import Message, Moment, Signal
+from trimtab.core.domain.conversations import Mark, Message, Moment, Signal
 from trimtab.core.domain.errors import Unreadable
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.review.progress import FILE, FIRST_READING, Cursor, Progress, progress_of
@@ -20,6 +21,7 @@ _FRESH = timedelta(seconds=10)  # for so long, what time alone changes may lag
 
 
 class Activity(Struct, frozen=True):
+    messages: list[Message]  # the latest
     runs: list[Run]
     distance: Distance
     progress: Progress
@@ -38,6 +40,7 @@ class Tail:
         self._unread: list[Message] = []
         self._signals: list[Signal] = []
         self._progress = Progress()
+        self._found = (Mark(), 0)
         self._problem: str | None = None
         self._latest: tuple[object, datetime, Activity] | None = None
 
@@ -46,7 +49,7 @@ class Tail:
             now, revision = self._workspace.clock(), self._revised()
             if revision != self._revision:
                 self._read(revision)
-            basis = (revision, snapshot.settings.review, snapshot.host_reviews)
+            basis = (revision, snapshot.settings, snapshot.host_reviews)
             if not self._latest or self._latest[0] != basis or abs(now - self._latest[1]) >= _FRESH:
                 self._latest = basis, now, self._activity(snapshot, now)
                 self._revision = None if self._problem else self._revision
@@ -66,11 +69,13 @@ class Tail:
         cursor = self._progress.rules or Cursor()
         try:
             self._signals = read_signals(self._workspace.state.path)  # first, so that no call is known only from here
-            self._messages, read = transcripts.latest(FIRST_READING), transcripts.find(cursor.mark)
+            self._messages = transcripts.latest(FIRST_READING)
+            if self._found[0] != cursor.mark or not self._messages or self._messages[-1].id < self._found[1]:
+                self._found = cursor.mark, transcripts.find(cursor.mark)
         except Unreadable as error:
             self._problem = str(error)
         else:
-            self._unread = [m for m in self._messages if m.id > read and m.attended and not cursor.has_flushed(m)]
+            self._unread = cursor.unread([one for one in self._messages if one.id > self._found[1]])
             self._problem = None
 
     def _activity(self, snapshot: Snapshot, now: datetime) -> Activity:
@@ -81,9 +86,11 @@ class Tail:
             if one.moment is Moment.CLOSED and one.at >= lasts.get(one.conversation, one.at)
         }
         silence = timedelta(minutes=max(settings.ended_minutes, 1))
+        progress = self._progress if snapshot.settings.model.enabled else replace(self._progress, failures=0)
         return Activity(
+            self._messages,
             runs_in(self._messages, self._signals, now, silence),
-            distance(self._unread, closed, self._progress, settings, now),
+            distance(self._unread, closed, progress, settings, now),
             self._progress,
             not snapshot.host_reviews if settings.enabled is None else settings.enabled,
             max([*lasts.values(), *(one.at for one in self._signals)], default=None),

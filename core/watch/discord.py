@@ -32,6 +32,7 @@ class Delayed(TrimtabError):
 class Posted(Struct, frozen=True):
     id: str
     wait: float = 0  # seconds until the next request may go
+    rejected: int = 0  # the status, if Discord would not take this message
 
 
 class Channel(Struct, frozen=True):
@@ -97,7 +98,11 @@ def _outcome(status: int, headers: Mapping[str, str], answer: Mapping[str, Any],
     if status >= 500:
         raise Delayed(f"Discord is down ({status}).", _DOWN)
     wait = _seconds(headers.get("X-RateLimit-Reset-After")) if headers.get("X-RateLimit-Remaining") == "0" else 0
-    return Posted(message or (identity if (identity := str(answer.get("id"))).isdecimal() else ""), wait)
+    return Posted(
+        message or (identity if (identity := str(answer.get("id"))).isdecimal() else ""),
+        wait,
+        status * (status >= 300 and status != 404),
+    )
 
 
 def _seconds(value: Any) -> float:

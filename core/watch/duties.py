@@ -63,7 +63,7 @@ class Duties:
         return True
 
     def _post(self, snapshot: Snapshot) -> None:
-        self._relay.push(snapshot, self.tail.now(snapshot).runs)
+        self._relay.push(snapshot, self.tail.now(snapshot))
 
     async def _keep(self, duty: Callable[[Snapshot], None]) -> None:
         def do() -> None:
@@ -75,9 +75,9 @@ class Duties:
             await asyncio.sleep(_TICK)
             try:
                 await asyncio.to_thread(do)
-            except (TrimtabError, OSError) as error:
-                if told != str(error):
-                    self._report(told := str(error))
+            except Exception as error:  # noqa: BLE001  one odd transcript must not end the watch, or the dashboard
+                if told != (trouble := str(error) if isinstance(error, TrimtabError | OSError) else repr(error)):
+                    self._report(f"Trying again in a minute. {(told := trouble)[:300]}")
                 await asyncio.sleep(_AFTER_TROUBLE)
 
     async def _follow(self) -> None:

@@ -19,6 +19,7 @@ from trimtab.core.actions.summary import summarise
 from trimtab.core.actions.survey import audit_of, take_survey
 from trimtab.core.actions.trimming import trim_items
 from trimtab.core.actions.workspace import Workspace
+from trimtab.core.domain.change import Outcome
 from trimtab.core.domain.endpoint import Purpose
 from trimtab.core.domain.errors import ModelFailure, Refused
 from trimtab.core.domain.findings import Severity
@@ -95,8 +96,11 @@ class Jobs:
         self._report(f"Audit: {', '.join(found) or 'nothing found'}{waiting}")
 
     def _apply_pre_approved(self, source: str, items: Sequence[Item], snapshot: Snapshot) -> bool:
+        """What the operator has undone goes to the inbox instead."""
         chosen = [item for item in items if item.acts and item.kind in snapshot.settings.watch.pre_approved]
-        if not chosen:
+        undone = (one for one in self._workspace.history().changes if one.outcome is Outcome.UNDONE)
+        overruled = [item.intent for one in undone for item in one.items] if chosen else []
+        if not (chosen := [item for item in chosen if item.intent not in overruled]):
             return False
         own = self._workspace
         workspace = Workspace(own.host, own.read_only, own.clock, own.lock_timeout, PRE_APPROVED)

@@ -1,6 +1,6 @@
 """Keep Discord up to date: a message for each run, edited as it goes, and the notes in the outbox."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from datetime import timedelta
 
@@ -13,11 +13,12 @@ from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.safety.display import excerpt
 from trimtab.core.safety.veil import Veil
 from trimtab.core.text.files import digest
+from trimtab.core.watch.activity import Activity
 from trimtab.core.watch.discord import LONGEST, Channel, Delayed, Shut, channel_of, literal
 from trimtab.core.watch.outbox import Outbox, outbox_of
 from trimtab.core.watch.runs import MARKS, Run
 
-_PER_TURN = 4  # requests
+_PER_TURN = 5  # requests
 _FOLLOWED = 30  # runs
 
 
@@ -26,16 +27,17 @@ class Relay:
         self._workspace, self._report, self._outbox = workspace, report, outbox_of(workspace)
         self._shut: Channel | None = None
         self._told = ""
+        self._veil, self._heard = Veil({}), set[int]()
         self._worded: tuple[object, dict[str, str]] = (None, {})
 
-    def push(self, snapshot: Snapshot, runs: Sequence[Run] | None = None) -> None:
-        """Sends a few requests at most, and never waits. With no `runs`, only the notes."""
+    def push(self, snapshot: Snapshot, activity: Activity | None = None) -> None:
+        """Sends a few requests at most, and never waits. With no `activity`, only the notes."""
         channel = channel_of(snapshot.settings.discord, self._workspace.host.environment())
         if channel is None or channel == self._shut or self._workspace.read_only:
             return
-        if runs is not None and self._outbox.read().since is None:
+        if activity and self._outbox.read().since is None:
             self._outbox.update(lambda box: replace(box, since=self._workspace.clock()))
-        texts = self._texts(snapshot, channel, runs) if runs and snapshot.settings.discord.runs else {}
+        texts = self._texts(snapshot, channel, activity) if activity and snapshot.settings.discord.runs else {}
         if not self._has_work(self._outbox.read(), texts):
             return
         try:
@@ -59,9 +61,11 @@ class Relay:
         return not held and bool(box.notes or _stale(box, texts))
 
     def _send_one(self, channel: Channel, box: Outbox, texts: dict[str, str]) -> None:
-        key = next(iter(_stale(box, texts)), None)
+        key = None if box.notes else _stale(box, texts)[0]
         message = box.runs.get(key, ("", ""))[0] if key else ""
         posted = channel.send(texts[key] if key else box.notes[0], message, _hash(key) if key else "")
+        if posted.rejected:
+            self._report(f"Discord rejected a message ({posted.rejected}).")
 
         def recorded(latest: Outbox) -> Outbox:
             latest = replace(latest, not_before=self._workspace.clock() + timedelta(seconds=posted.wait))
@@ -72,14 +76,15 @@ class Relay:
 
         self._outbox.update(recorded)
 
-    def _texts(self, snapshot: Snapshot, channel: Channel, runs: Sequence[Run]) -> dict[str, str]:
-        if self._worded[0] is not runs:
-            since = self._outbox.read().since
-            veil = Veil(self._workspace.host.environment(), channel.url, channel.token)
+    def _texts(self, snapshot: Snapshot, channel: Channel, activity: Activity) -> dict[str, str]:
+        if self._worded[0] != activity.runs:
+            since, veil = self._outbox.read().since, self._veil
+            veil.know(self._workspace.host.environment(), channel.url, channel.token)
             veil.learn(entry.text for entry in snapshot.entries())
-            veil.learn(text for run in runs for text in (run.request, *(step.use.text for step in run.steps)))
-            new = [run for run in runs if since and run.until >= since][-_FOLLOWED:]
-            self._worded = runs, {run.key: run_text(run, veil) for run in new}
+            veil.overhear(message for message in activity.messages if message.id not in self._heard)
+            self._heard = {message.id for message in activity.messages}
+            new = [run for run in activity.runs if since and run.until >= since][-_FOLLOWED:]
+            self._worded = activity.runs, {run.key: run_text(run, veil) for run in new}
         return self._worded[1]
 
 

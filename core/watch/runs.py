@@ -85,7 +85,7 @@ def _transcribed(messages: Sequence[Message]) -> list[Run]:
         if message.role is Role.USER:
             if run and run.result is Result.RUNNING:
                 run.result = Result.STOPPED
-            current[name] = Run(f"{name}/{message.id}", name, message.at, message.at, message.text)
+            current[name] = Run(f"{name}/{message.at.timestamp()}", name, message.at, message.at, message.text)
             runs.append(current[name])
         elif run:
             run.until = max(run.until, message.at)

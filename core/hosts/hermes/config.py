@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,7 @@ from trimtab.core.domain.memory import Target
 from trimtab.core.domain.snapshot import Problem
 from trimtab.core.hosts.hermes import layout
 from trimtab.core.text.bounded_yaml import parse_mapping
-from trimtab.core.text.files import plain, read_text
+from trimtab.core.text.files import MAX_TEXT_BYTES, plain, read_bytes, read_text
 
 DEFAULT_LIMITS = {Target.MEMORY: 2200, Target.USER: 1375}
 _ENABLED_KEYS = {Target.MEMORY: "memory_enabled", Target.USER: "user_profile_enabled"}
@@ -84,9 +85,17 @@ def read_config(home: Path, problems: list[Problem]) -> Config:
 
 
 def environment(home: Path) -> dict[str, str]:
-    """The home's .env overrides the process's variables."""
-    written = dotenv_values(stream=io.StringIO(plain(read_text(home / ".env") or "")))
-    return {**os.environ, "HERMES_HOME": str(home), **{name: value for name, value in written.items() if value}}
+    """The home's .env, if it can be read, overrides the process's variables."""
+    written: Mapping[str, str] = {}
+    with suppress(Unreadable):
+        written = _variables_in(read_bytes(home / ".env", MAX_TEXT_BYTES) or b"")
+    return {**os.environ, "HERMES_HOME": str(home), **written}
+
+
+@lru_cache(maxsize=1)
+def _variables_in(source: bytes) -> Mapping[str, str]:
+    found = dotenv_values(stream=io.StringIO(plain(source.decode(errors="replace"))))
+    return {name: value for name, value in found.items() if value}
 
 
 def _hooked(home: Path, config: Mapping[str, Any]) -> bool:
@@ -148,10 +157,10 @@ class Reader:
         if "$" not in text:
             return text
         try:
-            values = environment(self._home)
+            read_bytes(self._home / ".env", MAX_TEXT_BYTES)
         except Unreadable as error:
             self._report(".env", error.cause)
-            values = {**os.environ, "HERMES_HOME": str(self._home)}
+        values = environment(self._home)
         pattern = r"\$\{(\w+)\}|\$(\w+)" if bare else r"\$\{(\w+)\}"
         return re.sub(pattern, lambda match: values.get(match[match.lastindex or 1]) or match[0], text)
 

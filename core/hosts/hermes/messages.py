@@ -9,14 +9,18 @@ from typing import Any
 
 from trimtab.core.domain.conversations import Message, Role
 from trimtab.core.hosts.hermes.tool_calls import result_of, use_of
+from trimtab.core.text.files import encodable
 
 _UNATTENDED = frozenset({"cron", "subagent", "webhook", "tool", "curator", "kanban", "email", "homeassistant"})
 _PARTS = "\0json:"
 _ATTACHED = re.compile(r"\n\n--- (?:Attached Context|Context Warnings) ---|<memory-context>")
-_NOTE = re.compile(r"\[(?:Replying to|System note:|Note:|The user (?:sent|attached) an image)")  # closed by `]`
+_NOTE = re.compile(
+    r"\[(?:Replying to|System note:|Note:|Triggering message id|The user (?:sent|attached) an image)"
+)  # closed by `]`
 _UNCLOSED = re.compile(r"\[(?:Content of |IMPORTANT:)")
 _SUMMARY = re.compile(r"\[(?:CONTEXT |PRIOR CONTEXT|END OF PRIOR CONTEXT)")
 _BRACKETED = re.compile(r"\[(?![^\]\n]*\]\()")  # but not a Markdown link
+_SENDER = re.compile(r"\[(?!The user|Continuing|ASYNC|Observed|Recent|Thread)[^\]\n:]{1,64}\] ")  # in a shared thread
 _NEW = "\n\n[New message]\n"
 
 
@@ -48,7 +52,11 @@ def tool_calls(listed: str) -> Iterator[tuple[object, str, dict[str, Any]]]:
             arguments = {}
             with suppress(ValueError, TypeError, KeyError):
                 arguments = json.loads(call["function"]["arguments"])
-            yield call.get("id", ""), str(call["function"]["name"]), arguments if isinstance(arguments, dict) else {}
+            yield (
+                call.get("id", ""),
+                encodable(str(call["function"]["name"])),
+                arguments if isinstance(arguments, dict) else {},
+            )
 
 
 def time_of(seconds: object) -> datetime:
@@ -60,7 +68,8 @@ def _text(stored: bytes) -> str:
     if not content.startswith(_PARTS):
         return content
     with suppress(ValueError, TypeError, AttributeError, RecursionError):
-        return "\n".join(part["text"] for part in json.loads(content.removeprefix(_PARTS)) if part.get("text"))
+        parts = json.loads(content.removeprefix(_PARTS))
+        return encodable("\n".join(part["text"] for part in parts if part.get("text")))
     return ""
 
 
@@ -74,5 +83,7 @@ def _typed(content: str) -> str:
         return text
     if _UNCLOSED.search(text):
         return ""
+    if _NEW not in text and (sender := _SENDER.match(text)):
+        return _typed(text[sender.end() :]) if not _SENDER.match(text, sender.end()) else ""
     end = _NEW if _NEW in text else "]\n\n" if _NOTE.match(text) else None
     return _typed(text.rpartition(end)[2]) if end and end in text else ""

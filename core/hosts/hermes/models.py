@@ -81,7 +81,7 @@ class _Resolver:
         return self._reader.expand(str(next((fields[name] for name in names if fields.get(name)), ""))).strip()
 
     def endpoint(self, slot: Mapping[str, Any], source: str) -> Endpoint:
-        """A provider's key from the environment goes only to that provider."""
+        """A key from the environment is used only where the config names its provider, or has that one's address."""
         provider, model = self.text(slot, "provider").lower() or "auto", self.text(slot, "model")
         if _SIGNED_IN.fullmatch(provider):
             raise ModelFailure(f"{source} uses {provider}, whose sign-in only Hermes can use. {_INSTEAD}")

@@ -6,6 +6,7 @@ from typing import Any
 from trimtab.core.domain.conversations import Result, Store, ToolUse
 from trimtab.core.domain.memory import Target
 from trimtab.core.domain.staged import Act, EntryWrite, SkillWrite
+from trimtab.core.text.files import encodable
 
 _SKILL_FILE = "SKILL.md"
 _SUBJECTS = ("command", "name", "query", "pattern", "url", "path", "goal", "question", "action")
@@ -84,7 +85,7 @@ def _text(fields: dict[str, Any], *names: str, needed: bool = False) -> str:
 
 def use_of(identity: object, tool: str, arguments: dict[str, Any]) -> ToolUse:
     """Any tool's call, with what it is about."""
-    texts = {name: value for name, value in arguments.items() if isinstance(value, str) and value.strip()}
+    texts = {name: encodable(value) for name, value in arguments.items() if isinstance(value, str) and value.strip()}
     if tool == "memory":
         what = texts.get("content") or texts.get("new_text")  # old_text may be a secret with nothing to mark it as one
         head = f"{texts.get('action', 'batch')} {texts.get('target', Target.MEMORY)}"

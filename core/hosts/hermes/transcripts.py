@@ -36,16 +36,21 @@ _USES = """
     WHERE id > ? AND id <= ? AND (
         role = 'assistant' AND tool_calls LIKE '%skill_view%'
         OR role = 'user' AND content LIKE '[IMPORTANT: The user has invoked%')"""
+_ORIGINAL = """SELECT 1 FROM messages c
+        WHERE {c.compacted} AND {c.active} = 0 AND c.session_id = m.session_id AND c.id < m.id AND c.role = m.role
+            AND c.tool_calls IS m.tool_calls AND {c.tool_call_id} IS {m.tool_call_id}
+            AND (c.role = 'tool' OR c.content IS m.content)"""
 # A compacted row is still history, and its copy is not. An inactive one that was not compacted, the user took back.
+# A copy keeps its time, or else is one of a block whose times are a microsecond apart.
 _MESSAGES = """
     SELECT m.id, m.session_id, m.role, m.timestamp, m.tool_calls, substr(CAST(m.content AS BLOB), 1, ?) AS content,
         {m.tool_call_id} AS tool_call_id, {m.observed} AS observed, {s.source} AS source, {s.ended_at} AS closed
     FROM messages m LEFT JOIN sessions s ON s.id = m.session_id
-    WHERE m.role IN ('user', 'assistant', 'tool') AND ({m.active} IS NOT 0 OR {m.compacted}) AND NOT EXISTS (
-        SELECT 1 FROM messages c
-        WHERE {c.compacted} AND {c.active} = 0 AND c.session_id = m.session_id AND c.id < m.id AND c.role = m.role
-            AND c.tool_calls IS m.tool_calls AND {c.tool_call_id} IS {m.tool_call_id}
-            AND (c.role = 'tool' OR c.content IS m.content))"""
+    WHERE m.role IN ('user', 'assistant', 'tool') AND ({m.active} IS NOT 0 OR {m.compacted}) AND NOT CASE
+        WHEN EXISTS (SELECT 1 FROM messages WHERE id IN (m.id - 1, m.id + 1) AND abs(timestamp - m.timestamp) < 5e-6)
+        THEN EXISTS (ORIGINAL) ELSE EXISTS (ORIGINAL AND c.timestamp = m.timestamp) END""".replace(
+    "ORIGINAL", _ORIGINAL
+)
 
 
 class StateDb:
@@ -105,8 +110,8 @@ class StateDb:
             time_of(at) == mark.at for (at,) in self._rows("SELECT timestamp FROM messages WHERE id = ?", mark.message)
         ):
             return mark.message
-        earlier = "SELECT id FROM messages WHERE timestamp <= ? ORDER BY id DESC LIMIT 1"
-        return next((found for (found,) in self._rows(earlier, mark.at.timestamp() + 1e-6)), 0)
+        later = "SELECT coalesce((SELECT min(id) - 1 FROM messages WHERE timestamp > ?), max(id), 0) FROM messages"
+        return next((min(found, mark.message) for (found,) in self._rows(later, mark.at.timestamp() + 1e-6)), 0)
 
     def last_uses(self) -> Mapping[str, datetime]:
         """Each message is read once."""

@@ -1,6 +1,7 @@
 """The review with no model."""
 
 import json
+import time
 
 import pytest
 
@@ -30,6 +31,10 @@ def test_every_cue_fires_on_its_example_and_not_on_its_near_miss(cue):
         (
             "You restarted nginx during the sale. Don’t do that again!",
             ("user", "Never again: You restarted nginx during the sale."),
+        ),
+        (
+            "[Triggering message id: `1` — use it]\n\n[Ana] Remember that the NAS is called attic.",
+            ("memory", "The NAS is called attic."),
         ),
         ("Never force-push to main again.", ("user", "Never force-push to main.")),
         ("请记住：测试环境的端口是 7001", ("memory", "测试环境的端口是 7001。")),
@@ -114,10 +119,13 @@ def test_compacted_turns_count_once_undone_ones_never_and_a_new_database_is_read
     talk.turn("Remember that the NAS is called attic.")
     talk.turn("Remember that I prefer tabs.")
     talk.sql("UPDATE messages SET active = 0, compacted = 1")
-    talk.turn("Remember that I prefer tabs.")
+    copy = "INSERT INTO messages (session_id, role, content, timestamp) SELECT session_id, role, content, {} FROM messages WHERE id IN (3, 4)"
+    talk.sql(copy.format("timestamp"))
+    talk.sql(copy.format(f"{time.time()} + id * 1e-6"))
+    talk.turn("Remember that the NAS is called attic.")
     talk.sql("UPDATE messages SET active = 0 WHERE id = ?", talk.turn("Remember that the cat is grey."))
     result = home.json("review")
-    assert (result["turns"], result["summary"]) == (2, "+user: 1 · +memory: 1")
+    assert (result["turns"], result["summary"]) == (3, "+user: 1 · +memory: 1")
     talk.sql("DELETE FROM messages")
     talk.sql("DELETE FROM sqlite_sequence")
     talk.turn("Remember that the relay is smtp2.")
@@ -142,3 +150,24 @@ def test_when_memory_is_full_each_find_says_what_gives_way(home, talk):
 def test_transcripts_that_cannot_be_read_are_named(home):
     home.write("state.db", "not a database, but long enough to be taken for one " * 9)
     assert "state.db" in home.refuses("review")
+
+
+@pytest.mark.parametrize("retried", ["s1", "s2"])
+def test_a_conversation_that_is_written_again_is_neither_reread_nor_hides_another(home, talk, retried):
+    for talk.session in ("s1", "s2"):
+        talk.chatter(2)
+    assert home.json("review")["turns"] == 4
+    talk.session = "s3"
+    talk.turn("Remember that the NAS is called attic.")
+    talk.rewrite(retried)
+    assert [home.json("review")["turns"] for _ in range(2)] == [1, 0] and len(home.inbox()) == 1
+
+
+def test_since_never_passes_over_what_is_unread_and_an_odd_env_stops_nothing(home, talk):
+    home.write(".env", "# café".encode("latin-1"))
+    talk.ago = 5 * 86400
+    talk.chatter(1)
+    home.json("review")
+    talk.ago = 3 * 86400
+    talk.turn("Remember that the NAS is called attic.")
+    assert len(kept(home, "--since", "1")) == 1 and home.json("review", "--since", "4")["turns"] == 1

@@ -3,6 +3,9 @@
 import json
 
 from tests.servers import failure
+from trimtab.core.actions.modelling import choose_model, open_model
+from trimtab.core.domain.endpoint import Purpose
+from trimtab.core.review.reviewing import review
 
 READ = [("read_memory", {}), ("list_skills", {})]
 STEPS = "1. Run `zpool scrub tank`.\n2. Wait, then run `zpool status tank`."
@@ -105,3 +108,16 @@ def test_a_run_stops_after_eight_steps_and_a_failed_one_is_taken_up_again(home, 
     chat.usual, chat.heard = READ, []
     assert home.json("review", "--model")["turns"] == 1 and len(chat.heard) == 8
     assert home.json("review", "--model")["turns"] == 0 and len(chat.heard) == 8
+
+
+def test_a_turn_that_the_model_cannot_answer_is_skipped_in_the_end_and_an_old_password_stays_masked(home, talk, chat):
+    talk.turn("The wifi password is Fake-Heron-42")
+    talk.chatter(20)
+    home.json("review", "--model")
+    talk.say("user", "Join it.")
+    talk.tool("terminal", command="join Fake-Heron-42 \ud83d")
+    talk.turn("And then?")
+    chat.script, workspace = [" "] * 4, home.open()
+    with open_model(workspace, snapshot := workspace.snapshot(), choose_model(workspace, Purpose.REVIEWING)) as model:
+        assert [review(workspace, snapshot, model).turns for _ in range(6)] == [2, 2, 2, 1, 1, 0]
+    assert "is skipped" in model.failures[-1] and "join ••••••••" in chat.everything and "Heron" not in chat.everything

@@ -18,7 +18,7 @@ class Poster:
     def push(self, seconds=0):
         self.later += seconds
         snapshot = self.workspace.snapshot()
-        self._relay.push(snapshot, Tail(self.workspace).now(snapshot).runs)
+        self._relay.push(snapshot, Tail(self.workspace).now(snapshot))
 
 
 def test_a_run_is_one_message_edited_as_it_goes_even_across_a_restart(home, talk, discord):
@@ -41,6 +41,15 @@ def test_a_run_is_one_message_edited_as_it_goes_even_across_a_restart(home, talk
     ]
     assert re.fullmatch(r"Done \(2 tools, [\d.]+s\)", closing) and "Heron" not in discord.everything
     assert all(one.body["allowed_mentions"] == {"parse": []} for one in discord.heard)
+
+
+def test_a_password_that_a_tool_printed_is_masked_in_a_later_command(home, talk, discord):
+    poster = Poster(home)
+    talk.say("user", "Log in.")
+    talk.tool("read_file", r'{"content": "HOST=db\nDB_PASSWORD=Fake-Otter-77\n"}', path="settings")
+    talk.tool("terminal", command="dblogin app Fake-Otter-77")
+    poster.push()
+    assert "dblogin app ••••••••" in discord.messages["1"]
 
 
 def test_a_long_run_fits_in_a_message(home, talk, discord):

@@ -71,6 +71,7 @@ def test_a_conversation_that_ends_after_six_turns_is_flushed_alone(home, talk, r
     talk.chatter(5)
     assert tick(home, 31) == []
     talk.turn("Remember that I prefer tabs.")
+    talk.rewrite("s1")
     assert tick(home, 29) == [] and tick(home, 31) == ["Flush of 6 turns: +user: 1"] and tick(home, 60) == []
     assert home.json("review")["turns"] == 3
 
@@ -118,6 +119,9 @@ def test_only_the_named_kinds_are_applied_and_the_journal_says_so(home, ageing):
     assert [skill["state"] for skill in home.skills().values()] == ["stale", "active"] and len(home.entries()) == 2
     assert [one["approver"] for one in home.json("history", "--by", "trimtab")] == ["the config (pre-approved)"] * 2
     assert "Curator pass: 1 archived" in [one["summary"] for one in home.json("inbox")]
+    home.undo()
+    tick(home, 25 * 60)
+    assert len(home.entries()) == 3
 
 
 def test_the_audit_is_daily(home):
