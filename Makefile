@@ -31,6 +31,7 @@ snapshots: $(UV)
 eval: $(UV)
 	$(RUN) python -m benchmarks.trim_quality
 	$(RUN) python -m benchmarks.overlap_quality
+	$(RUN) python -m benchmarks.review_quality
 
 bench: $(HERMES)
 	$(RUN) python -m benchmarks.speed

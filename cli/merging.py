@@ -113,6 +113,8 @@ def leave(
         if save:
             inbox.save(workspace, proposal)
         tell(f"Left in the inbox: {proposal.id}  {summary}" if save else f"Would propose: {summary}")
+        for item in proposal.items if proposal.source == "drift" else ():
+            tell(f"  {item.reason}")
         items = list(map(documents.item, proposal.items))
         left.append({"id": proposal.id if save else None, "summary": summary, "items": items})
     return left

@@ -56,8 +56,8 @@ def consult(
         feed.reload()
         if model.failures and not cancelled:
             failures = (safe(f"{failure}\n", "bad") for failure in model.failures)
-            app.push_screen(Notice(feed, "Trouble with the model", Group(*failures, safe(outcome))))
+            app.push_screen(Notice(feed, "Trouble with the model", Group(*failures, safe(outcome))).add_class("-short"))
         else:
-            app.notify(shown(outcome), markup=False, timeout=8)
+            app.notify(shown(outcome), markup=False, timeout=5)
 
     pane.run_worker(run(), group="model", exclusive=True)

@@ -59,9 +59,8 @@ class TrimSheet:
     def follow(self, snapshot: Snapshot, proposed: Sequence[Item]) -> None:
         """Take up a newer proposal, keeping the choices about entries that are still there."""
         self.snapshot = snapshot
-        self._proposed = {
-            subject_of(item): replace(self._advised.get(subject_of(item), item), n=item.n) for item in proposed
-        }
+        self._ruled = {subject_of(item): item for item in proposed}
+        self._proposed = {key: replace(self._advised.get(key, item), n=item.n) for key, item in self._ruled.items()}
         self._chosen = {subject: item for subject, item in self._chosen.items() if subject in self._proposed}
         self._included = {subject: said for subject, said in self._included.items() if subject in self._proposed}
         self._first = self._proposed | {subject: self._first[subject] for subject in self._chosen}
@@ -73,7 +72,7 @@ class TrimSheet:
                 self._advised[entry] = item
                 if self._included.get(entry):
                     del self._included[entry]
-        self.follow(self.snapshot, list(self._proposed.values()))
+        self.follow(self.snapshot, list(self._ruled.values()))
 
     @property
     def items(self) -> list[Item]:
@@ -108,7 +107,15 @@ class TrimSheet:
         self._included[subject_of(item)] = not item.selected
 
     def set_verdict(self, item: Item, verdict: Verdict) -> None:
+        """The rules' verdict brings back the rules' item, if the model's is in doubt or has another."""
         intent = _entry_intent(item)
+        advised, ruled = self._advised.get(intent.entry), self._ruled.get(intent.entry, item)
+        sound = advised and advised.selected and verdict_of(_entry_intent(advised)) is verdict
+        if advised and not sound and verdict is verdict_of(_entry_intent(ruled)):
+            del self._advised[intent.entry]
+            self._chosen.pop(intent.entry, None)
+            self.follow(self.snapshot, list(self._ruled.values()))
+            intent = _entry_intent(ruled)
         entry, first = intent.entry, _entry_intent(self._first.get(intent.entry, item))
         if verdict is verdict_of(intent):
             self._choose(intent)

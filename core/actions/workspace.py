@@ -6,9 +6,9 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 
-import msgspec
 from msgspec.structs import replace
 
+from trimtab.core.actions.settings_file import settings_in
 from trimtab.core.domain.change import Change, Outcome
 from trimtab.core.domain.errors import Busy, Refused, TrimtabError, Unreadable
 from trimtab.core.domain.settings import Settings
@@ -23,8 +23,7 @@ from trimtab.core.journal.state import StateFolder
 from trimtab.core.journal.transaction import recover
 from trimtab.core.journal.versions import Versions
 from trimtab.core.safety.secrets import has_secret
-from trimtab.core.text.bounded_yaml import parse_mapping
-from trimtab.core.text.files import digest, plain, read_text
+from trimtab.core.text.files import digest
 
 LOCK_TIMEOUT = 10.0
 
@@ -126,12 +125,10 @@ class Workspace:
             return recover(self.state)
 
     def read_settings(self) -> tuple[Settings, list[Problem]]:
-        path = self.state.path / "config.yaml"
         try:
-            return msgspec.convert(parse_mapping(plain(read_text(path) or ""), path), Settings, strict=False), []
-        except (Unreadable, msgspec.ValidationError) as error:
-            cause = error.cause if isinstance(error, Unreadable) else error
-            return Settings(), [Problem(f"{self.host.state_folder}/config.yaml", f"{cause}; using the defaults")]
+            return settings_in(self.state.path / "config.yaml"), []
+        except Unreadable as error:
+            return Settings(), [Problem(f"{self.host.state_folder}/config.yaml", f"{error.cause}; using the defaults")]
 
 
 def open_workspace(

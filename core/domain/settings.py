@@ -6,6 +6,7 @@ from msgspec import Meta, Struct
 
 from trimtab.core.domain.memory import Budget, Target
 
+PRE_APPROVABLE = ("mark stale", "reactivate", "archive", "duplicate")
 Count = Annotated[int, Meta(gt=0)]
 Span = Annotated[float, Meta(ge=0, le=1_000_000)]
 
@@ -42,7 +43,15 @@ class WatchSettings(Struct, frozen=True, forbid_unknown_fields=True):
     idle_hours: Span = 2
     audit_hours: Annotated[float, Meta(gt=0, le=1_000_000)] = 24
     consolidate: bool = False
-    pre_approved: tuple[Literal["mark stale", "reactivate", "archive", "duplicate"], ...] = ()
+    pre_approved: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        for unknown in self.kinds.difference(PRE_APPROVABLE):
+            raise ValueError(f"`pre_approved` cannot have {unknown!r}, only {', '.join(PRE_APPROVABLE)}")
+
+    @property
+    def kinds(self) -> set[str]:
+        return {kind.strip().lower().replace("_", " ").replace("-", " ") for kind in self.pre_approved}
 
 
 class DiscordSettings(Struct, frozen=True, forbid_unknown_fields=True):

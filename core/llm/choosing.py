@@ -13,7 +13,10 @@ _OLLAMA = "http://localhost:11434"
 
 def own_endpoint(settings: ModelSettings, variables: Mapping[str, str], source: str) -> Endpoint:
     """An address of the operator's gets no key but the one that `key_env` names."""
-    name, url = settings.name.strip() or "default", settings.base_url.strip().rstrip("/")
+    name, url = (
+        settings.name.strip() or "default",
+        settings.base_url.strip().rstrip("/").removesuffix("/chat/completions"),
+    )
     provider, slash, rest = name.partition("/")
     provider = provider.lower()
     if url and not (slash and provider in _DIALECTS):

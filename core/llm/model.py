@@ -1,6 +1,7 @@
 """A model, for the length of one command or job: its budget, its cache and its failures."""
 
 import json
+import re
 from collections.abc import Callable, Sequence
 from threading import Event
 from typing import Any, Self, TypeVar
@@ -23,6 +24,7 @@ T = TypeVar("T")
 _BYTES_PER_TOKEN = 3  # errs towards too many tokens
 _SHORTEST_ANSWER = 256
 _TIMEOUT, _LOCAL_TIMEOUT = 120, 600  # seconds
+_NOTHING_TO_DO = re.compile(r"\b(?:done|nothing)\b", re.IGNORECASE)
 _PATIENCE = 5  # bad answers in a row
 _FAULTS = {
     Fault.KEY: (ModelFailure, "{to} refused the key. Check the key for {source}."),
@@ -102,7 +104,13 @@ class Model:
 
     def step(self, about: str, said: Sequence[Said], tools: list[dict[str, Any]]) -> Reply | None:
         """One step of a run with tools, or None if it failed."""
-        return self._attempt(about, said, lambda reply: reply, None, tools)
+
+        def read(reply: Reply) -> Reply:
+            if not (reply.calls or said[-1].role == "tool" or _NOTHING_TO_DO.search(reply.text[-300:])):
+                raise BadAnswer("The model's answer is malformed: it used none of its tools. Does it support them?")
+            return reply
+
+        return self._attempt(about, said, read, None, tools)
 
     def _attempt(
         self,
@@ -152,8 +160,8 @@ class Model:
             self._progress("Loading litellm")
             self._child.start(proxied=not self.endpoint.local)
         self._progress(about)
+        self.spent.requests += 1
         reply, spent = self._child.call(request), self.spent
-        spent.requests += 1
         if reply.fault in (None, Fault.CUT_OFF) or reply.tokens_in:  # a server that does not count is estimated
             spent.tokens_in += reply.tokens_in or size
             spent.tokens_out += reply.tokens_out or len(reply.text.encode()) // _BYTES_PER_TOKEN
@@ -166,6 +174,7 @@ class Model:
 
     def _failure(self, fault: Fault, reply: Reply, request: Request) -> ModelFailure:
         kind, words = _FAULTS[fault]
+        words = "{to} wants a key, and {source} gives none." if fault is Fault.KEY and not self.endpoint.key else words
         message = words.format(
             to=self.endpoint.destination,
             name=self.endpoint.name,

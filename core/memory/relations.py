@@ -28,7 +28,7 @@ _RETIRED = re.compile(
     re.IGNORECASE,
 )
 _FIRM = either("never must don't do_not always", "不要 必须 不得 禁止")
-_SETTING = re.compile(r"^(.{6,60}?)(?: is |: |是|：)(\S{2,30}?)[.。]?$")
+_SETTING = re.compile(r"^(.{6,60}?)(?: is (called |named )?|: |是|：)(\S{2,30}?)[.。]?$")
 _PARTNERS = 40  # per entry, so that a huge file is not compared pair by pair
 _COMMON = 200
 
@@ -116,9 +116,9 @@ def _disagree(a: Gist, b: Gist) -> bool:
 def _set_differently(first: str, second: str) -> bool:
     """As in "Default editor is vim" and "Default editor is helix"."""
     a, b = _SETTING.match(first), _SETTING.match(second)
-    if not (a and b) or fold(a[1]) != fold(b[1]) or len(gist(a[1]).terms) < 2:
+    if not (a and b) or fold(a[1]) != fold(b[1]) or (len(gist(a[1]).terms) < 2 and not (a[2] and b[2])):
         return False
-    return gist(a[2]).terms != gist(b[2]).terms
+    return gist(a[3]).terms != gist(b[3]).terms
 
 
 def _repeated(entry: Gist, survivor: Gist, text: str) -> float:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from enum import Enum, auto
 
 from msgspec import Struct
 
@@ -10,21 +9,9 @@ from trimtab.core.domain.conversations import Message, Role
 from trimtab.core.memory import cues
 from trimtab.core.memory.sentences import directs, sentences
 from trimtab.core.review.grounds import Grounds
+from trimtab.core.review.phrases import Asks, cue_in
 from trimtab.core.text.files import plain
 from trimtab.core.text.words import has_cjk
-
-
-class Asks(Enum):
-    KEEP = auto()  # `what`, or else what was said around it
-    OBEY = auto()  # `what`, from now on
-    STOP = auto()  # what was just done
-
-
-class Cue(Struct, frozen=True):
-    asks: Asks
-    pattern: str
-    example: str
-    near_miss: str
 
 
 class Wish(Struct, frozen=True):
@@ -33,67 +20,18 @@ class Wish(Struct, frozen=True):
     correction: bool = False
 
 
-_LEAD = (
-    r"(?:(?:ok(?:ay)?|oh|no|also|and|but|so|btw|by the way|please|pls|just|hey|seriously|thanks|one more thing|important"
-    r"|(?:can|could|will|would) you|i (?:want|need|would like) you to|you (?:should|must|need to))\b[\s,:;!.—–-]*"
-    r"|(?:好的?|对了|另外|还有|请你?|麻烦你?|帮我|你要?|一定要)[，,\s]*){0,5}"
-)
-_KEEP = (
-    r"(?:(?:always )?remember|memori[sz]e|(?:keep|bear) (?:this |that |it )?in mind|(?:don't|do not|never) forget|make a (?:mental )?note(?: of)?"
-    r"|note (?:this |that )?(?:down|for (?:later|next time|the future))|(?:save|add|commit) (?:this |that |it )?(?:to|in) (?:your )?memory"
-    r"|for (?:future reference|the record)|merke? dir|recuerda|retiens|souviens-toi|запомни)\b"
-    r"|记住了?|记一下|记下来?|牢记|别忘了"
-)
-_IT = r"(?:\s*(?:(?:this|that|it|these steps|the following|que|for (?:later|me|next time|the future)|from now on|going forward|please)\b|这一?[点个条]|哦|啊|吧)){0,3}"
-_GAP = r"[\s,:;，：—–-]*"
-_NEVER = r"(?:don't|dont|do not|never)(?: ever)?"
-_END = r"(?:[\s,]+(?:please|ok(?:ay)?|thanks))?\W*$"
-CUES = (
-    Cue(
-        Asks.STOP,
-        rf"(?P<what>.*?){_GAP}{_LEAD}(?:{_NEVER} (?:do|let) (?:that|this|it)(?: happen)?(?: ever)? again|stop doing (?:that|this)|(?:以后|下次)?(?:别|不要|不许)再?(?:这样|这么|那样)[做干]?了?){_END}",
-        "You restarted nginx at noon. Don't do that again.",
-        "I promise I won't do that again.",
-    ),
-    Cue(
-        Asks.KEEP,
-        rf"{_LEAD}(?:{_KEEP})(?! (?:when|how|what|where|who|why|if|me|the time)\b){_IT}{_GAP}(?P<what>.*)",
-        "Please remember that staging uses port 7001.",
-        "Remember when we moved the shop?",
-    ),
-    Cue(
-        Asks.KEEP,
-        rf"(?P<what>.+?)(?:[,;，—–]|\s-)\s*{_LEAD}(?:{_KEEP}){_IT}{_END}",
-        "Staging uses port 7001, remember that.",
-        "It was port 7001, I remember that.",
-    ),
-    Cue(
-        Asks.OBEY,
-        rf"{_LEAD}(?:(?:from now on|going forward|in (?:the )?future)\b|今后|从现在起|以后(?=都|请|不要|别|一律))(?!,? (?:we|i) (?:may|might|could))"
-        rf"{_GAP}(?P<what>.+)",
-        "From now on, answer in German.",
-        "In the future we might move to Postgres.",
-    ),
-    Cue(
-        Asks.OBEY,
-        rf"{_LEAD}(?P<what>.+?),? from now on{_END}",
-        "Use metric units from now on.",
-        "What changes from now on?",
-    ),
-    Cue(
-        Asks.OBEY,
-        rf"{_LEAD}(?P<what>{_NEVER} (?!(?:try|ask|say|run|send|do) (?:it|that|this)\b)\S+ .+?(?= again\b)|(?:别|不要|不许)再.{{2,}})(?: again(?P<rest>.*))?",
-        "Never force-push to main again.",
-        "Don't run it again.",
-    ),
-)
-_COMPILED = [(cue, re.compile(cue.pattern, re.IGNORECASE | re.DOTALL)) for cue in CUES]
 _PASTED = re.compile(r"```.*?(?:```|\Z)|^\s*>[^\n]*|\"\"\".*?\"\"\"", re.DOTALL | re.MULTILINE)
-_POLITE = re.compile(r"\W*(?:\w+\W+)?(?:can|could|will|would) you\b", re.IGNORECASE)
 _SPEAKER = re.compile(r"\b(?:I|[Mm]y|me|mine)\b|我")
-_SELF = re.compile(r"\b(?:I|we|they|he|she)(?: \w+)?$", re.IGNORECASE)
-_HABIT = cues.either("before after when whenever if instead", "之前 之后 时")
-_LONGEST = 600  # characters of a sentence
+_HABIT = re.compile(
+    r"\b(?:before|after|instead|(?:when|if) (?!(?:you|it|that|we)(?:'re| are|'s| is|'ve)? (?:done|finish)))", re.I
+)
+_RETRACTION = re.compile(
+    r"\b(?:(?:forget|scratch) (?:that|it)|(?:don't|do not) (?:save|remember|keep) (?:that|it))\b|不用记|别记"
+)
+_LOOKING = re.compile(
+    r"\w*(?:read|view|list|search)\w* "
+    r"|\w+ (?:ls|cat|df|du|ps|pwd|echo|head|tail|grep|which|\w+ (?:status|log|diff|ps))\b"
+)
 
 
 def wishes(message: Message, grounds: Grounds) -> Iterator[Wish]:
@@ -115,21 +53,18 @@ def wishes(message: Message, grounds: Grounds) -> Iterator[Wish]:
             yield from _just_said(message, grounds)
 
 
+def is_retracted(wish: Wish, grounds: Grounds) -> bool:
+    """By the user's next turn."""
+    later = grounds.following(grounds.said[wish.messages[-1]], 50)
+    reply = next((one.text for one in later if one.role is Role.USER), "").lower().replace("’", "'")
+    return any(not reply[: match.start()].endswith(("n't ", "not ", "never ")) for match in _RETRACTION.finditer(reply))
+
+
 def attributed(text: str) -> str:
     """In memory, "I" would be the agent."""
     if not _SPEAKER.search(text) or text.startswith(("Never again", "不要再")):
         return text
     return f"用户说：{text}" if has_cjk(text) else f"User says: {text}"
-
-
-def cue_in(sentence: str) -> tuple[Asks, str] | None:
-    if len(sentence) > _LONGEST or (sentence.endswith(("?", "？")) and not _POLITE.match(sentence)):
-        return None
-    for cue, pattern in _COMPILED:
-        match = pattern.fullmatch(sentence.replace("’", "'").lstrip("-* "))
-        if match and not (cue.asks is Asks.STOP and _SELF.search(match["what"])):
-            return cue.asks, (match["what"] + (match.groupdict().get("rest") or "")).strip()
-    return None
 
 
 def _as_rule(what: str) -> str:
@@ -141,7 +76,7 @@ def _as_rule(what: str) -> str:
 
 
 def _stop(told: str, then: str, message: Message, grounds: Grounds) -> Iterator[Wish]:
-    """What was done, in the user's words if they say, and otherwise the agent's last call."""
+    """What was done, in the user's words if they say, and otherwise the agent's last call that did more than look."""
     instead = f" {_sentence(then)}" if directs(then) else ""
     if len(told.split()) > 2 or (has_cjk(told) and len(told) > 4):
         text = f"不要再这样：{_sentence(told)}" if has_cjk(told) else f"Never again: {_sentence(told)}"
@@ -156,7 +91,10 @@ def _stop(told: str, then: str, message: Message, grounds: Grounds) -> Iterator[
         for earlier in grounds.before(message):
             if earlier.role is Role.USER:
                 break
-            if use := next((use for use in reversed(earlier.uses) if use.text), None):
+            if use := next(
+                (use for use in reversed(earlier.uses) if use.text and not _LOOKING.match(f"{use.tool} {use.text}")),
+                None,
+            ):
                 yield Wish(f"Never again use {use.tool} for `{use.text}`.", (earlier.id, message.id), True)
                 return
         for earlier in grounds.before(message)[:1]:
@@ -166,9 +104,13 @@ def _stop(told: str, then: str, message: Message, grounds: Grounds) -> Iterator[
 
 def _just_said(message: Message, grounds: Grounds) -> Iterator[Wish]:
     """A bare "remember that" is about the agent's answer or, if that said nothing, the user's line before it."""
-    for earlier in [one for one in grounds.before(message) if one.text][:2]:
-        if _tells(earlier.text) and (len(earlier.text.split()) > 3 or has_cjk(earlier.text)):
-            yield Wish(_sentence(earlier.text), (earlier.id, message.id))
+    earlier = [one for one in grounds.before(message) if one.text][:2]
+    for said in earlier:
+        text = "".join(filter(_tells, sentences(said.text))).strip()
+        if len(text.split()) > 3 or has_cjk(text):
+            asked = earlier[1:] if said is earlier[0] and re.match(r"(?:It|They|That)\b", text) else []
+            cited = (*asked, said, message)  # an answer that has no subject needs its question
+            yield Wish(" ".join([*(one.text for one in asked), _sentence(text)]), tuple(one.id for one in cited))
             return
 
 
@@ -182,7 +124,8 @@ def _has_words(text: str) -> bool:
 
 def _sentence(text: str) -> str:
     text = re.sub(r"(?:[\s,]+(?:please|ok(?:ay)?|thanks))?[\s.!?,;。！？，]*$", "", text.strip(), flags=re.IGNORECASE)
-    common = re.match(r"(?:the|my|our|we|i|an?|you|always|never|don't|do|use|all)\b", text) or cues.IMPERATIVE.match(
-        text
-    )
+    text = re.sub("^please,? ", "", text, flags=re.IGNORECASE)
+    common = re.match(
+        r"(?:the|this|my|our|we|i|an?|you|always|never|don't|do|use|all)\b", text
+    ) or cues.IMPERATIVE.match(text)
     return (text[0].upper() + text[1:] if common else text) + ("。" if has_cjk(text) else "." * ("\n" not in text))

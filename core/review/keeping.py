@@ -5,6 +5,7 @@ from enum import StrEnum
 
 from msgspec import Struct
 from msgspec.structs import replace
+from rapidfuzz import fuzz, process
 
 from trimtab.core.actions import inbox
 from trimtab.core.actions.adjusting import with_room
@@ -29,7 +30,7 @@ from trimtab.core.domain.intents import (
 from trimtab.core.domain.memory import Entry
 from trimtab.core.domain.proposal import Item, Proposal
 from trimtab.core.domain.snapshot import Snapshot
-from trimtab.core.memory import destinations
+from trimtab.core.memory import cues, destinations
 from trimtab.core.memory.bank import is_pointer
 from trimtab.core.memory.markdown import is_heading
 from trimtab.core.memory.relations import Bond, relations
@@ -38,9 +39,15 @@ from trimtab.core.memory.sentences import directs, past_verbs
 from trimtab.core.safety.display import excerpt
 from trimtab.core.safety.secrets import PLACEHOLDER
 from trimtab.core.text.files import digest
-from trimtab.core.text.words import fold
+from trimtab.core.text.words import fold, terms
 
 _MOST_REPLACED = 3
+_ALIKE = 80  # of 100
+_SAME_FACT = 0.6  # of its words
+_PROGRESS = cues.either(
+    "half-?way so_far (?:almost|nearly|not)_(?:done|finished) (?:still|currently)_working left_off in_progress",
+    "做到 做了一半 还没做完 进行中",
+)
 
 
 class Gain(StrEnum):
@@ -75,12 +82,10 @@ class Keeper:
         found = route_in(self._snapshot, text)
         if PLACEHOLDER.search(text):
             raise Refused("It holds a secret. Keep that in a secret store, and remember only where it is.")
-        if (
-            correction
-            and found.home is not Home.TODO
-            and len(text) <= LONG_ENTRY
-            and not (is_passing(text) and not past_verbs(text))
-        ):
+        if _PROGRESS.search(text) and not (correction or "\n" in text or cues.IMPERATIVE.match(text)):
+            raise Refused("It tells how far a task has got, which goes out of date.")
+        lasting = found.home is not Home.TODO and (past_verbs(text) or not is_passing(text))
+        if correction and lasting and len(text) <= LONG_ENTRY:
             return Home.USER
         if found.home not in (Home.USER, Home.MEMORY, Home.SKILL, Home.BANK):
             raise Refused(found.reason)
@@ -93,7 +98,7 @@ class Keeper:
         if why := self._workspace.host.blocked(entry.text):
             raise Refused(f"The agent would never be shown it: {why}.")
         present = [one for one in self._snapshot.entries() if one != old]
-        known = [*present, *self._coming()]
+        known, outdated = [*present, *self._coming()], []
         for relation in relations([*known, entry]):
             if relation.bond is Bond.DUPLICATE and relation.entry == entry:
                 where = "Memory has" if relation.other in present else "The inbox has"
@@ -101,8 +106,25 @@ class Keeper:
             if old is None and relation.other == entry and relation.entry in present:
                 old, entry = relation.entry, Entry(relation.entry.target, entry.text)
                 reason += " It repeats, outdates or contradicts this entry, so it replaces it."
+            if relation.other == entry and relation.entry not in present:
+                outdated.append(relation.entry)
+        texts = [one.text for one in present if old is None]
+        if near := process.extractOne(entry.text, texts, scorer=fuzz.ratio, score_cutoff=_ALIKE):
+            reason += f" If it corrects “{excerpt(near[0])}”, remove that."
         intent = ReplaceEntry(old, entry.text) if old else AddEntry(entry)
         self._keep(Gain(entry.target), "", entry.text, Item(1, intent, Gain(entry.target).value, reason), sources)
+        for key, find in list(self._finds.items()):  # the user's later word stands
+            if _written(find.proposal.items[-1].intent) in outdated:
+                del self._finds[key]
+
+    def check_not_proposed(self, text: str, sources: Sequence[Quote]) -> None:
+        """The rules may have had the same fact from the same message, in other words."""
+        words, cited = set(terms(text)), {(quote.conversation, quote.message) for quote in sources}
+        for proposal in (*self._waiting, *(find.proposal for find in self._finds.values())):
+            item = proposal.items[-1]
+            other = _written(item.intent) if cited & {(one.conversation, one.message) for one in item.sources} else None
+            if other and len(words.intersection(terms(other.text))) >= len(words) * _SAME_FACT:
+                raise Refused(f"The inbox has that already: “{excerpt(other.text)}”")
 
     def elsewhere(self, text: str, sources: Sequence[Quote], reason: str) -> None:
         """A procedure or a long reference. Of the skills that exist, only a review's own are added to."""
@@ -170,9 +192,13 @@ class Keeper:
         return (item.intent for one in proposals if source in (None, one.source) for item in one.acting)
 
     def _coming(self) -> Iterator[Entry]:
-        for intent in self._intents():
-            if isinstance(intent, AddEntry | ReplaceEntry):
-                yield intent.entry if isinstance(intent, AddEntry) else Entry(intent.entry.target, intent.new_text)
+        return filter(None, map(_written, self._intents()))
+
+
+def _written(intent: Intent) -> Entry | None:
+    if isinstance(intent, ReplaceEntry):
+        return Entry(intent.entry.target, intent.new_text)
+    return intent.entry if isinstance(intent, AddEntry) else None
 
 
 def tally(finds: Sequence[Find]) -> str:

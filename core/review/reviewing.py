@@ -14,7 +14,7 @@ from trimtab.core.domain.memory import Entry, Target
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.llm.model import Model
 from trimtab.core.memory.routing import Home
-from trimtab.core.review.explicit import Wish, attributed, wishes
+from trimtab.core.review.explicit import Wish, attributed, is_retracted, wishes
 from trimtab.core.review.grounds import Grounds, size_of
 from trimtab.core.review.keeping import Find, Keeper, tally
 from trimtab.core.review.progress import Cursor, Progress, first_cursor, progress_of, rewound
@@ -38,10 +38,11 @@ class Review(Struct, frozen=True):
     finds: list[Find]
     passed_over: list[tuple[str, str]]  # each with why
     behind: bool  # the model has more to read
+    unaided: bool = False  # the model failed
 
     @property
     def summary(self) -> str:
-        return tally(self.finds)
+        return tally(self.finds) + " (the model did not finish)" * self.unaided
 
 
 def review(
@@ -59,7 +60,13 @@ def review(
         first = Cursor() if progress.rules and progress.model else first_cursor(workspace.host.transcripts)
         rules = reviewer.by_rules(rewound(progress.rules, since) or first)
         modelled = reviewer.by_model(model, rewound(progress.model, since) or first) if model else progress.model
-        done = Review(len(reviewer.turns), reviewer.keeper.finds, list(dict.fromkeys(reviewer.passed)), reviewer.behind)
+        done = Review(
+            len(reviewer.turns),
+            reviewer.keeper.finds,
+            list(dict.fromkeys(reviewer.passed)),
+            reviewer.behind,
+            reviewer.failed,
+        )
         if save and (reviewer.read_any or progress.at):
             for find in done.finds:  # before the cursor moves: their ids make it harmless to do this twice
                 inbox.save(workspace, find.proposal)
@@ -139,11 +146,13 @@ class _Reviewer:
         sources, text = list(map(grounds.quote, wish.messages)), self._veil.hide(wish.text)
         if any(source.role is Role.AGENT for source in sources):
             grounds.check_not_planted(text, "")
+        if is_retracted(wish, grounds):
+            raise Refused("The user took it back.")
         home = self.keeper.home_of(text, wish.correction)
         reason = "The user corrected the agent." if wish.correction else "The user asked for it to be remembered."
         if home in (Home.USER, Home.MEMORY):
-            text = attributed(text) if all(source.role is Role.USER for source in sources) else text
-            self.keeper.fact(Entry(Target(home), text), sources, reason)
+            worded = attributed(text) if all(source.role is Role.USER for source in sources) else text
+            self.keeper.fact(Entry(Target(home) if worded == text else Target.USER, worded), sources, reason)
         else:
             self.keeper.elsewhere(text, sources, reason)
 

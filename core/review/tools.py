@@ -141,6 +141,7 @@ class Tools:
         target = old.target if old else Target.USER if home is Home.USER else given.target
         about_user = target is Target.USER or home is Home.USER
         sources = self._grounds.vouch(text, given.messages, about_user, old.text if old else "")
+        self._keeper.check_not_proposed(text, sources)
         gone = losses(old.text, text) if old else []
         reason = "The model found it in a conversation." + f" The old entry's {', '.join(gone)} would go." * bool(gone)
         self._keeper.fact(Entry(target, text), sources, reason, old)

@@ -79,6 +79,9 @@ def channel_of(settings: DiscordSettings, variables: Mapping[str, str]) -> Chann
         return Channel(webhook, thread=settings.thread)
     if settings.channel and (token := variables.get(settings.token_env, "").strip()):
         return Channel(f"{settings.api_url.rstrip('/')}/channels/{settings.channel}", token)
+    if settings.channel or settings.webhook_env != DiscordSettings().webhook_env:
+        setting = "token_env" if settings.channel else "webhook_env"
+        raise Shut(f"Discord is off: `discord.{setting}` should name a variable that is set, as in the home's .env.")
     return None
 
 

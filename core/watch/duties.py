@@ -12,6 +12,7 @@ from trimtab.core.actions.workspace import Workspace
 from trimtab.core.domain.errors import Busy, TrimtabError
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.watch.activity import Tail
+from trimtab.core.watch.outbox import is_posting
 from trimtab.core.watch.relay import Relay
 from trimtab.core.watch.scheduler import Scheduler
 
@@ -44,7 +45,9 @@ class Duties:
     async def watch(self) -> None:
         """Until it is cancelled."""
         with self._workspace.alone("watch", _RUNNING, patience=1):
-            self._report(f"Watching {self._workspace.host.home}")
+            self._report(
+                f"Watching {self._workspace.host.home}" + ", and posting to Discord" * is_posting(self._workspace)
+            )
             async with asyncio.TaskGroup() as tasks:
                 tasks.create_task(self._follow())
                 tasks.create_task(self.run())

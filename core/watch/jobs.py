@@ -97,7 +97,7 @@ class Jobs:
 
     def _apply_pre_approved(self, source: str, items: Sequence[Item], snapshot: Snapshot) -> bool:
         """What the operator has undone goes to the inbox instead."""
-        chosen = [item for item in items if item.acts and item.kind in snapshot.settings.watch.pre_approved]
+        chosen = [item for item in items if item.acts and item.kind in snapshot.settings.watch.kinds]
         undone = (one for one in self._workspace.history().changes if one.outcome is Outcome.UNDONE)
         overruled = [item.intent for one in undone for item in one.items] if chosen else []
         if not (chosen := [item for item in chosen if item.intent not in overruled]):

@@ -1,6 +1,7 @@
 """What is still to be told to Discord, and what has been. It is stored, so part of the state format."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import datetime
 
 from msgspec import Struct
@@ -13,7 +14,7 @@ from trimtab.core.review.reviewing import Review
 from trimtab.core.safety.display import excerpt
 from trimtab.core.safety.veil import Veil
 from trimtab.core.text.words import count
-from trimtab.core.watch.discord import channel_of, literal
+from trimtab.core.watch.discord import Channel, Shut, channel_of, literal
 
 _KEPT = 20  # notices, while Discord is down
 _LISTED = 6
@@ -32,14 +33,14 @@ def outbox_of(workspace: Workspace) -> Notebook[Outbox]:
 
 
 def announce_review(workspace: Workspace, done: Review) -> None:
-    if done.turns and _wanted(workspace):
+    if done.turns and is_posting(workspace):
         note = f"**Review** {literal(done.summary)}" + " (in the inbox)" * bool(done.finds)
         outbox_of(workspace).update(lambda box: replace(box, notes=(*box.notes, note)[-_KEPT:]))
 
 
 def announce_alerts(workspace: Workspace, findings: Sequence[Finding]) -> None:
     """Each high or medium finding once, for as long as it stands. The text that it found is not sent."""
-    if not _wanted(workspace):
+    if not is_posting(workspace):
         return
     veil = Veil(workspace.host.environment())
     standing = [one for one in findings if one.severity is not Severity.LOW]
@@ -54,5 +55,13 @@ def announce_alerts(workspace: Workspace, findings: Sequence[Finding]) -> None:
     outbox_of(workspace).update(updated)
 
 
-def _wanted(workspace: Workspace) -> bool:
-    return not workspace.read_only and bool(channel_of(workspace.settings().discord, workspace.host.environment()))
+def channel_for(workspace: Workspace) -> Channel | None:
+    """None while the settings are unreadable, since they may say not to post. Raises Shut if they lack a token."""
+    settings, unreadable = workspace.read_settings()
+    return None if unreadable or workspace.read_only else channel_of(settings.discord, workspace.host.environment())
+
+
+def is_posting(workspace: Workspace) -> bool:
+    with suppress(Shut):  # the relay says so
+        return channel_for(workspace) is not None
+    return False

@@ -14,8 +14,8 @@ from trimtab.core.safety.display import excerpt
 from trimtab.core.safety.veil import Veil
 from trimtab.core.text.files import digest
 from trimtab.core.watch.activity import Activity
-from trimtab.core.watch.discord import LONGEST, Channel, Delayed, Shut, channel_of, literal
-from trimtab.core.watch.outbox import Outbox, outbox_of
+from trimtab.core.watch.discord import LONGEST, Channel, Delayed, Shut, literal
+from trimtab.core.watch.outbox import Outbox, channel_for, outbox_of
 from trimtab.core.watch.runs import MARKS, Run
 
 _PER_TURN = 5  # requests
@@ -32,12 +32,12 @@ class Relay:
 
     def push(self, snapshot: Snapshot, activity: Activity | None = None) -> None:
         """Sends a few requests at most, and never waits. With no `activity`, only the notes."""
-        channel = channel_of(snapshot.settings.discord, self._workspace.host.environment())
-        if channel is None or channel == self._shut or self._workspace.read_only:
+        if (channel := self._channel()) is None:
             return
-        if activity and self._outbox.read().since is None:
-            self._outbox.update(lambda box: replace(box, since=self._workspace.clock()))
-        texts = self._texts(snapshot, channel, activity) if activity and snapshot.settings.discord.runs else {}
+        following = bool(activity and self._workspace.settings().discord.runs)
+        if activity and following != bool(self._outbox.read().since):  # what ran while it was off is never posted
+            self._outbox.update(lambda box: replace(box, since=self._workspace.clock() if following else None))
+        texts = self._texts(snapshot, channel, activity) if activity and following else {}
         if not self._has_work(self._outbox.read(), texts):
             return
         try:
@@ -52,9 +52,20 @@ class Relay:
         except Delayed as error:
             until = self._workspace.clock() + timedelta(seconds=error.seconds)
             self._outbox.update(lambda box: replace(box, not_before=until))
-            if self._told != str(error):
-                self._report(f"{error} What is waiting will be posted later.")
-            self._told = str(error)
+            self._tell(f"{error} What is waiting will be posted later.")
+
+    def _channel(self) -> Channel | None:
+        try:
+            channel = channel_for(self._workspace)
+        except Shut as error:
+            self._tell(str(error))
+            return None
+        return None if channel == self._shut else channel
+
+    def _tell(self, trouble: str) -> None:
+        if trouble != self._told:
+            self._report(trouble)
+        self._told = trouble
 
     def _has_work(self, box: Outbox, texts: dict[str, str]) -> bool:
         held = box.not_before and box.not_before > self._workspace.clock()

@@ -74,7 +74,7 @@ async def test_the_first_use_says_where_the_text_goes_and_a_request_can_be_cance
         await operator.press("escape")
         await operator.sees("Cancelled.")
         await operator.press("i")
-        await operator.sees("refused the key")
+        await operator.sees("wants a key")
         await operator.press("escape i")
         await operator.sees("The model changed 2 items. 1 left out")
         await operator.press("a y")

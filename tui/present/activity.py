@@ -19,14 +19,14 @@ _BAR = 10
 def review_standing(activity: Activity, settings: ReviewSettings, host: str, now: datetime) -> RenderableType:
     far, progress = activity.distance, activity.progress
     counters = (
-        safe("Next review  ", "strong")
+        safe("Next review  " if activity.automatic else "Worth a review at  ", "strong")
         + _counter(far.turns, settings.turns, "turns")
         + safe("   or   ", "muted")
         + _counter(far.tool_calls, settings.tool_calls, "tool calls")
     )
     if not activity.automatic:
         why = f"{host} runs its own" if settings.enabled is None else "`review.enabled` is off"
-        mode = f"On demand: {why}."
+        mode = f"Only when you press r: {why}."
     elif far.reached:
         mode = f"Due after {far.not_before.astimezone():%H:%M}." if far.not_before else "Due."
     else:

@@ -117,8 +117,10 @@ class Activity(ListPane[Line]):
             self.notify(shown(outcome), markup=False)
 
     def action_improve(self) -> None:
-        work = partial(self._review, self.snapshot)
-        consult(self, self.feed, self.snapshot, SENT, work, self._take, Purpose.REVIEWING)
+        def work(model: Model) -> tuple[Review, bool]:
+            return self._review(self.snapshot, model), not model.failures
+
+        consult(self, self.feed, self.snapshot, SENT, work, lambda result: self._take(*result), Purpose.REVIEWING)
 
     def _review(self, snapshot: Snapshot, model: Model | None) -> Review:
         workspace = self.feed.workspace
@@ -126,10 +128,10 @@ class Activity(ListPane[Line]):
         announce_review(workspace, done)
         return done
 
-    def _take(self, done: Review) -> str:
+    def _take(self, done: Review, in_full: bool = True) -> str:
         saved = not self.feed.workspace.read_only
         read = f"Read {count(done.turns, 'turn')}: {done.summary}" if done.turns else "No new turns to review"
-        if done.finds or done.passed_over:
+        if in_full and (done.finds or done.passed_over):
             where = "They wait in the Inbox (5)." if saved else "Read-only: they were not saved."
             view = Group(finds_view(done, self.snapshot, saved), safe(where * bool(done.finds), "accent"))
             self.app.push_screen(Notice(self.feed, read, view))

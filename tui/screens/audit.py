@@ -37,7 +37,7 @@ class Audit(ListPane[Alert]):
         "Run `trimtab audit` daily from cron. It leaves remedies in the inbox, and escalates a file that stays full."
     )
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("slash", "filter", "Filter"),
+        Binding("slash", "filter", "Filter", priority=True),
         Binding("a", "apply", "Remedy…", tooltip="Apply the remedy"),
         Binding("x", "dismiss", "Dismiss", tooltip="Dismiss this finding for that content, or bring it back"),
         Binding("t", "switch", "Dismissed", tooltip="Switch between the open findings and the dismissed ones"),

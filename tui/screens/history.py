@@ -72,7 +72,7 @@ class History(ListPane[Row]):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("t", "switch", "Next list", tooltip="Changes, removed entries or conversations"),
         Binding("r", "restore", "Restore…"),
-        Binding("slash", "filter", "Search"),
+        Binding("slash", "filter", "Search", priority=True),
         Binding("u", "undo", "Undo…"),
         Binding("F", "forget", "Erase the secrets in this from Trimtab's state", show=False),
         Binding("x", "dismiss", "Leave a change that needs attention as it is", show=False),

@@ -85,7 +85,7 @@ class ListPane(Pane, Generic[T]):
     """A filter, a list, and the detail of the row that the cursor is on."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("slash", "filter", "Filter", show=False),
+        Binding("slash", "filter", "Filter", show=False, priority=True),
         Binding("escape", "back", "Close the detail or clear the filter", show=False),
     ]
     EMPTY: ClassVar[str]
@@ -159,7 +159,7 @@ class ListPane(Pane, Generic[T]):
     def action_filter(self) -> None:
         self.remove_class("-zoomed")
         self.filter.display = True
-        self.filter.focus()
+        self.screen.set_focus(self.filter)  # at once, for keys that are typed ahead
 
     def action_back(self) -> None:
         self.set_filter(self.filter.value if self.detail.has_focus else "")

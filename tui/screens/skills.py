@@ -55,7 +55,7 @@ class Skills(ListPane[Skill]):
     )
     EMPTY = "This home has no skills yet. Press n to write one."
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("slash", "filter", "Filter"),
+        Binding("slash", "filter", "Filter", priority=True),
         Binding("s", "sort", "Sort"),
         Binding("space", "mark", "Mark", tooltip="Mark or unmark this skill"),
         Binding("asterisk", "mark_all", "Mark all that are listed, or none", show=False),

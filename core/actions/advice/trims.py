@@ -106,7 +106,10 @@ class _Judge:
         if fault := self._fault(proposed := replace(item, intent=intent, reason=said)):
             return replace(item, reason=f"{item.reason} The model's {opinion.verdict} was set aside: {fault}")
         doubt = _doubt(intent, ruled)
-        return replace(proposed, selected=False, reason=f"Left out: {doubt} {said}") if doubt else proposed
+        if doubt is None:
+            return proposed
+        back = "" if isinstance(ruled, KeepEntry) else f" Choose {verdict_of(ruled)} to have the rules' instead."
+        return replace(proposed, selected=False, reason=f"In doubt: {doubt} {said}{back}")
 
     def _intent(self, entry: Entry, opinion: Opinion) -> EntryIntent:
         if opinion.verdict is Verdict.TRIM:

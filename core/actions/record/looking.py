@@ -34,7 +34,9 @@ def look(workspace: Workspace) -> list[Problem]:
 
 def _expired(workspace: Workspace) -> int:
     """How many of the first sightings are past their time, or keep more than there is room for."""
-    settings, sightings, known = workspace.settings(), workspace.versions.read(), Known()
+    (settings, unreadable), sightings, known = workspace.read_settings(), workspace.versions.read(), Known()
+    if unreadable:
+        return 0  # the settings may ask for more to be kept than the defaults do
     displaced = []
     for sighting in sightings:
         gone = (

@@ -177,3 +177,14 @@ def test_consolidation_judges_groups_patches_drift_and_sends_no_protected_skill(
     assert "port 7002" in home.read("skills/drifted/SKILL.md")
     assert "pinned" in home.refuses("skills", "drift", "held", "--model")
     assert "pinned" in home.refuses("skills", "merge", "pack-a", "held", "--model") and "PINNED" not in chat.everything
+
+
+def test_choosing_the_rules_verdict_brings_their_wording_back(home, chat):
+    home.memory(
+        "We spent most of an evening on it, and it turned out that the disk had filled up and nobody had noticed, although we looked at the logs twice and restarted everything, which took a long time and did not help. From now on, always check /srv/backup first."
+    )
+    chat.usual = opinions(We=trim("Check first."))
+    (ruled,) = home.json("memory", "trim")["items"]
+    (doubted,) = home.json("memory", "trim", "--model")["items"]
+    assert ruled["verdict"] == "TRIM" and (doubted["new_text"], doubted["selected"]) == ("Check first.", False)
+    assert home.json("memory", "trim", "--model", "--set", "1=TRIM")["items"] == [ruled]

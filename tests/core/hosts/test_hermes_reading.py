@@ -108,7 +108,7 @@ def test_next_says_what_the_curator_will_do(home):
         ("config.yaml", "memory: [", "not valid YAML on line"),
         ("config.yaml", "memory: 5", "mapping"),
         ("config.yaml", "memory: {memory_char_limit: lots}", "whole number"),
-        ("trimtab/config.yaml", "soft_limit: 5", "unknown field"),
+        ("trimtab/config.yaml", "soft_limit: 5", "no setting `soft_limit`"),
         ("memories/USER.md", b"caf\xe9", "not valid UTF-8"),
         ("memories/USER.md", b"x" * (2 * 1024 * 1024 + 1), "2 MB"),
         ("skills/b/SKILL.md", b"---\nname: caf\xe9", "not valid UTF-8"),

@@ -31,7 +31,7 @@ FAILURES = [
     (completion("", "content_filter"), "refused to answer"),
     (completion("  "), "empty"),
     (Raw(200, b"<html>A login page</html>"), "failed"),
-    (failure(401, "Incorrect API key: hunter2-hunter2"), "refused the key"),
+    (failure(401, "Incorrect API key: hunter2-hunter2"), "wants a key"),
     (failure(429, "Slow down"), "rate-limited"),
     (failure(404, "No such model"), "not found"),
     (failure(500, "Out of memory"), "It said: “Out of memory”"),

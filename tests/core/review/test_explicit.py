@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from trimtab.core.review.explicit import CUES, cue_in
+from trimtab.core.review.phrases import CUES, cue_in
 
 
 def kept(home, *options):
@@ -85,12 +85,13 @@ def test_tool_output_the_agents_echo_of_it_and_scheduled_jobs_ground_nothing(hom
 def test_a_bare_correction_is_about_the_agents_last_call_even_across_reviews(home, talk):
     talk.say("user", "Tidy up.")
     talk.tool("terminal", command="git clean -fdx")
+    talk.tool("terminal", command="git status")
     talk.say("assistant", "Tidied.")
     assert kept(home) == []
     talk.turn("Don't do that again.")
     (found,) = home.json("review")["proposals"]
     assert found["items"][0]["text"] == "Never again use terminal for `git clean -fdx`."
-    assert [(one["role"], one["message"]) for one in found["items"][0]["sources"]] == [("agent", 2), ("user", 5)]
+    assert [(one["role"], one["message"]) for one in found["items"][0]["sources"]] == [("agent", 2), ("user", 7)]
 
 
 def test_the_user_comes_first_nothing_changes_and_nothing_is_proposed_twice(home, talk):
@@ -171,3 +172,11 @@ def test_since_never_passes_over_what_is_unread_and_an_odd_env_stops_nothing(hom
     talk.ago = 3 * 86400
     talk.turn("Remember that the NAS is called attic.")
     assert len(kept(home, "--since", "1")) == 1 and home.json("review", "--since", "4")["turns"] == 1
+
+
+def test_the_users_later_word_stands(home, talk):
+    talk.turn("Remember that the NAS is called attic.")
+    talk.turn("Actually, remember that the NAS is called cellar.")
+    talk.turn("Remember that my locker is number 12.")
+    talk.turn("Forget that, don't save it.")
+    assert kept(home) == [("memory", "The NAS is called cellar.")]

@@ -104,7 +104,11 @@ def test_a_run_stops_after_eight_steps_and_a_failed_one_is_taken_up_again(home, 
     talk.turn("Remember that the NAS is called attic.")
     chat.script = [failure(429, "Later.")]
     result = home.json("review", "--model")
-    assert result["summary"] == "+memory: 1" and "rate-limited" in result["model"]["errors"][0]
+    assert (
+        result["summary"] == "+memory: 1 (the model did not finish)" and "rate-limited" in result["model"]["errors"][0]
+    )
+    chat.script = ["Sure! Here you go."]
+    assert "none of its tools" in home.json("review", "--model")["model"]["errors"][0]
     chat.usual, chat.heard = READ, []
     assert home.json("review", "--model")["turns"] == 1 and len(chat.heard) == 8
     assert home.json("review", "--model")["turns"] == 0 and len(chat.heard) == 8

@@ -108,3 +108,15 @@ def test_a_bot_posts_each_review_and_each_new_alert_once(home, talk):
     talk.turn("Remember that the NAS is called attic.")
     result = home.run("review")
     assert result.code == 0 and "+memory: 1" in result.out and "cannot be reached" in result.err
+
+
+def test_runs_are_not_posted_while_that_is_off_or_the_settings_are_unreadable_nor_afterwards(home, talk, discord):
+    poster = Poster(home)
+    for settings in ("discord: {runs: false}", "discord: {runs: false}\nreview: {enable: true}"):
+        home.write("trimtab/config.yaml", settings)
+        talk.chatter(1)
+        poster.push()
+    assert "no setting `enable`, only enabled, turns" in home.json("status")["problems"][0]["message"]
+    home.write("trimtab/config.yaml", "discord:")
+    poster.push()
+    assert discord.heard == []

@@ -26,7 +26,7 @@ class Checks(GatheredPane[Flaw]):
     )
     EMPTY = "Every live skill passes the checks."
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("slash", "filter", "Filter"),
+        Binding("slash", "filter", "Filter", priority=True),
         Binding("s", "visit", "Go to skill", tooltip="Go to this skill, to edit it"),
     ]
 

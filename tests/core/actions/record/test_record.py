@@ -255,3 +255,11 @@ def test_entries_of_one_form_are_not_taken_for_rewordings(home):
     home.run("status")
     home.memory(*(f"User prefers {thing} for work." for thing in ("trains", "silence", "paper", "wool")))
     assert "mass-loss" in [one["rule"] for one in home.findings("audit")]
+
+
+def test_nothing_expires_while_the_settings_cannot_be_read(home):
+    home.write("trimtab/config.yaml", "retention_days: 3650\nreveiw: {}")
+    for days, entry in ((-400, "A"), (-390, "BB"), (-380, "CCC"), (0, "DDDD")):
+        home.memory(entry)
+        look(home.later(days))
+    assert home.read("trimtab/versions.jsonl").count("\n") == 4

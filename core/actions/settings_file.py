@@ -1,0 +1,34 @@
+"""Read Trimtab's config.yaml, and say what is wrong with it in the operator's terms."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from trimtab.core.domain.errors import Unreadable
+from trimtab.core.domain.settings import Settings
+from trimtab.core.text.bounded_yaml import parse_mapping
+from trimtab.core.text.files import plain, read_text
+
+
+def settings_in(path: Path) -> Settings:
+    """Raises Unreadable."""
+    try:
+        return msgspec.convert(_given(parse_mapping(plain(read_text(path) or ""), path)), Settings, strict=False)
+    except msgspec.ValidationError as error:
+        raise Unreadable(path, _explained(str(error))) from error
+
+
+def _given(fields: dict[str, Any]) -> dict[str, Any]:
+    """A setting that is left empty has its default."""
+    return {name: _given(one) if isinstance(one, dict) else one for name, one in fields.items() if one is not None}
+
+
+def _explained(message: str) -> str:
+    cause, _, where = message.partition(" - at `$.")
+    where = where.removesuffix("`")
+    section = getattr(Settings(), where, None) if where else Settings()
+    if (unknown := re.search("unknown field (`.*`)", cause)) and isinstance(section, msgspec.Struct):
+        cause = f"there is no setting {unknown[1]}, only {', '.join(section.__struct_fields__)}"
+    return f"in `{where}`, {cause[0].lower()}{cause[1:]}" if where else cause
