@@ -38,6 +38,7 @@ def main():
     parser.add_argument("--base-url", default="")
     parser.add_argument("--key-env", default="")
     parser.add_argument("--timeout-seconds", type=float)
+    parser.add_argument("--answer-tokens", type=int)
     parser.add_argument("--set", choices=SETS, default="held-out")
     settings = vars(parser.parse_args())
     files, spent = files_of(settings.pop("set")), Counter()

@@ -1,6 +1,7 @@
 """What a rewording by somebody else's hand loses, or makes up."""
 
 import re
+from collections.abc import Iterator
 
 from trimtab.core.memory import cues
 from trimtab.core.memory.sentences import literals, numbers, sentences
@@ -9,12 +10,19 @@ from trimtab.core.safety.display import excerpt
 from trimtab.core.text.words import fold, terms
 
 _NAME = re.compile(r"(?<=[a-z,;] )[A-Z][\w-]+")
+_EXCEPTION = re.compile(r"\b(?:only|unless|except|until)\b|除非|除了|只", re.IGNORECASE)
+_CONDITION = re.compile(
+    rf"(?:(?P<exception>{_EXCEPTION.pattern})"
+    r"|\b(?:without|before|after|if|when|while|during|between|instead of)\b|如果)"
+    r"(?P<clause>[^,;:，；。]{0,200})",
+    re.IGNORECASE,
+)
 _ENOUGH = 1 / 3  # of a sentence's words, for it to count as still there
 _DERIVED = 0.6  # of the new words, that must be the original's
 
 
 def losses(original: str, wording: str) -> list[str]:
-    """The literals, numbers, names, negations and whole sentences of the rule that the wording lacks."""
+    """The literals, numbers, names, negations, conditions and whole sentences of the rule that the wording lacks."""
     rule, kept = rule_of(original), set(terms(wording))
     gone = dropped(original, wording) + [name for name in _NAME.findall(rule) if fold(name) not in fold(wording)]
     denials = cues.NEGATION.findall(rule)
@@ -23,7 +31,17 @@ def losses(original: str, wording: str) -> list[str]:
     for sentence in sentences(rule):
         if (words := set(terms(sentence))) and len(words & kept) < len(words) * _ENOUGH:
             gone.append(f"“{excerpt(sentence, 200)}”")
+        else:
+            gone += _conditions_lost(sentence, wording, kept)
     return list(dict.fromkeys(gone))
+
+
+def _conditions_lost(sentence: str, wording: str, kept: set[str]) -> Iterator[str]:
+    """ "Never migrate" is not "Never migrate without a backup"."""
+    for match in _CONDITION.finditer(sentence):
+        words, exception = set(terms(match["clause"])), match["exception"]
+        if (words and words.isdisjoint(kept)) or (exception and not _EXCEPTION.search(wording)):
+            yield f"“{excerpt(match[0], 200)}”"
 
 
 def inventions(original: str, wording: str) -> list[str]:

@@ -19,7 +19,7 @@ _BAR = 10
 def review_standing(activity: Activity, settings: ReviewSettings, host: str, now: datetime) -> RenderableType:
     far, progress = activity.distance, activity.progress
     counters = (
-        safe("Next review  " if activity.automatic else "Worth a review at  ", "strong")
+        safe("Next review  ", "strong")
         + _counter(far.turns, settings.turns, "turns")
         + safe("   or   ", "muted")
         + _counter(far.tool_calls, settings.tool_calls, "tool calls")

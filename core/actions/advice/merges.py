@@ -17,6 +17,7 @@ from trimtab.core.memory.rewording import new_literals
 from trimtab.core.safety.display import excerpt
 from trimtab.core.skills.frontmatter import parse_skill
 from trimtab.core.skills.merge import Layout
+from trimtab.core.skills.merge_body import ALSO_TITLED
 from trimtab.core.skills.package import skill_text
 from trimtab.core.text.files import plain
 from trimtab.core.text.words import count
@@ -73,8 +74,15 @@ def advise_merge(
     # A secret returns only in a line that is otherwise as it was. Any other mask stays, and the gate refuses it.
     hidden = dict(zip(model.veil.hide(sources).split("\n"), sources.split("\n"), strict=True))
     body = "\n".join(hidden.get(line, line) for line in body.split("\n"))
-    text = replace(parse_skill(ruled.text), body=f"\n{body}\n").joined()
-    written = propose_merge(workspace, snapshot, survivor, absorbed, Layout.INLINE, {SKILL_FILE: text})
+
+    def merge_with(merged: str) -> ProposedMerge:
+        text = replace(parse_skill(ruled.text), body=f"\n{merged}\n").joined()
+        return propose_merge(workspace, snapshot, survivor, absorbed, Layout.INLINE, {SKILL_FILE: text})
+
+    written = merge_with(body)
+    firsts = {one.strip().partition("\n")[0] for one in bodies}.intersection(written.merge.intent.lost_lines)
+    if titles := sorted(f"“{line[2:].strip()}”" for line in firsts if line.startswith("# ")):
+        written = merge_with(f"{body}\n\n{ALSO_TITLED}{', '.join(titles)}.")  # one skill has room for one title
     for objection in preview(workspace, written.proposal, snapshot).objections:
         return replace(advice, doubt=objection.message)
     lost, added = written.merge.intent.lost_lines, new_literals(sources, body)

@@ -7,6 +7,7 @@ import pytest
 
 from tests.servers import failure
 from trimtab.core.memory.rewording import inventions, losses
+from trimtab.core.skills.merge_body import ALSO_TITLED
 
 EVENT = "2025-03-04: the fan was dusty."
 SECRET = "Tall-Heron-42"
@@ -110,6 +111,22 @@ def test_a_rewording_is_held_to_the_names_negations_and_sentences_of_its_rule(wo
     assert (losses(original, wording), inventions(original, wording)) == (lost, added)
 
 
+@pytest.mark.parametrize(
+    ("original", "wording", "lost"),
+    [
+        (
+            "Never run a migration on the database without a backup.",
+            "Never run a migration without",
+            ["“without a backup.”"],
+        ),
+        ("Deploy the shop only on weekdays.", "Deploy the shop on weekdays.", ["“only on weekdays.”"]),
+        ("Always run the linter before you make a commit.", "Run the linter before a commit.", []),
+    ],
+)
+def test_a_rewording_is_held_to_its_conditions(original, wording, lost):
+    assert losses(original, wording) == lost
+
+
 STEPS = "".join(
     f"{n}. {step} the archive with the packing tool.\n"
     for n, step in enumerate(("List", "Pack", "Check", "Ship", "Log"), 1)
@@ -121,7 +138,7 @@ LOGIN = f"The depot password is {SECRET}"
 @pytest.fixture
 def twins(home):
     home.skill("pack-a", f"{STEPS}\n{LOGIN}\n", "Pack an archive.")
-    home.skill("pack-b", f"{STEPS}\n{OWNER}\n", "Pack an archive.")
+    home.skill("pack-b", f"# Bundling\n\n{STEPS}\n{OWNER}\n", "Pack an archive.")
 
 
 def test_a_merge_that_loses_nothing_is_the_models_and_keeps_its_secret_at_home(home, chat, twins):
@@ -133,7 +150,9 @@ def test_a_merge_that_loses_nothing_is_the_models_and_keeps_its_secret_at_home(h
         }
     ]
     assert home.json("skills", "merge", "pack-a", "pack-b", "--model", "--yes")["lost_lines"] == []
-    assert home.read("skills/pack-a/SKILL.md").endswith(f"# Packing\n\n{OWNER}\n\n{STEPS}\n{LOGIN}\n")
+    assert home.read("skills/pack-a/SKILL.md").endswith(
+        f"# Packing\n\n{OWNER}\n\n{STEPS}\n{LOGIN}\n\n{ALSO_TITLED}“Bundling”.\n"
+    )
     assert SECRET not in chat.everything
 
 
