@@ -13,7 +13,7 @@ from trimtab.core.domain.errors import BadAnswer, ModelFailure
 from trimtab.core.domain.settings import ModelSettings
 from trimtab.core.llm.cache import Answers
 from trimtab.core.llm.child import Child
-from trimtab.core.llm.schemas import parsed, schema_of
+from trimtab.core.llm.schemas import bounded, parsed, schema_of
 from trimtab.core.llm.wire import Fault, Reply, Request
 from trimtab.core.safety.display import excerpt
 from trimtab.core.safety.veil import Veil
@@ -95,9 +95,9 @@ class Model:
     def cancelled(self) -> bool:
         return self._cancel.is_set()
 
-    def ask(self, about: str, instructions: str, document: object, kind: type[T]) -> T | None:
+    def ask(self, about: str, instructions: str, document: object, kind: type[T], rows: int | None = None) -> T | None:
         """The answer as a record of this kind, or None if there is no usable one."""
-        schema = schema_of(kind)
+        schema = bounded(schema_of(kind), rows) if self.endpoint.local else schema_of(kind)
         system = f"{instructions}\n\nAnswer with one JSON object that fits this schema:\n{json.dumps(schema)}"
         said = [Said("system", system), Said("user", document)]
         return self._attempt(about, said, lambda reply: parsed(reply.text, kind), schema, None)

@@ -7,6 +7,8 @@ import msgspec
 from trimtab.core.domain.errors import BadAnswer
 
 T = TypeVar("T")
+_MOST_ROWS = 8
+_LONGEST_REASON = 200
 
 
 def schema_of(kind: type) -> dict[str, Any]:
@@ -22,6 +24,17 @@ def schema_of(kind: type) -> dict[str, Any]:
         return {name: inlined(inner) for name, inner in fields.items() if name not in ("title", "default")}
 
     return dict(inlined(root))
+
+
+def bounded(schema: dict[str, Any], rows: int | None) -> dict[str, Any]:
+    """A small model repeats itself for as long as its server's grammar lets it. `rows` is each list's length."""
+    if schema.get("type") == "array":
+        return schema | {"items": bounded(schema["items"], None), "minItems": rows or 0, "maxItems": rows or _MOST_ROWS}
+    fields = {
+        name: one | {"maxLength": _LONGEST_REASON} if name == "reason" else bounded(one, rows)
+        for name, one in schema.get("properties", {}).items()
+    }
+    return schema | {"properties": fields} if fields else schema
 
 
 def parsed(text: str, kind: type[T]) -> T:

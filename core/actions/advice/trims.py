@@ -63,7 +63,7 @@ def advise_trim(workspace: Workspace, snapshot: Snapshot, items: Sequence[Item],
     for number, batch in enumerate(batches, 1):
         about = "Trim" + f", part {number} of {len(batches)}" * (len(batches) > 1)
         entries = [{"n": n, "file": ruled.entry.target, "text": ruled.entry.text} for n, (_, ruled) in batch.items()]
-        if (answer := model.ask(about, _INSTRUCTIONS, {"entries": entries}, Opinions)) is None:
+        if (answer := model.ask(about, _INSTRUCTIONS, {"entries": entries}, Opinions, len(entries))) is None:
             continue
         opinions = {one.n: one for one in answer.entries if one.n in batch}
         if len(opinions) < len(batch):
