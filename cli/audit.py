@@ -19,7 +19,7 @@ from trimtab.core.actions.scanning import DiskScanner
 from trimtab.core.actions.survey import audit_of, take_survey
 from trimtab.core.actions.workspace import Workspace
 from trimtab.core.domain.errors import TrimtabError, Unreadable
-from trimtab.core.domain.findings import Finding, Severity
+from trimtab.core.domain.findings import Finding, Severity, by_severity
 from trimtab.core.hosts.registry import kind_for
 from trimtab.core.safety.display import excerpt
 from trimtab.core.watch.outbox import announce_alerts
@@ -150,9 +150,8 @@ def _decide(
 
 
 def _print(findings: Sequence[Finding], remarks: dict[str, str], dismissed: frozenset[str]) -> None:
-    tally = ", ".join(f"{n:,} {one}" for one in Severity if (n := sum(finding.severity is one for finding in findings)))
     view = findings_view(findings, remarks | dict.fromkeys(dismissed, "Dismissed."))
-    show(*([view, ""] if findings else []), safe(f"{tally}." if findings else "Nothing found."))
+    show(*([view, ""] if findings else []), safe(f"{by_severity(findings)}." if findings else "Nothing found."))
     if findings and sys.stdout.isatty():
         tell("To stop hearing of one, give its id to --dismiss.")
 

@@ -12,8 +12,6 @@ from trimtab.cli.asking import Asking
 from trimtab.cli.output import emit, tell
 from trimtab.cli.session import DryRun, Json, Override, Reveal, UseModel, Yes, open_home, warn
 from trimtab.core.actions import inbox
-from trimtab.core.actions.advice import merges
-from trimtab.core.actions.advice.drift import SENT, advise_drift
 from trimtab.core.actions.gate.subjects import check_changeable
 from trimtab.core.actions.merging import propose_merge
 from trimtab.core.actions.summary import summarise
@@ -49,6 +47,8 @@ def merge(
 
     Example: trimtab skills merge csv-clean tidy-csv
     """
+    from trimtab.core.actions.advice import merges  # brings the trim rules
+
     workspace = open_home(context)
     snapshot = workspace.snapshot()
     warn(snapshot.problems)
@@ -63,7 +63,7 @@ def merge(
     with asking.model(merges.SENT) as model:
         advice = merges.advise_merge(workspace, snapshot, keep, absorbed, model) if model else None
     proposal = merges.with_advice(workspace, proposed, advice)
-    proposed = advice.written if advice and advice.written and not advice.doubt else proposed
+    proposed = (advice.sound if advice else None) or proposed
     offer = Offer(workspace, proposal, snapshot, as_json, reveal, override)
     offer.lead = [ledger_totals(proposed.merge), *([ledger_view(proposed.merge)] if ledger else [])]
     offer.extra = {"layouts": proposed.merge.layouts, "model": asking.report} | (
@@ -83,6 +83,8 @@ def drift(
 
     Example: trimtab skills drift --model
     """
+    from trimtab.core.actions.advice.drift import SENT, advise_drift  # brings the trim rules
+
     workspace = open_home(context)
     snapshot = workspace.snapshot()
     named = [find_skill(snapshot.skills, name) for name in names or ()]

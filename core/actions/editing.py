@@ -94,6 +94,13 @@ def propose_patch(workspace: Workspace, opened: Opened, old: str, new: str, ever
     return propose_edit(workspace, opened, opened.text.replace(old, plain(new)), "patch")
 
 
+def patched_once(text: str, old: str, new: str, where: str) -> str:
+    """For a model's patch, which gets no hint and no second try."""
+    if not old.strip() or text.count(plain(old)) != 1:
+        raise Refused(f"“{excerpt(old)}” is not in {where} exactly once.")
+    return text.replace(plain(old), plain(new))
+
+
 def _proposal(workspace: Workspace, opened: Opened, source: str, kind: str) -> Proposal:
     intent = WriteSkill(opened.skill.path, opened.digest, (TextFile(opened.file, source),))
     return numbered(

@@ -1,8 +1,8 @@
 """A merge that the operator is adjusting."""
 
 from collections.abc import Collection
+from typing import TYPE_CHECKING
 
-from trimtab.core.actions.advice.merges import MergeAdvice
 from trimtab.core.actions.merging import ProposedMerge, propose_merge
 from trimtab.core.actions.workspace import Workspace
 from trimtab.core.domain.errors import Outdated, Refused
@@ -10,6 +10,9 @@ from trimtab.core.domain.skills import SKILL_FILE, Skill
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.skills.groups import Group
 from trimtab.core.skills.merge import Layout
+
+if TYPE_CHECKING:  # it brings the trim rules, which listing skills has no use for
+    from trimtab.core.actions.advice.merges import MergeAdvice
 
 
 class MergeSheet:
@@ -49,7 +52,7 @@ class MergeSheet:
         return self.survivor.key, self.left_out, self.layout
 
     @property
-    def advice(self) -> MergeAdvice | None:
+    def advice(self) -> "MergeAdvice | None":
         return self._advice.get((self.survivor.key, self.left_out))
 
     @property
@@ -57,10 +60,10 @@ class MergeSheet:
         written = self.advice and self.advice.written
         return bool(written and self._edits.get(self._arrangement, (None, ""))[1] == written.merge.text)
 
-    def advise(self, advice: MergeAdvice) -> None:
+    def advise(self, advice: "MergeAdvice") -> None:
         """The model's text is used only if nothing about it is in doubt, and never over the operator's own."""
         self._advice[self.survivor.key, self.left_out] = advice
-        if advice.written and not advice.doubt and not self.edited:
+        if advice.sound and not self.edited:
             self.toggle_advice()
 
     def has_text_from_model(self, snapshot: Snapshot) -> bool:

@@ -56,9 +56,15 @@ def open_model(
     progress: Callable[[str], None] = lambda doing: None,
     cancel: Event | None = None,
 ) -> Model:
-    veil = Veil(workspace.host.environment(), endpoint.key)
-    veil.learn(entry.text for entry in snapshot.entries())
+    veil = veil_for(workspace, snapshot, endpoint.key)
     return Model(endpoint, snapshot.settings.model, veil, Answers(workspace.host.home), progress, cancel)
+
+
+def veil_for(workspace: Workspace, snapshot: Snapshot, *values: str) -> Veil:
+    """It knows the secrets in the agent's variables and in its memory."""
+    veil = Veil(workspace.host.environment(), *values)
+    veil.learn(entry.text for entry in snapshot.entries())
+    return veil
 
 
 def _destinations(workspace: Workspace) -> Notebook[list[str]]:

@@ -1,5 +1,7 @@
 """Something that a scan, an audit or a check has found."""
 
+from collections import Counter
+from collections.abc import Sequence
 from enum import StrEnum
 
 from msgspec import Struct
@@ -26,3 +28,9 @@ class Finding(Struct, frozen=True):
     message: str
     id: str = ""
     text: str = ""  # the line, with secrets masked
+
+
+def by_severity(findings: Sequence[Finding]) -> str:
+    """Such as `2 high, 1 low`."""
+    counts = Counter(finding.severity for finding in findings)
+    return ", ".join(f"{counts[level]:,} {level}" for level in Severity if counts[level])

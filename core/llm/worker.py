@@ -10,6 +10,7 @@ from typing import Any
 import msgspec
 
 from trimtab.core.llm.wire import Fault, Invocation, Reply, Request
+from trimtab.core.text.files import encodable
 
 _STATUSES = {401: Fault.KEY, 403: Fault.KEY, 404: Fault.MISSING, 429: Fault.RATE}
 
@@ -86,7 +87,7 @@ def _fault(litellm: Any, error: Exception) -> Fault:
 
 def _cause(error: Exception) -> str:
     """The server's own words, without the names of the classes that they passed through."""
-    return str(error).partition("Traceback")[0].rpartition("Exception - ")[2].encode(errors="replace").decode()
+    return encodable(str(error).partition("Traceback")[0].rpartition("Exception - ")[2])
 
 
 if __name__ == "__main__":

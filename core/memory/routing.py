@@ -97,7 +97,7 @@ def _kind(text: str) -> Kind | None:
 
 def _lasting(text: str, kind: Kind | None) -> bool:
     """Whether it could be needed at the start of any conversation."""
-    passing = _PASSING.search(text) and not (cues.ORDER.search(prose(text)) or literals(text))
+    passing = is_passing(text) and not (cues.ORDER.search(prose(text)) or literals(text))
     return kind is None and not (
         passing
         or _raw(text)

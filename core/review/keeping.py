@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from enum import StrEnum
+from functools import cached_property
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -70,8 +71,12 @@ class Keeper:
 
     def __init__(self, workspace: Workspace, snapshot: Snapshot, offered: Collection[str]) -> None:
         self._workspace, self._snapshot, self._offered = workspace, snapshot, offered
-        self._waiting = [one.proposal for one in waiting(workspace, snapshot) if one.proposal]
         self._finds: dict[str, Find] = {}
+
+    @cached_property
+    def _waiting(self) -> list[Proposal]:
+        """Slow with a full inbox, and most reviews find nothing to hold against it."""
+        return [one.proposal for one in waiting(self._workspace, self._snapshot) if one.proposal]
 
     @property
     def finds(self) -> list[Find]:
@@ -147,14 +152,14 @@ class Keeper:
 
     def own_skills(self) -> set[str]:
         """The paths of those that a review created."""
-        changes = (one for one in self._workspace.history().changes if one.source == REVIEW and one.in_effect)
+        changes = [one for one in self._workspace.history().changes if one.in_effect]
         own: set[str] = set()
-        for intent in (item.intent for change in changes for item in change.items):
+        for intent in (item.intent for change in changes if change.source == REVIEW for item in change.items):
             if isinstance(intent, WriteSkill) and intent.digest is None:
                 own.add(intent.path)
             elif isinstance(intent, AddEntry) and intent.destination and intent.destination.place is Place.NEW_SKILL:
                 own |= {skill.path for skill in self._snapshot.named(intent.destination.name)}
-        deleted = (item.intent for one in self._workspace.history().changes if one.in_effect for item in one.items)
+        deleted = (item.intent for one in changes for item in one.items)
         return own - {path_of(intent) for intent in deleted if isinstance(intent, DeleteSkill)}
 
     def _keep(self, gain: Gain, name: str, content: str, item: Item, sources: Sequence[Quote], key: str = "") -> None:

@@ -7,6 +7,7 @@ from datetime import datetime
 from msgspec import Struct
 
 from trimtab.core.actions import inbox
+from trimtab.core.actions.modelling import veil_for
 from trimtab.core.actions.workspace import Workspace
 from trimtab.core.domain.conversations import Message, Role
 from trimtab.core.domain.errors import Refused, TrimtabError
@@ -57,7 +58,8 @@ def review(
     with workspace.alone("review", "Another review of this home is running.") if save else nullcontext():
         progress = progress_of(workspace).read()
         reviewer = _Reviewer(workspace, snapshot, progress, conversation)
-        first = Cursor() if progress.rules and progress.model else first_cursor(workspace.host.transcripts)
+        begun = progress.rules and (progress.model or not model)
+        first = Cursor() if begun else first_cursor(workspace.host.transcripts)
         rules = reviewer.by_rules(rewound(progress.rules, since) or first)
         modelled = reviewer.by_model(model, rewound(progress.model, since) or first) if model else progress.model
         done = Review(
@@ -83,8 +85,7 @@ def review(
 class _Reviewer:
     def __init__(self, workspace: Workspace, snapshot: Snapshot, progress: Progress, conversation: str | None) -> None:
         self._snapshot, self._only, self._transcripts = snapshot, conversation, workspace.host.transcripts
-        self._veil = Veil(workspace.host.environment())
-        self._veil.learn(entry.text for entry in snapshot.entries())
+        self._veil = veil_for(workspace, snapshot)
         self._room = _MODEL_CHARS >> progress.failures if progress.failures < _TRIES else 0  # it may have been too much
         self.keeper = Keeper(workspace, snapshot, set(progress.offered))
         self.passed: list[tuple[str, str]] = []

@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from trimtab.core.actions.editing import new_path, open_file, outline_for
+from trimtab.core.actions.editing import new_path, open_file, outline_for, patched_once
 from trimtab.core.actions.saving import find_entry, route_in
 from trimtab.core.domain.conversations import Quote
 from trimtab.core.domain.errors import Refused
@@ -163,12 +163,11 @@ class Tools:
         if skill.path not in self._own:
             raise Refused(f"{skill.name} was not created by a review, so a review does not edit it.")
         self._require(skill.path, "read_skill")
-        opened, new = open_file(skill), plain(given.new)
+        opened, old, new = open_file(skill), plain(given.old), plain(given.new)
         text, sources = self._patched.get(skill.path, (opened.text, ()))
-        if not given.old.strip() or text.count(old := plain(given.old)) != 1:
-            raise Refused(f"“{excerpt(given.old)}” is not in {skill.name} exactly once.")
+        text = patched_once(text, given.old, given.new, skill.name)
         sources = tuple(dict.fromkeys((*sources, *self._grounds.vouch(new or old, given.messages, False, old))))
-        file = TextFile(SKILL_FILE, styled_like(opened.source or "", text := text.replace(old, new)))
+        file = TextFile(SKILL_FILE, styled_like(opened.source or "", text))
         self._keeper.skill(
             WriteSkill(skill.path, opened.digest, (file,)), sources, "The model found a correction to it."
         )

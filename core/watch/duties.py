@@ -54,8 +54,8 @@ class Duties:
 
     def once(self) -> None:
         with self._workspace.alone("watch", _RUNNING, patience=1):
-            for duty in (self._scheduler.tick, self._post):
-                duty(self._look())
+            self._scheduler.tick(snapshot := self._look())
+            self._post(snapshot)
 
     def is_relieved(self) -> bool:
         """Whether `trimtab watch` is running."""

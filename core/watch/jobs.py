@@ -1,4 +1,4 @@
-"""The scheduled jobs. Each returns what to tell the operator, and is harmless to do twice."""
+"""The scheduled jobs. Each reports what it did, and is harmless to do twice."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -22,7 +22,7 @@ from trimtab.core.actions.workspace import Workspace
 from trimtab.core.domain.change import Outcome
 from trimtab.core.domain.endpoint import Purpose
 from trimtab.core.domain.errors import ModelFailure, Refused
-from trimtab.core.domain.findings import Severity
+from trimtab.core.domain.findings import by_severity
 from trimtab.core.domain.intents import AgeSkill, RemoveEntry
 from trimtab.core.domain.proposal import Item
 from trimtab.core.domain.snapshot import Snapshot
@@ -59,10 +59,11 @@ class Jobs:
     def curate(self) -> None:
         """The proposal takes the place of the last one, if that still waits."""
         workspace, snapshot = self._workspace, self._workspace.snapshot()
-        items = [item for item in propose_pass(workspace, snapshot).items if isinstance(item.intent, AgeSkill)]
+        proposal = propose_pass(workspace, snapshot)
+        items = [item for item in proposal.items if isinstance(item.intent, AgeSkill)]
         if self._apply_pre_approved("curator", items, snapshot):
             snapshot = workspace.snapshot()
-        proposal = propose_pass(workspace, snapshot)
+            proposal = propose_pass(workspace, snapshot)
         proposals = [proposal] * bool(due(snapshot))
         if snapshot.settings.watch.consolidate:
             with self._model(snapshot, Purpose.CURATING, consolidating.SENT) as model:
@@ -75,15 +76,15 @@ class Jobs:
             self._report("Curator pass: nothing to propose")
         if not self._stop.is_set():
             with workspace.writing():
-                if (last := passes_of(workspace).read().proposal) != proposal.id and last in inbox.waiting_ids(
-                    workspace
-                ):
+                last = passes_of(workspace).read().proposal
+                if last != proposal.id and last in inbox.waiting_ids(workspace):
                     inbox.discard(workspace, last)
                 passes_of(workspace).write(Passes(snapshot.taken, proposal.id))
 
     def audit(self) -> None:
         workspace = self._workspace
-        if (snapshot := workspace.snapshot()).settings.watch.pre_approved:
+        if workspace.settings().watch.pre_approved:
+            snapshot = workspace.snapshot()
             removals = [item for item in trim_items(workspace, snapshot) if isinstance(item.intent, RemoveEntry)]
             self._apply_pre_approved("trim", removals, snapshot)
         survey = take_survey(workspace)
@@ -91,9 +92,8 @@ class Jobs:
         findings = [alert.finding for alert in alerts if alert.finding.rule != "audit-overdue"]
         announce_alerts(workspace, findings)
         remedies = set(conclude(workspace, survey.snapshot, alerts, survey.trim).values())
-        found = [f"{n:,} {level}" for level in Severity if (n := sum(one.severity is level for one in findings))]
         waiting = f"; {count(len(remedies), 'remedy', 'remedies')} in the inbox" * bool(remedies)
-        self._report(f"Audit: {', '.join(found) or 'nothing found'}{waiting}")
+        self._report(f"Audit: {by_severity(findings) or 'nothing found'}{waiting}")
 
     def _apply_pre_approved(self, source: str, items: Sequence[Item], snapshot: Snapshot) -> bool:
         """What the operator has undone goes to the inbox instead."""

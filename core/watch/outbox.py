@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -10,11 +11,13 @@ from msgspec.structs import replace
 from trimtab.core.actions.notes import Notebook
 from trimtab.core.actions.workspace import Workspace
 from trimtab.core.domain.findings import Finding, Severity
-from trimtab.core.review.reviewing import Review
 from trimtab.core.safety.display import excerpt
 from trimtab.core.safety.veil import Veil
 from trimtab.core.text.words import count
 from trimtab.core.watch.discord import Channel, Shut, channel_of, literal
+
+if TYPE_CHECKING:  # an audit has no use for the review's rules, which are slow to compile
+    from trimtab.core.review.reviewing import Review
 
 _KEPT = 20  # notices, while Discord is down
 _LISTED = 6
@@ -32,7 +35,7 @@ def outbox_of(workspace: Workspace) -> Notebook[Outbox]:
     return Notebook(workspace, "discord.json", Outbox)
 
 
-def announce_review(workspace: Workspace, done: Review) -> None:
+def announce_review(workspace: Workspace, done: "Review") -> None:
     if done.turns and is_posting(workspace):
         note = f"**Review** {literal(done.summary)}" + " (in the inbox)" * bool(done.finds)
         outbox_of(workspace).update(lambda box: replace(box, notes=(*box.notes, note)[-_KEPT:]))

@@ -7,7 +7,6 @@ from datetime import timedelta
 from msgspec.structs import replace
 
 from trimtab.core.actions.workspace import Workspace
-from trimtab.core.domain.conversations import Result
 from trimtab.core.domain.errors import Busy
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.safety.display import excerpt
@@ -104,8 +103,7 @@ def run_text(run: Run, veil: Veil) -> str:
     lines = []
     for step in run.steps[-40:]:
         tool, about = (literal(excerpt(veil.hide(text), 80)) for text in (step.use.tool, step.use.text))
-        failed = f" ({step.result})" * (step.result not in (Result.OK, Result.RUNNING))
-        lines.append(f"{MARKS[step.result]} {f'**{tool}**' if step.use.writes else tool} {about}{failed}".strip())
+        lines.append(f"{MARKS[step.result]} {f'**{tool}**' if step.use.writes else tool} {about}{step.remark}".strip())
     while True:
         earlier = len(run.steps) - len(lines)
         text = "\n".join([*[f"… {earlier:,} earlier"] * bool(earlier), *lines, run.closing])

@@ -25,6 +25,11 @@ class Step(Struct):
     result: Result = Result.RUNNING
     seconds: float | None = None
 
+    @property
+    def remark(self) -> str:
+        """What its mark alone does not say."""
+        return "" if self.result in (Result.OK, Result.RUNNING) else f" ({self.result})"
+
 
 class Run(Struct):
     """`request` is empty if nobody typed one. `until` is its end, or else its latest sign of life."""

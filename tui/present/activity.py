@@ -53,7 +53,7 @@ def step_line(step: Step, reveal: bool) -> Text:
     """A write has a mark as well as a colour."""
     mark = safe(f" {MARKS[step.result]} ", _TONES.get(step.result, "bad"))
     tool = line(f"✎ {step.use.tool}", "warn") if step.use.writes else line(step.use.tool)
-    state = safe(f" ({step.result})" * (step.result not in (Result.OK, Result.RUNNING)), _TONES.get(step.result, "bad"))
+    state = safe(step.remark, _TONES.get(step.result, "bad"))
     return mark + tool + state + Text("  ") + line(step.use.text, "warn" if step.use.writes else "muted", reveal)
 
 

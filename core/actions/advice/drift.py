@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from trimtab.core.actions.applying import preview
-from trimtab.core.actions.editing import Opened, open_file, propose_edit
+from trimtab.core.actions.editing import Opened, open_file, patched_once, propose_edit
 from trimtab.core.actions.inbox import new_proposal
 from trimtab.core.actions.workspace import Workspace
 from trimtab.core.domain.errors import Refused, TrimtabError
@@ -20,7 +20,6 @@ from trimtab.core.safety.display import excerpt
 from trimtab.core.skills.checks import check_skills
 from trimtab.core.skills.frontmatter import parse_skill
 from trimtab.core.skills.package import list_files
-from trimtab.core.text.files import plain
 from trimtab.core.text.words import terms
 
 SENT = "skills' SKILL.md files, their file names and the memory entries that bear on them"
@@ -83,9 +82,7 @@ def _proposal(
 ) -> Proposal:
     text = opened.text
     for patch in patches:
-        if not patch.old.strip() or text.count(old := plain(patch.old)) != 1:
-            raise Refused(f"“{excerpt(patch.old)}” is not in the skill exactly once.")
-        text = text.replace(old, plain(patch.new))
+        text = patched_once(text, patch.old, patch.new, "the skill")
     if sum(len(patch.old) for patch in patches) > len(opened.text) * _MOST_REPLACED:
         raise Refused("it rewrites most of the skill.")
     before, after = (parse_skill(one).fields | {"description": None} for one in (opened.text, text))

@@ -47,6 +47,11 @@ class MergeAdvice(Struct, frozen=True):
     doubt: str | None = None
 
     @property
+    def sound(self) -> ProposedMerge | None:
+        """The model's merge, if nothing about it is in doubt."""
+        return None if self.doubt else self.written
+
+    @property
     def verdict(self) -> str:
         found = f"The model finds {'one job' if self.same_job else 'different jobs'}: {self.reason}"
         return f"{found} Its text is left out: {self.doubt}" if self.doubt else found
@@ -94,8 +99,7 @@ def with_advice(workspace: Workspace, ruled: ProposedMerge, advice: MergeAdvice 
     """The model's merge if nothing is in doubt. Otherwise the rules' stands, with the model's as an unselected item."""
     if advice is None:
         return ruled.proposal
-    chosen = advice.written if advice.written and not advice.doubt else ruled
-    (item,) = chosen.proposal.items
+    (item,) = (advice.sound or ruled).proposal.items
     items = [replace(item, reason=f"{item.reason} {advice.verdict}")]
     if advice.written and advice.doubt:
         reason = f"The model's text, to apply instead of item 1: {advice.doubt}"
