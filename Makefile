@@ -2,15 +2,20 @@
 PYTHON ?= python3
 UV     := .tools/uv/bin/uv
 HERMES := .tools/hermes/bin/hermes
+HOSTS  := .tools/hosts/node_modules/openclaw
 RUN    := $(UV) run --quiet
 
-.PHONY: demo test lint format screenshots snapshots eval bench
+.PHONY: demo test test-hosts lint format screenshots snapshots eval bench
 
 demo: $(UV)
 	@$(UV) run --no-dev trimtab --demo
 
 test: lint $(HERMES)
 	$(RUN) pytest -q -n auto
+
+# Against the real OpenClaw and Claude Code. Needs Node.js 24.16 or later, and 1 GB of disk.
+test-hosts: $(UV) $(HOSTS)
+	$(RUN) pytest -q -n auto tests/real_hosts
 
 lint: $(UV)
 	$(RUN) ruff check .
@@ -47,3 +52,6 @@ $(UV):
 $(HERMES): | $(UV)
 	$(UV) venv --quiet --allow-existing --python ">=3.11,<3.14" .tools/hermes
 	$(UV) pip install --quiet --python .tools/hermes hermes-agent==0.19.0
+
+$(HOSTS):
+	npm install --silent --ignore-scripts --prefix .tools/hosts openclaw@2026.9.6 @anthropic-ai/claude-code@2.1.358

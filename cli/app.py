@@ -1,4 +1,4 @@
-"""The global options and the table of commands."""
+"""The global options, and loading the command that is asked for."""
 
 import os
 import sys
@@ -9,36 +9,22 @@ from typing import Annotated
 
 import typer
 
+from trimtab.cli.commands import COMMANDS
 from trimtab.cli.output import emit, tell
-from trimtab.cli.session import Options, open_home
+from trimtab.cli.session import Options, demos_of, open_home
 from trimtab.core.domain.errors import TrimtabError
+from trimtab.core.hosts.registry import NAMES
 
-# Each command's module, and its function or group there. Only what is asked for is loaded.
-_COMMANDS = {
-    "status": ("status", "status"),
-    "inbox": ("inbox", "inbox"),
-    "show": ("changes", "show_one"),
-    "apply": ("inbox", "apply"),
-    "reject": ("inbox", "reject"),
-    "audit": ("audit", "audit"),
-    "scan": ("audit", "scan"),
-    "hook": ("audit", "hook"),
-    "review": ("review", "review"),
-    "watch": ("review", "watch"),
-    "history": ("history", "app"),
-    "undo": ("changes", "undo"),
-    "memory": ("memory", "app"),
-    "skills": ("skills", "app"),
-    "curator": ("curator", "app"),
-}
 _HELP = ["-h", "--help"]
 
 
 def trimtab(
     context: typer.Context,
     home: Annotated[Path | None, typer.Option(metavar="DIR", help="The agent's home, exactly this folder.")] = None,
-    host: Annotated[str | None, typer.Option(metavar="NAME", help="The kind of agent: hermes.")] = None,
-    profile: Annotated[str | None, typer.Option(metavar="NAME", help="One of the host's profiles.")] = None,
+    host: Annotated[str | None, typer.Option(metavar="NAME", help=f"The kind of home: {NAMES}.")] = None,
+    profile: Annotated[
+        str | None, typer.Option(metavar="NAME", help="One of the host's profiles, agents or projects.")
+    ] = None,
     read_only: Annotated[bool, typer.Option("--read-only", help="Write nothing in the home.")] = False,
     demo: Annotated[bool, typer.Option("--demo", help="Work on a throwaway copy of a built-in home.")] = False,
     show_version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
@@ -61,7 +47,7 @@ def trimtab(
             raise TrimtabError("The dashboard needs a terminal. For a report, run `trimtab status`.")
         from trimtab.tui.app import TrimtabApp  # Textual is slow to load
 
-        dashboard = TrimtabApp(workspace, demo)
+        dashboard = TrimtabApp(workspace, demo, demos_of(context).doors if demo else None)
         dashboard.run()
         raise typer.Exit(dashboard.return_code or 0)
 
@@ -83,9 +69,9 @@ def _app_for(arguments: Sequence[str]) -> typer.Typer:
         context_settings={"help_option_names": _HELP, "max_content_width": 110},
     )
     app.callback(invoke_without_command=True)(trimtab)
-    named = [name for name in _COMMANDS if name in arguments and set(_HELP).isdisjoint(arguments)]
-    for name in named or _COMMANDS:
-        module, attribute = _COMMANDS[name]
+    named = [name for name in COMMANDS if name in arguments and set(_HELP).isdisjoint(arguments)]
+    for name in named or COMMANDS:
+        module, attribute = COMMANDS[name]
         command = getattr(import_module(f"trimtab.cli.{module}"), attribute)
         if isinstance(command, typer.Typer):
             app.add_typer(command, name=name)

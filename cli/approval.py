@@ -100,6 +100,9 @@ class Offer:
             self._keep_left_out()
             self.describe()
             return
+        if self._preview.for_agent and not yes:
+            self.rehearse("Nothing was changed or saved: only the agent may make this change.")
+            raise typer.Exit(1)
         if blocked and (yes or len(proposal.acting) == 1 or self._preview.overridable):
             raise self._refusal()
         self._print_text()

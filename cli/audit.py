@@ -10,14 +10,13 @@ from typing import Annotated
 import msgspec
 import typer
 
-from trimtab.cli.hook import answer
 from trimtab.cli.output import emit, show, tell
 from trimtab.cli.session import Json, Options, open_home, warn
 from trimtab.core.actions.auditing import conclude
 from trimtab.core.actions.decisions import dismiss_findings, load_decisions
 from trimtab.core.actions.scanning import DiskScanner
 from trimtab.core.actions.survey import audit_of, take_survey
-from trimtab.core.actions.workspace import Workspace
+from trimtab.core.actions.workspace import Workspace, open_workspace
 from trimtab.core.domain.errors import TrimtabError, Unreadable
 from trimtab.core.domain.findings import Finding, Severity, by_severity
 from trimtab.core.hosts.registry import kind_for
@@ -121,18 +120,17 @@ def hook(
     Run by the agent, with a tool call on stdin, it refuses edits of pinned skills, secrets and high findings.
     """
     options: Options = context.obj
-    if not config and not sys.stdin.isatty() and (payload := sys.stdin.buffer.read()).strip():
-        answer(payload, options.home, options.host, options.profile, options.read_only)
-        return
-    home = open_home(context).host.home if options.demo else options.home
-    found = kind_for(options.host, home).hook(home, options.profile)
+    host = (open_home(context) if options.demo else open_workspace(options.home, options.host, options.profile)).host
+    found = kind_for(host.name).hook(host.home, None, b"")
     script = Path(sys.executable).with_name("trimtab")
     program = [str(script)] if os.access(script, os.X_OK) else [sys.executable, "-P", "-m", "trimtab.cli"]
-    text = found.setup(command := shlex.join([*program, "--home", str(found.home), "hook"]))
+    text = found.setup(command := shlex.join([*program, *found.options, "--home", str(found.home), "hook"]))
     if as_json:
         emit({"command": command, "config": text}, reveal=True)
     else:
         print(text)
+        if found.advice:
+            tell(found.advice)
 
 
 def _decide(

@@ -32,7 +32,7 @@ from trimtab.core.domain.intents import (
 )
 from trimtab.core.domain.memory import MemoryFile
 from trimtab.core.domain.proposal import Item, Proposal
-from trimtab.core.domain.skills import Skill, Transition
+from trimtab.core.domain.skills import Guard, Skill, Transition
 from trimtab.core.hosts.protocol import Deltas
 from trimtab.core.safety.secrets import has_secret, mask
 from trimtab.tui.present.items import target_of
@@ -44,14 +44,20 @@ def memory_file(file: MemoryFile) -> Document:
     budget = file.budget
     return {
         "target": file.target,
-        "path": file.path,
+        "path": file.where,
         "chars": file.chars,
         "limit": budget.limit,
         "limit_source": budget.limit_source,
         "soft_limit": budget.soft_limit,
         "trigger": budget.trigger,
-        "percent": None if file.chars is None else budget.percent(file.chars),
+        "percent": None if file.chars is None else file.percent,
         "entries": None if file.chars is None else file.host_entries,
+        "lines": file.lines if file.line_budget else None,
+        "line_limit": file.line_budget and file.line_budget.limit,
+        "unseen": file.unseen and {"first_line": file.unseen[0], "last_line": file.unseen[1]},
+        "agent_only": file.frozen,
+        "dead_links": file.dead_links,
+        "orphans": file.orphans,
     }
 
 
@@ -59,12 +65,13 @@ def skill(one: Skill) -> Document:
     usage, seen = one.usage, one.index_description
     return {
         "name": one.name,
-        "root": one.root,
-        "path": one.path,
+        "root": one.base,
+        "path": one.relative,
         "state": one.state,
         "origin": one.origin,
         "pinned": one.pinned,
         "protected": one.protected,
+        "shared": Guard.SHARED in one.guards,
         "lru_rank": one.lru_rank,
         "next": _transition(one.next),
         "exempt": one.exempt,
@@ -99,6 +106,7 @@ def proposal(one: Proposal, preview: Preview, deltas: Mapping[int, Deltas]) -> D
         "findings": preview.findings,
         "evidence": preview.evidence,
         "over": preview.overflow,
+        "for_agent": preview.for_agent or None,
     } | ({"lost_lines": [line for merge in merges for line in merge.lost_lines]} if merges else {})
 
 

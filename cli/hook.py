@@ -6,27 +6,40 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
+from trimtab.cli.commands import COMMANDS
 from trimtab.core.actions.guarding import refusal
 from trimtab.core.actions.signals import log_failure, note_signal
 from trimtab.core.hosts.registry import kind_for
 
 _OPTIONS = ("--home", "--host", "--profile")
+_FLAGS = ("--read-only", "--json", "--demo")
 
 
 def answer_if_called(arguments: list[str]) -> None:
-    """Exits, unless these are more than global options or there is no call on stdin."""
-    words = [
-        part
-        for word in arguments
-        if word != "--read-only"
-        for part in (word.split("=", 1) if word.startswith("--") else [word])
-    ]
-    options = dict(zip(words[::2], words[1::2], strict=False))
-    if len(words) % 2 or not options.keys() <= set(_OPTIONS) or sys.stdin.isatty():
+    """Exits 0 if the command is `hook` and there is a call on stdin, however the options are spelled or placed.
+
+    A usage error would exit 2, which tells some agents to block the call.
+    """
+    words = iter(part for word in arguments for part in (word.split("=", 1) if word.startswith("--") else [word]))
+    options, rest = dict[str, str](), []
+    for word in words:
+        if word in _OPTIONS:
+            options[word] = next(words, "")
+        elif word not in _FLAGS:
+            rest.append(word)
+    lost = "hook" not in rest and not COMMANDS.keys() & rest  # an empty variable let an option take it for its value
+    command = "hook" if lost else next((word for word in rest if word in COMMANDS), None)
+    if command != "hook" or {"-h", "--help", "--print-config"} & set(rest) or sys.stdin is None or sys.stdin.isatty():
         return
     if (payload := sys.stdin.buffer.read()).strip():
-        home = Path(os.path.expanduser(options["--home"])) if "--home" in options else None
-        answer(payload, home, options.get("--host"), options.get("--profile"), "--read-only" in arguments)
+        if rest == ["hook"]:
+            home = Path(os.path.expanduser(options["--home"])) if "--home" in options else None
+            answer(payload, home, options.get("--host"), options.get("--profile"), "--read-only" in arguments)
+        else:
+            print("{}")
+            print(
+                f"trimtab hook: let the call through. Its options are wrong: {ascii(arguments)[:300]}", file=sys.stderr
+            )
         gc.freeze()  # nothing needs collecting on the way out
         sys.exit(0)
 
@@ -36,7 +49,7 @@ def answer(payload: bytes, home: Path | None, host: str | None, profile: str | N
     failures: list[str] = []
     hook = reason = None
     try:
-        hook = kind_for(host, home).hook(home, profile)
+        hook = kind_for(host, home, payload).hook(home, profile, payload)
         reason = refusal(hook, payload, failures)
         if not read_only:
             note_signal(hook, payload)

@@ -11,10 +11,10 @@ def main(arguments: Sequence[str] | None = None) -> None:
     gc.set_threshold(100_000)  # a large home is many small records, and no cycles
     if isinstance(sys.stdout, io.TextIOWrapper):  # cron and containers often have no locale
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
-    if arguments[-1:] == ["hook"]:
+    if "hook" in arguments:
         from trimtab.cli.hook import answer_if_called
 
-        answer_if_called(arguments[:-1])
+        answer_if_called(arguments)
     from trimtab.cli.app import run
 
     run(arguments)

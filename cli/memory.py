@@ -8,7 +8,7 @@ import typer
 from trimtab.cli import documents, saving
 from trimtab.cli.approval import Offer
 from trimtab.cli.asking import Asking
-from trimtab.cli.output import emit, show, show_table
+from trimtab.cli.output import emit, show, show_table, tell
 from trimtab.cli.session import Json, Reveal, UseModel, Yes, open_home, warn
 from trimtab.core.actions.advice import trims
 from trimtab.core.actions.decisions import load_decisions
@@ -23,7 +23,7 @@ from trimtab.core.domain.memory import MemoryFile, Target
 from trimtab.core.domain.skills import SKILL_FILE
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.memory.destinations import parse_destination
-from trimtab.tui.present.capacity import reading
+from trimtab.tui.present.capacity import reading, unseen_view
 from trimtab.tui.present.record import age_words
 from trimtab.tui.present.text import safe, since
 
@@ -43,6 +43,7 @@ def show_memory(context: typer.Context, target: Only = None, reveal: Reveal = Fa
         rows = [
             documents.memory_file(file)
             | {"texts": file.entries, "ages": [ages[text] for text in file.entries], "misreading": file.misreading}
+            | {"unseen_texts": list(filter(file.hides, file.entries))}
             | {"trend": [{"at": at, "chars": chars} for at, chars in record.trend(file.target)]}
             for file in files
         ]
@@ -50,7 +51,7 @@ def show_memory(context: typer.Context, target: Only = None, reveal: Reveal = Fa
         return
     for file in files:
         if file.chars is not None:
-            show(safe(f"{file.name}  {reading(file.budget, file.chars)}", "strong"))
+            show(safe(f"{file.name}  {reading(file)}", "strong"))
             entries = (
                 (
                     str(n),
@@ -61,6 +62,11 @@ def show_memory(context: typer.Context, target: Only = None, reveal: Reveal = Fa
                 for n, text in enumerate(file.entries, 1)
             )
             show_table((">#", ">Chars", "Age", "Entry*"), entries, "No entries yet.")
+            if file.unseen:
+                show("", unseen_view(file, reveal))
+            for label, names in (("Dead links", file.dead_links), ("Orphaned files", file.orphans)):
+                if names:
+                    show(safe(f"{label}: {', '.join(names)}", "warn"))
             print()
 
 
@@ -124,14 +130,14 @@ def trim(
     for n, text in worded:
         sheet.reword(sheet.item(n), text)
     proposal = sheet.proposal()
-    after = outlook(workspace.host, snapshot, proposal.items).after
-    advice = {file.target: shortfall(file, after[file.target]) for file in files}
+    sizes = outlook(workspace.host, snapshot, proposal.items).sizes
+    advice = {file.target: shortfall(sizes[file.target]) for file in files}
     offer = Offer(workspace, proposal, snapshot, as_json, reveal)
     offer.lead = [safe(text, "warn") for text in advice.values() if text]
     offer.extra["model"] = asking.report
     offer.extra["memory"] = [
         documents.memory_file(file)
-        | {"after": None if file.chars is None else after[file.target], "advice": advice[file.target]}
+        | {"after": None if file.chars is None else sizes[file.target].after, "advice": advice[file.target]}
         for file in files
     ]
     offer.propose(yes)
@@ -189,6 +195,8 @@ def restore(
 def _files(snapshot: Snapshot, target: Target | None) -> list[MemoryFile]:
     """One unreadable file is a warning, unless it leaves nothing to work on."""
     files = [file for file in snapshot.memory if target in (None, file.target)]
+    if not files:
+        tell(f"This kind of home has no {f'{target.upper()}.md' if snapshot.memory and target else 'memory'}.")
     broken = next((file for file in files if file.problem), None)
     if broken and not any(file.entries for file in files):
         raise Unreadable(broken.path, str(broken.problem))

@@ -28,7 +28,9 @@ _THEME = {
     "removed-word": "bold red strike",
 }
 _PIPED_WIDTH = 200
-_IDENTIFIERS = frozenset({"id", "path", "root", "a", "b"})  # masking one would make it useless to a script
+_IDENTIFIERS = frozenset(
+    {"id", "path", "root", "a", "b", "home", "options"}
+)  # masking one would make it useless to a script
 
 
 def show(*parts: RenderableType) -> None:

@@ -89,7 +89,7 @@ def remove(
 def guidance(context: typer.Context, as_json: Json = False) -> None:
     """Print a short text for the agent's own instructions, on what to save and where."""
     workspace = open_home(context)
-    text, file = saving.guidance(workspace, workspace.snapshot()), workspace.host.guidance()[0]
+    text, file = saving.guidance(workspace.snapshot()), workspace.host.places.spelled(workspace.host.instructions)
     if as_json:
         emit({"file": file, "text": text})
     else:

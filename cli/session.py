@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, cast
 
 import typer
 from msgspec import Struct
@@ -12,6 +12,9 @@ from trimtab.core.actions.record.looking import look
 from trimtab.core.actions.workspace import Workspace, open_workspace
 from trimtab.core.domain.errors import TrimtabError
 from trimtab.core.domain.snapshot import Problem
+
+if TYPE_CHECKING:
+    from trimtab.core.actions.demo import Demos
 
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Apply without asking.")]
@@ -43,12 +46,12 @@ def open_home(context: typer.Context) -> Workspace:
     """Open the home that the options name, settle any change that a crash interrupted, and note what has changed."""
     options: Options = context.obj
     if options.demo:
-        from trimtab.core.actions.demo import demo_workspace  # brings the trim rules
-
         if context.parent:
             tell("This is a throwaway home: the next command gets a new one, with other ids.")
-        return context.with_resource(demo_workspace(options.host, options.read_only))
+        return demos_of(context).open(options.host, options.read_only)
     workspace = open_workspace(options.home, options.host, options.profile, options.read_only)
+    if workspace.host.guessed and context.parent:
+        tell(f"This is {workspace.host.title} · {workspace.host.profile}. `trimtab homes` lists the others.")
     try:
         for message in workspace.recover():
             tell(message)
@@ -57,6 +60,14 @@ def open_home(context: typer.Context) -> Workspace:
     if not context.command_path.startswith("trimtab curator") and context.parent:  # the dashboard looks for itself
         warn(look(workspace))
     return workspace
+
+
+def demos_of(context: typer.Context) -> "Demos":
+    from trimtab.core.actions.demo import demos  # brings the trim rules
+
+    if "demos" not in context.meta:
+        context.meta["demos"] = context.with_resource(demos())
+    return cast("Demos", context.meta["demos"])
 
 
 def warn(problems: Iterable[Problem]) -> None:

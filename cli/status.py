@@ -1,5 +1,7 @@
 """`trimtab status`."""
 
+from collections.abc import Iterator
+
 import typer
 from rich.constrain import Constrain
 from rich.text import Text
@@ -11,6 +13,7 @@ from trimtab.core.actions.decisions import load_decisions
 from trimtab.core.actions.inbox import waiting_ids
 from trimtab.core.actions.record.alerts import watch
 from trimtab.core.actions.record.events import Record
+from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.text.words import count
 from trimtab.tui.present.capacity import capacity
 from trimtab.tui.present.skills import index_cost, totals
@@ -41,10 +44,11 @@ def status(context: typer.Context, as_json: Json = False) -> None:
                 "memory": list(map(documents.memory_file, snapshot.memory)),
                 "skills": snapshot.skill_counts(),
                 "index_cost": snapshot.index_cost,
+                "index_limit": snapshot.index_limit,
                 "inbox": waiting,
                 "oldest_staged": documents.time(staged[0].created) if staged else None,
                 "alerts": alarms,
-                "edit_lock": snapshot.edit_lock,
+                "edit_lock": bool(snapshot.edit_lock),
                 "problems": problems,
             }
         )
@@ -56,6 +60,19 @@ def status(context: typer.Context, as_json: Json = False) -> None:
         safe("Skills: ", "strong") + totals(snapshot),
         index_cost(snapshot),
         *([safe(f"{count(waiting, 'proposal')} waiting{oldest}: see `trimtab inbox`.")] if waiting else []),
+        *(safe(f"! {remark}", "warn") for remark in _remarks(snapshot)),
         *(safe(f"! {one.path}: {one.message} See `trimtab audit`.", "bad") for one in alarms),
         *(safe(f"! {problem.path}: {problem.message}", "warn") for problem in problems),
     )
+
+
+def _remarks(snapshot: Snapshot) -> Iterator[str]:
+    for file in snapshot.memory:
+        if file.unseen:
+            yield f"The model never sees {file.unseen_words} of {file.name}. See `trimtab memory show`."
+        if file.strays:
+            yield f"{file.name}: {file.strays}. See `trimtab audit`."
+        if file.frozen:
+            yield f"Only the agent may change {file.name}: {file.frozen}."
+    if snapshot.index_remark:
+        yield f"The skills index is over its budget: {snapshot.index_remark}."

@@ -1,9 +1,11 @@
+import os
 from datetime import UTC, datetime
 
 import pytest
 from hypothesis import settings
 
 from tests.homes import Home
+from tests.hosts import ClaudeCode, OpenClaw
 from tests.servers import Chat, Discord
 from tests.transcripts import Transcript
 from trimtab.core.actions.demo import make_demo
@@ -17,13 +19,25 @@ def _away_from_real_agents(tmp_path, monkeypatch):
     (tmp_path / "user").mkdir()
     monkeypatch.setenv("HOME", str(tmp_path / "user"))
     monkeypatch.setenv("HERMES_MANAGED_DIR", str(tmp_path / "managed"))
-    for variable in ("HERMES_HOME", "XDG_CACHE_HOME", "TRIMTAB_DISCORD_WEBHOOK", "NO_COLOR", "FORCE_COLOR"):
-        monkeypatch.delenv(variable, raising=False)
+    monkeypatch.setenv("OPENCLAW_BUNDLED_SKILLS_DIR", str(tmp_path / "bundled"))
+    theirs = ("HERMES_HOME", "XDG_", "TRIMTAB_", "NO_COLOR", "FORCE_COLOR", "CLAUDE_", "SLASH_COMMAND_", "OPENCLAW_")
+    for variable in [name for name in os.environ if name.startswith(theirs) and "BUNDLED" not in name]:
+        monkeypatch.delenv(variable)
 
 
 @pytest.fixture
 def home(tmp_path):
     return Home(tmp_path / "home")
+
+
+@pytest.fixture
+def claw(tmp_path):
+    return OpenClaw(tmp_path / "user")
+
+
+@pytest.fixture
+def claude(tmp_path):
+    return ClaudeCode(tmp_path / "user")
 
 
 @pytest.fixture

@@ -328,3 +328,36 @@ def test_a_change_to_a_pinned_skill_is_an_alert_with_its_diff_and_revert(home):
     assert "- 5. Start the writer." in home.run("show", alert["changes"][0]["id"]).out
     home.json("apply", alert["proposal"], "--yes")
     assert home.tree() == before and home.findings("audit") == []
+
+
+def test_27_a_dead_link_and_an_orphan_are_found_and_a_move_leaves_a_pointer(claude):
+    todo = "TODO: move the Grafana dashboards off the old Raspberry Pi and onto the new server."
+    claude.memory("[Build](build.md) — how to build", "[Gone](gone.md) — no longer here", todo)
+    claude.topic("build.md")
+    claude.topic("stray.md")
+    (index,) = claude.json("status")["memory"]
+    assert (index["dead_links"], index["orphans"]) == (["gone.md"], ["stray.md"])
+    findings = {one["rule"]: one for one in claude.findings("audit")}
+    assert "gone.md" in findings["dead-link"]["message"] and findings["orphan"]["path"].endswith("stray.md")
+    for rule in ("dead-link", "orphan"):
+        claude.json("apply", findings[rule]["proposal"], "--yes")
+    assert claude.entries() == ["[Build](build.md) — how to build", "[Open tasks](handoff.md)", "[Stray](stray.md)"]
+    assert todo in claude.read(f"{claude.stored}/memory/handoff.md")
+
+
+def test_28_unrecalled_promotions_move_and_the_hand_written_part_stays(claw):
+    rules = "# Rules\n\n- Never deploy on a Friday afternoon.\n- Ask before deleting any branch.\n- Staging always listens on port 7001.\n"
+    scraps = "".join(
+        f"<!-- openclaw-memory-promotion:k{n} -->\n- {text} [score=0.812 recalls=0 source=memory/2026-01-04.md:{n}-{n}] <!-- importance: 8 -->\n"
+        for n, text in enumerate(
+            ("The tracking page was still loading at noon.", "Heartbeat ran and found nothing at all to do.")
+        )
+    )
+    claw.write(claw.notes, f"{rules}\n## Promoted From Short-Term Memory (2026-01-05)\n\n{scraps}")
+    assert (len(rules), claw.json("status")["memory"][0]["limit"]) == (120, 20_000)
+    claw.config({"agents": {"defaults": {"bootstrapMaxChars": 300}}})
+    assert claw.json("status")["memory"][0]["percent"] > 150
+    assert claw.verdicts() == ["KEEP", "KEEP", "KEEP", "MOVE", "MOVE"]
+    claw.json("memory", "trim", "--yes")
+    assert claw.read(claw.notes) == f"{rules}- Notes and todos: memory/INDEX.md\n"
+    assert all(line in claw.read("workspace/memory/promoted.md") for line in scraps.splitlines())

@@ -14,10 +14,10 @@ UV = ROOT / ".tools/uv/bin/uv"
 INSTALLER_ENVIRONMENT = dict(os.environ)  # taken before HOME is replaced, for the installer's settings and cache
 OPEN_THE_DASHBOARD = """
 import asyncio, trimtab.tui.app
-from trimtab.core.actions.demo import demo_workspace
+from trimtab.core.actions.demo import demos
 async def look():
-    with demo_workspace() as workspace:
-        async with trimtab.tui.app.TrimtabApp(workspace).run_test() as pilot:
+    with demos() as made:
+        async with trimtab.tui.app.TrimtabApp(made.open(None, False)).run_test() as pilot:
             await pilot.press("2")
     print(trimtab.tui.app.__file__)
 asyncio.run(look())

@@ -1,6 +1,7 @@
 """The application object, which only wires things together."""
 
-from collections.abc import Iterable, Mapping
+import asyncio
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from importlib.resources import files
 from typing import Any
@@ -10,6 +11,7 @@ from textual.app import App, SystemCommand
 from textual.dom import DOMNode
 from textual.screen import Screen
 
+from trimtab.core.actions.homes import Door, doors_around
 from trimtab.core.actions.workspace import Workspace
 from trimtab.core.domain.errors import TrimtabError
 from trimtab.core.safety.display import shown
@@ -21,12 +23,24 @@ _STYLESHEETS = ("tones", "frame", "screens", "dialogs")
 class TrimtabApp(App[None]):
     TITLE = "Trimtab"
 
-    def __init__(self, workspace: Workspace, demo: bool = False) -> None:
+    def __init__(self, workspace: Workspace, demo: bool = False, doors: Callable[[], list[Door]] | None = None) -> None:
         super().__init__(css_path=[str(files("trimtab.styles") / f"{name}.tcss") for name in _STYLESHEETS])
-        self.dashboard = Dashboard(workspace, demo)
+        self._demo, self._doors = demo, doors or partial(doors_around, workspace)
+        self.dashboard = Dashboard(workspace, demo, self._doors)
 
-    def get_default_screen(self) -> Dashboard:
-        return self.dashboard
+    def on_mount(self) -> None:
+        self.push_screen(self.dashboard)
+
+    async def on_dashboard_left(self, message: Dashboard.Left) -> None:
+        try:
+            told = await asyncio.to_thread(message.workspace.recover)
+        except TrimtabError as error:
+            told = [f"An interrupted change could not be settled. {error}"]
+        self.dashboard = Dashboard(message.workspace, self._demo, self._doors)
+        self.clear_notifications()
+        await self.switch_screen(self.dashboard)
+        for text in told:
+            self.notify(shown(text), severity="warning", markup=False)
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
         if screen is self.dashboard:

@@ -129,7 +129,7 @@ def _set_pause(context: typer.Context, wanted: Pause, as_json: bool) -> None:
     workspace = open_home(context)
     snapshot = workspace.snapshot()
     offer = Offer(workspace, propose_pause(workspace, snapshot, wanted), snapshot, as_json, False)
-    offer.carry_out(f"The curator is {wanted} already.")
+    offer.carry_out(f"The curator is {wanted if snapshot.curator.hosted else snapshot.curator.pause} already.")
 
 
 def _consolidate(
@@ -163,6 +163,7 @@ def _detach(workspace: Workspace, options: list[str], as_json: bool) -> None:
         str(host.home),
         "--host",
         host.name,
+        *[f"--profile={host.choice}"] * bool(host.choice),
         "curator",
         "run",
     ]

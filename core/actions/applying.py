@@ -8,17 +8,18 @@ from trimtab.core.actions.differences import Difference, differences
 from trimtab.core.actions.gate.evidence import Evidence, replay
 from trimtab.core.actions.gate.ruling import Objection, rule_on
 from trimtab.core.actions.gate.screening import screen
+from trimtab.core.actions.handover import for_agent
 from trimtab.core.actions.inbox import discard
-from trimtab.core.actions.preview import Preview, Resize
+from trimtab.core.actions.preview import Preview
 from trimtab.core.actions.reversal import Reversal
 from trimtab.core.actions.summary import summarise
 from trimtab.core.actions.undoing import stage_undo
 from trimtab.core.actions.workspace import Workspace
 from trimtab.core.domain.change import Change
-from trimtab.core.domain.errors import Outdated, Refused, TrimtabError
+from trimtab.core.domain.errors import OnlyTheAgent, Outdated, Refused, TrimtabError
 from trimtab.core.domain.findings import Finding, Severity
 from trimtab.core.domain.intents import ClearRecord, Intent, RestoreEntry, RevertFiles, UndoChange
-from trimtab.core.domain.memory import Target
+from trimtab.core.domain.memory import Resize, Target
 from trimtab.core.domain.proposal import Proposal
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.domain.steps import PutFile, Step
@@ -85,7 +86,8 @@ def _prepare(
     except TrimtabError as error:
         return Preview(summary, (Objection(None, str(error), isinstance(error, Outdated)),)), nothing
     written = {step.path for step in plan.steps if isinstance(step, PutFile)}
-    sizes = tuple(Resize(f, host.size_of(draft.text(f.path) or "")) for f in snapshot.memory if f.path in written)
+    after = ((f, host.document(f.target, draft.text(f.path) or "")) for f in snapshot.memory if f.path in written)
+    sizes = tuple(Resize(file, document.chars, document.lines) for file, document in after)
     files = _differences(workspace, [step for step in plan.steps if not _clears(step, intents)], plan.blobs.__getitem__)
     shown = Preview(
         summary,
@@ -97,7 +99,16 @@ def _prepare(
         overflow=ruling.overflow,
         findings=findings,
     )
-    if all(isinstance(intent, UndoChange | RevertFiles | RestoreEntry) for intent in intents):
+    backward = all(isinstance(intent, UndoChange | RevertFiles | RestoreEntry) for intent in intents)
+    shown = replace(shown, objections=(*shown.objections, *(() if backward else _too_long(sizes))))
+    try:
+        host.check(plan)
+    except OnlyTheAgent as error:
+        barred = (*shown.objections, *(() if backward or proposal.override else _doubts(findings, None)))
+        words = "" if barred else for_agent(files, host.places)  # what Trimtab would refuse, it does not hand over
+        advice = " Ask the agent to make the change itself, with the text below." * bool(words)
+        return replace(shown, objections=(*barred, Objection(None, f"{error}{advice}")), for_agent=words), nothing
+    if backward:
         return replace(shown, warnings=(*shown.warnings, *_still_over(sizes, ruling.overflow))), plan
     strict = snapshot.settings.evidence == "block"
     evidence = replay(workspace, snapshot, intents, plan) if strict or not locked else None
@@ -140,6 +151,14 @@ def _no_room(overflow: Mapping[Target, int], snapshot: Snapshot) -> tuple[Object
         )
         for file, over in files
     )
+
+
+def _too_long(sizes: Sequence[Resize]) -> list[Objection]:
+    return [
+        Objection(None, f"{size.file.name} would have {size.lines:,} lines, and the model gets only {cap.limit:,}.")
+        for size in sizes
+        if (cap := size.file.line_budget) and size.lines > max(cap.limit, size.file.lines)
+    ]
 
 
 def _still_over(sizes: Sequence[Resize], refused: Mapping[Target, int]) -> list[str]:

@@ -2,8 +2,9 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from urllib.parse import quote
 
 from trimtab.core.actions.curator.restoring import Archive
 from trimtab.core.actions.record.alerts import Alert
@@ -11,12 +12,12 @@ from trimtab.core.actions.scanning import line_of
 from trimtab.core.actions.workspace import Workspace
 from trimtab.core.domain.errors import Unreadable
 from trimtab.core.domain.findings import Finding, Severity
-from trimtab.core.domain.intents import EntryIntent, MoveEntry, Place, RemoveEntry
+from trimtab.core.domain.intents import AddEntry, EntryIntent, MoveEntry, Place, RemoveEntry
 from trimtab.core.domain.memory import Entry, Kind, MemoryFile, Pressure
 from trimtab.core.domain.proposal import Item
 from trimtab.core.domain.skills import Skill
 from trimtab.core.domain.snapshot import Snapshot
-from trimtab.core.memory import cues, destinations
+from trimtab.core.memory import bank, cues, destinations
 from trimtab.core.memory.routing import LONG_ENTRY
 from trimtab.core.memory.sentences import directs
 from trimtab.core.safety.display import excerpt
@@ -43,13 +44,14 @@ def alerts_in(
     items = {item.intent.entry: item for item in trim if isinstance(item.intent, EntryIntent)}
     for file in snapshot.memory:
         if file.problem:
-            yield _alert("unreadable", HIGH, file.path, None, f"It cannot be audited: {file.problem}.", file.problem)
+            yield _alert("unreadable", HIGH, file.where, None, f"It cannot be audited: {file.problem}.", file.problem)
         yield from _capacity(file, [item for entry, item in items.items() if entry.target is file.target and item.acts])
+        yield from _strays(workspace, snapshot, file, items)
         for text in file.entries:
             yield from _entry(file, entry := Entry(file.target, text), items[entry])
             yield from _pointers(workspace, snapshot, file, entry)
     secrets = {
-        (file.path, line_of(file, entry.text) + n): item
+        (file.where, line_of(file, entry.text) + n): item
         for entry, item in items.items()
         if item.kind == Kind.SECRET
         for file in [snapshot.file(entry.target)]
@@ -67,34 +69,50 @@ def alerts_in(
 
 def _capacity(file: MemoryFile, cuts: Sequence[Item]) -> Iterator[Alert]:
     """A file that is full of needed entries is worth knowing of, but is no cause for alarm."""
-    budget, chars = file.budget, file.chars or 0
-    if found := _PRESSURES.get(budget.pressure(chars)):
+    budget, chars = file.gauge
+    if found := _PRESSURES.get(file.pressure):
         rule, severity, state = found
-        figures = f"{chars:,} chars; soft cap {budget.soft_limit:,}, hard cap {budget.limit:,}"
+        state = f"over its hard cap, so the model never sees {file.unseen_words}" if file.unseen else state
+        figures = f"{chars:,} {budget.unit}; soft cap {budget.soft_limit:,}, hard cap {budget.limit:,}"
         advice = (
             f"{count(len(cuts), 'entry', 'entries')} can be trimmed."
             if cuts
-            else "Every entry looks needed: raise the limit, or edit by hand."
+            else f"Every entry looks needed: {'' if file.line_budget else 'raise the limit, or '}edit by hand."
         )
         yield _alert(
             rule,
             severity,
-            file.path,
-            None,
+            file.where,
+            file.unseen[0] if file.unseen else None,
             f"{file.name} is {state} ({figures}). {advice}",
-            f"{file.path} {chars}",
+            f"{file.where} {chars}",
             cuts,
         )
+
+
+def _strays(workspace: Workspace, snapshot: Snapshot, file: MemoryFile, items: Mapping[Entry, Item]) -> Iterator[Alert]:
+    for text in file.entries if file.dead_links else ():
+        item = items[Entry(file.target, text)]
+        for name in (name for name in bank.links(text) if name in file.dead_links):
+            mends = [item] * (item.kind == Kind.DEAD_LINK and item.acts)
+            message = f"It links to {name}, which does not exist."
+            yield _alert("dead-link", MEDIUM, file.where, line_of(file, text), message, name, mends, excerpt(text, 200))
+    for name in file.orphans:
+        link = "[{}]({})".format(re.sub(r"[\W_]+", " ", name.removesuffix(".md")).strip().capitalize(), quote(name))
+        mend = Item(1, AddEntry(Entry(file.target, link)), Kind.POINTER, f"So that the agent can find {name}.")
+        message = f"Nothing in {file.name} leads to {name}, so the agent may never read it."
+        path = workspace.host.places.spelled(f"{snapshot.bank.folder}/{name}")
+        yield _alert("orphan", LOW, path, None, message, name, [mend])
 
 
 def _entry(file: MemoryFile, entry: Entry, item: Item) -> Iterator[Alert]:
     text, intent = entry.text, item.intent
 
     def alert(rule: str, severity: Severity, message: str, items: Sequence[Item] = (item,) * item.acts) -> Alert:
-        return _alert(rule, severity, file.path, line_of(file, text), message, text, items, excerpt(text, 200))
+        return _alert(rule, severity, file.where, line_of(file, text), message, text, items, excerpt(text, 200))
 
-    if item.kind == Kind.SECRET:
-        pass  # the scanner has it
+    if item.kind in (Kind.SECRET, Kind.DEAD_LINK):
+        pass  # the scanner has the one, and the check of links the other
     elif item.acts and item.kind == Kind.DATED_EVENT:
         yield alert("dated-entry", MEDIUM, item.reason)
     elif isinstance(intent, MoveEntry) and intent.destination.place is Place.NEW_SKILL:
@@ -140,7 +158,7 @@ def _pointers(workspace: Workspace, snapshot: Snapshot, file: MemoryFile, entry:
         yield _alert(
             "missing-skill",
             MEDIUM,
-            file.path,
+            file.where,
             line_of(file, entry.text),
             message,
             f"{name} {entry.text}",

@@ -13,6 +13,7 @@ from trimtab.core.actions.record.reverting import propose_revert
 from trimtab.core.actions.workspace import Workspace
 from trimtab.core.domain.errors import Refused
 from trimtab.core.domain.findings import Finding, Severity
+from trimtab.core.domain.memory import Pressure
 from trimtab.core.domain.proposal import Item, Proposal
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.safety.scanner import finding_id
@@ -41,7 +42,7 @@ def last_audit(workspace: Workspace) -> Audited:
 def in_time(workspace: Workspace, snapshot: Snapshot, alerts: Sequence[Alert]) -> list[Alert]:
     """The alerts as the earlier audits bear on them, the worst first."""
     last, now = last_audit(workspace), snapshot.taken
-    sizes, found = {file.path: file.chars or 0 for file in snapshot.memory}, []
+    sizes, found = {file.where: file.chars or 0 for file in snapshot.memory}, []
     for alert in alerts:
         finding, firing = alert.finding, last.firing.get(alert.finding.path)
         stuck = firing and now - firing.since >= _PATIENCE and sizes.get(finding.path, 0) >= firing.chars
@@ -60,7 +61,7 @@ def in_time(workspace: Workspace, snapshot: Snapshot, alerts: Sequence[Alert]) -
                 Finding(
                     "audit-overdue",
                     Severity.MEDIUM,
-                    workspace.host.state_folder,
+                    workspace.state_label,
                     None,
                     message,
                     finding_id("audit-overdue", str(last.at)),
@@ -92,9 +93,9 @@ def conclude(workspace: Workspace, snapshot: Snapshot, alerts: Sequence[Alert], 
     for proposal in proposals.values():
         inbox.save(workspace, proposal)
     firing = {}
-    for file in (file for file in snapshot.memory if file.chars and file.chars >= file.budget.trigger):
-        earlier, chars = last.firing.get(file.path), file.chars or 0
-        firing[file.path] = Firing(earlier.since if earlier and chars >= earlier.chars else snapshot.taken, chars)
+    for file in (file for file in snapshot.memory if file.chars and file.pressure is not Pressure.FINE):
+        earlier, chars = last.firing.get(file.where), file.chars or 0
+        firing[file.where] = Firing(earlier.since if earlier and chars >= earlier.chars else snapshot.taken, chars)
     with workspace.writing():
         for superseded in set(last.proposals) & set(inbox.waiting_ids(workspace)) - proposals.keys():
             inbox.discard(workspace, superseded)

@@ -4,12 +4,14 @@ from collections.abc import Iterator, Sequence
 
 from trimtab.core.actions.applying import apply
 from trimtab.core.actions.gate.ruling import Objection
-from trimtab.core.actions.preview import Preview, Resize
+from trimtab.core.actions.preview import Preview
 from trimtab.core.actions.waiting import Waiting, proposal_of, resolved
 from trimtab.core.actions.workspace import Workspace
 from trimtab.core.domain.change import Change
 from trimtab.core.domain.errors import TrimtabError
+from trimtab.core.domain.memory import Resize
 from trimtab.core.domain.snapshot import Snapshot
+from trimtab.core.memory.edits import MemoryEdits
 from trimtab.core.text.words import count
 
 
@@ -29,9 +31,9 @@ def combined(workspace: Workspace, chosen: Sequence[Waiting], snapshot: Snapshot
 
 def sizes_together(workspace: Workspace, chosen: Sequence[Waiting], snapshot: Snapshot) -> list[Resize]:
     intents = [item.intent for one in chosen if one.proposal for item in one.proposal.acting]
-    deltas = workspace.host.measure(intents, snapshot)
-    grown = {file: [delta[file.target] for delta in deltas if file.target in delta] for file in snapshot.memory}
-    return [Resize(file, (file.chars or 0) + sum(each)) for file, each in grown.items() if each]
+    edits = MemoryEdits(snapshot, workspace.host.document)
+    touched = {target for deltas in edits.apply_all(intents) for target in deltas}
+    return [size for size in edits.sizes if size.file.target in touched]
 
 
 def misfit(chosen: Sequence[Waiting], sizes: Sequence[Resize]) -> str | None:

@@ -32,7 +32,7 @@ def load_decisions(workspace: Workspace) -> tuple[Decisions, list[Problem]]:
     try:
         return _read(workspace), []
     except Unreadable as error:
-        return Decisions(), [Problem(f"{workspace.host.state_folder}/{_FILE}", error.cause)]
+        return Decisions(), [Problem(f"{workspace.state_label}/{_FILE}", error.cause)]
 
 
 def overrule(workspace: Workspace, entry: Entry, verdict: Verdict, chosen: Verdict = Verdict.KEEP) -> None:

@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from trimtab.core.actions.applying import apply
+from trimtab.core.actions.homes import Door
 from trimtab.core.actions.inbox import new_proposal, save
 from trimtab.core.actions.record.looking import look
 from trimtab.core.actions.trimming import trim_items
@@ -15,7 +17,8 @@ from trimtab.core.domain.intents import RemoveEntry
 from trimtab.core.domain.memory import Entry, Kind, Target
 from trimtab.core.domain.proposal import Item
 from trimtab.core.hosts.protocol import Host
-from trimtab.core.hosts.registry import kind_for
+from trimtab.core.hosts.registry import KINDS, kind_for
+from trimtab.core.hosts.shared.address import Address
 
 _OPERATOR = "you"
 
@@ -30,15 +33,33 @@ def make_demo(folder: Path, now: datetime, host: str | None = None) -> Host:
         Item(n, RemoveEntry(Entry(Target.MEMORY, text)), Kind.DATED_EVENT.value, reason)
         for n, text in enumerate(demo.removed, 1)
     ]
-    apply(earlier, new_proposal(earlier, "trim", items))
+    if items:
+        apply(earlier, new_proposal(earlier, "trim", items))
     look(earlier)
     demo.carry_on()
     look(lately := Workspace(demo.host, clock=lambda: now - timedelta(days=2)))
-    save(lately, new_proposal(lately, "trim", trim_items(lately, lately.snapshot(), [Target.USER])))
+    if trim := trim_items(lately, lately.snapshot(), [Target.USER]):
+        save(lately, new_proposal(lately, "trim", trim))
     return demo.host
 
 
+class Demos:
+    """A demo of each host, made when it is first opened."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder, self._hosts = folder, dict[str, Host]()
+
+    def open(self, host: str | None, read_only: bool) -> Workspace:
+        if (name := kind_for(host).NAME) not in self._hosts:
+            self._hosts[name] = make_demo(self._folder / name, datetime.now(UTC), name)
+        return Workspace(self._hosts[name], read_only, approver=_OPERATOR)
+
+    def doors(self) -> list[Door]:
+        hosts = (self.open(kind.NAME, True).host for kind in KINDS)
+        return [Door(Address(one.name, one.home, "demo", one.choice), partial(self.open, one.name)) for one in hosts]
+
+
 @contextmanager
-def demo_workspace(host: str | None = None, read_only: bool = False) -> Iterator[Workspace]:
+def demos() -> Iterator[Demos]:
     with TemporaryDirectory(prefix="trimtab-demo-") as folder:
-        yield Workspace(make_demo(Path(folder), datetime.now(UTC), host), read_only, approver=_OPERATOR)
+        yield Demos(Path(folder))

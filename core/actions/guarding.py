@@ -40,7 +40,7 @@ def _content(hook: Hook, write: EntryWrite | SkillWrite) -> str | None:
         found = _high(before, before.replace(write.old, write.text))
     elif (found := _high("", write.text)) and isinstance(write, SkillWrite) and write.act is Act.REPLACE:
         found = _high(hook.text_of(write.skill, write.file), write.text)
-    dismissed = _dismissed(hook.home / hook.state_folder) if found else []
+    dismissed = _dismissed(hook.state) if found else []
     if (one := next((one for one in found if one.id not in dismissed), None)) is None:
         return None
     if one.rule == SECRET:

@@ -21,7 +21,7 @@ def choose_model(workspace: Workspace, purpose: Purpose) -> Endpoint:
         raise ModelFailure(
             f"{problem.path}: {problem.message.rpartition(';')[0]}. Nothing is sent until that is mended."
         )
-    config = f"{workspace.host.state_folder}/config.yaml"
+    config = f"{workspace.state_label}/config.yaml"
     if settings.model.name or settings.model.base_url:
         return own_endpoint(settings.model, workspace.host.environment(), config)
     if endpoint := workspace.host.model(purpose):

@@ -4,17 +4,22 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from trimtab.core.domain.memory import Target
+from trimtab.core.domain.memory import Resize, Target
 from trimtab.core.domain.proposal import Item
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.hosts.protocol import Deltas, Host
+from trimtab.core.memory.edits import MemoryEdits
 
 
 class Outlook(Struct, frozen=True):
     """Each item's effect, by its number, and each file's size once the selected items are applied."""
 
     deltas: dict[int, Deltas]
-    after: dict[Target, int]
+    sizes: dict[Target, Resize]
+
+    @property
+    def after(self) -> dict[Target, int]:
+        return {target: size.after for target, size in self.sizes.items()}
 
 
 def outlook(host: Host, snapshot: Snapshot, items: Sequence[Item]) -> Outlook:
@@ -22,8 +27,6 @@ def outlook(host: Host, snapshot: Snapshot, items: Sequence[Item]) -> Outlook:
     acting = [item for item in items if item.acts]
     deltas: dict[int, Deltas] = {}
     for group in (items, acting) if any(not item.selected for item in items) else (items,):
-        deltas |= zip((item.n for item in group), host.measure([item.intent for item in group], snapshot), strict=True)
-    after = {
-        f.target: (f.chars or 0) + sum(deltas[item.n].get(f.target, 0) for item in acting) for f in snapshot.memory
-    }
-    return Outlook(deltas, after)
+        edits = MemoryEdits(snapshot, host.document)
+        deltas |= zip((item.n for item in group), edits.apply_all([item.intent for item in group]), strict=True)
+    return Outlook(deltas, {size.file.target: size for size in edits.sizes})

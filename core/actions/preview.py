@@ -7,13 +7,8 @@ from trimtab.core.actions.gate.evidence import Evidence
 from trimtab.core.actions.gate.ruling import Objection
 from trimtab.core.domain.errors import Outdated, Refused
 from trimtab.core.domain.findings import Finding
-from trimtab.core.domain.memory import MemoryFile, Target
+from trimtab.core.domain.memory import Resize, Target
 from trimtab.core.domain.proposal import Item
-
-
-class Resize(Struct, frozen=True):
-    file: MemoryFile
-    after: int
 
 
 class Preview(Struct, frozen=True):
@@ -31,6 +26,7 @@ class Preview(Struct, frozen=True):
     evidence: Evidence | None = None
     overridden: tuple[str, ...] = ()
     parts: tuple["Preview", ...] = ()  # if it is of several proposals
+    for_agent: str = ""  # the change in words, if only the agent may make it
 
     @property
     def status(self) -> str:
@@ -47,7 +43,7 @@ class Preview(Struct, frozen=True):
         return bool(self.overflow) and len(self.objections) == len(self.overflow)
 
     def refusal(self) -> Refused:
-        message = "\n".join(map(str, self.objections))
+        message = "\n".join(map(str, self.objections)) + f"\n\n{self.for_agent}" * bool(self.for_agent)
         return (
             Outdated(f"Outdated, so nothing was changed. {message}") if self.status == "outdated" else Refused(message)
         )

@@ -88,6 +88,8 @@ def _in_memory(workspace: Workspace, snapshot: Snapshot, redirects: Redirects) -
             followed, held = redirects.in_text(entry, at_home=False), None
             if redirects.heir and redirects.heir.name in {*bare_names(entry), *called(entry)}:
                 held = "it names the survivor too, so it may be telling them apart"
+            elif file.frozen:
+                held = f"only the agent may change {file.name}"
             elif (growth := len(followed.text) - len(entry)) > max(room, 0):
                 held = f"{file.name} has no room for the longer name"
             elif followed.text != entry and workspace.host.blocked(followed.text):

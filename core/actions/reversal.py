@@ -113,14 +113,13 @@ class Reversal:
         return going
 
     def _warn_of_twins(self) -> None:
-        home = self._workspace.host.home
         texts = (
-            self._draft.content((folder / SKILL_FILE).relative_to(home).as_posix())
+            self._draft.content(self._workspace.host.places.stored(folder / SKILL_FILE))
             for folder in self._created - self._skills.keys()
         )
         names = [str(parse_skill(text.data.decode(errors="replace")).fields.get("name")) for text in texts if text]
         for name in (*names, *(skill.name for skill in self._returning)):
-            if any(other.path not in self._survivors for other in self._snapshot.named(name)):
+            if any(other.path not in self._survivors and not other.lenient for other in self._snapshot.named(name)):
                 self._notes.append(f"Another live skill is called {name}, so the agent can load neither by name.")
 
 

@@ -2,6 +2,8 @@
 
 from difflib import get_close_matches
 
+from msgspec.structs import replace
+
 from trimtab.core.actions.inbox import numbered
 from trimtab.core.actions.workspace import Workspace
 from trimtab.core.domain.errors import Refused
@@ -9,7 +11,7 @@ from trimtab.core.domain.intents import AddEntry, Destination, Place, RemoveEntr
 from trimtab.core.domain.memory import Entry, Target
 from trimtab.core.domain.proposal import Proposal
 from trimtab.core.domain.snapshot import Snapshot
-from trimtab.core.memory import bank, destinations
+from trimtab.core.memory import destinations
 from trimtab.core.memory.routing import LONG_ENTRY, Home, Route, route
 from trimtab.core.safety.display import excerpt
 from trimtab.core.safety.secrets import has_secret
@@ -21,7 +23,8 @@ _TARGETS = {Home.USER: Target.USER, Home.MEMORY: Target.MEMORY}
 def route_in(snapshot: Snapshot, text: str) -> Route:
     if not text.strip():
         raise Refused("The text is empty.")
-    return route(plain(text), destinations.taken_names(snapshot))
+    found = route(plain(text), destinations.taken_names(snapshot))
+    return replace(found, home=Home(snapshot.place_for(Target.USER))) if found.home is Home.USER else found
 
 
 def propose_addition(workspace: Workspace, snapshot: Snapshot, text: str, target: Target | None = None) -> Proposal:
@@ -75,9 +78,11 @@ def find_entry(snapshot: Snapshot, part: str, target: Target | None) -> Entry:
     raise Refused(f"No entry has “{excerpt(part)}”.{f' The nearest is “{excerpt(near[0])}”.' if near else ''}{unread}")
 
 
-def guidance(workspace: Workspace, snapshot: Snapshot) -> str:
-    notes, user = (snapshot.file(target) for target in (Target.MEMORY, Target.USER))
-    folder = f"{workspace.host.guidance()[1]}/{bank.FOLDER}"
+def guidance(snapshot: Snapshot) -> str:
+    if not snapshot.memory:
+        raise Refused("This kind of home has no memory, so there is nothing to guide.")
+    notes, user = (snapshot.file(snapshot.place_for(target)) for target in (Target.MEMORY, Target.USER))
+    listing = f"linked from {notes.name}" if snapshot.bank.linked else "listed in INDEX.md there"
     return f"""## What to save, and where
 
 Memory is read on every turn, so keep there only what you would get wrong without it. Take the first that fits:
@@ -86,7 +91,7 @@ Memory is read on every turn, so keep there only what you would get wrong withou
 2. A fact that holds across tasks: one line in {notes.name} (under {notes.budget.soft_limit:,} characters).
 3. The steps of a job: a skill.
 4. What happened, or where a project stands: that project's documents.
-5. Reference of more than {LONG_ENTRY} characters: a file in {folder}/, listed in INDEX.md there.
+5. Reference of more than {LONG_ENTRY} characters: a file in {snapshot.bank.spelled}/, {listing}.
 6. Logs, tables and other raw data: a file of their own.
 7. Something still to do: the todo list.
 8. Anything else: do not save it.

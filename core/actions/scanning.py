@@ -9,7 +9,6 @@ from trimtab.core.domain.errors import Unreadable
 from trimtab.core.domain.findings import Finding, Severity
 from trimtab.core.domain.memory import MemoryFile
 from trimtab.core.domain.snapshot import Snapshot
-from trimtab.core.memory import bank
 from trimtab.core.safety.display import excerpt
 from trimtab.core.safety.scanner import finding_id, findings, readable
 from trimtab.core.skills.package import list_files
@@ -28,7 +27,8 @@ class DiskScanner:
     def home(self, workspace: Workspace, snapshot: Snapshot) -> list[Finding]:
         """Memory, the memory bank, and every file of every live skill. The worst come first."""
         home = workspace.host.home
-        roots = [*(home / file.path for file in snapshot.memory), home / bank.FOLDER]
+        notes = [*(file.path for file in snapshot.memory), *[snapshot.bank.folder] * bool(snapshot.memory)]
+        roots = list(map(workspace.host.places.locate, notes))
         roots += [skill.folder for skill in snapshot.skills if skill.live]
         found = self.paths([root for root in roots if root.exists()], home)
         hidden = [one for file in snapshot.memory for one in _hidden(workspace, file)]
@@ -60,6 +60,8 @@ class DiskScanner:
 
 
 def line_of(file: MemoryFile, entry: str) -> int:
+    if spot := file.spots.get(entry):
+        return spot.first
     source = plain(file.source)
     start = f"\n{source}\n".find(f"\n{entry}\n")
     return source.count("\n", 0, start if start >= 0 else max(source.find(entry), 0)) + 1
@@ -95,7 +97,7 @@ def _hidden(workspace: Workspace, file: MemoryFile) -> Iterator[Finding]:
             yield Finding(
                 "hidden-by-host",
                 Severity.MEDIUM,
-                file.path,
+                file.where,
                 line_of(file, entry),
                 message,
                 finding_id("hidden-by-host", entry),

@@ -1,6 +1,7 @@
 """Read Trimtab's config.yaml, and say what is wrong with it in the operator's terms."""
 
 import re
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -12,10 +13,14 @@ from trimtab.core.text.bounded_yaml import parse_mapping
 from trimtab.core.text.files import plain, read_text
 
 
-def settings_in(path: Path) -> Settings:
-    """Raises Unreadable."""
+def settings_in(path: Path, defaults: Mapping[str, Mapping[str, Any]]) -> Settings:
+    """`defaults` are the host's, by section. Raises Unreadable."""
+    given = _given(parse_mapping(plain(read_text(path) or ""), path))
+    for name, section in defaults.items():
+        if isinstance(own := given.get(name, {}), dict):
+            given[name] = {**section, **own}
     try:
-        return msgspec.convert(_given(parse_mapping(plain(read_text(path) or ""), path)), Settings, strict=False)
+        return msgspec.convert(given, Settings, strict=False)
     except msgspec.ValidationError as error:
         raise Unreadable(path, _explained(str(error))) from error
 

@@ -40,11 +40,12 @@ def read_signals(state: Path) -> list[Signal]:
 
 def _append(hook: Hook, name: str, line: bytes) -> None:
     """Only the latest lines are kept."""
-    path = hook.home / hook.state_folder / name
+    path = hook.state / name
     if not path.is_file() or path.stat().st_size > _MAX_BYTES:
+        from trimtab.core.domain.places import Places
         from trimtab.core.journal.disk import Disk
 
-        disk = Disk(hook.home)
+        disk = Disk(Places(hook.home))
         disk.check_owner()
         disk.make_folder(path.parent, 0o700)
         if not (path.parent / ".gitignore").exists():

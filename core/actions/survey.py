@@ -120,11 +120,16 @@ def _in_memory(survey: Survey) -> Iterator[Need]:
             for i in survey.trim
             if i.acts and isinstance(i.intent, EntryIntent) and i.intent.entry.target is file.target
         ]
-        pressure, freed = file.budget.pressure(file.chars), file.chars - survey.after_trim[file.target]
+        if file.unseen:
+            hidden = (i for i in survey.trim if isinstance(i.intent, EntryIntent) and file.hides(i.intent.entry.text))
+            yield Need(True, f"The model never sees {file.unseen_words} of {file.name}", Topic.TRIM, next(hidden, None))
+        if file.strays:
+            yield Need(False, f"{file.name}: {file.strays}", Topic.AUDIT)
+        pressure, freed = file.pressure, file.chars - survey.after_trim[file.target]
         if cuts and freed > 0:
             text = f"{file.name}: {count(len(cuts), 'entry', 'entries')} could free {freed:,}"
             yield Need(pressure in (Pressure.SOFT, Pressure.HARD), text, Topic.TRIM, cuts[0])
-        elif pressure is Pressure.HARD:
+        elif pressure is Pressure.HARD and not file.unseen:
             yield Need(
                 True,
                 f"{file.name} is {file.chars - file.budget.limit:,} over its cap: the agent cannot add to it",
@@ -146,7 +151,7 @@ def _alarms(survey: Survey, alerts: Sequence[Alert]) -> Iterator[Need]:
             else f"Pinned {place} has changed"
         )
         yield Need(True, text, Topic.AUDIT, finding.id)
-    memory = {file.path for file in survey.snapshot.memory}  # its secrets and its size are listed already
+    memory = {file.where for file in survey.snapshot.memory}  # its secrets and its size are listed already
     rest = (alert.finding for alert in alerts if not alert.events and alert.finding.rule not in CAPACITY)
     if high := [
         one for one in rest if one.severity is Severity.HIGH and not (one.rule == SECRET and one.path in memory)
@@ -170,9 +175,15 @@ def _elsewhere(survey: Survey, groups: Sequence[Group]) -> Iterator[Need]:
         yield Need(days >= _NEGLECTED, f"{survey.held:,} waiting, {oldest}", Topic.INBOX)
     if mergeable := sum(group.mergeable for group in groups):
         yield Need(False, f"{count(mergeable, 'group')} of overlapping skills", Topic.MERGES)
-    for label, trouble in (("same name", "share a name"), ("look-alike", "read the same in the index")):
+    if remark := survey.snapshot.index_remark:
+        yield Need(False, f"The skills index is over its budget: {remark}", Topic.SKILLS)
+    for label, trouble in (
+        ("same name", "share a name"),
+        ("shadowed", "shadowed by a namesake"),
+        ("look-alike", "read the same in the index"),
+    ):
         if affected := sum(any(remark.label == label for remark in skill.remarks) for skill in survey.snapshot.skills):
-            yield Need(False, f"{affected} skills {trouble}", Topic.SKILLS, label)
+            yield Need(False, f"{count(affected, 'skill')} {trouble}", Topic.SKILLS, label)
 
 
 def _for_the_curator(snapshot: Snapshot) -> Iterator[Need]:

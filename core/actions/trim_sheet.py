@@ -153,7 +153,7 @@ class TrimSheet:
         new = destinations.new_skill_for(entry.text, destinations.taken_names(self.snapshot))
         skills = [new, *(Destination(Place.SKILL, skill.path) for skill in related)]
         notes = [destinations.topic_for(entry.text), Destination(Place.HANDOFF)]
-        if entry.target is not Target.USER:
+        if entry.target is not self.snapshot.place_for(Target.USER):
             notes.append(Destination(Place.USER))
         return skills + notes if split_steps(entry.text) else notes + skills
 

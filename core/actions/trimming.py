@@ -8,7 +8,7 @@ from trimtab.core.actions.workspace import Workspace
 from trimtab.core.domain.errors import Unreadable
 from trimtab.core.domain.findings import Severity
 from trimtab.core.domain.intents import KeepEntry, MoveEntry, Place, RepairMemory, TrimEntry
-from trimtab.core.domain.memory import MemoryFile, Target
+from trimtab.core.domain.memory import MemoryFile, Resize, Target
 from trimtab.core.domain.proposal import Item
 from trimtab.core.domain.skills import Skill
 from trimtab.core.domain.snapshot import Snapshot
@@ -31,7 +31,7 @@ def trim_items(
     ]
     items = list(map(_unless_dangerous, items))
     notes = snapshot.file(Target.MEMORY)
-    after = outlook(workspace.host, snapshot, items).after[Target.MEMORY]
+    after = outlook(workspace.host, snapshot, items).after.get(Target.MEMORY, 0)
     if notes.problem or after > max(notes.budget.limit, notes.chars or 0):
         items = [_without_bank(item, notes) for item in items]
     for file in snapshot.memory:
@@ -47,14 +47,15 @@ def trim_items(
     return items
 
 
-def shortfall(file: MemoryFile, after: int) -> str | None:
+def shortfall(size: Resize) -> str | None:
     """Says so when the soft cap is out of reach. Nothing is ever cut just to reach it."""
-    over = after - file.budget.soft_limit
+    file, (budget, _, after) = size.file, size.gauge
+    over, unit = after - budget.soft_limit, "" if budget is file.budget else f" {budget.unit}"
     if file.chars is None or over <= 0:
         return None
     return (
-        f"{file.name} stays {over:,} over its soft cap of {file.budget.soft_limit:,}: out of reach without cutting "
-        "entries that look needed. Raise the limit, or edit by hand."
+        f"{file.name} stays {over:,}{unit} over its soft cap of {budget.soft_limit:,}: out of reach without cutting "
+        f"entries that look needed. {'Edit' if file.line_budget else 'Raise the limit, or edit'} by hand."
     )
 
 

@@ -25,7 +25,7 @@ def watched_folders(workspace: Workspace, snapshot: Snapshot) -> frozenset[str]:
 
 async def changes(workspace: Workspace, folders: frozenset[str]) -> AsyncGenerator[None, None]:
     """Yields after each burst of changes, and once at the start for what happened before the watch began."""
-    first, own = True, tuple(f"/{workspace.host.state_folder}/{name}" for name in _BOOKKEEPING)
+    first, own = True, tuple(f"/{workspace.state.path.name}/{name}" for name in _BOOKKEEPING)
     async for burst in awatch(
         *filter(os.path.isdir, folders),
         watch_filter=lambda _, path: not path.endswith(own) and workspace.host.concerns(Path(path)),

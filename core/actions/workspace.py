@@ -15,7 +15,8 @@ from trimtab.core.domain.settings import Settings
 from trimtab.core.domain.snapshot import Problem, Snapshot
 from trimtab.core.domain.steps import Step
 from trimtab.core.hosts.protocol import Host
-from trimtab.core.hosts.registry import kind_for
+from trimtab.core.hosts.registry import neighbourhood, open_home
+from trimtab.core.hosts.shared.sharing import Neighbourhood
 from trimtab.core.journal.disk import Disk
 from trimtab.core.journal.locks import holding
 from trimtab.core.journal.log import History, Log
@@ -42,18 +43,22 @@ class Workspace:
         clock: Callable[[], datetime] = lambda: datetime.now(UTC),
         lock_timeout: float = LOCK_TIMEOUT,
         approver: str | None = None,
+        neighbours: Callable[[], Neighbourhood] | None = None,
     ) -> None:
         self.host = host
         self.read_only = read_only
         self.clock = clock
+        self.neighbours = neighbours
+        self.state_label = host.places.spelled(host.state_folder)
         self.lock_timeout = lock_timeout
-        self.state = StateFolder(Disk(host.home), host.state_folder, has_secret, read_only)
+        self.state = StateFolder(Disk(host.places), host.state_folder, has_secret, read_only)
         self.versions = Versions(self.state)
         self.approver = approver or os.environ.get("SUDO_USER") or os.environ.get("USER") or f"user {os.getuid()}"
 
-    def snapshot(self) -> Snapshot:
+    def snapshot(self, around: Neighbourhood | None = None) -> Snapshot:
+        """With no `neighbours`, as in a demo, no home is looked at but those in this one's folder."""
         settings, problems = self.read_settings()
-        snapshot = self.host.read(settings, self.clock())
+        snapshot = self.host.read(settings, self.clock(), around or (self.neighbours or Neighbourhood)())
         return replace(snapshot, problems=(*snapshot.problems, *problems))
 
     def settings(self) -> Settings:
@@ -73,7 +78,7 @@ class Workspace:
 
     def problems(self, snapshot: Snapshot, history: History) -> list[Problem]:
         """Everything that is wrong with the home's files or with Trimtab's."""
-        journal = f"{self.host.state_folder}/journal.jsonl"
+        journal = f"{self.state_label}/journal.jsonl"
         unsettled = [
             Problem(journal, f"change {change.id}: {change.outcome}. See `trimtab show {change.id}`")
             for change in history.changes
@@ -126,9 +131,9 @@ class Workspace:
 
     def read_settings(self) -> tuple[Settings, list[Problem]]:
         try:
-            return settings_in(self.state.path / "config.yaml"), []
+            return settings_in(self.state.path / "config.yaml", self.host.defaults()), []
         except Unreadable as error:
-            return Settings(), [Problem(f"{self.host.state_folder}/config.yaml", f"{error.cause}; using the defaults")]
+            return Settings(), [Problem(f"{self.state_label}/config.yaml", f"{error.cause}; using the defaults")]
 
 
 def open_workspace(
@@ -136,7 +141,7 @@ def open_workspace(
 ) -> Workspace:
     """Open the given home, or the host's default one. Call `recover` before relying on what it holds."""
     try:
-        workspace = Workspace(kind_for(host, home).open_home(home, profile), read_only)
+        workspace = Workspace(open_home(host, home, profile), read_only, neighbours=neighbourhood)
     except OSError as error:
         raise TrimtabError(f"Cannot open {error.filename}: {error.strerror}.") from error
     workspace.state.check_format()

@@ -30,6 +30,7 @@ class Curator(Struct, frozen=True):
     assumed: tuple[str, ...] = ()
     unrecorded: tuple[str, ...] = ()  # the skills whose clocks a pass would start
     obstacle: str | None = None  # why no pass can be worked out
+    hosted: bool = True  # false if the host has none, so that skills age only by Trimtab's proposals
 
 
 class Fix(StrEnum):

@@ -33,6 +33,10 @@ class Conflict(Refused):
         )
 
 
+class OnlyTheAgent(Refused):
+    """A change that the host would punish unless the agent made it."""
+
+
 class ModelFailure(TrimtabError):
     """The model cannot be used, so asking it more is pointless."""
 

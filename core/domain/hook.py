@@ -1,6 +1,6 @@
 """A tool call that the agent is about to make, as its hook sees it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Protocol
 
@@ -10,7 +10,8 @@ from trimtab.core.domain.staged import EntryWrite, SkillWrite
 
 class Hook(Protocol):
     home: Path
-    state_folder: str
+    state: Path  # Trimtab's folder, inside the home
+    options: Sequence[str]  # the global ones, besides --home, that the agent must run it with
 
     def writes(self, payload: bytes) -> Iterator[EntryWrite | SkillWrite]: ...
 
@@ -25,4 +26,8 @@ class Hook(Protocol):
     def answer(self, refusal: str | None) -> str: ...
 
     def setup(self, command: str) -> str:
-        """What to paste into the host's config, with the instructions as comments."""
+        """What to paste into the host's config."""
+
+    @property
+    def advice(self) -> str:
+        """Where to paste it, unless that says so in comments."""

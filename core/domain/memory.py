@@ -34,6 +34,8 @@ class Kind(StrEnum):
     SUPERSEDED = "superseded"
     COVERED = "covered"
     SECRET = "secret"
+    PROMOTED = "promoted"
+    DEAD_LINK = "dead-link"
 
 
 class Pressure(StrEnum):
@@ -52,6 +54,8 @@ class Budget(Struct, frozen=True):
     limit_source: str
     soft_limit: int
     trigger: int
+    unit: str = "chars"
+    cuts: bool = False  # past the cap the host shows the model only a part, instead of refusing to write
 
     def percent(self, chars: int) -> int:
         """Not clamped. Computed in floats, because that is the figure the agent is told."""
@@ -72,6 +76,28 @@ class Entry(Struct, frozen=True):
     text: str
 
 
+class Bank(Struct, frozen=True):
+    """The folder for moved notes, and how the agent spells it.
+
+    If they are `linked`, memory has a line for each file. Otherwise it has one pointer, to an index beside them.
+    """
+
+    folder: str = "memory-bank"
+    spelled: str = "memory-bank"
+    linked: bool = False
+
+
+class Spot(Struct, frozen=True):
+    """Where an entry of a Markdown file stands. It has a `kind` if the markup around it settles what it is."""
+
+    first: int  # its lines
+    last: int
+    scope: str = ""  # the headings over it that narrow its meaning
+    kind: Kind | None = None
+    reason: str = ""
+    repeats: str = ""  # the entry that it is an exact copy of
+
+
 class MemoryFile(Struct, frozen=True):
     """A memory file as it was read. `chars` is None, and `problem` says why, if it is unreadable."""
 
@@ -85,7 +111,72 @@ class MemoryFile(Struct, frozen=True):
     misreading: str | None = None  # what the host makes of a file that needs repair
     problem: str | None = None
     enabled: bool = True
+    outside: str = ""  # its whole path, if that is not in the home
+    spots: dict[str, Spot] = {}
+    lines: int = 0
+    line_budget: Budget | None = None
+    unseen: tuple[int, int] | None = None  # the first and last line that the model does not get, or not whole
+    frozen: str | None = None  # why only the agent may change it
+    dead_links: tuple[str, ...] = ()
+    orphans: tuple[str, ...] = ()  # the files in the bank that nothing links to
+
+    @property
+    def where(self) -> str:
+        return self.outside or self.path
+
+    @property
+    def gauge(self) -> tuple[Budget, int]:
+        """The cap that it is nearest to, and how much of that is used."""
+        chars = self.chars or 0
+        if self.line_budget and self.lines / self.line_budget.limit > chars / self.budget.limit:
+            return self.line_budget, self.lines
+        return self.budget, chars
+
+    @property
+    def percent(self) -> int:
+        budget, used = self.gauge
+        return budget.percent(used)
+
+    @property
+    def pressure(self) -> Pressure:
+        budget, used = self.gauge
+        return Pressure.HARD if self.unseen else budget.pressure(used)
+
+    @property
+    def unseen_words(self) -> str:
+        first, last = self.unseen or (0, 0)
+        return (
+            f"part of line {first:,}"
+            if first == last and not self.line_budget
+            else f"line {first:,}"
+            if first == last
+            else f"lines {first:,}–{last:,}"
+        )
+
+    @property
+    def strays(self) -> str:
+        """Such as `1 dead link, 2 orphaned files`."""
+        found = ((len(self.dead_links), "dead link"), (len(self.orphans), "orphaned file"))
+        return ", ".join(f"{number:,} {noun}{'s' * (number > 1)}" for number, noun in found if number)
+
+    def hides(self, entry: str) -> bool:
+        spot = self.spots.get(entry)
+        return bool(spot and self.unseen and spot.first <= self.unseen[1] and self.unseen[0] <= spot.last)
 
     @property
     def name(self) -> str:
         return self.path.rpartition("/")[2]
+
+
+class Resize(Struct, frozen=True):
+    """A file's size after a change, in chars and in lines."""
+
+    file: MemoryFile
+    after: int
+    lines: int = 0
+
+    @property
+    def gauge(self) -> tuple[Budget, int, int]:
+        """The cap that the file is nearest to, and how much of that is used now and afterwards."""
+        budget, used = self.file.gauge
+        return budget, used, self.after if budget is self.file.budget else self.lines

@@ -54,6 +54,13 @@ class WatchSettings(Struct, frozen=True, forbid_unknown_fields=True):
         return {kind.strip().lower().replace("_", " ").replace("-", " ") for kind in self.pre_approved}
 
 
+class AgeingSettings(Struct, frozen=True, forbid_unknown_fields=True):
+    """For a host with no curator of its own."""
+
+    stale_after_days: Annotated[int, Meta(gt=0, le=100_000)] = 30
+    archive_after_days: Annotated[int, Meta(gt=0, le=100_000)] = 90
+
+
 class DiscordSettings(Struct, frozen=True, forbid_unknown_fields=True):
     webhook_env: str = "TRIMTAB_DISCORD_WEBHOOK"
     channel: Count | None = None  # for a bot
@@ -74,6 +81,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     review: ReviewSettings = ReviewSettings()
     watch: WatchSettings = WatchSettings()
     discord: DiscordSettings = DiscordSettings()
+    ageing: AgeingSettings = AgeingSettings()
 
     def budget(self, target: Target, limit: int, limit_source: str, usual_soft_limit: int) -> Budget:
         soft_limit = min(self.soft_limits.get(target, usual_soft_limit), limit)

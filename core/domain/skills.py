@@ -1,6 +1,6 @@
 """Skills, their usage and their files."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 from enum import StrEnum
 from pathlib import Path
 
@@ -100,10 +100,24 @@ class Skill(Struct, frozen=True):
     problem: str | None = None
     remarks: tuple[Remark, ...] = ()
     last_seen: datetime | None = None  # its last use in the transcripts, if it has no record. It never ages by this
+    idle: timedelta | None = None  # how long it is known to have gone unused, where the record of use has gaps
+    lenient: bool = False  # its host needs no name or body in it, and takes the first of several with one name
+    wide: bool = False  # its root serves the host's other homes too
+    shift: str = ""  # the end of its root, put in front of `path` because another root has the same path
 
     @property
     def folder(self) -> Path:
         return Path(self.root, self.path)
+
+    @property
+    def base(self) -> str:
+        """The folder of skills that it is in."""
+        return f"{self.root}/{self.shift}".removesuffix("/")
+
+    @property
+    def relative(self) -> str:
+        """Its folder, relative to `base`."""
+        return self.path.removeprefix(f"{self.shift}/")
 
     @property
     def key(self) -> str:

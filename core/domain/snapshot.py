@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 from msgspec import Struct
 
 from trimtab.core.domain.curator import Curator, Mismatch
-from trimtab.core.domain.memory import Entry, MemoryFile, Target
+from trimtab.core.domain.memory import Bank, Budget, Entry, MemoryFile, Target
 from trimtab.core.domain.settings import Settings
 from trimtab.core.domain.skills import Skill, State
 
@@ -31,11 +31,22 @@ class Snapshot(Struct, frozen=True, dict=True):
     mismatches: tuple[Mismatch, ...] = ()
     settings: Settings = Settings()
     sandboxed: bool = False  # whether the agent runs commands apart from this machine
-    edit_lock: bool = False  # whether the hook is in place, so that the agent cannot edit a pinned skill
+    edit_lock: bool | None = False  # whether the hook keeps the agent off pinned skills. None if there can be no hook
     host_reviews: bool = False  # whether the agent reviews its own conversations
+    bank: Bank = Bank()
+    index_limit: int | None = None  # the most that the host lets the index cost
+    index_remark: str = ""  # what it does to stay under that
+    no_new_skills: str | None = None  # why the model would not be told of a new skill
 
     def file(self, target: Target) -> MemoryFile:
-        return next(file for file in self.memory if file.target is target)
+        """One that this kind of home does not have is switched off, and cannot be changed."""
+        found = next((file for file in self.memory if file.target is target), None)
+        problem = "this kind of home has no such file"
+        return found or MemoryFile(target, f"{target.upper()}.md", Budget(1, "", 1, 1), problem=problem, enabled=False)
+
+    def place_for(self, target: Target) -> Target:
+        """Where there is no file about the user, those facts go with the rest."""
+        return target if any(file.target is target for file in self.memory) else Target.MEMORY
 
     def entries(self) -> list[Entry]:
         return [Entry(file.target, text) for file in self.memory for text in file.entries]

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
 from msgspec import Struct
 
@@ -14,16 +14,21 @@ from trimtab.core.domain.endpoint import Endpoint, Purpose
 from trimtab.core.domain.hook import Hook
 from trimtab.core.domain.intents import Intent, RebuildRecords, Reference
 from trimtab.core.domain.memory import Target
+from trimtab.core.domain.places import Places
 from trimtab.core.domain.settings import Settings
 from trimtab.core.domain.skills import Skill
 from trimtab.core.domain.snapshot import Problem, Snapshot
 from trimtab.core.domain.staged import Staged
 from trimtab.core.domain.steps import Step
-from trimtab.core.journal.draft import Draft
+from trimtab.core.hosts.shared.address import Address, Likeness
+from trimtab.core.hosts.shared.sharing import Neighbourhood
+from trimtab.core.journal.draft import Draft, Plan
+from trimtab.core.memory.formats import Document
 from trimtab.core.skills.package import SupportFile
 from trimtab.core.skills.redirects import Redirects
 
 Deltas = dict[Target, int]
+Defaults = Mapping[str, Mapping[str, Any]]  # by section
 
 
 class Copy(Struct, frozen=True):
@@ -95,15 +100,19 @@ class Host(Protocol):
     name: str
     title: str
     profile: str
+    choice: str | None  # what --profile takes to open it again
+    guessed: bool  # whether it was picked from several, with nothing to go by
     home: Path
+    places: Places
     spellings: Sequence[str]  # the ends of paths that mean the home in the agent's texts
-    state_folder: str  # relative to the home, and outside anything that the agent scans
+    state_folder: str  # a stored path, outside anything that the agent scans
 
     memory_paths: Mapping[str, Target]
-    skills_folder: str  # likewise, the home's own skills
+    skills_folder: str  # likewise, where a new skill goes
+    instructions: str  # likewise, the file that tells the agent how to behave
     transcripts: Transcripts
 
-    def read(self, settings: Settings, now: datetime) -> Snapshot:
+    def read(self, settings: Settings, now: datetime, neighbours: Neighbourhood) -> Snapshot:
         """The home as it is. What cannot be read becomes a problem in the snapshot, not an exception."""
 
     def concerns(self, path: Path) -> bool:
@@ -112,11 +121,17 @@ class Host(Protocol):
     def locks(self, steps: Sequence[Step]) -> list[Path]:
         """The agent's lock files for any change and for these steps, in the order to take them."""
 
-    def size_of(self, memory_text: str) -> int:
-        """What a memory file with this text counts for against its cap."""
+    def defaults(self) -> Defaults:
+        """What its config says of Trimtab's own settings."""
 
-    def measure(self, intents: Sequence[Intent], snapshot: Snapshot) -> list[Deltas]:
-        """How each intent, after those before it, changes the size of each memory file."""
+    def usage_to_keep(self, now: datetime) -> tuple[Path, str] | None:
+        """Trimtab's file of usage and its new text, if the transcripts have more to put into it."""
+
+    def document(self, target: Target, source: str) -> Document:
+        """A memory file with this text, in its format and counted as the host counts it."""
+
+    def check(self, plan: Plan) -> None:
+        """Raises Refused if these steps would harm the agent, whichever intents or undo they come from."""
 
     def stage(self, intents: Sequence[Intent], snapshot: Snapshot, draft: Draft) -> list[str]:
         """Put the intents into the draft, destinations first. Returns what the operator should be told."""
@@ -143,9 +158,6 @@ class Host(Protocol):
 
     def holds_records(self, path: str) -> bool:
         """Whether the file is the host's bookkeeping, which no model reads."""
-
-    def guidance(self) -> tuple[str, str]:
-        """Where the agent's own instructions are, and how they should spell its home."""
 
     def environment(self) -> Mapping[str, str]:
         """The variables that the agent runs with, its keys among them."""
@@ -181,12 +193,18 @@ class HostKind(Protocol):
 
     NAME: str
 
-    def recognises(self, folder: Path) -> bool: ...
+    def recognises(self, folder: Path) -> Likeness: ...
+
+    def homes(self, folder: Path | None) -> list[Address]:
+        """Those in the folder, or else in the usual places. One whose config is unreadable is listed too."""
+
+    def sent(self, payload: bytes) -> bool:
+        """Whether a hook's input is plainly this host's."""
 
     def open_home(self, folder: Path | None, profile: str | None) -> Host:
-        """Raises TrimtabError, saying where it looked, if there is no such home."""
+        """Raises NoHome, saying where it looked, if there is no such home."""
 
-    def hook(self, folder: Path | None, profile: str | None) -> Hook:
-        """Must load little: the agent waits for it."""
+    def hook(self, folder: Path | None, profile: str | None, payload: bytes) -> Hook:
+        """Must load little: the agent waits for it. Raises Refused if the host has no hook that runs a command."""
 
     def build_demo(self, folder: Path, now: datetime) -> Demo: ...

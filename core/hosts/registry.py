@@ -1,22 +1,63 @@
 """The hosts that Trimtab supports."""
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from trimtab.core.domain.errors import TrimtabError
-from trimtab.core.hosts import hermes
+from trimtab.core.hosts import claude_code, folder, hermes, openclaw
+from trimtab.core.hosts.shared.address import Address, Likeness, NoHome
 
 if TYPE_CHECKING:
-    from trimtab.core.hosts.protocol import HostKind
+    from trimtab.core.hosts.protocol import Host, HostKind
+    from trimtab.core.hosts.shared.sharing import Neighbourhood
 
-KINDS: tuple["HostKind", ...] = (hermes,)
+KINDS: tuple["HostKind", ...] = (hermes, openclaw, claude_code, folder)
+NAMES = ", ".join(kind.NAME for kind in KINDS)
 
 
-def kind_for(name: str | None, folder: Path | None = None) -> "HostKind":
-    """The named host, else the one that recognises the folder, else the first."""
-    if name is None:
-        return next((kind for kind in KINDS if folder and kind.recognises(folder)), KINDS[0])
+def kind_for(name: str | None, home: Path | None = None, payload: bytes = b"") -> "HostKind":
+    """The named host, else the one that sent the payload, else the one whose home this is most like, else the first."""
+    if name is not None:
+        wanted = name.strip().lower().replace("_", "-").replace(" ", "-")
+        if found := next((kind for kind in KINDS if wanted == kind.NAME), None):
+            return found
+        raise TrimtabError(f"Unknown host {name!r}. Supported: {NAMES}.")
+    if sender := next((kind for kind in KINDS if kind.sent(payload)), None):
+        return sender
+    best, likeness = KINDS[0], Likeness.NONE
     for kind in KINDS:
-        if name.lower() == kind.NAME:
-            return kind
-    raise TrimtabError(f"Unknown host {name!r}. Supported: {', '.join(kind.NAME for kind in KINDS)}.")
+        if home and likeness < Likeness.CERTAIN and (like := kind.recognises(home.absolute())) > likeness:
+            best, likeness = kind, like
+    return best
+
+
+def open_home(name: str | None, home: Path | None, profile: str | None) -> "Host":
+    """With neither a name nor a folder, the first host that has a home in its usual place."""
+    if name is not None or home:
+        return kind_for(name, home).open_home(home, profile)
+    looked = []
+    for kind in KINDS:
+        try:
+            return kind.open_home(None, profile)
+        except NoHome as error:
+            looked += [error.looked] * bool(error.looked)
+    raise TrimtabError(f"No home found: {'; '.join(looked)}. Give one with --home DIR, or look around with --demo.")
+
+
+def find_homes(name: str | None, home: Path | None) -> list[Address]:
+    kinds = [kind_for(name, home)] if name is not None or home else KINDS
+    return [address for kind in kinds for address in kind.homes(home)]
+
+
+def neighbourhood() -> "Neighbourhood":
+    from trimtab.core.hosts.shared.sharing import Neighbourhood  # more than the hook needs
+
+    return Neighbourhood({kind.NAME: partial(_homes_of, kind) for kind in KINDS})
+
+
+def _homes_of(kind: "HostKind") -> list[Address]:
+    try:
+        return kind.homes(None)
+    except (TrimtabError, OSError):
+        return []  # another host's trouble must not keep this home from opening

@@ -8,23 +8,19 @@ import os
 import stat
 from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from trimtab.core.domain.errors import Refused
+from trimtab.core.domain.places import Places
 from trimtab.core.text.files import digest
 
 
 class Disk:
     """The write operations on one home."""
 
-    def __init__(self, home: Path) -> None:
-        self.home = home
-
-    def locate(self, path: str) -> Path:
-        relative = PurePosixPath(path)
-        if relative.is_absolute() or ".." in relative.parts or not relative.parts or "\0" in path:
-            raise Refused(f"{path!r} is not a path inside the home.")
-        return self.home / relative
+    def __init__(self, places: Places) -> None:
+        self.home, self._mounts = places.home, places.mounts.values()
+        self.locate = places.locate
 
     def check_owner(self) -> None:
         """Refuse unless new files can be given to the home's owner."""
@@ -67,7 +63,7 @@ class Disk:
         """Make sure that a file exists, without ever replacing one that somebody may have locked."""
         if os.path.lexists(path):
             return
-        if os.geteuid() == self.home.stat().st_uid:
+        if os.geteuid() == self._owner(path).st_uid:
             path.touch(0o600)
             return
         staged = path.with_name(f".trimtab-{os.getpid()}.tmp")
@@ -88,6 +84,7 @@ class Disk:
     def make_folder(self, path: Path, mode: int = 0o755) -> None:
         if path.is_dir():
             return
+        self.make_folder(path.parent, mode)
         staged = staging_path(path)
         staged.mkdir(mode, exist_ok=True)
         try:
@@ -104,8 +101,12 @@ class Disk:
         _sync(destination.parent)
         _sync(source.parent)
 
+    def _owner(self, path: Path) -> os.stat_result:
+        """Outside the home, what is new goes to the owner of the folder that it is in."""
+        return (self.home if path.is_relative_to(self.home) or not self._mounts else path.parent).stat()
+
     def _hand_over(self, path: Path, like: os.stat_result | None = None) -> None:
-        wanted, found = like or self.home.stat(), path.lstat()
+        wanted, found = like or self._owner(path), path.lstat()
         if found.st_uid != wanted.st_uid:
             os.chown(path, wanted.st_uid, wanted.st_gid, follow_symlinks=False)
         elif found.st_gid != wanted.st_gid:

@@ -29,6 +29,7 @@ class StateFolder:
     def __init__(self, disk: Disk, name: str, sensitive: Callable[[str], bool], read_only: bool) -> None:
         self.disk = disk
         self.path = disk.locate(name)
+        self._top = disk.locate(name.partition("/")[0])  # several homes may keep their folders in one
         self.read_only = read_only
         self._sensitive = sensitive
 
@@ -53,9 +54,9 @@ class StateFolder:
             self.disk.make_folder(self.path, 0o700)
             with holding(self.disk, [self.path / "lock"], timeout):
                 self.check_format()
-                for name, text in ((".gitignore", "*\n"), ("format", f"{FORMAT}\n")):
-                    if not (self.path / name).exists():
-                        self.write(name, text.encode())
+                for file, text in ((self._top / ".gitignore", "*\n"), (self.path / "format", f"{FORMAT}\n")):
+                    if not file.exists():
+                        self.disk.write(file, text.encode(), 0o600)
                 yield
         except OSError as error:
             raise TrimtabError(f"Cannot write {error.filename or self.path}: {error.strerror}.") from error

@@ -2,10 +2,11 @@
 
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from enum import Enum, auto
 from pathlib import Path
 
-from trimtab.core.domain.errors import Outdated, Unreadable
+from trimtab.core.domain.errors import Outdated, Refused, Unreadable
 from trimtab.core.domain.steps import DropFolder, FileState, MakeFolder, MoveFolder, PutFile, Step
 from trimtab.core.journal.disk import Disk, staging_path
 from trimtab.core.journal.draft import observe
@@ -19,7 +20,10 @@ class Progress(Enum):
 
 
 def progress(disk: Disk, step: Step) -> Progress:
-    path = disk.locate(step.path)
+    try:
+        path = disk.locate(step.path)
+    except Refused:
+        return Progress.DIVERGED  # the folder that it was in is no longer the home's
     match step:
         case PutFile():
             try:
@@ -65,11 +69,12 @@ def perform(disk: Disk, step: Step, blob: Callable[[str], bytes]) -> None:
 
 
 def clear_staging(disk: Disk, step: Step) -> None:
-    staged = staging_path(Path(os.path.realpath(disk.locate(step.path))))
-    if staged.is_dir():
-        staged.rmdir()
-    elif staged.exists():
-        staged.unlink()
+    with suppress(Refused):
+        staged = staging_path(Path(os.path.realpath(disk.locate(step.path))))
+        if staged.is_dir():
+            staged.rmdir()
+        elif staged.exists():
+            staged.unlink()
 
 
 def _blob(state: FileState | None) -> str | None:

@@ -10,6 +10,7 @@ from trimtab.core.domain.intents import Destination, MoveEntry, Place
 from trimtab.core.domain.memory import Entry
 from trimtab.core.domain.skills import Skill
 from trimtab.core.domain.snapshot import Snapshot
+from trimtab.core.memory import bank
 from trimtab.core.memory.sentences import sentences
 from trimtab.core.memory.steps import split_steps
 from trimtab.core.safety.secrets import replace_secrets
@@ -19,6 +20,7 @@ from trimtab.core.text.words import has_cjk, slug, terms, weight
 _LABEL = re.compile(r"\W*([^\n:：]{2,60}?)\**\s?[:：](?!//|\d)")
 _FRAMING = re.compile(r"\b(?:how to|steps?|procedure|first)\b|\([^)]*\)", re.IGNORECASE)
 _BAN = re.compile(r"\W*(?:never|do not|don't|绝不|禁止|严禁|切勿|不要)(?!.*\b(?:step|skip|this|it)\b)", re.IGNORECASE)
+_INDEX_LINE = re.compile(r"(\[[^\]\n]*\]\([^)\n]*\))[\s—–:：-]*")
 _POINTER_TITLE = 40
 _CANDIDATES = 5
 
@@ -34,7 +36,8 @@ def title_of(text: str) -> str:
 
 
 def topic_for(text: str) -> Destination:
-    return Destination(Place.TOPIC, slug(title_of(text), words=3) or "notes")
+    name = slug(title_of(text), words=3)
+    return Destination(Place.TOPIC, name if name not in ("", "index", "memory") else "notes")
 
 
 def new_skill_for(text: str, taken: Collection[str]) -> Destination:
@@ -77,7 +80,9 @@ def taken_names(snapshot: Snapshot) -> set[str]:
 
 
 def move(entry: Entry, destination: Destination, snapshot: Snapshot) -> MoveEntry:
-    """The intent to move an entry. Only a skill needs a pointer of its own."""
+    """The intent to move an entry. A skill needs a pointer of its own, and so does a file that memory links to."""
+    if destination.place in bank.PLACES and snapshot.bank.linked:
+        return MoveEntry(entry, destination, _link(entry, destination, snapshot))
     if destination.place not in (Place.NEW_SKILL, Place.SKILL):
         return MoveEntry(entry, destination)
     skill = snapshot.own_skill(destination.name) if destination.place is Place.SKILL else None
@@ -89,6 +94,16 @@ def move(entry: Entry, destination: Destination, snapshot: Snapshot) -> MoveEntr
     # A prohibition after the steps must hold when the skill has not been loaded too.
     bans = [part.strip() for part in takewhile(_BAN.match, reversed(sentences(entry.text)[1:]))]
     return MoveEntry(entry, destination, " ".join([pointer, *reversed(bans)]))
+
+
+def _link(entry: Entry, destination: Destination, snapshot: Snapshot) -> str | None:
+    """None if another line leads there already."""
+    if any(other != entry and bank.leads_to(snapshot.bank, other.text, destination) for other in snapshot.entries()):
+        return None
+    if bank.leads_to(snapshot.bank, entry.text, destination) and (own := _INDEX_LINE.match(entry.text)):
+        hint = title_of(entry.text[own.end() :])
+        return own[1] + f" — {hint}" * bool(hint)
+    return bank.pointer(snapshot.bank, destination, title_of(entry.text) * (destination == topic_for(entry.text)))
 
 
 def parse_destination(text: str) -> Destination:

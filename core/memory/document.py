@@ -1,6 +1,7 @@
 """A `§`-delimited memory file, edited entry by entry with everything else left as it was."""
 
 import re
+from collections.abc import Callable
 
 from trimtab.core.memory.markdown import document_spans, regrouped, stripped_span
 from trimtab.core.text.files import BOM, plain, styled_like
@@ -17,8 +18,8 @@ def strict_entries(text: str) -> list[str]:
 class MemoryDocument:
     """Entries, and the gaps before, between and after them."""
 
-    def __init__(self, source: str) -> None:
-        self._style = source
+    def __init__(self, source: str, units: Callable[[str], int] = len) -> None:
+        self._style, self._units = source, units
         self._texts: list[str] = []
         self._gaps: list[str] = []
         self.is_markdown = False
@@ -46,7 +47,14 @@ class MemoryDocument:
     def chars(self) -> int:
         """The size that the agent's cap applies to."""
         entries = dict.fromkeys(self._texts) if self.is_regular else strict_entries(self._text())
-        return sum(map(len, entries)) + len(DELIMITER) * max(len(entries) - 1, 0)
+        return sum(map(self._units, entries)) + len(DELIMITER) * max(len(entries) - 1, 0)
+
+    @property
+    def lines(self) -> int:
+        return 0  # no host caps a list by its lines
+
+    def quoted(self, entry: str) -> tuple[str, str]:
+        return "", entry
 
     def __contains__(self, entry: str) -> bool:
         return entry in self._texts

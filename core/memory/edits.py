@@ -1,10 +1,10 @@
-"""Carry intents out on memory documents, and take changes back out of them."""
+"""Carry intents out on memory documents."""
 
 from collections.abc import Sequence
 
-from trimtab.core.domain.errors import Conflict
 from trimtab.core.domain.intents import (
     AddEntry,
+    Destination,
     Intent,
     MergeSkills,
     MoveEntry,
@@ -16,30 +16,39 @@ from trimtab.core.domain.intents import (
     TrimEntry,
     left_behind,
 )
-from trimtab.core.domain.memory import Entry, Target
+from trimtab.core.domain.memory import Entry, Resize, Target
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.memory import bank
-from trimtab.core.memory.document import DELIMITER, MemoryDocument
-from trimtab.core.text.diff import hunks
-from trimtab.core.text.files import plain, styled_like
+from trimtab.core.memory.formats import Opener
 
 
 class MemoryEdits:
     """Both memory files, as a row of intents changes them."""
 
-    def __init__(self, snapshot: Snapshot, bank_pointer: str) -> None:
-        self.documents = {file.target: MemoryDocument(file.source) for file in snapshot.memory}
-        self._bank_pointer = bank_pointer
+    def __init__(self, snapshot: Snapshot, opener: Opener) -> None:
+        self.documents = {target: opener(target, snapshot.file(target).source) for target in Target}
+        self._snapshot = snapshot
+
+    @property
+    def sizes(self) -> list[Resize]:
+        documents = ((file, self.documents[file.target]) for file in self._snapshot.memory)
+        return [Resize(file, document.chars, document.lines) for file, document in documents]
 
     def apply_all(self, intents: Sequence[Intent]) -> list[dict[Target, int]]:
         """Returns each intent's exact effect on the sizes. Repairs go last, since they can reword entries."""
         deltas: list[dict[Target, int]] = [{} for _ in intents]
         sizes = {target: document.chars for target, document in self.documents.items()}
-        for index in sorted(range(len(intents)), key=lambda index: isinstance(intents[index], RepairMemory)):
-            for target in self._apply(intents[index]):
+
+        def note(index: int, touched: list[Target]) -> None:
+            for target in touched:
                 size = self.documents[target].chars
                 deltas[index][target] = deltas[index].get(target, 0) + size - sizes[target]
                 sizes[target] = size
+
+        for index in sorted(range(len(intents)), key=lambda index: isinstance(intents[index], RepairMemory)):
+            note(index, self._apply(intents[index]))
+        for index, intent in enumerate(intents):  # a later item may have taken away the pointer that it relied on
+            note(index, self._point_at(intent.destination) if isinstance(intent, MoveEntry | AddEntry) else [])
         return deltas
 
     def _apply(self, intent: Intent) -> list[Target]:
@@ -68,23 +77,27 @@ class MemoryEdits:
             document.replace(text, wording)
         else:
             document.remove(text)
-        place = intent.destination.place if isinstance(intent, MoveEntry) else None
-        if place is Place.USER:
+        destination = intent.destination if isinstance(intent, MoveEntry) else None
+        if destination and destination.place is Place.USER:
             self.documents[Target.USER].add(text)
             return [target, Target.USER]
-        return [target, *self._point_at_bank(place)]
+        return [target, *self._point_at(destination)]
 
     def _add(self, intent: AddEntry) -> list[Target]:
         if text := intent.pointer if intent.destination else intent.entry.text:
             self.documents[intent.entry.target].add(text)
             return [intent.entry.target]
-        return self._point_at_bank(intent.destination.place if intent.destination else None)
+        return self._point_at(intent.destination)
 
-    def _point_at_bank(self, place: Place | None) -> list[Target]:
-        notes = self.documents[Target.MEMORY]
-        if place not in (Place.TOPIC, Place.HANDOFF) or any(map(bank.is_pointer, notes.entries)):
+    def _point_at(self, destination: Destination | None) -> list[Target]:
+        notes, files = self.documents[Target.MEMORY], self._snapshot.bank
+        if destination is None or destination.place not in bank.PLACES:
             return []
-        notes.add(self._bank_pointer)
+        if not bank.can_name(files, destination.name or destination.place):
+            return []  # staging says why
+        if any(bank.leads_to(files, entry, destination) for entry in notes.entries):
+            return []
+        notes.add(bank.pointer(files, destination))
         return [Target.MEMORY]
 
 
@@ -94,37 +107,3 @@ def entry_rewrites(intent: MergeSkills) -> list[TrimEntry]:
         TrimEntry(Entry(Target(one.where), one.part), one.new_text) for one in intent.references if one.new_text
     )
     return list(dict.fromkeys(rewrites))
-
-
-def revert_entries(path: str, before: str, after: str, current: str) -> str:
-    """`current` with the change from `before` to `after` taken back entry by entry. Later entries stay."""
-    was, document = MemoryDocument(before), MemoryDocument(current)
-    ours, theirs = plain(after).strip(), plain(current).strip()
-    if not was.is_regular and theirs.startswith(ours + DELIMITER):  # only added to, so the layout can come back too
-        return styled_like(before, plain(before).rstrip() + theirs.removeprefix(ours))
-    old, new = was.entries, MemoryDocument(after).entries
-    later = [entry for entry in document.entries if entry not in new and entry not in old]
-    for hunk in hunks(new, old):
-        written = [entry for entry in new[hunk.start : hunk.end] if entry not in old]
-        returning = [entry for entry in old[hunk.new_start : hunk.new_end] if entry not in new]
-        gone = [entry for entry in written if entry not in document and not bank.is_pointer(entry)]
-        settled = bool(returning) and all(entry in document for entry in returning)
-        if not settled and (rivals := _in_their_place(gone, new, document.entries, later)):
-            raise Conflict(path, "\n".join(rivals), "\n".join(returning))
-        for entry in returning:
-            above = next((other for other in reversed(old[: old.index(entry)]) if other in document), None)
-            document.add(entry, after=above, first=above is None)
-        for entry in written:
-            document.remove(entry)
-    return document.render()
-
-
-def _in_their_place(gone: list[str], written: list[str], current: list[str], later: list[str]) -> list[str]:
-    """The later entries that stand where these did: somebody has reworded our wording."""
-    return [
-        entry
-        for hunk in hunks(written, current)
-        if any(ours in gone for ours in written[hunk.start : hunk.end])
-        for entry in current[hunk.new_start : hunk.new_end]
-        if entry in later
-    ]

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from trimtab.core.domain.intents import (
     Destination,
@@ -17,11 +18,10 @@ from trimtab.core.domain.intents import (
     left_behind,
     verdict_of,
 )
-from trimtab.core.domain.memory import Entry, Kind, Target
+from trimtab.core.domain.memory import Entry, Kind, Spot, Target
 from trimtab.core.domain.skills import Skill
 from trimtab.core.domain.snapshot import Snapshot
-from trimtab.core.memory import destinations
-from trimtab.core.memory.bank import is_pointer
+from trimtab.core.memory import bank, destinations
 from trimtab.core.memory.document import DELIMITER
 from trimtab.core.memory.gist import gist
 from trimtab.core.memory.kinds import is_about_user, lasting_kind, lists_skills, matching_rule
@@ -31,9 +31,12 @@ from trimtab.core.memory.shorten import shorten, without_secrets
 from trimtab.core.memory.steps import split_steps
 from trimtab.core.safety.display import excerpt
 from trimtab.core.safety.secrets import find_secrets
+from trimtab.core.skills.outline import warns
 from trimtab.core.text.files import digest
 from trimtab.core.text.words import weight
 
+_LONG_LINK = 200  # characters of an index line
+_NOWHERE = Spot(0, 0)
 _WORTH_KEEPING = 20
 _COVERED_SHARE = 0.8
 _COVERED_MIN_WEIGHT = 120  # a short rule stays in memory even if a skill repeats it
@@ -66,22 +69,30 @@ class _Planner:
         self._advisers = advisers
         self._names = destinations.taken_names(snapshot)
         user = snapshot.file(Target.USER)
+        self._has_user = user in snapshot.memory
+        self._spots = {Entry(file.target, text): spot for file in snapshot.memory for text, spot in file.spots.items()}
         self._room = user.budget.soft_limit - user.chars if user.enabled and user.chars is not None else 0
 
     def plan(self) -> list[Judgement]:
         # The user's file goes first, so that of two equal entries its copy is the one that stays.
         entries = sorted(self._snapshot.entries(), key=lambda entry: entry.target is not Target.USER)
         judged = {entry: self._allowed(self._alone(entry)) for entry in entries}
-        comparable = [e for e in entries if judged[e].kind not in (Kind.SECRET, Kind.HEADING, Kind.POINTER)]
+        settled = (Kind.SECRET, Kind.HEADING, Kind.POINTER, Kind.DEAD_LINK, Kind.SUPERSEDED)
+        spots = {entry: self._spots.get(entry, _NOWHERE) for entry in entries}
+        comparable = [
+            e for e in entries if judged[e].kind not in settled and not (spots[e].repeats or warns(spots[e].scope))
+        ]
         under = {
             Entry(file.target, text): heading
             for file in self._snapshot.memory
             if file.misreading
             for text, heading in headings_over(file.entries).items()
-        }
+        } | {entry: spot.scope for entry, spot in spots.items() if spot.scope}
         # "Backups run nightly" under one heading and under another are two facts.
         found = [one for one in relations(comparable) if under.get(one.other) in (None, under.get(one.entry))]
         self._relate(judged, found)
+        for entry in (entry for entry in entries if spots[entry].repeats and judged[entry].kind is not Kind.SECRET):
+            judged[entry] = self._allowed(self._repeat(entry, judged[Entry(entry.target, spots[entry].repeats)]))
         return [self._placed(judged[entry]) for entry in self._snapshot.entries() if entry.target in self._targets]
 
     def _alone(self, entry: Entry) -> Judgement:
@@ -96,8 +107,10 @@ class _Planner:
             return Judgement(RemoveEntry(entry), Kind.SECRET, reason)
         if is_heading(text):
             return Judgement(KeepEntry(entry), Kind.HEADING, "A heading for the entries below it.")
-        if is_pointer(text):
-            return Judgement(KeepEntry(entry), Kind.POINTER, "Tells the agent where its moved notes are.")
+        if marked := self._by_markup(entry, self._spots.get(entry, _NOWHERE)):
+            return marked
+        if bank.is_pointer(self._snapshot.bank, text):
+            return self._pointer(entry)
         if lists_skills(text, self._names):
             return Judgement(
                 RemoveEntry(entry),
@@ -115,13 +128,43 @@ class _Planner:
         kind, reason = lasting_kind(text, about_user=entry.target is Target.USER)
         if text not in self._advisers.approved and (shorter := shorten(text)):
             return Judgement(TrimEntry(entry, shorter), kind, "Wordy: the rule holds without the story around it.")
-        if entry.target is Target.MEMORY and is_about_user(text):
+        if self._has_user and entry.target is Target.MEMORY and is_about_user(text):
             return Judgement(
                 MoveEntry(entry, Destination(Place.USER)),
                 Kind.USER_FACT,
                 "A fact about the user, which has a file of its own.",
             )
         return Judgement(KeepEntry(entry), kind, reason)
+
+    def _by_markup(self, entry: Entry, spot: Spot) -> Judgement | None:
+        if spot.kind is Kind.PROMOTED:
+            intent = destinations.move(entry, Destination(Place.TOPIC, "promoted"), self._snapshot)
+            return Judgement(intent, spot.kind, spot.reason)
+        if spot.kind in (Kind.SUPERSEDED, Kind.DEAD_LINK):
+            return Judgement(RemoveEntry(entry), spot.kind, spot.reason)
+        if spot.kind:
+            return Judgement(KeepEntry(entry), spot.kind, spot.reason)
+        if warns(spot.scope):
+            return Judgement(KeepEntry(entry), Kind.CONVENTION, f"It takes its meaning from “{excerpt(spot.scope)}”.")
+        return None
+
+    def _pointer(self, entry: Entry) -> Judgement:
+        files, (name, *others) = self._snapshot.bank, bank.links(entry.text) or [""]
+        topic = name.removesuffix(".md")
+        if files.linked and len(entry.text) > _LONG_LINK and entry.text[0] == "[" and bank.can_name(files, topic):
+            intent = destinations.move(entry, Destination(Place.TOPIC, topic), self._snapshot)
+            if not others and len(intent.pointer or "") < _LONG_LINK:
+                return Judgement(intent, Kind.POINTER, "Too long for an index line. The detail belongs in its file.")
+        return Judgement(KeepEntry(entry), Kind.POINTER, "Tells the agent where its moved notes are.")
+
+    def _repeat(self, entry: Entry, first: Judgement) -> Judgement:
+        original, file = first.intent.entry, self._snapshot.file(entry.target)
+        if isinstance(first.intent, RemoveEntry):
+            return Judgement(replace(first.intent, entry=entry), first.kind, first.reason)
+        if file.hides(original.text) and not file.hides(entry.text):
+            return Judgement(KeepEntry(entry), Kind.DUPLICATE, "A repeat, but the only copy that the model sees.")
+        reason = f"Repeats line {self._spots[original].first} word for word."
+        return Judgement(RemoveEntry(entry, survivor=original), Kind.DUPLICATE, reason)
 
     def _destination(self, text: str, kind: Kind) -> Destination:
         if kind is Kind.TODO:
@@ -133,6 +176,8 @@ class _Planner:
         existing = [skill for skill in destinations.skills_about(text, self._snapshot) if skill.changeable]
         if existing:
             return Destination(Place.SKILL, existing[0].path)
+        if self._snapshot.no_new_skills:
+            return destinations.topic_for(text)
         destination = destinations.new_skill_for(text, self._names)
         self._names.add(destination.name)
         return destination
@@ -173,7 +218,9 @@ class _Planner:
                 )
                 continue
             leaves = isinstance(judged[other].intent, MoveEntry) and not isinstance(judged[entry].intent, MoveEntry)
-            unseen = self._advisers.blocked(other.text) or not self._snapshot.file(other.target).enabled
+            file, own = self._snapshot.file(other.target), self._snapshot.file(entry.target)
+            cut_off = file.hides(other.text) and not own.hides(entry.text)
+            unseen = self._advisers.blocked(other.text) or not file.enabled or cut_off
             if (
                 entry in survivors
                 or leaves

@@ -98,6 +98,7 @@ class Keeper:
 
     def fact(self, entry: Entry, sources: Sequence[Quote], reason: str, old: Entry | None = None) -> None:
         """An entry that it contradicts or outdates is replaced, unless `old` says which."""
+        entry = Entry(self._snapshot.place_for(entry.target), entry.text)
         if not self._snapshot.file(entry.target).enabled:
             raise Refused(f"{self._snapshot.file(entry.target).name} is switched off in the host's config.")
         if why := self._workspace.host.blocked(entry.text):
@@ -170,7 +171,7 @@ class Keeper:
         shown = preview(self._workspace, proposal, self._snapshot)
         if shown.lacks_only_room:
             proposal = inbox.new_proposal(self._workspace, REVIEW, self._making_room(proposal))
-        elif shown.objections:
+        elif shown.objections and not shown.for_agent:
             raise Refused(shown.objections[0].message)
         self._finds[key or hashed] = Find(gain, name, proposal, hashed)
 
@@ -182,7 +183,8 @@ class Keeper:
             return trimmed.items
         target, over = next(iter(overflow([intent], self._snapshot, host).items()))
         file = self._snapshot.file(target)
-        texts = [t for t in file.entries if Entry(target, t) not in claimed and not is_pointer(t) and not is_heading(t)]
+        texts = [t for t in file.entries if Entry(target, t) not in claimed and not is_heading(t)]
+        texts = [text for text in texts if not is_pointer(self._snapshot.bank, text)]
         texts.sort(key=lambda text: (directs(text), len(text) < over, abs(len(text) - over)))
         reason = f"{file.name} is full and nothing in it is spare. This looks least needed: check that it is."
         for needed in range(1, _MOST_REPLACED + 1):

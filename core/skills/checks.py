@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from urllib.parse import unquote
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from trimtab.core.domain.errors import Unreadable
 from trimtab.core.domain.findings import Severity
@@ -115,10 +116,14 @@ class _Checker:
             return Flaw(rule, severity, skill.path, f"{skill.path}/{file}", line, message)
 
         for name in dict.fromkeys((skill.name.casefold(), skill.folder.name.casefold())):
-            if others := [other.key for other in self._callers.get(name, ()) if other.key != skill.key]:
-                where = ", ".join(key.removeprefix(f"{skill.root}/") for key in others)
+            others = [other for other in self._callers.get(name, ()) if other.key != skill.key]
+            if others := [other for other in others if not skill.lenient or other.name == skill.name == name]:
+                where = ", ".join(other.key.removeprefix(f"{skill.root}/") for other in others)
+                effect = "only one of them is loaded" if skill.lenient else "it cannot be loaded by name"
                 yield finding(
-                    "name-clash", Severity.HIGH, f"{name} also names {where}, so it cannot be loaded by name."
+                    "name-clash",
+                    Severity.MEDIUM if skill.lenient else Severity.HIGH,
+                    f"{name} also names {where}, so {effect}.",
                 )
         try:
             source = skill_text(skill)
@@ -128,7 +133,12 @@ class _Checker:
             return
         text = parse_skill(source)
         for fault in faults(text)[: 1 if text.fault else None]:
-            yield finding("invalid", Severity.HIGH, f"Not a valid skill: {fault}.")
+            if skill.lenient and not skill.problem:
+                yield replace(finding("invalid", Severity.LOW, f"Not portable: {fault}."), advice=True)
+            else:
+                yield finding("invalid", Severity.HIGH, f"Not a valid skill: {fault}.")
+        if skill.problem and not faults(text):
+            yield finding("invalid", Severity.HIGH, f"It does not load: {skill.problem}.")
         line = _line_of(source, "description:")
         if skill.index_cost and skill.index_description and self._listed[skill.index_description] > 1:
             message = f"Another skill also reads “{skill.index_description}” in the index."

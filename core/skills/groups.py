@@ -69,7 +69,7 @@ def _ranked(skills: Sequence[Skill], pairs: Sequence[Pair]) -> tuple[Skill, ...]
         overlaps = sum(skill.key in (pair.a.key, pair.b.key) for pair in pairs)
         umbrella = overlaps == len(pairs) > 1 and skill.chars == max(other.chars for other in skills)
         active = skill.last_activity.timestamp() if skill.last_activity else 0
-        ownership = skill.changeable, skill.index_cost > 0, skill.anchored is not None
+        ownership = skill.changeable, skill.index_cost > 0, skill.wide, skill.anchored is not None
         return *ownership, umbrella, skill.uses, skill.origin is Origin.MANUAL, active, skill.chars
 
     return tuple(sorted(skills, key=claim, reverse=True))
@@ -81,6 +81,8 @@ def why_survivor(group: Group) -> str:
         return "none of them may be changed"
     if not runner_up.changeable:
         return "the only one that may be changed"
+    if survivor.wide and not runner_up.wide:
+        return "it serves other homes too"
     if survivor.anchored or (survivor.index_cost and not runner_up.index_cost):
         return survivor.anchored or "the only one that the model is shown"
     if survivor.uses > runner_up.uses:

@@ -24,7 +24,8 @@ def matching(skills: Sequence[Skill], wanted: str) -> list[Skill]:
     folded, path = wanted.casefold(), wanted.removeprefix("./")
     ways = (
         lambda skill: (
-            "/" in wanted and path in (skill.path, skill.key, f"{skill.root.rpartition('/')[2]}/{skill.path}")
+            "/" in wanted
+            and path in (skill.path, skill.relative, skill.key, f"{skill.root.rpartition('/')[2]}/{skill.path}")
         ),
         lambda skill: wanted == skill.name,
         lambda skill: folded in (skill.name.casefold(), skill.path.casefold(), skill.folder.name.casefold()),
@@ -39,6 +40,6 @@ def no_such_skill(skills: Sequence[Skill], wanted: str, noun: str, listing: str)
 
 
 def _unambiguous(skill: Skill, among: Sequence[Skill]) -> str:
-    if sum(other.path == skill.path for other in among) > 1:
+    if sum(other.relative == skill.relative for other in among) > 1:
         return skill.key
     return skill.path if "/" in skill.path else f"./{skill.path}"

@@ -95,7 +95,8 @@ class Redirects:
         return cls(skills, snapshot, homes)
 
     def in_skill(self, text: str, holder: Skill, file: str) -> Followed:
-        followed = self.in_text(text, (posixpath.dirname(f"{holder.path}/{file}"), holder.path))
+        beside = any(skill.root == holder.root for skill in self.skills.values())
+        followed = self.in_text(text, (posixpath.dirname(f"{holder.path}/{file}"), holder.path) * beside)
         if file != SKILL_FILE or KEY not in text:
             return followed
         parsed = parse_skill(followed.text)
@@ -166,6 +167,8 @@ class Redirects:
             left = None
             if rooted and lead.endswith("/") and not self.is_home(lead):
                 left = ELSEWHERE
+            elif self.heir and self.heir.root != self.skills[folder].root:
+                left = "the survivor is in another folder of skills"
             elif GENERATED.intersection(inside.split("/")):
                 left = "a merge does not carry that folder over"
             elif any(old.startswith(f"{inside}/".lstrip("/")) for old in renamed):

@@ -93,3 +93,13 @@ def parse_json(source: str, path: object) -> Any:
         return json.loads(source.removeprefix(BOM), strict=False)
     except (ValueError, RecursionError) as error:
         raise Unreadable(path, f"not valid JSON: {error}") from error
+
+
+def utf16_length(text: str) -> int:
+    """What JavaScript calls a string's length."""
+    return len(text) if text.isascii() else len(text.encode("utf-16-le", "surrogatepass")) // 2
+
+
+def utf16_start(text: str, units: int) -> str:
+    """As much of the text's start as fits, in whole characters."""
+    return text.encode("utf-16-le", "surrogatepass")[: units * 2].decode("utf-16-le", "ignore")

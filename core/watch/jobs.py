@@ -103,7 +103,7 @@ class Jobs:
         if not (chosen := [item for item in chosen if item.intent not in overruled]):
             return False
         own = self._workspace
-        workspace = Workspace(own.host, own.read_only, own.clock, own.lock_timeout, PRE_APPROVED)
+        workspace = Workspace(own.host, own.read_only, own.clock, own.lock_timeout, PRE_APPROVED, own.neighbours)
         try:
             change = apply(workspace, inbox.new_proposal(workspace, source, chosen))
         except Refused as error:

@@ -77,5 +77,5 @@ async def dashboard(workspace, size=(120, 40), demo=False):
         yield operator
 
 
-def fixed_demo(folder):
-    return Workspace(make_demo(folder, FIXED_NOW), clock=lambda: FIXED_NOW, approver="you")
+def fixed_demo(folder, host=None):
+    return Workspace(make_demo(folder, FIXED_NOW, host), clock=lambda: FIXED_NOW, approver="you")

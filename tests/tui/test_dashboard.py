@@ -31,7 +31,7 @@ async def test_trim_merge_undo_undo_ends_byte_identical(demo):
 async def test_visiting_every_screen_and_cancelling_every_dialog_changes_nothing(demo, size):
     before, inbox, opened = demo.tree(), demo.json("inbox"), set()
     dialogs = {
-        "1": "u",
+        "1": "u H",
         "2": "e d a",
         "3": "u p a d e n",
         "4": "m e n a",

@@ -6,6 +6,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
 from trimtab.core.actions.preview import Preview
+from trimtab.core.safety.display import shown
 from trimtab.tui.dialogs.dialog import Dialog
 from trimtab.tui.feed import Feed
 from trimtab.tui.present.previews import preview_view
@@ -17,6 +18,7 @@ class Approval(Dialog):
         Binding("y", "accept", "Apply"),
         Binding("n", "cancel", "Cancel"),
         Binding("o", "override", "Override"),
+        Binding("c", "copy", "Copy the text for the agent"),
         Binding("v", "reveal", "Reveal secrets"),
     ]
 
@@ -27,6 +29,8 @@ class Approval(Dialog):
             if preview.objections
             else "Read-only: nothing can be applied." * feed.workspace.read_only
         )
+        if preview.for_agent:
+            self._barred = "Only the agent may make this change. Press c to copy the text."
         super().__init__(
             preview.summary,
             None if self._barred else "Apply (y)",
@@ -50,6 +54,11 @@ class Approval(Dialog):
         if self._preview.overridable:
             self.overriding = True
             self.dismiss(False)
+
+    def action_copy(self) -> None:
+        if self._preview.for_agent:
+            self.app.copy_to_clipboard(shown(self._preview.for_agent, self._reveal))
+            self.remark("Copied, if this terminal allows it. Paste it to the agent.")
 
     def action_reveal(self) -> None:
         self._reveal = not self._reveal

@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
 from rich.text import Text
 
-from trimtab.core.domain.memory import Budget, MemoryFile, Pressure
+from trimtab.core.domain.memory import Budget, MemoryFile, Pressure, Resize
+from trimtab.core.safety.display import shown
+from trimtab.core.text.files import plain
 from trimtab.core.text.words import count
-from trimtab.tui.present.text import safe, signed
+from trimtab.tui.present.text import Hanging, safe, signed
 
 _TONES = {Pressure.FINE: "good", Pressure.TRIGGER: "warn", Pressure.SOFT: "bad", Pressure.HARD: "bad"}
 _TRIGGER, _SOFT = "┊", "┃"
@@ -31,53 +33,61 @@ def _bar(budget: Budget, chars: int, width: int) -> Text:
     return Text.assemble(*cells)
 
 
-def reading(budget: Budget, chars: int) -> str:
-    return f"{budget.percent(chars)}% — {chars:,}/{budget.limit:,} chars"
+def reading(file: MemoryFile) -> str:
+    chars = f"{file.chars:,}/{file.budget.limit:,} chars"
+    lines = f", {file.lines:,}/{file.line_budget.limit:,} lines" if file.line_budget else ""
+    return f"{file.percent}% — {chars}{lines}"
 
 
-def standing(budget: Budget, chars: int) -> Text:
-    pressure = budget.pressure(chars)
-    words = {Pressure.HARD: f"{chars - budget.limit:,} over the cap", Pressure.FINE: "room to spare"}
-    return safe(words.get(pressure, pressure.value), _TONES[pressure])
+def standing(file: MemoryFile) -> Text:
+    budget, used = file.gauge
+    over = f"{used - budget.limit:,} over the cap" if used > budget.limit else "cut"
+    words = {Pressure.HARD: over, Pressure.FINE: "room to spare"}
+    return safe(words.get(file.pressure, file.pressure.value), _TONES[file.pressure])
 
 
 def capacity(file: MemoryFile) -> RenderableType:
     """A file's name and reading, its bar, and what the marks mean."""
-    name, budget = safe(f"{file.name:<11}", "strong"), file.budget
+    name, (budget, used) = safe(f"{file.name:<11}", "strong"), file.gauge
     if file.chars is None:
         return name + safe(f"unreadable: {file.problem}", "bad")
-    notes = [count(file.host_entries, "entry", "entries"), *(["switched off"] if not file.enabled else [])]
-    head = (
-        name
-        + safe(reading(budget, file.chars))
-        + safe(f" · {' · '.join(notes)} · ", "muted")
-        + standing(budget, file.chars)
+    notes = [count(file.host_entries, "entry", "entries")] * (not file.line_budget) + ["switched off"] * (
+        not file.enabled
     )
+    head = name + safe(reading(file)) + safe("".join(f" · {note}" for note in notes) + " · ", "muted") + standing(file)
     legend = (
         f"{_TRIGGER} trigger {budget.trigger:,}  {_SOFT} soft cap {budget.soft_limit:,}  "
-        f"hard cap {budget.limit:,} ({budget.limit_source})"
+        f"hard cap {budget.limit:,}{' lines' * (budget is not file.budget)} ({budget.limit_source})"
     )
-    return Group(head, Bar(budget, file.chars), safe(legend, "muted"))
+    return Group(head, Bar(budget, used), safe(legend, "muted"))
+
+
+def unseen_view(file: MemoryFile, reveal: bool = False) -> RenderableType:
+    """The lines that the model never gets, with their numbers."""
+    first, last = file.unseen or (1, 0)
+    lines = list(enumerate(shown(plain(file.source), reveal).split("\n"), 1))[first - 1 : last]
+    rows = [(safe(f"{number:>4}", "muted"), safe(text, "warn", reveal)) for number, text in lines]
+    return Group(safe(f"The model never sees {file.unseen_words} of {file.name}:", "bad"), Hanging(rows))
 
 
 class BeforeAndAfter:
     """Two bars of one width for each file, so that they can be compared by eye."""
 
-    def __init__(self, sizes: Sequence[tuple[MemoryFile, int]]) -> None:
+    def __init__(self, sizes: Sequence[Resize]) -> None:
         self._sizes = sizes
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
-        named = max((len(file.name) for file, _ in self._sizes), default=0)
+        named = max((len(size.file.name) for size in self._sizes), default=0)
         width = max((options.max_width - named - len(" now  100%  → after  100% −1,000 chars")) // 2, 1)
-        for file, after in self._sizes:
-            name, budget = safe(f"{file.name:<{named}}", "strong"), file.budget
-            if file.chars is None:
+        for size in self._sizes:
+            name, (budget, now, after) = safe(f"{size.file.name:<{named}}", "strong"), size.gauge
+            if size.file.chars is None:
                 yield name + safe(" unreadable", "bad")
                 continue
             yield Text.assemble(
                 name,
-                *((" now ", "muted"), _bar(budget, file.chars, width), f" {budget.percent(file.chars):>3}%"),
+                *((" now ", "muted"), _bar(budget, now, width), f" {budget.percent(now):>3}%"),
                 *(("  → after ", "muted"), _bar(budget, after, width), f" {budget.percent(after):>3}%"),
-                (f" {signed(after - file.chars):>6} chars", "strong"),
+                (f" {signed(after - now):>6} {budget.unit}", "strong"),
                 no_wrap=True,
             )

@@ -17,7 +17,6 @@ from trimtab.core.domain.memory import Kind, Target
 from trimtab.core.domain.proposal import Item
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.hosts.protocol import Deltas
-from trimtab.core.memory import bank
 from trimtab.tui.present.diffs import reworded
 from trimtab.tui.present.text import facts, safe, signed
 
@@ -46,7 +45,7 @@ def place_name(destination: Destination, snapshot: Snapshot) -> str:
             return f"new skill {destination.name}"
         case Place.SKILL:
             return f"skill {destination.name}"
-    return bank.path_of(destination)
+    return f"{snapshot.bank.folder.rpartition('/')[2]}/{destination.name or destination.place}.md"
 
 
 def effect(item: Item, deltas: Deltas, snapshot: Snapshot) -> str:
@@ -73,13 +72,20 @@ def item_detail(item: Item, snapshot: Snapshot, deltas: Deltas | None, reveal: b
         and move.destination.place in (Place.TOPIC, Place.HANDOFF)
         and sum(deltas.values()) > stays - len(intent.entry.text)
     )
+    file = snapshot.file(intent.entry.target)
+    spot, hidden = file.spots.get(intent.entry.text), file.hides(intent.entry.text)
     return facts(
         ("Entry", old or safe(intent.entry.text, reveal=reveal)),
+        ("Under", spot.scope or None if spot else None),
+        (
+            "Unseen",
+            safe(f"Line {spot.first:,} is in the part that the model never sees.", "bad") if spot and hidden else None,
+        ),
         ("Becomes", new),
         ("Goes to", place_name(move.destination, snapshot) if move else None),
         (
             "Leaves",
-            move.pointer or ("one pointer to the memory bank's index, counted here" if pays_for_pointer else None)
+            move.pointer or ("one pointer to the moved notes, counted here" if pays_for_pointer else None)
             if move
             else None,
         ),

@@ -37,6 +37,8 @@ _ADVICE = {
 def preview_view(preview: Preview, reveal: bool = False, unified: bool = False, diffs: bool = True) -> RenderableType:
     word = "Outdated" if preview.status == "outdated" else "Cannot apply"
     parts: list[RenderableType] = [safe(f"✗ {word}. {objection}", "bad", reveal) for objection in preview.objections]
+    if preview.for_agent:
+        return Group(*parts, Text(), safe(preview.for_agent, reveal=reveal))
     parts += [safe(f"! Overridden: {objection}", "warn") for objection in preview.overridden]
     parts += [safe(f"! {warning}", "warn", reveal) for warning in preview.warnings]
     parts += item_lines(preview.items)
@@ -44,7 +46,7 @@ def preview_view(preview: Preview, reveal: bool = False, unified: bool = False, 
     parts += [safe("New findings:", "strong"), findings_view(preview.findings)] if preview.findings else []
     parts += [evidence_view(preview.evidence)] if preview.evidence else []
     if preview.sizes:
-        parts.append(BeforeAndAfter([(size.file, size.after) for size in preview.sizes]))
+        parts.append(BeforeAndAfter(preview.sizes))
     if preview.files and diffs:
         parts += [Text()] * bool(parts) + [file_diffs(preview.files, reveal, unified)]
     for part in preview.parts:

@@ -21,6 +21,7 @@ _STATE_TONES = {State.ACTIVE: "good", State.STALE: "warn", State.DISABLED: "mute
 _SHORT = {State.ACTIVE: "active", State.STALE: "stale", State.ARCHIVED: "archive"}
 _DOES = {State.ACTIVE: "reactivate it", State.STALE: "mark it stale", State.ARCHIVED: "archive it"}
 _PIN = {
+    None: "Holds off ageing and merges, but not the agent's edits, which the audit reports.",
     True: "An edit lock: the hook refuses the agent's skill tool.",
     False: "Holds off ageing and merges, but not the agent's edits. `trimtab hook` can.",
 }
@@ -101,7 +102,8 @@ def totals(snapshot: Snapshot) -> Text:
 
 def index_cost(snapshot: Snapshot) -> Text:
     listed = sum(skill.index_cost > 0 for skill in snapshot.skills)
-    return safe(f"Index: {snapshot.index_cost:,} chars a turn", "strong") + safe(
+    limit = "" if snapshot.index_limit is None else f"/{snapshot.index_limit:,}"
+    return safe(f"Index: {snapshot.index_cost:,}{limit} chars a turn", "strong") + safe(
         f" for {count(listed, 'skill')}", "muted"
     )
 
@@ -114,7 +116,7 @@ def skill_detail(skill: Skill, snapshot: Snapshot, reveal: bool = False) -> Rend
         if usage
         else ""
     )
-    cut = skill.index_description.endswith("...") and skill.index_description != skill.description
+    cut = len(skill.index_description) < len(skill.description.strip("'\""))
     body: RenderableType
     try:
         listing = [f"{name} ({humanize.naturalsize(status.st_size)})" for name, status in list_files(skill.folder)]
@@ -136,7 +138,7 @@ def skill_detail(skill: Skill, snapshot: Snapshot, reveal: bool = False) -> Rend
         ("Pin", _PIN[snapshot.edit_lock] if skill.pinned and skill.live else None),
         ("Protected", skill.protected if skill.live and skill.protected != skill.exempt else None),
         *((remark.label.capitalize(), safe(remark.detail, "warn")) for remark in skill.remarks),
-        ("Folder", skill.path if skill.origin is not Origin.EXTERNAL else skill.key),
+        ("Folder", skill.key if skill.origin is Origin.EXTERNAL or skill.lenient else skill.path),
         ("Files", ", ".join(listing[:_FILES_LISTED]) + more or None),
     )
     return Group(table, Text(), body)
@@ -146,7 +148,7 @@ def _as_the_model_sees(skill: Skill) -> Text:
     """Masked before it is cut, since half a secret is not recognised."""
     masked = shown(skill.description) != escaped(skill.description)
     seen = shown(skill.description)[: len(skill.index_description)] if masked else skill.index_description
-    return safe(f"{skill.name}: {seen}", "strong")
+    return safe(f"{skill.name}: {seen}" if seen else skill.name, "strong")
 
 
 def rendered(markdown: str) -> RenderableType:

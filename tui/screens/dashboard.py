@@ -1,5 +1,6 @@
 """The frame around the numbered screens, and the keys that work on all of them."""
 
+from collections.abc import Callable
 from typing import ClassVar
 
 from rich.console import Group
@@ -10,14 +11,16 @@ from textual.message import Message
 from textual.screen import Screen
 from textual.widgets import ContentSwitcher, Footer
 
+from trimtab.core.actions.homes import Door
 from trimtab.core.actions.survey import Topic
 from trimtab.core.actions.undoing import latest_undoable, propose_undo
 from trimtab.core.actions.workspace import Workspace
 from trimtab.core.domain.errors import Refused
-from trimtab.core.safety.display import escaped, shown
+from trimtab.core.safety.display import escaped, excerpt, shown
 from trimtab.tui.approvals import Approvals
 from trimtab.tui.dialogs.choices import Confirm
 from trimtab.tui.dialogs.notice import Notice
+from trimtab.tui.dialogs.switcher import Switcher
 from trimtab.tui.feed import Feed
 from trimtab.tui.present.text import facts, safe
 from trimtab.tui.screens.activity import Activity
@@ -51,6 +54,7 @@ class Dashboard(Screen[None]):
             for n, pane in enumerate(PANES, 1)
         ),
         Binding("u", "undo", "Undo", tooltip="Undo the latest change"),
+        Binding("H", "homes", "Go to another home", show=False),
         Binding("v", "reveal", "Reveal or mask secrets", show=False),
         Binding("ctrl+r", "reload", "Read the home again", show=False),
         Binding("question_mark", "help", "Help"),
@@ -64,8 +68,16 @@ class Dashboard(Screen[None]):
             super().__init__()
             self.text = text
 
-    def __init__(self, workspace: Workspace, demo: bool) -> None:
+    class Left(Message):
+        """The operator has chosen another home."""
+
+        def __init__(self, workspace: Workspace) -> None:
+            super().__init__()
+            self.workspace = workspace
+
+    def __init__(self, workspace: Workspace, demo: bool, doors: Callable[[], list[Door]]) -> None:
         super().__init__()
+        self._doors = doors
         self.feed = Feed(workspace, self._redraw, self._stirred, self._report)
         self._panes = {pane.TITLE.lower(): pane(self.feed) for pane in PANES}
         self.pane: Pane = next(iter(self._panes.values()))
@@ -106,11 +118,28 @@ class Dashboard(Screen[None]):
         self.feed.reload()
 
     def action_quit(self) -> None:
+        self._unless_unapplied("Quit", self.app.exit)
+
+    def action_homes(self) -> None:
+        chosen: list[Workspace] = []
+
+        def keep(door: Door) -> None:
+            if not door.leads_to(self.feed.workspace):
+                chosen.append(door.open(self.feed.workspace.read_only))
+
+        def leave() -> None:
+            self.app.post_message(self.Left(chosen[0]))
+
+        self.app.push_screen(
+            Switcher(self.feed, self._doors, keep), lambda _: self._unless_unapplied("Leave", leave) if chosen else None
+        )
+
+    def _unless_unapplied(self, verb: str, go: Callable[[], None]) -> None:
         if unapplied := " and ".join(pane.TITLE for pane in self._panes.values() if pane.has_choices()):
             question = f"What you chose or edited in {unapplied} has not been applied, and will be lost."
-            self.app.push_screen(Confirm("Quit?", question, "Quit", self.app.exit))
+            self.app.push_screen(Confirm(f"{verb}?", question, verb, go))
         else:
-            self.app.exit()
+            go()
 
     def action_help(self) -> None:
         keys = [
@@ -164,7 +193,7 @@ class Dashboard(Screen[None]):
         feed, host = self.feed, self.feed.workspace.host
         state = "○ not live" if feed.trouble else "● live" if feed.survey else "reading…"
         modes = ["unmasked"] * feed.reveal + ["read-only"] * feed.workspace.read_only
-        place = f"{host.name} · {'demo' if self._demo else escaped(host.profile)}"
+        place = f"{host.name} · {'demo' if self._demo else escaped(excerpt(host.profile, 24))}"
         badges = {"inbox": feed.survey.held} if feed.survey else {}
         self.query_one(Nav).show(
             self.pane.TITLE.lower(),

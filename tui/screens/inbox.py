@@ -86,7 +86,7 @@ class Inbox(ListPane[Waiting]):
         marked = combined(self.feed.workspace, chosen, survey.snapshot)
         why = misfit(marked, sizes := sizes_together(self.feed.workspace, marked, survey.snapshot))
         self._fit.display = bool(sizes)
-        bars = BeforeAndAfter([(size.file, size.after) for size in sizes])
+        bars = BeforeAndAfter(sizes)
         self._fit.show(Group(bars, safe(why, "bad") if why else safe("What is marked fits.", "good")))
         return survey.waiting
 

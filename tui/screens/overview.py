@@ -9,6 +9,7 @@ from textual.containers import Horizontal
 from trimtab.core.actions.curator.passes import countdowns
 from trimtab.core.actions.record.events import Event
 from trimtab.core.actions.survey import Need, Survey, needs
+from trimtab.core.safety.display import excerpt
 from trimtab.tui.feed import Feed
 from trimtab.tui.present.capacity import capacity
 from trimtab.tui.present.curator import brief_standing, brief_thresholds
@@ -26,7 +27,8 @@ class Overview(Pane):
     TITLE = "Overview"
     HELP = (
         "Each bar is one memory file, and its full width is the hard cap: past that, the agent cannot save "
-        "anything new. The soft cap (┃) leaves it room to write, and the trigger (┊) is the time to trim.\n\n"
+        "anything new, or the model gets only a part. The soft cap (┃) leaves it room to write, and the "
+        "trigger (┊) is the time to trim.\n\n"
         "The index is the list of skills that goes into every request.\n\n"
         "Enter on a line under “Needs you” goes to the place to deal with it. A ! marks the urgent ones."
     )
@@ -47,7 +49,9 @@ class Overview(Pane):
     def show(self, survey: Survey) -> None:
         snapshot = survey.snapshot
         bars = [part for file in snapshot.memory for part in (Text(), capacity(file))]
-        self.query_one("#memory-box", Readout).show(Group(*bars[1:]))
+        memory, host = self.query_one("#memory-box", Readout), self.feed.workspace.host
+        memory.show(Group(*bars[1:]) if bars else safe("This kind of home has none.", "muted"))
+        memory.border_subtitle = line(f"{host.title} · {excerpt(host.profile, 40)} · H: other homes")
         self.query_one("#skills-box", Readout).show(
             Group(
                 totals(snapshot),

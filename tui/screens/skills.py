@@ -193,7 +193,9 @@ class Skills(ListPane[Skill]):
 
     def action_create(self, outside: bool) -> None:
         near = self.list.current
-        self._drafts.create(near.path.rpartition("/")[0] if near and near.live and near.origin.owned else "", outside)
+        self._drafts.create(
+            near.path.rpartition("/")[0] if near and near.live and near.origin.owned and not near.shift else "", outside
+        )
 
     def _chosen(self) -> list[Skill]:
         return [skill for skill in self.snapshot.skills if skill.key in self._marked] or [self.selected()]

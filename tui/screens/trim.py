@@ -90,9 +90,16 @@ class Trim(ListPane[Item]):
         self._sheet.follow(survey.snapshot, survey.trim)
         items, files = self._sheet.items, survey.snapshot.memory
         self._outlook = outlook(self.feed.workspace.host, survey.snapshot, items)
-        sizes = [(file, self._outlook.after[file.target]) for file in files]
+        sizes = list(self._outlook.sizes.values())
         remarks = [f"{file.name}: {note}" for file in files if (note := file.problem or file.misreading)]
-        remarks += [note for file, after in sizes if (note := shortfall(file, after))]
+        remarks += [
+            f"Only the agent may change {file.name}. Press a for the text to give it." for file in files if file.frozen
+        ]
+        remarks += [
+            f"The model never sees {file.unseen_words} of {file.name}, marked ✂." for file in files if file.unseen
+        ]
+        remarks += filter(None, map(shortfall, sizes))
+        self.bars.display = bool(files)
         self.bars.show(Group(BeforeAndAfter(sizes), *(safe(remark, "warn") for remark in remarks)))
         return sorted(items, key=lambda item: isinstance(item.intent, EntryIntent))  # repairs first
 
@@ -111,12 +118,15 @@ class Trim(ListPane[Item]):
             action(row),
             delta,
             safe(target.value, "muted"),
-            line(text, reveal=self.feed.reveal),
+            safe("✂ " * self.snapshot.file(target).hides(text), "bad") + line(text, reveal=self.feed.reveal),
             kind,
         ]
 
     def key(self, row: Item) -> Hashable:
         return subject_of(row)
+
+    def empty(self) -> str:
+        return self.EMPTY if self.snapshot.memory else "This kind of home has no memory. Press 3 for its skills."
 
     def caption(self) -> str:
         acting = sum(item.acts for item in self._sheet.items) if self._sheet else 0

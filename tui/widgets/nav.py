@@ -16,6 +16,11 @@ class Tab(Label):
         await self.run_action(f"screen.go('{self.name}')")
 
 
+class Whereabouts(Label):
+    async def on_click(self) -> None:
+        await self.run_action("screen.homes")
+
+
 class Nav(Horizontal):
     def __init__(self, titles: Mapping[str, str]) -> None:
         super().__init__()
@@ -24,7 +29,7 @@ class Nav(Horizontal):
     def compose(self) -> ComposeResult:
         for name in self._titles:
             yield Tab(name=name, markup=False)
-        yield Label(id="whereabouts", markup=False)
+        yield Whereabouts(id="whereabouts", markup=False)
         yield Label(id="state", markup=False)
         yield Label(id="brief", markup=False)
 

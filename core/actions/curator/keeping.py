@@ -1,7 +1,7 @@
 """Pin, adopt, archive and delete skills, one or many at a time. What is so already gets no item."""
 
 from collections.abc import Iterable, Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from trimtab.core.actions.curator.passes import idleness
 from trimtab.core.actions.gate.subjects import ARCHIVING, DELETING, check_removable
@@ -66,8 +66,12 @@ def idle_for(snapshot: Snapshot, days: int) -> list[Skill]:
         raise Refused(f"Nothing can be pruned. {snapshot.curator.obstacle}.")
     limit = snapshot.taken - timedelta(days=min(days, _MAX_DAYS))
     ageing = [skill for skill in snapshot.skills if skill.next and not skill.anchored]
-    idle = [skill for skill in ageing if skill.usage and skill.usage.anchor and skill.usage.anchor <= limit]
+    idle = [skill for skill in ageing if _idle_since(skill, snapshot.taken) <= limit]
     return sorted(idle, key=lambda skill: skill.lru_rank or 0)
+
+
+def _idle_since(skill: Skill, now: datetime) -> datetime:
+    return now - skill.idle if skill.idle is not None else (skill.usage and skill.usage.anchor) or now
 
 
 def propose_deletion(
@@ -85,7 +89,7 @@ def _own(skills: Iterable[Skill], snapshot: Snapshot) -> list[Skill]:
     """Each once. An intent names a skill by its path, so it cannot be one that another root has at that path."""
     chosen = list({skill.key: skill for skill in skills}.values())
     for skill in chosen:
-        if skill.origin is Origin.EXTERNAL and snapshot.skill_at(skill.path) is not skill:
+        if not skill.origin.owned and snapshot.skill_at(skill.path) is not skill:
             raise Refused(f"{skill.name} is {skill.protected}.")
     return chosen
 

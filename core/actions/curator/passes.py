@@ -23,6 +23,10 @@ _PAUSES = {
     Pause.ALL: "Pause the curator. Neither {host} nor Trimtab runs a pass until it is resumed.",
     Pause.HOST: "Pause {host}'s curator. Trimtab still proposes passes, so nothing ages without your approval.",
 }
+_OWN_PAUSES = {
+    Pause.NONE: "Resume the curator. Passes are proposed again, and nothing ages without your approval.",
+    Pause.ALL: "Pause the curator. No pass is proposed until it is resumed.",
+}
 _NAMED = 3
 
 
@@ -67,12 +71,14 @@ def propose_pass(workspace: Workspace, snapshot: Snapshot, despite_pause: bool =
         asked.append((AgeSkill(ref, skill.name, change.was, change.state), KINDS[change.state], reason))
     unrecorded = snapshot.curator.unrecorded
     seeding = f", and starts the clocks of {count(len(unrecorded), 'skill')} with no record" if unrecorded else ""
-    asked.append((RecordPass(unrecorded), "record", f"Counts as {workspace.host.title}'s last pass{seeding}."))
+    whose = f"{workspace.host.title}'s" if snapshot.curator.hosted else "the"
+    asked.append((RecordPass(unrecorded), "record", f"Counts as {whose} last pass{seeding}."))
     return numbered(workspace, "curator", asked)
 
 
 def propose_pause(workspace: Workspace, snapshot: Snapshot, pause: Pause) -> Proposal:
-    reason = _PAUSES[pause].format(host=workspace.host.title)
+    pause = pause if snapshot.curator.hosted or pause is Pause.ALL else Pause.NONE
+    reason = (_PAUSES if snapshot.curator.hosted else _OWN_PAUSES)[pause].format(host=workspace.host.title)
     return numbered(
         workspace,
         "pause",
@@ -82,6 +88,8 @@ def propose_pause(workspace: Workspace, snapshot: Snapshot, pause: Pause) -> Pro
 
 
 def idleness(skill: Skill, now: datetime) -> str:
+    if skill.idle:
+        return f"Not used in the {count(skill.idle.days, 'day')} that are on record; {count(skill.uses, 'use')} before."
     if skill.usage is None or skill.usage.anchor is None:
         return "No recorded activity."
     days = (now - skill.usage.anchor).days

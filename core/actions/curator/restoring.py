@@ -24,9 +24,9 @@ class Archive:
         self._workspace, self._snapshot = workspace, snapshot
         self.past = workspace.host.past()
         self.skills = [skill for skill in snapshot.skills if not skill.live]
-        locate = workspace.state.disk.locate
+        places = workspace.host.places
         self._moves: dict[Path, tuple[Path, datetime]] = {
-            locate(step.to): (locate(step.path), change.at)
+            places.home / places.spelled(step.to): (places.home / places.spelled(step.path), change.at)
             for change in workspace.history().changes
             if change.in_effect
             for step in change.steps
@@ -70,7 +70,7 @@ class Archive:
                 continue  # it comes back inside that one
             to = self.former_path(skill)
             if category is not None:
-                to = posixpath.normpath(posixpath.join(category.strip("/"), posixpath.basename(to)))
+                to = posixpath.normpath(posixpath.join(skill.shift, category.strip("/"), posixpath.basename(to)))
                 if outer := self._snapshot.around(to):
                     raise Refused(f"{outer.path} is a skill, not a category.")
             others = [path for path in copies[skill.name] if path != skill.path]
@@ -81,7 +81,7 @@ class Archive:
 
     def _came_from(self, skill: Skill) -> str | None:
         move = self._moves.get(skill.folder)
-        return move[0].relative_to(skill.root).as_posix() if move else None
+        return move[0].relative_to(skill.root).as_posix() if move and move[0].is_relative_to(skill.root) else None
 
     def _when(self, skill: Skill) -> float:
         """A copy with no date took the plain name, so it came first."""

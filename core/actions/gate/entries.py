@@ -17,7 +17,7 @@ from trimtab.core.domain.intents import (
     TrimEntry,
     left_behind,
 )
-from trimtab.core.domain.memory import Entry, MemoryFile, Target
+from trimtab.core.domain.memory import Entry, Kind, MemoryFile, Target
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.hosts.protocol import Host
 from trimtab.core.memory.document import DELIMITER_LINE
@@ -64,6 +64,11 @@ class EntryGate:
 
                 if gone := dropped(intent.entry.text, intent.new_text):
                     yield f"the new wording drops {', '.join(gone)}."
+
+    def check_dead(self, link: Entry) -> None:
+        spot = self._snapshot.file(link.target).spots.get(link.text)
+        if spot and spot.kind is not Kind.DEAD_LINK:
+            raise Outdated(f"“{excerpt(link.text)}” leads to a file again.")
 
     def _readable(self, target: Target) -> MemoryFile:
         file = self._snapshot.file(target)
@@ -134,6 +139,8 @@ class EntryGate:
                 raise Refused(f"{skill.name} is disabled or hidden, so the model would never find the text there.")
         elif place is not Place.NEW_SKILL:
             self._readable(Target.MEMORY)  # the pointer goes there
+        elif why := self._snapshot.no_new_skills:
+            raise Refused(f"the model would never find the text in a new skill: {why}.")
 
     def _restore(self, entry: Entry) -> Iterator[str]:
         file = self._readable(entry.target)

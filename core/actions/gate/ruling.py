@@ -7,11 +7,12 @@ from msgspec import Struct
 from trimtab.core.actions.gate.entries import EntryGate
 from trimtab.core.actions.gate.skills import SkillGate
 from trimtab.core.domain.errors import Outdated, TrimtabError
-from trimtab.core.domain.intents import ClearRecord, EntryIntent, Intent, RepairMemory, SkillIntent
-from trimtab.core.domain.memory import Target
+from trimtab.core.domain.intents import ClearRecord, EntryIntent, Intent, RemoveEntry, RepairMemory, SkillIntent
+from trimtab.core.domain.memory import Kind, Target
 from trimtab.core.domain.proposal import Item
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.hosts.protocol import Host
+from trimtab.core.memory.edits import MemoryEdits
 
 
 class Objection(Struct, frozen=True):
@@ -45,6 +46,8 @@ def rule_on(items: Sequence[Item], snapshot: Snapshot, host: Host) -> Ruling:
         if isinstance(intent, ClearRecord) and intent.fault:
             return Ruling((Objection(None, intent.fault, intent.outdated),), ())
         try:
+            if item.kind == Kind.DEAD_LINK and isinstance(intent, RemoveEntry):
+                entries.check_dead(intent.entry)
             found = skills.check(intent) if isinstance(intent, SkillIntent) else entries.check(intent)
             warnings += [str(Objection(number, warning)) for warning in found]
         except TrimtabError as error:
@@ -54,7 +57,7 @@ def rule_on(items: Sequence[Item], snapshot: Snapshot, host: Host) -> Ruling:
 
 def overflow(intents: Sequence[Intent], snapshot: Snapshot, host: Host) -> dict[Target, int]:
     """A file may shrink while staying over its cap, but not grow past it. A repair is always allowed."""
-    deltas = host.measure([intent for intent in intents if not isinstance(intent, RepairMemory)], snapshot)
-    growth = {file: sum(delta.get(file.target, 0) for delta in deltas) for file in snapshot.memory}
-    over = {file.target: (file.chars or 0) + grown - file.budget.limit for file, grown in growth.items() if grown > 0}
-    return {target: chars for target, chars in over.items() if chars > 0}
+    edits = MemoryEdits(snapshot, host.document)
+    edits.apply_all([intent for intent in intents if not isinstance(intent, RepairMemory)])
+    grown = (size for size in edits.sizes if size.after > max(size.file.chars or 0, size.file.budget.limit))
+    return {size.file.target: size.after - size.file.budget.limit for size in grown}

@@ -78,7 +78,9 @@ class SkillGate:
                     raise Refused(f"{skill.name} needs no pin: it is {skill.protected}, and never ages.")
                 if skill.origin is Origin.LINKED:
                     yield f"{skill.name} is a link. Its own profile can still archive it, so pin it there too."
-                if twins := [other.path for other in snapshot.named(skill.name) if other is not skill]:
+                if not skill.lenient and (
+                    twins := [one.path for one in snapshot.named(skill.name) if one is not skill]
+                ):
                     yield f"This pins {', '.join(twins)} too, since a pin goes by the name."
             case PinSkill():
                 any_skill(snapshot, intent.path)
@@ -116,7 +118,7 @@ class SkillGate:
         skill = any_skill(self._snapshot, intent.skill.path)
         check_digest(skill, text_digest(skill), intent.skill.digest)
         for name in (one.name for one in (skill, *self._snapshot.inside(skill))):
-            if live := self._snapshot.named(name):
+            if live := [one for one in self._snapshot.named(name) if not one.lenient or one.base == skill.base]:
                 raise Refused(f"{name} is live already, at {live[0].path}. To swap the copies, archive that one first.")
             if name in self._returning:
                 raise Refused(f"only one copy of {name} can be live. Restore one of them.")
@@ -130,7 +132,7 @@ class SkillGate:
         self._passed_through |= above
         if outer:
             yield f"This puts it inside the skill {outer.name}."
-        if clash := self._folders.get(PurePosixPath(intent.to).name):
+        if not skill.lenient and (clash := self._folders.get(PurePosixPath(intent.to).name)):
             yield f"Its folder has the same name as {clash}, so the agent's skill tool cannot tell them apart."
 
     @cached_property

@@ -29,6 +29,10 @@ def check_mergeable(survivor: Skill, absorbed: Sequence[Skill]) -> None:
     for skill in absorbed:
         if reason := skill.locked or skill.anchored:
             raise Refused(f"{skill.name} cannot be absorbed: {reason}.")
+        if skill.wide and not survivor.wide:
+            raise Refused(
+                f"{skill.name} serves other homes too, which do not see {survivor.name}. Let {skill.name} survive."
+            )
         if skill.index_cost and not survivor.index_cost and survivor.name != skill.name:
             raise Refused(
                 f"{survivor.name} is disabled or hidden, so the model would lose {skill.name}. Pick another survivor."
@@ -46,6 +50,8 @@ def check_merge(intent: MergeSkills, snapshot: Snapshot) -> Iterator[str]:
     for file in intent.files:
         check_inside(survivor.folder, file.path)
         _check_masks(file, sources)
+    for skill in (skill for skill in absorbed if skill.base != survivor.base):
+        yield f"{skill.name} leaves {skill.base}, and its text goes to {survivor.base}."
     if intent.lost_lines:
         lines = "".join(f"\n  {line.strip()}" for line in intent.lost_lines)
         yield f"This merge loses {count(len(intent.lost_lines), 'line')}:{lines}"
@@ -53,6 +59,8 @@ def check_merge(intent: MergeSkills, snapshot: Snapshot) -> Iterator[str]:
 
 def check_write(intent: WriteSkill, snapshot: Snapshot) -> Iterator[str]:
     skill = None if intent.digest is None else live_skill(snapshot, intent.path)
+    if skill is None and snapshot.no_new_skills:
+        yield f"The model will not be told of it: {snapshot.no_new_skills}."
     if skill:
         check_editable(skill)
         check_digest(skill, folder_digest(skill), intent.digest)

@@ -65,7 +65,7 @@ def _pinned(
     pinned_at = {intent.path: at for at, intent in done if isinstance(intent, PinSkill)}
     reverted = {step for _, intent in done if isinstance(intent, RevertFiles) for step in intent.steps}
     for skill in (skill for skill in snapshot.skills if skill.live and skill.pinned):
-        folder, since = f"{workspace.host.skills_folder}/{skill.path}", pinned_at.get(skill.path)
+        folder, since = workspace.host.places.stored(skill.key), pinned_at.get(skill.path)
         later = (
             one
             for one in events
@@ -73,7 +73,9 @@ def _pinned(
         )
         if edits := [one for one in later if not reverted.issuperset(one.steps) and stands(workspace, snapshot, one)]:
             lock = (
-                "" if snapshot.edit_lock else " A pin does not stop the agent's edits until `trimtab hook` is set up."
+                ""
+                if snapshot.edit_lock is not False
+                else " A pin does not stop the agent's edits until `trimtab hook` is set up."
             )
             message = f"The pinned skill {skill.name} has changed since you reviewed it.{lock}"
             finding = Finding(

@@ -17,9 +17,8 @@ from trimtab.core.domain.errors import Unreadable
 from trimtab.core.domain.memory import Target
 from trimtab.core.domain.skills import SKILL_FILE
 from trimtab.core.domain.steps import FileState, PutFile
-from trimtab.core.journal.state import StateFolder
 from trimtab.core.journal.versions import Known, Sighting, Version, advance, same
-from trimtab.core.memory.document import MemoryDocument
+from trimtab.core.memory.formats import Document
 from trimtab.core.safety.display import excerpt
 from trimtab.core.text.files import decode, digest
 from trimtab.core.text.words import terms
@@ -114,14 +113,14 @@ class Record:
             if not earlier or earlier[1] != point[1]
         ]
 
-    def _memory(self) -> Iterator[tuple[int, Target, Sighting, MemoryDocument]]:
+    def _memory(self) -> Iterator[tuple[int, Target, Sighting, Document]]:
         for n, sighting in enumerate(self.sightings):
             for path, target in self._targets.items():
-                if path in sighting.files and (document := self._document(sighting.files[path])):
+                if path in sighting.files and (document := self._document(target, sighting.files[path])):
                     yield n, target, sighting, document
 
-    def _document(self, version: Version | None) -> MemoryDocument | None:
-        return _parsed(self._workspace.state, version.blob) if version else MemoryDocument("")
+    def _document(self, target: Target, version: Version | None) -> Document | None:
+        return _parsed(self._workspace, target, version.blob) if version else self._workspace.host.document(target, "")
 
     def _between(self, known: Known, sighting: Sighting, since: datetime, order: int) -> Iterator[Event]:
         """`order` tells apart sightings that have the same time."""
@@ -153,7 +152,7 @@ class Record:
                 yield replace(one, id=digest(f"{sighting.at} {subject} {n} {order}".encode())[:8])
 
     def _of_entries(self, event: Event, was: Version | None, now: Version | None) -> Iterator[Event]:
-        old, new = self._document(was), self._document(now)
+        old, new = (self._document(self._targets[event.path], version) for version in (was, now))
         if old is None or new is None:
             return
         event = replace(event, among=len(old.entries))
@@ -234,8 +233,8 @@ def _what(folder: str, steps: Sequence[PutFile]) -> Happening:
 
 
 @lru_cache(maxsize=4096)
-def _parsed(state: StateFolder, blob: str) -> MemoryDocument | None:
+def _parsed(workspace: Workspace, target: Target, blob: str) -> Document | None:
     try:
-        return MemoryDocument(decode(state.blob(blob), blob))
+        return workspace.host.document(target, decode(workspace.state.blob(blob), blob))
     except Unreadable:
         return None

@@ -19,6 +19,7 @@ def look(workspace: Workspace) -> list[Problem]:
     if workspace.read_only:
         return []
     try:
+        _keep_usage(workspace)
         files = host.learned_files()
         if (versions.is_current(files) and _expired(workspace) < 2) or not (files or versions.read()):
             return []
@@ -28,8 +29,16 @@ def look(workspace: Workspace) -> list[Problem]:
                 if (count := _expired(workspace)) > 1:
                     versions.fold(count, Record(workspace, versions.read()[:count]).first_seen())
     except (TrimtabError, OSError) as error:
-        return [Problem(host.state_folder, f"versions are not being recorded: {error}")]
+        return [Problem(workspace.state_label, f"versions are not being recorded: {error}")]
     return []
+
+
+def _keep_usage(workspace: Workspace) -> None:
+    """Transcripts get deleted, so what they say of use is kept while they are there."""
+    if workspace.host.usage_to_keep(workspace.clock()):
+        with suppress(Refused), workspace.state.writing(_PATIENCE), workspace.agent_locked(()):
+            if not workspace.history().unfinished and (kept := workspace.host.usage_to_keep(workspace.clock())):
+                workspace.state.disk.write(kept[0], kept[1].encode(), 0o600)
 
 
 def _expired(workspace: Workspace) -> int:

@@ -69,7 +69,8 @@ def propose_revert(workspace: Workspace, snapshot: Snapshot, events: Sequence[Ev
     if not (standing := [event for event in events if stands(workspace, snapshot, event)]):
         raise Outdated("That has been taken back already, or has changed again since.")
     if len(standing) == 1 and (copy := archived_copy(snapshot, standing[0])):
-        category = str(PurePosixPath(standing[0].path).parent.relative_to(workspace.host.skills_folder))
+        above = workspace.host.places.locate(standing[0].path).parent
+        category = str(above.relative_to(copy.base)) if above.is_relative_to(copy.base) else None
         return Archive(workspace, snapshot).propose_restore([copy], category)
     asked = [(_inverse(event), "revert", f"Revert: {event.summary}") for event in standing]
     return numbered(workspace, "revert", asked)
@@ -99,6 +100,8 @@ def _asked_for(write: EntryWrite | SkillWrite, event: Event) -> bool:
         )
     if write.target is not event.target:
         return False
+    if write.act is Act.PATCH and (whole := event.after or event.before) in (write.text if event.after else write.old):
+        return whole not in (write.old if event.after else write.text)  # a file tool quotes more than the entry
     return (
         bool(write.text) and write.text in event.after if event.after else bool(write.old) and write.old in event.before
     )

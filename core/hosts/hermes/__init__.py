@@ -5,13 +5,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from trimtab.core.domain.hook import Hook
-from trimtab.core.hosts.hermes.discovery import find_home, recognises
+from trimtab.core.hosts.hermes.discovery import all_homes, find_home, recognises
 from trimtab.core.hosts.hermes.layout import NAME
+from trimtab.core.hosts.shared.address import Address
 
 if TYPE_CHECKING:
     from trimtab.core.hosts.protocol import Demo, Host
 
-__all__ = ["NAME", "build_demo", "hook", "open_home", "recognises"]
+__all__ = ["NAME", "build_demo", "homes", "hook", "open_home", "recognises", "sent"]
 
 
 def open_home(folder: Path | None, profile: str | None) -> "Host":
@@ -20,7 +21,17 @@ def open_home(folder: Path | None, profile: str | None) -> "Host":
     return HermesHost(find_home(folder, profile))
 
 
-def hook(folder: Path | None, profile: str | None) -> Hook:
+def homes(folder: Path | None) -> list[Address]:
+    from trimtab.core.hosts.hermes.sharing import address_of
+
+    return list(map(address_of, all_homes(folder)))
+
+
+def sent(payload: bytes) -> bool:
+    return False  # its hook always names the home
+
+
+def hook(folder: Path | None, profile: str | None, payload: bytes) -> Hook:
     from trimtab.core.hosts.hermes.tool_hook import ToolHook
 
     return ToolHook(find_home(folder, profile))

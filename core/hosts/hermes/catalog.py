@@ -13,9 +13,9 @@ from trimtab.core.hosts.hermes.config import Config
 from trimtab.core.hosts.hermes.forecast import BUILT_IN, with_forecast
 from trimtab.core.hosts.hermes.index import Index, description_of, hidden_by, index_view, is_disabled
 from trimtab.core.hosts.hermes.layout import CONFIG, USAGE
-from trimtab.core.hosts.hermes.scan import Found, Scan
-from trimtab.core.hosts.hermes.sharing import Sharing
 from trimtab.core.hosts.hermes.sidecars import Sidecars
+from trimtab.core.hosts.shared.scan import Found, Scan
+from trimtab.core.hosts.shared.sharing import Reach
 
 _READ_ONLY = {
     Origin.BUNDLED: "bundled with Hermes, so read-only",
@@ -35,7 +35,7 @@ class Catalog:
     """`scans` starts with the home's own skills; the rest are external folders."""
 
     def __init__(
-        self, scans: Sequence[Scan], archive: Scan, index: Index, config: Config, sidecars: Sidecars, sharing: Sharing
+        self, scans: Sequence[Scan], archive: Scan, index: Index, config: Config, sidecars: Sidecars, sharing: Reach
     ) -> None:
         self._sharing = sharing
         self._archive, self._index, self._config, self._sidecars = archive, index, config, sidecars
@@ -82,8 +82,8 @@ class Catalog:
         """A record under a name that is also live belongs to the live skill."""
         records = [] if self._names[found.name] else usage.records_under(self._sidecars.usage, [found.name])
         guards = {Guard.ARCHIVED: "archived"} | ({Guard.READ_ONLY: _READ_ONLY[Origin.LINKED]} if found.linked else {})
-        if sharer := self._sharing.profile_sharing(found.real):
-            guards[Guard.SHARED] = f"shared with the profile {sharer}"
+        if sharer := self._sharing.sharer(found.real):
+            guards[Guard.SHARED] = f"shared with {sharer}"
         anchored = self._links.get(found.real)
         return replace(self._described(found, records), state=State.ARCHIVED, guards=guards, anchored=anchored)
 
@@ -126,14 +126,14 @@ class Catalog:
     def _guards(self, found: Found, skill: Skill) -> dict[Guard, str]:
         ages = skill.origin is Origin.BUNDLED and self._config.prune_builtins and not found.linked
         job = next((job for job in self._sidecars.jobs if job.may_use(found.name, found.path)), None)
-        sharer = self._sharing.profile_sharing(found.real)
+        sharer = self._sharing.sharer(found.real)
         unnamed = found.path == "." or not found.path.isprintable()
         guards = {
             Guard.BUNDLED if ages else Guard.READ_ONLY: _READ_ONLY.get(skill.origin),
             Guard.PINNED: "pinned" if skill.pinned else None,
             Guard.BUILT_IN: "a built-in that Hermes depends on" if found.name == BUILT_IN else None,
             Guard.SCHEDULED: job and f"used by the cron job “{job.name}”",
-            Guard.SHARED: sharer and f"shared with the profile {sharer}",
+            Guard.SHARED: sharer and f"shared with {sharer}",
             Guard.UNKNOWN: f"locked until {self._unknown[0]} can be read" if self._unknown else None,
             Guard.UNNAMED: "not in a folder with a usable name" if unnamed else None,
             Guard.BROKEN: skill.problem and f"broken ({skill.problem})",

@@ -1,22 +1,20 @@
 """The settings in Hermes's config.yaml that Trimtab needs. The file is never written."""
 
-import io
 import json
 import os
 import re
 from collections.abc import Mapping
 from contextlib import suppress
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from dotenv import dotenv_values
 from msgspec import Struct
 
 from trimtab.core.domain.errors import Unreadable
 from trimtab.core.domain.memory import Target
 from trimtab.core.domain.snapshot import Problem
 from trimtab.core.hosts.hermes import layout
+from trimtab.core.hosts.shared.variables import variables_in
 from trimtab.core.text.bounded_yaml import parse_mapping
 from trimtab.core.text.files import MAX_TEXT_BYTES, plain, read_bytes, read_text
 
@@ -86,16 +84,7 @@ def read_config(home: Path, problems: list[Problem]) -> Config:
 
 def environment(home: Path) -> dict[str, str]:
     """The home's .env, if it can be read, overrides the process's variables."""
-    written: Mapping[str, str] = {}
-    with suppress(Unreadable):
-        written = _variables_in(read_bytes(home / ".env", MAX_TEXT_BYTES) or b"")
-    return {**os.environ, "HERMES_HOME": str(home), **written}
-
-
-@lru_cache(maxsize=1)
-def _variables_in(source: bytes) -> Mapping[str, str]:
-    found = dotenv_values(stream=io.StringIO(plain(source.decode(errors="replace"))))
-    return {name: value for name, value in found.items() if value}
+    return {**os.environ, "HERMES_HOME": str(home), **variables_in(home / ".env")}
 
 
 def _hooked(home: Path, config: Mapping[str, Any]) -> bool:

@@ -1,38 +1,30 @@
 """Write the built-in demo home, dated relative to today."""
 
 import json
-import re
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing
 from datetime import datetime, timedelta
-from importlib.resources import files
-from importlib.resources.abc import Traversable
 from pathlib import Path
 from typing import Any
 
 from trimtab.core.hosts.hermes import layout, usage
 from trimtab.core.hosts.hermes.host import HermesHost
 from trimtab.core.hosts.protocol import Demo
+from trimtab.core.hosts.shared.story import SOURCE, Story, copy_folder, rewound, write
 from trimtab.core.memory.document import DELIMITER
-from trimtab.core.text.bounded_yaml import parse_mapping
 
 
 def write_demo(folder: Path, now: datetime) -> Demo:
-    """Fill an empty folder. This makes a home; it is no way to change one."""
-    source = files(__package__) / "demo_home"
-    story = parse_mapping((source / "home.yaml").read_text("utf-8"), "home.yaml")
-    today = now.replace(hour=0, minute=0, second=0, microsecond=0)
-    _copy(source / "skills", folder / layout.SKILLS)
-    _copy(source / "archive", folder / layout.SKILLS / layout.ARCHIVE)
-
-    def dated(entry: str) -> str:
-        return re.sub(r"\{date-(\d+)\}", lambda match: f"{today - timedelta(int(match[1])):%Y-%m-%d}", entry)
-
+    """Fill an empty folder."""
+    told = Story(now)
+    story, today = told.parts, told.today
+    copy_folder(SOURCE / "skills", folder / layout.SKILLS)
+    copy_folder(SOURCE / "archive", folder / layout.SKILLS / layout.ARCHIVE)
     skills: dict[str, dict[str, Any]] = story["skills"]
-    removed = tuple(map(dated, story["removed"]))
-    entries = {"memory": [*removed, *story["memory"]], "user": story["user"]}
-    contents = {path: DELIMITER.join(map(dated, entries[target])) for target, path in layout.MEMORY_FILES.items()}
+    removed = tuple(told.entries("removed"))
+    entries = {"memory": [*removed, *told.entries("memory")], "user": told.entries("user")}
+    contents = {path: DELIMITER.join(entries[target]) for target, path in layout.MEMORY_FILES.items()}
     contents |= {f"{path}.lock": "" for path in layout.LOCKED} | {layout.JOBS_LOCK: ""}
     merged = today - timedelta(story["consolidated"].pop("days"))
     contents[f"{layout.REPORTS}/{merged:%Y%m%d-%H%M%S}/run.json"] = json.dumps(
@@ -55,27 +47,17 @@ def write_demo(folder: Path, now: datetime) -> Demo:
         ),
     }
     for path, text in contents.items():
-        (folder / path).parent.mkdir(parents=True, exist_ok=True)
-        (folder / path).write_bytes(text.encode())
+        write(folder / path, text)
     _write_pending(folder, story["pending"], today)
     _write_transcripts(folder / layout.TRANSCRIPTS, story["conversations"], today)
     lately = [(folder / change["file"], change["was"], change["now"]) for change in story["lately"]]
-
-    def rewrite(forward: bool) -> None:
-        for file, was, now in lately:
-            file.write_bytes(
-                file.read_bytes().replace(*(text.encode() for text in ((was, now) if forward else (now, was))))
-            )
-
-    rewrite(forward=False)
-    return Demo(HermesHost(folder.resolve()), removed, lambda: rewrite(forward=True))
+    return Demo(HermesHost(folder.resolve()), removed, rewound(lately))
 
 
 def _write_pending(folder: Path, writes: list[dict[str, Any]], today: datetime) -> None:
-    for write in writes:
-        file = folder / layout.PENDING[write["tool"]] / f"{write['id']}.json"
-        file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_text(json.dumps(write | {"created_at": (today - timedelta(write["days"])).timestamp()}))
+    for one in writes:
+        record = one | {"created_at": (today - timedelta(one["days"])).timestamp()}
+        write(folder / layout.PENDING[one["tool"]] / f"{one['id']}.json", json.dumps(record))
 
 
 def _write_transcripts(file: Path, conversations: list[dict[str, Any]], today: datetime) -> None:
@@ -119,14 +101,3 @@ def _record(row: dict[str, Any], today: datetime) -> usage.Record:
         "state": row.get("state", "active"),
         "pinned": row.get("pinned", False),
     }
-
-
-def _copy(source: Traversable, folder: Path) -> None:
-    """Installed files may be links, and have lost their modes."""
-    folder.mkdir(parents=True, exist_ok=True)
-    for child in source.iterdir():
-        if child.is_dir():
-            _copy(child, folder / child.name)
-        else:
-            (folder / child.name).write_bytes(data := child.read_bytes())
-            (folder / child.name).chmod(0o755 if data.startswith(b"#!") else 0o644)

@@ -8,25 +8,26 @@ from trimtab.core.domain.errors import Refused
 from trimtab.core.domain.intents import DeleteSkill, Departure, Holder, MergeSkills, Reference, leaving
 from trimtab.core.domain.skills import Skill, State
 from trimtab.core.domain.snapshot import Snapshot
-from trimtab.core.hosts.hermes import layout, skill_files
+from trimtab.core.hosts.hermes import layout
 from trimtab.core.hosts.hermes.jobs import follow_jobs, parse_jobs
 from trimtab.core.hosts.hermes.records import Records
-from trimtab.core.hosts.hermes.skill_files import at
+from trimtab.core.hosts.shared.skill_files import SkillFiles
 from trimtab.core.journal.draft import Draft
 from trimtab.core.skills.redirects import Redirects
 
 
 class Departures:
     def __init__(
-        self, home: Path, spellings: Sequence[str], snapshot: Snapshot, draft: Draft, records: Records
+        self,
+        home: Path,
+        spellings: Sequence[str],
+        snapshot: Snapshot,
+        draft: Draft,
+        records: Records,
+        files: SkillFiles,
     ) -> None:
-        self._home, self._spellings, self._snapshot, self._draft, self._records = (
-            home,
-            spellings,
-            snapshot,
-            draft,
-            records,
-        )
+        self._home, self._spellings, self._snapshot = home, spellings, snapshot
+        self._draft, self._records, self._files = draft, records, files
 
     def stage(self, intents: Sequence[Departure]) -> list[str]:
         """Those with no heir are followed as one, since a name is gone only when its last bearer is."""
@@ -37,10 +38,10 @@ class Departures:
         for intent in intents:
             for skill in filter(None, (self._snapshot.skill_at(ref.path) for ref in leaving(intent))):
                 if isinstance(intent, DeleteSkill):
-                    skill_files.delete(self._draft, skill)
+                    self._files.delete(skill)
                     deleted.append(skill)
                 else:
-                    skill_files.archive(self._draft, skill, self._snapshot.taken)
+                    self._files.archive(skill)
                     self._records.archived(skill)
         if deleted:
             self._drop_records(deleted)
@@ -50,9 +51,7 @@ class Departures:
         redirects, draft = Redirects.of(intents, self._snapshot, self._spellings), self._draft
         references = [one for intent in intents for one in intent.references]
         rewritten = [one for one in references if one.left is None]
-        for where, part in dict.fromkeys((one.where, one.part) for one in rewritten if one.holder is Holder.SKILL):
-            if (text := draft.text(at(where, part))) is not None and (holder := self._snapshot.own_skill(where)):
-                draft.write(at(where, part), redirects.in_skill(text, holder, part).text)
+        self._files.redirect(references, redirects)
         if (source := draft.text(layout.JOBS)) is None:
             return []
         following = {one.part for one in rewritten if one.holder is Holder.JOB}

@@ -4,25 +4,46 @@ import os
 import re
 from pathlib import Path
 
-from trimtab.core.domain.errors import TrimtabError
 from trimtab.core.hosts.hermes import layout
+from trimtab.core.hosts.shared.address import Likeness, NoHome
 from trimtab.core.text.files import plain, read_text
 
 _PROFILE = re.compile(r"[a-z0-9][a-z0-9_-]{0,63}")
 
 
-def recognises(folder: Path) -> bool:
-    return any((folder / name).exists() for name in layout.MARKERS)
+def recognises(folder: Path) -> Likeness:
+    """A repository of skills has a `skills` folder too."""
+
+    def has(*names: str) -> bool:
+        return any((folder / name).exists() for name in names)
+
+    if folder.name == ".hermes" or has("memories", layout.TRANSCRIPTS, layout.USAGE, layout.BUNDLED):
+        return Likeness.CERTAIN
+    if has(layout.CONFIG, f"{layout.STATE}/format") or (has(layout.SKILLS) and not has(".git", "README.md")):
+        return Likeness.FAIR
+    return Likeness.NONE
+
+
+def profile_name(home: Path) -> str:
+    return home.name if home.parent.name == "profiles" else "default"
+
+
+def profiles_beside(home: Path) -> list[Path]:
+    root = home.parents[1] if home.parent.name == "profiles" else home
+    return [root, *sorted(root.glob("profiles/*/"))]
+
+
+def all_homes(folder: Path | None) -> list[Path]:
+    variable = os.environ.get("HERMES_HOME", "").strip()
+    known = [folder] if folder else [Path.home() / ".hermes", *[Path(variable)] * bool(variable)]
+    return list(dict.fromkeys(one.resolve() for home in known if home.is_dir() for one in profiles_beside(home)))
 
 
 def find_home(folder: Path | None, profile: str | None) -> Path:
     """A given folder is taken as it is, unless a profile inside it is named too."""
     home = _profile_home(folder, profile) if folder and profile else folder or _default_home(profile)
     if not home.is_dir():
-        what = "is not a folder" if home.exists() else "does not exist"
-        raise TrimtabError(
-            f"No Hermes home found: {home} {what}. Give one with --home DIR, or look around with --demo."
-        )
+        raise NoHome("Hermes", home)
     return home.resolve()
 
 
@@ -40,5 +61,7 @@ def _default_home(profile: str | None) -> Path:
 def _profile_home(root: Path, profile: str) -> Path:
     name = profile.lower()
     if not _PROFILE.fullmatch(name):
-        raise TrimtabError(f"{profile!r} is not a Hermes profile name: use letters, digits, - and _.")
+        raise NoHome(
+            "Hermes", root, f"has no {profile!r}, which is not a Hermes profile name: use letters, digits, - and _"
+        )
     return root if name == "default" else root / "profiles" / name

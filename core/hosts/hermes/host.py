@@ -10,7 +10,8 @@ from pathlib import Path
 from trimtab.core.domain.endpoint import Endpoint, Purpose
 from trimtab.core.domain.errors import Outdated
 from trimtab.core.domain.intents import ClearRecord, Intent, RebuildRecords, Reference
-from trimtab.core.domain.memory import Target
+from trimtab.core.domain.memory import Bank, Target
+from trimtab.core.domain.places import Places
 from trimtab.core.domain.settings import Settings
 from trimtab.core.domain.skills import SKILL_FILE, Skill
 from trimtab.core.domain.snapshot import Problem, Snapshot
@@ -19,6 +20,7 @@ from trimtab.core.domain.steps import Step
 from trimtab.core.hosts.hermes import backups, index, layout, learned, locking, prompt_filter, reverting
 from trimtab.core.hosts.hermes.catalog import Catalog
 from trimtab.core.hosts.hermes.config import environment, read_config
+from trimtab.core.hosts.hermes.discovery import profile_name
 from trimtab.core.hosts.hermes.forecast import curator_of
 from trimtab.core.hosts.hermes.jobs import follow_jobs
 from trimtab.core.hosts.hermes.memory_files import read_memory
@@ -27,17 +29,19 @@ from trimtab.core.hosts.hermes.models import endpoint_for
 from trimtab.core.hosts.hermes.past import HermesPast
 from trimtab.core.hosts.hermes.pending import read_pending
 from trimtab.core.hosts.hermes.salvage import salvage
-from trimtab.core.hosts.hermes.scan import Scanner
-from trimtab.core.hosts.hermes.sharing import Sharing, profile_name
+from trimtab.core.hosts.hermes.sharing import reach_around
 from trimtab.core.hosts.hermes.sidecars import read_sidecars
 from trimtab.core.hosts.hermes.staging import Staging
 from trimtab.core.hosts.hermes.transcripts import StateDb
 from trimtab.core.hosts.hermes.usage import render_usage
-from trimtab.core.hosts.protocol import Deltas, Past, Transcripts
-from trimtab.core.journal.draft import Draft
-from trimtab.core.memory import bank
+from trimtab.core.hosts.hermes.walk import WALK
+from trimtab.core.hosts.protocol import Defaults, Past, Transcripts
+from trimtab.core.hosts.shared.memory_steps import keep_reachable, revert_text, stage_memory
+from trimtab.core.hosts.shared.scan import Scanner
+from trimtab.core.hosts.shared.sharing import Neighbourhood
+from trimtab.core.journal.draft import Draft, Plan
 from trimtab.core.memory.document import MemoryDocument
-from trimtab.core.memory.edits import MemoryEdits
+from trimtab.core.memory.formats import Document
 from trimtab.core.skills.redirects import Redirects
 from trimtab.core.text.files import MAX_DATA_BYTES, digest, read_bytes, read_text
 from trimtab.core.text.words import count
@@ -53,17 +57,20 @@ class HermesHost:
     title = "Hermes"
     state_folder = layout.STATE
     skills_folder = layout.SKILLS
+    instructions = "SOUL.md"
+    choice: str | None = None
+    guessed = False
 
     def __init__(self, home: Path) -> None:
-        self.home = home
+        self.home, self.places = home, Places(home)
         self.profile = profile_name(home)
         usual = f"profiles/{home.name}" if home.parent.name == "profiles" else ".hermes"
         self.spellings: Sequence[str] = (str(home), usual, "$HERMES_HOME", "${HERMES_HOME}", "/opt/data")
         self.memory_paths: Mapping[str, Target] = {path: target for target, path in layout.MEMORY_FILES.items()}
         self.transcripts: Transcripts = StateDb(home)
-        self._scanner = Scanner()
+        self._scanner = Scanner(WALK)
 
-    def read(self, settings: Settings, now: datetime) -> Snapshot:
+    def read(self, settings: Settings, now: datetime, neighbours: Neighbourhood) -> Snapshot:
         problems: list[Problem] = []
         config = read_config(self.home, problems)
         memory = tuple(read_memory(self.home, target, config, settings) for target in Target)
@@ -75,7 +82,8 @@ class HermesHost:
         scans = [self._scanner.scan(folder) for folder in (root, *config.external_dirs)]
         archive = self._scanner.scan(root, layout.ARCHIVE)
         listing = index.build_index(scans, config)
-        skills = Catalog(scans, archive, listing, config, sidecars, Sharing(self.home)).skills(now)
+        reach = reach_around(self.home, config.external_dirs, neighbours)
+        skills = Catalog(scans, archive, listing, config, sidecars, reach).skills(now)
         curator = curator_of(skills, config, sidecars, problems, now)
         all_seen = config.readable and not any(scan.faults for scan in (*scans, archive))
         wrong = tuple(mismatches(skills, sidecars, all_seen and not any(skill.problem for skill in skills)))
@@ -100,6 +108,7 @@ class HermesHost:
             config.sandboxed,
             config.hooked,
             config.reviews,
+            self._bank,
         )
 
     def concerns(self, path: Path) -> bool:
@@ -109,21 +118,21 @@ class HermesHost:
     def locks(self, steps: Sequence[Step]) -> list[Path]:
         return locking.locks(self.home, steps)
 
-    def size_of(self, memory_text: str) -> int:
-        return MemoryDocument(memory_text).chars
+    def defaults(self) -> Defaults:
+        return {}
 
-    def measure(self, intents: Sequence[Intent], snapshot: Snapshot) -> list[Deltas]:
-        return MemoryEdits(snapshot, self._bank_pointer()).apply_all(intents)
+    def usage_to_keep(self, now: datetime) -> tuple[Path, str] | None:
+        return None
+
+    def document(self, target: Target, source: str) -> Document:
+        return MemoryDocument(source)
+
+    def check(self, plan: Plan) -> None:
+        """Hermes minds no outside edit."""
 
     def stage(self, intents: Sequence[Intent], snapshot: Snapshot, draft: Draft) -> list[str]:
         notes = Staging(self.home, self.spellings, snapshot, draft).stage(intents)
-        edits = MemoryEdits(snapshot, self._bank_pointer())
-        touched = {target for deltas in edits.apply_all(intents) for target in deltas}
-        for target in (Target.USER, Target.MEMORY):  # entries move only to the user's file, so it goes first
-            if target in touched:
-                file = snapshot.file(target)
-                draft.expect(file.path, file.source)
-                draft.write(file.path, edits.documents[target].render(), 0o600)
+        stage_memory(intents, snapshot, draft, self.document)
         for record in (intent for intent in intents if isinstance(intent, ClearRecord)):  # last, once its write is in
             if (found := draft.original(record.path)) is None or digest(found.data) != record.digest:
                 raise Outdated(f"{record.path} is gone or has changed, so this write was handled elsewhere.")
@@ -131,11 +140,13 @@ class HermesHost:
         return notes
 
     def revert(self, path: str, before: str, after: str, current: str) -> str | None:
-        return reverting.revert(path, before, after, current)
+        merged = revert_text(path, (before, after, current), self.memory_paths.get(path), self._bank, self.document)
+        return reverting.revert(path, before, after, current) if merged is None else merged
 
     def after_undo(
         self, returning: Sequence[Skill], going: Sequence[Skill], snapshot: Snapshot, draft: Draft
     ) -> list[str]:
+        keep_reachable(snapshot, draft, self.document)
         return reverting.after_undo(self.home, returning, going, snapshot, draft)
 
     def job_references(self, redirects: Redirects) -> list[Reference]:
@@ -154,11 +165,6 @@ class HermesHost:
     def holds_records(self, path: str) -> bool:
         records = (layout.USAGE, layout.JOBS, layout.CURATOR_STATE, layout.SUPPRESSED)
         return path in records or path.rpartition("/")[0] in layout.PENDING.values()
-
-    def guidance(self) -> tuple[str, str]:
-        """Anywhere but in the usual place, Hermes runs with its home in a variable."""
-        usual = self.home == Path(os.path.realpath(os.path.expanduser("~/.hermes")))
-        return "SOUL.md", "~/.hermes" if usual else "$HERMES_HOME"
 
     def environment(self) -> Mapping[str, str]:
         return environment(self.home)
@@ -198,8 +204,11 @@ class HermesHost:
     def index_view(self, description: str) -> str:
         return index.index_view(description)
 
-    def _bank_pointer(self) -> str:
-        return bank.pointer(self.guidance()[1])
+    @property
+    def _bank(self) -> Bank:
+        """Anywhere but in the usual place, Hermes runs with its home in a variable."""
+        usual = self.home == Path(os.path.realpath(os.path.expanduser("~/.hermes")))
+        return Bank(layout.BANK, f"{'~/.hermes' if usual else '$HERMES_HOME'}/{layout.BANK}")
 
     def _problem(self, path: str, message: str) -> Problem:
         return Problem(path.removeprefix(f"{self.home}/"), message)

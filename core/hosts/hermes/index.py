@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from trimtab.core.hosts.hermes.config import Config
-from trimtab.core.hosts.hermes.scan import Found, Scan
+from trimtab.core.hosts.shared.scan import Found, Scan
 
 _WRAPPER = 1588  # the fixed text around the list, whose lines are each counted with a newline
 _SHOWN, _CUT_TO = 60, 57

@@ -6,6 +6,7 @@ NAME = "hermes"
 
 CONFIG = "config.yaml"
 MEMORY_FILES = {Target.MEMORY: "memories/MEMORY.md", Target.USER: "memories/USER.md"}
+BANK = "memory-bank"
 SKILLS = "skills"
 ARCHIVE = ".archive"  # inside SKILLS
 USAGE = "skills/.usage.json"

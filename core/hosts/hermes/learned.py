@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from trimtab.core.hosts.hermes import layout
-from trimtab.core.hosts.hermes.scan import is_scanned
+from trimtab.core.hosts.hermes.walk import is_scanned
 from trimtab.core.skills.package import GENERATED, MAX_DEPTH
 
 

@@ -16,10 +16,10 @@ from trimtab.core.domain.snapshot import Problem
 from trimtab.core.domain.steps import FileState, PutFile
 from trimtab.core.hosts.hermes import backups, layout
 from trimtab.core.hosts.hermes.learned import is_learned
-from trimtab.core.hosts.hermes.scan import unsuffixed
 from trimtab.core.hosts.hermes.sidecars import Sidecars, read_sidecars
 from trimtab.core.hosts.hermes.usage import moment, records_under
 from trimtab.core.hosts.protocol import Copy
+from trimtab.core.hosts.shared.scan import unsuffixed
 from trimtab.core.skills.frontmatter import parse_skill
 from trimtab.core.skills.package import SupportFile, skill_text
 from trimtab.core.text.files import MAX_DATA_BYTES, digest, parse_json, read_bytes, read_text

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from trimtab.core.domain.errors import Refused, Unreadable
-from trimtab.core.domain.memory import Target
 from trimtab.core.domain.skills import SKILL_FILE, Skill, State
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.hosts.hermes import layout, usage
@@ -13,9 +12,6 @@ from trimtab.core.hosts.hermes.jobs import parse_jobs, revert_jobs
 from trimtab.core.hosts.hermes.records import Records, revert_suppressed
 from trimtab.core.hosts.hermes.skill_files import at
 from trimtab.core.journal.draft import Draft
-from trimtab.core.memory import bank
-from trimtab.core.memory.document import MemoryDocument
-from trimtab.core.memory.edits import revert_entries
 
 _STRUCTURED = {
     layout.USAGE: usage.revert_usage,
@@ -26,22 +22,12 @@ _STRUCTURED = {
 
 
 def revert(path: str, before: str, after: str, current: str) -> str | None:
-    if path in layout.MEMORY_FILES.values():
-        return revert_entries(path, before, after, current)
-    if path in _STRUCTURED:
-        return _STRUCTURED[path](before, after, current)
-    return bank.revert_notes(path, before, after, current) if path.startswith(f"{bank.FOLDER}/") else None
+    return _STRUCTURED[path](before, after, current) if path in _STRUCTURED else None
 
 
 def after_undo(
     home: Path, returning: Sequence[Skill], going: Sequence[Skill], snapshot: Snapshot, draft: Draft
 ) -> list[str]:
-    path = layout.MEMORY_FILES[Target.MEMORY]
-    pointers = list(filter(bank.is_pointer, snapshot.file(Target.MEMORY).entries))
-    if draft.touches(bank.FOLDER) and bank.keep_reachable(draft) and pointers:
-        document = MemoryDocument(draft.text(path) or "")
-        document.add(pointers[0])
-        draft.write(path, document.render(), 0o600)
     for job in parse_jobs(draft.text(layout.JOBS) or "[]", home) if going else ():
         for skill in going:
             if job.uses(skill.name if len(snapshot.named(skill.name)) == 1 else None, skill.path):

@@ -23,7 +23,8 @@ from trimtab.core.domain.intents import (
     RestoreSkill,
     WriteSkill,
 )
-from trimtab.core.domain.skills import SKILL_FILE, Skill, State
+from trimtab.core.domain.places import Places
+from trimtab.core.domain.skills import Skill, State
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.domain.steps import MoveFolder
 from trimtab.core.hosts.hermes import layout, skill_files, usage
@@ -31,9 +32,9 @@ from trimtab.core.hosts.hermes.curator_state import KEEP_PROPOSING, parse_state,
 from trimtab.core.hosts.hermes.departures import Departures
 from trimtab.core.hosts.hermes.records import Records
 from trimtab.core.hosts.hermes.skill_files import at
+from trimtab.core.hosts.shared.skill_files import SkillFiles
 from trimtab.core.journal.draft import Draft
-from trimtab.core.memory import bank
-from trimtab.core.skills import from_memory
+from trimtab.core.skills.merge import MAX_SKILL_CHARS
 from trimtab.core.text.files import digest
 
 _NEW_SKILLS = "procedures"  # the category of skills made from memory
@@ -46,13 +47,15 @@ class Staging:
     def __init__(self, home: Path, spellings: Sequence[str], snapshot: Snapshot, draft: Draft) -> None:
         self._home, self._spellings, self._snapshot, self._draft = home, spellings, snapshot, draft
         self._records = Records(home, snapshot, draft)
+        self._files = SkillFiles(draft, snapshot, Places(home), layout.SKILLS, _too_long)
+        self._skill = self._files.skill
         self._aged: list[AgeSkill] = []
 
     def stage(self, intents: Sequence[Intent]) -> list[str]:
         """Whatever takes a skill's place is complete before that skill leaves."""
         for intent in intents:
             self._stage(intent)
-        leaving = Departures(self._home, self._spellings, self._snapshot, self._draft, self._records)
+        leaving = Departures(self._home, self._spellings, self._snapshot, self._draft, self._records, self._files)
         notes = leaving.stage([intent for intent in intents if isinstance(intent, Departure)])
         return [*notes, *self._records.save()]
 
@@ -63,7 +66,7 @@ class Staging:
                 self._receive(intent.entry.text, intent.destination)
             case MergeSkills():
                 survivor = self._skill(intent.survivor.path)
-                skill_files.write_files(self._draft, survivor.path, intent.files, self._snapshot, strict=False)
+                self._files.write(survivor.path, intent.files, strict=False)
                 records.hand_over(survivor, [self._skill(ref.path) for ref in intent.absorbed])
                 records.restart_clocks([survivor.name])
             case WriteSkill():
@@ -73,7 +76,7 @@ class Staging:
             case AgeSkill():
                 self._aged.append(intent)
                 if intent.to is State.ARCHIVED:
-                    skill_files.archive(self._draft, skill := self._skill(intent.skill.path), self._snapshot.taken)
+                    self._files.archive(skill := self._skill(intent.skill.path))
                     records.archived(skill)
                 else:
                     records.set_state(intent.name, intent.to)
@@ -96,31 +99,14 @@ class Staging:
                     raise Outdated(f"{layout.USAGE} has changed since this repair was proposed.")
                 self._draft.write(layout.USAGE, intent.text, 0o600)
 
-    def _skill(self, path: str) -> Skill:
-        if (skill := self._snapshot.skill_at(path)) is None:
-            raise Outdated(f"there is no skill at {path}.")
-        return skill
-
     def _receive(self, text: str, destination: Destination) -> None:
-        from trimtab.core.memory.destinations import taken_names, title_of  # the trim rules are slow to compile
-
-        draft = self._draft
-        if destination.place in (Place.TOPIC, Place.HANDOFF):
-            bank.file_note(draft, destination, text, self._snapshot.taken)
-            return
-        if destination.place is Place.USER:
-            return
-        folder = name = destination.name
         if destination.place is Place.SKILL:
-            self._records.restart_clocks([self._skill(folder).name])
+            self._records.restart_clocks([self._skill(destination.name).name])
+        elif destination.place is Place.NEW_SKILL:
+            skill_files.check_name(destination.name)
         else:
-            skill_files.check_name(name)
-            folder = f"{self._category()}{name}"
-            if name in taken_names(self._snapshot) or (draft.exists(at(folder)) and not draft.touches(at(folder))):
-                raise Outdated(f"There is already a skill or folder called {name}. Pick another name.")
-        begun, title = draft.text(at(folder, SKILL_FILE)), title_of(text)
-        body = from_memory.with_section(begun, title, text) if begun else from_memory.new_skill(name, title, text)
-        skill_files.write_skill(draft, folder, body, self._snapshot)
+            return
+        self._files.receive(text, destination, self._category())
 
     def _category(self) -> str:
         """A new skill must not land inside another skill, or behind a link."""
@@ -146,7 +132,7 @@ class Staging:
                 self._records.of(name)["created_by"] = "agent"
         else:
             self._records.patched(self._skill(intent.path).name)
-        skill_files.write_files(self._draft, intent.path, intent.files, self._snapshot, strict=True)
+        self._files.write(intent.path, intent.files, strict=True)
 
     def _restore(self, intent: RestoreSkill) -> None:
         skill_files.check_vacant(self._home, intent.to, self._draft)
@@ -201,3 +187,7 @@ class Staging:
             heir |= {field: stray[field] for field in unknown} | ({"pinned": True} if stray.get("pinned") else {})
             if not self._snapshot.named(intent.into):
                 records.set_state(intent.into, State.ARCHIVED)
+
+
+def _too_long(text: str) -> str | None:
+    return f"{MAX_SKILL_CHARS:,} characters" if len(text) > MAX_SKILL_CHARS else None

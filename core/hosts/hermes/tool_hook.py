@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from functools import cached_property
@@ -28,10 +28,11 @@ _MOMENTS = {
 
 
 class ToolHook:
-    state_folder = layout.STATE
+    options: Sequence[str] = ()
+    advice = ""
 
     def __init__(self, home: Path) -> None:
-        self.home = home
+        self.home, self.state = home, home / layout.STATE
 
     def writes(self, payload: bytes) -> Iterator[EntryWrite | SkillWrite]:
         call = json.loads(payload)

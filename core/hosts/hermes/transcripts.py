@@ -1,18 +1,18 @@
-"""state.db, opened read-only for one short query at a time."""
+"""The conversations in state.db."""
 
 import re
 import sqlite3
-from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Mapping
+from contextlib import AbstractContextManager, suppress
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 from trimtab.core.domain.conversations import Call, Conversation, Mark, Message, Request
-from trimtab.core.domain.errors import Unreadable
 from trimtab.core.hosts.hermes import layout
 from trimtab.core.hosts.hermes.messages import message_of, time_of, tool_calls
 from trimtab.core.hosts.hermes.tool_calls import writes_of
+from trimtab.core.hosts.shared.database import opened, revision_of
 
 _LATEST = 1000  # calls that loaded a skill
 _LONGEST = 2000  # characters of a request
@@ -60,12 +60,7 @@ class StateDb:
         self._uses: tuple[int, dict[str, datetime]] = (0, {})
 
     def revision(self) -> object:
-        """An empty write-ahead log comes and goes as the file is read."""
-        found = []
-        for file in (self._file, self._file.with_name(f"{self._file.name}-wal")):
-            with suppress(OSError):
-                found += [(status.st_size, status.st_mtime_ns)] if (status := file.stat()).st_size else []
-        return found
+        return revision_of(self._file)
 
     def conversations(self) -> list[Conversation]:
         return [
@@ -141,19 +136,8 @@ class StateDb:
         with self._opened() as database:
             return database.execute(query, values).fetchall() if database else []
 
-    @contextmanager
-    def _opened(self) -> Iterator[sqlite3.Connection | None]:
-        if not self._file.is_file():
-            yield None
-            return
-        try:
-            with closing(sqlite3.connect(f"{self._file.as_uri()}?mode=ro", uri=True, timeout=2)) as database:
-                database.text_factory = lambda data: data.decode(errors="replace")
-                database.row_factory = sqlite3.Row
-                tables = {name for (name,) in database.execute("SELECT name FROM sqlite_master")}
-                yield database if tables >= {"sessions", "messages"} else None
-        except sqlite3.Error as error:
-            raise Unreadable(layout.TRANSCRIPTS, str(error)) from error
+    def _opened(self) -> AbstractContextManager[sqlite3.Connection | None]:
+        return opened(self._file, layout.TRANSCRIPTS, "sessions", "messages")
 
 
 def _viewed(calls: str) -> list[str]:

@@ -86,9 +86,13 @@ class Curator(Pane):
         self.turn_to(self._lists.index(self._current) + 1)
 
     def action_pause(self) -> None:
-        choices = [pause for pause in _PAUSES if pause is not self.snapshot.curator.pause]
+        curator = self.snapshot.curator
+        choices = [pause for pause in _PAUSES if pause is not curator.pause]
 
         def keep(index: int) -> None:
             self.post_message(self.Approve(propose_pause(self.feed.workspace, self.snapshot, choices[index])))
 
-        self.app.push_screen(ChooseOne("How should skills age?", [_PAUSES[pause] for pause in choices], keep))
+        if curator.hosted:
+            self.app.push_screen(ChooseOne("How should skills age?", [_PAUSES[pause] for pause in choices], keep))
+        else:
+            keep(choices.index(Pause.NONE if curator.pause is Pause.ALL else Pause.ALL))

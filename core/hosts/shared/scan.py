@@ -1,7 +1,8 @@
-"""Find the skill folders under a root as Hermes does, re-reading only the files that changed."""
+"""Find the skill folders under a root, re-reading only the files that changed."""
 
 import os
 import re
+from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -10,15 +11,22 @@ from msgspec import Struct
 
 from trimtab.core.domain.errors import Unreadable
 from trimtab.core.domain.skills import SKILL_FILE
-from trimtab.core.hosts.hermes.layout import ARCHIVE, SUPPORT
 from trimtab.core.skills.frontmatter import parse_skill
-from trimtab.core.skills.package import GENERATED, MAX_DEPTH
+from trimtab.core.skills.package import MAX_DEPTH
 from trimtab.core.text.files import plain, read_text
 
 MAX_SKILLS = 50_000
 
-_SKIPPED = GENERATED | {".github", ".hub", ".archive", "site-packages", ".tox", ".nox"}
-_CATEGORY_FILE = "DESCRIPTION.md"
+ARCHIVE = ".archive"  # inside a root, where no host looks for skills
+
+
+class Walk(Struct, frozen=True):
+    """Where one host looks for skills."""
+
+    enters: Callable[[str], bool]  # by a folder's name
+    support: frozenset[str] | None = None  # the folders in a skill that it passes over. None: all of them
+    depth: int | None = None
+    category_file: str = ""  # describes the folder that it is in
 
 
 class Head(Struct, frozen=True):
@@ -28,6 +36,7 @@ class Head(Struct, frozen=True):
     fields: dict[Any, Any]
     chars: int = 0
     fault: str | None = None
+    links: int = 1  # hard ones
 
 
 class Found(Struct, frozen=True, dict=True):
@@ -53,20 +62,18 @@ class Scan(Struct, frozen=True):
     categories: dict[str, str]  # their descriptions
     folders: set[str]
     faults: list[Unreadable]
+    unlisted: list[OSError] = []  # the faults of folders, whose skills may well be there
 
 
 def unsuffixed(folder_name: str) -> str:
-    """An archived folder's name without the time that Hermes adds when the name is taken."""
+    """An archived folder's name without the time that is added when the name is taken."""
     return re.sub(r"(?<=.)-\d{14}$", "", folder_name)
 
 
-def is_scanned(folder_name: str) -> bool:
-    return folder_name not in _SKIPPED
-
-
 class Scanner:
-    def __init__(self) -> None:
-        self._heads: dict[str, Head] = {}
+    def __init__(self, walk: Walk, heads: dict[str, Head] | None = None) -> None:
+        """Scanners may share the `heads` that they have read."""
+        self._rules, self._heads = walk, {} if heads is None else heads
 
     def scan(self, root: Path, start: str = "") -> Scan:
         """The skills in `root/start`, in the order of their SKILL.md paths."""
@@ -85,9 +92,11 @@ class Scanner:
             entries = {entry.name: entry for entry in os.scandir(folder)}
         except OSError as error:
             scan.faults.append(Unreadable(folder, error.strerror or str(error)))
+            scan.unlisted.append(error)
             return
         scan.folders.add(real)
-        if _CATEGORY_FILE in entries and (about := self._head(entries[_CATEGORY_FILE].path).fields.get("description")):
+        rules, category = self._rules, entries.get(self._rules.category_file)
+        if category and (about := self._head(category.path).fields.get("description")):
             scan.categories[path or "general"] = str(about).strip().strip("'\"")
         is_skill = SKILL_FILE in entries
         if is_skill:
@@ -97,10 +106,10 @@ class Scanner:
             scan.skills.append(
                 Found(root, path or ".", real, linked or file.is_symlink(), inside, self._head(file.path))
             )
+        if (is_skill and rules.support is None) or len(trail) - 1 == rules.depth:
+            return
         for name, entry in entries.items():
-            if name in _SKIPPED or name == SKILL_FILE:
-                continue
-            if is_skill and name in SUPPORT:
+            if name == SKILL_FILE or not rules.enters(name) or (is_skill and name in (rules.support or ())):
                 continue
             link = entry.is_symlink()
             if not (link or entry.is_dir()):
@@ -134,7 +143,7 @@ class Scanner:
             try:
                 source = read_text(Path(path)) or ""
                 text = parse_skill(source)
-                head = Head(revision, text.fields, len(plain(source)), text.fault)
+                head = Head(revision, text.fields, len(plain(source)), text.fault, status.st_nlink)
             except Unreadable as error:
                 head = Head(revision, {}, fault=error.cause)
             self._heads[path] = head
@@ -143,7 +152,7 @@ class Scanner:
 
 def _link_fault(path: str, target: str, trail: tuple[str, ...]) -> str | None:
     if any(folder == target or folder.startswith(target.rstrip("/") + "/") for folder in trail):
-        return "a link loop: it leads back to a folder that holds it. Hermes lists the skills there many times over"
+        return "a link loop: it leads back to a folder that holds it. Its skills may be listed many times over"
     try:
         os.stat(path)
     except FileNotFoundError:

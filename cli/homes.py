@@ -1,0 +1,44 @@
+"""`trimtab homes`."""
+
+import typer
+
+from trimtab.cli import documents
+from trimtab.cli.output import emit, show_table, tell
+from trimtab.cli.session import Json, Options, demos_of
+from trimtab.core.actions.homes import Glance, doors, glances
+from trimtab.tui.present.homes import cells, options
+
+
+def homes(context: typer.Context, as_json: Json = False) -> None:
+    """List every profile, agent and project, the worst first. It writes nothing.
+
+    With --home or --host, only those. Example: trimtab --host claude-code homes
+    """
+    given: Options = context.obj
+    found = glances(demos_of(context).doors() if given.demo else doors(given.host, given.home))
+    if as_json:
+        emit(list(map(_document, found)))
+        return
+    headers = ("", "Host", "Profile", ">Full", ">Skills", ">Shared", "Needs you*")
+    show_table(headers, map(cells, found), "No home was found. Give one with --home DIR, or look around with --demo.")
+    for one in found:
+        for problem in one.problems[1:]:  # the first is in the table
+            tell(f"Warning: {one.door.address.host} · {one.door.address.profile}: {problem.path}: {problem.message}")
+    if found and not given.demo:
+        tell("Open one with `trimtab --host HOST --profile PROFILE`, or with H in the dashboard.")
+
+
+def _document(one: Glance) -> documents.Document:
+    address = one.door.address
+    return {
+        "host": address.host,
+        "profile": address.profile,
+        "home": str(address.home),
+        "options": options(one),
+        "memory": list(map(documents.memory_file, one.memory)),
+        "skills": one.skills,
+        "shared": one.shared,
+        "inbox": one.waiting,
+        "attention": one.concerns,
+        "problems": one.problems,
+    }

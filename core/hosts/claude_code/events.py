@@ -1,0 +1,95 @@
+"""Claude Code's transcripts: where they are, who said what, and which skills were used."""
+
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from trimtab.core.domain.conversations import Message, Result, Role
+from trimtab.core.hosts.kept.evidence import Finder, Use
+from trimtab.core.hosts.kept.file_tools import call_of
+from trimtab.core.hosts.kept.logs import Event, Log, blocks, file_log, files_in, mapping, texts
+from trimtab.core.hosts.kept.transcripts import Heard
+from trimtab.core.text.files import encodable
+
+_LOADED = "Base directory for this skill:"
+_TYPED = re.compile(r"<command-name>/?([^<\s]+)</command-name>")
+_NOT_TYPED = re.compile(r"^\s*(?:<[a-z][\w-]*[ >]|\[Request interrupted|Caveat:)", re.MULTILINE)
+_MAX_DEPTH = 6
+
+
+def logs_in(folder: Path, subagents: int = 0) -> list[Log]:
+    """`subagents` is how many levels of folders to read as well."""
+    logs = []
+    for entry in files_in(folder):
+        if entry.name.endswith(".jsonl") and (log := file_log(Path(entry.path))):
+            logs.append(log)
+        elif subagents and entry.name not in ("memory", "tool-results") and entry.is_dir():
+            logs += logs_in(Path(entry.path), subagents - 1)
+    return logs
+
+
+def all_logs(projects: Path) -> list[Log]:
+    return logs_in(projects, _MAX_DEPTH)
+
+
+def hear(event: Event, log: Log) -> Iterator[Heard]:
+    """What `claude -p` was given may be any program's output, so it is not taken for the user's words."""
+    if event.get("type") not in ("user", "assistant") or event.get("isSidechain"):
+        return
+    parts, at = blocks(mapping(event.get("message")).get("content")), event["at"]
+    said, attended = texts(parts), not str(event.get("entrypoint")).startswith("sdk")
+    if event["type"] == "assistant":
+        calls = [part for part in parts if part.get("type") == "tool_use"]
+        made = [call_of(call.get("id"), call.get("name"), mapping(call.get("input"))) for call in calls]
+        if said or made:
+            message = Message(
+                0,
+                log.id,
+                Role.AGENT,
+                at,
+                "\n".join(said).strip(),
+                uses=tuple(use for use, _ in made),
+                attended=attended,
+            )
+            yield Heard(
+                message, tuple(filter(None, map(_called, calls))), tuple(one for _, writes in made for one in writes)
+            )
+        return
+    results = [part for part in parts if part.get("type") == "tool_result"]
+    for part in results:
+        output, answers = "\n".join(texts(blocks(part.get("content")))), encodable(str(part.get("tool_use_id")))
+        result = Result.FAILED if part.get("is_error") else Result.OK
+        yield Heard(Message(0, log.id, Role.TOOL, at, "", output, answers=answers, result=result, attended=attended))
+    if said and (results or event.get("isMeta") or event.get("isCompactSummary")):
+        yield Heard(Message(0, log.id, Role.TOOL, at, "", "\n".join(said), attended=attended))
+    elif said:
+        own = [_NOT_TYPED.split(text, maxsplit=1)[0] * attended for text in said]
+        rest = "\n".join(text.removeprefix(typed) for text, typed in zip(said, own, strict=True))
+        yield Heard(Message(0, log.id, Role.USER, at, "\n".join(own).strip(), rest.strip(), attended=attended))
+
+
+def _uses(events: Iterable[Event], log: Log) -> Iterator[Use]:
+    """A built-in command looks like a typed skill, but only a skill is followed by the note of its folder."""
+    typed = None
+    for event in events:
+        parts = blocks(mapping(event.get("message")).get("content"))
+        said = "\n".join(texts(parts)) if event.get("type") == "user" else ""
+        for call in (part for part in parts if part.get("type") == "tool_use" and _called(part)):
+            typed = None
+            yield Use(_called(call), event["at"], f"{event.get('uuid')} {call.get('id')}")
+        if typed and event.get("isMeta") and said.lstrip().startswith(_LOADED):
+            yield Use(typed, event["at"], str(event.get("uuid")))
+        if said:
+            typed = match[1] if not event.get("isMeta") and (match := _TYPED.search(said)) else None
+
+
+def _called(call: Event) -> str:
+    given = mapping(call.get("input"))
+    return (
+        encodable(str(given.get("skill") or given.get("command") or "")).strip().lstrip("/")
+        if call.get("name") == "Skill"
+        else ""
+    )
+
+
+FINDER = Finder((b'"Skill"', b"command-name", _LOADED.encode()), _uses)

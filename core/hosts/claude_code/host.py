@@ -1,0 +1,137 @@
+"""One Claude Code project, behind the Host protocol. Its home is Claude Code's own folder."""
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from datetime import datetime, timedelta
+from functools import partial
+
+from msgspec.structs import replace
+
+from trimtab.core.domain.errors import Unreadable
+from trimtab.core.domain.memory import Bank, MemoryFile, Target
+from trimtab.core.domain.places import Places
+from trimtab.core.domain.settings import Settings
+from trimtab.core.domain.snapshot import Problem
+from trimtab.core.hosts.claude_code import events, memory_index, skills
+from trimtab.core.hosts.claude_code.counter import read_counter
+from trimtab.core.hosts.claude_code.discovery import NAME, PROJECTS, STATE, Project, addresses, choice_of
+from trimtab.core.hosts.claude_code.settings import is_hooked, memory_folder, read_options
+from trimtab.core.hosts.kept import records
+from trimtab.core.hosts.kept.catalog import Tally, by_precedence
+from trimtab.core.hosts.kept.evidence import with_evidence
+from trimtab.core.hosts.kept.host import KeptHost, Setup
+from trimtab.core.hosts.kept.memory_files import budget_of, read_memory
+from trimtab.core.hosts.kept.records import Records, Used
+from trimtab.core.hosts.kept.roots import Listing, Root, Sight, is_true
+from trimtab.core.hosts.kept.transcripts import LogTranscripts
+from trimtab.core.hosts.shared.address import Address
+from trimtab.core.hosts.shared.scan import Found, Scan, unsuffixed
+from trimtab.core.memory.formats import Document
+from trimtab.core.memory.markdown_file import MarkdownFile
+
+
+class ClaudeCodeHost(KeptHost):
+    name = NAME
+    title = "Claude Code"
+    instructions = "CLAUDE.md"
+
+    def __init__(self, project: Project, guessed: bool = False, environ: Mapping[str, str] = os.environ) -> None:
+        self._project, self._environ, self._options = project, environ, read_options(project)
+        self._memory = memory_folder(project, self._options)
+        outside = {"<memory>": self._memory, "<project>": project.folder}
+        places = Places(
+            project.home, {name: one for name, one in outside.items() if one and not one.is_relative_to(project.home)}
+        )
+        super().__init__(places, project.state_folder, "skills", f"{STATE}/{records.FILE}")
+        self.profile, self.choice, self.guessed = project.label, choice_of(project), guessed
+        self.spellings = (str(self.home), ".claude")
+        if project.slug:
+            self.memory_paths = {places.stored(self._memory / memory_index.FILE): Target.MEMORY}
+            self.bank = Bank(places.stored(self._memory), "your memory directory", linked=True)
+            self.transcripts = LogTranscripts(partial(events.logs_in, self.home / PROJECTS / project.slug), events.hear)
+
+    def setup(self, settings: Settings, problems: list[Problem]) -> Setup:
+        self._options = options = read_options(self._project)
+        problems += options.faults
+        return Setup(
+            tuple(self._index(path, settings) for path in self.memory_paths),
+            self.places.spelled(options.faults[0].path) if options.faults else None,
+            (*options.files, self.home / skills.INSTALLED),
+            sandboxed=options.merged("sandbox").get("enabled") is True,
+            edit_lock=is_hooked(options),
+        )
+
+    def roots(self, problems: list[Problem]) -> list[Root]:
+        roots = skills.own_roots(self._project)
+        try:
+            return roots + skills.plugin_roots(self._project, self._options)
+        except Unreadable as error:
+            problems.append(Problem(error.path, error.cause))
+            return roots
+
+    def sights(self, scans: Sequence[tuple[Root, Scan]], problems: list[Problem]) -> list[Sight]:
+        sights = []
+        for root, found in ((root, found) for root, scan in scans for found in scan.skills):
+            if self.finds(found.path):
+                sights.append(skills.sight_of(root, found, self._options))
+            elif root.origin.owned and not found.path.startswith("."):
+                problems.append(
+                    Problem(f"{found.root}/{found.path}", "is in a category folder, where Claude Code does not look")
+                )
+        return by_precedence(sights)
+
+    def listing(self, sights: Sequence[Sight], tally: Callable[[str, str], Tally]) -> Listing:
+        return skills.build_listing(sights, tally, self._options, self.environment())
+
+    def with_evidence(self, records: Records, now: datetime) -> Records:
+        """Of every project, since they share the personal skills."""
+        days = self._options.number("cleanupPeriodDays")
+        return with_evidence(
+            records, events.all_logs(self.home / PROJECTS), events.FINDER, timedelta(30 if days is None else days), now
+        )
+
+    def tally(self, records: Records, problems: list[Problem]) -> Callable[[str, str], Tally]:
+        counter = read_counter(self.home, problems)
+
+        def of(folder: str, name: str) -> Tally:
+            found = [used for known in (records.uses, counter) if (used := known.get(name))]
+            return Tally(Used(max(one.count for one in found), max(one.last for one in found)) if found else None)
+
+        return of
+
+    def archived_name(self, found: Found) -> str:
+        return unsuffixed(found.folder_name)
+
+    def siblings(self) -> list[Address]:
+        return addresses(self.home)
+
+    def finds(self, path: str) -> bool:
+        return "/" not in path and path != "." and skills.WALK.enters(path)
+
+    def document(self, target: Target, source: str) -> Document:
+        return MarkdownFile(source, memory_index.DIALECT)
+
+    def environment(self) -> Mapping[str, str]:
+        return {**self._environ, **{name: str(value) for name, value in self._options.merged("env").items()}}
+
+    def notices(self, paths: Sequence[str]) -> list[str]:
+        return (
+            ["Claude Code sees the change in its next session."]
+            if any(not self.holds_records(path) for path in paths)
+            else []
+        )
+
+    def index_view(self, description: str) -> str:
+        return skills.index_view(description, self._options)
+
+    def _index(self, path: str, settings: Settings) -> MemoryFile:
+        budget = budget_of(settings, Target.MEMORY, memory_index.MOST_CHARS, "fixed")
+        file = read_memory(self.places, path, Target.MEMORY, budget, self.document)
+        off = self._options.get("autoMemoryEnabled") is False or is_true(
+            self.environment().get("CLAUDE_CODE_DISABLE_AUTO_MEMORY")
+        )
+        lines = replace(
+            memory_index.LINE_BUDGET, trigger=memory_index.LINE_BUDGET.soft_limit * settings.trigger_percent // 100
+        )
+        file = replace(file, enabled=not off, line_budget=lines, unseen=memory_index.unseen_lines(file.source))
+        return memory_index.with_links(file, self._memory)

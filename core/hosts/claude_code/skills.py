@@ -1,0 +1,110 @@
+"""Which skills Claude Code loads, and the list of them that the model gets."""
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from trimtab.core.domain.errors import Unreadable
+from trimtab.core.domain.skills import SKILL_FILE, Origin
+from trimtab.core.hosts.claude_code.discovery import Project, is_config
+from trimtab.core.hosts.claude_code.settings import Options, read_object
+from trimtab.core.hosts.kept.catalog import Tally
+from trimtab.core.hosts.kept.logs import mapping
+from trimtab.core.hosts.kept.roots import Listing, Root, Sight, is_true
+from trimtab.core.hosts.shared.address import in_copy, real
+from trimtab.core.hosts.shared.scan import ARCHIVE, Found, Walk
+from trimtab.core.skills.frontmatter import parse_skill
+from trimtab.core.skills.package import GENERATED
+from trimtab.core.text.files import read_text, utf16_length, utf16_start
+from trimtab.core.text.words import count
+
+INSTALLED = "plugins/installed_plugins.json"
+WALK = Walk(lambda name: name != ARCHIVE and name not in GENERATED, depth=3)  # it loads only the first level
+_LONGEST = 1536  # a description in the list
+_SHARE, _WINDOW, _LARGE_WINDOW = 0.01, 800_000, 3_000_000  # of the context window, in characters
+_OVERRIDES = {
+    "off": "Switched off in `skillOverrides`",
+    "user-invocable-only": "Only the user can call it: `skillOverrides`",
+}
+
+
+def own_roots(project: Project) -> list[Root]:
+    personal, *local = project.own_roots()
+    return [Root(personal, "personal", WALK, wide=True), *(Root(folder, "project", WALK) for folder in local)]
+
+
+def plugin_roots(project: Project, options: Options) -> list[Root]:
+    """Those that are installed and enabled. The cache holds older copies too. Raises Unreadable."""
+    enabled, roots = options.merged("enabledPlugins"), {}
+    for name, installs in mapping(read_object(project.home / INSTALLED).get("plugins")).items():
+        for install in map(mapping, installs if isinstance(installs, list) else [installs]):
+            path, only_in = install.get("installPath"), install.get("projectPath")
+            here = not only_in or (str(only_in).isprintable() and real(str(only_in)) == project.folder)
+            if enabled.get(name) and here and isinstance(path, str) and path.isprintable():
+                folder, plugin = (
+                    in_copy(project.home / path, project.home, is_config) / "skills",
+                    name.partition("@")[0],
+                )
+                roots[name] = Root(folder, f"{plugin} plugin's", WALK, Origin.HUB, prefix=f"{plugin}:")
+    return list(roots.values())
+
+
+def sight_of(root: Root, found: Found, options: Options) -> Sight:
+    """The command is the folder's name. Claude Code makes do with any frontmatter, or with none."""
+    fields, name = found.head.fields, root.prefix + found.path
+    override = "" if root.prefix else str(options.merged("skillOverrides").get(name))
+    reasons = (
+        _OVERRIDES.get(override) if override != "off" else None,
+        "Only the user can call it: `disable-model-invocation`" * is_true(fields.get("disable-model-invocation")),
+        "Listed only once the agent works on a file that matches its `paths`" * bool(fields.get("paths")),
+    )
+    return Sight(
+        found,
+        root,
+        name,
+        str(fields.get("description") or "").strip() or _first_line(found),
+        root.origin,
+        problem=None if found.head.chars else found.head.fault,
+        disabled=_OVERRIDES["off"] if override == "off" else None,
+        hidden=next(filter(None, reasons), None),
+        bare=override == "name-only",
+    )
+
+
+def index_view(description: str, options: Options) -> str:
+    most, text = int(options.number("skillListingMaxDescChars") or _LONGEST), description.strip()
+    return text if utf16_length(text) <= most else f"{utf16_start(text, most - 1)}…"
+
+
+def build_listing(
+    sights: Sequence[Sight], tally: Callable[[str, str], Tally], options: Options, variables: Mapping[str, str]
+) -> Listing:
+    """Over the budget, the most used keep their descriptions and the rest only their names."""
+    given = variables.get("SLASH_COMMAND_TOOL_CHAR_BUDGET", "").strip()
+    window = _LARGE_WINDOW if "[1m]" in str(options.get("model")).lower() else _WINDOW
+    chosen = int(given) if given.isdecimal() and len(given) < 10 else 0
+    budget = chosen or int(window * (options.number("skillListingBudgetFraction") or _SHARE))
+    lines = {one.key: ("", utf16_length(f"- {_title(one)}\n")) for one in sights}
+    room, nameless = budget - sum(cost for _, cost in lines.values()) + 1, 0
+    for one in sorted(sights, key=lambda one: -used.count if (used := tally(one.key, one.name).used) else 0):
+        when = str(one.found.head.fields.get("when_to_use") or "").strip()
+        view = "" if one.bare else index_view(" - ".join(filter(None, (one.description, when))), options)
+        if view and (more := utf16_length(f": {view}")) <= room:
+            lines[one.key], room = (view, lines[one.key][1] + more), room - more
+        elif view:
+            nameless += 1
+    remark = f"{'about ' * (not chosen)}{count(nameless, 'skill')} by name only" * bool(nameless)
+    return Listing(max(sum(cost for _, cost in lines.values()) - 1, 0), lines, budget, remark)
+
+
+def _title(sight: Sight) -> str:
+    label = sight.root.prefix + str(sight.found.head.fields.get("name") or sight.found.path)
+    return sight.name if label == sight.name else f"{sight.name} ({label})"
+
+
+def _first_line(found: Found) -> str:
+    with suppress(Unreadable):
+        body = parse_skill(read_text(Path(found.real, SKILL_FILE)) or "").body
+        line = body.strip().partition("\n")[0].lstrip("#").strip()
+        return line if len(line) <= 100 else f"{line[:97]}..."
+    return ""

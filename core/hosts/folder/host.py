@@ -1,0 +1,53 @@
+"""A folder of skills, behind the Host protocol. It has no memory, and nothing records the use of its skills."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from trimtab.core.domain.places import Places
+from trimtab.core.domain.snapshot import Problem
+from trimtab.core.hosts.folder import NAME
+from trimtab.core.hosts.kept import records
+from trimtab.core.hosts.kept.host import KeptHost
+from trimtab.core.hosts.kept.outside import STATE, state_outside
+from trimtab.core.hosts.kept.roots import Root, Sight
+from trimtab.core.hosts.shared.scan import ARCHIVE, Scan, Walk
+from trimtab.core.hosts.shared.sharing import Neighbourhood, Reach
+from trimtab.core.skills.package import GENERATED
+
+_SKIPPED = GENERATED | {ARCHIVE, "site-packages", ".tox", ".nox"}
+_WALK = Walk(lambda name: name not in _SKIPPED and not name.startswith("<"))
+
+
+class FolderHost(KeptHost):
+    name = NAME
+    title = "Folder"
+    lenient = False
+
+    def __init__(self, home: Path, state: Path | None = None) -> None:
+        places = Places(home, {STATE: state or state_outside(home)})
+        super().__init__(places, STATE, ".", f"{STATE}/{records.FILE}")
+        self.profile = home.name
+
+    def roots(self, problems: list[Problem]) -> list[Root]:
+        return [Root(self.home, "folder's", _WALK)]
+
+    def sights(self, scans: Sequence[tuple[Root, Scan]], problems: list[Problem]) -> list[Sight]:
+        return [
+            Sight(
+                found,
+                root,
+                self.home.name if found.name == "." else found.name,
+                str(found.head.fields.get("description") or "").strip(),
+                root.origin,
+                found.head.fault,
+            )
+            for root, scan in scans
+            for found in scan.skills
+        ]
+
+    def finds(self, path: str) -> bool:
+        return all(map(_WALK.enters, path.split("/")))
+
+    def reach(self, roots: Sequence[Root], neighbours: Neighbourhood) -> Reach:
+        """To open an agent's own root as a folder is to take charge of it, so only what leads into it counts."""
+        return neighbours.reach(neighbours.homes(), [self.home], [self.home])

@@ -1,0 +1,14 @@
+"""Where Hermes looks for skills."""
+
+from trimtab.core.hosts.hermes.layout import SUPPORT
+from trimtab.core.hosts.shared.scan import Walk
+from trimtab.core.skills.package import GENERATED
+
+_SKIPPED = GENERATED | {".github", ".hub", ".archive", "site-packages", ".tox", ".nox"}
+
+
+def is_scanned(folder_name: str) -> bool:
+    return folder_name not in _SKIPPED
+
+
+WALK = Walk(is_scanned, SUPPORT, category_file="DESCRIPTION.md")

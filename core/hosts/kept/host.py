@@ -1,0 +1,311 @@
+"""The Host protocol, for a host that only has to say where its files are and how it reads them."""
+
+import os
+import stat
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from datetime import datetime, timedelta
+from functools import partial
+from pathlib import Path
+
+from msgspec import Struct
+
+from trimtab.core.domain.curator import Curator, Pause
+from trimtab.core.domain.endpoint import Endpoint, Purpose
+from trimtab.core.domain.errors import Refused, Unreadable
+from trimtab.core.domain.intents import Intent, RebuildRecords, Reference
+from trimtab.core.domain.memory import Bank, MemoryFile, Target
+from trimtab.core.domain.places import Places
+from trimtab.core.domain.settings import Settings
+from trimtab.core.domain.skills import SKILL_FILE, Skill
+from trimtab.core.domain.snapshot import Problem, Snapshot
+from trimtab.core.domain.staged import Staged
+from trimtab.core.domain.steps import Step
+from trimtab.core.hosts.kept.catalog import Catalog, Facts, Tally
+from trimtab.core.hosts.kept.evidence import is_worth_keeping
+from trimtab.core.hosts.kept.past import KeptPast
+from trimtab.core.hosts.kept.records import Records, parse_records, revert_records, rewritten
+from trimtab.core.hosts.kept.roots import Listing, Root, Sight
+from trimtab.core.hosts.kept.staging import Staging
+from trimtab.core.hosts.kept.transcripts import LogTranscripts
+from trimtab.core.hosts.protocol import Defaults, Past, Transcripts
+from trimtab.core.hosts.shared.address import Address
+from trimtab.core.hosts.shared.memory_steps import keep_reachable, revert_text, stage_memory
+from trimtab.core.hosts.shared.scan import ARCHIVE, Found, Head, Scan, Scanner, Walk
+from trimtab.core.hosts.shared.sharing import Neighbourhood, Reach
+from trimtab.core.hosts.shared.skill_files import SkillFiles
+from trimtab.core.journal.draft import Draft, Plan
+from trimtab.core.memory.document import MemoryDocument
+from trimtab.core.memory.formats import Document
+from trimtab.core.skills.package import GENERATED, list_files
+from trimtab.core.skills.redirects import Redirects
+from trimtab.core.text.files import MAX_DATA_BYTES, read_text
+
+_INTERVAL = 168  # hours between scheduled passes
+_SHELF = Walk(lambda name: True)
+_heads: dict[str, Head] = {}  # several homes of one host have the same roots
+
+
+class Setup(Struct, frozen=True):
+    """What a home's config and memory say, at one moment."""
+
+    memory: tuple[MemoryFile, ...] = ()
+    unreadable: str | None = None  # a config without which it is not known what may be changed
+    files: tuple[Path, ...] = ()  # those that it was read from
+    sandboxed: bool = False
+    edit_lock: bool | None = None
+    reviews: bool = False
+    no_new_skills: str | None = None
+
+
+class KeptHost(ABC):
+    """The methods that a host may need to override come first. Their defaults suit a bare folder of skills."""
+
+    name: str
+    title: str
+    profile = "default"
+    choice: str | None = None
+    guessed = False
+    instructions = ""
+    lenient = True
+    bank = Bank()
+
+    def __init__(self, places: Places, state_folder: str, skills_folder: str, records_path: str) -> None:
+        self.places, self.home = places, places.home
+        self.state_folder, self.skills_folder, self._records_path = state_folder, skills_folder, records_path
+        self.spellings: Sequence[str] = (str(self.home),)
+        self.memory_paths: Mapping[str, Target] = {}
+        self.transcripts: Transcripts = LogTranscripts(list, lambda event, log: ())
+        self._watched, self._busy = set[Path](), set[Path]()
+
+    @abstractmethod
+    def roots(self, problems: list[Problem]) -> list[Root]:
+        """The one whose names win comes first."""
+
+    @abstractmethod
+    def sights(self, scans: Sequence[tuple[Root, Scan]], problems: list[Problem]) -> list[Sight]:
+        """Each skill that was found, as the host reads it."""
+
+    def setup(self, settings: Settings, problems: list[Problem]) -> Setup:
+        return Setup()
+
+    def listing(self, sights: Sequence[Sight], tally: Callable[[str, str], Tally]) -> Listing:
+        """Of the skills that the model may be told of. By the format's own rule, each has its name and description."""
+        lines = {one.key: (one.description, len(one.name) + len(one.description)) for one in sights}
+        return Listing(sum(cost for _, cost in lines.values()), lines)
+
+    def with_evidence(self, records: Records, now: datetime) -> Records:
+        """With the uses that its transcripts add. Raises Unreadable."""
+        return records
+
+    def tally(self, records: Records, problems: list[Problem]) -> Callable[[str, str], Tally]:
+        """A skill's use, by its folder and its name: from the records, and from any counter of the host's."""
+        return lambda folder, name: Tally()
+
+    def archived_name(self, found: Found) -> str:
+        return found.name
+
+    def siblings(self) -> list[Address]:
+        """The homes in the same folder, this one among them."""
+        return []
+
+    def finds(self, path: str) -> bool:
+        """Whether it would load a skill at this path in a root."""
+        return not any(part.startswith((".", "<")) or part in GENERATED for part in path.split("/"))
+
+    def too_long(self, text: str) -> str | None:
+        """The limit that a SKILL.md with this text would pass."""
+        return None
+
+    def document(self, target: Target, source: str) -> Document:
+        return MemoryDocument(source)
+
+    def check(self, plan: Plan) -> None:  # noqa: B027  most hosts mind no outside edit
+        pass
+
+    def defaults(self) -> Defaults:
+        return {}
+
+    def environment(self) -> Mapping[str, str]:
+        return os.environ
+
+    def notices(self, paths: Sequence[str]) -> list[str]:
+        return []
+
+    def index_view(self, description: str) -> str:
+        return description.strip()
+
+    def reach(self, roots: Sequence[Root], neighbours: Neighbourhood) -> Reach:
+        known = neighbours.homes()
+        if not any((one.host, one.home) == (self.name, self.home) for one in known):
+            known += neighbours.once(("homes", self.name, self.home), self.siblings)
+        others = (one for one in known if (one.host, one.home, one.choice) != (self.name, self.home, self.choice))
+        own, borrowed = ([root.folder for root in roots if root.origin.owned is owned] for owned in (True, False))
+        return neighbours.reach(others, own, borrowed)
+
+    def read(self, settings: Settings, now: datetime, neighbours: Neighbourhood) -> Snapshot:
+        problems, damage, gaps = list[Problem](), list[Problem](), list[Problem]()
+        setup, records = self.setup(settings, problems), self._records(damage)
+        try:
+            records = neighbours.once(("evidence", self.home), partial(self.with_evidence, records, now))
+        except Unreadable as error:
+            gaps.append(Problem(error.path, error.cause))
+        tally, roots = self.tally(records, gaps), self.roots(problems)
+        scans = [(root, Scanner(root.walk, _heads).scan(root.folder)) for root in roots]
+        shelves = [(root, Scanner(_SHELF, _heads).scan(root.folder, ARCHIVE)) for root in roots if root.origin.owned]
+        live = self.sights(scans, problems)
+        shown = [one for one in live if not (one.problem or one.unloaded or one.disabled or one.hidden)]
+        unknown = setup.unreadable or next((self.places.spelled(one.path) for one in damage), None)
+        gap = next((f"its use is unknown until {self.places.spelled(one.path)} can be read" for one in gaps), None)
+        listing, reach = self.listing(shown, tally), self.reach(roots, neighbours)
+        facts = Facts(str(self.home), records, tally, listing, reach, self.lenient, unknown, gap)
+        archived = [self._shelved(root, scan) for root, scan in shelves]
+        skills = Catalog(facts, settings.ageing, now).skills(live, [one for each in archived for one in each])
+        problems += [*damage, *gaps, *(Problem(file.path, file.problem) for file in setup.memory if file.problem)]
+        problems += [Problem(fault.path, fault.cause) for _, scan in (*scans, *shelves) for fault in scan.faults]
+        problems += [Problem(f"{one.key}/{SKILL_FILE}", one.problem) for one in skills if one.problem and one.live]
+        folders = self._watch(setup.files, roots).union(*(scan.folders for _, scan in (*scans, *shelves)))
+        return Snapshot(
+            now,
+            setup.memory,
+            tuple(skills),
+            listing.total,
+            tuple(dict.fromkeys(Problem(self.places.spelled(one.path), one.message) for one in problems)),
+            frozenset(folders),
+            _curator(records, settings, unknown),
+            settings=settings,
+            sandboxed=setup.sandboxed,
+            edit_lock=setup.edit_lock,
+            host_reviews=setup.reviews,
+            bank=self.bank,
+            index_limit=listing.limit,
+            index_remark=listing.remark,
+            no_new_skills=setup.no_new_skills,
+        )
+
+    def concerns(self, path: Path) -> bool:
+        """The folders above those that matter are busy with databases, logs and the user's own work."""
+        return path in self._watched or not (path.parent in self._busy or path.name.endswith((".lock", ".tmp")))
+
+    def locks(self, steps: Sequence[Step]) -> list[Path]:
+        """The host has none. This one is between the homes that share the records, and so the skills."""
+        return [self.places.locate(f"{self._records_path}.lock")]
+
+    def usage_to_keep(self, now: datetime) -> tuple[Path, str] | None:
+        with suppress(Unreadable):  # the snapshot reports it
+            source = read_text(file := self.places.locate(self._records_path), MAX_DATA_BYTES)
+            stored = parse_records(source, self._records_path)
+            if is_worth_keeping(stored, fresh := self.with_evidence(stored, now)):
+                return file, rewritten(source, self._records_path, fresh)
+        return None
+
+    def stage(self, intents: Sequence[Intent], snapshot: Snapshot, draft: Draft) -> list[str]:
+        files = SkillFiles(draft, snapshot, self.places, self.skills_folder, self.too_long)
+        Staging(snapshot, draft, files, self.places, self._records_path, self.finds).stage(intents, self.spellings)
+        stage_memory(intents, snapshot, draft, self.document)
+        return []
+
+    def revert(self, path: str, before: str, after: str, current: str) -> str | None:
+        if path == self._records_path:
+            parse_records(current, self.places.spelled(path))
+            return revert_records(path, before, after, current)
+        return revert_text(path, (before, after, current), self.memory_paths.get(path), self.bank, self.document)
+
+    def after_undo(
+        self, returning: Sequence[Skill], going: Sequence[Skill], snapshot: Snapshot, draft: Draft
+    ) -> list[str]:
+        keep_reachable(snapshot, draft, self.document)
+        return []
+
+    def learned_files(self) -> dict[str, os.stat_result]:
+        found: dict[str, os.stat_result] = {}
+        for root in (root for root in self.roots([]) if root.origin.owned):
+            scan = Scanner(root.walk, _heads).scan(root.folder)
+            for error in scan.unlisted:
+                raise error
+            for skill in (one for one in scan.skills if not one.linked and one.path != "."):
+                folder = self.places.stored(f"{skill.root}/{skill.path}")
+                found |= {f"{folder}/{name}": status for name, status in list_files(Path(skill.root, skill.path))}
+        for path in self.memory_paths:
+            with suppress(FileNotFoundError):
+                found[path] = self.places.locate(path).stat()
+        kept = (
+            (path, status)
+            for path, status in found.items()
+            if stat.S_ISREG(status.st_mode) or stat.S_ISLNK(status.st_mode)
+        )
+        return {path: status for path, status in kept if _is_lasting(path)}
+
+    def is_learned(self, path: str) -> bool:
+        if path in self.memory_paths or path == self._records_path or not _is_lasting(path):
+            return path in self.memory_paths
+        above = (self.home / self.places.spelled(path)).parents[1:]
+        return any(root.origin.owned and root.folder in above for root in self.roots([]))
+
+    def holds_records(self, path: str) -> bool:
+        return path == self._records_path
+
+    def past(self) -> Past:
+        problems: list[Problem] = []
+        return KeptPast(self.home, self._records(problems), problems)
+
+    def rebuilt_records(self, last_written: Callable[[str], bytes], now: datetime) -> tuple[RebuildRecords, str]:
+        raise Refused(f"Mend {self.places.spelled(self._records_path)} by hand, or move it away.")
+
+    def job_references(self, redirects: Redirects) -> list[Reference]:
+        return []
+
+    def staged(self) -> list[Staged]:
+        return []
+
+    def model(self, purpose: Purpose) -> Endpoint | None:
+        return None
+
+    def blocked(self, entry: str) -> str | None:
+        return None
+
+    def _records(self, problems: list[Problem]) -> Records:
+        try:
+            return parse_records(read_text(self.places.locate(self._records_path), MAX_DATA_BYTES), self._records_path)
+        except Unreadable as error:
+            problems.append(Problem(error.path, f"{error.cause}. It holds the pins: mend it, or move it away"))
+            return Records()
+
+    def _watch(self, read: Sequence[Path], roots: Sequence[Root]) -> set[str]:
+        """The folders that hold these files and roots, or that will once they exist."""
+        locate, own = self.places.locate, [root.folder for root in roots if root.origin.owned]
+        paths = [*read, *map(locate, (*self.memory_paths, self._records_path)), *own]
+        self._watched = {above for path in paths for above in (path, *path.parents)}
+        self._busy = self._watched - {*own, locate(self.state_folder), *[locate(self.bank.folder)] * self.bank.linked}
+        return {str(next(filter(os.path.isdir, path.parents))) for path in paths}
+
+    def _shelved(self, root: Root, scan: Scan) -> list[Sight]:
+        return [
+            Sight(
+                one, root, self.archived_name(one), str(one.head.fields.get("description") or "").strip(), root.origin
+            )
+            for one in scan.skills
+        ]
+
+
+def _is_lasting(path: str) -> bool:
+    """Temporary files come and go in the middle of a write."""
+    parts = path.split("/")
+    return path.isprintable() and ARCHIVE not in parts and GENERATED.isdisjoint(parts) and ".tmp" not in parts[-1]
+
+
+def _curator(records: Records, settings: Settings, unknown: str | None) -> Curator:
+    passes = records.curator
+    return Curator(
+        enabled=True,
+        pause=Pause.ALL if passes.paused else Pause.NONE,
+        last_run=passes.last_run,
+        runs=passes.runs,
+        due=passes.last_run and passes.last_run + timedelta(hours=_INTERVAL),
+        interval_hours=_INTERVAL,
+        stale_after_days=settings.ageing.stale_after_days,
+        archive_after_days=settings.ageing.archive_after_days,
+        obstacle=unknown and f"{unknown} cannot be read",
+        hosted=False,
+    )

@@ -1,0 +1,188 @@
+"""One OpenClaw agent, behind the Host protocol. Its home is the state folder."""
+
+import os
+import re
+from collections.abc import Callable, Mapping, Sequence
+from datetime import datetime, timedelta
+from functools import partial
+
+from msgspec.structs import replace
+
+from trimtab.core.domain.errors import OnlyTheAgent, Refused, Unreadable
+from trimtab.core.domain.intents import Intent, MoveEntry
+from trimtab.core.domain.memory import Bank, Target
+from trimtab.core.domain.places import Places
+from trimtab.core.domain.settings import Settings
+from trimtab.core.domain.snapshot import Problem, Snapshot
+from trimtab.core.domain.steps import PutFile
+from trimtab.core.hosts.kept import records
+from trimtab.core.hosts.kept.catalog import Tally, by_precedence
+from trimtab.core.hosts.kept.evidence import Finder, with_evidence
+from trimtab.core.hosts.kept.host import KeptHost, Setup
+from trimtab.core.hosts.kept.memory_files import read_memory
+from trimtab.core.hosts.kept.outside import STATE, state_outside
+from trimtab.core.hosts.kept.records import Records
+from trimtab.core.hosts.kept.roots import Listing, Root, Sight
+from trimtab.core.hosts.kept.transcripts import LogTranscripts
+from trimtab.core.hosts.openclaw import caps, events, listing, logs, memory_files, skills
+from trimtab.core.hosts.openclaw.agents import Agent, addresses, agents_in, entries_of
+from trimtab.core.hosts.openclaw.config import Config, read_config
+from trimtab.core.hosts.openclaw.discovery import NAME
+from trimtab.core.hosts.openclaw.notes import document_of
+from trimtab.core.hosts.openclaw.provenance import Provenance, provenance_of
+from trimtab.core.hosts.openclaw.usage import Tallies
+from trimtab.core.hosts.protocol import Defaults
+from trimtab.core.hosts.shared.address import Address
+from trimtab.core.hosts.shared.scan import Scan
+from trimtab.core.journal.draft import Draft, Plan
+from trimtab.core.memory.formats import Document
+from trimtab.core.text.files import digest
+
+_RECORDED = re.compile(r"MEMORY\.md|USER\.md|memory/.+\.md")  # the files whose provenance is kept
+
+
+class OpenClawHost(KeptHost):
+    name = NAME
+    title = "OpenClaw"
+
+    def __init__(self, agent: Agent, guessed: bool = False, environ: Mapping[str, str] = os.environ) -> None:
+        home = agent.state or agent.workspace
+        outside = {"<workspace>": agent.workspace, "<agent>": agent.folder}
+        mounts = {name: folder for name, folder in outside.items() if not folder.is_relative_to(home)}
+        places = Places(home, mounts if agent.state else {STATE: state_outside(home)})
+        top = "trimtab" if agent.state else STATE
+        state = f"{top}/agents/{agent.id}" if agent.state else top
+        super().__init__(places, state, places.stored(agent.workspace / "skills"), f"{top}/{records.FILE}")
+        self._agent, self._environ = agent, environ
+        self.profile, self.choice, self.guessed = agent.profile, agent.id, guessed
+        self.spellings = (str(agent.workspace), f"{home.name}/{agent.workspace.name}")
+        self.memory_paths = {
+            places.stored(agent.workspace / name): target for target, name in memory_files.FILES.items()
+        }
+        self.instructions = places.stored(agent.workspace / "AGENTS.md")
+        self.bank = Bank(places.stored(agent.workspace / "memory"), "memory")
+        self.transcripts = LogTranscripts(partial(logs.logs_of, agent), events.hear, partial(logs.revision, agent))
+        self._config = self._read_config()
+
+    def setup(self, settings: Settings, problems: list[Problem]) -> Setup:
+        agent, config = self._agent, self._read_config()
+        self._config, faults = config, [config.fault] if config.fault else []
+        try:
+            skills.installed_from_hub(agent)
+        except Unreadable as error:
+            faults.append(Problem(error.path, error.cause))
+        current = next((one for one in self._agents() if one.id == agent.id), None)
+        if not faults and (current is None or current.workspace != agent.workspace):
+            faults.append(Problem(str(config.files[0]), "the agent's workspace has moved since this home was opened"))
+        if not agent.workspace.is_dir():
+            unset = ": a variable in its path is not set" * ("${" in str(agent.workspace))
+            problems.append(Problem(str(agent.workspace), f"the workspace of {agent.id} does not exist{unset}"))
+        problems += faults
+        memory_files.review_settings(config, problems)
+        budgets, memory = memory_files.budgets(agent, config, settings, problems), []
+        for path, target in self.memory_paths.items():
+            file = read_memory(self.places, path, target, budgets[target][0], self.document)
+            file = replace(file, unseen=caps.unseen_lines(file.source, file.name, budgets[target][1]))
+            memory.append(memory_files.with_provenance(file, self._provenance, problems))
+        entry = entries_of(config).get(agent.id, {})
+        return Setup(
+            tuple(memory),
+            self.places.spelled(faults[0].path) if faults else None,
+            (*config.files, *(agent.workspace / name for name in caps.ORDER)),
+            sandboxed=(config.at("sandbox.mode", entry) or config.at("agents.defaults.sandbox.mode")) == "all",
+            reviews=memory_files.has_hermione(config) or config.at("skills.workshop.autonomous.mode") != "off",
+            no_new_skills=None
+            if skills.allowlist(agent, config) is None
+            else "the config lists the skills that this agent may use",
+        )
+
+    def roots(self, problems: list[Problem]) -> list[Root]:
+        return skills.roots_of(self._agent, self._config, self._environ)
+
+    def sights(self, scans: Sequence[tuple[Root, Scan]], problems: list[Problem]) -> list[Sight]:
+        loader = skills.Loader(self._agent, self._config, problems)
+        return by_precedence([sight for root, scan in scans for sight in loader.sights(root, scan)])
+
+    def listing(self, sights: Sequence[Sight], tally: Callable[[str, str], Tally]) -> Listing:
+        config, entry = self._config, entries_of(self._config).get(self._agent.id, {})
+        own = config.number("skillsLimits.maxSkillsPromptChars", [], entry, least=0)
+        chars, number = (
+            config.number(f"skills.limits.{name}", [], least=0)
+            for name in ("maxSkillsPromptChars", "maxSkillsInPrompt")
+        )
+        chars = next(one for one in (own, chars, listing.MOST_CHARS) if one is not None)
+        user_home = self._environ.get("HOME", str(self.home.parent)).rstrip("/")
+        return listing.build_listing(sights, user_home, listing.MOST_SKILLS if number is None else number, chars)
+
+    def with_evidence(self, records: Records, now: datetime) -> Records:
+        """Of every agent, since they share the managed skills."""
+        found = [(log, agent.workspace) for agent in self._agents() for log in logs.logs_of(agent, retired=True)]
+        finder = Finder(events.NEEDLES, partial(events.uses, self.home, {log.place: base for log, base in found}))
+        pruned = re.fullmatch(r"(\d{1,5})([dh]?)", str(self._config.at("session.maintenance.pruneAfter")))
+        days = int(pruned[1]) / (24 if pruned[2] == "h" else 1) if pruned else 30
+        return with_evidence(records, (log for log, _ in found), finder, timedelta(days), now)
+
+    def tally(self, records: Records, problems: list[Problem]) -> Callable[[str, str], Tally]:
+        return Tallies(self.home, records, problems)
+
+    def siblings(self) -> list[Address]:
+        return addresses(self.home)
+
+    def finds(self, path: str) -> bool:
+        return all(map(skills.enters, parts := path.split("/"))) and len(parts) <= skills.DEPTH
+
+    def too_long(self, text: str) -> str | None:
+        most = skills.limit(self._config, "maxSkillFileBytes", [])
+        return f"{most:,} bytes" if len(text.encode()) > most else None
+
+    def document(self, target: Target, source: str) -> Document:
+        return document_of(source, memory_files.has_hermione(self._config))
+
+    def defaults(self) -> Defaults:
+        return {"review": memory_files.review_settings(self._read_config(), [])}
+
+    def environment(self) -> Mapping[str, str]:
+        return self._config.variables
+
+    def stage(self, intents: Sequence[Intent], snapshot: Snapshot, draft: Draft) -> list[str]:
+        for file in (
+            snapshot.file(target) for target in {one.entry.target for one in intents if isinstance(one, MoveEntry)}
+        ):
+            if (row := self._provenance(file.name, digest(file.source.encode()))) and not row.trusted:
+                raise Refused(
+                    f"OpenClaw does not trust {file.name}, and a move would put its text where it is trusted."
+                )
+        return super().stage(intents, snapshot, draft)
+
+    def check(self, plan: Plan) -> None:
+        for step in (step for step in plan.steps if isinstance(step, PutFile)):
+            file = str(self.places.locate(step.path)).removeprefix(f"{self._agent.workspace}/")
+            before, after = (state.blob if state else digest(b"") for state in (step.before, step.after))
+            if (
+                _RECORDED.fullmatch(file)
+                and (row := self._provenance(file, before))
+                and row.trusted
+                and row.hash != after
+            ):
+                effect = "stop trusting" if "/" in file else "stop loading"
+                raise OnlyTheAgent(
+                    f"OpenClaw has a provenance record of the {file} that the agent wrote. After an edit from "
+                    f"outside it would {effect} the file, from the agent's next write on."
+                )
+
+    def notices(self, paths: Sequence[str]) -> list[str]:
+        return (
+            ["OpenClaw sees the change by its next conversation."]
+            if any(not self.holds_records(path) for path in paths)
+            else []
+        )
+
+    def _read_config(self) -> Config:
+        return read_config(self.home, self._environ) if self._agent.state else Config({}, (self.home,), self._environ)
+
+    def _agents(self) -> list[Agent]:
+        return agents_in(self.home, self._config, self._environ) if self._agent.state else [self._agent]
+
+    def _provenance(self, file: str, current: str) -> Provenance | None:
+        others = [one for one in self._agents() if one.workspace != self._agent.workspace]
+        return provenance_of(self._agent, others, file, current)

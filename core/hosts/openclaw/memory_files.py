@@ -1,0 +1,94 @@
+"""Read MEMORY.md and USER.md, with their caps and their provenance."""
+
+from collections.abc import Callable
+from typing import Any
+
+from msgspec.structs import replace
+
+from trimtab.core.domain.errors import Unreadable
+from trimtab.core.domain.memory import Budget, MemoryFile, Target
+from trimtab.core.domain.settings import Settings
+from trimtab.core.domain.snapshot import Problem
+from trimtab.core.hosts.kept.logs import mapping
+from trimtab.core.hosts.kept.memory_files import budget_of
+from trimtab.core.hosts.openclaw import caps
+from trimtab.core.hosts.openclaw.agents import Agent, entries_of
+from trimtab.core.hosts.openclaw.config import Config
+from trimtab.core.hosts.openclaw.provenance import Provenance
+from trimtab.core.text.files import digest
+
+FILES = {Target.MEMORY: "MEMORY.md", Target.USER: "USER.md"}
+HERMIONE = "plugins.entries.hermione"
+_HERMIONE_LIMITS = {Target.MEMORY: ("memoryCharLimit", 2200), Target.USER: ("userCharLimit", 1375)}
+_REVIEW = {"turns": "memoryReviewTurns", "tool_calls": "skillReviewCalls", "flush_turns": "flushMinTurns"}
+
+
+def has_hermione(config: Config) -> bool:
+    return (
+        config.at(HERMIONE) is not None
+        and config.at(f"{HERMIONE}.enabled") is not False
+        and config.at("plugins.enabled") is not False
+    )
+
+
+def review_settings(config: Config, problems: list[Problem]) -> dict[str, Any]:
+    """Hermione's thresholds, under the names that Trimtab's settings have for them."""
+    if not has_hermione(config):
+        return {}
+    found: dict[str, Any] = {
+        ours: config.number(f"{HERMIONE}.config.{theirs}", problems) for ours, theirs in _REVIEW.items()
+    }
+    if (cooldown := config.number(f"{HERMIONE}.config.reviewCooldownMs", problems, least=0)) is not None:
+        found["cooldown_minutes"] = min(cooldown / 60_000, 1_000_000)
+    if steps := config.number(f"{HERMIONE}.config.maxIterations", problems):
+        found["steps"] = min(max(steps, 2), 8)
+    return {name: value for name, value in found.items() if value is not None}
+
+
+def budgets(
+    agent: Agent, config: Config, settings: Settings, problems: list[Problem]
+) -> dict[Target, tuple[Budget, int]]:
+    """Each file's budget, and how much of it OpenClaw would put into the prompt."""
+
+    def setting(name: str, default: int) -> tuple[int, str]:
+        own = config.number(name, problems, mapping(entries_of(config).get(agent.id)))
+        shared = config.number(f"agents.defaults.{name}", problems)
+        return own or shared or default, f"{name} of {agent.id}" if own else name if shared else "default"
+
+    per_file, (total, _) = setting("bootstrapMaxChars", caps.PER_FILE), setting("bootstrapTotalMaxChars", caps.TOTAL)
+    left, found = caps.room_left(agent.workspace, per_file[0], total), {}
+    for target, name in FILES.items():
+        limits = [
+            per_file,
+            *[(caps.USER, "fixed")] * (target is Target.USER),
+            (left[name], f"left of the total {total:,}"),
+        ]
+        allowance, source = min(limits, key=lambda limit: limit[0])
+        budget = budget_of(settings, target, max(allowance, 1), source)
+        if has_hermione(config):
+            key, default = _HERMIONE_LIMITS[target]
+            own = config.number(f"{HERMIONE}.config.{key}", problems)
+            if (own or default) <= allowance:
+                budget = budget_of(
+                    settings, target, own or default, f"Hermione's {key if own else 'default'}", cuts=False
+                )
+        found[target] = budget, allowance
+    return found
+
+
+def with_provenance(
+    file: MemoryFile, look_up: Callable[[str, str], Provenance | None], problems: list[Problem]
+) -> MemoryFile:
+    try:
+        row = look_up(file.name, current := digest(file.source.encode()))
+    except Unreadable as error:
+        problems.append(Problem(error.path, error.cause))
+        return replace(file, frozen="OpenClaw's record of who wrote it cannot be read")
+    if row and not row.trusted:
+        effect = "OpenClaw has marked it untrusted, and leaves it out of the prompt"
+        problems.append(Problem(file.path, f"{effect}. To clear that, have the agent delete it and write it anew"))
+    elif row and row.hash != current and not file.problem:
+        effect = "so OpenClaw will stop loading it at the agent's next write"
+        advice = "Put the agent's version back: `trimtab history` may have it"
+        problems.append(Problem(file.path, f"it has changed since the agent last wrote it, {effect}. {advice}"))
+    return replace(file, frozen="OpenClaw would stop loading it after an outside edit") if row and row.trusted else file

@@ -1,0 +1,58 @@
+"""A skill's use, from OpenClaw's own table and from the reads in its transcripts."""
+
+import os
+from pathlib import Path
+
+from trimtab.core.domain.errors import Unreadable
+from trimtab.core.domain.snapshot import Problem
+from trimtab.core.hosts.kept.catalog import Tally, record_key
+from trimtab.core.hosts.kept.logs import time_of
+from trimtab.core.hosts.kept.records import Records, Used
+from trimtab.core.hosts.openclaw.provenance import DATABASE
+from trimtab.core.hosts.shared.database import opened
+
+ByName = dict[str, list[tuple[str, Used]]]
+
+
+class Tallies:
+    """The table has no row for a read outside the gateway, and the transcripts none for one that is long past."""
+
+    def __init__(self, home: Path, records: Records, problems: list[Problem]) -> None:
+        self._home, self._read = home, _by_name(records.uses)
+        counted: dict[str, Used] = {}
+        try:
+            with opened(home / DATABASE, home / DATABASE, "skill_usage") as database:
+                query = "SELECT skill_file, use_count, last_used_at_ms FROM skill_usage"
+                for file, number, last in database.execute(query) if database else ():
+                    if (at := time_of(last)) and isinstance(number, int) and number > 0:
+                        counted[record_key(home, os.path.dirname(str(file)))] = Used(number, at)
+        except Unreadable as error:
+            problems.append(Problem(error.path, error.cause))
+        self._counted, self._until = _by_name(counted), max((one.last for one in counted.values()), default=None)
+
+    def __call__(self, folder: str, name: str) -> Tally:
+        counted, read = (self._of(folder, known) for known in (self._counted, self._read))
+        if not (counted or read):
+            return Tally()
+        number = max(sum(one.count for one in found) for found in (counted, read))
+        return Tally(Used(number, max(one.last for one in (*counted, *read))), self._until if counted else None)
+
+    def _of(self, folder: str, known: ByName) -> list[Used]:
+        """In a sandbox, a container or the original of a copied home, the same skill has another path."""
+        tail = "/".join(folder.split("/")[-2:])
+        return [
+            used
+            for key, used in known.get(os.path.basename(folder), ())
+            if os.path.realpath(self._home / key) == os.path.realpath(folder)
+            or (
+                f"/{key}".endswith(f"/{tail}")
+                and (os.path.isabs(key) or key.startswith("sandboxes/") or not (self._home / key).exists())
+            )
+        ]
+
+
+def _by_name(uses: dict[str, Used]) -> ByName:
+    found: ByName = {}
+    for key, used in uses.items():
+        found.setdefault(os.path.basename(key), []).append((key, used))
+    return found

@@ -1,0 +1,155 @@
+"""Write, archive and delete skill folders."""
+
+import os
+import posixpath
+import stat
+from collections.abc import Callable, Sequence
+from datetime import UTC, timedelta
+from pathlib import Path, PurePosixPath
+
+from trimtab.core.domain.errors import Outdated, Refused
+from trimtab.core.domain.intents import (
+    CopiedFile,
+    DataFile,
+    Destination,
+    Holder,
+    LinkedFile,
+    Place,
+    Reference,
+    RemovedFile,
+    SkillFile,
+)
+from trimtab.core.domain.places import Places
+from trimtab.core.domain.skills import SKILL_FILE, Skill
+from trimtab.core.domain.snapshot import Snapshot
+from trimtab.core.domain.steps import DropFolder, MoveFolder
+from trimtab.core.hosts.shared.scan import ARCHIVE
+from trimtab.core.journal.draft import Content, Draft
+from trimtab.core.skills import from_memory
+from trimtab.core.skills.checks import faults
+from trimtab.core.skills.frontmatter import parse_skill
+from trimtab.core.skills.redirects import Redirects
+
+_MAX_DELETED = 2000  # files, each of which is kept as a blob
+_SUPPORT = ("references", "templates", "assets", "scripts")
+
+
+class SkillFiles:
+    """New skills go into `root`. `too_long` says why the host would not take a SKILL.md of this size."""
+
+    def __init__(
+        self, draft: Draft, snapshot: Snapshot, places: Places, root: str, too_long: Callable[[str], str | None]
+    ) -> None:
+        self._draft, self._snapshot, self._places, self._root, self._too_long = draft, snapshot, places, root, too_long
+
+    def at(self, path: str, file: str = "") -> str:
+        """From a skill's path to a stored one."""
+        skill = self._snapshot.skill_at(path)
+        folder = self._places.stored(skill.key) if skill and skill.origin.owned else f"{self._root}/{path}"
+        return f"{folder.removeprefix('./')}/{file}".rstrip("/")
+
+    def skill(self, path: str) -> Skill:
+        if (skill := self._snapshot.skill_at(path)) is None:
+            raise Outdated(f"there is no skill at {path}.")
+        return skill
+
+    def write(self, folder: str, files: Sequence[SkillFile], strict: bool) -> None:
+        draft = self._draft
+        for file in files:
+            path = self.at(folder, file.path)
+            if strict and file.path.endswith(f"/{SKILL_FILE}") and file.path.partition("/")[0] not in _SUPPORT:
+                raise Refused(f"{file.path} would be a skill of its own. Create that as one.")
+            if isinstance(file, CopiedFile):
+                if (source := draft.content(self.at(file.skill, file.source))) is None:
+                    raise Refused(f"{self.at(file.skill, file.source)} is no longer there to be copied.")
+                draft.put(path, Content(source.data, source.mode & 0o777))
+            elif isinstance(file, LinkedFile):
+                draft.put(path, Content(file.target.encode(), 0o777, link=True))
+            elif isinstance(file, RemovedFile):
+                if file.path == SKILL_FILE:
+                    raise Refused(f"A skill cannot do without its {SKILL_FILE}. Delete the skill instead.")
+                draft.put(path, None, link=True)
+                draft.folder(DropFolder(posixpath.dirname(path)))
+            elif isinstance(file, DataFile):
+                draft.put(path, Content(file.data, file.mode))
+            elif file.path == SKILL_FILE:
+                self._write_skill(folder, file.text, strict)
+            else:
+                draft.write(path, file.text, file.mode)
+
+    def receive(self, text: str, destination: Destination, category: str = "") -> None:
+        """Put a memory entry into a skill. A new one goes under `category`."""
+        from trimtab.core.memory.destinations import taken_names, title_of  # the trim rules are slow to compile
+
+        folder = name = destination.name
+        if destination.place is Place.NEW_SKILL:
+            place = self.at(folder := f"{category}{name}")
+            if name in taken_names(self._snapshot) or (self._draft.exists(place) and not self._draft.touches(place)):
+                raise Outdated(f"There is already a skill or folder called {name}. Pick another name.")
+        begun, title = self._draft.text(self.at(folder, SKILL_FILE)), title_of(text)
+        body = from_memory.with_section(begun, title, text) if begun else from_memory.new_skill(name, title, text)
+        self._write_skill(folder, body, strict=False)
+
+    def redirect(self, references: Sequence[Reference], redirects: Redirects) -> None:
+        """Rewrite the skills that point at those which are leaving."""
+        held = ((one.where, one.part) for one in references if one.holder is Holder.SKILL and one.left is None)
+        for where, part in dict.fromkeys(held):
+            holder, path = self._snapshot.own_skill(where), self.at(where, part)
+            if (text := self._draft.text(path)) is not None and holder:
+                self._draft.write(path, redirects.in_skill(text, holder, part).text)
+
+    def archive(self, skill: Skill) -> str:
+        """Named as Hermes names it, so that Hermes can restore it. Returns where it goes."""
+        plain = path = self._places.stored(f"{skill.base}/{ARCHIVE}/{posixpath.basename(skill.path)}")
+        now = self._snapshot.taken
+        while self._draft.exists(path):
+            path = f"{plain}-{now.astimezone(UTC):%Y%m%d%H%M%S}"
+            now += timedelta(seconds=1)
+        self._draft.folder(MoveFolder(self._places.stored(skill.key), path, skill.name))
+        return path
+
+    def delete(self, skill: Skill) -> None:
+        """SKILL.md goes first, so that the agent never lists half a skill. Emptied categories go last."""
+        files, folders = [], []
+        for folder, inner, names in os.walk(skill.folder, topdown=False):
+            links = [name for name in inner if os.path.islink(os.path.join(folder, name))]
+            files += [f"{folder}/{name}" for name in sorted(names + links)]
+            folders.append(folder)
+        if len(files) > _MAX_DELETED or not all(map(str.isprintable, map(self._places.stored, (*files, *folders)))):
+            raise Refused(f"{skill.name} has over {_MAX_DELETED:,} files, or unprintable names. Archive it instead.")
+        for file in sorted(files, key=lambda file: file != f"{skill.key}/{SKILL_FILE}"):
+            self._draft.put(self._places.stored(file), None, link=True)
+        categories = PurePosixPath(skill.relative).parents[:-1]
+        for folder in (*folders, *(f"{skill.base}/{category}" for category in categories)):
+            if stat.S_ISDIR(mode := Path(folder).lstat().st_mode):
+                self._draft.folder(DropFolder(self._places.stored(folder), stat.S_IMODE(mode)))
+
+    def _write_skill(self, folder: str, text: str, strict: bool) -> None:
+        """Unless `strict`, a fault that the file already has is let through. So is one that its host does not mind."""
+        path, parsed, skill = self.at(folder, SKILL_FILE), parse_skill(text), self._snapshot.own_skill(folder)
+        found = self._draft.content(path)
+        before = found.data.decode(errors="replace") if found else ""
+        known = faults(parse_skill(before)) if found and (not strict or (skill and skill.lenient)) else []
+        problems = [fault for fault in faults(parsed) if fault not in known]
+        if (limit := self._too_long(text)) and not self._too_long(before):
+            problems.append(f"it is over {limit}; put the new text in a reference file")
+        if problems:
+            raise Refused(f"{path} would not be a valid skill: {problems[0]}.")
+        name = parsed.fields.get("name")
+        if not (skill and skill.lenient and name == parse_skill(before).fields.get("name")):
+            self._check_identity(folder, posixpath.basename(folder) if name is None else str(name))
+        self._draft.write(path, text)
+
+    def _check_identity(self, folder: str, name: str) -> None:
+        """A skill is renamed only to mend it or to end a clash: its record and its references go by its name."""
+        snapshot, skill = self._snapshot, self._snapshot.own_skill(folder)
+        if skill and skill.name == name:
+            return
+        if skill and not skill.problem and len(snapshot.named(skill.name)) == 1:
+            raise Refused(f"{skill.name} must keep its name: its usage record and whatever refers to it go by that.")
+        wanted = {name.casefold(), *([] if skill else [posixpath.basename(folder).casefold()])}
+        for other in snapshot.skills:
+            if other.live and other is not skill and wanted & {other.name.casefold(), other.folder.name.casefold()}:
+                raise Refused(
+                    f"The name {name} is taken, by the skill at {other.path}. Names are unique across categories."
+                )

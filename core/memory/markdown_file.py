@@ -1,0 +1,223 @@
+"""A Markdown memory file, edited entry by entry. Every byte that an edit does not concern stays."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from trimtab.core.domain.memory import Kind, Spot
+from trimtab.core.memory.pieces import LINE, Part, Piece, pieces_of
+from trimtab.core.text.files import BOM, plain
+
+_NOTES = "Notes"  # new entries go under this, since the last heading of a file may change their meaning
+# A heading that says only what sort of entries follow, or when they were written.
+_GENERAL = re.compile(
+    r"(?:[\W\d_]|\b(?:and|key|my|important|general|misc\w*|other|more|long|short|term|durable|standing|active|"
+    r"user|about|the|me|profile|memory|memories|index|notes?|facts?|preferences?|rules?|directives?|conventions?|"
+    r"decisions?|lessons?|learn\w+|environment|setup|context|feedback|references?|tips?|gotchas|md)\b|"
+    r"笔记|备注|偏好|规则|事实|记忆|其他|用户|环境|经验|长期)*+",
+    re.IGNORECASE,
+)
+
+
+class Dialect(Struct, frozen=True):
+    """How one host reads Markdown memory."""
+
+    loaded: Callable[[Sequence[Piece]], str]  # the text that its caps apply to
+    units: Callable[[str], int]
+    leads: re.Pattern[str] | None = None
+    tails: re.Pattern[str] | None = None
+    generated: re.Pattern[str] | None = None  # the titles of sections that the host writes, which go when emptied
+    # What the markup makes of an entry, and why. It is told whether the entry is in such a section.
+    settles: Callable[[Piece, bool], tuple[Kind, str] | None] = lambda piece, generated: None
+
+
+class MarkdownFile:
+    """An entry is known by its text, without its bullet. A text that is there twice says which one it is."""
+
+    def __init__(self, source: str, dialect: Dialect) -> None:
+        self._dialect, self._newline = dialect, next(iter(re.findall(r"\r\n|\r|\n", source[:10_000])), "\n")
+        self.pieces = list(pieces_of(source, dialect.leads, dialect.tails))
+        self._suffixes: dict[str, str] = {}
+        self.spots = dict(self._named())  # as it was read
+
+    @property
+    def entries(self) -> list[str]:
+        return [piece.name for piece in self.pieces if piece.part is Part.ENTRY]
+
+    @property
+    def chars(self) -> int:
+        return self._dialect.units(self._dialect.loaded(self.pieces))
+
+    @property
+    def lines(self) -> int:
+        return len(LINE.findall(self._dialect.loaded(self.pieces)))
+
+    def __contains__(self, entry: str) -> bool:
+        return any(piece.name == entry for piece in self.pieces if piece.name)
+
+    def render(self) -> str:
+        return "".join([piece.raw for piece in self.pieces])
+
+    def quoted(self, entry: str) -> tuple[str, str]:
+        index = self._index(entry)
+        titles = [
+            self.pieces[n].text for n in self._over(index) if self._narrows(self.pieces[n]) or self._is_generated(n)
+        ]
+        return " / ".join(titles), plain(self.pieces[index].raw).strip()
+
+    def add(self, entry: str) -> None:
+        if entry not in self:
+            self._insert(self._room_for_notes(), self._worded(Piece(Part.ENTRY, "", tail=self._newline), entry))
+
+    def replace(self, entry: str, new: str) -> None:
+        """Its bullet and its comments stay."""
+        index, new = self._index(entry), new.removesuffix(self._suffixes.get(entry, ""))
+        if new != entry and new in self and self._scope(self._index(new)) in ("", self._scope(index)):
+            self.remove(entry)
+        else:
+            self.pieces[index] = self._worded(self.pieces[index], new)
+
+    def remove(self, entry: str) -> None:
+        if entry not in self:
+            return
+        over = self._over(index := self._index(entry))
+        self._cut(index, index + 1)
+        for n in reversed(over):
+            end = self._end_of(n)
+            ours = any(map(self._is_generated, (above for above in over if above <= n)))
+            if not ours or any(piece.part is not Part.BLANK for piece in self.pieces[n + 1 : end]):
+                break
+            self._cut(n, end)
+
+    def repair(self) -> None:
+        """Any Markdown is read as it stands."""
+
+    def put_back(self, entry: str, earlier: "MarkdownFile") -> None:
+        """Bring an entry back from an earlier version of the file, with its comments and under its heading."""
+        index = earlier._index(entry)
+        over = [earlier.pieces[n] for n in earlier._over(index)]
+        start = max(earlier._over(index), default=-1) + 1
+        above = [piece.name for piece in earlier.pieces[start:index] if piece.name and piece.name in self]
+        titles = {piece.text: n for n, piece in enumerate(self.pieces) if piece.part is Part.HEADING}
+        if above:
+            at = self._index(above[-1]) + 1
+        elif over and over[-1].text in titles:
+            at = titles[over[-1].text] + 1
+        elif over:
+            for heading in (one for one in over if one.text not in titles):
+                self._insert(len(self.pieces), heading)
+            at = len(self.pieces)
+        else:
+            at = sum(piece.part is Part.FRONTMATTER for piece in self.pieces)
+        self._insert(at, earlier.pieces[index])
+
+    def _named(self) -> Iterator[tuple[str, Spot]]:
+        """Names each entry's piece on the way."""
+        placed, line, over = [], 1, list[int]()
+        for index, piece in enumerate(self.pieces):
+            if piece.part is Part.HEADING:
+                over = [*(n for n in over if self.pieces[n].level < piece.level), index]
+            elif piece.part is Part.ENTRY:
+                first = line + len(LINE.findall(piece.lead))
+                spot = Spot(first, first + plain(piece.body).count("\n"), self._scope_under(over))
+                placed.append((index, piece.text, spot, any(map(self._is_generated, over))))
+            line += plain(piece.raw).count("\n")
+        scopes = Counter(text for text, _ in {(text, spot.scope) for _, text, spot, _ in placed})
+        taken, copies = {text for _, text, _, _ in placed}, Counter[str]()
+        for index, text, spot, generated in placed:
+            name = original = f"{text} (under {spot.scope})" if spot.scope and scopes[text] > 1 else text
+            copies[original] += 1
+            while (name != text or copies[original] > 1) and name in taken:
+                name = f"{original} (copy {copies[original]})"
+                copies[original] += name in taken
+            taken.add(name)
+            self._suffixes[name] = name.removeprefix(text)
+            self.pieces[index] = piece = replace(self.pieces[index], name=name)
+            kind, reason = self._dialect.settles(piece, generated) or (None, "")
+            yield name, replace(spot, kind=kind, reason=reason, repeats=original * (name != original))
+
+    def _index(self, entry: str) -> int:
+        return next(n for n, piece in enumerate(self.pieces) if piece.name == entry)
+
+    def _over(self, index: int) -> list[int]:
+        """The headings that a piece stands under, the outermost first."""
+        found: list[int] = []
+        for n in reversed(range(index)):
+            if self.pieces[n].level and (not found or self.pieces[n].level < self.pieces[found[0]].level):
+                found.insert(0, n)
+        return found
+
+    def _end_of(self, heading: int) -> int:
+        later = range(heading + 1, len(self.pieces))
+        return next((n for n in later if 0 < self.pieces[n].level <= self.pieces[heading].level), len(self.pieces))
+
+    def _scope(self, index: int) -> str:
+        return self._scope_under(self._over(index))
+
+    def _scope_under(self, over: Sequence[int]) -> str:
+        return " / ".join(
+            self.pieces[n].text for n in over if self._narrows(self.pieces[n]) and not self._is_generated(n)
+        )
+
+    def _narrows(self, heading: Piece) -> bool:
+        """The file's title does not."""
+        is_title = heading.level == 1 and heading is next(piece for piece in self.pieces if piece.level)
+        alone = is_title and sum(piece.level == 1 for piece in self.pieces) == 1
+        return not alone and not _GENERAL.fullmatch(heading.text)
+
+    def _is_generated(self, heading: int) -> bool:
+        return bool(self._dialect.generated and self._dialect.generated.fullmatch(self.pieces[heading].text))
+
+    def _room_for_notes(self) -> int:
+        """After the last entry that stands under the title alone, or under "Notes". Makes that heading if need be."""
+        headings = [n for n, piece in enumerate(self.pieces) if piece.level]
+        own = [n for n in headings if not any(map(self._is_generated, (*self._over(n), n)))]
+        sections = [n for n in own if self.pieces[n].level > 1 or self._narrows(self.pieces[n])]
+        notes = [n for n in sections if self.pieces[n].text.casefold() == _NOTES.casefold() and not self._scope(n)]
+        start = max(notes or own, default=-1)
+        end = next((n for n in headings if n > start), len(self.pieces))
+        while end and self.pieces[end - 1].part is Part.BLANK:
+            end -= 1
+        if notes or not sections:
+            return end
+        level = min(*(self.pieces[n].level for n in sections), 2)
+        return self._insert(end, Piece(Part.HEADING, f"{'#' * level} {_NOTES}{self._newline}", level=level)) + 1
+
+    def _worded(self, piece: Piece, text: str) -> Piece:
+        """Under a bullet, no line of the text can become a heading or an entry of its own."""
+        alone = piece.body and [(one.part, one.text) for one in pieces_of(text, None, None)] == [(Part.ENTRY, text)]
+        bullet = piece.bullet or (
+            "" if alone else next((one.bullet for one in self.pieces if one.bullet.strip() in ("-", "*", "+")), "- ")
+        )
+        body = re.sub(r"\n(?=.)", "\n" + " " * len(bullet), text).replace("\n", self._newline)
+        return replace(piece, bullet=bullet, body=body, name=text)
+
+    def _insert(self, at: int, piece: Piece) -> int:
+        """With a blank line wherever it would otherwise run into its neighbour. Returns where it went."""
+        blank, piece = Piece(Part.BLANK, self._newline), self._ended(piece)
+        before, after = self.pieces[max(at - 1, 0) : at], self.pieces[at : at + 1]
+        self.pieces[max(at - 1, 0) : at] = map(self._ended, before)
+        gap = [blank] * any(_needs_gap(one, piece) for one in before)
+        self.pieces[at:at] = [*gap, piece, *[blank] * any(_needs_gap(piece, one) for one in after)]
+        return at + len(gap)
+
+    def _ended(self, piece: Piece) -> Piece:
+        return piece if piece.raw.endswith(("\r", "\n", BOM)) else replace(piece, tail=piece.tail + self._newline)
+
+    def _cut(self, start: int, end: int) -> None:
+        """One of the two blank lines around it goes too."""
+        del self.pieces[start:end]
+        before, after = (self.pieces[n] if 0 <= n < len(self.pieces) else None for n in (start - 1, start))
+        if after and after.part is Part.BLANK and (not before or before.part is Part.BLANK):
+            del self.pieces[start]
+        elif before and before.part is Part.BLANK and not after:
+            del self.pieces[start - 1]
+        elif before and after and before.part is Part.ENTRY and not after.bullet and after.part is not Part.BLANK:
+            self.pieces[start:start] = [Piece(Part.BLANK, self._newline)] * (not after.raw.startswith(("#", "<!--")))
+
+
+def _needs_gap(above: Piece, below: Piece) -> bool:
+    return Part.BLANK not in (above.part, below.part) and above.raw != BOM and not (above.bullet and below.bullet)

@@ -1,0 +1,64 @@
+"""Every home, the worst first. Enter opens one."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from rich.text import Text
+from textual.app import ComposeResult
+
+from trimtab.core.actions.homes import Door, Glance, glances
+from trimtab.core.domain.errors import TrimtabError
+from trimtab.tui.dialogs.dialog import Dialog
+from trimtab.tui.feed import Feed
+from trimtab.tui.present import homes
+from trimtab.tui.present.text import safe
+from trimtab.tui.widgets.pager import Pager
+from trimtab.tui.widgets.row_list import Column, RowList
+
+_COLUMNS = (
+    Column("", "!"),
+    Column("Host", "claude-code"),
+    Column("Home", "x" * 14),
+    Column("Full", "1000%", right=True),
+    Column("Skills", right=True),
+    Column("Shared", right=True, optional=True),
+    Column("Needs you", "x" * 26, grows=True),
+)
+
+
+class Switcher(Dialog):
+    def __init__(self, feed: Feed, doors: Callable[[], list[Door]], keep: Callable[[Door], None]) -> None:
+        super().__init__("Homes", "Open (Enter)")
+        self._feed, self._doors, self._keep = feed, doors, keep
+        self._list, self._detail = RowList[Glance](self._cells, lambda one: one.door.address), Pager(feed)
+
+    def content(self) -> ComposeResult:
+        yield from (self._list, self._detail)
+
+    def on_mount(self) -> None:
+        self._list.fill(_COLUMNS, (), "Reading every home…")
+        self.run_worker(self._read())
+
+    def on_row_list_moved(self) -> None:
+        if one := self._list.current:
+            self._detail.show(partial(homes.detail, one), one.door.address)
+
+    def on_row_list_opened(self) -> None:
+        self.action_accept()
+
+    def action_accept(self) -> None:
+        if one := self._list.current:
+            self.finish(partial(self._keep, one.door))
+
+    async def _read(self) -> None:
+        try:
+            found, empty = await self._feed.off_thread(lambda: glances(self._doors())), "No home was found."
+        except TrimtabError as error:
+            found, empty = [], str(error)
+        self._list.fill(_COLUMNS, found, empty)
+        self.remark("The worst come first. ● is the one that is open.")
+        self.on_row_list_moved()
+
+    def _cells(self, row: Glance) -> Sequence[Text]:
+        mark, host, name, *rest = homes.cells(row)
+        return [mark, host, safe("● " * row.door.leads_to(self._feed.workspace), "accent") + name, *rest]

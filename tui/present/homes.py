@@ -1,0 +1,52 @@
+"""A home at a glance."""
+
+import shlex
+
+from rich.console import RenderableType
+from rich.text import Text
+
+from trimtab.core.actions.homes import Glance
+from trimtab.core.domain.memory import Pressure
+from trimtab.tui.present.capacity import reading
+from trimtab.tui.present.text import facts, line, safe
+
+_TONES = {Pressure.FINE: "good", Pressure.TRIGGER: "warn"}
+_LISTED = 12
+
+
+def cells(one: Glance) -> list[Text]:
+    """A mark if something is urgent, the host, the profile, the fullest file, the skills and the first concern."""
+    file, (first, *rest) = one.fullest, one.concerns or (None,)
+    return [
+        safe("!" if first and first.urgent else "", "bad"),
+        safe(one.door.address.host, "muted"),
+        line(one.door.address.profile, "strong"),
+        safe(f"{file.percent}%", _TONES.get(file.pressure, "bad")) if file else safe("–", "muted"),
+        safe(f"{one.skills['active'] + one.skills['stale']:,}" if one.skills else "–"),
+        safe(f"{len(one.shared):,}" if one.shared else ""),
+        line(first.text) + safe(f" (+{len(rest)})" * bool(rest), "muted") if first else safe("nothing", "muted"),
+    ]
+
+
+def options(one: Glance) -> list[str]:
+    """The global options that open it."""
+    address = one.door.address
+    return [
+        "--host",
+        address.host,
+        "--home",
+        str(address.home),
+        *[f"--profile={address.choice}"] * bool(address.choice),
+    ]
+
+
+def detail(one: Glance) -> RenderableType:
+    concerns = [
+        ("Needs you" * (n == 0), safe(each.text, "bad" * each.urgent)) for n, each in enumerate(one.concerns[:_LISTED])
+    ]
+    return facts(
+        *concerns,
+        *((file.name, reading(file)) for file in one.memory if file.chars is not None),
+        ("Shared", ", ".join(one.shared) or None),
+        ("Open with", safe(shlex.join(["trimtab", *options(one)]), "muted")),
+    )
