@@ -9,7 +9,7 @@ from msgspec import Struct
 from trimtab.core.actions.curator.passes import due
 from trimtab.core.actions.decisions import load_decisions
 from trimtab.core.actions.inbox import waiting_ids
-from trimtab.core.actions.record.alerts import watch
+from trimtab.core.actions.record.alerts import headline, watch
 from trimtab.core.actions.record.events import Record
 from trimtab.core.actions.workspace import Workspace, open_workspace
 from trimtab.core.domain.curator import Pause
@@ -100,8 +100,8 @@ def _glance(door: Door, around: Neighbourhood) -> Glance:
         )
     concerns = [
         *(Concern(True, f"{one.path}: {one.message}") for one in problems),
-        *(Concern(True, f"{one.path}: {one.message}") for one in alarms if one.id not in dismissed),
         *_in_memory(snapshot),
+        *(Concern(True, headline(one)) for one in alarms if one.id not in dismissed),
         *[Concern(False, f"{waiting:,} waiting in the inbox")] * bool(waiting),
         *_in_skills(snapshot),
     ]
@@ -115,7 +115,7 @@ def _in_memory(snapshot: Snapshot) -> Iterator[Concern]:
         yield Concern(True, f"{count(secrets, 'credential')} in memory")
     for file in (file for file in snapshot.memory if file.chars is not None):
         if file.unseen:
-            yield Concern(True, f"{file.name}: the model never sees {file.unseen_words}")
+            yield Concern(True, f"The model never sees {file.unseen_words} of {file.name}")
         elif file.pressure is not Pressure.FINE:
             yield Concern(file.pressure is Pressure.HARD, f"{file.name} is {file.pressure}")
         if file.strays:

@@ -11,7 +11,7 @@ from trimtab.core.actions.curator.passes import due
 from trimtab.core.actions.decisions import Decisions, load_decisions
 from trimtab.core.actions.last_uses import with_last_uses
 from trimtab.core.actions.outlook import outlook
-from trimtab.core.actions.record.alerts import Alert, watch
+from trimtab.core.actions.record.alerts import Alert, headline, watch
 from trimtab.core.actions.record.events import Event, Record, timeline
 from trimtab.core.actions.record.looking import look
 from trimtab.core.actions.scanning import DiskScanner
@@ -24,7 +24,7 @@ from trimtab.core.domain.findings import Severity
 from trimtab.core.domain.intents import EntryIntent
 from trimtab.core.domain.memory import Kind, Pressure, Target
 from trimtab.core.domain.proposal import Item
-from trimtab.core.domain.skills import SKILL_FILE, State
+from trimtab.core.domain.skills import State
 from trimtab.core.domain.snapshot import Problem, Snapshot
 from trimtab.core.safety.scanner import SECRET
 from trimtab.core.skills.groups import Group
@@ -144,13 +144,7 @@ def _in_memory(survey: Survey) -> Iterator[Need]:
 
 def _alarms(survey: Survey, alerts: Sequence[Alert]) -> Iterator[Need]:
     for finding in (alert.finding for alert in survey.watched):
-        place = finding.path.removesuffix(f"/{SKILL_FILE}").rpartition("/")[2]
-        text = (
-            f"{place}: {finding.message.partition(',')[0]}"
-            if finding.rule == "mass-loss"
-            else f"Pinned {place} has changed"
-        )
-        yield Need(True, text, Topic.AUDIT, finding.id)
+        yield Need(True, headline(finding), Topic.AUDIT, finding.id)
     memory = {file.where for file in survey.snapshot.memory}  # its secrets and its size are listed already
     rest = (alert.finding for alert in alerts if not alert.events and alert.finding.rule not in CAPACITY)
     if high := [

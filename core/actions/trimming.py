@@ -55,7 +55,7 @@ def shortfall(size: Resize) -> str | None:
         return None
     return (
         f"{file.name} stays {over:,}{unit} over its soft cap of {budget.soft_limit:,}: out of reach without cutting "
-        f"entries that look needed. {'Edit' if file.line_budget else 'Raise the limit, or edit'} by hand."
+        f"entries that look needed. {'Move links to a topic' if file.line_budget else 'Raise the limit'}, or edit by hand."
     )
 
 

@@ -56,7 +56,7 @@ class Switcher(Dialog):
         except TrimtabError as error:
             found, empty = [], str(error)
         self._list.fill(_COLUMNS, found, empty)
-        self.remark("The worst come first. ● is the one that is open.")
+        self.remark("Worst first. ● is open now.")
         self.on_row_list_moved()
 
     def _cells(self, row: Glance) -> Sequence[Text]:

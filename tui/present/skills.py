@@ -111,11 +111,9 @@ def index_cost(snapshot: Snapshot) -> Text:
 def skill_detail(skill: Skill, snapshot: Snapshot, reveal: bool = False) -> RenderableType:
     """Reads the skill's files, so call it off the interface thread."""
     usage = skill.usage
-    used = (
-        f"{count(usage.uses, 'use')}, {count(usage.views, 'view')}, {count(usage.patches, 'patch', 'patches')}"
-        if usage
-        else ""
-    )
+    used = count(usage.uses, "use") if usage else ""
+    if usage and snapshot.curator.hosted:
+        used += f", {count(usage.views, 'view')}, {count(usage.patches, 'patch', 'patches')}"
     cut = len(skill.index_description) < len(skill.description.strip("'\""))
     body: RenderableType
     try:

@@ -32,6 +32,12 @@ def watch(workspace: Workspace, snapshot: Snapshot, events: Sequence[Event], cha
     return [*_losses(workspace, snapshot, events), *_pinned(workspace, snapshot, events, changes)]
 
 
+def headline(finding: Finding) -> str:
+    place = finding.path.removesuffix(f"/{SKILL_FILE}").rpartition("/")[2]
+    lost = finding.rule == "mass-loss"
+    return f"{place}: {finding.message.partition(',')[0]}" if lost else f"Pinned {place} has changed"
+
+
 def _losses(workspace: Workspace, snapshot: Snapshot, events: Sequence[Event]) -> Iterator[Alert]:
     """A loss counts for as long as enough of it is missing. Skills that went to the archive are not lost."""
     for target in (*(file.target for file in snapshot.memory if not file.problem), None):

@@ -63,7 +63,7 @@ class Stage(Story):
             )
 
     def _records(self, use_key: Callable[[Path], str] | None) -> Records:
-        records = Records(curator=Passes(False, self.ago(5), 12))
+        records = Records(curator=Passes(False, self.ago(5), 12) if use_key else Passes())
         for name, folder in self.folders.items():
             row, archived = self._rows[name], folder.parent.name == ARCHIVE
             ages = bool(use_key) and row["origin"] == "agent"

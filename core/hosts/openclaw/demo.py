@@ -17,7 +17,7 @@ from trimtab.core.hosts.shared.story import write
 _CONFIG = """// Two agents share this gateway.
 {
   agents: {
-    defaults: { bootstrapMaxChars: 2800 },
+    defaults: { bootstrapMaxChars: 2400 },
     entries: { main: { default: true }, family: {} },
   },
   skills: { entries: { "subtitle-sync": { enabled: false } } },
