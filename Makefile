@@ -5,7 +5,7 @@ HERMES := .tools/hermes/bin/hermes
 HOSTS  := .tools/hosts/node_modules/openclaw
 RUN    := $(UV) run --quiet
 
-.PHONY: demo test test-hosts lint format screenshots snapshots eval bench
+.PHONY: demo test test-hosts soak lint format screenshots snapshots eval bench
 
 demo: $(UV)
 	@$(UV) run --no-dev trimtab --demo
@@ -16,6 +16,10 @@ test: lint $(HERMES)
 # Against the real OpenClaw and Claude Code. Needs Node.js 24.16 or later, and 1 GB of disk.
 test-hosts: $(UV) $(HOSTS)
 	$(RUN) pytest -q -n auto tests/real_hosts
+
+# The fault tests in full. `make test` runs a seeded sample of them.
+soak: $(HERMES)
+	SOAK=1 $(RUN) pytest -q -n auto tests/faults
 
 lint: $(UV)
 	$(RUN) ruff check .
@@ -40,6 +44,7 @@ eval: $(UV)
 
 bench: $(HERMES)
 	$(RUN) python -m benchmarks.speed
+	$(RUN) python -m benchmarks.growth
 	$(RUN) python -m benchmarks.hook_speed
 	$(RUN) python -m benchmarks.curator_speed
 	$(RUN) python -m benchmarks.idle

@@ -1,30 +1,176 @@
-"""Time whole commands on generated homes: the best of three runs, each a new process."""
+"""The table of speed targets. Give the names of its parts to run only those."""
 
-import os
-import subprocess
+import io
+import random
+import shutil
+import statistics
 import sys
 import time
-from datetime import UTC, datetime
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
-from benchmarks.make_home import make_home
+from rich.console import Console
 
-SIZES = (100, 1000, 5000)
-COMMANDS = ("status", "memory trim", "skills list", "skills overlaps")
+from benchmarks.running import HERMES, TRIMTAB, Terminal, finished, generated, used
+from trimtab.tui.present.diffs import TextDiff
+
+EMPTY_APP = """
+from textual.app import App
+from textual.widgets import Label
+class Empty(App):
+    def compose(self):
+        yield Label("ready")
+Empty().run()
+"""
+FIRST_FRAME = r"\d active"
+SCREENS = {
+    "1": "Needs you",
+    "2": "Entries",
+    "3": "Skills · sorted",
+    "4": "╭─",
+    "5": "Inbox",
+    "6": "╭─",
+    "7": "╭─",
+    "8": "╭─",
+    "9": "Next pass",
+}
 
 
-def seconds(home, command):
-    started = time.perf_counter()
-    arguments = [sys.executable, "-m", "trimtab.cli", "--home", home, "--read-only", *command.split(), "--json"]
-    subprocess.run(arguments, check=True, capture_output=True, env=os.environ | {"PYTHONDONTWRITEBYTECODE": ""})
-    return time.perf_counter() - started
+def row(work, target, measured, met):
+    print(f"| {work} | {target} | {measured} | {'yes' if met else '**no**'} |", flush=True)
 
+
+def medians(*works, runs=5):
+    """In turns, so that a slow minute is slow for all."""
+    return [statistics.median(times) for times in zip(*([work() for work in works] for _ in range(runs)), strict=True)]
+
+
+def status():
+    for size in (100, 5000):
+        with generated(size) as (_, environment):
+            commands = ([TRIMTAB, "status"], [HERMES, "curator", "status"])
+            ours, theirs = medians(*(lambda one=one: finished(one, environment)[0] for one in commands))
+        row(
+            f"`status`, {size:,} skills",
+            "half of `hermes curator status`",
+            f"{ours:.2f} s against {theirs:.2f} s",
+            ours <= theirs / 2,
+        )
+
+
+def first_frame():
+    def opened(command, text):
+        with Terminal(command, environment) as terminal:
+            return terminal.until(text, terminal.started)
+
+    for size, times in ((1000, 1.5), (5000, 2)):
+        with generated(size) as (_, environment):
+            ours, empty = medians(
+                lambda: opened([TRIMTAB], FIRST_FRAME), lambda: opened([sys.executable, "-c", EMPTY_APP], "ready")
+            )
+        row(
+            f"First useful frame, {size:,} skills",
+            f"{times} × an empty Textual app",
+            f"{ours:.2f} s against {empty:.2f} s",
+            ours <= empty * times,
+        )
+
+
+def dashboard():
+    with generated(5000, 500_000) as (home, environment), Terminal([TRIMTAB], environment) as terminal:
+        terminal.until(FIRST_FRAME, 0)
+        terminal.settle()
+        for name, taken in _keys(terminal).items():
+            slowest = statistics.quantiles(taken, n=20)[-1] * 1000
+            row(f"Key to paint, {name}", "p95 under 50 ms", f"{slowest:.0f} ms", slowest < 50)
+        for name, taken in _changes(terminal, home).items():
+            row(
+                f"A changed {name} to the screen",
+                "300 ms",
+                f"{statistics.median(taken) * 1000:.0f} ms",
+                statistics.median(taken) < 0.3,
+            )
+        terminal.settle()
+        before, started = used(terminal.process.pid), time.perf_counter()
+        terminal.drain(60)
+        after = used(terminal.process.pid)
+        share = (after[0] - before[0]) / (time.perf_counter() - started)
+        measured = f"{share:.1%} of a core, {after[1]:.0f} MB ({after[1] - before[1]:+.0f} in a minute)"
+        row(
+            "Left open, 500,000 messages",
+            "1% of a core, 250 MB, no growth",
+            measured,
+            share < 0.01 and after[1] < min(250, before[1] + 1),
+        )
+
+
+def _keys(terminal):
+    switching = [terminal.press(key, SCREENS[key]) for key in "234567891" * 4]
+    terminal.press("3", SCREENS["3"])
+    terminal.settle()
+    moving = [terminal.press("j", f"{n} of ") for n in range(2, 42)]
+    sorting = [terminal.press("s", "sorted by") for _ in range(28)]
+    terminal.press("/", "Filter")
+    filtering = [terminal.press(key, r"\d of \d") for key in ("back" + "\x7f" * 4) * 4]
+    terminal.press("\x1b", r"\d of \d")
+    return {"moving": moving, "filtering": filtering, "sorting": sorting, "switching screens": switching}
+
+
+def _changes(terminal, home):
+    def changed(file, text, painted):
+        terminal.settle()
+        since = time.perf_counter()
+        file.write_text(text)
+        return terminal.until(painted, since)
+
+    terminal.press("1", SCREENS["1"])
+    memory, skill = home / "memories/USER.md", next(home.glob("skills/[!.]*/*/SKILL.md"))
+    entries = [changed(memory, "x" * size, f" {size}/") for size in range(101, 106)]
+    terminal.press("3", SCREENS["3"])
+    terminal.press(f"/{skill.parent.name}\r", skill.parent.name)
+    source = skill.read_text()
+    skills = [
+        changed(
+            skill,
+            source.replace("description: ", f"description: Mark{n} ", 1).replace(f'Mark{n} "', f'"Mark{n} '),
+            f"Mark{n}",
+        )
+        for n in range(5)
+    ]
+    return {"memory file": entries, "skill": skills}
+
+
+def overlaps():
+    with generated(5000) as (home, environment):
+        shutil.rmtree(home.with_name(".cache"), ignore_errors=True)
+        (cold, peak), (warm, _) = (finished([TRIMTAB, "skills", "overlaps"], environment) for _ in range(2))
+    row(
+        "Overlaps",
+        "15 s cold, 2 s warm, 600 MB",
+        f"{cold:.1f} s, {warm:.1f} s, {peak:.0f} MB",
+        cold < 15 and warm < 2 and peak < 600,
+    )
+
+
+def diff():
+    draw = random.Random(0)
+    words = [f"word{n}" for n in range(2000)]
+    lines = [" ".join(draw.choices(words, k=8))[:74].ljust(74, ".") for _ in range(2000)]
+
+    def laid_out(share):
+        edited = [line.replace(line.split()[2], "other") if draw.random() < share else line for line in lines]
+        started = time.perf_counter()
+        Console(file=io.StringIO(), width=120).render_lines(TextDiff("\n".join(lines), "\n".join(edited)), pad=False)
+        return time.perf_counter() - started
+
+    for share, name in ((0.1, "a tenth"), (1, "all")):
+        (taken,) = medians(lambda share=share: laid_out(share))
+        row(
+            f"A diff of two 150 KB skills, {name} of the lines changed", "300 ms", f"{taken * 1000:.0f} ms", taken < 0.3
+        )
+
+
+PARTS = {part.__name__: part for part in (status, first_frame, dashboard, overlaps, diff)}
 
 if __name__ == "__main__":
-    print("| Skills |", " | ".join(f"`{command}`" for command in COMMANDS), "|")
-    for size in SIZES:
-        with TemporaryDirectory() as home:
-            make_home(Path(home), size, 0, datetime.now(UTC))
-            best = (min(seconds(home, command) for _ in range(3)) for command in COMMANDS)
-            print(f"| {size:,} |", " | ".join(f"{taken:.1f} s" for taken in best), "|", flush=True)
+    print("| Work | Target | Measured | Met |\n|---|---|---|---|")
+    for name in sys.argv[1:] or PARTS:
+        PARTS[name]()

@@ -1,4 +1,5 @@
 import os
+from collections import Counter
 from datetime import UTC, datetime
 
 import pytest
@@ -64,3 +65,12 @@ def discord(monkeypatch):
     with Discord() as server:
         monkeypatch.setenv("TRIMTAB_DISCORD_WEBHOOK", f"{server.url}/webhooks/1/hook-token-123")
         yield server
+
+
+def pytest_terminal_summary(terminalreporter):
+    counts = Counter()
+    for report in terminalreporter.stats.get("passed", ()):
+        for what, number in report.user_properties:
+            counts[what] += number
+    for what, number in sorted(counts.items()):
+        terminalreporter.write_line(f"{number:>9,}  {what}")

@@ -17,7 +17,7 @@ def memory_status(home):
     return home.json("status")["memory"][0]
 
 
-def test_the_bar_follows_a_raised_limit_and_names_its_source(home):
+def test_01_the_bar_follows_a_raised_limit_and_names_its_source(home):
     home.memory("x" * 3000)
     home.limit(4000)
     assert "75% — 3,000/4,000 chars" in (out := home.run("status").out)
@@ -26,13 +26,13 @@ def test_the_bar_follows_a_raised_limit_and_names_its_source(home):
     assert "hard cap 2,200 (Hermes default)" in home.run("status").out
 
 
-def test_size_is_in_characters_not_bytes(home):
+def test_02_size_is_in_characters_not_bytes(home):
     home.memory("한" * 1000, "字" * 97)
     status = memory_status(home)
     assert (status["chars"], status["limit"], status["percent"]) == (1100, 2200, 50)
 
 
-def test_a_crlf_file_has_its_entries_and_undo_restores_its_bytes(home):
+def test_03_a_crlf_file_has_its_entries_and_undo_restores_its_bytes(home):
     original = "Use tabs.\r\n§\r\nSee handbook §4.\r\n§\r\nPort is 7001."
     home.write("memories/MEMORY.md", original)
     assert memory_status(home)["entries"] == 3
@@ -42,7 +42,7 @@ def test_a_crlf_file_has_its_entries_and_undo_restores_its_bytes(home):
     assert home.read("memories/MEMORY.md") == original
 
 
-def test_a_bom_is_no_part_of_the_first_entry_and_comes_with_a_repair(home):
+def test_04_a_bom_is_no_part_of_the_first_entry_and_comes_with_a_repair(home):
     home.write("memories/MEMORY.md", b"\xef\xbb\xbfUse tabs.")
     assert (memory_status(home)["chars"], memory_status(home)["entries"]) == (9, 1)
     trim = home.json("memory", "trim", "--yes")
@@ -51,7 +51,7 @@ def test_a_bom_is_no_part_of_the_first_entry_and_comes_with_a_repair(home):
     assert home.read("memories/MEMORY.md") == "Use tabs."
 
 
-def test_an_oversized_file_may_shrink_but_not_grow(home):
+def test_05_an_oversized_file_may_shrink_but_not_grow(home):
     home.limit(100)
     home.memory("a" * 70, "b" * 57)
     assert memory_status(home)["percent"] == 130
@@ -62,7 +62,7 @@ def test_an_oversized_file_may_shrink_but_not_grow(home):
     assert memory_status(home)["chars"] == 120
 
 
-def test_a_full_file_of_needed_rules_is_all_kept_and_said_to_be_out_of_reach(home):
+def test_07_a_full_file_of_needed_rules_is_all_kept_and_said_to_be_out_of_reach(home):
     rules = ["Never force-push to main.", "Answer in British English.", "Use tabs in Makefiles.", "Ask before paying."]
     home.memory(*rules)
     home.limit(round(len(D.join(rules)) / 0.97))
@@ -72,7 +72,7 @@ def test_a_full_file_of_needed_rules_is_all_kept_and_said_to_be_out_of_reach(hom
     assert home.json("inbox") == []
 
 
-def test_a_reworded_copy_is_proposed_for_removal_with_its_survivor_and_exact_saving(home):
+def test_08_a_reworded_copy_is_proposed_for_removal_with_its_survivor_and_exact_saving(home):
     home.memory(
         "Run the linter before each commit.", "Always run the linter before committing.", "Staging uses port 7001."
     )
@@ -84,14 +84,14 @@ def test_a_reworded_copy_is_proposed_for_removal_with_its_survivor_and_exact_sav
     assert home.tree() == before
 
 
-def test_facts_that_disagree_are_conflicts_not_duplicates(home):
+def test_09_facts_that_disagree_are_conflicts_not_duplicates(home):
     home.memory("Staging uses port 7001.", "Staging uses port 7002.", "Deploy on Fridays.", "Never deploy on Fridays.")
     items = home.json("memory", "trim")["items"]
     assert [(item["verdict"], item["kind"]) for item in items] == [("KEEP", "conflict")] * 4
     assert "7002" in items[0]["reason"] and "Never deploy" in items[2]["reason"]
 
 
-def test_removed_memory_is_archived_and_undo_keeps_what_the_agent_added(home):
+def test_10_removed_memory_is_archived_and_undo_keeps_what_the_agent_added(home):
     home.memory("A", "B", "C")
     change = home.apply(RemoveEntry(note("A")), MoveEntry(note("B"), Destination(Place.TOPIC, "notes")))
     written = [step.path for step in change.steps]
@@ -104,7 +104,7 @@ def test_removed_memory_is_archived_and_undo_keeps_what_the_agent_added(home):
     assert not (home.path / "memory-bank").exists()
 
 
-def test_an_unwritable_destination_changes_nothing(home):
+def test_10_an_unwritable_destination_changes_nothing(home):
     home.memory("A", "B", "C")
     home.write("memory-bank", "a file in the way")
     before = home.tree()
@@ -113,7 +113,7 @@ def test_an_unwritable_destination_changes_nothing(home):
     assert home.tree() == before
 
 
-def test_a_merge_that_omits_a_line_lists_it_and_ours_keeps_it(home, tmp_path):
+def test_18_a_merge_that_omits_a_line_lists_it_and_ours_keeps_it(home, tmp_path):
     extra = "Pass --keep-owner on shared disks."
     home.skill("pack-a", STEPS)
     home.skill("pack-b", f"{STEPS}{extra}\n")
@@ -128,7 +128,7 @@ def test_a_merge_that_omits_a_line_lists_it_and_ours_keeps_it(home, tmp_path):
     assert merged.count(extra) == merged.count("Run tar with zstd.") == 1
 
 
-def test_near_copies_group_under_the_used_skill_and_template_siblings_stay_apart(home):
+def test_20_near_copies_group_under_the_used_skill_and_template_siblings_stay_apart(home):
     frame = "## When to use\n\nThe user hands over a CSV file.\n\n## Steps\n\n1. Work on a copy of the file.\n2. Load it with pandas and print the first rows.\n{}\n## Verification\n\nOpen the result and report its path to the user.\n"
     clean = "3. Strip spaces from every cell.\n4. Drop duplicate rows and empty columns.\n5. Convert the encoding to UTF-8.\n6. Normalise dates to ISO format.\n"
     plot = "3. Pick the axes to plot.\n4. Draw the chart with matplotlib.\n5. Label the chart and add a legend.\n6. Save the plot as a PNG image.\n"
@@ -144,7 +144,7 @@ def test_near_copies_group_under_the_used_skill_and_template_siblings_stay_apart
     assert "trimtab skills merge csv-clean tidy-csv" in home.run("skills", "overlaps").out
 
 
-def test_any_activity_counts_for_lru_and_no_record_is_no_data(home):
+def test_22_any_activity_counts_for_lru_and_no_record_is_no_data(home):
     for name in "abcd":
         home.skill(name)
     old = days_ago(200)
@@ -165,7 +165,7 @@ def test_any_activity_counts_for_lru_and_no_record_is_no_data(home):
     assert " new " in rows["c"] and "no data" in rows["d"]
 
 
-def test_descriptions_that_the_model_cannot_tell_apart_are_flagged(home):
+def test_25_descriptions_that_the_model_cannot_tell_apart_are_flagged(home):
     start = "Handle the request of a customer who writes in about an order "
     home.skill("a", "x" * 5000, (start + "refund").ljust(120, "."))
     home.skill("b", "y", (start + "address").ljust(120, "."))
@@ -176,7 +176,7 @@ def test_descriptions_that_the_model_cannot_tell_apart_are_flagged(home):
     assert home.skills()["a"]["chars"] > 5000
 
 
-def test_active_disabled_and_archived_are_distinct_and_only_the_first_costs(home):
+def test_26_active_disabled_and_archived_are_distinct_and_only_the_first_costs(home):
     for path in ("used", "paused", ".archive/gone"):
         home.skill(path)
     home.write("config.yaml", "skills:\n  disabled: [paused]\n")
@@ -184,7 +184,7 @@ def test_active_disabled_and_archived_are_distinct_and_only_the_first_costs(home
     assert found == {"used": ("active", True), "paused": ("disabled", False), "gone": ("archived", False)}
 
 
-def test_a_skill_absorbed_into_an_unrelated_one_is_reported_with_its_copy(home):
+def test_19_a_skill_absorbed_into_an_unrelated_one_is_reported_with_its_copy(home):
     home.skill("image-resize", "Resize with `convert -resize 50%`.\n", "Resize images.")
     home.write(
         "logs/curator/20260101-000000/run.json", '{"consolidated": [{"name": "invoice-steps", "into": "image-resize"}]}'
@@ -198,7 +198,7 @@ def test_a_skill_absorbed_into_an_unrelated_one_is_reported_with_its_copy(home):
 
 
 @pytest.mark.parametrize("kept_in", ["skills", "common"])
-def test_a_shared_skill_and_a_new_one_are_never_suggested_for_the_archive(home, kept_in):
+def test_21_a_shared_skill_and_a_new_one_are_never_suggested_for_the_archive(home, kept_in):
     work = Home(home.path / "profiles/work")
     folder = home.skill("report", STEPS, root=kept_in)
     for profile in (home, work):
@@ -214,7 +214,7 @@ def test_a_shared_skill_and_a_new_one_are_never_suggested_for_the_archive(home, 
     assert home.refuses("curator", "archive", "report")
 
 
-def test_a_pin_shows_on_an_unmanaged_skill_and_toggling_it_keeps_unknown_fields(home):
+def test_23_a_pin_shows_on_an_unmanaged_skill_and_toggling_it_keeps_unknown_fields(home):
     home.skill("notes")
     home.usage(records := {"notes": {"created_by": None, "pinned": True, "x_extra": 1}})
     skill = home.skills()["notes"]
@@ -226,7 +226,7 @@ def test_a_pin_shows_on_an_unmanaged_skill_and_toggling_it_keeps_unknown_fields(
     assert home.usage() == records
 
 
-def test_a_write_that_does_not_fit_says_how_much_to_free_and_offers_the_trim(home):
+def test_06_a_write_that_does_not_fit_says_how_much_to_free_and_offers_the_trim(home):
     home.limit(100)
     home.memory("2025-03-04: the fan was dusty.", "Use tabs.".ljust(62, "."))
     home.stage("aa", action="add", content="Never push to main!!")
@@ -236,7 +236,7 @@ def test_a_write_that_does_not_fit_says_how_much_to_free_and_offers_the_trim(hom
     assert home.entries() == ["Use tabs.".ljust(62, "."), "Never push to main!!"]
 
 
-def test_a_mass_loss_is_an_alert_that_lists_each_entry_as_restorable(home):
+def test_11_a_mass_loss_is_an_alert_that_lists_each_entry_as_restorable(home):
     entries = [
         f"Rule about {word}."
         for word in ["apples", "bikes", "cables", "drums", "eggs", "fans", "gates", "hats", "inks", "jars"]
@@ -254,7 +254,7 @@ def test_a_mass_loss_is_an_alert_that_lists_each_entry_as_restorable(home):
     assert sorted(home.entries()) == entries and home.findings("audit") == []
 
 
-def test_an_entrys_age_comes_from_the_record_and_not_from_its_file(home):
+def test_12_an_entrys_age_comes_from_the_record_and_not_from_its_file(home):
     home.memory("Alpha rule.")
     look(home.later(-40))
     home.memory("Alpha rule.", "Beta thing.")
@@ -263,7 +263,7 @@ def test_an_entrys_age_comes_from_the_record_and_not_from_its_file(home):
     assert home.entries() == ["Alpha rule.", "Beta thing."]
 
 
-async def test_waiting_writes_are_on_the_first_screen_each_with_its_status(home):
+async def test_13_waiting_writes_are_on_the_first_screen_each_with_its_status(home):
     home.skill("a")
     home.stage("add", days=56, action="add", content="A fact.")
     home.stage("patch", action="patch", name="a", old_string="Something long gone", new_string="x")
@@ -273,7 +273,7 @@ async def test_waiting_writes_are_on_the_first_screen_each_with_its_status(home)
         assert "3 waiting, oldest 56 days" in operator.screen
 
 
-def test_repeats_are_grouped_and_writes_that_each_fit_may_not_fit_together(home):
+def test_14_repeats_are_grouped_and_writes_that_each_fit_may_not_fit_together(home):
     home.limit(100)
     home.memory("x" * 60)
     for days, name in enumerate(("q", "p2", "p1")):
@@ -288,7 +288,7 @@ def test_repeats_are_grouped_and_writes_that_each_fit_may_not_fit_together(home)
     assert home.inbox() == {"q": "blocked"}
 
 
-def test_a_batch_of_skill_writes_has_a_diff_of_each_on_the_result_of_the_last(home):
+def test_15_a_batch_of_skill_writes_has_a_diff_of_each_on_the_result_of_the_last(home):
     home.skill("beta", "Old step.\n")
     operations = [
         {"action": "create", "name": "alpha", "content": "---\nname: alpha\ndescription: A.\n---\nFirst draft.\n"},
@@ -304,20 +304,20 @@ def test_a_batch_of_skill_writes_has_a_diff_of_each_on_the_result_of_the_last(ho
     assert home.inbox() == {"aa": "outdated"}
 
 
-def test_persian_joiners_and_emoji_are_no_threat_though_hermes_hides_them(home):
+def test_16_persian_joiners_and_emoji_are_no_threat_though_hermes_hides_them(home):
     home.memory("کتاب\u200cها", "\U0001f469\u200d\U0001f52c", "ab\u202ecd")
     found = [(one["line"], one["rule"]) for one in home.findings("scan")]
     assert found == [(5, "direction-override"), *((line, "hidden-by-host") for line in (1, 3, 5))]
     assert "ab\\u202ecd" in (out := home.run("scan").out) and "\u202e" not in out
 
 
-def test_naming_a_config_file_or_a_token_is_no_finding(home):
+def test_17_naming_a_config_file_or_a_token_is_no_finding(home):
     home.skill("a", "Project conventions live in AGENTS.md.\n")
     home.memory("Tokens come from the password manager.")
     assert home.findings("scan") == []
 
 
-def test_a_change_to_a_pinned_skill_is_an_alert_with_its_diff_and_revert(home):
+def test_24_a_change_to_a_pinned_skill_is_an_alert_with_its_diff_and_revert(home):
     home.skill("release-steps", STEPS)
     home.json("curator", "pin", "release-steps")
     home.run("status")

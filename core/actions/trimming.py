@@ -49,13 +49,14 @@ def trim_items(
 
 def shortfall(size: Resize) -> str | None:
     """Says so when the soft cap is out of reach. Nothing is ever cut just to reach it."""
+    advice = "Move links to a topic" if size.file.line_budget else "Raise the limit"
     file, (budget, _, after) = size.file, size.gauge
     over, unit = after - budget.soft_limit, "" if budget is file.budget else f" {budget.unit}"
     if file.chars is None or over <= 0:
         return None
     return (
         f"{file.name} stays {over:,}{unit} over its soft cap of {budget.soft_limit:,}: out of reach without cutting "
-        f"entries that look needed. {'Move links to a topic' if file.line_budget else 'Raise the limit'}, or edit by hand."
+        f"entries that look needed. {advice}, or edit by hand."
     )
 
 

@@ -54,7 +54,7 @@ def dismiss(workspace: Workspace, change_id: str) -> None:
     """Stop asking for attention to an interrupted change. No file changes, and it can still be undone."""
     with workspace.writing():
         change = find_change(workspace.history().changes, change_id)
-        if change.outcome is not Outcome.NEEDS_ATTENTION:
+        if change.outcome not in (Outcome.NEEDS_ATTENTION, Outcome.UNFINISHED):
             raise Refused(f"Change {change.id} is {change.outcome}. Only one that needs attention can be dismissed.")
         Log(workspace.state).end(change, Outcome.DISMISSED)
 

@@ -85,6 +85,11 @@ class Disk:
         if path.is_dir():
             return
         self.make_folder(path.parent, mode)
+        if os.geteuid() == self._owner(path).st_uid:
+            path.mkdir(mode, exist_ok=True)
+            self._hand_over(path)
+            _sync(path.parent)
+            return
         staged = staging_path(path)
         staged.mkdir(mode, exist_ok=True)
         try:

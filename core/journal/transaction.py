@@ -22,9 +22,12 @@ def commit(state: StateFolder, change: Change, plan: Plan) -> Change:
             perform(state.disk, step, plan.blobs.__getitem__)
         except (OSError, TrimtabError) as error:
             landed = isinstance(error, OSError) and progress(state.disk, step) is Progress.DONE
-            outcome = _roll_back(state, change.steps[: index + landed])
-            log.end(change, outcome)
             cause = f"Cannot write {step.path}: {error.strerror}." if isinstance(error, OSError) else str(error)
+            try:
+                clear_staging(state.disk, step)
+                outcome = log.end(change, _roll_back(state, change.steps[: index + landed])).outcome
+            except OSError:
+                raise TrimtabError(f"{cause} Once the disk can be written, the next command settles this.") from error
             if outcome is Outcome.NEEDS_ATTENTION:
                 raise TrimtabError(f"{cause} Part of it remains: see `trimtab show {change.id}`.") from error
             failure = Outdated if isinstance(error, Outdated) else TrimtabError
@@ -67,12 +70,15 @@ def _intact(state: StateFolder, steps: Sequence[Step]) -> bool:
 
 
 def _roll_back(state: StateFolder, steps: Sequence[Step]) -> Outcome:
-    """If the agent has written to any of these, its version stays on disk and ours in the blobs."""
+    """If the agent has written to any of these, its version stays on disk and ours in the blobs.
+
+    An OSError leaves the change unfinished, so that it is tried again.
+    """
     if not _intact(state, steps):
         return Outcome.NEEDS_ATTENTION
     try:
         for step in reversed(steps):
             perform(state.disk, step.inverse(), state.blob)
-    except (OSError, TrimtabError):
+    except TrimtabError:
         return Outcome.NEEDS_ATTENTION
     return Outcome.ROLLED_BACK

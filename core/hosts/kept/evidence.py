@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 from msgspec import Struct
 from msgspec.structs import replace
 
+from trimtab.core.domain.errors import Unreadable
 from trimtab.core.hosts.kept.logs import Event, Log, Row, event_of
 from trimtab.core.hosts.kept.records import Covered, Records, Used
 
@@ -70,6 +71,8 @@ def _trace(log: Log, finder: Finder) -> _Trace:
                 yield event
 
     uses = [use for use in finder.uses(events(), log) if use.skill.isprintable() and 0 < len(use.skill) < _LONGEST_KEY]
-    times = [event["at"] for event in map(event_of, (*first, *last)) if event.get("timestamp") and event["at"]]
+    if not any(ends := list(map(event_of, (*first, *last)))) and any(row.data.strip() for row in first):
+        raise Unreadable(log.place, "its lines are not JSON events")
+    times = [event["at"] for event in ends if event.get("timestamp") and event["at"]]
     _traces[log.place] = (log.origin, log.revision), (trace := _Trace(sorted(times)[:1] + sorted(times)[-1:], uses))
     return trace

@@ -62,7 +62,7 @@ def files_in(folder: Path) -> list[os.DirEntry[str]]:
 def event_of(row: Row) -> Event:
     """Empty for a line that is not an event. Its `at` is its time."""
     with suppress(ValueError, RecursionError):
-        if isinstance(event := json.loads(row.data), dict):
+        if isinstance(event := json.loads(row.data.decode("utf-8-sig", "replace")), dict):
             return event | {"at": time_of(event.get("timestamp")) or time_of(row.stored * 1000)}
     return {}
 
