@@ -100,6 +100,8 @@ class Offer:
             self._keep_left_out()
             self.describe()
             return
+        if yes and self._preview.sizes and (host := self._workspace.host).guessed:
+            raise Refused(f"Nothing was changed: {host.profile} is only one of several homes. Name one with --profile.")
         if self._preview.for_agent and not yes:
             self.rehearse("Nothing was changed or saved: only the agent may make this change.")
             raise typer.Exit(1)
@@ -156,8 +158,12 @@ class Offer:
             self.extra["id"] = proposal.id
             tell(f"Nothing is selected. To take an item that was left out: `trimtab apply {proposal.id} --only N,…`.")
 
-    def _refusal(self) -> Refused:
+    def _refusal(self) -> Exception:
         refusal = self._preview.refusal()
+        if self._as_json and self._preview.for_agent:
+            tell(f"trimtab: {refusal}")
+            emit({"error": str(refusal), "for_agent": self._preview.for_agent}, self._reveal)
+            return typer.Exit(1)
         lines = [
             f"  {one.path}, line {one.line}: {one.text}"
             for one in self._preview.findings

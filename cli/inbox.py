@@ -122,7 +122,8 @@ def reject(
         raise typer.BadParameter("give some ids, or --outdated, but not both")
     workspace = open_home(context)
     snapshot, wanted = workspace.snapshot(), [identity.strip().lower() for identity in identities or ()]
-    interrupted = [c.id for c in workspace.history().changes if c.outcome is Outcome.NEEDS_ATTENTION and c.id in wanted]
+    unsettled = (Outcome.NEEDS_ATTENTION, Outcome.UNFINISHED)
+    interrupted = [c.id for c in workspace.history().changes if c.outcome in unsettled and c.id in wanted]
     chosen = _chosen(
         workspace, snapshot, [one for one in wanted if one not in interrupted] if wanted else None, "outdated"
     )

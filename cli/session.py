@@ -51,7 +51,9 @@ def open_home(context: typer.Context) -> Workspace:
         return demos_of(context).open(options.host, options.read_only)
     workspace = open_workspace(options.home, options.host, options.profile, options.read_only)
     if workspace.host.guessed and context.parent:
-        tell(f"This is {workspace.host.title} · {workspace.host.profile}. `trimtab homes` lists the others.")
+        tell(
+            f"Nothing says which home is meant, so this is {workspace.host.profile}. `trimtab homes` lists the others."
+        )
     try:
         for message in workspace.recover():
             tell(message)

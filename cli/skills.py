@@ -1,6 +1,7 @@
 """`trimtab skills …`."""
 
 import shlex
+from collections.abc import Sequence
 from itertools import combinations
 from typing import Annotated
 
@@ -13,10 +14,10 @@ from trimtab.cli.session import Json, Reveal, open_home, warn
 from trimtab.core.actions.decisions import keep_apart, load_decisions
 from trimtab.core.actions.last_uses import with_last_uses
 from trimtab.core.actions.overlaps import OverlapFinder
-from trimtab.core.domain.skills import State
+from trimtab.core.domain.skills import Skill, State
 from trimtab.core.skills.groups import Group, why_survivor
 from trimtab.core.skills.listing import Order, arrange
-from trimtab.core.skills.lookup import find_skill
+from trimtab.core.skills.lookup import called, find_skill
 from trimtab.core.skills.package import list_files, skill_text
 from trimtab.tui.present.skills import activity, counters, name_cell, outlook, skill_detail, state_cell
 from trimtab.tui.present.text import safe
@@ -108,7 +109,13 @@ def overlaps(
             ]
         )
     elif limit is None and pairs:
-        show(*(line for group in finder.groups(snapshot.skills, decisions) for line in _group_lines(group)))
+        show(
+            *(
+                line
+                for group in finder.groups(snapshot.skills, decisions)
+                for line in _group_lines(group, snapshot.skills)
+            )
+        )
     else:
         rows = ((f"{pair.score:.2f}", pair.a.path, pair.b.path, pair.reason) for pair in pairs)
         show_table(
@@ -118,7 +125,7 @@ def overlaps(
         )
 
 
-def _group_lines(group: Group) -> list[Text]:
+def _group_lines(group: Group, skills: Sequence[Skill]) -> list[Text]:
     survivor = group.skills[0]
     lines = [safe(f"{group.score:.2f}  " + ", ".join(skill.name for skill in group.skills), "strong")]
     lines += [safe(f"      {group.pairs[0].reason}")]
@@ -126,7 +133,9 @@ def _group_lines(group: Group) -> list[Text]:
         safe(f"      {skill.name} stays as it is: {why}.", "warn") for skill in group.skills if (why := skill.locked)
     ]
     if group.mergeable:
-        command = shlex.join(["trimtab", "skills", "merge", survivor.path, *(skill.path for skill in group.absorbable)])
+        command = shlex.join(
+            ["trimtab", "skills", "merge", *(called(skill, skills) for skill in (survivor, *group.absorbable))]
+        )
         lines += [
             safe(f"      Keep {survivor.name}: {why_survivor(group)}."),
             safe(f"      {command}", "accent"),

@@ -55,8 +55,13 @@ def _in_skills(snapshot: Snapshot, redirects: Redirects) -> Iterator[Reference]:
                 continue
             text = _text(holder.folder / file)
             if not few or any(needle in text for needle in needles):
-                held = holder.locked or (
-                    None if file.endswith(".md") and file.isprintable() else "only Markdown is rewritten"
+                narrower = holder.wide and not all(
+                    one.wide for one in (*redirects.skills.values(), redirects.heir or holder)
+                )
+                held = (
+                    holder.locked
+                    or "it serves other homes too, where the name may mean another skill" * narrower
+                    or (None if file.endswith(".md") and file.isprintable() else "only Markdown is rewritten")
                 )
                 followed = redirects.in_skill(text, holder, file)
                 for skill, left in redirects.with_bare_names(followed) if few else followed.found:

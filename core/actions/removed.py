@@ -1,6 +1,7 @@
 """Entries that Trimtab took out of memory, each of which can come back on its own."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import datetime
 
 from msgspec import Struct
@@ -8,11 +9,13 @@ from msgspec import Struct
 from trimtab.core.actions.inbox import new_proposal
 from trimtab.core.actions.workspace import Workspace
 from trimtab.core.domain.change import Change, Outcome
-from trimtab.core.domain.errors import TrimtabError
+from trimtab.core.domain.errors import TrimtabError, Unreadable
 from trimtab.core.domain.intents import MoveEntry, RemoveEntry, RestoreEntry, TrimEntry, left_behind
 from trimtab.core.domain.proposal import Item, Proposal
 from trimtab.core.domain.snapshot import Snapshot
+from trimtab.core.domain.steps import PutFile
 from trimtab.core.safety.secrets import mask
+from trimtab.core.text.files import decode
 from trimtab.core.text.words import fold
 
 
@@ -55,6 +58,18 @@ def propose_restore(workspace: Workspace, removed_id: str, snapshot: Snapshot) -
         if removed.id == removed_id.strip().lower():
             entry, stand_in = removed.intent.entry, left_behind(removed.intent)
             shared = any(o.intent.entry != entry and not o.back and left_behind(o.intent) == stand_in for o in listed)
-            intent = RestoreEntry(entry, None if shared else stand_in)
+            intent = RestoreEntry(entry, None if shared else stand_in, _setting(workspace, snapshot, removed))
             return new_proposal(workspace, "restore", [Item(1, intent, removed.kind, f"Taken out by {removed.id}.")])
     raise TrimtabError(f"There is no removed entry {removed_id!r}. See `trimtab memory removed`.")
+
+
+def _setting(workspace: Workspace, snapshot: Snapshot, removed: Removed) -> str:
+    """Out of the file as the change found it."""
+    entry, changes = removed.intent.entry, workspace.history().changes
+    steps = (step for change in changes if removed.id.startswith(f"{change.id}.") for step in change.steps)
+    for step in steps:
+        if isinstance(step, PutFile) and step.before and step.path == snapshot.file(entry.target).path:
+            with suppress(Unreadable):
+                earlier = workspace.host.document(entry.target, decode(workspace.blob(step.before.blob), step.path))
+                return earlier.setting(entry.text) if entry.text in earlier else ""
+    return ""

@@ -75,10 +75,11 @@ class RemoveEntry(Struct, frozen=True, tag="remove"):
 
 
 class RestoreEntry(Struct, frozen=True, tag="restore"):
-    """Bring an entry back, in place of `stand_in` if that is still there."""
+    """Bring an entry back, in place of `stand_in` if that is still there. Its `setting` has its headings."""
 
     entry: Entry
     stand_in: str | None = None
+    setting: str = ""
 
 
 class AddEntry(Struct, frozen=True, tag="add"):

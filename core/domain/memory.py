@@ -96,6 +96,7 @@ class Spot(Struct, frozen=True):
     kind: Kind | None = None
     reason: str = ""
     repeats: str = ""  # the entry that it is an exact copy of
+    text: str = ""  # without what tells it from its copies
 
 
 class MemoryFile(Struct, frozen=True):
@@ -158,6 +159,13 @@ class MemoryFile(Struct, frozen=True):
         """Such as `1 dead link, 2 orphaned files`."""
         found = ((len(self.dead_links), "dead link"), (len(self.orphans), "orphaned file"))
         return ", ".join(f"{number:,} {noun}{'s' * (number > 1)}" for number, noun in found if number)
+
+    def standalone(self, entry: str) -> str:
+        """The entry as it must read away from its headings."""
+        spot = self.spots.get(entry)
+        if spot is None or not spot.scope:
+            return spot.text if spot else entry
+        return spot.scope + (":\n" if "\n" in spot.text else ": ") + spot.text
 
     def hides(self, entry: str) -> bool:
         spot = self.spots.get(entry)

@@ -103,6 +103,7 @@ class Skill(Struct, frozen=True):
     idle: timedelta | None = None  # how long it is known to have gone unused, where the record of use has gaps
     lenient: bool = False  # its host needs no name or body in it, and takes the first of several with one name
     wide: bool = False  # its root serves the host's other homes too
+    source: str = ""  # which of the host's roots it is in, where a proposal could be about one of several
     shift: str = ""  # the end of its root, put in front of `path` because another root has the same path
 
     @property

@@ -33,7 +33,10 @@ def kind_for(name: str | None, home: Path | None = None, payload: bytes = b"") -
 
 
 def open_home(name: str | None, home: Path | None, profile: str | None) -> "Host":
-    """With neither a name nor a folder, the first host that has a home in its usual place."""
+    """With neither a name nor a folder, the first host that has a home in its usual place.
+
+    The search ends at a host that the operator may have meant, so that no change goes to another agent.
+    """
     if name is not None or home:
         return kind_for(name, home).open_home(home, profile)
     looked = []
@@ -41,6 +44,8 @@ def open_home(name: str | None, home: Path | None, profile: str | None) -> "Host
         try:
             return kind.open_home(None, profile)
         except NoHome as error:
+            if error.meant or _homes_of(kind):
+                raise TrimtabError(f"{error} For another kind of agent, add --host.") from error
             looked += [error.looked] * bool(error.looked)
     raise TrimtabError(f"No home found: {'; '.join(looked)}. Give one with --home DIR, or look around with --demo.")
 

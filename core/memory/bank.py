@@ -73,7 +73,11 @@ def file_note(bank: Bank, draft: Draft, destination: Destination, text: str, sec
 def revert_notes(bank: Bank, path: str, before: str, after: str, current: str) -> str | None:
     """Take an appended stretch back out, keeping the file's heading for the notes that came later."""
     added = after.removeprefix(before or _heading(bank, path))
-    return current.replace(added, "", 1) if added != after and added in current else None
+    if added == after or added not in current:
+        return None
+    head, _, rest = current.partition(added)
+    heading = re.match(r"\s*#.*\n", added) if rest.strip() and not rest.lstrip().startswith("#") else None
+    return head + (heading[0] if heading else "") + rest  # what was written under our heading keeps it
 
 
 def keep_listed(bank: Bank, draft: Draft) -> bool:

@@ -29,8 +29,8 @@ def title_of(text: str) -> str:
     """What the entry is about, in its own words."""
     text = replace_secrets(text, lambda _: "")
     procedure, label = split_steps(text), _LABEL.match(text)
-    title = (procedure.title if procedure else "") or (label[1] if label else "")
-    title = title or re.split(r"[,;，；。\n]|\.\s", text.lstrip("-*#> \n"))[0]
+    title = (procedure.title if procedure and not procedure.title.isdecimal() else "") or (label[1] if label else "")
+    title = title or re.split(r"[,;，；。\n]|\.\s", re.sub(r"^\d+[.)] ", "", text.lstrip("-*#> \n")))[0]
     title = " ".join(re.sub(r"\([^)]*\)|（[^）]*）|[*#]", "", title).split())
     return title if len(title) <= 60 else title[:60].rsplit(" ", 1)[0]
 
@@ -86,7 +86,7 @@ def move(entry: Entry, destination: Destination, snapshot: Snapshot) -> MoveEntr
     if destination.place not in (Place.NEW_SKILL, Place.SKILL):
         return MoveEntry(entry, destination)
     skill = snapshot.own_skill(destination.name) if destination.place is Place.SKILL else None
-    name, title = skill.name if skill else destination.name, title_of(entry.text)
+    name, title = skill.name if skill else destination.name, title_of(_meant(entry, snapshot))
     says_more = weight(title) <= _POINTER_TITLE and set(terms(_FRAMING.sub(" ", title))) - set(terms(name))
     pointer = f"{title}: see skill `{name}`." if says_more else f"See skill `{name}`."
     if has_cjk(title):
@@ -96,14 +96,25 @@ def move(entry: Entry, destination: Destination, snapshot: Snapshot) -> MoveEntr
     return MoveEntry(entry, destination, " ".join([pointer, *reversed(bans)]))
 
 
+def hint_of(link: str) -> str:
+    """What an index line says besides its link."""
+    return link[match.end() :] if (match := _INDEX_LINE.match(link)) else ""
+
+
+def _meant(entry: Entry, snapshot: Snapshot) -> str:
+    return snapshot.file(entry.target).standalone(entry.text)
+
+
 def _link(entry: Entry, destination: Destination, snapshot: Snapshot) -> str | None:
     """None if another line leads there already."""
     if any(other != entry and bank.leads_to(snapshot.bank, other.text, destination) for other in snapshot.entries()):
         return None
     if bank.leads_to(snapshot.bank, entry.text, destination) and (own := _INDEX_LINE.match(entry.text)):
         hint = title_of(entry.text[own.end() :])
-        return own[1] + f" — {hint}" * bool(hint)
-    return bank.pointer(snapshot.bank, destination, title_of(entry.text) * (destination == topic_for(entry.text)))
+        cut_short = re.match(rf"{re.escape(hint)} \w", entry.text[own.end() :])
+        return own[1] + f" — {hint}" * bool(hint) + "…" * bool(cut_short)
+    text = _meant(entry, snapshot)
+    return bank.pointer(snapshot.bank, destination, title_of(text) * (destination == topic_for(text)))
 
 
 def parse_destination(text: str) -> Destination:

@@ -53,6 +53,12 @@ class MemoryDocument:
     def lines(self) -> int:
         return 0  # no host caps a list by its lines
 
+    def setting(self, entry: str) -> str:
+        return ""
+
+    def restore(self, entry: str, setting: str) -> None:
+        self.add(entry)
+
     def quoted(self, entry: str) -> tuple[str, str]:
         return "", entry
 

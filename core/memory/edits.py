@@ -27,7 +27,7 @@ class MemoryEdits:
 
     def __init__(self, snapshot: Snapshot, opener: Opener) -> None:
         self.documents = {target: opener(target, snapshot.file(target).source) for target in Target}
-        self._snapshot = snapshot
+        self._snapshot, self._opener = snapshot, opener
 
     @property
     def sizes(self) -> list[Resize]:
@@ -68,8 +68,10 @@ class MemoryEdits:
         document = self.documents[target]
         if isinstance(intent, RestoreEntry):
             if intent.stand_in is not None and intent.stand_in in document:
-                document.replace(intent.stand_in, text)
-            document.add(text)
+                own = self._opener(target, intent.setting).entries[-1:] if intent.setting else []
+                document.replace(intent.stand_in, own[0] if own else text)
+            else:
+                document.restore(text, intent.setting)
             return [target]
         if text not in document:
             return []
@@ -79,7 +81,7 @@ class MemoryEdits:
             document.remove(text)
         destination = intent.destination if isinstance(intent, MoveEntry) else None
         if destination and destination.place is Place.USER:
-            self.documents[Target.USER].add(text)
+            self.documents[Target.USER].add(self._snapshot.file(target).standalone(text))
             return [target, Target.USER]
         return [target, *self._point_at(destination)]
 

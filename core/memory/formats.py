@@ -23,6 +23,11 @@ class Document(Protocol):
     def quoted(self, entry: str) -> tuple[str, str]:
         """The heading that the entry stands under, and its text with whatever must travel with it."""
 
+    def setting(self, entry: str) -> str:
+        """What `restore` needs to put the entry back where it belongs."""
+
+    def restore(self, entry: str, setting: str) -> None: ...
+
     def add(self, entry: str) -> None: ...
 
     def replace(self, entry: str, new: str) -> None: ...

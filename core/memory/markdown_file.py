@@ -3,14 +3,17 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from itertools import compress
+from operator import attrgetter, indexOf
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from trimtab.core.domain.memory import Kind, Spot
-from trimtab.core.memory.pieces import LINE, Part, Piece, pieces_of
+from trimtab.core.memory.pieces import LINE, Part, Piece, joined, pieces_of
 from trimtab.core.text.files import BOM, plain
 
+_NAME = attrgetter("name")
 _NOTES = "Notes"  # new entries go under this, since the last heading of a file may change their meaning
 # A heading that says only what sort of entries follow, or when they were written.
 _GENERAL = re.compile(
@@ -40,7 +43,7 @@ class MarkdownFile:
     def __init__(self, source: str, dialect: Dialect) -> None:
         self._dialect, self._newline = dialect, next(iter(re.findall(r"\r\n|\r|\n", source[:10_000])), "\n")
         self.pieces = list(pieces_of(source, dialect.leads, dialect.tails))
-        self._suffixes: dict[str, str] = {}
+        self._title = _title_of(self.pieces)
         self.spots = dict(self._named())  # as it was read
 
     @property
@@ -56,10 +59,10 @@ class MarkdownFile:
         return len(LINE.findall(self._dialect.loaded(self.pieces)))
 
     def __contains__(self, entry: str) -> bool:
-        return any(piece.name == entry for piece in self.pieces if piece.name)
+        return bool(entry) and entry in map(_NAME, self.pieces)
 
     def render(self) -> str:
-        return "".join([piece.raw for piece in self.pieces])
+        return joined(self.pieces)
 
     def quoted(self, entry: str) -> tuple[str, str]:
         index = self._index(entry)
@@ -74,7 +77,10 @@ class MarkdownFile:
 
     def replace(self, entry: str, new: str) -> None:
         """Its bullet and its comments stay."""
-        index, new = self._index(entry), new.removesuffix(self._suffixes.get(entry, ""))
+        index, new = (
+            self._index(entry),
+            new.removesuffix(entry.removeprefix(self.spots[entry].text) if entry in self.spots else ""),
+        )
         if new != entry and new in self and self._scope(self._index(new)) in ("", self._scope(index)):
             self.remove(entry)
         else:
@@ -85,6 +91,8 @@ class MarkdownFile:
             return
         over = self._over(index := self._index(entry))
         self._cut(index, index + 1)
+        if not any(map(self._is_generated, over)):
+            return
         for n in reversed(over):
             end = self._end_of(n)
             ours = any(map(self._is_generated, (above for above in over if above <= n)))
@@ -95,24 +103,37 @@ class MarkdownFile:
     def repair(self) -> None:
         """Any Markdown is read as it stands."""
 
-    def put_back(self, entry: str, earlier: "MarkdownFile") -> None:
-        """Bring an entry back from an earlier version of the file, with its comments and under its heading."""
-        index = earlier._index(entry)
-        over = [earlier.pieces[n] for n in earlier._over(index)]
-        start = max(earlier._over(index), default=-1) + 1
-        above = [piece.name for piece in earlier.pieces[start:index] if piece.name and piece.name in self]
-        titles = {piece.text: n for n, piece in enumerate(self.pieces) if piece.part is Part.HEADING}
-        if above:
-            at = self._index(above[-1]) + 1
-        elif over and over[-1].text in titles:
-            at = titles[over[-1].text] + 1
-        elif over:
-            for heading in (one for one in over if one.text not in titles):
-                self._insert(len(self.pieces), heading)
-            at = len(self.pieces)
+    def setting(self, entry: str) -> str:
+        """The entry with its comments and the headings over it, as a file of its own."""
+        pieces = (self._ended(self.pieces[n]) for n in (*self._over(self._index(entry)), self._index(entry)))
+        return self._newline.join(piece.raw for piece in pieces)
+
+    def restore(self, entry: str, setting: str) -> None:
+        earlier = MarkdownFile(setting, self._dialect)
+        if earlier.entries and entry not in self:
+            self.put_back(earlier.entries[-1], earlier, entry)
         else:
-            at = sum(piece.part is Part.FRONTMATTER for piece in self.pieces)
-        self._insert(at, earlier.pieces[index])
+            self.add(entry)
+
+    def put_back(self, entry: str, earlier: "MarkdownFile", name: str = "") -> None:
+        """Bring an entry back from an earlier version of the file, with its comments and under its headings."""
+        index = earlier._index(entry)
+        over, scope = earlier._over(index), earlier._scope(index)
+        beside = (piece.name for piece in reversed(earlier.pieces[max(over, default=-1) + 1 : index]))
+        above = next((one for one in beside if one and one in self and self._scope(self._index(one)) == scope), None)
+        at = self._index(above) + 1 if above else self._start_under([earlier.pieces[n] for n in over])
+        self._insert(at, replace(earlier.pieces[index], name=name or entry))
+
+    def _start_under(self, headings: Sequence[Piece]) -> int:
+        """Those that are gone are made again, at the end of the one above them."""
+        start, end = sum(piece.part is Part.FRONTMATTER for piece in self.pieces), len(self.pieces)
+        for heading in headings:
+            same = (n for n in range(start, end) if self.pieces[n].level and self.pieces[n].text == heading.text)
+            if (found := next(same, None)) is None and heading.level == 1 and not self._narrows(heading, headings):
+                continue  # the file has another title now
+            found = self._insert(end, heading) if found is None else found
+            start, end = found + 1, self._end_of(found)
+        return start + any(piece.part is Part.BLANK for piece in self.pieces[start : start + 1] if start + 1 < end)
 
     def _named(self) -> Iterator[tuple[str, Spot]]:
         """Names each entry's piece on the way."""
@@ -134,19 +155,18 @@ class MarkdownFile:
                 name = f"{original} (copy {copies[original]})"
                 copies[original] += name in taken
             taken.add(name)
-            self._suffixes[name] = name.removeprefix(text)
             self.pieces[index] = piece = replace(self.pieces[index], name=name)
             kind, reason = self._dialect.settles(piece, generated) or (None, "")
-            yield name, replace(spot, kind=kind, reason=reason, repeats=original * (name != original))
+            yield name, replace(spot, text=text, kind=kind, reason=reason, repeats=original * (name != original))
 
     def _index(self, entry: str) -> int:
-        return next(n for n, piece in enumerate(self.pieces) if piece.name == entry)
+        return indexOf(map(_NAME, self.pieces), entry)
 
     def _over(self, index: int) -> list[int]:
         """The headings that a piece stands under, the outermost first."""
         found: list[int] = []
-        for n in reversed(range(index)):
-            if self.pieces[n].level and (not found or self.pieces[n].level < self.pieces[found[0]].level):
+        for n in reversed(list(compress(range(index), map(attrgetter("level"), self.pieces)))):
+            if not found or self.pieces[n].level < self.pieces[found[0]].level:
                 found.insert(0, n)
         return found
 
@@ -162,11 +182,10 @@ class MarkdownFile:
             self.pieces[n].text for n in over if self._narrows(self.pieces[n]) and not self._is_generated(n)
         )
 
-    def _narrows(self, heading: Piece) -> bool:
+    def _narrows(self, heading: Piece, among: Sequence[Piece] = ()) -> bool:
         """The file's title does not."""
-        is_title = heading.level == 1 and heading is next(piece for piece in self.pieces if piece.level)
-        alone = is_title and sum(piece.level == 1 for piece in self.pieces) == 1
-        return not alone and not _GENERAL.fullmatch(heading.text)
+        title = _title_of(among) if among else self._title
+        return not (title and (heading.level, heading.body) == (1, title.body)) and not _GENERAL.fullmatch(heading.text)
 
     def _is_generated(self, heading: int) -> bool:
         return bool(self._dialect.generated and self._dialect.generated.fullmatch(self.pieces[heading].text))
@@ -221,3 +240,8 @@ class MarkdownFile:
 
 def _needs_gap(above: Piece, below: Piece) -> bool:
     return Part.BLANK not in (above.part, below.part) and above.raw != BOM and not (above.bullet and below.bullet)
+
+
+def _title_of(pieces: Sequence[Piece]) -> Piece | None:
+    headings = [piece for piece in pieces if piece.level]
+    return headings[0] if [n for n, piece in enumerate(headings) if piece.level == 1] == [0] else None

@@ -1,9 +1,10 @@
 """Cut a Markdown memory file into entries and what lies between them, losing no byte."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from enum import Enum, auto
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
+from operator import attrgetter
 from typing import Any
 
 from msgspec import Struct
@@ -17,6 +18,7 @@ _BULLET = re.compile(r" {0,3}(?:[-*+]|\d{1,9}[.)])[ \t]{1,4}(?=\S)")
 _LINKED = re.compile(r" {0,3}(?:[-*+]|\d+[.)])\s+\**\[[^\]\n]*\]\(")
 _BOLD = re.compile(r"\*\*[^*\n]{1,60}\*\*[:：]?")
 _KEY = re.compile(r"[\w-]+:")
+_LABEL_WORDS = 4
 _LABEL = 7  # the level of a line that serves as a heading without being one
 
 
@@ -29,7 +31,7 @@ class Part(Enum):
     OTHER = auto()
 
 
-class Piece(Struct, frozen=True):
+class Piece(Struct, frozen=True, dict=True):
     """`lead + bullet + body + tail` are its bytes. An entry's lead and tail hold the host's comments about it."""
 
     part: Part
@@ -40,7 +42,7 @@ class Piece(Struct, frozen=True):
     level: int = 0  # a heading's
     name: str = ""  # what an entry is known by, which no other in the file is
 
-    @property
+    @cached_property
     def raw(self) -> str:
         return self.lead + self.bullet + self.body + self.tail
 
@@ -50,6 +52,10 @@ class Piece(Struct, frozen=True):
         if self.part is Part.HEADING:
             return plain(self.body).strip().partition("\n")[0].strip("#*:： \t")
         return re.sub(rf"\n {{0,{len(self.bullet)}}}", "\n", plain(self.body)).strip()
+
+
+def joined(pieces: Iterable[Piece]) -> str:
+    return "".join(map(attrgetter("raw"), pieces))
 
 
 class _Block(Struct):
@@ -117,10 +123,16 @@ def _blocks(lines: Sequence[str]) -> list[_Block]:
             continue
         if token.type == "heading_open":
             blocks.append(_Block(Part.HEADING, start, end, int(token.tag[1])))
+        elif (
+            _BOLD.fullmatch(text.strip())
+            and len(text.split()) <= _LABEL_WORDS
+            and not text.rstrip("* ").endswith((".", "!", "。"))
+        ):
+            blocks.append(_Block(Part.HEADING, start, end, _LABEL))
         elif token.type == "hr" or _COMMENTS.fullmatch(text):
             blocks.append(_Block(Part.OTHER if token.type == "hr" else Part.COMMENT, start, end))
-        elif links or (token.type == "bullet_list_open" and (not introduced or _BOLD.fullmatch(above))):
-            if last and (_BOLD.fullmatch(above) or (introduced and "\n" not in above)) and not last.bulleted:
+        elif links or (token.type == "bullet_list_open" and not introduced):
+            if last and introduced and "\n" not in above and not last.bulleted:
                 last.part, last.level = Part.HEADING, _LABEL
             spans = (_trimmed(lines, *item) for item in items)
             blocks += [

@@ -1,6 +1,5 @@
 """Take a change back out of a memory file that has changed again since. Later entries stay."""
 
-from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -30,9 +29,15 @@ def revert_memory(
         with suppress(Conflict):  # line by line, the blank lines and headings come back as they were
             appended = current.startswith(after) and before.endswith(("\n", "\r"))
             exact = before + current.removeprefix(after) if appended else revert_lines(path, before, after, current)
-            if Counter(opened(exact).entries) == Counter(opened(document.render()).entries):
+            if _meaning(opened(exact)) == _meaning(opened(document.render())):
                 return exact
     return document.render()
+
+
+def _meaning(document: Document) -> dict[str, str]:
+    """Each entry, with the headings that narrow it."""
+    spots = document.spots if isinstance(document, MarkdownFile) else {}
+    return {entry: spots[entry].scope if spots else "" for entry in document.entries}
 
 
 def _revert_entries(path: str, was: Document, new: list[str], document: Document, bank: Bank) -> None:

@@ -1,5 +1,6 @@
 """Give every entry a verdict. A pure function of the snapshot: it never cuts to reach a target."""
 
+import re
 from collections.abc import Callable, Collection
 
 from msgspec import Struct
@@ -27,6 +28,7 @@ from trimtab.core.memory.gist import gist
 from trimtab.core.memory.kinds import is_about_user, lasting_kind, lists_skills, matching_rule
 from trimtab.core.memory.markdown import headings_over, is_heading
 from trimtab.core.memory.relations import Bond, Relation, relations
+from trimtab.core.memory.sentences import directs
 from trimtab.core.memory.shorten import shorten, without_secrets
 from trimtab.core.memory.steps import split_steps
 from trimtab.core.safety.display import excerpt
@@ -36,6 +38,11 @@ from trimtab.core.text.files import digest
 from trimtab.core.text.words import weight
 
 _LONG_LINK = 200  # characters of an index line
+# Under such a heading, a date or a task is there to stay.
+_LASTING = re.compile(
+    r"\b(?:important|dates|birthdays?|anniversar\w+|milestones?|checklists?|every|each|always|before)\b|重要|纪念|生日|每",
+    re.IGNORECASE,
+)
 _NOWHERE = Spot(0, 0)
 _WORTH_KEEPING = 20
 _COVERED_SHARE = 0.8
@@ -119,10 +126,12 @@ class _Planner:
             )
         if covered := self._covered(entry):
             return covered
-        if rule := matching_rule(text):
+        rule, scope = matching_rule(text), self._spots.get(entry, _NOWHERE).scope
+        if rule and not (rule.kind in (Kind.DATED_EVENT, Kind.TODO) and _LASTING.search(scope)):
             if rule.kind is Kind.DATED_EVENT:
                 return Judgement(RemoveEntry(entry), rule.kind, rule.reason)
-            intent = destinations.move(entry, self._destination(text, rule.kind), self._snapshot)
+            meant = self._snapshot.file(entry.target).standalone(text)
+            intent = destinations.move(entry, self._destination(meant, rule.kind), self._snapshot)
             if len(intent.pointer or "") < len(text):
                 return Judgement(intent, rule.kind, rule.reason)
         kind, reason = lasting_kind(text, about_user=entry.target is Target.USER)
@@ -140,6 +149,10 @@ class _Planner:
         if spot.kind is Kind.PROMOTED:
             intent = destinations.move(entry, Destination(Place.TOPIC, "promoted"), self._snapshot)
             return Judgement(intent, spot.kind, spot.reason)
+        if spot.kind is Kind.DEAD_LINK and directs(hint := destinations.hint_of(entry.text)):
+            return Judgement(
+                TrimEntry(entry, hint), spot.kind, f"{spot.reason} Its hint reads as a rule, so that stays."
+            )
         if spot.kind in (Kind.SUPERSEDED, Kind.DEAD_LINK):
             return Judgement(RemoveEntry(entry), spot.kind, spot.reason)
         if spot.kind:

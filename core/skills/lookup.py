@@ -39,6 +39,13 @@ def no_such_skill(skills: Sequence[Skill], wanted: str, noun: str, listing: str)
     return TrimtabError(f"There is no {noun} {wanted!r}. {hint}")
 
 
+def called(skill: Skill, skills: Sequence[Skill]) -> str:
+    """What means this skill and no other, in a command."""
+    return (
+        skill.key if skill.source and len(matching([one for one in skills if one.live], skill.path)) > 1 else skill.path
+    )
+
+
 def _unambiguous(skill: Skill, among: Sequence[Skill]) -> str:
     if sum(other.relative == skill.relative for other in among) > 1:
         return skill.key

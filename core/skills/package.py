@@ -43,7 +43,7 @@ class Package(Struct, frozen=True):
     @property
     def digest(self) -> str:
         listing = [(file.path, digest(file.data), file.link) for file in self.files]
-        return digest(ascii((self.text, listing)).encode())
+        return _bound(self.skill, digest(ascii((self.text, listing)).encode()))
 
 
 def skill_text(skill: Skill) -> str:
@@ -72,7 +72,16 @@ def _support_files(skill: Skill) -> tuple[SupportFile, ...]:
     return tuple(files)
 
 
+def _bound(skill: Skill, content: str) -> str:
+    """A proposal about a skill must not fit the same text at the same path in another root."""
+    return digest(f"{skill.source} {content}".encode()) if skill.source else content
+
+
 def text_digest(skill: Skill) -> str:
+    return _bound(skill, text_hash(skill))
+
+
+def text_hash(skill: Skill) -> str:
     """Of SKILL.md alone, whatever state it is in."""
     try:
         return digest(read_bytes(skill.folder / SKILL_FILE) or b"")
@@ -88,7 +97,7 @@ def folder_digest(skill: Skill) -> str:
 
 def file_digests(skill: Skill) -> dict[str, str]:
     """A link counts by its target, except SKILL.md, which counts by the text that it leads to."""
-    return {file.path: digest(file.data) for file in _support_files(skill)} | {SKILL_FILE: text_digest(skill)}
+    return {file.path: digest(file.data) for file in _support_files(skill)} | {SKILL_FILE: text_hash(skill)}
 
 
 def list_files(folder: Path, prefix: str = "") -> Iterator[tuple[str, os.stat_result]]:

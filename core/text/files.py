@@ -103,3 +103,8 @@ def utf16_length(text: str) -> int:
 def utf16_start(text: str, units: int) -> str:
     """As much of the text's start as fits, in whole characters."""
     return text.encode("utf-16-le", "surrogatepass")[: units * 2].decode("utf-16-le", "ignore")
+
+
+def mapping(value: object) -> dict[str, Any]:
+    """What should be an object in somebody else's JSON or YAML. Anything else counts as an empty one."""
+    return value if isinstance(value, dict) else {}

@@ -32,7 +32,7 @@ def next_pass(curator: Curator, now: datetime) -> str | None:
     if not curator.enabled or curator.pause is Pause.ALL:
         return None
     if curator.due is None and not curator.hosted:
-        return "due now"
+        return None
     if curator.due is None:
         return f"due {count(curator.interval_hours, 'hour')} after the agent first checks"
     return "due now" if curator.due <= now else f"due in {humanize.naturaldelta(curator.due - now)}"

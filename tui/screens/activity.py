@@ -53,7 +53,7 @@ class Activity(ListPane[Line]):
         "it finds only what you asked outright to be remembered. It is due when either counter is full, and the "
         "agent's own write to memory or a skill empties the matching one."
     )
-    EMPTY = "No runs yet. Talk to the agent, and its tool calls appear here as they happen."
+    EMPTY = "No runs yet. If an agent works in this home, its tool calls appear here as they happen."
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("r", "review", "Review", tooltip="Review the new turns now, without the model"),
         Binding("i", "improve", "Review with model", tooltip="Review the new turns now, with the model"),

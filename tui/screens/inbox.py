@@ -51,7 +51,7 @@ class Inbox(ListPane[Waiting]):
         "left alone.\n\n"
         "Mark several to see whether they fit together. Apply and reject then act on them all."
     )
-    EMPTY = "Nothing is waiting. With `write_approval` on, the agent's writes wait here, as do proposals from commands."
+    EMPTY = "Nothing is waiting. Proposals from commands and reviews wait here, as do writes that the host holds back."
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("space", "mark", "Mark", tooltip="Mark or unmark this one"),
         Binding("asterisk", "mark_all", "Mark all that have this one's status, or none", show=False),

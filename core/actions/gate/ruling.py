@@ -7,7 +7,7 @@ from msgspec import Struct
 from trimtab.core.actions.gate.entries import EntryGate
 from trimtab.core.actions.gate.skills import SkillGate
 from trimtab.core.domain.errors import Outdated, TrimtabError
-from trimtab.core.domain.intents import ClearRecord, EntryIntent, Intent, RemoveEntry, RepairMemory, SkillIntent
+from trimtab.core.domain.intents import ClearRecord, EntryIntent, Intent, RepairMemory, SkillIntent
 from trimtab.core.domain.memory import Kind, Target
 from trimtab.core.domain.proposal import Item
 from trimtab.core.domain.snapshot import Snapshot
@@ -46,7 +46,7 @@ def rule_on(items: Sequence[Item], snapshot: Snapshot, host: Host) -> Ruling:
         if isinstance(intent, ClearRecord) and intent.fault:
             return Ruling((Objection(None, intent.fault, intent.outdated),), ())
         try:
-            if item.kind == Kind.DEAD_LINK and isinstance(intent, RemoveEntry):
+            if item.kind == Kind.DEAD_LINK and isinstance(intent, EntryIntent):
                 entries.check_dead(intent.entry)
             found = skills.check(intent) if isinstance(intent, SkillIntent) else entries.check(intent)
             warnings += [str(Objection(number, warning)) for warning in found]

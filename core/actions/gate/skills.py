@@ -30,6 +30,7 @@ from trimtab.core.domain.intents import (
     RestoreSkill,
     SkillIntent,
     WriteSkill,
+    leaving,
 )
 from trimtab.core.domain.skills import Guard, Origin, State
 from trimtab.core.domain.snapshot import Snapshot
@@ -94,6 +95,9 @@ class SkillGate:
                 raise Outdated(f"the record {intent.key} has changed since this repair was proposed.")
         if isinstance(intent, Departure):
             self._holders(intent)
+            for ref in leaving(intent):
+                if (one := snapshot.own_skill(ref.path)) and one.wide:
+                    yield f"{one.name} leaves the other agents or projects too. References there are not rewritten."
 
     def _age(self, intent: AgeSkill) -> None:
         skill = live_skill(self._snapshot, intent.skill.path)

@@ -54,6 +54,7 @@ class Event(Struct, frozen=True):
     among: int = 0  # how many entries, or skills, there were before
     steps: tuple[PutFile, ...] = ()
     ledger: LedgerRow | None = None
+    earlier: Document | None = None  # the file that an entry went from
 
     @property
     def name(self) -> str:
@@ -159,9 +160,8 @@ class Record:
         kept = set(old.entries) & set(new.entries)
         gone, come = ([entry for entry in document.entries if entry not in kept] for document in (old, new))
         for entry, successor in zip(gone, _successors(gone, come), strict=True):
-            yield replace(
-                event, what=Happening.REWORDED if successor else Happening.REMOVED, before=entry, after=successor
-            )
+            what = Happening.REWORDED if successor else Happening.REMOVED
+            yield replace(event, what=what, before=entry, after=successor, earlier=old)
         yield from (replace(event, what=Happening.ADDED, after=entry) for entry in come)
 
     def _with_ledger(self, events: list[Event]) -> list[Event]:

@@ -19,7 +19,7 @@ from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.domain.staged import Act, EntryWrite, SkillWrite
 from trimtab.core.domain.steps import MakeFolder
 from trimtab.core.journal.steps import Progress, progress
-from trimtab.core.skills.package import text_digest
+from trimtab.core.skills.package import text_hash
 
 _SLACK = timedelta(minutes=10)  # Hermes can store a turn's messages well after its tools have run
 
@@ -57,7 +57,7 @@ def archived_copy(snapshot: Snapshot, event: Event) -> Skill | None:
         return None
     copies = [skill for skill in snapshot.skills if not skill.live and skill.folder.name.startswith(event.name)]
     return next(
-        (one for one in copies if text_digest(one) == was.blob),
+        (one for one in copies if text_hash(one) == was.blob),
         next((one for one in copies if one.folder.name == event.name), None),
     )
 
@@ -79,7 +79,8 @@ def propose_revert(workspace: Workspace, snapshot: Snapshot, events: Sequence[Ev
 def _inverse(event: Event) -> Intent:
     if event.target:
         entry = Entry(event.target, event.before or event.after)
-        return RestoreEntry(entry, event.after or None) if event.before else RemoveEntry(entry)
+        setting = event.earlier.setting(event.before) if event.earlier else ""
+        return RestoreEntry(entry, event.after or None, setting) if event.before else RemoveEntry(entry)
     return RevertFiles((*map(MakeFolder, sorted(set(_new_folders(event)))), *event.steps))
 
 

@@ -5,6 +5,7 @@ import os
 import re
 from collections import Counter
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 
 from msgspec import Struct
@@ -59,6 +60,10 @@ def slug_of(path: Path | str) -> str:
     return re.sub(r"[^A-Za-z0-9]", lambda match: "--" if match[0] > "\uffff" else "-", str(path))
 
 
+def short_slug(folder: Path) -> str:
+    return slug_of(folder)[:_LONGEST_SLUG]
+
+
 def main_root(folder: Path) -> Path:
     """Memory goes by the repository, and a worktree's by the one that it belongs to."""
     top = next((above for above in (folder, *folder.parents) if os.path.exists(above / ".git")), folder)
@@ -70,10 +75,9 @@ def main_root(folder: Path) -> Path:
 
 def config_folder(folder: Path | None) -> Path:
     """A given folder is it, or is in it, or is a repository that the usual one knows."""
-    usual = Path(os.path.expanduser(os.environ.get("CLAUDE_CONFIG_DIR", "").strip() or "~/.claude"))
     if folder and (inner := _around(folder)):
         return inner.parents[1]
-    place = folder if folder and not _is_repository(folder) else usual
+    place = folder if folder and not _is_repository(folder) else _usual()
     if not place.is_dir():
         raise NoHome("Claude Code", place)
     return real(place)
@@ -83,11 +87,12 @@ def projects_in(home: Path) -> list[Project]:
     """Those with memory first."""
     slugs = [name for name in _listed(home / PROJECTS) if name.isprintable() and os.path.isdir(home / PROJECTS / name)]
     folders = {slug: _folder_of(home / PROJECTS / slug) for slug in slugs}
-    names = Counter(folder.name for folder in folders.values() if folder)
-    found = [
-        Project(home, slug, folder, folder.name if folder and folder.name and names[folder.name] == 1 else slug)
-        for slug, folder in folders.items()
-    ]
+    choices = {slug: (folder.name, "/".join(folder.parts[-2:])) if folder else () for slug, folder in folders.items()}
+    taken = Counter(name for names in choices.values() for name in names)
+    labels = {
+        slug: next((name for name in names if name and taken[name] == 1), slug) for slug, names in choices.items()
+    }
+    found = [Project(home, slug, folder, labels[slug]) for slug, folder in folders.items()]
     return sorted(
         found, key=lambda one: (not os.path.exists(home / PROJECTS / one.slug / "memory/MEMORY.md"), one.slug)
     )
@@ -101,16 +106,22 @@ def find_project(folder: Path | None, profile: str | None) -> tuple[Project, boo
         if named := next((one for one in projects if wanted in (one.slug, one.label)), None):
             return named, False
         if "/" not in wanted and wanted != ".":
-            known = ", ".join(one.label for one in projects[:20]) or "none"
-            raise NoHome("Claude Code", home, f"has no project {wanted!r}, only {known}")
+            alike = [one for one in projects if one.label.endswith(f"/{wanted}")]
+            known = ", ".join(one.label for one in alike or projects[:20]) or "none"
+            raise NoHome(
+                "Claude Code",
+                home,
+                f"has {'several projects called' if alike else 'no project'} {wanted!r}. It has: {known}",
+            )
     asked = Path(os.path.expanduser(wanted)) if wanted else folder if folder and _is_repository(folder) else None
+    asked = asked.parent if asked and asked.name == ".claude" else asked
     root = main_root(real(asked or os.curdir))
     if here := next((one for one in projects if _is_slug_of(one.slug, root)), None):
         return Project(home, here.slug, root if root.is_dir() else None, here.label), False
     if asked and not asked.is_dir():
         raise NoHome("Claude Code", home, f"has no project at {asked}")
     if asked:
-        return Project(home, slug_of(root)[:_LONGEST_SLUG], root, root.name), False
+        return Project(home, short_slug(root), root, root.name), False
     return (projects[0], len(projects) > 1) if projects else (Project(home, "", None, "no project"), False)
 
 
@@ -139,6 +150,7 @@ def _folder_of(stored: Path) -> Path | None:
     return real(found) if found and os.path.isdir(found) else None
 
 
+@lru_cache(maxsize=4096)
 def _walked(folder: Path, rest: str) -> Path | None:
     """Transcripts get deleted. The one folder on this machine that has the slug, if there is just one."""
     slugs = ((folder / name, slug_of(name)) for name in _listed(folder))
@@ -171,7 +183,14 @@ def _around(folder: Path) -> Path | None:
     return inner if inner.parent.name == PROJECTS and inner.name.startswith("-") else None
 
 
+def _usual() -> Path:
+    return Path(os.path.expanduser(os.environ.get("CLAUDE_CONFIG_DIR", "").strip() or "~/.claude"))
+
+
 def _is_repository(folder: Path) -> bool:
+    """Or the `.claude` folder of one that Claude Code knows."""
+    if folder.name == ".claude" and not os.path.isdir(folder / PROJECTS):
+        return os.path.isdir(_usual() / PROJECTS / slug_of(real(folder.parent)))
     return (
         not recognises(folder)
         and any(os.path.exists(folder / name) for name in (".claude", ".git"))

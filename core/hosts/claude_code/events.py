@@ -1,5 +1,6 @@
 """Claude Code's transcripts: where they are, who said what, and which skills were used."""
 
+import os
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -7,9 +8,9 @@ from pathlib import Path
 from trimtab.core.domain.conversations import Message, Result, Role
 from trimtab.core.hosts.kept.evidence import Finder, Use
 from trimtab.core.hosts.kept.file_tools import call_of
-from trimtab.core.hosts.kept.logs import Event, Log, blocks, file_log, files_in, mapping, texts
+from trimtab.core.hosts.kept.logs import Event, Log, blocks, file_log, files_in, texts
 from trimtab.core.hosts.kept.transcripts import Heard
-from trimtab.core.text.files import encodable
+from trimtab.core.text.files import encodable, mapping
 
 _LOADED = "Base directory for this skill:"
 _TYPED = re.compile(r"<command-name>/?([^<\s]+)</command-name>")
@@ -23,7 +24,7 @@ def logs_in(folder: Path, subagents: int = 0) -> list[Log]:
     for entry in files_in(folder):
         if entry.name.endswith(".jsonl") and (log := file_log(Path(entry.path))):
             logs.append(log)
-        elif subagents and entry.name not in ("memory", "tool-results") and entry.is_dir():
+        elif subagents and entry.name not in ("memory", "tool-results") and os.path.isdir(entry):
             logs += logs_in(Path(entry.path), subagents - 1)
     return logs
 

@@ -34,6 +34,7 @@ class ClaudeCodeHost(KeptHost):
     name = NAME
     title = "Claude Code"
     instructions = "CLAUDE.md"
+    notice = "Claude Code sees the change in its next session."
 
     def __init__(self, project: Project, guessed: bool = False, environ: Mapping[str, str] = os.environ) -> None:
         self._project, self._environ, self._options = project, environ, read_options(project)
@@ -47,7 +48,7 @@ class ClaudeCodeHost(KeptHost):
         self.spellings = (str(self.home), ".claude")
         if project.slug:
             self.memory_paths = {places.stored(self._memory / memory_index.FILE): Target.MEMORY}
-            self.bank = Bank(places.stored(self._memory), "your memory directory", linked=True)
+            self.bank = Bank(places.stored(self._memory), "memory", linked=True)
             self.transcripts = LogTranscripts(partial(events.logs_in, self.home / PROJECTS / project.slug), events.hear)
 
     def setup(self, settings: Settings, problems: list[Problem]) -> Setup:
@@ -73,7 +74,11 @@ class ClaudeCodeHost(KeptHost):
         sights = []
         for root, found in ((root, found) for root, scan in scans for found in scan.skills):
             if self.finds(found.path):
-                sights.append(skills.sight_of(root, found, self._options))
+                sights.append(sight := skills.sight_of(root, found, self._options))
+                if sight.description == "---":
+                    problems.append(
+                        Problem(f"{sight.key}/SKILL.md", f"{found.head.fault}, so it is listed with no description")
+                    )
             elif root.origin.owned and not found.path.startswith("."):
                 problems.append(
                     Problem(f"{found.root}/{found.path}", "is in a category folder, where Claude Code does not look")
@@ -113,13 +118,6 @@ class ClaudeCodeHost(KeptHost):
 
     def environment(self) -> Mapping[str, str]:
         return {**self._environ, **{name: str(value) for name, value in self._options.merged("env").items()}}
-
-    def notices(self, paths: Sequence[str]) -> list[str]:
-        return (
-            ["Claude Code sees the change in its next session."]
-            if any(not self.holds_records(path) for path in paths)
-            else []
-        )
 
     def index_view(self, description: str) -> str:
         return skills.index_view(description, self._options)

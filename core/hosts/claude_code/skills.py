@@ -9,13 +9,12 @@ from trimtab.core.domain.skills import SKILL_FILE, Origin
 from trimtab.core.hosts.claude_code.discovery import Project, is_config
 from trimtab.core.hosts.claude_code.settings import Options, read_object
 from trimtab.core.hosts.kept.catalog import Tally
-from trimtab.core.hosts.kept.logs import mapping
 from trimtab.core.hosts.kept.roots import Listing, Root, Sight, is_true
 from trimtab.core.hosts.shared.address import in_copy, real
 from trimtab.core.hosts.shared.scan import ARCHIVE, Found, Walk
 from trimtab.core.skills.frontmatter import parse_skill
 from trimtab.core.skills.package import GENERATED
-from trimtab.core.text.files import read_text, utf16_length, utf16_start
+from trimtab.core.text.files import mapping, read_text, utf16_length, utf16_start
 from trimtab.core.text.words import count
 
 INSTALLED = "plugins/installed_plugins.json"

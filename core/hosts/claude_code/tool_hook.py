@@ -14,11 +14,12 @@ from pathlib import Path
 
 from trimtab.core.domain.conversations import Moment, Result, Signal
 from trimtab.core.domain.staged import Act, EntryWrite, SkillWrite
-from trimtab.core.hosts.claude_code.discovery import NAME, PROJECTS, STATE, Project, main_root, slug_of
-from trimtab.core.hosts.claude_code.settings import memory_folder, read_object, read_options
+from trimtab.core.hosts.claude_code.discovery import NAME, PROJECTS, STATE, Project, main_root, short_slug
+from trimtab.core.hosts.claude_code.settings import memory_folder, read_options
 from trimtab.core.hosts.kept.file_tools import call_of, edits_in
+from trimtab.core.hosts.kept.records import FILE, parse_records
 from trimtab.core.hosts.shared.address import real
-from trimtab.core.text.files import read_text
+from trimtab.core.text.files import MAX_DATA_BYTES, read_text
 
 _WRITERS = "Write|Edit|MultiEdit"
 _MOMENTS = {
@@ -37,7 +38,7 @@ class ToolHook:
         self.home, root = home, None
         with suppress(ValueError, TypeError, KeyError):
             root = main_root(real(json.loads(payload)["cwd"]))
-        self._project = Project(home, slug_of(root)[:200] if root else "", root, "")
+        self._project = Project(home, short_slug(root) if root else "", root, "")
         self.state = home / self._project.state_folder
 
     def writes(self, payload: bytes) -> Iterator[EntryWrite | SkillWrite]:
@@ -72,7 +73,7 @@ class ToolHook:
         )
 
     def is_pinned(self, skill: str) -> bool:
-        return real(skill) in self._pinned
+        return real(skill) in self._pinned and os.path.exists(f"{skill}/SKILL.md")
 
     def text_of(self, skill: str, file: str) -> str:
         return read_text(Path(skill, file)) or ""
@@ -103,5 +104,5 @@ class ToolHook:
 
     @cached_property
     def _pinned(self) -> set[Path]:
-        records = read_object(self.home / STATE / "skills.json").get("skills", {})
-        return {real(self.home / key) for key, record in records.items() if record.get("pinned")}
+        records = parse_records(read_text(file := self.home / STATE / FILE, MAX_DATA_BYTES), str(file))
+        return {real(self.home / key) for key, record in records.skills.items() if record.pinned}

@@ -16,6 +16,8 @@ _DEPTH = 4  # levels that are searched to recognise one
 
 
 def recognises(folder: Path) -> Likeness:
+    if folder.name == ".agents":  # the format's own place for a user's or a project's skills
+        return Likeness.STRONG
     found = (next(folder.glob("*/" * depth + "SKILL.md"), None) for depth in range(_DEPTH + 1))
     return Likeness.FAINT if any(found) else Likeness.NONE
 

@@ -49,5 +49,5 @@ class FolderHost(KeptHost):
         return all(map(_WALK.enters, path.split("/")))
 
     def reach(self, roots: Sequence[Root], neighbours: Neighbourhood) -> Reach:
-        """To open an agent's own root as a folder is to take charge of it, so only what leads into it counts."""
-        return neighbours.reach(neighbours.homes(), [self.home], [self.home])
+        """An agent's own root counts too: its pins and read-only skills are known only when it is opened as such."""
+        return neighbours.reach(neighbours.homes(), [], [self.home])

@@ -19,7 +19,9 @@ def recognises(folder: Path) -> Likeness:
 
     if folder.name == ".hermes" or has("memories", layout.TRANSCRIPTS, layout.USAGE, layout.BUNDLED):
         return Likeness.CERTAIN
-    if has(layout.CONFIG, f"{layout.STATE}/format") or (has(layout.SKILLS) and not has(".git", "README.md")):
+    if has(f"{layout.STATE}/format") or (has(layout.CONFIG) and has(layout.SKILLS, "SOUL.md")):
+        return Likeness.STRONG
+    if has(layout.CONFIG) or (has(layout.SKILLS) and not has(".git", "README.md")):
         return Likeness.FAIR
     return Likeness.NONE
 
@@ -43,7 +45,7 @@ def find_home(folder: Path | None, profile: str | None) -> Path:
     """A given folder is taken as it is, unless a profile inside it is named too."""
     home = _profile_home(folder, profile) if folder and profile else folder or _default_home(profile)
     if not home.is_dir():
-        raise NoHome("Hermes", home)
+        raise NoHome("Hermes", home, variables=["HERMES_HOME"])
     return home.resolve()
 
 

@@ -11,6 +11,7 @@ from trimtab.core.domain.endpoint import Endpoint, Purpose
 from trimtab.core.domain.errors import ModelFailure
 from trimtab.core.domain.snapshot import Problem
 from trimtab.core.hosts.hermes.config import Reader, environment
+from trimtab.core.text.files import mapping
 
 
 class Provider(Struct, frozen=True):
@@ -60,11 +61,11 @@ def endpoint_for(home: Path, purpose: Purpose) -> Endpoint | None:
     if problems:
         raise ModelFailure(f"{problems[0].path}: {problems[0].message.partition(';')[0]}. So its model is not known.")
     given = reader.merged("model")
-    main = {"default": given} if isinstance(given, str) else _mapping(given)
+    main = {"default": given} if isinstance(given, str) else mapping(given)
     main = main | {"model": main.get("default") or main.get("model")}
     resolver = _Resolver(reader, environment(home))
     for name in _SLOTS[purpose]:
-        slot = _mapping(_mapping(reader.merged("auxiliary")).get(name))
+        slot = mapping(mapping(reader.merged("auxiliary")).get(name))
         provider = resolver.text(slot, "provider").lower()
         if slot.get("model") and (provider not in ("", "auto") or slot.get("base_url")):
             if provider in ("main", resolver.text(main, "provider").lower()) and not slot.get("base_url"):
@@ -98,7 +99,7 @@ class _Resolver:
             model = model.removeprefix("anthropic/") if dialect == "anthropic" else model
         if not url:
             raise ModelFailure(f"Trimtab does not know the address of {source}, on {provider}. {_INSTEAD}")
-        found = Endpoint(f"{dialect}/{model}", source, url, key, _mapping(slot.get("extra_body")))
+        found = Endpoint(f"{dialect}/{model}", source, url, key, mapping(slot.get("extra_body")))
         if known and not key and not found.local:
             raise ModelFailure(f"{source} needs {known.variables[0]}, in the environment or the home's .env.")
         return found
@@ -112,13 +113,9 @@ class _Resolver:
     def _named(self, provider: str) -> dict[str, Any]:
         """The provider, if the config defines it."""
         listed = self._reader.merged("custom_providers")
-        defined = [(one.get("name"), one) for one in map(_mapping, listed if isinstance(listed, list) else ())]
+        defined = [(one.get("name"), one) for one in map(mapping, listed if isinstance(listed, list) else ())]
         wanted = provider.removeprefix("custom:").replace(" ", "-")
-        for name, fields in (*_mapping(self._reader.merged("providers")).items(), *defined):
+        for name, fields in (*mapping(self._reader.merged("providers")).items(), *defined):
             if str(name).strip().lower().replace(" ", "-") == wanted:
-                return _mapping(fields)
+                return mapping(fields)
         return {}
-
-
-def _mapping(value: object) -> dict[str, Any]:
-    return value if isinstance(value, dict) else {}

@@ -39,8 +39,5 @@ def _exemption(skill: Skill) -> str | None:
         return why
     if skill.origin is not Origin.AGENT:
         return "hand-written, so it does not age until it is adopted"
-    return (
-        "the model is not shown it, so its disuse says nothing"
-        if skill.problem or skill.state is State.DISABLED
-        else None
-    )
+    shown = skill.index_cost and (skill.index_description or not skill.description)
+    return None if shown else "the model is not told what it is for, so its disuse says nothing"

@@ -4,13 +4,14 @@ import os
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, datetime
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from trimtab.core.domain.settings import AgeingSettings
 from trimtab.core.domain.skills import Guard, Origin, Remark, Skill, State, Usage
+from trimtab.core.domain.snapshot import Problem
 from trimtab.core.hosts.kept.ageing import with_forecast
 from trimtab.core.hosts.kept.records import Record, Records, Used
 from trimtab.core.hosts.kept.roots import Listing, Sight
@@ -42,10 +43,18 @@ class Facts(Struct, frozen=True):
     lenient: bool
     unknown: str | None
     gap: str | None  # why some uses may be missing
+    last_talk: Callable[[], datetime | None]  # in this home, as against all those that share the records
 
 
 def record_key(home: object, folder: object) -> str:
     return str(folder).removeprefix(f"{home}/")
+
+
+def lost_pins(home: Path, records: Records, roots: Sequence[Path], file: str) -> Iterator[Problem]:
+    """A pin goes by the folder, so it does not follow a skill that somebody else moves."""
+    for folder in (home / key for key, record in records.skills.items() if record.pinned):
+        if any(map(folder.is_relative_to, roots)) and not os.path.exists(folder):
+            yield Problem(str(folder), f"was pinned, and is gone. Pin it where it is now, and take it out of {file}")
 
 
 def by_precedence(sights: Sequence[Sight]) -> list[Sight]:
@@ -101,6 +110,7 @@ class Catalog:
             problem=sight.problem,
             lenient=self._facts.lenient,
             wide=sight.root.wide,
+            source=sight.root.label,
         )
 
     def _archived(self, sight: Sight) -> Skill:
@@ -132,12 +142,19 @@ class Catalog:
             return replace(skill, exempt=facts.gap)
         written = datetime.fromtimestamp(max(skill.revision[2] / 1e9, 0), UTC) if skill.revision else self._now
         active = max(filter(None, (min(written, self._now), record.since, skill.last_activity)))
-        return with_forecast(skill, active, self._covered(tallies), self._settings, self._now)
+        return with_forecast(
+            skill,
+            active,
+            self._covered(sight, tallies) if skill.origin is Origin.AGENT else None,
+            self._settings,
+            self._now,
+        )
 
-    def _covered(self, tallies: Sequence[Tally]) -> tuple[datetime, datetime] | None:
+    def _covered(self, sight: Sight, tallies: Sequence[Tally]) -> tuple[datetime, datetime] | None:
         covered = self._facts.records.covered
         spans = [(one.used.last, one.until) for one in tallies if one.used and one.until]
-        spans += [(covered.since, covered.until)] if covered else []
+        if covered and not sight.untraced and (talked := covered.until if sight.root.wide else self._facts.last_talk()):
+            spans.append((min(covered.since, talked), min(covered.until, talked)))
         since, until = max(spans, key=lambda span: span[1], default=(None, None))
         return (min(start for start, end in spans if end >= since), until) if since and until else None
 

@@ -1,12 +1,11 @@
 """The Host protocol, for a host that only has to say where its files are and how it reads them."""
 
 import os
-import stat
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 from msgspec import Struct
@@ -22,8 +21,9 @@ from trimtab.core.domain.skills import SKILL_FILE, Skill
 from trimtab.core.domain.snapshot import Problem, Snapshot
 from trimtab.core.domain.staged import Staged
 from trimtab.core.domain.steps import Step
-from trimtab.core.hosts.kept.catalog import Catalog, Facts, Tally
+from trimtab.core.hosts.kept.catalog import Catalog, Facts, Tally, lost_pins
 from trimtab.core.hosts.kept.evidence import is_worth_keeping
+from trimtab.core.hosts.kept.own_files import HEADS, OwnFiles, Watch
 from trimtab.core.hosts.kept.past import KeptPast
 from trimtab.core.hosts.kept.records import Records, parse_records, revert_records, rewritten
 from trimtab.core.hosts.kept.roots import Listing, Root, Sight
@@ -32,19 +32,18 @@ from trimtab.core.hosts.kept.transcripts import LogTranscripts
 from trimtab.core.hosts.protocol import Defaults, Past, Transcripts
 from trimtab.core.hosts.shared.address import Address
 from trimtab.core.hosts.shared.memory_steps import keep_reachable, revert_text, stage_memory
-from trimtab.core.hosts.shared.scan import ARCHIVE, Found, Head, Scan, Scanner, Walk
+from trimtab.core.hosts.shared.scan import ARCHIVE, Found, Scan, Scanner, Walk
 from trimtab.core.hosts.shared.sharing import Neighbourhood, Reach
 from trimtab.core.hosts.shared.skill_files import SkillFiles
 from trimtab.core.journal.draft import Draft, Plan
 from trimtab.core.memory.document import MemoryDocument
 from trimtab.core.memory.formats import Document
-from trimtab.core.skills.package import GENERATED, list_files
+from trimtab.core.skills.package import GENERATED
 from trimtab.core.skills.redirects import Redirects
 from trimtab.core.text.files import MAX_DATA_BYTES, read_text
 
 _INTERVAL = 168  # hours between scheduled passes
 _SHELF = Walk(lambda name: True)
-_heads: dict[str, Head] = {}  # several homes of one host have the same roots
 
 
 class Setup(Struct, frozen=True):
@@ -68,6 +67,7 @@ class KeptHost(ABC):
     choice: str | None = None
     guessed = False
     instructions = ""
+    notice = ""  # when the agent sees a change
     lenient = True
     bank = Bank()
 
@@ -77,7 +77,7 @@ class KeptHost(ABC):
         self.spellings: Sequence[str] = (str(self.home),)
         self.memory_paths: Mapping[str, Target] = {}
         self.transcripts: Transcripts = LogTranscripts(list, lambda event, log: ())
-        self._watched, self._busy = set[Path](), set[Path]()
+        self._watch = Watch([], set())
 
     @abstractmethod
     def roots(self, problems: list[Problem]) -> list[Root]:
@@ -130,9 +130,6 @@ class KeptHost(ABC):
     def environment(self) -> Mapping[str, str]:
         return os.environ
 
-    def notices(self, paths: Sequence[str]) -> list[str]:
-        return []
-
     def index_view(self, description: str) -> str:
         return description.strip()
 
@@ -140,7 +137,7 @@ class KeptHost(ABC):
         known = neighbours.homes()
         if not any((one.host, one.home) == (self.name, self.home) for one in known):
             known += neighbours.once(("homes", self.name, self.home), self.siblings)
-        others = (one for one in known if (one.host, one.home, one.choice) != (self.name, self.home, self.choice))
+        others = [one for one in known if (one.host, one.home, one.choice) != (self.name, self.home, self.choice)]
         own, borrowed = ([root.folder for root in roots if root.origin.owned is owned] for owned in (True, False))
         return neighbours.reach(others, own, borrowed)
 
@@ -152,20 +149,26 @@ class KeptHost(ABC):
         except Unreadable as error:
             gaps.append(Problem(error.path, error.cause))
         tally, roots = self.tally(records, gaps), self.roots(problems)
-        scans = [(root, Scanner(root.walk, _heads).scan(root.folder)) for root in roots]
-        shelves = [(root, Scanner(_SHELF, _heads).scan(root.folder, ARCHIVE)) for root in roots if root.origin.owned]
+        scans = [(root, Scanner(root.walk, HEADS).scan(root.folder)) for root in roots]
+        shelves = [(root, Scanner(_SHELF, HEADS).scan(root.folder, ARCHIVE)) for root in roots if root.origin.owned]
         live = self.sights(scans, problems)
         shown = [one for one in live if not (one.problem or one.unloaded or one.disabled or one.hidden)]
         unknown = setup.unreadable or next((self.places.spelled(one.path) for one in damage), None)
         gap = next((f"its use is unknown until {self.places.spelled(one.path)} can be read" for one in gaps), None)
         listing, reach = self.listing(shown, tally), self.reach(roots, neighbours)
-        facts = Facts(str(self.home), records, tally, listing, reach, self.lenient, unknown, gap)
+        facts = Facts(
+            str(self.home), records, tally, listing, reach, self.lenient, unknown, gap, cache(self._last_talk)
+        )
         archived = [self._shelved(root, scan) for root, scan in shelves]
         skills = Catalog(facts, settings.ageing, now).skills(live, [one for each in archived for one in each])
         problems += [*damage, *gaps, *(Problem(file.path, file.problem) for file in setup.memory if file.problem)]
         problems += [Problem(fault.path, fault.cause) for _, scan in (*scans, *shelves) for fault in scan.faults]
         problems += [Problem(f"{one.key}/{SKILL_FILE}", one.problem) for one in skills if one.problem and one.live]
-        folders = self._watch(setup.files, roots).union(*(scan.folders for _, scan in (*scans, *shelves)))
+        own, locate = [root.folder for root in roots if root.origin.owned], self.places.locate
+        problems += lost_pins(self.home, records, own, self.places.spelled(self._records_path))
+        whole = {*own, locate(self.state_folder), *[locate(self.bank.folder)] * self.bank.linked}
+        self._watch = Watch([*setup.files, *map(locate, (*self.memory_paths, self._records_path)), *own], whole)
+        folders = self._watch.folders.union(*(scan.folders for _, scan in (*scans, *shelves)))
         return Snapshot(
             now,
             setup.memory,
@@ -185,8 +188,10 @@ class KeptHost(ABC):
         )
 
     def concerns(self, path: Path) -> bool:
-        """The folders above those that matter are busy with databases, logs and the user's own work."""
-        return path in self._watched or not (path.parent in self._busy or path.name.endswith((".lock", ".tmp")))
+        return self._watch.concerns(path)
+
+    def notices(self, paths: Sequence[str]) -> list[str]:
+        return [self.notice] if self.notice and not all(map(self.holds_records, paths)) else []
 
     def locks(self, steps: Sequence[Step]) -> list[Path]:
         """The host has none. This one is between the homes that share the records, and so the skills."""
@@ -219,29 +224,10 @@ class KeptHost(ABC):
         return []
 
     def learned_files(self) -> dict[str, os.stat_result]:
-        found: dict[str, os.stat_result] = {}
-        for root in (root for root in self.roots([]) if root.origin.owned):
-            scan = Scanner(root.walk, _heads).scan(root.folder)
-            for error in scan.unlisted:
-                raise error
-            for skill in (one for one in scan.skills if not one.linked and one.path != "."):
-                folder = self.places.stored(f"{skill.root}/{skill.path}")
-                found |= {f"{folder}/{name}": status for name, status in list_files(Path(skill.root, skill.path))}
-        for path in self.memory_paths:
-            with suppress(FileNotFoundError):
-                found[path] = self.places.locate(path).stat()
-        kept = (
-            (path, status)
-            for path, status in found.items()
-            if stat.S_ISREG(status.st_mode) or stat.S_ISLNK(status.st_mode)
-        )
-        return {path: status for path, status in kept if _is_lasting(path)}
+        return self._files().learned()
 
     def is_learned(self, path: str) -> bool:
-        if path in self.memory_paths or path == self._records_path or not _is_lasting(path):
-            return path in self.memory_paths
-        above = (self.home / self.places.spelled(path)).parents[1:]
-        return any(root.origin.owned and root.folder in above for root in self.roots([]))
+        return path != self._records_path and self._files().is_learned(path)
 
     def holds_records(self, path: str) -> bool:
         return path == self._records_path
@@ -272,13 +258,13 @@ class KeptHost(ABC):
             problems.append(Problem(error.path, f"{error.cause}. It holds the pins: mend it, or move it away"))
             return Records()
 
-    def _watch(self, read: Sequence[Path], roots: Sequence[Root]) -> set[str]:
-        """The folders that hold these files and roots, or that will once they exist."""
-        locate, own = self.places.locate, [root.folder for root in roots if root.origin.owned]
-        paths = [*read, *map(locate, (*self.memory_paths, self._records_path)), *own]
-        self._watched = {above for path in paths for above in (path, *path.parents)}
-        self._busy = self._watched - {*own, locate(self.state_folder), *[locate(self.bank.folder)] * self.bank.linked}
-        return {str(next(filter(os.path.isdir, path.parents))) for path in paths}
+    def _files(self) -> OwnFiles:
+        return OwnFiles(self.places, [root for root in self.roots([]) if root.origin.owned], tuple(self.memory_paths))
+
+    def _last_talk(self) -> datetime | None:
+        with suppress(Unreadable):
+            return next((message.at for message in self.transcripts.latest(1)), None)
+        return None
 
     def _shelved(self, root: Root, scan: Scan) -> list[Sight]:
         return [
@@ -287,12 +273,6 @@ class KeptHost(ABC):
             )
             for one in scan.skills
         ]
-
-
-def _is_lasting(path: str) -> bool:
-    """Temporary files come and go in the middle of a write."""
-    parts = path.split("/")
-    return path.isprintable() and ARCHIVE not in parts and GENERATED.isdisjoint(parts) and ".tmp" not in parts[-1]
 
 
 def _curator(records: Records, settings: Settings, unknown: str | None) -> Curator:

@@ -13,7 +13,7 @@ from typing import Any
 from msgspec import Struct
 
 from trimtab.core.domain.errors import Unreadable
-from trimtab.core.text.files import MAX_DATA_BYTES, encodable
+from trimtab.core.text.files import MAX_DATA_BYTES, encodable, mapping
 
 Event = dict[str, Any]
 
@@ -77,10 +77,6 @@ def time_of(value: object) -> datetime | None:
         )
         return (at.astimezone(UTC) if at.tzinfo else at.replace(tzinfo=UTC)) if 1971 < at.year < 3000 else None
     return None
-
-
-def mapping(value: object) -> dict[str, Any]:
-    return value if isinstance(value, dict) else {}
 
 
 def blocks(content: object) -> list[Event]:

@@ -32,6 +32,7 @@ class Sight(Struct, frozen=True):
     disabled: str | None = None  # why it is off. It still takes its name from the skills below it
     hidden: str | None = None  # why only the user can call it
     bare: bool = False  # listed by its name alone
+    untraced: bool = False  # it can be used without leaving a trace in the transcripts
 
     @property
     def key(self) -> str:

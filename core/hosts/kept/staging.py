@@ -32,6 +32,7 @@ from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.domain.steps import MoveFolder
 from trimtab.core.hosts.kept.catalog import record_key
 from trimtab.core.hosts.kept.records import Record, Records, parse_records, rewritten
+from trimtab.core.hosts.shared.scan import ARCHIVE
 from trimtab.core.hosts.shared.skill_files import SkillFiles
 from trimtab.core.journal.draft import Draft
 from trimtab.core.skills.redirects import Redirects
@@ -85,7 +86,9 @@ class Staging:
                 if intent.destination.place is Place.NEW_SKILL:
                     _check_name(intent.destination.name)
                     self._take(self._places.locate(files.at(intent.destination.name)))
-                files.receive(intent.entry.text, intent.destination)
+                files.receive(
+                    self._snapshot.file(intent.entry.target).standalone(intent.entry.text), intent.destination
+                )
             case MergeSkills():
                 files.write(intent.survivor.path, intent.files, strict=False)
                 self._hand_over(files.skill(intent.survivor.path), [files.skill(ref.path) for ref in intent.absorbed])
@@ -128,6 +131,8 @@ class Staging:
             )
 
     def _archive(self, skill: Skill) -> None:
+        if (shelf := Path(skill.base, ARCHIVE)).is_symlink():
+            raise Refused(f"{self._places.spelled(shelf)} is a link, so the skill would leave its root.")
         place, former = self._places.locate(self._files.archive(skill)), skill.relative
         self._set(place, self._take(skill.key), archived_from=former, archived_at=self._now)
 

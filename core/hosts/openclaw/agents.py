@@ -9,7 +9,6 @@ from typing import Any
 from msgspec import Struct
 
 from trimtab.core.domain.skills import Origin
-from trimtab.core.hosts.kept.logs import mapping
 from trimtab.core.hosts.openclaw.config import Config, read_config
 from trimtab.core.hosts.openclaw.discovery import (
     NAME,
@@ -20,6 +19,7 @@ from trimtab.core.hosts.openclaw.discovery import (
     usual_states,
 )
 from trimtab.core.hosts.shared.address import Address, NoHome, in_copy, real
+from trimtab.core.text.files import mapping
 
 
 class Agent(Struct, frozen=True):
@@ -106,7 +106,7 @@ def find_agent(folder: Path | None, profile: str | None) -> tuple[Agent, bool]:
     if wanted and not (folder or named) and named_state(wanted).is_dir():
         agents = _agents_at(named_state(wanted))
     elif not agents:
-        raise NoHome("OpenClaw", place)
+        raise NoHome("OpenClaw", place, variables=["OPENCLAW_STATE_DIR", "OPENCLAW_PROFILE"])
     elif wanted:
         raise NoHome("OpenClaw", place, f"has no agent {wanted!r}, only {', '.join(agent.id for agent in agents)}")
     return agents[0], len(agents) > 1 and not agents[0].default

@@ -10,11 +10,10 @@ from msgspec import Struct
 
 from trimtab.core.domain.errors import Unreadable
 from trimtab.core.domain.snapshot import Problem
-from trimtab.core.hosts.kept.logs import mapping
 from trimtab.core.hosts.openclaw.discovery import CONFIGS, default_state, expanded
 from trimtab.core.hosts.shared.address import real
 from trimtab.core.hosts.shared.variables import variables_in
-from trimtab.core.text.files import encodable, plain, read_text
+from trimtab.core.text.files import encodable, mapping, plain, read_text
 
 _MAX_INCLUDES, _MAX_NESTING = 100, 64
 _VARIABLE = re.compile(r"\$(\$?)\{([A-Z_][A-Z0-9_]*)\}")
@@ -82,7 +81,7 @@ def parse_json5(text: str) -> Any:
         cause = re.sub(
             r" near (\d+)", lambda match: f" on line {text.count(chr(10), 0, int(match[1])) + 1}", str(error.message)
         )
-        raise ValueError(cause) from error
+        raise ValueError(re.sub(r"\bb'(.*?)'", r"\1", cause)) from error
 
 
 def _parsed(source: str, file: Path) -> Any:

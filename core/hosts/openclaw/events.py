@@ -9,10 +9,10 @@ from trimtab.core.domain.conversations import Message, Result, Role
 from trimtab.core.hosts.kept.catalog import record_key
 from trimtab.core.hosts.kept.evidence import Use
 from trimtab.core.hosts.kept.file_tools import call_of
-from trimtab.core.hosts.kept.logs import Event, Log, blocks, mapping, texts
+from trimtab.core.hosts.kept.logs import Event, Log, blocks, texts
 from trimtab.core.hosts.kept.transcripts import Heard
 from trimtab.core.hosts.openclaw.discovery import expanded
-from trimtab.core.text.files import encodable
+from trimtab.core.text.files import encodable, mapping
 
 NEEDLES = (b"SKILL.md", b'"cwd"')
 _ROLES = {"user": Role.USER, "assistant": Role.AGENT, "toolResult": Role.TOOL}

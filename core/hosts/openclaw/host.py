@@ -44,6 +44,7 @@ _RECORDED = re.compile(r"MEMORY\.md|USER\.md|memory/.+\.md")  # the files whose 
 class OpenClawHost(KeptHost):
     name = NAME
     title = "OpenClaw"
+    notice = "OpenClaw sees the change by its next conversation."
 
     def __init__(self, agent: Agent, guessed: bool = False, environ: Mapping[str, str] = os.environ) -> None:
         home = agent.state or agent.workspace
@@ -74,10 +75,10 @@ class OpenClawHost(KeptHost):
         current = next((one for one in self._agents() if one.id == agent.id), None)
         if not faults and (current is None or current.workspace != agent.workspace):
             faults.append(Problem(str(config.files[0]), "the agent's workspace has moved since this home was opened"))
+        problems += faults
         if not agent.workspace.is_dir():
             unset = ": a variable in its path is not set" * ("${" in str(agent.workspace))
             problems.append(Problem(str(agent.workspace), f"the workspace of {agent.id} does not exist{unset}"))
-        problems += faults
         memory_files.review_settings(config, problems)
         budgets, memory = memory_files.budgets(agent, config, settings, problems), []
         for path, target in self.memory_paths.items():
@@ -123,7 +124,7 @@ class OpenClawHost(KeptHost):
         return with_evidence(records, (log for log, _ in found), finder, timedelta(days), now)
 
     def tally(self, records: Records, problems: list[Problem]) -> Callable[[str, str], Tally]:
-        return Tallies(self.home, records, problems)
+        return Tallies(self.home, (self._agent.workspace, self._agent.folder), records, problems)
 
     def siblings(self) -> list[Address]:
         return addresses(self.home)
@@ -169,13 +170,6 @@ class OpenClawHost(KeptHost):
                     f"OpenClaw has a provenance record of the {file} that the agent wrote. After an edit from "
                     f"outside it would {effect} the file, from the agent's next write on."
                 )
-
-    def notices(self, paths: Sequence[str]) -> list[str]:
-        return (
-            ["OpenClaw sees the change by its next conversation."]
-            if any(not self.holds_records(path) for path in paths)
-            else []
-        )
 
     def _read_config(self) -> Config:
         return read_config(self.home, self._environ) if self._agent.state else Config({}, (self.home,), self._environ)

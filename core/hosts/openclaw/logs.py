@@ -10,10 +10,10 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from trimtab.core.domain.errors import Unreadable
-from trimtab.core.hosts.kept.logs import Log, Row, file_log, files_in, mapping
+from trimtab.core.hosts.kept.logs import Log, Row, file_log, files_in
 from trimtab.core.hosts.openclaw.agents import Agent
 from trimtab.core.hosts.shared.database import opened, revision_of
-from trimtab.core.text.files import MAX_DATA_BYTES, parse_json, read_bytes, read_text
+from trimtab.core.text.files import MAX_DATA_BYTES, mapping, parse_json, read_bytes, read_text
 
 DATABASE = "openclaw-agent.sqlite"
 _UNATTENDED = re.compile(r"(?:^|:)(?:cron|subagent|hook|heartbeat|acp|dreaming)\b")

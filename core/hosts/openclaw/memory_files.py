@@ -9,13 +9,12 @@ from trimtab.core.domain.errors import Unreadable
 from trimtab.core.domain.memory import Budget, MemoryFile, Target
 from trimtab.core.domain.settings import Settings
 from trimtab.core.domain.snapshot import Problem
-from trimtab.core.hosts.kept.logs import mapping
 from trimtab.core.hosts.kept.memory_files import budget_of
 from trimtab.core.hosts.openclaw import caps
 from trimtab.core.hosts.openclaw.agents import Agent, entries_of
 from trimtab.core.hosts.openclaw.config import Config
 from trimtab.core.hosts.openclaw.provenance import Provenance
-from trimtab.core.text.files import digest
+from trimtab.core.text.files import digest, mapping
 
 FILES = {Target.MEMORY: "MEMORY.md", Target.USER: "USER.md"}
 HERMIONE = "plugins.entries.hermione"

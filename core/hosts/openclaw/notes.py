@@ -7,14 +7,14 @@ from trimtab.core.domain.memory import Kind
 from trimtab.core.memory.document import DELIMITER_LINE, MemoryDocument
 from trimtab.core.memory.formats import Document
 from trimtab.core.memory.markdown_file import Dialect, MarkdownFile
-from trimtab.core.memory.pieces import Piece
+from trimtab.core.memory.pieces import Piece, joined
 from trimtab.core.text.files import plain, utf16_length
 
-_MARKUP = re.compile(r"^ {0,3}(?:#{1,6} |[-*+] |<!--)", re.MULTILINE)
+_MARKUP = re.compile(r"^ {0,3}(?:#{1,6} |<!--)|\A\s*[-*+] ", re.MULTILINE)
 
 
 def _whole(pieces: Sequence[Piece]) -> str:
-    return "".join([piece.raw for piece in pieces]).rstrip()
+    return joined(pieces).rstrip()
 
 
 def _settles(piece: Piece, promoted: bool) -> tuple[Kind, str] | None:

@@ -8,11 +8,13 @@ import json
 import os
 from collections.abc import Sequence
 from contextlib import suppress
+from typing import Any
 
 from msgspec import Struct
 
 from trimtab.core.domain.errors import Unreadable
 from trimtab.core.hosts.openclaw.agents import Agent
+from trimtab.core.hosts.openclaw.discovery import is_state, usual_states
 from trimtab.core.hosts.shared.database import opened
 from trimtab.core.text.files import digest
 
@@ -30,16 +32,16 @@ def provenance_of(agent: Agent, others: Sequence[Agent], file: str, current: str
     """`file` is relative to the workspace, and `current` is its hash. Raises Unreadable.
 
     A gateway in a container knows the workspace by a path that we cannot see, so a row for these very
-    bytes counts too, unless it is another agent's.
+    bytes counts too, unless it is another agent's. A workspace that no config names is sought in every state folder.
     """
-    if agent.state is None:
-        return None
-    with opened(agent.state / DATABASE, agent.state / DATABASE, "plugin_state_entries") as database:
-        rows = database.execute(_ROWS, (f"%:{digest(os.fsencode(file))}",)).fetchall() if database else []
+    rows: list[Any] = []
+    for state in [agent.state] if agent.state else (*filter(is_state, agent.workspace.parents), *usual_states()):
+        with opened(state / DATABASE, state / DATABASE, "plugin_state_entries") as database:
+            rows += database.execute(_ROWS, (f"%:{digest(os.fsencode(file))}",)) if database else ()
     by_workspace = {str(key).partition(":")[0]: _parsed(value) for key, value in rows}
     if key := next((key for key in _keys(agent) if key in by_workspace), None):
         if by_workspace[key] is None:
-            raise Unreadable(agent.state / DATABASE, f"its record of who wrote {file} is in an unknown form")
+            raise Unreadable(DATABASE, f"its record of who wrote {file} is in an unknown form")
         return by_workspace[key]
     theirs = {key for other in others for key in _keys(other)}
     unclaimed = (row for key, row in by_workspace.items() if row and key not in theirs)

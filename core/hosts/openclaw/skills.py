@@ -13,7 +13,6 @@ from typing import Any
 from trimtab.core.domain.errors import Unreadable
 from trimtab.core.domain.skills import SKILL_FILE, Origin
 from trimtab.core.domain.snapshot import Problem
-from trimtab.core.hosts.kept.logs import mapping
 from trimtab.core.hosts.kept.roots import Root, Sight, is_true
 from trimtab.core.hosts.openclaw.agents import Agent, entries_of, extra_dirs
 from trimtab.core.hosts.openclaw.config import Config, parse_json5
@@ -22,7 +21,7 @@ from trimtab.core.hosts.openclaw.listing import collated
 from trimtab.core.hosts.shared.address import real
 from trimtab.core.hosts.shared.scan import Found, Scan, Walk
 from trimtab.core.skills.frontmatter import parse_skill, quoted
-from trimtab.core.text.files import parse_json, plain, read_text
+from trimtab.core.text.files import mapping, parse_json, plain, read_text
 
 DEPTH = 6
 _LIMITS = {"maxSkillFileBytes": 256_000, "maxCandidatesPerRoot": 300, "maxSkillsLoadedPerSource": 200}
@@ -147,6 +146,7 @@ class Loader:
             "Only the user can call it: `disable-model-invocation`"
             if is_true(fields.get("disable-model-invocation"))
             else None,
+            untraced=bool(fields.get("command-dispatch")),
         )
 
     def _reasons(self, root: Root, name: str, gates: dict[str, Any], slug: str) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """A skill's use, from OpenClaw's own table and from the reads in its transcripts."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
 from trimtab.core.domain.errors import Unreadable
@@ -15,9 +16,12 @@ ByName = dict[str, list[tuple[str, Used]]]
 
 
 class Tallies:
-    """The table has no row for a read outside the gateway, and the transcripts none for one that is long past."""
+    """The table has no row for a read outside the gateway, and the transcripts none for one that is long past.
 
-    def __init__(self, home: Path, records: Records, problems: list[Problem]) -> None:
+    The table shows that the agent was at work only by the rows of the skills in its `own` folders.
+    """
+
+    def __init__(self, home: Path, own: Sequence[Path], records: Records, problems: list[Problem]) -> None:
         self._home, self._read = home, _by_name(records.uses)
         counted: dict[str, Used] = {}
         try:
@@ -28,7 +32,8 @@ class Tallies:
                         counted[record_key(home, os.path.dirname(str(file)))] = Used(number, at)
         except Unreadable as error:
             problems.append(Problem(error.path, error.cause))
-        self._counted, self._until = _by_name(counted), max((one.last for one in counted.values()), default=None)
+        here = (used.last for key, used in counted.items() if any(map((home / key).is_relative_to, own)))
+        self._counted, self._until = _by_name(counted), max(here, default=None)
 
     def __call__(self, folder: str, name: str) -> Tally:
         counted, read = (self._of(folder, known) for known in (self._counted, self._read))

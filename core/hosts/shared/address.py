@@ -1,7 +1,7 @@
 """How a home is found. The hook waits for this, so it loads little."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from enum import IntEnum
 from pathlib import Path
 
@@ -34,7 +34,8 @@ class Address(Struct, frozen=True):
 class NoHome(TrimtabError):
     """`looked` says where, and what was there. It is empty for a host that has no usual place."""
 
-    def __init__(self, title: str, folder: Path | None, lack: str = "") -> None:
+    def __init__(self, title: str, folder: Path | None, lack: str = "", variables: Sequence[str] = ()) -> None:
+        self.meant = any(os.environ.get(name, "").strip() for name in variables)  # the environment points there
         lack = lack or ("is not a folder" if folder and os.path.exists(folder) else "does not exist")
         self.looked = f"{folder} {lack}" if folder else ""
         where = f": {self.looked}" * bool(folder)

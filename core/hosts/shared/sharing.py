@@ -1,6 +1,7 @@
 """The skills that another home reaches too, whose use there this home's records know nothing of."""
 
 import os
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -51,14 +52,16 @@ class Neighbourhood:
     def homes(self, but: str = "") -> list[Address]:
         return [address for host, find in self._finders.items() if host != but for address in self.once(host, find)]
 
-    def reach(self, others: Iterable[Address], own: Sequence[Path], borrowed: Sequence[Path]) -> Reach:
+    def reach(self, others: Sequence[Address], own: Sequence[Path], borrowed: Sequence[Path]) -> Reach:
         """A root that two homes have on the same terms is the host's design, and its use is counted for both."""
-        reach = Reach()
+        reach, holders = Reach(), Counter(root for other in others for root in other.own)
         for other in others:
             roots = [root for root in other.own if root not in own]
             roots += [root for root in other.borrowed if root not in borrowed]
-            links = [link for root in roots for link in self.links(root)]
-            reach.add(f"{other.host} · {other.profile}", roots, links)
+            for root in roots:
+                reach.add(
+                    other.host if holders[root] > 1 else f"{other.host} · {other.profile}", [root], self.links(root)
+                )
         return reach
 
 

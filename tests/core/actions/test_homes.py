@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 
 import pytest
 
@@ -97,3 +98,10 @@ async def test_the_dashboard_offers_the_text_for_the_agent(machine):
         await operator.press("2 a y c")
         assert "stop loading" in operator.screen and "router" in operator.app.clipboard
         assert "router" in machine[1].read(machine[1].notes)
+
+
+def test_a_missing_hermes_home_or_profile_never_opens_another_agents(machine, monkeypatch):
+    assert "--host" in run("--profile", "shop", "status").err
+    monkeypatch.setenv("HERMES_HOME", "/no/such/folder")
+    shutil.rmtree(machine[0].path)
+    assert run("status").code == 1

@@ -206,3 +206,39 @@ def test_the_hook_says_nothing_of_other_files_tools_and_events_or_of_what_was_th
 def test_the_hook_never_blocks_by_accident(claude, arguments, raw):
     claude.write("trimtab/skills.json", "{broken")
     assert hook(claude, "Write", *arguments, raw=raw, file_path=claude.skill("a") / "SKILL.md", content="x") is None
+
+
+def test_a_proposal_about_one_roots_skill_never_applies_to_its_twin_in_another(claude):
+    personal, _ = (claude.skill("deploy", root=root) for root in ("skills", "../shop/.claude/skills"))
+    proposal = claude.json("skills", "delete", str(personal))
+    claude.json("curator", "archive", str(personal))
+    assert "Outdated" in claude.refuses("apply", proposal["id"], "--yes")
+
+
+def test_a_merge_in_a_project_leaves_a_personal_skill_as_it_is(claude):
+    text = (claude.skill("publish", "Use the `fmt` skill first.\n") / "SKILL.md").read_text()
+    for name in ("fmt", "clean"):
+        claude.skill(name, root="../shop/.claude/skills")
+    claude.json("skills", "merge", "clean", "fmt", "--yes")
+    assert claude.read("skills/publish/SKILL.md") == text
+
+
+def test_a_pin_holds_however_the_folder_is_opened_and_is_reported_once_its_skill_is_gone(claude):
+    folder = claude.skill("deploy", root="../shop/.claude/skills")
+    claude.json("curator", "pin", "deploy")
+    for home in (folder.parents[1], folder.parent):
+        assert run("--home", str(home), "curator", "archive", "deploy").code == 1
+    folder.rename(folder.with_name("ship"))
+    assert "was pinned" in claude.json("status")["problems"][0]["message"]
+    assert hook(claude, "Write", file_path=folder / "SKILL.md", content="x") is None
+
+
+def test_memory_is_not_changed_unasked_in_a_project_that_is_only_a_guess(claude):
+    claude.project("blog")
+    assert "--profile" in claude.refuses("memory", "add", "Use tabs.", "--yes")
+
+
+def test_a_rule_that_survives_only_in_a_dead_links_hint_stays(claude):
+    claude.memory("[Gone](gone.md) — never deploy on Fridays")
+    claude.json("memory", "trim", "--yes")
+    assert claude.entries() == ["never deploy on Fridays"]

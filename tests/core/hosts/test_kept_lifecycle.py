@@ -110,3 +110,19 @@ def test_a_plain_folder_keeps_its_state_outside_and_never_ages(tmp_path):
         home.json(*command.split())
     assert sorted(home.path.rglob("*")) == before and changes(home, 1000) == {}
     assert home.skills()["skills/first"]["origin"] == "agent" and len(home.json("history")) == 3
+
+
+def test_a_skill_does_not_age_if_its_use_would_leave_no_trace_or_its_agent_is_idle(claw):
+    claw.config({"agents": {"entries": {"main": {"default": True}, "quiet": {}}}})
+    for name, agent, header in (
+        ("plain", "main", ""),
+        ("typed", "main", "command-dispatch: tool\n"),
+        ("other", "quiet", ""),
+    ):
+        claw.skill(name, header=header, root=f"agents/{agent}/agent/workshop-skills")
+    for day in (0, 20, 40):
+        os.utime(claw.talked(f"day{day}", "Hello", -day), (time.time() + day * 86400,) * 2)
+        look(claw.later(day + 0.01))
+    quiet = claw.open(profile="quiet")
+    quiet.clock = claw.later(40.02).clock
+    assert changes(claw, 40) == {"plain": "stale"} and due(quiet.snapshot()) == []

@@ -286,3 +286,49 @@ def test_hermione_sets_the_limits_and_thresholds_and_each_file_keeps_its_format(
         "chat.\n- A user fact.\n"
     )
     assert "over its cap" in home.refuses("memory", "add", "x" * 60, "--target", "memory", "--yes")
+
+
+def test_a_workspace_that_no_config_names_is_still_guarded(claw):
+    claw.write("../clawd/MEMORY.md", claw.memory(RULE, EVENT).read_text())
+    claw.agent_wrote(workspace=str(claw.user / "clawd"))
+    result = run("--home", str(claw.user / "clawd"), "memory", "trim", "--yes", "--json")
+    assert result.code == 1 and EVENT in json.loads(result.out)["for_agent"]
+
+
+def test_an_entry_keeps_its_heading_when_it_is_restored_or_moved(claw):
+    claw.write(
+        claw.notes, source := "# M\n\n## Never\n\n- Push to main.\n- Email clients.\n\n## Always\n- Push to main.\n"
+    )
+    claw.json("status")
+    claw.json("memory", "restore", claw.json("memory", "remove", "under Never", "--yes")["id"] + ".1", "--yes")
+    assert claw.read(claw.notes) == source
+    claw.write(claw.notes, "# M\n\n## Always\n- Push to main.\n")
+    claw.json("undo", next(one["id"] for one in claw.json("history") if one.get("text") == "Email clients."), "--yes")
+    assert claw.read(claw.notes).endswith("## Never\n\n- Email clients.\n")
+    claw.json("apply", claw.json("memory", "trim", "--to", "2=user")["id"], "--yes")
+    assert claw.read("workspace/USER.md") == "- Never: Email clients.\n"
+
+
+def test_an_undo_keeps_a_heading_that_the_agent_has_written_under(claw):
+    claw.write(claw.notes, "## Never do\n- Email clients\n")
+    change = claw.json("memory", "add", "The server runs Debian 12.", "--yes")["id"]
+    claw.agent_adds("Run the tests first")
+    claw.json("undo", change, "--yes")
+    assert claw.read(claw.notes) == "## Never do\n- Email clients\n\n## Notes\n\n- Run the tests first\n"
+
+
+def test_a_heading_names_the_skill_that_its_steps_become_and_keeps_a_checklist_in_place(claw):
+    steps = "1. Run `make test` and wait for green\n2. Tag the release with `git tag vX`\n3. Run `./deploy.sh prod`"
+    claw.write(claw.notes, f"## Deploy\n\n{steps}\n\n## Before every release\n- [ ] Bump the version in package.json\n")
+    assert [one["destination"] for one in claw.json("memory", "trim", "--yes")["items"]] == [
+        "new-skill:deploy-steps",
+        None,
+    ]
+    assert by_name(claw)["deploy-steps"]["description"].startswith("Deploy")
+
+
+def test_a_hermione_list_that_is_down_to_one_entry_stays_a_list(tmp_path):
+    home = Hermione(tmp_path / "user")
+    home.memory("Hosts:\n- attic\n- shop1")
+    home.json("memory", "add", RULE, "--target", "memory", "--yes")
+    assert home.read(home.notes) == f"Hosts:\n- attic\n- shop1\n§\n{RULE}"
