@@ -5,7 +5,7 @@ HERMES := .tools/hermes/bin/hermes
 HOSTS  := .tools/hosts/node_modules/openclaw
 RUN    := $(UV) run --quiet
 
-.PHONY: demo test test-hosts soak lint format screenshots snapshots eval bench
+.PHONY: demo test test-hosts soak lint format screenshots snapshots docs eval bench
 
 demo: $(UV)
 	@$(UV) run --no-dev trimtab --demo
@@ -36,6 +36,9 @@ screenshots: $(UV)
 
 snapshots: $(UV)
 	UPDATE_SNAPSHOTS=1 $(RUN) pytest -q tests/tui/test_snapshots.py
+
+docs: $(UV)
+	$(RUN) python -m tests.reference
 
 eval: $(UV)
 	$(RUN) python -m benchmarks.trim_quality

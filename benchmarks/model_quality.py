@@ -19,7 +19,6 @@ from trimtab.core.actions.workspace import open_workspace
 from trimtab.core.domain.endpoint import Purpose
 from trimtab.core.domain.intents import KeepEntry
 from trimtab.core.domain.memory import Entry, Target
-from trimtab.core.llm.cache import Answers
 
 
 def home_with(folder, rows, settings):
@@ -50,7 +49,7 @@ def main():
             ruled = {item.intent.entry: item for item in trim_items(workspace, snapshot)}
             with open_model(workspace, snapshot, choose_model(workspace, Purpose.CURATING)) as model:
                 advised = advise_trim(workspace, snapshot, list(ruled.values()), model)
-            Answers(workspace.host.home).erase()
+            workspace.cache.erase()
         print(model.spent, *model.failures, sep="; ", file=sys.stderr)
         spent.update(entries=len(rows), answered=len(advised))
         for row in rows:

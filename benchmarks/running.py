@@ -11,7 +11,7 @@ import subprocess
 import sys
 import termios
 import time
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -40,24 +40,31 @@ def generated(skills, messages=0):
             "TERM": "xterm-256color",
             "LANG": "C.UTF-8",
         }
+        time.sleep(2)  # a file that was written a moment ago is not cached
         finished([TRIMTAB, "status"], environment)
         yield home, environment
 
 
 def finished(command, environment):
-    """Its seconds, and its peak memory in MB."""
+    """Its seconds, and its peak memory in MB, with that of its children."""
     started = time.perf_counter()
     process = subprocess.Popen(
         command, env=environment, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
     )
     peak, ended = 0, os.pidfd_open(process.pid)
     while not select.select([ended], [], [], 0.02)[0]:  # `ru_maxrss` would count this process's memory too
-        found = re.search(r"VmHWM:\s+(\d+)", Path(f"/proc/{process.pid}/status").read_text())
-        peak = int(found[1]) / 1000 if found else peak
+        with suppress(OSError):  # it has just ended
+            family = [process.pid, *_children(process.pid)]
+            statuses = "".join(Path(f"/proc/{pid}/status").read_text() for pid in family)
+            peak = max(peak, sum(map(int, re.findall(r"VmHWM:\s+(\d+)", statuses))) / 1000)
     os.close(ended)
     process.wait()
     assert process.returncode == 0, command
     return time.perf_counter() - started, peak
+
+
+def _children(pid):
+    return [child for file in Path(f"/proc/{pid}/task").glob("*/children") for child in file.read_text().split()]
 
 
 def used(pid):
@@ -113,7 +120,7 @@ class Terminal:
         while True:
             before = used(self.process.pid)[0]
             self.drain(1)
-            if used(self.process.pid)[0] - before < 0.1:
+            if used(self.process.pid)[0] - before < 0.1 and not _children(self.process.pid):
                 return
 
 

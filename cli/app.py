@@ -31,7 +31,9 @@ def trimtab(
 ) -> None:
     """See what fills an agent's memory and which of its skills overlap. Nothing changes until you approve.
 
-    With no command, opens the dashboard. Try it with: trimtab --demo
+    With no command, opens the dashboard.
+
+    Example: trimtab --demo
     """
     if show_version:
         from importlib.metadata import version
@@ -47,6 +49,7 @@ def trimtab(
             raise TrimtabError("The dashboard needs a terminal. For a report, run `trimtab status`.")
         from trimtab.tui.app import TrimtabApp  # Textual is slow to load
 
+        sys.setswitchinterval(0.001)  # so that a key does not wait for a worker thread
         dashboard = TrimtabApp(workspace, demo, demos_of(context).doors if demo else None)
         dashboard.run()
         raise typer.Exit(dashboard.return_code or 0)
@@ -54,7 +57,7 @@ def trimtab(
 
 def run(arguments: list[str]) -> None:
     try:
-        _app_for(arguments)(arguments, prog_name="trimtab")
+        app_for(arguments)(arguments, prog_name="trimtab")
     except (TrimtabError, OSError) as error:
         tell(f"trimtab: {error}")
         if "--json" in arguments:
@@ -62,7 +65,7 @@ def run(arguments: list[str]) -> None:
         sys.exit(1)
 
 
-def _app_for(arguments: Sequence[str]) -> typer.Typer:
+def app_for(arguments: Sequence[str]) -> typer.Typer:
     app = typer.Typer(
         pretty_exceptions_enable=False,
         rich_markup_mode=None,

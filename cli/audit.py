@@ -10,7 +10,7 @@ from typing import Annotated
 import msgspec
 import typer
 
-from trimtab.cli.output import emit, show, tell
+from trimtab.cli.output import emit, progress, show, tell
 from trimtab.cli.session import Json, Options, open_home, warn
 from trimtab.core.actions.auditing import conclude
 from trimtab.core.actions.decisions import dismiss_findings, load_decisions
@@ -45,14 +45,15 @@ def audit(
     undismiss: Recall = None,
     as_json: Json = False,
 ) -> None:
-    """Check memory and skills, and leave each remedy in the inbox. Exits 1 on a high finding.
+    """Check memory and skills, and propose remedies. They wait in the inbox. Exits 1 on a high finding.
 
-    Example, for cron: trimtab audit --level medium --quiet
+    Example: trimtab audit --level medium --quiet
     """
     workspace = open_home(context)
     survey = take_survey(workspace)
     warn(survey.problems)
-    alerts = audit_of(workspace, survey, DiskScanner(), dismissed=True)
+    with progress("Scanning") as report:
+        alerts = audit_of(workspace, survey, DiskScanner(report), dismissed=True)
     dismissed = _decide(workspace, [alert.finding for alert in alerts], dismiss, undismiss)
     standing = [alert for alert in alerts if alert.finding.id not in dismissed]
     remedies = {} if workspace.read_only else conclude(workspace, survey.snapshot, standing, survey.trim)
@@ -90,7 +91,10 @@ def scan(
     undismiss: Recall = None,
     as_json: Json = False,
 ) -> None:
-    """Scan memory and skills for injections, dangerous commands and secrets. Exits 1 on a high finding."""
+    """Scan for injections, dangerous commands and secrets. Exits 1 on a high finding.
+
+    Example: trimtab scan ./downloaded-skill
+    """
     for missing in (path for path in paths or () if not path.exists()):
         raise Unreadable(missing, "no such file or folder")
     try:
@@ -98,10 +102,11 @@ def scan(
     except TrimtabError:
         if not paths or context.obj.home or dismiss or undismiss:
             raise
-        found, dismissed = DiskScanner().paths(paths), frozenset[str]()  # a home is needed only for its dismissals
-    else:
-        found = DiskScanner().paths(paths) if paths else DiskScanner().home(workspace, workspace.snapshot())
-        dismissed = _decide(workspace, found, dismiss, undismiss)
+        workspace = None  # a home is needed only for its dismissals
+    with progress("Scanning") as report:
+        scanner = DiskScanner(report)
+        found = scanner.home(workspace, workspace.snapshot()) if workspace and not paths else scanner.paths(paths or ())
+    dismissed = _decide(workspace, found, dismiss, undismiss) if workspace else frozenset()
     listed = [one for one in found if one.severity.rank <= level.rank and (every or one.id not in dismissed)]
     if as_json:
         emit({"findings": [msgspec.structs.asdict(one) | {"dismissed": one.id in dismissed} for one in listed]})
@@ -115,7 +120,7 @@ def hook(
     config: Annotated[bool, typer.Option("--print-config", help="Print the config, whatever is on stdin.")] = False,
     as_json: Json = False,
 ) -> None:
-    """Print the config that makes the agent ask Trimtab before each write.
+    """Print the config that has the agent ask before it writes.
 
     Run by the agent, with a tool call on stdin, it refuses edits of pinned skills, secrets and high findings.
     """

@@ -24,7 +24,10 @@ from trimtab.tui.present.text import safe
 
 
 def show_one(context: typer.Context, identity: Id, reveal: Reveal = False, as_json: Json = False) -> None:
-    """Show a waiting proposal or a past change, with its diff."""
+    """Show a waiting proposal or a past change, with its diff.
+
+    Example: trimtab show 3f9c21ab
+    """
     workspace = open_home(context)
     snapshot, identity = workspace.snapshot(), identity.strip().lower()
     change = next((change for change in workspace.history().changes if change.id == identity), None)
@@ -37,7 +40,10 @@ def show_one(context: typer.Context, identity: Id, reveal: Reveal = False, as_js
 
 
 def undo(context: typer.Context, identity: Id, yes: Yes = False, reveal: Reveal = False, as_json: Json = False) -> None:
-    """Take one change back, Trimtab's or the agent's, keeping what has happened since."""
+    """Take one change back, Trimtab's or the agent's. What has happened since stays.
+
+    Example: trimtab undo 3f9c21ab
+    """
     workspace = open_home(context)
     snapshot, event = workspace.snapshot(), _event(workspace, identity.strip().lower())
     proposal = propose_revert(workspace, snapshot, [event]) if event else propose_undo(workspace, identity)

@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from trimtab.cli.approval import Offer
+from trimtab.cli.completion import skill_names
 from trimtab.cli.output import emit, show, tell
 from trimtab.cli.session import Detach, Json, Names, Override, Reveal, Yes, open_home, warn
 from trimtab.core.actions.curator.keeping import propose_deletion
@@ -23,7 +24,7 @@ from trimtab.tui.external_editor import ScratchFile
 from trimtab.tui.present.curator import severity_cell
 from trimtab.tui.present.text import Hanging, line, safe
 
-Name = Annotated[str, typer.Argument(metavar="SKILL", help="A name or path.")]
+Name = Annotated[str, typer.Argument(metavar="SKILL", autocompletion=skill_names, help="A name or path.")]
 Source = Annotated[str | None, typer.Option("--from", metavar="FILE", help="Take the text from here; - is stdin.")]
 File = Annotated[str, typer.Option("--file", metavar="PATH", help="Which of the skill's files.")]
 
@@ -40,7 +41,7 @@ def create(
     reveal: Reveal = False,
     as_json: Json = False,
 ) -> None:
-    """Propose a new skill: from a SKILL.md, from --description and --body, or written in $EDITOR.
+    """Propose a new skill. It is taken from a SKILL.md, made of --description and --body, or written in $EDITOR.
 
     Example: trimtab skills create devops/rotate-logs --from draft.md
     """
@@ -73,7 +74,11 @@ def edit(
     reveal: Reveal = False,
     as_json: Json = False,
 ) -> None:
-    """Propose new text for a skill's file, written in $EDITOR or taken --from a file."""
+    """Propose new text for a skill's file. It is written in $EDITOR, or taken --from a file. If it is refused, your
+    text is kept in a file.
+
+    Example: trimtab skills edit csv-clean --file references/notes.md
+    """
     workspace = open_home(context)
     opened = open_file(find_skill(workspace.snapshot().skills, name), file)
 
@@ -118,7 +123,10 @@ def delete(
     reveal: Reveal = False,
     as_json: Json = False,
 ) -> None:
-    """Propose to delete skills, live or archived. It can be undone."""
+    """Propose to delete skills, live or archived. It can be undone.
+
+    Example: trimtab skills delete tidy-csv
+    """
     workspace = open_home(context)
     snapshot = workspace.snapshot()
     proposal = propose_deletion(workspace, snapshot, [find_skill(snapshot.skills, name) for name in names], detach)
@@ -127,11 +135,18 @@ def delete(
 
 def check(
     context: typer.Context,
-    names: Annotated[list[str] | None, typer.Argument(metavar="[SKILL…]", help="Just these.")] = None,
+    names: Annotated[
+        list[str] | None, typer.Argument(metavar="[SKILL…]", autocompletion=skill_names, help="Just these.")
+    ] = None,
     advice: Annotated[bool, typer.Option(help="Include departures from the agentskills.io format.")] = True,
     as_json: Json = False,
 ) -> None:
-    """Report invalid skills, name clashes, dead links, and descriptions that the index cuts or confuses."""
+    """Report faults in skills, and give advice. Findings do not change the exit code.
+
+    It finds invalid skills, name clashes, dead links, and descriptions that the index cuts or confuses.
+
+    Example: trimtab --home ./skills skills check --no-advice
+    """
     snapshot = open_home(context).snapshot()
     warn(snapshot.problems)
     chosen = [find_skill(snapshot.skills, name) for name in names] if names else [s for s in snapshot.skills if s.live]

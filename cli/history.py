@@ -41,7 +41,10 @@ def history(
     ] = "",
     as_json: Json = False,
 ) -> None:
-    """List the changes, the agent's and Trimtab's, newest first."""
+    """List the changes, the agent's and Trimtab's, newest first.
+
+    Example: trimtab history --by agent --search postgres
+    """
     if context.invoked_subcommand:
         return
     workspace = open_home(context)
@@ -77,7 +80,7 @@ def history(
 
 @app.command()
 def forget(context: typer.Context, identity: Id, yes: Yes = False, as_json: Json = False) -> None:
-    """Erase the secrets in a change, or a removed entry, from all that Trimtab has stored.
+    """Erase a secret from all that Trimtab has stored. Name a change, or a removed entry.
 
     This cannot be undone.
     """
@@ -97,7 +100,7 @@ def conversation(
     identity: Annotated[str | None, typer.Argument(metavar="[ID]", help="Its id, or the start of it.")] = None,
     as_json: Json = False,
 ) -> None:
-    """List the conversations, or show which skill versions were current when one began."""
+    """List the conversations. With an id, show the skill versions when it began."""
     workspace = open_home(context)
     known = workspace.host.transcripts.conversations()
     if identity is None and as_json:

@@ -12,7 +12,9 @@ from trimtab.tui.present.homes import cells, options
 def homes(context: typer.Context, as_json: Json = False) -> None:
     """List every profile, agent and project, the worst first. It writes nothing.
 
-    With --home or --host, only those. Example: trimtab --host claude-code homes
+    With --home or --host, only those.
+
+    Example: trimtab --host claude-code homes
     """
     given: Options = context.obj
     found = glances(demos_of(context).doors() if given.demo else doors(given.host, given.home))

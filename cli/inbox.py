@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from trimtab.cli.approval import Offer, require_consent, roomy
+from trimtab.cli.completion import waiting_here
 from trimtab.cli.documents import Document, time
 from trimtab.cli.output import emit, show, show_table, tell
 from trimtab.cli.session import Json, MakeRoom, Override, Reveal, Yes, open_home
@@ -23,11 +24,14 @@ from trimtab.tui.external_editor import ScratchFile
 from trimtab.tui.present.previews import STATUS_TONES, preview_view
 from trimtab.tui.present.text import line, safe, since
 
-Ids = Annotated[list[str] | None, typer.Argument(metavar="ID…", show_default=False)]
+Ids = Annotated[list[str] | None, typer.Argument(metavar="ID…", autocompletion=waiting_here, show_default=False)]
 
 
 def inbox(context: typer.Context, as_json: Json = False) -> None:
-    """List what waits for a decision: Trimtab's proposals, and the agent's staged writes."""
+    """List what waits for a decision.
+
+    That is Trimtab's proposals, and the agent's staged writes.
+    """
     workspace = open_home(context)
     snapshot = workspace.snapshot()
     found = waiting(workspace, snapshot)
@@ -113,7 +117,7 @@ def reject(
     outdated: Annotated[bool, typer.Option("--outdated", help="Every one that is outdated.")] = False,
     as_json: Json = False,
 ) -> None:
-    """Discard waiting proposals, or dismiss a change that needs attention.
+    """Discard waiting proposals. It also dismisses a change that needs attention.
 
     Rejecting one of the agent's writes can be undone. To stop a verdict from being proposed again, use
     `memory trim --set`.

@@ -16,7 +16,10 @@ File = Annotated[
 
 
 def lock(context: typer.Context, file: File = None, as_json: Json = False) -> None:
-    """Write a manifest of the version of every live skill."""
+    """Write a manifest of the version of every live skill.
+
+    Example: trimtab skills lock skills.lock.json
+    """
     workspace = open_home(context)
     warn((snapshot := workspace.snapshot()).problems)
     manifest = manifest_of(workspace, snapshot)
@@ -32,7 +35,10 @@ def lock(context: typer.Context, file: File = None, as_json: Json = False) -> No
 
 
 def verify(context: typer.Context, file: File = None, as_json: Json = False) -> None:
-    """Check the live skills against a manifest. Exits 1 if any differs."""
+    """Check the live skills against a manifest. Exits 1 if any differs.
+
+    Example: trimtab skills verify skills.lock.json
+    """
     workspace = open_home(context)
     locked = read_manifest(workspace, file)
     found = drift(locked, manifest_of(workspace, workspace.snapshot()))

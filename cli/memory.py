@@ -34,7 +34,10 @@ Only = Annotated[Target | None, typer.Option("--target", case_sensitive=False, h
 
 @app.command("show")
 def show_memory(context: typer.Context, target: Only = None, reveal: Reveal = False, as_json: Json = False) -> None:
-    """List the entries."""
+    """List the entries.
+
+    Example: trimtab memory show --target user
+    """
     workspace = open_home(context)
     snapshot, record = workspace.snapshot(), Record(workspace)
     files = _files(snapshot, target)
@@ -146,11 +149,16 @@ def trim(
 @app.command()
 def removed(
     context: typer.Context,
-    query: Annotated[list[str] | None, typer.Argument(help="Words that the entry or its reason must have.")] = None,
+    query: Annotated[
+        list[str] | None, typer.Argument(metavar="[WORD…]", help="Words that the entry or its reason must have.")
+    ] = None,
     reveal: Reveal = False,
     as_json: Json = False,
 ) -> None:
-    """List the entries that were removed, moved or shortened, newest first."""
+    """List the entries that were removed, moved or shortened.
+
+    Example: trimtab memory removed staging
+    """
     workspace = open_home(context)
     snapshot = workspace.snapshot()
     found = [
@@ -186,7 +194,10 @@ def restore(
     reveal: Reveal = False,
     as_json: Json = False,
 ) -> None:
-    """Propose to bring one removed entry back."""
+    """Propose to bring one removed entry back.
+
+    Example: trimtab memory restore 3f9c21ab.2
+    """
     workspace = open_home(context)
     snapshot = workspace.snapshot()
     Offer(workspace, propose_restore(workspace, removed_id, snapshot), snapshot, as_json, reveal).propose(yes)

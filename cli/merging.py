@@ -9,6 +9,7 @@ import typer
 from trimtab.cli import documents
 from trimtab.cli.approval import Offer
 from trimtab.cli.asking import Asking
+from trimtab.cli.completion import skill_names
 from trimtab.cli.output import emit, tell
 from trimtab.cli.session import DryRun, Json, Override, Reveal, UseModel, Yes, open_home, warn
 from trimtab.core.actions import inbox
@@ -28,9 +29,17 @@ from trimtab.tui.present.merges import ledger_totals, ledger_view
 
 def merge(
     context: typer.Context,
-    survivor: Annotated[str, typer.Argument(help="The skill that stays. A skill's name or path.")],
+    survivor: Annotated[
+        str,
+        typer.Argument(
+            metavar="SURVIVOR", autocompletion=skill_names, help="The skill that stays. A skill's name or path."
+        ),
+    ],
     others: Annotated[
-        list[str], typer.Argument(metavar="OTHER…", help="The skills that it absorbs, which are archived.")
+        list[str],
+        typer.Argument(
+            metavar="OTHER…", autocompletion=skill_names, help="The skills that it absorbs, which are archived."
+        ),
     ],
     layout: Annotated[
         Layout, typer.Option(case_sensitive=False, help="Where text that only an absorbed skill has goes.")
@@ -74,12 +83,15 @@ def merge(
 
 def drift(
     context: typer.Context,
-    names: Annotated[list[str] | None, typer.Argument(metavar="[SKILL…]", help="All of yours by default.")] = None,
+    names: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[SKILL…]", autocompletion=skill_names, help="All of yours by default."),
+    ] = None,
     use_model: UseModel = None,
     dry_run: DryRun = False,
     as_json: Json = False,
 ) -> None:
-    """Have the model look for skills that have drifted, and leave a patch for each in the inbox.
+    """Have the model look for skills that have drifted. A patch for each waits in the inbox.
 
     Example: trimtab skills drift --model
     """

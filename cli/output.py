@@ -2,7 +2,9 @@
 
 import json
 import sys
-from collections.abc import Iterable
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import msgspec
@@ -41,7 +43,7 @@ def show(*parts: RenderableType) -> None:
     with console.capture() as capture:
         for part in parts:
             console.print(part)
-    print("\n".join(row.rstrip(" ") for row in capture.get().splitlines()))
+    print("\n".join(row.rstrip(" ") for row in capture.get().splitlines()), flush=True)
 
 
 def show_table(headers: Iterable[str], rows: Iterable[Iterable[Text | str]], empty: str) -> None:
@@ -70,8 +72,28 @@ def emit(document: object, reveal: bool = False) -> None:
         return mask(value) if isinstance(value, str) and not reveal and key not in _IDENTIFIERS else value
 
     text = json.dumps(masked(msgspec.to_builtins(document)), indent=2, ensure_ascii=False)
-    print(UNSAFE.sub(lambda match: json.dumps(match[0])[1:-1], text))
+    print(UNSAFE.sub(lambda match: json.dumps(match[0])[1:-1], text), flush=True)
 
 
 def tell(message: str) -> None:
     print(shown(message), file=sys.stderr)
+
+
+@contextmanager
+def progress(doing: str) -> Iterator[Callable[[float], None]]:
+    """A bar on a terminal's stderr, once the work has taken half a second. It leaves no trace."""
+    from rich.progress import Progress  # slow to load
+
+    bar = Progress(console=Console(stderr=True), transient=True)
+    task, due = bar.add_task(doing, total=1), time.monotonic() + 0.5
+
+    def report(share: float) -> None:
+        if time.monotonic() > due and sys.stderr.isatty():
+            bar.start()
+        bar.update(task, completed=share)
+
+    try:
+        yield report
+    finally:
+        if bar.live.is_started:
+            bar.stop()

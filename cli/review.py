@@ -35,7 +35,7 @@ def review(
     dry_run: DryRun = False,
     as_json: Json = False,
 ) -> None:
-    """Propose what is worth keeping from the conversations since the last review. It only fills the inbox.
+    """Propose what is worth keeping from new conversations. It only fills the inbox.
 
     Example: trimtab review --model
     """
@@ -65,7 +65,9 @@ def watch(
     once: Annotated[bool, typer.Option("--once", help="Do what is due and stop, as from cron.")] = False,
     as_json: Json = False,
 ) -> None:
-    """Keep running: record the agent's changes, and run reviews, the curator's pass and the audit when they are due.
+    """Keep running, and do each job when it is due.
+
+    It records the agent's changes, and runs reviews, the curator's pass and the audit.
 
     It only fills the inbox. It logs to stderr, and Ctrl-C stops it.
     """

@@ -20,7 +20,10 @@ Which = Annotated[Target | None, typer.Option("--target", case_sensitive=False, 
 
 
 def route(context: typer.Context, text: Wording, as_json: Json = False) -> None:
-    """Say where a fact belongs."""
+    """Say where a fact belongs.
+
+    Example: trimtab memory route "Prefers short answers."
+    """
     snapshot = open_home(context).snapshot()
     found = saving.route_in(snapshot, _read(text))
     file = snapshot.file(Target(found.home)).name if found.home in (Home.USER, Home.MEMORY) else None
@@ -63,7 +66,10 @@ def replace(
     reveal: Reveal = False,
     as_json: Json = False,
 ) -> None:
-    """Propose new text for a whole entry."""
+    """Propose new text for a whole entry.
+
+    Example: trimtab memory replace "port 7001" "Staging uses port 7002."
+    """
     workspace = open_home(context)
     snapshot = workspace.snapshot()
     proposal = roomy(
@@ -80,14 +86,17 @@ def remove(
     reveal: Reveal = False,
     as_json: Json = False,
 ) -> None:
-    """Propose to remove an entry."""
+    """Propose to remove an entry.
+
+    Example: trimtab memory remove "port 7001"
+    """
     workspace = open_home(context)
     snapshot = workspace.snapshot()
     Offer(workspace, saving.propose_removal(workspace, snapshot, old, target), snapshot, as_json, reveal).propose(yes)
 
 
 def guidance(context: typer.Context, as_json: Json = False) -> None:
-    """Print a short text for the agent's own instructions, on what to save and where."""
+    """Print a short text for the agent's own instructions. It says what to save, and where."""
     workspace = open_home(context)
     text, file = saving.guidance(workspace.snapshot()), workspace.host.places.spelled(workspace.host.instructions)
     if as_json:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, cast
 import typer
 from msgspec import Struct
 
+from trimtab.cli.completion import known_ids, skill_names
 from trimtab.cli.output import tell
 from trimtab.core.actions.record.looking import look
 from trimtab.core.actions.workspace import Workspace, open_workspace
@@ -20,8 +21,8 @@ Json = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Apply without asking.")]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Only show it: change nothing and save nothing.")]
 Detach = Annotated[bool, typer.Option("--detach", help="Also take it out of the cron jobs that list it.")]
-Names = Annotated[list[str], typer.Argument(metavar="SKILL…", help="Names or paths.")]
-Id = Annotated[str, typer.Argument(metavar="ID")]
+Names = Annotated[list[str], typer.Argument(metavar="SKILL…", autocompletion=skill_names, help="Names or paths.")]
+Id = Annotated[str, typer.Argument(metavar="ID", autocompletion=known_ids)]
 Override = Annotated[
     str,
     typer.Option(metavar="WHY", help="Let it past the scanner and the evidence, on the record.", show_default=False),

@@ -9,7 +9,8 @@ import typer
 from rich.text import Text
 
 from trimtab.cli import documents, editing, locking, merging
-from trimtab.cli.output import emit, show, show_table, tell
+from trimtab.cli.completion import skill_names
+from trimtab.cli.output import emit, progress, show, show_table, tell
 from trimtab.cli.session import Json, Reveal, open_home, warn
 from trimtab.core.actions.decisions import keep_apart, load_decisions
 from trimtab.core.actions.last_uses import with_last_uses
@@ -31,13 +32,17 @@ _BY = "A skill's name or path."
 def list_skills(
     context: typer.Context,
     query: Annotated[
-        list[str] | None, typer.Argument(help="Words to filter by, such as a name, a state or an origin.")
+        list[str] | None,
+        typer.Argument(metavar="[WORD…]", help="Words to filter by, such as a name, a state or an origin."),
     ] = None,
     state: Annotated[State | None, typer.Option(case_sensitive=False, help="Just the skills in this state.")] = None,
     sort: Annotated[Order, typer.Option(case_sensitive=False)] = Order.NAME,
     as_json: Json = False,
 ) -> None:
-    """List every skill, archived ones too."""
+    """List every skill, archived ones too.
+
+    Example: trimtab skills list agent backup --sort lru
+    """
     snapshot = with_last_uses(workspace := open_home(context), workspace.snapshot())
     warn(snapshot.problems)
     skills = [skill for skill in arrange(snapshot.skills, " ".join(query or ()), sort) if state in (None, skill.state)]
@@ -67,11 +72,14 @@ def list_skills(
 @app.command("show")
 def show_skill(
     context: typer.Context,
-    name: Annotated[str, typer.Argument(help=_BY)],
+    name: Annotated[str, typer.Argument(metavar="SKILL", autocompletion=skill_names, help=_BY)],
     reveal: Reveal = False,
     as_json: Json = False,
 ) -> None:
-    """Show one skill: what the model sees of it, its usage, its files and its text."""
+    """Show one skill. With what the model sees of it, its usage, its files and its text.
+
+    Example: trimtab skills show csv-clean
+    """
     snapshot = with_last_uses(workspace := open_home(context), workspace.snapshot())
     skill = find_skill(snapshot.skills, name)
     if as_json:
@@ -90,11 +98,16 @@ def overlaps(
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """Find skills that do the same job."""
+    """Find skills that do the same job.
+
+    Example: trimtab skills overlaps --limit 10
+    """
     workspace = open_home(context)
-    snapshot, (decisions, faults), finder = workspace.snapshot(), load_decisions(workspace), OverlapFinder()
+    snapshot, (decisions, faults) = workspace.snapshot(), load_decisions(workspace)
     warn([*snapshot.problems, *faults])
-    pairs = finder.suggested(snapshot.skills, decisions) if limit is None else finder.best(snapshot.skills, limit)
+    with progress("Comparing skills") as report:
+        finder = OverlapFinder(workspace.cache, report)
+        pairs = finder.suggested(snapshot.skills, decisions) if limit is None else finder.best(snapshot.skills, limit)
     if as_json:
         emit(
             [
@@ -146,11 +159,14 @@ def _group_lines(group: Group, skills: Sequence[Skill]) -> list[Text]:
 @app.command()
 def distinct(
     context: typer.Context,
-    names: Annotated[list[str], typer.Argument(metavar="SKILL SKILL…", help=_BY)],
+    names: Annotated[list[str], typer.Argument(metavar="SKILL SKILL…", autocompletion=skill_names, help=_BY)],
     forget: Annotated[bool, typer.Option("--forget", help="Let them be suggested again.")] = False,
     as_json: Json = False,
 ) -> None:
-    """Remember that these skills are not duplicates."""
+    """Remember that these skills are not duplicates.
+
+    Example: trimtab skills distinct csv-clean csv-plot
+    """
     workspace = open_home(context)
     skills = workspace.snapshot().skills
     pairs = list(combinations(dict.fromkeys(find_skill(skills, name).path for name in names), 2))

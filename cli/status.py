@@ -23,7 +23,12 @@ _WIDTH = 78
 
 
 def status(context: typer.Context, as_json: Json = False) -> None:
-    """Show how full memory is, the skill counts, and any files that cannot be read."""
+    """Show how full memory is, and what needs you.
+
+    With the skill counts, the cost of their index, and any files that cannot be read.
+
+    Example: trimtab --profile work status --json
+    """
     workspace = open_home(context)
     host, snapshot = workspace.host, workspace.snapshot()
     history, staged = workspace.history(), host.staged()

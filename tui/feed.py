@@ -1,8 +1,9 @@
 """Keeps the dashboard's picture of the home up to date, without blocking the interface."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import aclosing
+from functools import partial
 from typing import TypeVar
 
 from trimtab.core.actions.overlaps import OverlapFinder
@@ -12,6 +13,7 @@ from trimtab.core.actions.survey import Survey, audit_of, take_survey
 from trimtab.core.actions.watching import changes, watched_folders
 from trimtab.core.actions.workspace import Workspace
 from trimtab.core.domain.errors import TrimtabError
+from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.skills.groups import Group
 from trimtab.core.watch.activity import Activity
 from trimtab.core.watch.duties import Duties
@@ -27,7 +29,8 @@ class _Closed(Exception):
 class Feed:
     """`updated` is called when `survey`, `groups`, `alerts` or `trouble` changes, and `stirred` when `activity` does.
 
-    `report` is told what the scheduler has done, from any thread.
+    `report` is told what the scheduler has done, from any thread. `glimpsed` is awaited between the first look at
+    the home and the rest of the work, so that the first frame has the processor to itself.
     """
 
     def __init__(
@@ -36,8 +39,10 @@ class Feed:
         updated: Callable[[], None],
         stirred: Callable[[], None],
         report: Callable[[str], None],
+        glimpsed: Callable[[], Awaitable[None]],
     ) -> None:
         self.workspace = workspace
+        self.glimpse: Snapshot | None = None  # until the first survey, which takes longer
         self.survey: Survey | None = None
         self.groups: list[Group] | None = None  # None until the first search ends
         self.searched = 0  # how far that one has got, in percent
@@ -45,10 +50,10 @@ class Feed:
         self.trouble: str | None = None  # why the picture may be out of date
         self.activity: Activity | None = None
         self.reveal = False
-        self._duties = Duties(workspace, report, guest=True)
-        self._updated, self._stirred = updated, stirred
-        self._finder = OverlapFinder(self._searching)
-        self._scanner = DiskScanner(self._check_open)
+        self._report, self._duties = report, Duties(workspace, report, guest=True)
+        self._updated, self._stirred, self._glimpsed = updated, stirred, glimpsed
+        self._finder = OverlapFinder(workspace.cache, self._searching)
+        self._scanner = DiskScanner(lambda _: self._check_open())
         self._closed = False
         self._unaudited = asyncio.Event()
         self._stale, self._unsearched, self._surveyed = asyncio.Event(), asyncio.Event(), asyncio.Event()
@@ -58,7 +63,8 @@ class Feed:
 
     @property
     def busy(self) -> bool:
-        return self._running > 0 or self._stale.is_set() or self._unsearched.is_set() or self._unaudited.is_set()
+        waiting = (self._stale, self._unsearched, self._unaudited)
+        return self._running > 0 or self.glimpse is not None or any(event.is_set() for event in waiting)
 
     @property
     def standing(self) -> list[Alert]:
@@ -93,10 +99,14 @@ class Feed:
         while await self._stale.wait():
             self._stale.clear()
             try:
-                self.survey, self.activity = await self.off_thread(self._survey)
-                self._duties.snapshot = self.survey.snapshot
+                snapshot = await self.off_thread(self.workspace.snapshot)
+                if self.survey is None:
+                    self.glimpse = snapshot
+                    await self._glimpsed()
+                self.survey, self.activity = await self.off_thread(partial(self._survey, snapshot))
+                self._duties.snapshot, self.glimpse = self.survey.snapshot, None
             except (TrimtabError, OSError) as error:
-                self.trouble = str(error)
+                self.trouble, self.glimpse = str(error), None
             else:
                 self.trouble = None if self._watching else self.trouble
                 self._unsearched.set()
@@ -104,8 +114,8 @@ class Feed:
                 self._surveyed.set()
             self._updated()
 
-    def _survey(self) -> tuple[Survey, Activity]:
-        survey = take_survey(self.workspace)
+    def _survey(self, snapshot: Snapshot) -> tuple[Survey, Activity]:
+        survey = take_survey(self.workspace, snapshot)
         return survey, self._duties.tail.now(survey.snapshot)
 
     async def _keep_tailing(self) -> None:
@@ -132,6 +142,9 @@ class Feed:
             return self._finder.groups(survey.snapshot.skills, survey.decisions) if survey else []
         except _Closed:
             return None
+        except (TrimtabError, OSError) as error:
+            self._report(str(error))
+            return self.groups or []
 
     async def _keep_auditing(self) -> None:
         while await self._unaudited.wait():

@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from trimtab.cli.approval import Offer
+from trimtab.cli.completion import skill_names
 from trimtab.cli.session import Detach, DryRun, Json, Names, Yes, open_home
 from trimtab.core.actions.curator.keeping import adoptable, idle_for, propose_adoption, propose_archive, propose_pins
 from trimtab.core.actions.curator.restoring import Archive
@@ -15,7 +16,10 @@ Unasked = Annotated[bool, typer.Option("--yes", "-y", hidden=True)]
 
 
 def pin(context: typer.Context, names: Names, _: Unasked = False, as_json: Json = False) -> None:
-    """Keep skills from ageing and from merges."""
+    """Keep skills from ageing and from merges.
+
+    Example: trimtab curator pin csv-clean
+    """
     _set_pins(context, names, True, as_json)
 
 
@@ -26,13 +30,18 @@ def unpin(context: typer.Context, names: Names, _: Unasked = False, as_json: Jso
 
 def adopt(
     context: typer.Context,
-    names: Annotated[list[str] | None, typer.Argument(metavar="SKILL…", help="Names or paths.")] = None,
+    names: Annotated[
+        list[str] | None, typer.Argument(metavar="SKILL…", autocompletion=skill_names, help="Names or paths.")
+    ] = None,
     every: Annotated[bool, typer.Option("--all-unmanaged", help="Every hand-written skill.")] = False,
     dry_run: DryRun = False,
     _: Unasked = False,
     as_json: Json = False,
 ) -> None:
-    """Let hand-written skills age."""
+    """Let hand-written skills age.
+
+    Example: trimtab curator adopt --all-unmanaged --dry-run
+    """
     if every == bool(names):
         raise typer.BadParameter("name some skills, or give --all-unmanaged, but not both")
     workspace = open_home(context)
@@ -53,7 +62,10 @@ def archive(
     _: Unasked = False,
     as_json: Json = False,
 ) -> None:
-    """Move skills to the archive. The agent does not load them there."""
+    """Move skills to the archive. The agent does not load them there.
+
+    Example: trimtab curator archive tidy-csv
+    """
     workspace = open_home(context)
     snapshot = workspace.snapshot()
     proposal = propose_archive(workspace, snapshot, [find_skill(snapshot.skills, name) for name in names], detach)
@@ -91,7 +103,10 @@ def prune(
     yes: Yes = False,
     as_json: Json = False,
 ) -> None:
-    """Propose to archive the skills idle for N days. Only those that age."""
+    """Propose to archive the skills idle for N days. Only those that age.
+
+    Example: trimtab curator prune --days 120 --dry-run
+    """
     workspace = open_home(context)
     snapshot = workspace.snapshot()
     proposal = propose_archive(workspace, snapshot, idle_for(snapshot, days), source="prune")

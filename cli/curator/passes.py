@@ -101,7 +101,10 @@ def rollback(
     yes: Yes = False,
     as_json: Json = False,
 ) -> None:
-    """Undo a pass that Trimtab applied. What has happened since stays."""
+    """Undo a pass that Trimtab applied. What has happened since stays.
+
+    Example: trimtab curator rollback --list
+    """
     workspace = open_home(context)
     passes = [c for c in reversed(workspace.history().changes) if c.source in ("curator", "prune") and c.in_effect]
     none = "Trimtab has applied no pass here. To bring back what the agent archived: `trimtab curator restore`."

@@ -108,7 +108,10 @@ def usage(
     provenance: Annotated[Origin | None, typer.Option(case_sensitive=False, help="Just this origin.")] = None,
     as_json: Json = False,
 ) -> None:
-    """List the live skills with their counters."""
+    """List the live skills with their counters.
+
+    Example: trimtab curator usage --sort recent
+    """
     snapshot = open_home(context).snapshot()
     skills = arrange(snapshot.skills, provenance or "", Order.RECENT if sort is UsageOrder.RECENT else Order.NAME)
     if sort is UsageOrder.ACTIVITY:

@@ -57,7 +57,7 @@ def open_model(
     cancel: Event | None = None,
 ) -> Model:
     veil = veil_for(workspace, snapshot, endpoint.key)
-    return Model(endpoint, snapshot.settings.model, veil, Answers(workspace.host.home), progress, cancel)
+    return Model(endpoint, snapshot.settings.model, veil, Answers(workspace.cache), progress, cancel)
 
 
 def veil_for(workspace: Workspace, snapshot: Snapshot, *values: str) -> Veil:

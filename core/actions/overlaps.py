@@ -2,24 +2,27 @@
 
 from collections.abc import Callable, Sequence
 
+from msgspec import Struct
+
 from trimtab.core.actions.decisions import Decisions
-from trimtab.core.domain.errors import Unreadable
 from trimtab.core.domain.skills import Skill
 from trimtab.core.skills.groups import Group, Pair, group_pairs
-from trimtab.core.skills.package import skill_text
-from trimtab.core.skills.profile import Profile, profile_of
+from trimtab.core.skills.scoring import Score, scored
+from trimtab.core.text.cache import WORTH_KEEPING, Cache, is_settled
+from trimtab.core.text.files import digest
 
-_READING = 0.4  # its share of a first search
-_STRIDE = 200  # skills between reports of progress
+
+class _Scores(Struct, frozen=True):
+    signature: str
+    pairs: list[Score]
 
 
 class OverlapFinder:
-    """Keeps its work between calls, and reads again only the skills that changed."""
+    """Keeps its scores between calls and between processes, until a skill changes."""
 
-    def __init__(self, progress: Callable[[float], None] = lambda share: None) -> None:
-        self._progress = progress
-        self._profiles: dict[tuple[str, tuple[int, ...]], Profile] = {}
-        self._scored: tuple[object, list[Pair]] = (None, [])
+    def __init__(self, cache: Cache | None = None, progress: Callable[[float], None] = lambda share: None) -> None:
+        self._cache, self._progress = cache, progress
+        self._scores = (cache and cache.load("overlaps", _Scores)) or _Scores("", [])
 
     def best(self, skills: Sequence[Skill], limit: int) -> list[Pair]:
         """The most alike pairs of live skills, whatever their score or owner."""
@@ -40,23 +43,11 @@ class OverlapFinder:
         return group_pairs(self.suggested(skills, decisions), decisions.keeps_apart)
 
     def _pairs(self, skills: Sequence[Skill], at_least: int) -> list[Pair]:
-        from trimtab.core.skills.overlap import score_pairs  # brings numpy and scipy
-
-        live = {skill.key: skill for skill in skills if skill.live}
-        profiles = {}
-        for done, skill in enumerate(live.values()):
-            if done % _STRIDE == _STRIDE - 1:
-                self._progress(_READING * done / len(live))
-            version = (skill.key, skill.revision)
-            try:
-                profiles[version] = self._profiles.get(version) or profile_of(skill.name, skill_text(skill))
-            except Unreadable:
-                continue  # the snapshot reports it
-        self._profiles = profiles
-        if self._scored[0] != (signature := (tuple(profiles), at_least)):
-            compared = [live[key] for key, _ in profiles]
-            self._scored = signature, score_pairs(compared, list(profiles.values()), at_least, self._comparing)
-        return [pair.between(live[pair.a.key], live[pair.b.key]) for pair in self._scored[1]]
-
-    def _comparing(self, share: float) -> None:
-        self._progress(_READING + (1 - _READING) * share)
+        live = [skill for skill in skills if skill.live]
+        signature = digest(ascii((at_least, [(skill.key, skill.revision) for skill in live])).encode())
+        if self._scores.signature != signature:
+            settled = all(is_settled(skill.revision) for skill in live if skill.revision)
+            self._scores = _Scores(signature, scored(live, at_least, self._progress))
+            if self._cache and settled and len(live) >= WORTH_KEEPING:
+                self._cache.store("overlaps", self._scores)
+        return [Pair(live[a], live[b], score, same_job, why) for a, b, score, same_job, why in self._scores.pairs]

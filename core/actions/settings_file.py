@@ -21,7 +21,7 @@ def settings_in(path: Path, defaults: Mapping[str, Mapping[str, Any]]) -> Settin
             given[name] = {**section, **own}
     try:
         return msgspec.convert(given, Settings, strict=False)
-    except msgspec.ValidationError as error:
+    except (msgspec.ValidationError, UnicodeError) as error:
         raise Unreadable(path, _explained(str(error))) from error
 
 

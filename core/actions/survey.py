@@ -74,9 +74,10 @@ class Need(Struct, frozen=True):
     focus: Item | str | None = None  # the item to go to, or a filter to apply
 
 
-def take_survey(workspace: Workspace) -> Survey:
+def take_survey(workspace: Workspace, snapshot: Snapshot | None = None) -> Survey:
+    """`snapshot` is one that was taken a moment ago."""
     unrecorded = look(workspace)
-    snapshot, history = with_last_uses(workspace, workspace.snapshot()), workspace.history()
+    snapshot, history = with_last_uses(workspace, snapshot or workspace.snapshot()), workspace.history()
     decisions, faults = load_decisions(workspace)
     items = trim_items(workspace, snapshot)
     after = outlook(workspace.host, snapshot, items).after

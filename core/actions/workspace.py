@@ -12,10 +12,12 @@ from trimtab.core.actions.settings_file import settings_in
 from trimtab.core.domain.change import Change, Outcome
 from trimtab.core.domain.errors import Busy, Refused, TrimtabError, Unreadable
 from trimtab.core.domain.settings import Settings
+from trimtab.core.domain.skills import SKILL_FILE
 from trimtab.core.domain.snapshot import Problem, Snapshot
 from trimtab.core.domain.steps import Step
 from trimtab.core.hosts.protocol import Host
 from trimtab.core.hosts.registry import neighbourhood, open_home
+from trimtab.core.hosts.shared.heads import KeptHeads
 from trimtab.core.hosts.shared.sharing import Neighbourhood
 from trimtab.core.journal.disk import Disk
 from trimtab.core.journal.locks import holding
@@ -24,6 +26,7 @@ from trimtab.core.journal.state import StateFolder
 from trimtab.core.journal.transaction import recover
 from trimtab.core.journal.versions import Versions
 from trimtab.core.safety.secrets import has_secret
+from trimtab.core.text.cache import Cache
 from trimtab.core.text.files import digest
 
 LOCK_TIMEOUT = 10.0
@@ -53,12 +56,16 @@ class Workspace:
         self.lock_timeout = lock_timeout
         self.state = StateFolder(Disk(host.places), host.state_folder, has_secret, read_only)
         self.versions = Versions(self.state)
+        self.cache = Cache(host.home, read_only)
+        self._heads: KeptHeads | None = None
         self.approver = approver or os.environ.get("SUDO_USER") or os.environ.get("USER") or f"user {os.getuid()}"
 
     def snapshot(self, around: Neighbourhood | None = None) -> Snapshot:
         """With no `neighbours`, as in a demo, no home is looked at but those in this one's folder."""
         settings, problems = self.read_settings()
+        self._heads = self._heads or KeptHeads(self.cache)
         snapshot = self.host.read(settings, self.clock(), around or (self.neighbours or Neighbourhood)())
+        self._heads.keep(f"{skill.key}/{SKILL_FILE}" for skill in snapshot.skills)
         return replace(snapshot, problems=(*snapshot.problems, *problems))
 
     def settings(self) -> Settings:

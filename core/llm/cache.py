@@ -1,22 +1,21 @@
 """Answers, by the content of their requests. Any of it can be deleted at any time."""
 
 import os
-import shutil
 from contextlib import suppress
 from pathlib import Path
 
 import msgspec
-import platformdirs
 
 from trimtab.core.llm.wire import Reply, Request
+from trimtab.core.text.cache import Cache
 from trimtab.core.text.files import digest
 
 _KEPT = 20_000
 
 
 class Answers:
-    def __init__(self, home: Path) -> None:
-        self._folder = platformdirs.user_cache_path("trimtab") / digest(os.fsencode(home))[:16] / "answers"
+    def __init__(self, cache: Cache) -> None:
+        self._folder = cache.folder / "answers"
 
     def get(self, request: Request) -> Reply | None:
         with suppress(OSError, ValueError):
@@ -32,10 +31,6 @@ class Answers:
         with suppress(OSError):
             for file in sorted(self._folder.iterdir(), key=os.path.getmtime)[:-_KEPT]:
                 file.unlink()
-
-    def erase(self) -> None:
-        with suppress(FileNotFoundError):
-            shutil.rmtree(self._folder)
 
     def _path(self, request: Request) -> Path:
         endpoint = request.endpoint

@@ -1,7 +1,7 @@
 """An entry reduced to what it says, so that two wordings can be compared."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from itertools import islice
 
 from msgspec import Struct
@@ -62,6 +62,7 @@ class Gist(Struct, frozen=True):
     foreign: bool
 
 
+@lru_cache(maxsize=256)  # each survey asks about the same skills again
 def gist(text: str) -> Gist:
     words = _words(text)
     negated = {

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from trimtab.core.domain.skills import Origin, Skill
 from trimtab.core.text.words import count
@@ -17,9 +16,6 @@ class Pair(Struct, frozen=True):
     score: float
     same_job: bool
     reason: str
-
-    def between(self, a: Skill, b: Skill) -> "Pair":
-        return replace(self, a=a, b=b)
 
 
 class Group(Struct, frozen=True):

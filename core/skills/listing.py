@@ -1,6 +1,6 @@
 """Filter and sort the catalog."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from enum import StrEnum
 from typing import Any
 
@@ -30,15 +30,32 @@ _KEYS: dict[Order, Callable[[Skill], Any]] = {
 _EXACT = frozenset({*State, *Origin, "pinned"})
 
 
-def arrange(skills: Iterable[Skill], query: str = "", order: Order = Order.NAME) -> list[Skill]:
-    """Every word must match. A state, an origin or "pinned" means just that; other words are looked for."""
-    words = fold(query).split()
-    kept = [skill for skill in skills if all(_matches(skill, word) for word in words)]
-    return sorted(sorted(kept, key=lambda skill: (skill.name.casefold(), skill.path)), key=_KEYS[order])
+class Listing:
+    """Keeps its orders and its folded texts, so that a keystroke costs little."""
+
+    def __init__(self, skills: Sequence[Skill]) -> None:
+        self.skills = skills
+        self._by_name = sorted(skills, key=lambda skill: (skill.name.casefold(), skill.path))
+        self._texts = [
+            fold(" ".join((one.name, one.path, one.description, *(remark.label for remark in one.remarks))))
+            for one in self._by_name
+        ]
+        self._orders: dict[Order, list[int]] = {}
+
+    def arranged(self, query: str = "", order: Order = Order.NAME) -> list[Skill]:
+        """Every word must match. A state, an origin or "pinned" means just that; other words are looked for."""
+        skills = self._by_name
+        if order not in self._orders:
+            self._orders[order] = sorted(range(len(skills)), key=list(map(_KEYS[order], skills)).__getitem__)
+        kept = self._orders[order]
+        for word in fold(query).split():
+            kept = [n for n in kept if (_is(skills[n], word) if word in _EXACT else word in self._texts[n])]
+        return [skills[n] for n in kept]
 
 
-def _matches(skill: Skill, word: str) -> bool:
-    if word in _EXACT:
-        return word in (skill.state, skill.origin, "pinned" if skill.pinned else "")
-    labels = " ".join(remark.label for remark in skill.remarks)
-    return word in fold(f"{skill.name} {skill.path} {skill.description} {labels}")
+def arrange(skills: Sequence[Skill], query: str = "", order: Order = Order.NAME) -> list[Skill]:
+    return Listing(skills).arranged(query, order)
+
+
+def _is(skill: Skill, word: str) -> bool:
+    return word in (skill.state, skill.origin, "pinned" if skill.pinned else "")

@@ -62,9 +62,9 @@ def _judge(first: Skill, second: Skill, a: Profile, b: Profile, similarity: floa
     a_covered, b_covered = _coverage(a, b, rarity), _coverage(b, a, rarity)
     most, least = max(a_covered, b_covered), min(a_covered, b_covered)
     copied = _shared_runs(a, b) if similarity >= _SAME_JOB_SHORT else 0
-    own_subjects = _own_subjects(a, b), _own_subjects(b, a)
     siblings = copied >= _TEMPLATED and (
-        (min(own_subjects) >= 2 and most < 0.85) or (most < _COVERED and copied < _NEAR_COPY)
+        (most < 0.85 and min(_own_subjects(a, b), _own_subjects(b, a)) >= 2)
+        or (most < _COVERED and copied < _NEAR_COPY)
     )
     only_a, only_b = a.name - b.name, b.name - a.name
     reverse = any((x in only_a and y in only_b) or (y in only_a and x in only_b) for x, y in _REVERSE_STEMS)

@@ -1,8 +1,8 @@
 """A skill reduced to the terms that it is compared by."""
 
 import re
-import sys
 from collections import Counter
+from itertools import filterfalse
 
 from msgspec import Struct
 
@@ -11,6 +11,7 @@ from trimtab.core.text.words import cjk_share, terms
 
 # Every skill has these, which a small home has too few skills to show.
 _SCAFFOLDING = "skill step pitfall verification overview prerequisites note example usage workflow guide user"
+_COMMON = frozenset(terms(_SCAFFOLDING))
 _TITLE = re.compile(r"\A\s*# .*")
 _MAX_CHARS = 60_000  # by then a skill has said what it is about
 
@@ -36,5 +37,4 @@ def profile_of(name: str, source: str) -> Profile:
 
 
 def _terms(text: str) -> list[str]:
-    common = set(terms(_SCAFFOLDING))
-    return [sys.intern(term) for term in terms(text) if term not in common]
+    return list(filterfalse(_COMMON.__contains__, terms(text)))

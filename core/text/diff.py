@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from difflib import SequenceMatcher
-from itertools import zip_longest
+from itertools import accumulate, zip_longest
 
 from msgspec import Struct
 from rapidfuzz import fuzz
@@ -17,7 +16,7 @@ CONTEXT = 2
 _TOKEN = re.compile(rf"[{CJK}]|[^\W{CJK}]+|\s+|.")
 _MAX_ALIGNED = 400  # pairs of lines
 _SAME_LINE = 0.55  # below this, two lines are different lines rather than one edited line
-_MAX_WORD_DIFF = 4000  # characters; SequenceMatcher is quadratic
+_MAX_WORD_DIFF = 4000  # characters; a diff is quadratic
 
 
 class Hunk(Struct, frozen=True):
@@ -57,15 +56,17 @@ def word_marks(old: str, new: str) -> tuple[tuple[Span, ...], tuple[Span, ...]]:
     if len(old) + len(new) > _MAX_WORD_DIFF:
         return (), ()
     a, b = _TOKEN.findall(old.replace("\n", " ")), _TOKEN.findall(new.replace("\n", " "))
-    edits = [op for op in SequenceMatcher(None, a, b, autojunk=False).get_opcodes() if op[0] != "equal"]
+    edits = list(hunks(a, b))
+    return _spans(a, [(edit.start, edit.end) for edit in edits]), _spans(b, [(e.new_start, e.new_end) for e in edits])
 
-    def span(tokens: list[str], start: int, end: int) -> Span:
-        return sum(map(len, tokens[:start])), sum(map(len, tokens[:end]))
 
-    return (
-        tuple(span(a, i1, i2) for _, i1, i2, _, _ in edits if i2 > i1),
-        tuple(span(b, j1, j2) for _, _, _, j1, j2 in edits if j2 > j1),
-    )
+def _spans(tokens: list[str], edits: list[Span]) -> tuple[Span, ...]:
+    """A space that both texts have does not split a stretch in two."""
+    offsets, spans = [0, *accumulate(map(len, tokens))], list[Span]()
+    for start, end in (edit for edit in edits if edit[1] > edit[0]):
+        joined = spans and start - spans[-1][1] == 1 and tokens[start - 1].isspace()
+        spans.append((spans.pop()[0] if joined else start, end))
+    return tuple((offsets[start], offsets[end]) for start, end in spans)
 
 
 def diff_rows(before: str, after: str) -> list[Row]:

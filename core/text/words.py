@@ -1,10 +1,13 @@
 """Words and terms, for comparing texts in any script."""
 
 import re
+import sys
 import threading
 import unicodedata
 from functools import lru_cache
-from typing import Any
+from itertools import chain
+
+from Stemmer import Stemmer
 
 from trimtab.core.text.stop_words import STOP_WORDS
 
@@ -13,6 +16,7 @@ CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af"
 _CJK_CHARACTER = re.compile(f"[{CJK}]")
 _RUN = re.compile(rf"([{CJK}]+)|[^\W_{CJK}]+")
 _CJK_PARTICLES = re.compile("[的了吗呢吧啊]")
+_STEMMER = Stemmer("english", 0)
 _STEMMING = threading.Lock()  # a stemmer keeps its word in itself
 
 
@@ -34,31 +38,28 @@ def fold(text: str) -> str:
     return unicodedata.normalize("NFKC", text).casefold()
 
 
-@lru_cache(maxsize=1)
-def _stemmer() -> Any:
-    from snowballstemmer import stemmer  # 30 languages: too slow to load for commands that compare nothing
-
-    return stemmer("english")
-
-
-@lru_cache(maxsize=200_000)
 def stem(word: str) -> str:
     if len(word) < 4 or not (word.isascii() and word.isalpha()):
         return word
     with _STEMMING:
-        return str(_stemmer().stemWord(word))
+        return str(_STEMMER.stemWord(word))
 
 
 def terms(text: str) -> list[str]:
     """Stemmed content words. Scripts that are written without spaces give pairs of characters."""
+    return list(chain.from_iterable(map(_terms_between_spaces, fold(text).split())))
+
+
+@lru_cache(maxsize=50_000)
+def _terms_between_spaces(text: str) -> tuple[str, ...]:
     found: list[str] = []
-    for match in _RUN.finditer(fold(text)):
+    for match in _RUN.finditer(text):
         if match[1]:
             for run in _CJK_PARTICLES.split(match[1]):
                 found.extend(run[i : i + 2] for i in range(len(run) - 1))
         elif match[0] not in STOP_WORDS:
             found.append(stem(match[0]))
-    return found
+    return tuple(map(sys.intern, found))
 
 
 def slug(text: str, words: int = 4, ascii_only: bool = False) -> str:

@@ -88,7 +88,7 @@ class Jobs:
             removals = [item for item in trim_items(workspace, snapshot) if isinstance(item.intent, RemoveEntry)]
             self._apply_pre_approved("trim", removals, snapshot)
         survey = take_survey(workspace)
-        alerts = audit_of(workspace, survey, DiskScanner(self._check_running))
+        alerts = audit_of(workspace, survey, DiskScanner(lambda _: self._check_running()))
         findings = [alert.finding for alert in alerts if alert.finding.rule != "audit-overdue"]
         announce_alerts(workspace, findings)
         remedies = set(conclude(workspace, survey.snapshot, alerts, survey.trim).values())

@@ -164,3 +164,27 @@ def test_status_loads_neither_the_dashboard_nor_the_numeric_libraries(demo):
     )
     loaded = set(done.stdout.split())
     assert "typer" in loaded and not loaded & {"textual", "numpy", "scipy", "trimtab.core.memory.cues"}
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"),
+    [("sk", ["skills"]), ("skills show cs", ["csv-a", "csv-b"]), ("curator pin csv-a o", ["other"]), ("apply ", None)],
+)
+def test_the_shell_completes_commands_skills_and_ids(home, monkeypatch, typed, offered):
+    for name in ("csv-a", "csv-b", "other", "csv $(date)"):
+        home.skill(name)
+    waiting = home.json("skills", "delete", "other")["id"]
+    words = f"trimtab --home {home.path} {typed}"
+    monkeypatch.setenv("_TRIMTAB_COMPLETE", "complete_bash")
+    monkeypatch.setenv("COMP_WORDS", words)
+    monkeypatch.setenv("COMP_CWORD", str(words.count(" ")))
+    assert home.run().out.split() == (offered or [waiting])
+
+
+@pytest.mark.parametrize("command", ["status", "skills list --json", "memory guidance"])
+def test_a_reader_that_has_gone_gets_no_complaint(demo, command):
+    reading, writing = os.pipe()
+    os.close(reading)
+    arguments = [sys.executable, "-m", "trimtab.cli", "--home", demo.path, *command.split()]
+    with open(writing) as closed:
+        assert subprocess.run(arguments, stdout=closed, stderr=subprocess.PIPE).stderr == b""

@@ -60,6 +60,12 @@ class Trial:
         assert workspace.problems(workspace.snapshot(), history) in ([], self.known_problems)
         return self.home.tree(), {change.id for change in history.changes if change.outcome is Outcome.APPLIED}
 
+    def without_lock_folders(self, tree, expected):
+        """Recovery takes the agent's lock in a folder that the change made, and a lock file is never deleted."""
+        extra = (self.home.user / path for path in tree.keys() - expected.keys())
+        kept = [folder for folder in extra if folder.is_dir() and {one.suffix for one in folder.iterdir()} == {".lock"}]
+        return {path: one for path, one in tree.items() if self.home.user / path not in kept}
+
     def steps(self, name, fault, work, seed):
         """Yields once after each run that met its fault."""
         for step in itertools.count(random.Random(seed).randint(1, STRIDE), STRIDE):
@@ -79,7 +85,8 @@ def whole_after_each_fault(trial, proposal, tally, what):
     for fault in FAULTS:
         for step in trial.steps("before", fault, lambda: apply(trial.open(), proposal), f"{fault} {what}"):
             tree, applied = trial.settled()
-            assert tree == (after if proposal.id in applied else before), f"{fault} at write {step}"
+            expected = after if proposal.id in applied else before
+            assert trial.without_lock_folders(tree, expected) == expected, f"{fault} at write {step}"
             tally(f"{fault} points in {what.partition(' ')[0]}")
     trial.load("after")
 

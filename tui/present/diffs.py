@@ -1,16 +1,20 @@
 """Differences: side by side where there is room, unified where there is not."""
 
+from bisect import bisect
 from collections.abc import Iterator, Sequence
-from itertools import groupby, zip_longest
+from itertools import groupby, pairwise, zip_longest
 
+from rich._wrap import divide_line  # as Textual does
+from rich.cells import cell_len
 from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
+from rich.segment import Segment, Segments
 from rich.text import Text
 
 from trimtab.core.actions.differences import Difference
 from trimtab.core.safety.display import shown
 from trimtab.core.text.diff import Row, Side, diff_rows, word_marks
 from trimtab.core.text.words import count
-from trimtab.tui.present.text import safe
+from trimtab.tui.present.text import TONES, safe
 
 SIDE_BY_SIDE_FROM = 100  # columns
 
@@ -22,50 +26,58 @@ class TextDiff:
         self._digits = len(str(max(before.count("\n"), after.count("\n")) + 1))
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
-        width = options.max_width
-        for changed, run in groupby(self.rows, lambda row: row.changed):
-            rows = list(run)
-            if width >= SIDE_BY_SIDE_FROM and not self._unified:
-                yield from self._side_by_side(console, rows, width)
-                continue
-            for row in rows if changed else ():
-                yield from self._side(console, row.old, "-", width)
-            for row in rows:
-                yield from (
-                    [_folded(row)] if row.folded else self._side(console, row.new, "+" if changed else " ", width)
-                )
+        """As segments: a Text for each line takes three times as long."""
+        layout, width = _Layout(console, self._digits), options.max_width
+        lines = layout.unified if width < SIDE_BY_SIDE_FROM or self._unified else layout.side_by_side
+        yield Segments([segment for line in lines(self.rows, width) for segment in (*line, Segment.line())])
 
-    def _side_by_side(self, console: Console, rows: list[Row], width: int) -> Iterator[Text]:
+
+class _Layout:
+    def __init__(self, console: Console, digits: int) -> None:
+        self._console, self._digits = console, digits
+        self._styles = {tone: console.get_style(tone, default="none") for tone in TONES}
+
+    def unified(self, rows: list[Row], width: int) -> Iterator[list[Segment]]:
+        for changed, each in groupby(rows, lambda row: row.changed):
+            run = list(each)
+            for row in run if changed else ():
+                yield from self._side(row.old, "-", width)
+            for row in run:
+                yield from [self._folded(row)] if row.folded else self._side(row.new, "+" if changed else " ", width)
+
+    def side_by_side(self, rows: list[Row], width: int) -> Iterator[list[Segment]]:
         half = (width - 1) // 2
         for row in rows:
             if row.folded:
-                yield _folded(row)
-                continue
-            left = self._side(console, row.old, "-" if row.changed else " ", half, pad=True)
-            right = self._side(console, row.new, "+" if row.changed else " ", half, pad=True)
-            for old, new in zip_longest(left, right, fillvalue=Text(" " * half)):
-                yield Text.assemble(old, ("│", "muted"), new)
+                yield self._folded(row)
+            left = self._side(row.old, "-" if row.changed else " ", half, pad=True)
+            right = self._side(row.new, "+" if row.changed else " ", half, pad=True)
+            for old, new in zip_longest(left, right, fillvalue=[Segment(" " * half)]):
+                yield [*old, Segment("│", self._styles["muted"]), *new]
 
-    def _side(self, console: Console, side: Side | None, sign: str, width: int, pad: bool = False) -> list[Text]:
+    def _side(self, side: Side | None, sign: str, width: int, pad: bool = False) -> list[list[Segment]]:
         if side is None:
             return []
-        tone = {"-": "removed", "+": "added"}.get(sign, "")
-        text = Text.assemble((side.text, tone))
-        for start, end in side.marks:
-            text.stylize(f"{tone}-word", start, end)
-        room = max(width - self._digits - 3, 8)
-        lines = list(text.wrap(console, room, overflow="fold")) if text.cell_len > room else [text]
-        for piece in lines if pad else ():
-            piece.truncate(room, pad=True)
-        numbers = [f"{side.number:>{self._digits}} ", *[" " * (self._digits + 1)] * (len(lines) - 1)]
-        return [
-            Text.assemble((number, "muted"), (f"{sign} ", tone), piece)
-            for number, piece in zip(numbers, lines, strict=True)
-        ]
+        tone, room = {"-": "removed", "+": "added"}.get(sign, ""), max(width - self._digits - 3, 8)
+        plain, marked = self._styles.get(tone), self._styles.get(f"{tone}-word")
+        breaks = divide_line(side.text, room, fold=True) if cell_len(side.text) > room else []
+        edges = [edge for mark in side.marks for edge in mark]
+        lines = []
+        for start, end in pairwise((0, *breaks, len(side.text))):
+            end = max(start + len(side.text[start:end].rstrip(" ")), start) if breaks else end
+            cuts = (start, *(edge for edge in edges if start < edge < end), end)
+            lines.append(
+                [
+                    Segment(f"{'' if start else side.number:>{self._digits}} ", self._styles["muted"]),
+                    Segment(f"{sign} ", plain),
+                    *(Segment(side.text[a:b], marked if bisect(edges, a) % 2 else plain) for a, b in pairwise(cuts)),
+                    *[Segment(" " * (room - cell_len(side.text[start:end])))] * pad,
+                ]
+            )
+        return lines
 
-
-def _folded(row: Row) -> Text:
-    return safe(f"  ⋯ {count(row.folded, 'unchanged line')}", "muted")
+    def _folded(self, row: Row) -> list[Segment]:
+        return [Segment(f"  ⋯ {count(row.folded, 'unchanged line')}", self._styles["muted"])]
 
 
 def file_diffs(files: Sequence[Difference], reveal: bool = False, unified: bool = False) -> RenderableType:

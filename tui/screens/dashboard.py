@@ -1,5 +1,6 @@
 """The frame around the numbered screens, and the keys that work on all of them."""
 
+import asyncio
 from collections.abc import Callable
 from typing import ClassVar
 
@@ -36,7 +37,7 @@ from trimtab.tui.screens.trim import Trim
 from trimtab.tui.widgets.nav import Nav
 
 PANES = (Overview, Trim, Skills, Merges, Inbox, History, Audit, Activity, Curator)
-_GENERAL_KEYS = (
+GENERAL_KEYS = (
     (f"1–{len(PANES)}", "Go to a screen"),
     ("j k ↑ ↓", "Move"),
     ("enter", "Open the detail at full size"),
@@ -78,16 +79,17 @@ class Dashboard(Screen[None]):
     def __init__(self, workspace: Workspace, demo: bool, doors: Callable[[], list[Door]]) -> None:
         super().__init__()
         self._doors = doors
-        self.feed = Feed(workspace, self._redraw, self._stirred, self._report)
+        self.feed = Feed(workspace, self._redraw, self._stirred, self._report, self._glimpsed)
         self._panes = {pane.TITLE.lower(): pane(self.feed) for pane in PANES}
         self.pane: Pane = next(iter(self._panes.values()))
         self._demo = demo
         self._approvals = Approvals(self, self.feed)
         self._told: str | None = None
+        self._mounting = asyncio.Lock()
 
     def compose(self) -> ComposeResult:
         yield Nav({name: pane.TITLE for name, pane in self._panes.items()})
-        yield ContentSwitcher(*self._panes.values(), initial=self.pane.id)
+        yield ContentSwitcher(self.pane, initial=self.pane.id)
         yield Footer(compact=True, show_command_palette=False)
 
     def on_mount(self) -> None:
@@ -98,7 +100,8 @@ class Dashboard(Screen[None]):
     def on_resize(self) -> None:
         self._redraw()
 
-    def action_go(self, name: str) -> None:
+    async def action_go(self, name: str) -> None:
+        await self._mount_the_rest()
         self.pane = self._panes[name]
         self.query_one(ContentSwitcher).current = name
         self._redraw()
@@ -151,7 +154,7 @@ class Dashboard(Screen[None]):
             Notice(
                 self.feed,
                 f"Help: {self.pane.TITLE}",
-                Group(safe(self.pane.help()), Text(), facts(*keys, *_GENERAL_KEYS)),
+                Group(safe(self.pane.help()), Text(), facts(*keys, *GENERAL_KEYS)),
             )
         )
 
@@ -170,13 +173,27 @@ class Dashboard(Screen[None]):
     def on_inbox_approve_all(self, message: Inbox.ApproveAll) -> None:
         self._approvals.ask_all(message.chosen, self.pane.snapshot)
 
-    def on_pane_jump(self, message: Pane.Jump) -> None:
+    async def on_pane_jump(self, message: Pane.Jump) -> None:
         if message.need.topic is not Topic.PROBLEMS:
-            self.action_go(message.need.topic.value)
+            await self.action_go(message.need.topic.value)
             self.pane.attend(message.need)
         elif survey := self.feed.survey:
             parts = [part for one in survey.problems for part in (safe(one.path, "strong"), safe(f"{one.message}\n"))]
             self.app.push_screen(Notice(self.feed, "Problems with files", Group(*parts)))
+
+    async def _glimpsed(self) -> None:
+        if self.feed.glimpse and isinstance(self.pane, Overview):
+            self.pane.glimpse(self.feed.glimpse)
+            await self.wait_for_refresh()
+        await self._mount_the_rest()
+
+    async def _mount_the_rest(self) -> None:
+        """The first frame does not wait for the other screens."""
+        async with self._mounting:
+            if rest := [pane for pane in self._panes.values() if pane.parent is None]:
+                for pane in rest:
+                    pane.display = False
+                await self.query_one(ContentSwitcher).mount_all(rest)
 
     def _stirred(self) -> None:
         if isinstance(self.pane, Activity):

@@ -9,6 +9,7 @@ from textual.containers import Horizontal
 from trimtab.core.actions.curator.passes import countdowns
 from trimtab.core.actions.record.events import Event
 from trimtab.core.actions.survey import Need, Survey, needs
+from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.safety.display import excerpt
 from trimtab.tui.feed import Feed
 from trimtab.tui.present.capacity import capacity
@@ -38,6 +39,9 @@ class Overview(Pane):
         self.needs = RowList[Need](_cells, lambda need: (need.topic, need.text.split()[-1]))
         self.needs.border_title = "Needs you"
 
+    def on_mount(self) -> None:
+        self.needs.fill((), (), "Reading…")
+
     def compose(self) -> ComposeResult:
         yield _box("memory-box", "Memory")
         yield _box("skills-box", "Skills")
@@ -46,8 +50,8 @@ class Overview(Pane):
             yield _box("ageing-box", "Next to age out")
         yield _box("recent-box", "Recent changes")
 
-    def show(self, survey: Survey) -> None:
-        snapshot = survey.snapshot
+    def glimpse(self, snapshot: Snapshot) -> None:
+        """What needs no survey."""
         bars = [part for file in snapshot.memory for part in (Text(), capacity(file))]
         memory, host = self.query_one("#memory-box", Readout), self.feed.workspace.host
         memory.show(Group(*bars[1:]) if bars else safe("This kind of home has none.", "muted"))
@@ -67,6 +71,9 @@ class Overview(Pane):
             )
         )
         ageing.border_subtitle = brief_thresholds(snapshot.curator)
+
+    def show(self, survey: Survey) -> None:
+        self.glimpse(snapshot := survey.snapshot)
         rows = [
             (
                 one.summary,

@@ -17,7 +17,7 @@ from trimtab.core.actions.survey import Need, Survey
 from trimtab.core.domain.proposal import Proposal
 from trimtab.core.domain.skills import Origin, Skill
 from trimtab.core.llm.model import Model
-from trimtab.core.skills.listing import Order, arrange
+from trimtab.core.skills.listing import Listing, Order
 from trimtab.core.text.words import count
 from trimtab.tui.consulting import consult
 from trimtab.tui.feed import Feed
@@ -73,7 +73,7 @@ class Skills(ListPane[Skill]):
 
     def __init__(self, feed: Feed) -> None:
         super().__init__(feed)
-        self._order = Order.NAME
+        self._order, self._listing = Order.NAME, Listing(())
         self._marked: set[str] = set()
         self._drafts = Drafts(self)
 
@@ -81,11 +81,14 @@ class Skills(ListPane[Skill]):
         return _COLUMNS
 
     def rows(self, survey: Survey) -> Sequence[Skill]:
-        self._marked &= {skill.key for skill in survey.snapshot.skills}
+        if self._marked:
+            self._marked &= {skill.key for skill in survey.snapshot.skills}
         return survey.snapshot.skills
 
     def filtered(self, rows: Sequence[Skill], query: str) -> Sequence[Skill]:
-        return arrange(rows, query, self._order)
+        if self._listing.skills is not rows:
+            self._listing = Listing(rows)
+        return self._listing.arranged(query, self._order)
 
     def cells(self, row: Skill) -> Sequence[Text | str]:
         uses, views, patches = counters(row)

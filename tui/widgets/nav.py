@@ -25,6 +25,7 @@ class Nav(Horizontal):
     def __init__(self, titles: Mapping[str, str]) -> None:
         super().__init__()
         self._titles = titles
+        self._shown: object = None
 
     def compose(self) -> ComposeResult:
         for name in self._titles:
@@ -35,6 +36,9 @@ class Nav(Horizontal):
 
     def show(self, current: str, badges: Mapping[str, int], whereabouts: str, state: str, brief: str) -> None:
         """`brief` stands for the state where there is no room for it."""
+        if self._shown == (shown := (current, badges, whereabouts, state, brief, self.app.size.width)):
+            return
+        self._shown = shown
         for number, (tab, (name, title)) in enumerate(zip(self.query(Tab), self._titles.items(), strict=True), 1):
             badge = f" ({badges[name]})" if badges.get(name) else ""
             short = title if name == current or self.app.size.width >= _ROOMY else _SHORT.get(title, title)

@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from rich.console import RenderableType
 from textual.binding import Binding, BindingType
-from textual.geometry import Size
+from textual.geometry import Region, Size
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
@@ -48,10 +48,14 @@ class Pager(ScrollView, can_focus=True):
         if self.scrollable_content_region.width != self._width:
             self._repaint()
 
+    def render_lines(self, crop: Region) -> list[Strip]:
+        self._base = self.rich_style
+        return super().render_lines(crop)
+
     def render_line(self, y: int) -> Strip:
         index = y + self.scroll_offset.y
         line = self._lines[index] if index < len(self._lines) else Strip([])
-        return line.adjust_cell_length(self.size.width, self.rich_style)
+        return line.adjust_cell_length(self.size.width, self._base)
 
     def _repaint(self) -> None:
         """One layout at a time: holding a key down skips the rows in between."""

@@ -8,6 +8,7 @@ from rich.cells import cell_len
 from rich.text import Text
 from textual import events
 from textual.binding import Binding, BindingType
+from textual.cache import LRUCache
 from textual.geometry import Region, Size
 from textual.message import Message
 from textual.scroll_view import ScrollView
@@ -58,6 +59,7 @@ class RowList(ScrollView, Generic[T], can_focus=True):
         self._empty = ""
         self.rows: Sequence[T] = ()
         self.cursor = 0
+        self._painted: LRUCache[Hashable, Strip] = LRUCache(256)
 
     @property
     def current(self) -> T | None:
@@ -113,8 +115,12 @@ class RowList(ScrollView, Generic[T], can_focus=True):
     def on_resize(self) -> None:
         self._reveal_cursor()
 
+    def notify_style_update(self) -> None:
+        super().notify_style_update()
+        self._painted.clear()
+
     def render_lines(self, crop: Region) -> list[Strip]:
-        self._paint = painter(self)
+        self._paint, self._base = painter(self), self.rich_style
         return super().render_lines(crop)
 
     def render_line(self, y: int) -> Strip:
@@ -124,13 +130,20 @@ class RowList(ScrollView, Generic[T], can_focus=True):
         elif y < self._header:
             lines = self._paint(self._row(" ", [safe(column.title, "muted") for column in self._columns], width), width)
         elif index < len(self.rows):
-            row = self._row("▸" if index == self.cursor else " ", self._cells(self.rows[index]), width)
-            if index == self.cursor:
-                row.style = self.get_component_rich_style("row-list--cursor")
-            lines = self._paint(row, width)
+            lines = [self._painted_row(self._cells(self.rows[index]), index == self.cursor, width)]
         else:
             lines = []
-        return (lines[0] if lines else Strip([])).adjust_cell_length(width, self.rich_style)
+        return (lines[0] if lines else Strip([])).adjust_cell_length(width, self._base)
+
+    def _painted_row(self, cells: Sequence[Text | str], current: bool, width: int) -> Strip:
+        """Most keys change two rows at most."""
+        cursor = self.get_component_rich_style("row-list--cursor") if current else ""
+        content = (cell if isinstance(cell, str) else (cell.plain, cell.style, *cell.spans) for cell in cells)
+        if (key := (width, self._base, cursor, *self._columns, *content)) not in self._painted:
+            row = self._row("▸" if current else " ", cells, width)
+            row.style = cursor
+            self._painted[key] = self._paint(row, width)[0]
+        return self._painted[key]
 
     def _row(self, marker: str, cells: Sequence[Text | str], width: int) -> Text:
         shown = list(zip(self._columns, cells, strict=True))

@@ -14,7 +14,6 @@ from trimtab.core.actions.workspace import Workspace
 from trimtab.core.domain.errors import Refused, TrimtabError, Unreadable
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.domain.steps import PutFile, Step
-from trimtab.core.llm.cache import Answers
 from trimtab.core.safety.secrets import ERASED
 from trimtab.core.text.files import MAX_TEXT_BYTES, read_bytes
 
@@ -71,7 +70,7 @@ def forget(workspace: Workspace, erasures: Sequence[Erasure]) -> int:
             if rewritten != data and file.name not in _KEPT:
                 state.write(str(file.relative_to(state.path)), rewritten)
         state.sweep()
-        Answers(workspace.host.home).erase()
+        workspace.cache.erase()
     return len(renamed)
 
 

@@ -23,7 +23,7 @@ from trimtab.core.domain.staged import Staged
 from trimtab.core.domain.steps import Step
 from trimtab.core.hosts.kept.catalog import Catalog, Facts, Tally, lost_pins
 from trimtab.core.hosts.kept.evidence import is_worth_keeping
-from trimtab.core.hosts.kept.own_files import HEADS, OwnFiles, Watch
+from trimtab.core.hosts.kept.own_files import OwnFiles, Watch
 from trimtab.core.hosts.kept.past import KeptPast
 from trimtab.core.hosts.kept.records import Records, parse_records, revert_records, rewritten
 from trimtab.core.hosts.kept.roots import Listing, Root, Sight
@@ -149,8 +149,8 @@ class KeptHost(ABC):
         except Unreadable as error:
             gaps.append(Problem(error.path, error.cause))
         tally, roots = self.tally(records, gaps), self.roots(problems)
-        scans = [(root, Scanner(root.walk, HEADS).scan(root.folder)) for root in roots]
-        shelves = [(root, Scanner(_SHELF, HEADS).scan(root.folder, ARCHIVE)) for root in roots if root.origin.owned]
+        scans = [(root, Scanner(root.walk).scan(root.folder)) for root in roots]
+        shelves = [(root, Scanner(_SHELF).scan(root.folder, ARCHIVE)) for root in roots if root.origin.owned]
         live = self.sights(scans, problems)
         shown = [one for one in live if not (one.problem or one.unloaded or one.disabled or one.hidden)]
         unknown = setup.unreadable or next((self.places.spelled(one.path) for one in damage), None)

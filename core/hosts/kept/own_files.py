@@ -10,10 +10,8 @@ from msgspec import Struct
 
 from trimtab.core.domain.places import Places
 from trimtab.core.hosts.kept.roots import Root
-from trimtab.core.hosts.shared.scan import ARCHIVE, Head, Scanner
+from trimtab.core.hosts.shared.scan import ARCHIVE, Scanner
 from trimtab.core.skills.package import GENERATED, list_files
-
-HEADS: dict[str, Head] = {}  # several homes of one host have the same roots
 
 
 class OwnFiles(Struct, frozen=True):
@@ -24,7 +22,7 @@ class OwnFiles(Struct, frozen=True):
     def learned(self) -> dict[str, os.stat_result]:
         """Raises OSError for a folder that cannot be listed, so that its files are not taken to be gone."""
         found: dict[str, os.stat_result] = {}
-        for scan in (Scanner(root.walk, HEADS).scan(root.folder) for root in self.roots):
+        for scan in (Scanner(root.walk).scan(root.folder) for root in self.roots):
             for error in scan.unlisted:
                 raise error
             for skill in (one for one in scan.skills if not one.linked and one.path != "."):

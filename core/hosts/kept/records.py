@@ -60,7 +60,7 @@ def parse_records(source: str | None, path: str) -> Records:
         raise Unreadable(path, f"in format {found}, from a newer Trimtab")
     try:
         return msgspec.convert(fields, Records, strict=False)
-    except msgspec.ValidationError as error:
+    except (msgspec.ValidationError, UnicodeError) as error:
         raise Unreadable(path, f"{error}. A time is written like 2026-01-05T09:00:00Z") from error
 
 

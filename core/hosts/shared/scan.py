@@ -5,15 +5,13 @@ import re
 from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 from msgspec import Struct
 
 from trimtab.core.domain.errors import Unreadable
 from trimtab.core.domain.skills import SKILL_FILE
-from trimtab.core.skills.frontmatter import parse_skill
+from trimtab.core.hosts.shared.heads import Head, head_of
 from trimtab.core.skills.package import MAX_DEPTH
-from trimtab.core.text.files import plain, read_text
 
 MAX_SKILLS = 50_000
 
@@ -27,16 +25,6 @@ class Walk(Struct, frozen=True):
     support: frozenset[str] | None = None  # the folders in a skill that it passes over. None: all of them
     depth: int | None = None
     category_file: str = ""  # describes the folder that it is in
-
-
-class Head(Struct, frozen=True):
-    """What is kept of a SKILL.md between reads."""
-
-    revision: tuple[int, ...]
-    fields: dict[Any, Any]
-    chars: int = 0
-    fault: str | None = None
-    links: int = 1  # hard ones
 
 
 class Found(Struct, frozen=True, dict=True):
@@ -71,9 +59,8 @@ def unsuffixed(folder_name: str) -> str:
 
 
 class Scanner:
-    def __init__(self, walk: Walk, heads: dict[str, Head] | None = None) -> None:
-        """Scanners may share the `heads` that they have read."""
-        self._rules, self._heads = walk, {} if heads is None else heads
+    def __init__(self, walk: Walk) -> None:
+        self._rules = walk
 
     def scan(self, root: Path, start: str = "") -> Scan:
         """The skills in `root/start`, in the order of their SKILL.md paths."""
@@ -96,16 +83,14 @@ class Scanner:
             return
         scan.folders.add(real)
         rules, category = self._rules, entries.get(self._rules.category_file)
-        if category and (about := self._head(category.path).fields.get("description")):
+        if category and (about := head_of(category.path).fields.get("description")):
             scan.categories[path or "general"] = str(about).strip().strip("'\"")
         is_skill = SKILL_FILE in entries
         if is_skill:
             file = entries[SKILL_FILE]
             if file.is_symlink():
                 scan.folders.add(os.path.dirname(os.path.realpath(file.path)))
-            scan.skills.append(
-                Found(root, path or ".", real, linked or file.is_symlink(), inside, self._head(file.path))
-            )
+            scan.skills.append(Found(root, path or ".", real, linked or file.is_symlink(), inside, head_of(file.path)))
         if (is_skill and rules.support is None) or len(trail) - 1 == rules.depth:
             return
         for name, entry in entries.items():
@@ -131,23 +116,6 @@ class Scanner:
                     linked or link,
                     path if is_skill else inside,
                 )
-
-    def _head(self, path: str) -> Head:
-        try:
-            status = os.stat(path)
-        except OSError as error:
-            return Head((), {}, fault=error.strerror)
-        revision = (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
-        head = self._heads.get(path)
-        if head is None or head.revision != revision:
-            try:
-                source = read_text(Path(path)) or ""
-                text = parse_skill(source)
-                head = Head(revision, text.fields, len(plain(source)), text.fault, status.st_nlink)
-            except Unreadable as error:
-                head = Head(revision, {}, fault=error.cause)
-            self._heads[path] = head
-        return head
 
 
 def _link_fault(path: str, target: str, trail: tuple[str, ...]) -> str | None:
