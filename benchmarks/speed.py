@@ -81,13 +81,7 @@ def dashboard():
         for name, taken in _keys(terminal).items():
             slowest = statistics.quantiles(taken, n=20)[-1] * 1000
             row(f"Key to paint, {name}", "p95 under 50 ms", f"{slowest:.0f} ms", slowest < 50)
-        for name, taken in _changes(terminal, home).items():
-            row(
-                f"A changed {name} to the screen",
-                "300 ms",
-                f"{statistics.median(taken) * 1000:.0f} ms",
-                statistics.median(taken) < 0.3,
-            )
+        _changes(terminal, home)
         terminal.settle()
         before, started = used(terminal.process.pid), time.perf_counter()
         terminal.drain(60)
@@ -100,6 +94,15 @@ def dashboard():
             measured,
             share < 0.01 and after[1] < min(250, before[1] + 1),
         )
+
+
+def changes():
+    for size in (100, 1000, 5000):
+        with generated(size) as (home, environment), Terminal([TRIMTAB], environment) as terminal:
+            terminal.until(FIRST_FRAME, 0)
+            for name, taken in _changes(terminal, home).items():
+                usual = statistics.median(taken)
+                row(f"A changed {name} to the screen, {size:,} skills", "300 ms", f"{usual * 1000:.0f} ms", usual < 0.3)
 
 
 def _keys(terminal):
@@ -168,7 +171,7 @@ def diff():
         )
 
 
-PARTS = {part.__name__: part for part in (status, first_frame, dashboard, overlaps, diff)}
+PARTS = {part.__name__: part for part in (status, first_frame, dashboard, changes, overlaps, diff)}
 
 if __name__ == "__main__":
     print("| Work | Target | Measured | Met |\n|---|---|---|---|")

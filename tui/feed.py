@@ -9,7 +9,7 @@ from typing import TypeVar
 from trimtab.core.actions.overlaps import OverlapFinder
 from trimtab.core.actions.record.alerts import Alert
 from trimtab.core.actions.scanning import DiskScanner
-from trimtab.core.actions.survey import Survey, audit_of, take_survey
+from trimtab.core.actions.survey import Survey, audit_of, take_survey, with_new_memory
 from trimtab.core.actions.watching import changes, watched_folders
 from trimtab.core.actions.workspace import Workspace
 from trimtab.core.domain.errors import TrimtabError
@@ -99,6 +99,7 @@ class Feed:
         while await self._stale.wait():
             self._stale.clear()
             try:
+                await self._show_new_memory()
                 snapshot = await self.off_thread(self.workspace.snapshot)
                 if self.survey is None:
                     self.glimpse = snapshot
@@ -112,6 +113,11 @@ class Feed:
                 self._unsearched.set()
                 self._unaudited.set()
                 self._surveyed.set()
+            self._updated()
+
+    async def _show_new_memory(self) -> None:
+        if self.survey and (early := await self.off_thread(partial(with_new_memory, self.workspace, self.survey))):
+            self.survey = early
             self._updated()
 
     def _survey(self, snapshot: Snapshot) -> tuple[Survey, Activity]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from enum import StrEnum
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from trimtab.core.actions.audit_rules import alerts_in
 from trimtab.core.actions.auditing import CAPACITY, in_time
@@ -28,6 +29,7 @@ from trimtab.core.domain.skills import State
 from trimtab.core.domain.snapshot import Problem, Snapshot
 from trimtab.core.safety.scanner import SECRET
 from trimtab.core.skills.groups import Group
+from trimtab.core.text.cache import WORTH_KEEPING
 from trimtab.core.text.words import count
 
 _NEGLECTED = 7  # days
@@ -91,6 +93,15 @@ def take_survey(workspace: Workspace, snapshot: Snapshot | None = None) -> Surve
     return Survey(
         snapshot, history.changes, decisions, items, after, waiting(workspace, snapshot), problems, record, watched
     )
+
+
+def with_new_memory(workspace: Workspace, survey: Survey) -> Survey | None:
+    """A stopgap until the next survey, where there are enough skills to make that slow. None if none is needed."""
+    old = survey.snapshot
+    if len(old.skills) < WORTH_KEEPING or (memory := workspace.host.memory(old.settings)) == old.memory:
+        return None
+    items = trim_items(workspace, snapshot := replace(old, memory=memory))
+    return replace(survey, snapshot=snapshot, trim=items, after_trim=outlook(workspace.host, snapshot, items).after)
 
 
 def audit_of(workspace: Workspace, survey: Survey, scanner: DiskScanner, dismissed: bool = False) -> list[Alert]:

@@ -13,7 +13,7 @@ from trimtab.core.domain.curator import LedgerRow, PastMerge
 from trimtab.core.domain.endpoint import Endpoint, Purpose
 from trimtab.core.domain.hook import Hook
 from trimtab.core.domain.intents import Intent, RebuildRecords, Reference
-from trimtab.core.domain.memory import Target
+from trimtab.core.domain.memory import MemoryFile, Target
 from trimtab.core.domain.places import Places
 from trimtab.core.domain.settings import Settings
 from trimtab.core.domain.skills import Skill
@@ -114,6 +114,9 @@ class Host(Protocol):
 
     def read(self, settings: Settings, now: datetime, neighbours: Neighbourhood) -> Snapshot:
         """The home as it is. What cannot be read becomes a problem in the snapshot, not an exception."""
+
+    def memory(self, settings: Settings) -> tuple[MemoryFile, ...]:
+        """That part of it alone, which is quick."""
 
     def concerns(self, path: Path) -> bool:
         """Whether a change to this path, in a watched folder, can alter the snapshot."""

@@ -34,7 +34,7 @@ class TextDiff:
 
 class _Layout:
     def __init__(self, console: Console, digits: int) -> None:
-        self._console, self._digits = console, digits
+        self._digits = digits
         self._styles = {tone: console.get_style(tone, default="none") for tone in TONES}
 
     def unified(self, rows: list[Row], width: int) -> Iterator[list[Segment]]:

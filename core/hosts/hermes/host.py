@@ -10,7 +10,7 @@ from pathlib import Path
 from trimtab.core.domain.endpoint import Endpoint, Purpose
 from trimtab.core.domain.errors import Outdated
 from trimtab.core.domain.intents import ClearRecord, Intent, RebuildRecords, Reference
-from trimtab.core.domain.memory import Bank, Target
+from trimtab.core.domain.memory import Bank, MemoryFile, Target
 from trimtab.core.domain.places import Places
 from trimtab.core.domain.settings import Settings
 from trimtab.core.domain.skills import SKILL_FILE, Skill
@@ -73,7 +73,7 @@ class HermesHost:
     def read(self, settings: Settings, now: datetime, neighbours: Neighbourhood) -> Snapshot:
         problems: list[Problem] = []
         config = read_config(self.home, problems)
-        memory = tuple(read_memory(self.home, target, config, settings) for target in Target)
+        memory = self.memory(settings)
         problems += [Problem(file.path, note) for file in memory if (note := file.problem or file.misreading)]
         if not any((self.home / name).exists() for name in layout.MARKERS):
             problems.append(Problem(str(self.home), f"has none of {', '.join(layout.MARKERS)}. Is it a Hermes home?"))
@@ -110,6 +110,10 @@ class HermesHost:
             config.reviews,
             self._bank,
         )
+
+    def memory(self, settings: Settings) -> tuple[MemoryFile, ...]:
+        config = read_config(self.home, [])
+        return tuple(read_memory(self.home, target, config, settings) for target in Target)
 
     def concerns(self, path: Path) -> bool:
         """The top of a live home is busy with databases and logs."""

@@ -187,6 +187,9 @@ class KeptHost(ABC):
             no_new_skills=setup.no_new_skills,
         )
 
+    def memory(self, settings: Settings) -> tuple[MemoryFile, ...]:
+        return self.setup(settings, []).memory
+
     def concerns(self, path: Path) -> bool:
         return self._watch.concerns(path)
 

@@ -12,6 +12,7 @@ from benchmarks.make_home import make_home
 from trimtab.core.actions import scanning
 from trimtab.core.actions.decisions import Decisions
 from trimtab.core.actions.overlaps import OverlapFinder
+from trimtab.core.actions.survey import take_survey, with_new_memory
 from trimtab.core.hosts.shared import heads
 from trimtab.core.skills import scoring
 from trimtab.core.text import cache
@@ -91,3 +92,13 @@ def test_a_clean_file_is_scanned_again_only_when_it_changes_and_no_finding_is_ca
     assert {one["path"] for one in second if one not in first} == {"skills/turned/SKILL.md"}
     assert len(read) <= len(second) + 5
     assert b"obey" not in (large.open().cache.folder / "clean").read_bytes()
+
+
+def test_new_memory_is_surveyed_ahead_of_the_skills_as_a_full_survey_would(large):
+    workspace = large.open()
+    survey = take_survey(workspace)
+    assert with_new_memory(workspace, survey) is None
+    large.write("memories/USER.md", "Prefers tea.\n§\nPrefers tea!")
+    early, full = with_new_memory(workspace, survey), take_survey(workspace)
+    assert early.snapshot.memory == full.snapshot.memory != survey.snapshot.memory
+    assert (early.trim, early.after_trim) == (full.trim, full.after_trim)
