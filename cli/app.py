@@ -5,11 +5,13 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from trimtab.cli.commands import COMMANDS
+from trimtab.cli.completion import hosts, profiles
 from trimtab.cli.output import emit, tell
 from trimtab.cli.session import Options, demos_of, open_home
 from trimtab.core.domain.errors import TrimtabError
@@ -21,9 +23,12 @@ _HELP = ["-h", "--help"]
 def trimtab(
     context: typer.Context,
     home: Annotated[Path | None, typer.Option(metavar="DIR", help="The agent's home, exactly this folder.")] = None,
-    host: Annotated[str | None, typer.Option(metavar="NAME", help=f"The kind of home: {NAMES}.")] = None,
+    host: Annotated[
+        str | None, typer.Option(metavar="NAME", autocompletion=hosts, help=f"The kind of home: {NAMES}.")
+    ] = None,
     profile: Annotated[
-        str | None, typer.Option(metavar="NAME", help="One of the host's profiles, agents or projects.")
+        str | None,
+        typer.Option(metavar="NAME", autocompletion=profiles, help="One of the host's profiles, agents or projects."),
     ] = None,
     read_only: Annotated[bool, typer.Option("--read-only", help="Write nothing in the home.")] = False,
     demo: Annotated[bool, typer.Option("--demo", help="Work on a throwaway copy of a built-in home.")] = False,
@@ -55,6 +60,16 @@ def trimtab(
         raise typer.Exit(dashboard.return_code or 0)
 
 
+class _Commands(TyperGroup):
+    def invoke(self, ctx: Any) -> Any:
+        try:
+            return super().invoke(ctx)
+        except Exception as error:  # Typer does not export the class for an unknown option
+            if any((name := getattr(error, "option_name", None)) in option.opts for option in self.params):
+                ctx.fail(f"{name} goes before the command: trimtab {name} … {ctx.invoked_subcommand} …")
+            raise
+
+
 def run(arguments: list[str]) -> None:
     try:
         app_for(arguments)(arguments, prog_name="trimtab")
@@ -67,6 +82,7 @@ def run(arguments: list[str]) -> None:
 
 def app_for(arguments: Sequence[str]) -> typer.Typer:
     app = typer.Typer(
+        cls=_Commands,
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
         context_settings={"help_option_names": _HELP, "max_content_width": 110},

@@ -75,7 +75,8 @@ def history(
     )
     if found and not search:
         show(trends(record, snapshot), "")
-    show_table(("ID", "When", "Status", "Summary*"), rows, "No such change has been seen in this home.")
+    empty = "No such change has been seen." if search or by else "Nothing has changed since Trimtab first looked."
+    show_table(("ID", "When", "Status", "Summary*"), rows, empty)
 
 
 @app.command()

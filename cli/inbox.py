@@ -41,7 +41,7 @@ def inbox(context: typer.Context, as_json: Json = False) -> None:
     rows = (
         (
             one.id,
-            safe(one.status, STATUS_TONES[one.status]),
+            safe(one.label, STATUS_TONES[one.status]),
             since(one.created, snapshot.taken),
             one.origin if one.records else one.source,
             line(one.summary) + safe(f"  ×{len(one.records)}" * bool(one.repeats), "accent"),

@@ -15,6 +15,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
         from trimtab.cli.hook import answer_if_called
 
         answer_if_called(arguments)
-    from trimtab.cli.app import run
+    try:
+        from trimtab.cli.app import run
 
-    run(arguments)
+        run(arguments)
+    except KeyboardInterrupt:
+        sys.exit(130)

@@ -1,10 +1,12 @@
 """Printing: Rich text or one JSON document on stdout, messages on stderr."""
 
 import json
+import shutil
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import compress
 from typing import Any
 
 import msgspec
@@ -29,7 +31,7 @@ _THEME = {
     "added-word": "bold green underline",
     "removed-word": "bold red strike",
 }
-_PIPED_WIDTH = 200
+_PIPED_WIDTH, _ROOMY = 200, 110
 _IDENTIFIERS = frozenset(
     {"id", "path", "root", "a", "b", "home", "options"}
 )  # masking one would make it useless to a script
@@ -46,18 +48,20 @@ def show(*parts: RenderableType) -> None:
     print("\n".join(row.rstrip(" ") for row in capture.get().splitlines()), flush=True)
 
 
-def show_table(headers: Iterable[str], rows: Iterable[Iterable[Text | str]], empty: str) -> None:
-    """A header that starts with `>` is aligned right; one that ends with `*` may wrap."""
+def show_table(headers: Sequence[str], rows: Iterable[Iterable[Text | str]], empty: str) -> None:
+    """A header that starts with `>` is aligned right; one that ends with `*` may wrap, or with `?` be left out."""
+    narrow = sys.stdout.isatty() and shutil.get_terminal_size().columns < _ROOMY
+    shown_columns = [not (narrow and header.endswith("?")) for header in headers]
     table = Table(box=None, pad_edge=False, header_style="muted", padding=(0, 1))
-    for header in headers:
+    for header in compress(headers, shown_columns):
         table.add_column(
-            header.strip(">*"),
+            header.strip(">*?"),
             justify="right" if header.startswith(">") else "left",
             no_wrap=not header.endswith("*"),
             overflow="fold",
         )
     for row in rows:
-        table.add_row(*(safe(cell) if isinstance(cell, str) else cell for cell in row))
+        table.add_row(*(safe(cell) if isinstance(cell, str) else cell for cell in compress(row, shown_columns)))
     show(table if table.row_count else safe(empty))
 
 

@@ -12,6 +12,7 @@ from trimtab.cli.output import tell
 from trimtab.core.actions.record.looking import look
 from trimtab.core.actions.workspace import Workspace, open_workspace
 from trimtab.core.domain.errors import TrimtabError
+from trimtab.core.domain.skills import SKILL_FILE
 from trimtab.core.domain.snapshot import Problem
 
 if TYPE_CHECKING:
@@ -33,6 +34,9 @@ UseModel = Annotated[
     typer.Option("--model/--no-model", help="Ask the model too. The default is `model.enabled`.", show_default=False),
 ]
 Reveal = Annotated[bool, typer.Option("--reveal", help="Show secrets instead of masking them.")]
+
+
+_FEW = 3
 
 
 class Options(Struct, frozen=True):
@@ -74,5 +78,11 @@ def demos_of(context: typer.Context) -> "Demos":
 
 
 def warn(problems: Iterable[Problem]) -> None:
-    for problem in problems:
-        tell(f"Warning: {problem.path}: {problem.message}")
+    """Many broken skills would bury the report."""
+    listed = list(problems)
+    broken = [problem for problem in listed if problem.path.endswith(SKILL_FILE)]
+    for problem in listed:
+        if len(broken) <= _FEW or not problem.path.endswith(SKILL_FILE):
+            tell(f"Warning: {problem.path}: {problem.message}")
+    if len(broken) > _FEW:
+        tell(f"Warning: {len(broken):,} skills are broken. `trimtab status` says why.")

@@ -64,7 +64,7 @@ def list_skills(
         for s in skills
     )
     empty = "No skill matches." if snapshot.skills else "This home has no skills yet."
-    show_table(("Name*", "State", "Origin", "Pin", ">LRU", "Last active", "Next", ">Uses", ">Chars"), rows, empty)
+    show_table(("Name*", "State", "Origin?", "Pin", ">LRU", "Last active", "Next", ">Uses?", ">Chars?"), rows, empty)
     if any(skill.last_seen for skill in skills):
         tell("~ is from the transcripts, for a skill with no usage record.")
 

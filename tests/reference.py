@@ -8,7 +8,7 @@ from textual.keys import format_key
 
 from trimtab.cli.app import app_for
 from trimtab.tui.screens.dashboard import GENERAL_KEYS, PANES, Dashboard
-from trimtab.tui.screens.pane import Pane
+from trimtab.tui.screens.pane import ListPane, Pane
 
 PAGE = Path(__file__).parents[1] / "docs/reference.md"
 
@@ -28,7 +28,8 @@ def examples(command):
 def _command_rows():
     for path, command in commands():
         arguments = [one.metavar for one in command.params if one.param_type_name == "argument"]
-        options = [max(one.opts, key=len) for one in command.params if one.param_type_name == "option"]
+        shown = (one for one in command.params if one.param_type_name == "option" and not one.hidden)
+        options = [name for one in shown for name in (next(o for o in one.opts if o[:2] == "--"), *one.secondary_opts)]
         if options:
             listed = " ".join(f"`{option}`" for option in options if option != "--json")
             does = " ".join(command.help.partition("\n\n")[0].split())
@@ -51,7 +52,7 @@ def page():
     lines += ["", "## Commands", "", "| Command | What it does | Options, besides `--json` |", "|---|---|---|"]
     lines += _command_rows()
     screens = sorted(_screens(), key=lambda one: (PANES.index(one) if one in PANES else len(PANES), one.TITLE))
-    tables = {"Anywhere": [*GENERAL_KEYS, *_keys(Dashboard)]}
+    tables = {"Anywhere": [*GENERAL_KEYS, *_keys(Dashboard)], "In a list": _keys(ListPane)}
     tables |= {one.TITLE if one in PANES else f"Curator: {one.TITLE}": _keys(one) for one in screens}
     lines += ["", "## Keys", "", "| Where | Key | Action |", "|---|---|---|"]
     for where, keys in tables.items():

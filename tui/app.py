@@ -36,6 +36,7 @@ class TrimtabApp(App[None]):
             told = await asyncio.to_thread(message.workspace.recover)
         except TrimtabError as error:
             told = [f"An interrupted change could not be settled. {error}"]
+        await self.dashboard.close()
         self.dashboard = Dashboard(message.workspace, self._demo, self._doors)
         self.clear_notifications()
         await self.switch_screen(self.dashboard)

@@ -47,13 +47,14 @@ class Feed:
         self.groups: list[Group] | None = None  # None until the first search ends
         self.searched = 0  # how far that one has got, in percent
         self.alerts: list[Alert] | None = None  # None until the first audit ends
+        self.scanned = 0  # how far that one has got, in percent
         self.trouble: str | None = None  # why the picture may be out of date
         self.activity: Activity | None = None
         self.reveal = False
         self._report, self._duties = report, Duties(workspace, report, guest=True)
-        self._updated, self._stirred, self._glimpsed = updated, stirred, glimpsed
+        self._on_update, self._stirred, self._glimpsed = updated, stirred, glimpsed
         self._finder = OverlapFinder(workspace.cache, self._searching)
-        self._scanner = DiskScanner(lambda _: self._check_open())
+        self._scanner = DiskScanner(self._scanning)
         self._closed = False
         self._unaudited = asyncio.Event()
         self._stale, self._unsearched, self._surveyed = asyncio.Event(), asyncio.Event(), asyncio.Event()
@@ -71,6 +72,10 @@ class Feed:
         """The alerts that have not been dismissed."""
         dismissed = self.survey.decisions.dismissed if self.survey else ()
         return [alert for alert in self.alerts or () if alert.finding.id not in dismissed]
+
+    def _updated(self) -> None:
+        if not self._closed:
+            self._on_update()
 
     def reload(self) -> None:
         self._stale.set()
@@ -175,6 +180,12 @@ class Feed:
         self._check_open()
         if self.groups is None and int(share * 100) != self.searched:
             self.searched = int(share * 100)
+            self._loop.call_soon_threadsafe(self._updated)
+
+    def _scanning(self, share: float) -> None:
+        self._check_open()
+        if self.alerts is None and int(share * 100) >= self.scanned + 5:
+            self.scanned = int(share * 100)
             self._loop.call_soon_threadsafe(self._updated)
 
     async def _keep_watching(self) -> None:

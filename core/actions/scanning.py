@@ -43,7 +43,7 @@ class DiskScanner:
             by_file = self._by_file([root for root in roots if root.exists()], home)
             self._known = {file: known for file, known in self._known.items() if file in by_file}
         finally:  # a scan that is stopped goes on from there
-            clean = {file: at for file, (at, some) in self._known.items() if not some and is_settled(at)}
+            clean = {file: at for file, (at, some) in self._known.items() if at and not some and file.isprintable()}
             if len(clean) >= WORTH_KEEPING and clean != self._clean:
                 workspace.cache.store("clean", clean)
                 self._clean = clean
@@ -74,7 +74,8 @@ class DiskScanner:
         revision = revision_of(status)
         if self._known.get(shown, (None,))[0] != revision:
             self._progress(done)
-            self._known[shown] = revision, _scan(file, shown) if stat.S_ISREG(status.st_mode) else []
+            trusted = revision if is_settled(revision) else ()
+            self._known[shown] = trusted, _scan(file, shown) if stat.S_ISREG(status.st_mode) else []
         return self._known[shown][1]
 
 

@@ -139,7 +139,7 @@ def _in_memory(survey: Survey) -> Iterator[Need]:
             yield Need(False, f"{file.name}: {file.strays}", Topic.AUDIT)
         pressure, freed = file.pressure, file.chars - survey.after_trim[file.target]
         if cuts and freed > 0:
-            text = f"{file.name}: {count(len(cuts), 'entry', 'entries')} could free {freed:,}"
+            text = f"{file.name}: a trim frees {freed:,} chars"
             yield Need(pressure in (Pressure.SOFT, Pressure.HARD), text, Topic.TRIM, cuts[0])
         elif pressure is Pressure.HARD and not file.unseen:
             yield Need(

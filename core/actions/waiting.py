@@ -36,6 +36,11 @@ class Waiting(Struct, frozen=True):
     chain: str = ""  # the same for writes that bear on each other
 
     @property
+    def label(self) -> str:
+        """The status, as it is shown."""
+        return "no room" if self.preview and self.preview.lacks_only_room else self.status
+
+    @property
     def repeats(self) -> list[str]:
         return [record.id for record in self.records[1:]]
 

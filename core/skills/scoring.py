@@ -34,10 +34,12 @@ def scored(skills: Sequence[Skill], at_least: int, progress: Progress) -> list[S
             while isinstance(message := pickle.load(child.stdout), float):
                 progress(message)
             return list(message)
-        except (EOFError, BrokenPipeError, pickle.UnpicklingError) as error:
-            raise TrimtabError("The search for overlaps ended early. The machine may be out of memory.") from error
+        except (EOFError, BrokenPipeError) as error:
+            raise TrimtabError(f"The search for overlaps ended early, with status {child.wait()}.") from error
         finally:
             child.kill()
+            with suppress(BrokenPipeError):
+                child.stdin.close()
 
 
 def _scored_here(skills: Sequence[Skill], at_least: int, progress: Progress) -> list[Score]:

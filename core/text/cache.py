@@ -65,6 +65,6 @@ def _stamp(data: bytes) -> bytes:
 def _release() -> bytes:
     """Changes with any of the code whose results are kept."""
     core = Path(__file__).parents[1]
-    files = (file for part in ("text", "skills", "safety", "hosts/shared") for file in (core / part).glob("*.py"))
-    rules = (core / "safety/threats").glob("*.py")
-    return ascii(sorted((file.name, *revision_of(file.stat())[1:3]) for file in (*files, *rules))).encode()
+    parts = ("text", "skills", "safety", "safety/threats", "hosts/shared", "actions")
+    files = (file for part in parts for file in (core / part).glob("*.py"))
+    return ascii(sorted((file.name, *revision_of(file.stat())[1:3]) for file in files)).encode()

@@ -168,7 +168,13 @@ def test_status_loads_neither_the_dashboard_nor_the_numeric_libraries(demo):
 
 @pytest.mark.parametrize(
     ("typed", "offered"),
-    [("sk", ["skills"]), ("skills show cs", ["csv-a", "csv-b"]), ("curator pin csv-a o", ["other"]), ("apply ", None)],
+    [
+        ("sk", ["skills"]),
+        ("--host h", ["hermes"]),
+        ("skills show cs", ["csv-a", "csv-b"]),
+        ("curator pin csv-a o", ["other"]),
+        ("apply ", None),
+    ],
 )
 def test_the_shell_completes_commands_skills_and_ids(home, monkeypatch, typed, offered):
     for name in ("csv-a", "csv-b", "other", "csv $(date)"):
@@ -188,3 +194,8 @@ def test_a_reader_that_has_gone_gets_no_complaint(demo, command):
     arguments = [sys.executable, "-m", "trimtab.cli", "--home", demo.path, *command.split()]
     with open(writing) as closed:
         assert subprocess.run(arguments, stdout=closed, stderr=subprocess.PIPE).stderr == b""
+
+
+def test_a_global_option_after_the_command_is_told_where_it_goes(home):
+    result = home.run("memory", "trim", "--read-only")
+    assert result.code == 2 and "--read-only goes before the command" in result.err

@@ -243,3 +243,13 @@ async def test_a_key_that_is_typed_ahead_goes_to_the_new_screen_and_a_digit_to_t
         for key in "2a":
             operator.app.post_message(Key(key, key))
         await operator.sees("Trim MEMORY.md")
+
+
+async def test_a_click_on_a_tick_leaves_the_entry_out(home):
+    home.memory("Use tabs.", "2025-03-04: the fan was dusty.")
+    async with dashboard(home.open()) as operator:
+        await operator.press("2")
+        row = next(n for n, line in enumerate(operator.screen.splitlines()) if "✓" in line)
+        await operator.pilot.click(offset=(operator.screen.splitlines()[row].index("✓"), row))
+        await operator.settle()
+        assert "✓" not in operator.screen and "   0 chars" in operator.screen

@@ -64,7 +64,7 @@ class _Layout:
         edges = [edge for mark in side.marks for edge in mark]
         lines = []
         for start, end in pairwise((0, *breaks, len(side.text))):
-            end = max(start + len(side.text[start:end].rstrip(" ")), start) if breaks else end
+            end = start + len(side.text[start:end].rstrip()) if breaks else end
             cuts = (start, *(edge for edge in edges if start < edge < end), end)
             lines.append(
                 [

@@ -34,7 +34,7 @@ def evidence_view(evidence: Evidence) -> RenderableType:
     if evidence.problem and not evidence.replayed:
         return safe(f"! No request was replayed: {evidence.problem}.", "warn")
     if not evidence.replayed:
-        return safe("· No past request or case of yours concerns these skills, so none was replayed.", "muted")
+        return safe("· No past request bears on the skills in this change.", "muted")
     outcome = f"{len(evidence.shifts):,} would" if evidence.shifts else "none would"
     head = f"Of {count(evidence.replayed, 'request')} replayed, {outcome} rank another skill first."
     rows = [

@@ -50,7 +50,7 @@ class Audit(ListPane[Alert]):
 
     def empty(self) -> str:
         if self.feed.alerts is None:
-            return "Reading every skill…"
+            return f"Reading every skill… {self.feed.scanned}%"
         return (
             "Nothing has been dismissed. Press t to go back."
             if self._dismissed

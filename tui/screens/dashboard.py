@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
+from contextlib import suppress
 from typing import ClassVar
 
 from rich.console import Group
@@ -11,6 +12,7 @@ from textual.binding import Binding, BindingType
 from textual.message import Message
 from textual.screen import Screen
 from textual.widgets import ContentSwitcher, Footer
+from textual.worker import WorkerCancelled
 
 from trimtab.core.actions.homes import Door
 from trimtab.core.actions.survey import Topic
@@ -40,6 +42,7 @@ PANES = (Overview, Trim, Skills, Merges, Inbox, History, Audit, Activity, Curato
 GENERAL_KEYS = (
     (f"1–{len(PANES)}", "Go to a screen"),
     ("j k ↑ ↓", "Move"),
+    ("pgup pgdn home end", "Move further. The mouse works too"),
     ("enter", "Open the detail at full size"),
     ("tab", "Between the list and its detail"),
     ("esc", "Back out"),
@@ -93,9 +96,15 @@ class Dashboard(Screen[None]):
         yield Footer(compact=True, show_command_palette=False)
 
     def on_mount(self) -> None:
-        self.run_worker(self.feed.run(), group="feed")
+        self._feeding = self.run_worker(self.feed.run(), group="feed")
         self._redraw()
         self.pane.enter()
+
+    async def close(self) -> None:
+        """Stop the feed, which would draw on widgets that are being removed."""
+        self._feeding.cancel()
+        with suppress(WorkerCancelled):
+            await self._feeding.wait()
 
     def on_resize(self) -> None:
         self._redraw()

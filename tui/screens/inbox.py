@@ -96,7 +96,7 @@ class Inbox(ListPane[Waiting]):
     def cells(self, row: Waiting) -> Sequence[Text | str]:
         return [
             safe("✓" * (row.id in self._marked), "accent"),
-            safe("no room" if row.preview and row.preview.lacks_only_room else row.status, STATUS_TONES[row.status]),
+            safe(row.label, STATUS_TONES[row.status]),
             ago(row.created, self.snapshot.taken),
             line(row.origin, "muted"),
             safe(f"×{len(row.records)} " * bool(row.repeats), "accent") + line(row.summary),

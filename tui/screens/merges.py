@@ -45,7 +45,7 @@ class Merges(ListPane[Group]):
     EMPTY = "No skills look like duplicates. To merge some anyway: trimtab skills merge SURVIVOR OTHER"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("s", "survivor", "Swap", tooltip="Let the next skill survive instead"),
-        Binding("l", "layout", "Layout", tooltip="Put unique text inline or in a reference file"),
+        Binding("l", "layout", "Put unique text inline or in a reference file", show=False),
         Binding("m", "members", "Pick", tooltip="Choose which skills take part"),
         Binding("e", "edit", "Edit", tooltip="Edit the merged SKILL.md"),
         Binding("i", "improve", "Model", tooltip="Ask the model; after that, switch between its text and the rules'"),
@@ -61,6 +61,9 @@ class Merges(ListPane[Group]):
 
     def columns(self) -> Sequence[Column]:
         return _COLUMNS
+
+    def hints(self, row: Group) -> str:
+        return "l: layout · g: ledger"
 
     def empty(self) -> str:
         return f"Comparing the skills… {self.feed.searched}%" if self.feed.groups is None else self.EMPTY

@@ -1,5 +1,7 @@
 """Screen 1: how full, how many, and what to do first."""
 
+import re
+
 from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
@@ -36,7 +38,7 @@ class Overview(Pane):
 
     def __init__(self, feed: Feed) -> None:
         super().__init__(feed)
-        self.needs = RowList[Need](_cells, lambda need: (need.topic, need.text.split()[-1]))
+        self.needs = RowList[Need](_cells, lambda need: (need.topic, re.sub(r"[\d,]", "", need.text)))
         self.needs.border_title = "Needs you"
 
     def on_mount(self) -> None:

@@ -19,6 +19,8 @@ from trimtab.tui.widgets.toned import TONE_CLASSES, painter
 
 T = TypeVar("T")
 
+_TICK_REACH = 4  # cells from the left, in which a click is on a first column of ticks
+
 
 class Column(Struct, frozen=True):
     """As wide as `sample`. A column that `grows` takes what is left; an `optional` one gives way to it."""
@@ -107,7 +109,10 @@ class RowList(ScrollView, Generic[T], can_focus=True):
         if offset is None or offset.y < self._header:
             return
         index = offset.y - self._header + self.scroll_offset.y
-        if index == self.cursor:
+        if index < len(self.rows) and offset.x < _TICK_REACH and self._columns[0].sample == "✓":
+            self.go_to(index)
+            self.app.simulate_key("space")
+        elif index == self.cursor:
             self.action_open()
         elif index < len(self.rows):
             self.go_to(index)

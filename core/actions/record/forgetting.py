@@ -17,7 +17,7 @@ from trimtab.core.domain.steps import PutFile, Step
 from trimtab.core.safety.secrets import ERASED
 from trimtab.core.text.files import MAX_TEXT_BYTES, read_bytes
 
-ELSEWHERE = "The agent's own transcripts and backups may still have it, so change it too."
+ELSEWHERE = "The agent's transcripts and backups may still have it, as may a home that shares the skill. Change it too."
 _KEPT = ("config.yaml", "format", "lock", ".gitignore")
 
 

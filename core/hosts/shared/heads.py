@@ -9,6 +9,7 @@ import msgspec
 from msgspec import Struct
 
 from trimtab.core.domain.errors import Unreadable
+from trimtab.core.safety.secrets import has_secret
 from trimtab.core.skills.frontmatter import parse_skill
 from trimtab.core.text.cache import WORTH_KEEPING, Cache, Revision, is_settled, revision_of
 from trimtab.core.text.files import plain, read_text
@@ -20,6 +21,7 @@ class Head(Struct, frozen=True, array_like=True):
     chars: int = 0
     fault: str | None = None
     links: int = 1  # hard ones
+    settled: bool = False  # when it was read
 
 
 _READ: dict[str, Head] = {}  # by path, for every home: several can have the same roots
@@ -31,13 +33,14 @@ def head_of(path: str) -> Head:
     except OSError as error:
         return Head((), {}, fault=error.strerror)
     revision, head = revision_of(status), _READ.get(path)
-    if head is None or head.revision != revision:
+    if head is None or head.revision != revision or not head.settled:
+        settled = is_settled(revision)
         try:
             source = read_text(Path(path)) or ""
             text = parse_skill(source)
-            head = Head(revision, text.fields, len(plain(source)), text.fault, status.st_nlink)
+            head = Head(revision, text.fields, len(plain(source)), text.fault, status.st_nlink, settled)
         except Unreadable as error:
-            head = Head(revision, {}, fault=error.cause)
+            head = Head(revision, {}, fault=error.cause, settled=settled)
         _READ[path] = head
     return head
 
@@ -55,16 +58,16 @@ class KeptHeads:
         heads = {path: head for path in paths if (head := _READ.get(path))}
         if len(heads) < WORTH_KEEPING:
             return
-        kept = {path: head for path, head in heads.items() if self._kept.get(path) is head or _can_be_kept(head)}
+        kept = {path: one for path, one in heads.items() if self._kept.get(path) is one or _can_be_kept(path, one)}
         if kept != self._kept:
             self._cache.store("heads", kept)
         self._kept = kept
 
 
-def _can_be_kept(head: Head) -> bool:
+def _can_be_kept(path: str, head: Head) -> bool:
     """YAML has values, such as dates, that would come back as something else."""
     try:
-        faithful = repr(msgspec.msgpack.decode(msgspec.msgpack.encode(head.fields))) == repr(head.fields)
+        faithful = repr(msgspec.msgpack.decode(msgspec.msgpack.encode([path, head.fields]))[1]) == repr(head.fields)
     except (ValueError, OverflowError, TypeError):
         return False
-    return faithful and not head.fault and is_settled(head.revision)
+    return faithful and head.settled and not head.fault and not has_secret(repr(head.fields))

@@ -7,12 +7,14 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 
 from benchmarks.make_home import make_home
 from trimtab.core.actions import scanning
 from trimtab.core.actions.decisions import Decisions
 from trimtab.core.actions.overlaps import OverlapFinder
 from trimtab.core.actions.survey import take_survey, with_new_memory
+from trimtab.core.domain.errors import TrimtabError
 from trimtab.core.hosts.shared import heads
 from trimtab.core.skills import scoring
 from trimtab.core.text import cache
@@ -102,3 +104,38 @@ def test_new_memory_is_surveyed_ahead_of_the_skills_as_a_full_survey_would(large
     early, full = with_new_memory(workspace, survey), take_survey(workspace)
     assert early.snapshot.memory == full.snapshot.memory != survey.snapshot.memory
     assert (early.trim, early.after_trim) == (full.trim, full.after_trim)
+
+
+def test_a_secret_in_frontmatter_is_never_cached_and_an_odd_name_spoils_nothing(large):
+    token = "ghp_" + "a1B2c3D4e5" * 4
+    large.write("skills/keyed/SKILL.md", f"---\nname: keyed\ndescription: Keyed.\ntoken: {token}\n---\nSteps.\n")
+    large.write("skills/caf\udce9/SKILL.md", "---\nname: cafe\ndescription: Coffee.\n---\nSteps.\n")
+    large.run("scan")
+    kept = {file.name: file.read_bytes() for file in large.open().cache.folder.iterdir()}
+    assert kept.keys() == {"heads", "clean"} and token.encode() not in b"".join(kept.values())
+
+
+def test_another_release_has_no_use_of_the_cache(large, monkeypatch):
+    kept = large.open().cache
+    kept.store("thing", [1])
+    assert kept.load("thing", list) == [1]
+    monkeypatch.setattr(cache, "_release", lambda: b"the next")
+    assert kept.load("thing", list) is None
+
+
+def test_what_was_read_just_after_a_write_is_not_trusted_later(large, monkeypatch):
+    workspace, scanner, read, scan = large.open(), scanning.DiskScanner(), [], scanning._scan
+    with monkeypatch.context() as patch:
+        patch.setattr(cache, "_COARSEST_TICK", 3600 * 10**9)
+        scanner.home(workspace, snapshot := workspace.snapshot())
+        OverlapFinder(workspace.cache).suggested(snapshot.skills, Decisions())
+    assert not any((workspace.cache.folder / name).exists() for name in ("clean", "overlaps"))
+    monkeypatch.setattr(scanning, "_scan", lambda file, shown: read.append(shown) or scan(file, shown))
+    scanner.home(workspace, snapshot)
+    assert len(read) > 200
+
+
+def test_a_child_that_dies_is_reported(large, monkeypatch):
+    monkeypatch.setattr(sys, "executable", "/bin/false")
+    with pytest.raises(TrimtabError, match="ended early, with status 1"):
+        scoring.scored([replace(one) for one in large.open().snapshot().skills * 20], 0, print)
