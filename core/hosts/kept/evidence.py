@@ -44,7 +44,7 @@ def with_evidence(records: Records, logs: Iterable[Log], finder: Finder, kept_fo
     times, uses = [at for trace in fresh for at in trace.times if at <= now], dict(records.uses)
     for use in dict.fromkeys(use for trace in fresh for use in trace.uses):
         stored, known = records.uses.get(use.skill), uses.get(use.skill, Used(0, use.at))
-        if use.at <= now + timedelta(days=1) and not (stored and use.at <= stored.last):
+        if use.at.year > 1 and use.at <= now + timedelta(days=1) and not (stored and use.at <= stored.last):
             uses[use.skill] = Used(known.count + 1, max(known.last, use.at))
     if covered and now - covered.read < kept_for:
         covered = Covered(covered.since, max([covered.until, *times]), now)

@@ -59,9 +59,14 @@ def parse_records(source: str | None, path: str) -> Records:
     if isinstance(found := fields.get("format"), int) and found > FORMAT:
         raise Unreadable(path, f"in format {found}, from a newer Trimtab")
     try:
-        return msgspec.convert(fields, Records, strict=False)
+        records = msgspec.convert(fields, Records, strict=False)
     except (msgspec.ValidationError, UnicodeError) as error:
         raise Unreadable(path, f"{error}. A time is written like 2026-01-05T09:00:00Z") from error
+    for part in filter(None, (*records.skills.values(), *records.uses.values(), records.covered, records.curator)):
+        for value in msgspec.structs.astuple(part):
+            if isinstance(value, datetime) and not 1 < value.year < 9000:
+                raise Unreadable(path, f"the time {value.isoformat()} is out of range")
+    return records
 
 
 def rewritten(source: str | None, path: str, new: Records) -> str:

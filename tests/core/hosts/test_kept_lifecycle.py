@@ -126,3 +126,9 @@ def test_a_skill_does_not_age_if_its_use_would_leave_no_trace_or_its_agent_is_id
     quiet = claw.open(profile="quiet")
     quiet.clock = claw.later(40.02).clock
     assert changes(claw, 40) == {"plain": "stale"} and due(quiet.snapshot()) == []
+
+
+def test_a_time_that_no_calendar_reaches_is_named(claude):
+    claude.skill("a")
+    claude.write("trimtab/skills.json", '{"skills": {"skills/a": {"adopted": true, "since": "9999-12-31T00:00:00Z"}}}')
+    assert "9999-12-31T00:00:00+00:00 is out of range" in claude.json("status")["problems"][0]["message"]
