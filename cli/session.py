@@ -11,7 +11,6 @@ from trimtab.cli.completion import known_ids, skill_names
 from trimtab.cli.output import tell
 from trimtab.core.actions.record.looking import look
 from trimtab.core.actions.workspace import Workspace, open_workspace
-from trimtab.core.domain.errors import TrimtabError
 from trimtab.core.domain.skills import SKILL_FILE
 from trimtab.core.domain.snapshot import Problem
 
@@ -59,11 +58,8 @@ def open_home(context: typer.Context) -> Workspace:
         tell(
             f"Nothing says which home is meant, so this is {workspace.host.profile}. `trimtab homes` lists the others."
         )
-    try:
-        for message in workspace.recover():
-            tell(message)
-    except TrimtabError as error:
-        tell(f"An interrupted change could not be settled. {error}")
+    for message in workspace.recover_on_opening():
+        tell(message)
     if not context.command_path.startswith("trimtab curator") and context.parent:  # the dashboard looks for itself
         warn(look(workspace))
     return workspace

@@ -32,10 +32,7 @@ class TrimtabApp(App[None]):
         self.push_screen(self.dashboard)
 
     async def on_dashboard_left(self, message: Dashboard.Left) -> None:
-        try:
-            told = await asyncio.to_thread(message.workspace.recover)
-        except TrimtabError as error:
-            told = [f"An interrupted change could not be settled. {error}"]
+        told = await asyncio.to_thread(message.workspace.recover_on_opening)
         await self.dashboard.close()
         self.dashboard = Dashboard(message.workspace, self._demo, self._doors)
         self.clear_notifications()

@@ -129,6 +129,13 @@ class Workspace:
         with self.writing():
             return [_told(change) for change in self.settle()]
 
+    def recover_on_opening(self) -> list[str]:
+        """A failure is one more thing to tell: the home can still be looked at."""
+        try:
+            return self.recover()
+        except TrimtabError as error:
+            return [f"An interrupted change could not be settled. {error}"]
+
     def settle(self) -> list[Change]:
         """Likewise, for a caller that is inside `writing`."""
         if not (unfinished := self.history().unfinished):

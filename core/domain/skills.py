@@ -7,6 +7,7 @@ from pathlib import Path
 from msgspec import Struct
 
 SKILL_FILE = "SKILL.md"
+SUPPORT = frozenset({"references", "templates", "assets", "scripts"})  # the folders beside a SKILL.md
 
 
 class State(StrEnum):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from enum import StrEnum
+from functools import cached_property
 from typing import Any
 
 from trimtab.core.domain.skills import Origin, Skill, State
@@ -36,11 +37,14 @@ class Listing:
     def __init__(self, skills: Sequence[Skill]) -> None:
         self.skills = skills
         self._by_name = sorted(skills, key=lambda skill: (skill.name.casefold(), skill.path))
-        self._texts = [
+        self._orders: dict[Order, list[int]] = {}
+
+    @cached_property
+    def _texts(self) -> list[str]:
+        return [
             fold(" ".join((one.name, one.path, one.description, *(remark.label for remark in one.remarks))))
             for one in self._by_name
         ]
-        self._orders: dict[Order, list[int]] = {}
 
     def arranged(self, query: str = "", order: Order = Order.NAME) -> list[Skill]:
         """Every word must match. A state, an origin or "pinned" means just that; other words are looked for."""

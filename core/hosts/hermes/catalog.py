@@ -1,6 +1,5 @@
 """Every skill of a home, once each, with what Hermes's files say about it."""
 
-import os
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import datetime
@@ -14,6 +13,7 @@ from trimtab.core.hosts.hermes.forecast import BUILT_IN, with_forecast
 from trimtab.core.hosts.hermes.index import Index, description_of, hidden_by, index_view, is_disabled
 from trimtab.core.hosts.hermes.layout import CONFIG, USAGE
 from trimtab.core.hosts.hermes.sidecars import Sidecars
+from trimtab.core.hosts.shared.cataloguing import LOOK_ALIKE, ties, with_lru_ranks
 from trimtab.core.hosts.shared.scan import Found, Scan
 from trimtab.core.hosts.shared.sharing import Reach
 
@@ -55,10 +55,7 @@ class Catalog:
         self._unknown = (*sidecars.unreadable, *(() if config.readable else (CONFIG,)))
 
     def skills(self, now: datetime) -> list[Skill]:
-        live = [self._live(ways[0], ways[1:], now) for ways in self._routes]
-        dated = [(skill.usage.anchor, index) for index, skill in enumerate(live) if skill.usage and skill.usage.anchor]
-        for rank, (_, index) in enumerate(sorted(dated), 1):
-            live[index] = replace(live[index], lru_rank=rank)
+        live = with_lru_ranks([self._live(ways[0], ways[1:], now) for ways in self._routes])
         return live + [self._archived(found) for found in self._archive.skills]
 
     def _described(self, found: Found, records: list[usage.Record]) -> Skill:
@@ -143,10 +140,7 @@ class Catalog:
     def _remarks(self, found: Found, aliases: list[Found], skill: Skill, cost: int) -> Iterator[Remark]:
         if USAGE in self._unknown:
             yield Remark("unknown", f"Its pin, its usage and who made it are unknown until {USAGE} can be read.")
-        if found.linked:
-            yield Remark("link", f"A link to {os.path.realpath(os.path.join(found.real, 'SKILL.md'))}.")
-        if shared := skill.guards.get(Guard.SHARED):
-            yield Remark("shared", f"It is {shared}, whose use of it is not counted here.")
+        yield from ties(found, skill)
         if skill.exposed:
             yield Remark("at risk", "Trimtab holds it back, but Hermes's own curator does not. A pin stops that.")
         for alias in aliases:
@@ -162,9 +156,6 @@ class Catalog:
         if setting := hidden_by(found, self._config):
             yield Remark("hidden", f"Left out of the index on this machine by `{setting}`.")
         if cost and skill.index_description and self._listed_as[skill.index_description] > 1:
-            yield Remark(
-                "look-alike",
-                "Indistinguishable in the index: another skill's description reads the same there.",
-            )
+            yield LOOK_ALIKE
         if self._record(found).get("state") == State.ARCHIVED:
             yield Remark("misrecorded", "Its usage record says archived, but its folder is live.")

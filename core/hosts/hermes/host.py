@@ -19,7 +19,7 @@ from trimtab.core.domain.staged import Staged
 from trimtab.core.domain.steps import Step
 from trimtab.core.hosts.hermes import backups, index, layout, learned, locking, prompt_filter, reverting
 from trimtab.core.hosts.hermes.catalog import Catalog
-from trimtab.core.hosts.hermes.config import environment, read_config
+from trimtab.core.hosts.hermes.config import Config, environment, read_config
 from trimtab.core.hosts.hermes.discovery import profile_name
 from trimtab.core.hosts.hermes.forecast import curator_of
 from trimtab.core.hosts.hermes.jobs import follow_jobs
@@ -73,7 +73,7 @@ class HermesHost:
     def read(self, settings: Settings, now: datetime, neighbours: Neighbourhood) -> Snapshot:
         problems: list[Problem] = []
         config = read_config(self.home, problems)
-        memory = self.memory(settings)
+        memory = self._memory(config, settings)
         problems += [Problem(file.path, note) for file in memory if (note := file.problem or file.misreading)]
         if not any((self.home / name).exists() for name in layout.MARKERS):
             problems.append(Problem(str(self.home), f"has none of {', '.join(layout.MARKERS)}. Is it a Hermes home?"))
@@ -112,8 +112,7 @@ class HermesHost:
         )
 
     def memory(self, settings: Settings) -> tuple[MemoryFile, ...]:
-        config = read_config(self.home, [])
-        return tuple(read_memory(self.home, target, config, settings) for target in Target)
+        return self._memory(read_config(self.home, []), settings)
 
     def concerns(self, path: Path) -> bool:
         """The top of a live home is busy with databases and logs."""
@@ -213,6 +212,9 @@ class HermesHost:
         """Anywhere but in the usual place, Hermes runs with its home in a variable."""
         usual = self.home == Path(os.path.realpath(os.path.expanduser("~/.hermes")))
         return Bank(layout.BANK, f"{'~/.hermes' if usual else '$HERMES_HOME'}/{layout.BANK}")
+
+    def _memory(self, config: Config, settings: Settings) -> tuple[MemoryFile, ...]:
+        return tuple(read_memory(self.home, target, config, settings) for target in Target)
 
     def _problem(self, path: str, message: str) -> Problem:
         return Problem(path.removeprefix(f"{self.home}/"), message)

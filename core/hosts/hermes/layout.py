@@ -19,7 +19,6 @@ REPORTS = "logs/curator"
 PENDING = {"memory": "pending/memory", "skill_manage": "pending/skills"}  # by the tool whose writes wait there
 TRANSCRIPTS = "state.db"
 HOOK_CONSENT = "shell-hooks-allowlist.json"
-SUPPORT = frozenset({"references", "templates", "assets", "scripts"})  # the folders beside a SKILL.md
 JOBS = "cron/jobs.json"
 SCRIPTS = "scripts"  # those that jobs run
 JOBS_LOCK = "cron/.jobs.lock"

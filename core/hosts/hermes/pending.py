@@ -7,7 +7,7 @@ from pathlib import Path, PurePosixPath
 import msgspec
 
 from trimtab.core.domain.errors import Unreadable
-from trimtab.core.domain.skills import SKILL_FILE
+from trimtab.core.domain.skills import SKILL_FILE, SUPPORT
 from trimtab.core.domain.staged import EntryWrite, SkillWrite, Staged
 from trimtab.core.hosts.hermes import layout
 from trimtab.core.hosts.hermes.tool_calls import writes_of
@@ -55,6 +55,6 @@ def _barred(write: EntryWrite | SkillWrite) -> str | None:
     skill, file = PurePosixPath(write.skill), PurePosixPath(write.file)
     if any(path.is_absolute() or ".." in path.parts or not str(path).isprintable() for path in (skill, file)):
         return f"{write.skill}: {write.file} is outside the skill's folder."
-    if write.file != SKILL_FILE and (len(file.parts) < 2 or file.parts[0] not in layout.SUPPORT):
-        return f"{write.file} is not in one of the folders that Hermes writes to: {', '.join(sorted(layout.SUPPORT))}."
+    if write.file != SKILL_FILE and (len(file.parts) < 2 or file.parts[0] not in SUPPORT):
+        return f"{write.file} is not in one of the folders that Hermes writes to: {', '.join(sorted(SUPPORT))}."
     return None

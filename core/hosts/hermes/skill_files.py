@@ -4,9 +4,8 @@ import re
 from pathlib import Path, PurePosixPath
 
 from trimtab.core.domain.errors import Refused
-from trimtab.core.domain.skills import SKILL_FILE
+from trimtab.core.domain.skills import SKILL_FILE, SUPPORT
 from trimtab.core.hosts.hermes import layout
-from trimtab.core.hosts.hermes.layout import SUPPORT
 from trimtab.core.hosts.hermes.walk import is_scanned
 from trimtab.core.journal.draft import Draft
 

@@ -1,6 +1,6 @@
 """Where Hermes looks for skills."""
 
-from trimtab.core.hosts.hermes.layout import SUPPORT
+from trimtab.core.domain.skills import SUPPORT
 from trimtab.core.hosts.shared.scan import Walk
 from trimtab.core.skills.package import GENERATED
 

@@ -15,6 +15,7 @@ from trimtab.core.domain.snapshot import Problem
 from trimtab.core.hosts.kept.ageing import with_forecast
 from trimtab.core.hosts.kept.records import Record, Records, Used
 from trimtab.core.hosts.kept.roots import Listing, Sight
+from trimtab.core.hosts.shared.cataloguing import LOOK_ALIKE, ties, with_lru_ranks
 from trimtab.core.hosts.shared.sharing import Reach
 
 _READ_ONLY = {
@@ -81,10 +82,7 @@ class Catalog:
             live, key=lambda one: (one.found.linked, not one.origin.owned, roots[one.found.root], one.key)
         ):
             routes.setdefault(sight.found.real, []).append(sight)
-        skills = [self._live(ways) for ways in routes.values()]
-        dated = sorted((at, index) for index, skill in enumerate(skills) if (at := skill.last_activity))
-        for rank, (_, index) in enumerate(dated, 1):
-            skills[index] = replace(skills[index], lru_rank=rank)
+        skills = with_lru_ranks([self._live(ways) for ways in routes.values()])
         return list(_each_at_its_own_path([*skills, *map(self._archived, archived)]))
 
     def _record(self, sight: Sight) -> Record:
@@ -179,19 +177,14 @@ class Catalog:
             yield Remark("broken", f"SKILL.md: {sight.problem}.")
         elif sight.found.head.fault:
             yield Remark("lax", f"The agent loads it, but it must be mended before a merge: {sight.found.head.fault}.")
-        if sight.found.linked:
-            yield Remark("link", f"A link to {os.path.realpath(os.path.join(sight.found.real, 'SKILL.md'))}.")
-        if shared := skill.guards.get(Guard.SHARED):
-            yield Remark("shared", f"It is {shared}, whose use of it is not counted here.")
+        yield from ties(sight.found, skill)
         for alias in ways[1:]:
             yield Remark("aliased", f"Also reached through {alias.key}.")
         if skill.index_cost:
             if skill.description and not skill.index_description:
                 yield Remark("name only", "The model sees only its name, so it can hardly choose it.")
             elif self._views[skill.index_description] > 1:
-                yield Remark(
-                    "look-alike", "Indistinguishable in the index: another skill's description reads the same there."
-                )
+                yield LOOK_ALIKE
         elif why := sight.unloaded or sight.disabled or sight.hidden:
             yield Remark("shadowed" if why.startswith("Shadowed") else "hidden", f"{why}.")
         elif self._facts.listing.limit is not None and not sight.problem:

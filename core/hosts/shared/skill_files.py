@@ -20,7 +20,7 @@ from trimtab.core.domain.intents import (
     SkillFile,
 )
 from trimtab.core.domain.places import Places
-from trimtab.core.domain.skills import SKILL_FILE, Skill
+from trimtab.core.domain.skills import SKILL_FILE, SUPPORT, Skill
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.domain.steps import DropFolder, MoveFolder
 from trimtab.core.hosts.shared.scan import ARCHIVE
@@ -31,7 +31,6 @@ from trimtab.core.skills.frontmatter import parse_skill
 from trimtab.core.skills.redirects import Redirects
 
 _MAX_DELETED = 2000  # files, each of which is kept as a blob
-_SUPPORT = ("references", "templates", "assets", "scripts")
 
 
 class SkillFiles:
@@ -57,7 +56,7 @@ class SkillFiles:
         draft = self._draft
         for file in files:
             path = self.at(folder, file.path)
-            if strict and file.path.endswith(f"/{SKILL_FILE}") and file.path.partition("/")[0] not in _SUPPORT:
+            if strict and file.path.endswith(f"/{SKILL_FILE}") and file.path.partition("/")[0] not in SUPPORT:
                 raise Refused(f"{file.path} would be a skill of its own. Create that as one.")
             if isinstance(file, CopiedFile):
                 if (source := draft.content(self.at(file.skill, file.source))) is None:
