@@ -12,13 +12,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.trim_quality import SETS, files_of, measures, shares
-from trimtab.core.actions.advice.trims import advise_trim
 from trimtab.core.actions.modelling import choose_model, open_model
-from trimtab.core.actions.trimming import trim_items
 from trimtab.core.actions.workspace import open_workspace
 from trimtab.core.domain.endpoint import Purpose
 from trimtab.core.domain.intents import KeepEntry
 from trimtab.core.domain.memory import Entry, Target
+from trimtab.core.trim.model_edits import advise_trim
+from trimtab.core.trim.proposal import trim_items
 
 
 def home_with(folder, rows, settings):

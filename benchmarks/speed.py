@@ -10,7 +10,7 @@ import time
 from rich.console import Console
 
 from benchmarks.running import HERMES, TRIMTAB, Terminal, finished, generated, used
-from trimtab.tui.present.diffs import TextDiff
+from trimtab.render.diffs import TextDiff
 
 EMPTY_APP = """
 from textual.app import App

@@ -22,10 +22,10 @@ from trimtab.core.domain.proposal import Item, Proposal
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.safety.secrets import has_secret, mask
 from trimtab.core.text.words import count
-from trimtab.tui.present.items import action, effect, item_detail, target_of
-from trimtab.tui.present.lifecycle import lost_view
-from trimtab.tui.present.previews import preview_view
-from trimtab.tui.present.text import safe
+from trimtab.render.items import action, effect, item_detail, target_of
+from trimtab.render.lifecycle import lost_view
+from trimtab.render.previews import preview_view
+from trimtab.render.text import safe
 
 _BRIEF = ("curator", "prune")  # their items say it all, and `show` has the diffs
 
@@ -43,7 +43,7 @@ def require_consent(yes: bool, as_json: bool, question: str = "Apply this?") -> 
 
 def roomy(workspace: Workspace, snapshot: Snapshot, proposal: Proposal, wanted: bool) -> Proposal:
     """For --make-room. If no trim is enough, the refusal that follows says so."""
-    from trimtab.core.actions.adjusting import with_room  # brings the trim rules
+    from trimtab.core.trim.room import with_room  # brings the trim rules
 
     return (with_room(workspace, snapshot, proposal) if wanted else None) or proposal
 
@@ -139,7 +139,7 @@ class Offer:
             return ["To apply it all the same, add --override WHY."]
         if not shown.lacks_only_room or self._proposal.source not in ("add", "replace", self._workspace.host.name):
             return []
-        from trimtab.core.actions.adjusting import with_room  # brings the trim rules
+        from trimtab.core.trim.room import with_room  # brings the trim rules
 
         if (trimmed := with_room(self._workspace, self._snapshot, self._proposal)) is None:
             return ["No trim that Trimtab can propose frees that much. Remove an entry yourself, or raise the limit."]

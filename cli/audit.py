@@ -15,16 +15,16 @@ from trimtab.cli.session import Json, Options, open_home, warn
 from trimtab.core.actions.auditing import conclude
 from trimtab.core.actions.decisions import dismiss_findings, load_decisions
 from trimtab.core.actions.scanning import DiskScanner
-from trimtab.core.actions.survey import audit_of, take_survey
 from trimtab.core.actions.workspace import Workspace, open_workspace
+from trimtab.core.attention import audit_of, take_survey
 from trimtab.core.domain.errors import TrimtabError, Unreadable
 from trimtab.core.domain.findings import Finding, Severity, by_severity
 from trimtab.core.hosts.registry import kind_for
 from trimtab.core.safety.display import excerpt
 from trimtab.core.watch.outbox import announce_alerts
 from trimtab.core.watch.relay import Relay
-from trimtab.tui.present.findings import findings_view
-from trimtab.tui.present.text import safe
+from trimtab.render.findings import findings_view
+from trimtab.render.text import safe
 
 Dismiss = Annotated[
     list[str] | None, typer.Option("--dismiss", metavar="ID", help="Stop reporting this finding, for that content.")

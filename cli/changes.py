@@ -17,10 +17,10 @@ from trimtab.core.actions.waiting import Waiting, find_waiting, proposal_of, sug
 from trimtab.core.actions.workspace import Workspace
 from trimtab.core.domain.change import Change
 from trimtab.core.domain.snapshot import Snapshot
-from trimtab.tui.present.diffs import file_diffs
-from trimtab.tui.present.previews import batch_view, change_view
-from trimtab.tui.present.record import actor, event_view
-from trimtab.tui.present.text import safe
+from trimtab.render.diffs import file_diffs
+from trimtab.render.previews import batch_view, change_view
+from trimtab.render.record import actor, event_view
+from trimtab.render.text import safe
 
 
 def show_one(context: typer.Context, identity: Id, reveal: Reveal = False, as_json: Json = False) -> None:

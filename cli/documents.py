@@ -35,7 +35,7 @@ from trimtab.core.domain.proposal import Item, Proposal
 from trimtab.core.domain.skills import Guard, Skill, Transition
 from trimtab.core.hosts.protocol import Deltas
 from trimtab.core.safety.secrets import has_secret, mask
-from trimtab.tui.present.items import target_of
+from trimtab.render.items import target_of
 
 Document = dict[str, Any]
 

@@ -20,9 +20,9 @@ from trimtab.core.skills.checks import check_skills
 from trimtab.core.skills.lookup import find_skill
 from trimtab.core.text.files import decode, read_text
 from trimtab.core.text.words import count
+from trimtab.render.curator import severity_cell
+from trimtab.render.text import Hanging, line, safe
 from trimtab.tui.external_editor import ScratchFile
-from trimtab.tui.present.curator import severity_cell
-from trimtab.tui.present.text import Hanging, line, safe
 
 Name = Annotated[str, typer.Argument(metavar="SKILL", autocompletion=skill_names, help="A name or path.")]
 Source = Annotated[str | None, typer.Option("--from", metavar="FILE", help="Take the text from here; - is stdin.")]

@@ -18,9 +18,9 @@ from trimtab.core.domain.errors import TrimtabError
 from trimtab.core.safety.display import excerpt
 from trimtab.core.safety.secrets import mask
 from trimtab.core.text.words import count, fold
-from trimtab.tui.present.previews import OUTCOME_TONES
-from trimtab.tui.present.record import actor, trends, versions_view
-from trimtab.tui.present.text import line, safe, since
+from trimtab.render.previews import OUTCOME_TONES
+from trimtab.render.record import actor, trends, versions_view
+from trimtab.render.text import line, safe, since
 
 app = typer.Typer()
 

@@ -6,7 +6,7 @@ from trimtab.cli import documents
 from trimtab.cli.output import emit, show_table, tell
 from trimtab.cli.session import Json, Options, demos_of
 from trimtab.core.actions.homes import Glance, doors, glances
-from trimtab.tui.present.homes import cells, options
+from trimtab.render.homes import cells, options
 
 
 def homes(context: typer.Context, as_json: Json = False) -> None:

@@ -20,9 +20,9 @@ from trimtab.core.domain.change import Change, Outcome
 from trimtab.core.domain.errors import TrimtabError
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.safety.secrets import has_secret
+from trimtab.render.previews import STATUS_TONES, preview_view
+from trimtab.render.text import line, safe, since
 from trimtab.tui.external_editor import ScratchFile
-from trimtab.tui.present.previews import STATUS_TONES, preview_view
-from trimtab.tui.present.text import line, safe, since
 
 Ids = Annotated[list[str] | None, typer.Argument(metavar="ID…", autocompletion=waiting_here, show_default=False)]
 
@@ -93,7 +93,7 @@ def apply(
         proposal = proposal.only(set(map(int, re.findall(r"\d+", only))))
     scratches = []
     if edit:
-        from trimtab.core.actions.adjusting import passages, reworded  # brings the trim rules
+        from trimtab.core.actions.passages import passages, reworded
 
         for passage in passages(proposal):
             scratches.append(scratch := ScratchFile(passage.file or "entry.md", passage.text))

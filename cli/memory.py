@@ -10,22 +10,22 @@ from trimtab.cli.approval import Offer
 from trimtab.cli.asking import Asking
 from trimtab.cli.output import emit, show, show_table, tell
 from trimtab.cli.session import Json, Reveal, UseModel, Yes, open_home, warn
-from trimtab.core.actions.advice import trims
 from trimtab.core.actions.decisions import load_decisions
 from trimtab.core.actions.outlook import outlook
 from trimtab.core.actions.record.events import Record, age_key
 from trimtab.core.actions.removed import propose_restore, removed_entries
-from trimtab.core.actions.trim_sheet import NeedsWording, TrimSheet
-from trimtab.core.actions.trimming import shortfall, trim_items
 from trimtab.core.domain.errors import Refused, Unreadable
 from trimtab.core.domain.intents import Verdict, verdict_of
 from trimtab.core.domain.memory import MemoryFile, Target
 from trimtab.core.domain.skills import SKILL_FILE
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.memory.destinations import parse_destination
-from trimtab.tui.present.capacity import reading, unseen_view
-from trimtab.tui.present.record import age_words
-from trimtab.tui.present.text import safe, since
+from trimtab.core.trim import model_edits as trims
+from trimtab.core.trim.proposal import shortfall, trim_items
+from trimtab.core.trim.sheet import NeedsWording, TrimSheet
+from trimtab.render.capacity import reading, unseen_view
+from trimtab.render.record import age_words
+from trimtab.render.text import safe, since
 
 app = typer.Typer(help="See, trim and add to MEMORY.md and USER.md.", no_args_is_help=True)
 

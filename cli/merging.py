@@ -24,7 +24,7 @@ from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.skills.lookup import find_skill
 from trimtab.core.skills.merge import Layout
 from trimtab.core.text.files import read_text
-from trimtab.tui.present.merges import ledger_totals, ledger_view
+from trimtab.render.merges import ledger_totals, ledger_view
 
 
 def merge(

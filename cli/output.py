@@ -17,7 +17,7 @@ from rich.theme import Theme
 
 from trimtab.core.safety.display import UNSAFE, shown
 from trimtab.core.safety.secrets import mask
-from trimtab.tui.present.text import safe
+from trimtab.render.text import safe
 
 _THEME = {
     "good": "green",

@@ -20,8 +20,8 @@ from trimtab.core.text.words import count
 from trimtab.core.watch.duties import Duties
 from trimtab.core.watch.outbox import announce_review
 from trimtab.core.watch.relay import Relay
-from trimtab.tui.present.reviews import finds_view
-from trimtab.tui.present.text import safe
+from trimtab.render.reviews import finds_view
+from trimtab.render.text import safe
 
 _KEPT = 1000  # events, for the JSON
 

@@ -12,7 +12,7 @@ from trimtab.core.actions import saving
 from trimtab.core.domain.memory import Target
 from trimtab.core.memory.routing import Home
 from trimtab.core.text.files import decode
-from trimtab.tui.present.text import facts, safe
+from trimtab.render.text import facts, safe
 
 Wording = Annotated[str, typer.Argument(metavar="TEXT", help="The text; - is stdin.")]
 Old = Annotated[str, typer.Argument(metavar="OLD", help="An entry, or a part that only one entry has.")]

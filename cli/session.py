@@ -15,7 +15,7 @@ from trimtab.core.domain.skills import SKILL_FILE
 from trimtab.core.domain.snapshot import Problem
 
 if TYPE_CHECKING:
-    from trimtab.core.actions.demo import Demos
+    from trimtab.core.demo.homes import Demos
 
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Apply without asking.")]
@@ -66,7 +66,7 @@ def open_home(context: typer.Context) -> Workspace:
 
 
 def demos_of(context: typer.Context) -> "Demos":
-    from trimtab.core.actions.demo import demos  # brings the trim rules
+    from trimtab.core.demo.homes import demos  # brings the trim rules
 
     if "demos" not in context.meta:
         context.meta["demos"] = context.with_resource(demos())

@@ -20,8 +20,8 @@ from trimtab.core.skills.groups import Group, why_survivor
 from trimtab.core.skills.listing import Order, arrange
 from trimtab.core.skills.lookup import called, find_skill
 from trimtab.core.skills.package import list_files, skill_text
-from trimtab.tui.present.skills import activity, counters, name_cell, outlook, skill_detail, state_cell
-from trimtab.tui.present.text import safe
+from trimtab.render.skills import activity, counters, name_cell, outlook, skill_detail, state_cell
+from trimtab.render.text import safe
 
 app = typer.Typer(help="List, check, edit and merge skills.", no_args_is_help=True)
 

@@ -15,9 +15,9 @@ from trimtab.core.actions.record.alerts import watch
 from trimtab.core.actions.record.events import Record
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.text.words import count
-from trimtab.tui.present.capacity import capacity
-from trimtab.tui.present.skills import index_cost, totals
-from trimtab.tui.present.text import ago, safe
+from trimtab.render.capacity import capacity
+from trimtab.render.skills import index_cost, totals
+from trimtab.render.text import ago, safe
 
 _WIDTH = 78
 

@@ -9,7 +9,7 @@ from tests.homes import Home
 from tests.hosts import ClaudeCode, OpenClaw
 from tests.servers import Chat, Discord
 from tests.transcripts import Transcript
-from trimtab.core.actions.demo import make_demo
+from trimtab.core.demo.homes import make_demo
 
 settings.register_profile("seeded", derandomize=True, max_examples=120, deadline=None, database=None)
 settings.load_profile("seeded")

@@ -14,7 +14,7 @@ UV = ROOT / ".tools/uv/bin/uv"
 INSTALLER_ENVIRONMENT = dict(os.environ)  # taken before HOME is replaced, for the installer's settings and cache
 OPEN_THE_DASHBOARD = """
 import asyncio, trimtab.tui.app
-from trimtab.core.actions.demo import demos
+from trimtab.core.demo.homes import demos
 async def look():
     with demos() as made:
         async with trimtab.tui.app.TrimtabApp(made.open(None, False)).run_test() as pilot:
@@ -31,7 +31,7 @@ def tool(*command, cwd=None):
 @pytest.mark.parametrize("way", ["wheel", "git"])
 def test_an_install_runs_outside_the_checkout(tmp_path, way):
     source, venv = tmp_path / "source", tmp_path / "venv"
-    for folder in ("cli", "core", "styles", "tui"):
+    for folder in ("cli", "core", "render", "styles", "tui"):
         shutil.copytree(ROOT / folder, source / folder, ignore=shutil.ignore_patterns("__pycache__"))
     for file in ("pyproject.toml", "README.md", ".gitignore"):
         shutil.copy(ROOT / file, source)

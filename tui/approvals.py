@@ -7,7 +7,6 @@ from msgspec.structs import replace
 from rich.console import Group
 from textual.screen import Screen
 
-from trimtab.core.actions.adjusting import with_room
 from trimtab.core.actions.applying import apply, preview
 from trimtab.core.actions.bulk import apply_each, combined, preview_together
 from trimtab.core.actions.preview import Preview
@@ -18,11 +17,12 @@ from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.safety.display import shown
 from trimtab.core.safety.secrets import mask
 from trimtab.core.text.words import count
+from trimtab.core.trim.room import with_room
+from trimtab.render.text import safe
 from trimtab.tui.dialogs.approval import Approval
 from trimtab.tui.dialogs.notice import Notice
 from trimtab.tui.dialogs.question import Question
 from trimtab.tui.feed import Feed
-from trimtab.tui.present.text import safe
 
 
 class Approvals:

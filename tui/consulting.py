@@ -12,11 +12,11 @@ from trimtab.core.domain.errors import TrimtabError
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.llm.model import Model
 from trimtab.core.safety.display import shown
+from trimtab.render.text import safe
 from trimtab.tui.dialogs.choices import Confirm
 from trimtab.tui.dialogs.notice import Notice
 from trimtab.tui.dialogs.progress import Progress
 from trimtab.tui.feed import Feed
-from trimtab.tui.present.text import safe
 
 T = TypeVar("T")
 

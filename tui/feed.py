@@ -9,9 +9,9 @@ from typing import TypeVar
 from trimtab.core.actions.overlaps import OverlapFinder
 from trimtab.core.actions.record.alerts import Alert
 from trimtab.core.actions.scanning import DiskScanner
-from trimtab.core.actions.survey import Survey, audit_of, take_survey, with_new_memory
 from trimtab.core.actions.watching import changes, watched_folders
 from trimtab.core.actions.workspace import Workspace
+from trimtab.core.attention import Survey, audit_of, take_survey, with_new_memory
 from trimtab.core.domain.errors import TrimtabError
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.skills.groups import Group

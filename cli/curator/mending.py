@@ -12,8 +12,8 @@ from trimtab.cli.session import DryRun, Json, Override, Reveal, Yes, open_home, 
 from trimtab.core.actions.curator.absorbed import Absorbed, Audit
 from trimtab.core.actions.curator.repairing import propose_repairs
 from trimtab.core.domain.errors import TrimtabError
-from trimtab.tui.present.curator import absorbed_detail, loss, share_cell
-from trimtab.tui.present.text import safe
+from trimtab.render.curator import absorbed_detail, loss, share_cell
+from trimtab.render.text import safe
 
 
 def repair(

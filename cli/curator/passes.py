@@ -16,8 +16,8 @@ from trimtab.core.actions.workspace import Workspace
 from trimtab.core.domain.curator import Pause
 from trimtab.core.domain.errors import Refused
 from trimtab.core.domain.snapshot import Snapshot
-from trimtab.tui.present.skills import forecast
-from trimtab.tui.present.text import safe, since
+from trimtab.render.skills import forecast
+from trimtab.render.text import safe, since
 
 _LOG = "background.log"
 _MODEL_FLAGS = {True: ["--model"], False: ["--no-model"], None: []}

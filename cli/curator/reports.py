@@ -18,9 +18,9 @@ from trimtab.core.domain.skills import Origin, Skill
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.skills.listing import Order, arrange
 from trimtab.core.text.words import count
-from trimtab.tui.present.curator import last_pass, next_pass, standing, thresholds
-from trimtab.tui.present.skills import activity, counters, name_cell, outlook, state_cell, totals
-from trimtab.tui.present.text import Hanging, ago, facts, line, safe
+from trimtab.render.curator import last_pass, next_pass, standing, thresholds
+from trimtab.render.skills import activity, counters, name_cell, outlook, state_cell, totals
+from trimtab.render.text import Hanging, ago, facts, line, safe
 
 _FEW = 5
 

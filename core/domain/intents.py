@@ -101,6 +101,14 @@ class RepairMemory(Struct, frozen=True, tag="repair"):
     target: Target
 
 
+class SetLimit(Struct, frozen=True, tag="limit"):
+    """Change a memory file's cap in the host's config. Holds only while the cap is still `was`."""
+
+    target: Target
+    was: int
+    chars: int
+
+
 class TextFile(Struct, frozen=True, tag="text"):
     """Paths in these five records are relative to the folder of the skill that is written."""
 
@@ -261,6 +269,7 @@ Intent = (
     | ReplaceEntry
     | RestoreEntry
     | RepairMemory
+    | SetLimit
     | SkillIntent
     | ClearRecord
     | RevertFiles

@@ -20,6 +20,13 @@ class Problem(Struct, frozen=True):
     message: str
 
 
+class Instructions(Struct, frozen=True):
+    """A file other than memory that the agent loads on every turn. `text` is the part that the model gets."""
+
+    path: str  # as it is shown to the operator
+    text: str
+
+
 class Snapshot(Struct, frozen=True, dict=True):
     taken: datetime
     memory: tuple[MemoryFile, ...]
@@ -37,6 +44,8 @@ class Snapshot(Struct, frozen=True, dict=True):
     index_limit: int | None = None  # the most that the host lets the index cost
     index_remark: str = ""  # what it does to stay under that
     no_new_skills: str | None = None  # why the model would not be told of a new skill
+    instructions: tuple[Instructions, ...] = ()
+    runs_here: bool = False  # whether it is known that the agent's commands see this machine's files, as this user
 
     def file(self, target: Target) -> MemoryFile:
         """One that this kind of home does not have is switched off, and cannot be changed."""

@@ -9,7 +9,6 @@ from msgspec.structs import replace
 from rapidfuzz import fuzz, process
 
 from trimtab.core.actions import inbox
-from trimtab.core.actions.adjusting import with_room
 from trimtab.core.actions.applying import preview
 from trimtab.core.actions.gate.ruling import overflow
 from trimtab.core.actions.saving import propose_addition, route_in
@@ -41,6 +40,7 @@ from trimtab.core.safety.display import excerpt
 from trimtab.core.safety.secrets import PLACEHOLDER
 from trimtab.core.text.files import digest
 from trimtab.core.text.words import fold, terms
+from trimtab.core.trim.room import with_room
 
 _MOST_REPLACED = 3
 _ALIKE = 80  # of 100

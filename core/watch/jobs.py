@@ -16,9 +16,8 @@ from trimtab.core.actions.modelling import agree, choose_model, disclosure, is_n
 from trimtab.core.actions.notes import Notebook
 from trimtab.core.actions.scanning import DiskScanner
 from trimtab.core.actions.summary import summarise
-from trimtab.core.actions.survey import audit_of, take_survey
-from trimtab.core.actions.trimming import trim_items
 from trimtab.core.actions.workspace import Workspace
+from trimtab.core.attention import audit_of, take_survey
 from trimtab.core.domain.change import Outcome
 from trimtab.core.domain.endpoint import Purpose
 from trimtab.core.domain.errors import ModelFailure, Refused
@@ -29,6 +28,7 @@ from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.llm.model import Model
 from trimtab.core.review import reviewing
 from trimtab.core.text.words import count
+from trimtab.core.trim.proposal import trim_items
 from trimtab.core.watch.outbox import announce_alerts, announce_review
 
 PRE_APPROVED = "the config (pre-approved)"

@@ -13,7 +13,7 @@ import pytest
 from tests.faults.soak import amount
 from tests.homes import idle, run
 from tests.hosts import ClaudeCode, Hermes, OpenClaw
-from trimtab.core.actions.demo import make_demo
+from trimtab.core.demo.homes import make_demo
 
 VARIANTS = {
     "a BOM": lambda text: ("\ufeff" + text).encode(),

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from tests.homes import Home, note
-from trimtab.core.actions.demo import make_demo
+from trimtab.core.demo.homes import make_demo
 from trimtab.core.domain.errors import Refused
 from trimtab.core.domain.intents import Destination, MoveEntry, Place, RemoveEntry, TrimEntry
 

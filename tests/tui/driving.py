@@ -3,8 +3,8 @@
 from contextlib import asynccontextmanager
 from datetime import UTC, datetime
 
-from trimtab.core.actions.demo import make_demo
 from trimtab.core.actions.workspace import Workspace
+from trimtab.core.demo.homes import make_demo
 from trimtab.tui.app import TrimtabApp
 
 FIXED_NOW = datetime(2026, 6, 15, 12, tzinfo=UTC)

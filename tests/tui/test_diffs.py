@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from rich.cells import cell_len
 from rich.console import Console
 
-from trimtab.tui.present.diffs import TextDiff
+from trimtab.render.diffs import TextDiff
 
 line = st.lists(st.sampled_from(["中文", "。", "\u3000", "\xa0", " ", "ab", "x" * 30]), min_size=1, max_size=90).map(
     "".join

@@ -7,9 +7,9 @@ from textual.binding import Binding, BindingType
 
 from trimtab.core.actions.preview import Preview
 from trimtab.core.safety.display import shown
+from trimtab.render.previews import preview_view
 from trimtab.tui.dialogs.dialog import Dialog
 from trimtab.tui.feed import Feed
-from trimtab.tui.present.previews import preview_view
 from trimtab.tui.widgets.pager import Pager
 
 

@@ -11,8 +11,8 @@ from trimtab.core.domain.intents import Destination
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.memory.destinations import parse_destination
 from trimtab.core.safety.display import escaped
+from trimtab.render.items import place_name
 from trimtab.tui.dialogs.dialog import Dialog
-from trimtab.tui.present.items import place_name
 
 
 class ChooseDestination(Dialog):

@@ -8,10 +8,10 @@ from textual.app import ComposeResult
 
 from trimtab.core.actions.homes import Door, Glance, glances
 from trimtab.core.domain.errors import TrimtabError
+from trimtab.render import homes
+from trimtab.render.text import safe
 from trimtab.tui.dialogs.dialog import Dialog
 from trimtab.tui.feed import Feed
-from trimtab.tui.present import homes
-from trimtab.tui.present.text import safe
 from trimtab.tui.widgets.pager import Pager
 from trimtab.tui.widgets.row_list import Column, RowList
 

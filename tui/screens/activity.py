@@ -11,7 +11,7 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
-from trimtab.core.actions.survey import Survey
+from trimtab.core.attention import Survey
 from trimtab.core.domain.endpoint import Purpose
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.llm.model import Model
@@ -20,12 +20,12 @@ from trimtab.core.safety.display import shown
 from trimtab.core.text.words import count
 from trimtab.core.watch.outbox import announce_review
 from trimtab.core.watch.runs import Run, Step
+from trimtab.render.activity import closing_line, heading, review_standing, run_detail, step_line, took
+from trimtab.render.reviews import finds_view
+from trimtab.render.text import safe
 from trimtab.tui.consulting import consult
 from trimtab.tui.dialogs.notice import Notice
 from trimtab.tui.feed import Feed
-from trimtab.tui.present.activity import closing_line, heading, review_standing, run_detail, step_line, took
-from trimtab.tui.present.reviews import finds_view
-from trimtab.tui.present.text import safe
 from trimtab.tui.screens.pane import ListPane
 from trimtab.tui.widgets.row_list import Column
 from trimtab.tui.widgets.toned import Readout

@@ -12,11 +12,11 @@ from trimtab.core.actions.applying import preview
 from trimtab.core.actions.auditing import last_audit, remedy
 from trimtab.core.actions.decisions import dismiss_findings
 from trimtab.core.actions.record.alerts import Alert
-from trimtab.core.actions.survey import Need, Survey
+from trimtab.core.attention import Need, Survey
 from trimtab.core.domain.skills import SKILL_FILE
-from trimtab.tui.present.findings import SEVERITY_TONES, place
-from trimtab.tui.present.previews import preview_view
-from trimtab.tui.present.text import facts, line, safe, since
+from trimtab.render.findings import SEVERITY_TONES, place
+from trimtab.render.previews import preview_view
+from trimtab.render.text import facts, line, safe, since
 from trimtab.tui.screens.pane import ListPane
 from trimtab.tui.widgets.row_list import Column
 

@@ -15,17 +15,17 @@ from textual.widgets import ContentSwitcher, Footer
 from textual.worker import WorkerCancelled
 
 from trimtab.core.actions.homes import Door
-from trimtab.core.actions.survey import Topic
 from trimtab.core.actions.undoing import latest_undoable, propose_undo
 from trimtab.core.actions.workspace import Workspace
+from trimtab.core.attention import Topic
 from trimtab.core.domain.errors import Refused
 from trimtab.core.safety.display import escaped, excerpt, shown
+from trimtab.render.text import facts, safe
 from trimtab.tui.approvals import Approvals
 from trimtab.tui.dialogs.choices import Confirm
 from trimtab.tui.dialogs.notice import Notice
 from trimtab.tui.dialogs.switcher import Switcher
 from trimtab.tui.feed import Feed
-from trimtab.tui.present.text import facts, safe
 from trimtab.tui.screens.activity import Activity
 from trimtab.tui.screens.audit import Audit
 from trimtab.tui.screens.curator.frame import Curator

@@ -16,20 +16,20 @@ from trimtab.core.actions.record.events import Event
 from trimtab.core.actions.record.manifest import current_at
 from trimtab.core.actions.record.reverting import files_of, propose_revert, source_of
 from trimtab.core.actions.removed import Removed, propose_restore, removed_entries
-from trimtab.core.actions.survey import Need, Survey
 from trimtab.core.actions.undoing import dismiss, propose_undo
+from trimtab.core.attention import Need, Survey
 from trimtab.core.domain.change import Change
 from trimtab.core.domain.conversations import Conversation
 from trimtab.core.domain.errors import Refused, Unreadable
 from trimtab.core.domain.intents import verdict_of
 from trimtab.core.domain.proposal import Item
 from trimtab.core.text.words import count
+from trimtab.render.items import item_detail
+from trimtab.render.previews import OUTCOME_TONES, change_view
+from trimtab.render.record import actor, event_view, trends, versions_view
+from trimtab.render.text import line, safe, since
 from trimtab.tui.dialogs.choices import Confirm
 from trimtab.tui.feed import Feed
-from trimtab.tui.present.items import item_detail
-from trimtab.tui.present.previews import OUTCOME_TONES, change_view
-from trimtab.tui.present.record import actor, event_view, trends, versions_view
-from trimtab.tui.present.text import line, safe, since
 from trimtab.tui.screens.pane import ListPane
 from trimtab.tui.widgets.row_list import Column
 from trimtab.tui.widgets.toned import Readout

@@ -10,22 +10,22 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.message import Message
 
-from trimtab.core.actions.adjusting import passages, reworded
 from trimtab.core.actions.applying import preview
 from trimtab.core.actions.bulk import combined, misfit, sizes_together
+from trimtab.core.actions.passages import passages, reworded
 from trimtab.core.actions.staged import steps_of
-from trimtab.core.actions.survey import Survey
 from trimtab.core.actions.waiting import Waiting, proposal_of, reject, suggestion
+from trimtab.core.attention import Survey
 from trimtab.core.domain.errors import TrimtabError
 from trimtab.core.safety.display import excerpt, shown
 from trimtab.core.text.words import count
+from trimtab.render.capacity import BeforeAndAfter
+from trimtab.render.diffs import file_diffs
+from trimtab.render.previews import STATUS_TONES, batch_view, preview_view
+from trimtab.render.text import ago, line, safe
 from trimtab.tui.dialogs.choices import ChooseOne, Confirm
 from trimtab.tui.dialogs.editor import Editor
 from trimtab.tui.feed import Feed
-from trimtab.tui.present.capacity import BeforeAndAfter
-from trimtab.tui.present.diffs import file_diffs
-from trimtab.tui.present.previews import STATUS_TONES, batch_view, preview_view
-from trimtab.tui.present.text import ago, line, safe
 from trimtab.tui.screens.pane import ListPane
 from trimtab.tui.widgets.row_list import Column
 from trimtab.tui.widgets.toned import Readout

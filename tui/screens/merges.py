@@ -14,18 +14,18 @@ from trimtab.core.actions.advice.merges import SENT, MergeAdvice, advise_merge
 from trimtab.core.actions.applying import preview
 from trimtab.core.actions.decisions import keep_apart
 from trimtab.core.actions.merge_sheet import MergeSheet
-from trimtab.core.actions.survey import Survey
+from trimtab.core.attention import Survey
 from trimtab.core.domain.errors import Refused
 from trimtab.core.skills.frontmatter import parse_skill
 from trimtab.core.skills.groups import Group
 from trimtab.core.text.files import plain
+from trimtab.render.merges import advice_view, ledger_totals, ledger_view, roles
+from trimtab.render.previews import preview_view
+from trimtab.render.text import facts, line, safe
 from trimtab.tui.consulting import consult
 from trimtab.tui.dialogs.choices import ChooseSeveral, Confirm
 from trimtab.tui.dialogs.editor import Editor
 from trimtab.tui.feed import Feed
-from trimtab.tui.present.merges import advice_view, ledger_totals, ledger_view, roles
-from trimtab.tui.present.previews import preview_view
-from trimtab.tui.present.text import facts, line, safe
 from trimtab.tui.screens.pane import ListPane
 from trimtab.tui.widgets.row_list import Column
 

@@ -10,15 +10,15 @@ from textual.containers import Horizontal
 
 from trimtab.core.actions.curator.passes import countdowns
 from trimtab.core.actions.record.events import Event
-from trimtab.core.actions.survey import Need, Survey, needs
+from trimtab.core.attention import Need, Survey, needs
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.safety.display import excerpt
+from trimtab.render.capacity import capacity
+from trimtab.render.curator import brief_standing, brief_thresholds
+from trimtab.render.record import actor
+from trimtab.render.skills import index_cost, outlook, totals
+from trimtab.render.text import line, safe, since
 from trimtab.tui.feed import Feed
-from trimtab.tui.present.capacity import capacity
-from trimtab.tui.present.curator import brief_standing, brief_thresholds
-from trimtab.tui.present.record import actor
-from trimtab.tui.present.skills import index_cost, outlook, totals
-from trimtab.tui.present.text import line, safe, since
 from trimtab.tui.screens.pane import Pane
 from trimtab.tui.widgets.row_list import Column, RowList
 from trimtab.tui.widgets.toned import Readout

@@ -13,16 +13,16 @@ from trimtab.core.actions.advice.drift import SENT, advise_drift
 from trimtab.core.actions.curator.keeping import propose_adoption, propose_archive, propose_deletion, propose_pins
 from trimtab.core.actions.curator.restoring import Archive
 from trimtab.core.actions.gate.subjects import check_changeable
-from trimtab.core.actions.survey import Need, Survey
+from trimtab.core.attention import Need, Survey
 from trimtab.core.domain.proposal import Proposal
 from trimtab.core.domain.skills import Origin, Skill
 from trimtab.core.llm.model import Model
 from trimtab.core.skills.listing import Listing, Order
 from trimtab.core.text.words import count
+from trimtab.render.skills import activity, counters, name_cell, outlook, skill_detail, state_cell
+from trimtab.render.text import safe
 from trimtab.tui.consulting import consult
 from trimtab.tui.feed import Feed
-from trimtab.tui.present.skills import activity, counters, name_cell, outlook, skill_detail, state_cell
-from trimtab.tui.present.text import safe
 from trimtab.tui.screens.drafts import Drafts
 from trimtab.tui.screens.pane import ListPane
 from trimtab.tui.widgets.row_list import Column

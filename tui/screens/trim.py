@@ -10,28 +10,28 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
-from trimtab.core.actions.advice.trims import SENT, advise_trim
 from trimtab.core.actions.gate.ruling import rule_on
 from trimtab.core.actions.outlook import Outlook, outlook
 from trimtab.core.actions.record.events import age_key
 from trimtab.core.actions.saving import propose_addition, route_in
-from trimtab.core.actions.survey import Need, Survey
-from trimtab.core.actions.trim_sheet import NeedsWording, TrimSheet, subject_of
-from trimtab.core.actions.trimming import shortfall
+from trimtab.core.attention import Need, Survey
 from trimtab.core.domain.errors import Refused
 from trimtab.core.domain.intents import Destination, EntryIntent, KeepEntry, MoveEntry, Verdict, left_behind
 from trimtab.core.domain.memory import Entry, Target
 from trimtab.core.domain.proposal import Item
 from trimtab.core.memory.routing import Home
 from trimtab.core.text.words import count
+from trimtab.core.trim.model_edits import SENT, advise_trim
+from trimtab.core.trim.proposal import shortfall
+from trimtab.core.trim.sheet import NeedsWording, TrimSheet, subject_of
+from trimtab.render.capacity import BeforeAndAfter
+from trimtab.render.items import action, effect, item_detail, target_of
+from trimtab.render.record import age_words
+from trimtab.render.text import line, safe, signed
 from trimtab.tui.consulting import consult
 from trimtab.tui.dialogs.destination import ChooseDestination
 from trimtab.tui.dialogs.editor import Editor
 from trimtab.tui.feed import Feed
-from trimtab.tui.present.capacity import BeforeAndAfter
-from trimtab.tui.present.items import action, effect, item_detail, target_of
-from trimtab.tui.present.record import age_words
-from trimtab.tui.present.text import line, safe, signed
 from trimtab.tui.screens.pane import ListPane
 from trimtab.tui.widgets.row_list import Column
 from trimtab.tui.widgets.toned import Readout

@@ -10,8 +10,8 @@ from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
 from trimtab.core.domain.errors import TrimtabError
+from trimtab.render.text import safe
 from trimtab.tui.feed import Feed
-from trimtab.tui.present.text import safe
 from trimtab.tui.widgets.toned import TONE_CLASSES, painter
 
 

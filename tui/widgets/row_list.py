@@ -14,7 +14,7 @@ from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
-from trimtab.tui.present.text import safe
+from trimtab.render.text import safe
 from trimtab.tui.widgets.toned import TONE_CLASSES, painter
 
 T = TypeVar("T")

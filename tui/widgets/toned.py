@@ -11,7 +11,7 @@ from textual.geometry import Size
 from textual.strip import Strip
 from textual.widget import Widget
 
-from trimtab.tui.present.text import TONES
+from trimtab.render.text import TONES
 
 TONE_CLASSES = {f"tone--{tone}" for tone in TONES}
 _MARKDOWN_TONES = {

@@ -1,6 +1,6 @@
 from trimtab.core.actions.auditing import conclude
 from trimtab.core.actions.scanning import DiskScanner
-from trimtab.core.actions.survey import audit_of, take_survey
+from trimtab.core.attention import audit_of, take_survey
 
 EVENT = "2025-03-04: the fan was just dusty."
 

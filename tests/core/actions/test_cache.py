@@ -13,7 +13,7 @@ from benchmarks.make_home import make_home
 from trimtab.core.actions import scanning
 from trimtab.core.actions.decisions import Decisions
 from trimtab.core.actions.overlaps import OverlapFinder
-from trimtab.core.actions.survey import take_survey, with_new_memory
+from trimtab.core.attention import take_survey, with_new_memory
 from trimtab.core.domain.errors import TrimtabError
 from trimtab.core.hosts.shared import heads
 from trimtab.core.skills import scoring

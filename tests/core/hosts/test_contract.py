@@ -10,8 +10,8 @@ import pytest
 from tests.homes import run
 from tests.hosts import ClaudeCode, FarWorkspace, Folder, Hermes, Hermione, OpenClaw, ProjectSkills
 from tests.tui.driving import dashboard
-from trimtab.core.actions.demo import make_demo
 from trimtab.core.actions.workspace import Workspace
+from trimtab.core.demo.homes import make_demo
 from trimtab.core.hosts.registry import KINDS
 
 WITH_MEMORY = (Hermes, OpenClaw, Hermione, FarWorkspace, ClaudeCode)

@@ -8,11 +8,11 @@ from rich.text import Text
 from textual.binding import Binding, BindingType
 
 from trimtab.core.actions.curator.absorbed import Absorbed, Audit
-from trimtab.core.actions.survey import Survey
+from trimtab.core.attention import Survey
 from trimtab.core.domain.snapshot import Problem, Snapshot
 from trimtab.core.safety.display import shown
-from trimtab.tui.present.curator import absorbed_detail, loss, share_cell
-from trimtab.tui.present.text import line
+from trimtab.render.curator import absorbed_detail, loss, share_cell
+from trimtab.render.text import line
 from trimtab.tui.screens.curator.gathered import GatheredPane
 from trimtab.tui.widgets.row_list import Column
 

@@ -7,11 +7,11 @@ from rich.console import RenderableType
 from rich.text import Text
 from textual.binding import Binding, BindingType
 
-from trimtab.core.actions.survey import Need, Survey, Topic
+from trimtab.core.attention import Need, Survey, Topic
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.skills.checks import Flaw, check_skills
-from trimtab.tui.present.curator import severity_cell
-from trimtab.tui.present.text import facts, line
+from trimtab.render.curator import severity_cell
+from trimtab.render.text import facts, line
 from trimtab.tui.screens.curator.gathered import GatheredPane
 from trimtab.tui.widgets.row_list import Column
 

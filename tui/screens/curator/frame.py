@@ -9,12 +9,12 @@ from textual.containers import Horizontal
 from textual.widgets import ContentSwitcher, Label
 
 from trimtab.core.actions.curator.passes import propose_pause
-from trimtab.core.actions.survey import Need, Survey
+from trimtab.core.attention import Need, Survey
 from trimtab.core.domain.curator import Pause
+from trimtab.render.curator import last_pass, next_pass, standing, thresholds
+from trimtab.render.text import safe
 from trimtab.tui.dialogs.choices import ChooseOne
 from trimtab.tui.feed import Feed
-from trimtab.tui.present.curator import last_pass, next_pass, standing, thresholds
-from trimtab.tui.present.text import safe
 from trimtab.tui.screens.curator.absorbed import PastMerges
 from trimtab.tui.screens.curator.checks import Checks
 from trimtab.tui.screens.curator.passes import NextPass

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TypeVar
 
-from trimtab.core.actions.survey import Survey
+from trimtab.core.attention import Survey
 from trimtab.core.domain.errors import TrimtabError
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.tui.feed import Feed

@@ -11,13 +11,13 @@ from textual.binding import Binding, BindingType
 from trimtab.core.actions.curator.keeping import propose_pins
 from trimtab.core.actions.curator.passes import due, propose_pass
 from trimtab.core.actions.summary import path_of
-from trimtab.core.actions.survey import Need, Survey
+from trimtab.core.attention import Need, Survey
 from trimtab.core.domain.errors import Refused
 from trimtab.core.domain.proposal import Proposal
 from trimtab.core.domain.skills import Skill, State
+from trimtab.render.skills import activity, skill_detail
+from trimtab.render.text import line, safe
 from trimtab.tui.feed import Feed
-from trimtab.tui.present.skills import activity, skill_detail
-from trimtab.tui.present.text import line, safe
 from trimtab.tui.screens.pane import ListPane
 from trimtab.tui.widgets.row_list import Column
 

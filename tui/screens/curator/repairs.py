@@ -9,11 +9,11 @@ from textual.binding import Binding, BindingType
 
 from trimtab.core.actions.applying import preview
 from trimtab.core.actions.curator.repairing import propose_repairs
-from trimtab.core.actions.survey import Survey
+from trimtab.core.attention import Survey
 from trimtab.core.domain.curator import Mismatch
+from trimtab.render.previews import preview_view
+from trimtab.render.text import line, safe
 from trimtab.tui.feed import Feed
-from trimtab.tui.present.previews import preview_view
-from trimtab.tui.present.text import line, safe
 from trimtab.tui.screens.pane import ListPane
 from trimtab.tui.widgets.row_list import Column
 

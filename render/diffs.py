@@ -14,7 +14,7 @@ from trimtab.core.actions.differences import Difference
 from trimtab.core.safety.display import shown
 from trimtab.core.text.diff import Row, Side, diff_rows, word_marks
 from trimtab.core.text.words import count
-from trimtab.tui.present.text import TONES, safe
+from trimtab.render.text import TONES, safe
 
 SIDE_BY_SIDE_FROM = 100  # columns
 

@@ -6,8 +6,8 @@ from rich.text import Text
 from trimtab.core.actions.summary import summarise
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.review.reviewing import Review
-from trimtab.tui.present.lifecycle import sources_view
-from trimtab.tui.present.text import safe
+from trimtab.render.lifecycle import sources_view
+from trimtab.render.text import safe
 
 
 def finds_view(done: Review, snapshot: Snapshot, saved: bool = True) -> RenderableType:

@@ -13,8 +13,8 @@ from trimtab.core.skills.groups import why_survivor
 from trimtab.core.skills.ledger import Fate
 from trimtab.core.skills.merge import Merge
 from trimtab.core.text.words import count
-from trimtab.tui.present.skills import activity
-from trimtab.tui.present.text import line, safe
+from trimtab.render.skills import activity
+from trimtab.render.text import line, safe
 
 _TONES = {Fate.KEPT: "muted", Fate.SHARED: "muted", Fate.LOST: "bad"}
 

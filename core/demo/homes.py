@@ -11,7 +11,6 @@ from trimtab.core.actions.applying import apply
 from trimtab.core.actions.homes import Door
 from trimtab.core.actions.inbox import new_proposal, save
 from trimtab.core.actions.record.looking import look
-from trimtab.core.actions.trimming import trim_items
 from trimtab.core.actions.workspace import Workspace
 from trimtab.core.domain.intents import RemoveEntry
 from trimtab.core.domain.memory import Entry, Kind, Target
@@ -19,6 +18,7 @@ from trimtab.core.domain.proposal import Item
 from trimtab.core.hosts.protocol import Host
 from trimtab.core.hosts.registry import KINDS, kind_for
 from trimtab.core.hosts.shared.address import Address
+from trimtab.core.trim.proposal import trim_items
 
 _OPERATOR = "you"
 

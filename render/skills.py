@@ -15,7 +15,7 @@ from trimtab.core.safety.display import escaped, shown
 from trimtab.core.skills.frontmatter import parse_skill
 from trimtab.core.skills.package import list_files, skill_text
 from trimtab.core.text.words import count
-from trimtab.tui.present.text import ago, facts, line, safe
+from trimtab.render.text import ago, facts, line, safe
 
 _STATE_TONES = {State.ACTIVE: "good", State.STALE: "warn", State.DISABLED: "muted", State.ARCHIVED: "muted"}
 _SHORT = {State.ACTIVE: "active", State.STALE: "stale", State.ARCHIVED: "archive"}

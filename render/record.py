@@ -13,8 +13,8 @@ from trimtab.core.domain.conversations import Call
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.safety.display import excerpt
 from trimtab.core.text.words import count
-from trimtab.tui.present.diffs import file_diffs
-from trimtab.tui.present.text import Hanging, facts, line, safe, signed
+from trimtab.render.diffs import file_diffs
+from trimtab.render.text import Hanging, facts, line, safe, signed
 
 _LEVELS = "▁▂▃▄▅▆▇█"
 _DAYS = 30

@@ -10,7 +10,7 @@ from trimtab.core.domain.settings import ReviewSettings
 from trimtab.core.text.words import count
 from trimtab.core.watch.activity import Activity
 from trimtab.core.watch.runs import MARKS, Run, Step, duration
-from trimtab.tui.present.text import facts, line, safe, since
+from trimtab.render.text import facts, line, safe, since
 
 _TONES = {Result.OK: "good", Result.STAGED: "good", Result.RUNNING: "accent", Result.STOPPED: "warn"}
 _BAR = 10

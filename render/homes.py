@@ -7,8 +7,8 @@ from rich.text import Text
 
 from trimtab.core.actions.homes import Glance
 from trimtab.core.domain.memory import Pressure
-from trimtab.tui.present.capacity import reading
-from trimtab.tui.present.text import facts, line, safe
+from trimtab.render.capacity import reading
+from trimtab.render.text import facts, line, safe
 
 _TONES = {Pressure.FINE: "good", Pressure.TRIGGER: "warn"}
 _LISTED = 12

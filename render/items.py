@@ -17,8 +17,8 @@ from trimtab.core.domain.memory import Kind, Target
 from trimtab.core.domain.proposal import Item
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.hosts.protocol import Deltas
-from trimtab.tui.present.diffs import reworded
-from trimtab.tui.present.text import facts, safe, signed
+from trimtab.render.diffs import reworded
+from trimtab.render.text import facts, safe, signed
 
 _TONES = {Verdict.KEEP: "muted", Verdict.TRIM: "warn", Verdict.MOVE: "accent", Verdict.REMOVE: "bad"}
 

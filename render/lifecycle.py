@@ -22,7 +22,7 @@ from trimtab.core.domain.intents import (
 )
 from trimtab.core.domain.proposal import Item
 from trimtab.core.safety.display import excerpt
-from trimtab.tui.present.text import Hanging, line, safe
+from trimtab.render.text import Hanging, line, safe
 
 _TONES = {"archive": "warn", "delete": "bad", "drop": "warn", "record": "muted"}
 

@@ -11,8 +11,8 @@ from trimtab.core.domain.curator import Curator, Pause
 from trimtab.core.skills.carried import Carried
 from trimtab.core.skills.checks import Flaw
 from trimtab.core.text.words import count
-from trimtab.tui.present.findings import SEVERITY_TONES
-from trimtab.tui.present.text import Hanging, ago, facts, safe, since
+from trimtab.render.findings import SEVERITY_TONES
+from trimtab.render.text import Hanging, ago, facts, safe, since
 
 
 def standing(curator: Curator, host: str) -> Text:

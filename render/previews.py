@@ -9,11 +9,11 @@ from rich.text import Text
 from trimtab.core.actions.differences import Difference
 from trimtab.core.actions.preview import Preview
 from trimtab.core.domain.change import Change, Outcome
-from trimtab.tui.present.capacity import BeforeAndAfter
-from trimtab.tui.present.diffs import TextDiff, file_diffs
-from trimtab.tui.present.findings import evidence_view, findings_view
-from trimtab.tui.present.lifecycle import item_lines
-from trimtab.tui.present.text import safe
+from trimtab.render.capacity import BeforeAndAfter
+from trimtab.render.diffs import TextDiff, file_diffs
+from trimtab.render.findings import evidence_view, findings_view
+from trimtab.render.lifecycle import item_lines
+from trimtab.render.text import safe
 
 STATUS_TONES = {"ready": "good", "outdated": "warn", "blocked": "bad", "unreadable": "bad"}
 OUTCOME_TONES = {

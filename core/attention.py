@@ -16,7 +16,6 @@ from trimtab.core.actions.record.alerts import Alert, headline, watch
 from trimtab.core.actions.record.events import Event, Record, timeline
 from trimtab.core.actions.record.looking import look
 from trimtab.core.actions.scanning import DiskScanner
-from trimtab.core.actions.trimming import trim_items
 from trimtab.core.actions.waiting import Waiting, waiting
 from trimtab.core.actions.workspace import Workspace
 from trimtab.core.domain.change import Change, Outcome
@@ -31,6 +30,7 @@ from trimtab.core.safety.scanner import SECRET
 from trimtab.core.skills.groups import Group
 from trimtab.core.text.cache import WORTH_KEEPING
 from trimtab.core.text.words import count
+from trimtab.core.trim.proposal import trim_items
 
 _NEGLECTED = 7  # days
 

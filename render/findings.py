@@ -9,7 +9,7 @@ from trimtab.core.actions.gate.evidence import Evidence
 from trimtab.core.domain.findings import Finding, Severity
 from trimtab.core.safety.display import excerpt
 from trimtab.core.text.words import count
-from trimtab.tui.present.text import Hanging, line, safe
+from trimtab.render.text import Hanging, line, safe
 
 SEVERITY_TONES = {Severity.HIGH: "bad", Severity.MEDIUM: "warn", Severity.LOW: ""}
 _SHIFTS = 10

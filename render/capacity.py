@@ -9,7 +9,7 @@ from trimtab.core.domain.memory import Budget, MemoryFile, Pressure, Resize
 from trimtab.core.safety.display import shown
 from trimtab.core.text.files import plain
 from trimtab.core.text.words import count
-from trimtab.tui.present.text import Hanging, safe, signed
+from trimtab.render.text import Hanging, safe, signed
 
 _TONES = {Pressure.FINE: "good", Pressure.TRIGGER: "warn", Pressure.SOFT: "bad", Pressure.HARD: "bad"}
 _TRIGGER, _SOFT = "┊", "┃"

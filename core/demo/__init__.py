@@ -1,0 +1,1 @@
+"""Throwaway homes to try things on."""
