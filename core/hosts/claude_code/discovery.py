@@ -77,7 +77,7 @@ def config_folder(folder: Path | None) -> Path:
     """A given folder is it, or is in it, or is a repository that the usual one knows."""
     if folder and (inner := _around(folder)):
         return inner.parents[1]
-    place = folder if folder and not _is_repository(folder) else _usual()
+    place = folder if folder and not _is_repository(folder) else usual_folder()
     if not place.is_dir():
         raise NoHome("Claude Code", place)
     return real(place)
@@ -183,14 +183,14 @@ def _around(folder: Path) -> Path | None:
     return inner if inner.parent.name == PROJECTS and inner.name.startswith("-") else None
 
 
-def _usual() -> Path:
+def usual_folder() -> Path:
     return Path(os.path.expanduser(os.environ.get("CLAUDE_CONFIG_DIR", "").strip() or "~/.claude"))
 
 
 def _is_repository(folder: Path) -> bool:
     """Or the `.claude` folder of one that Claude Code knows."""
     if folder.name == ".claude" and not os.path.isdir(folder / PROJECTS):
-        return os.path.isdir(_usual() / PROJECTS / slug_of(real(folder.parent)))
+        return os.path.isdir(usual_folder() / PROJECTS / slug_of(real(folder.parent)))
     return (
         not recognises(folder)
         and any(os.path.exists(folder / name) for name in (".claude", ".git"))

@@ -12,19 +12,20 @@ from trimtab.core.domain.memory import Bank, MemoryFile, Target
 from trimtab.core.domain.places import Places
 from trimtab.core.domain.settings import Settings
 from trimtab.core.domain.snapshot import Problem
-from trimtab.core.hosts.claude_code import events, memory_index, skills
+from trimtab.core.hosts.claude_code import events, instructions, memory_index, skills
 from trimtab.core.hosts.claude_code.counter import read_counter
-from trimtab.core.hosts.claude_code.discovery import NAME, PROJECTS, STATE, Project, addresses, choice_of
+from trimtab.core.hosts.claude_code.discovery import NAME, PROJECTS, STATE, Project, addresses, choice_of, usual_folder
 from trimtab.core.hosts.claude_code.settings import is_hooked, memory_folder, read_options
 from trimtab.core.hosts.kept import records
 from trimtab.core.hosts.kept.catalog import Tally, by_precedence
 from trimtab.core.hosts.kept.evidence import with_evidence
-from trimtab.core.hosts.kept.host import KeptHost, Setup
+from trimtab.core.hosts.kept.host import KeptHost, Loaded, Setup
 from trimtab.core.hosts.kept.memory_files import budget_of, read_memory
 from trimtab.core.hosts.kept.records import Records, Used
 from trimtab.core.hosts.kept.roots import Listing, Root, Sight, is_true
 from trimtab.core.hosts.kept.transcripts import LogTranscripts
 from trimtab.core.hosts.shared.address import Address
+from trimtab.core.hosts.shared.locality import is_in_place
 from trimtab.core.hosts.shared.scan import Found, Scan, unsuffixed
 from trimtab.core.memory.formats import Document
 from trimtab.core.memory.markdown_file import MarkdownFile
@@ -54,13 +55,21 @@ class ClaudeCodeHost(KeptHost):
     def setup(self, settings: Settings, problems: list[Problem]) -> Setup:
         self._options = options = read_options(self._project)
         problems += options.faults
+        sandboxed = options.merged("sandbox").get("enabled") is True
         return Setup(
             tuple(self._index(path, settings) for path in self.memory_paths),
             self.places.spelled(options.faults[0].path) if options.faults else None,
             (*options.files, self.home / skills.INSTALLED),
-            sandboxed=options.merged("sandbox").get("enabled") is True,
+            sandboxed=sandboxed,
             edit_lock=is_hooked(options),
+            runs_here=not (sandboxed or options.faults) and self._works_on_this_machine(),
         )
+
+    def always_loaded(self) -> Loaded:
+        """Settings that cannot be read may exclude any of the files."""
+        if self._options.faults or self.environment().get("CLAUDE_CODE_DISABLE_CLAUDE_MDS"):
+            return Loaded()
+        return instructions.always_loaded(self._project, self._options, is_in_place(self.home, [usual_folder()]))
 
     def roots(self, problems: list[Problem]) -> list[Root]:
         roots = skills.own_roots(self._project)
@@ -121,6 +130,13 @@ class ClaudeCodeHost(KeptHost):
 
     def index_view(self, description: str) -> str:
         return skills.index_view(description, self._options)
+
+    def _works_on_this_machine(self) -> bool:
+        """A project that was opened in a container has a folder that is not here, or a dev container's config."""
+        folder = self._project.folder
+        if folder is None or any(os.path.exists(folder / name) for name in (".devcontainer", ".devcontainer.json")):
+            return False
+        return is_in_place(self.home, [usual_folder()])
 
     def _index(self, path: str, settings: Settings) -> MemoryFile:
         budget = budget_of(settings, Target.MEMORY, memory_index.MOST_CHARS, "fixed")

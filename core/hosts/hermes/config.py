@@ -22,6 +22,7 @@ DEFAULT_LIMITS = {Target.MEMORY: 2200, Target.USER: 1375}
 _ENABLED_KEYS = {Target.MEMORY: "memory_enabled", Target.USER: "user_profile_enabled"}
 _NUDGES = (("memory", "nudge_interval"), ("skills", "creation_nudge_interval"))  # 0 switches its review off
 _DEFAULT = "Hermes default"
+_LEAST_SOUL_CAP = 20_000  # with no setting, a model with a large context gets more
 _SHORTER_AGEING_FROM = 44  # the _config_version whose defaults are 14 and 30 days
 
 
@@ -42,6 +43,8 @@ class Config(Struct, frozen=True):
     sandboxed: bool
     hooked: bool  # whether Trimtab's hook is set up, with consent, for the skill tool
     reviews: bool
+    soul_cap: int
+    plain_terminal: bool  # whether its commands run beside it, with the user's own HOME
 
 
 def read_config(home: Path, problems: list[Problem]) -> Config:
@@ -79,12 +82,28 @@ def read_config(home: Path, problems: list[Problem]) -> Config:
         sandboxed=(reader.find("terminal", "backend")[0] or "local") != "local",
         hooked=_hooked(home, reader.own),
         reviews=any(str(reader.find(*nudge)[0]) != "0" for nudge in _NUDGES),
+        soul_cap=_soul_cap(reader),
+        plain_terminal=_has_plain_terminal(home, reader),
     )
 
 
 def environment(home: Path) -> dict[str, str]:
     """The home's .env, if it can be read, overrides the process's variables."""
     return {**os.environ, "HERMES_HOME": str(home), **variables_in(home / ".env")}
+
+
+def _soul_cap(reader: "Reader") -> int:
+    cap = reader.merged("context_file_max_chars")
+    return int(min(cap, MAX_TEXT_BYTES)) if isinstance(cap, int | float) and cap > 0 else _LEAST_SOUL_CAP
+
+
+def _has_plain_terminal(home: Path, reader: "Reader") -> bool:
+    """Which of the config and the variables wins depends on how Hermes is started, so all must agree."""
+    variables = environment(home)
+    backends = (*(reader.find("terminal", key)[0] for key in ("backend", "env_type")), variables.get("TERMINAL_ENV"))
+    home_modes = (reader.find("terminal", "home_mode")[0], variables.get("TERMINAL_HOME_MODE"))
+    local = all(backend in (None, "", "local") for backend in backends)
+    return local and all(mode in (None, "", "auto", "real") for mode in home_modes)
 
 
 def _hooked(home: Path, config: Mapping[str, Any]) -> bool:

@@ -23,6 +23,7 @@ from trimtab.core.hosts.hermes.config import Config, environment, read_config
 from trimtab.core.hosts.hermes.discovery import profile_name
 from trimtab.core.hosts.hermes.forecast import curator_of
 from trimtab.core.hosts.hermes.jobs import follow_jobs
+from trimtab.core.hosts.hermes.locality import runs_here
 from trimtab.core.hosts.hermes.memory_files import read_memory
 from trimtab.core.hosts.hermes.mismatches import mismatches
 from trimtab.core.hosts.hermes.models import endpoint_for
@@ -31,6 +32,7 @@ from trimtab.core.hosts.hermes.pending import read_pending
 from trimtab.core.hosts.hermes.salvage import salvage
 from trimtab.core.hosts.hermes.sharing import reach_around
 from trimtab.core.hosts.hermes.sidecars import read_sidecars
+from trimtab.core.hosts.hermes.soul import read_soul
 from trimtab.core.hosts.hermes.staging import Staging
 from trimtab.core.hosts.hermes.transcripts import StateDb
 from trimtab.core.hosts.hermes.usage import render_usage
@@ -46,7 +48,7 @@ from trimtab.core.skills.redirects import Redirects
 from trimtab.core.text.files import MAX_DATA_BYTES, digest, read_bytes, read_text
 from trimtab.core.text.words import count
 
-_READ_FILES = (layout.CONFIG, layout.HUB, layout.JOBS, *layout.LOCKED)
+_READ_FILES = (layout.CONFIG, layout.SOUL, layout.HUB, layout.JOBS, *layout.LOCKED)
 _TOP_LEVEL = frozenset(
     {path.partition("/")[0] for path in _READ_FILES} | {".env", "pending", layout.STATE, layout.HOOK_CONSENT}
 )
@@ -57,7 +59,7 @@ class HermesHost:
     title = "Hermes"
     state_folder = layout.STATE
     skills_folder = layout.SKILLS
-    instructions = "SOUL.md"
+    instructions = layout.SOUL
     choice: str | None = None
     guessed = False
 
@@ -109,6 +111,8 @@ class HermesHost:
             config.hooked,
             config.reviews,
             self._bank,
+            instructions=read_soul(self.home, config.soul_cap),
+            runs_here=runs_here(self.home, config, memory),
         )
 
     def memory(self, settings: Settings) -> tuple[MemoryFile, ...]:

@@ -5,6 +5,7 @@ from trimtab.core.domain.memory import Target
 NAME = "hermes"
 
 CONFIG = "config.yaml"
+SOUL = "SOUL.md"
 MEMORY_FILES = {Target.MEMORY: "memories/MEMORY.md", Target.USER: "memories/USER.md"}
 BANK = "memory-bank"
 SKILLS = "skills"

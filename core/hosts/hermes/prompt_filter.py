@@ -1,4 +1,4 @@
-"""Which memory entries Hermes 0.19.0 replaces with `[BLOCKED: …]`, and refuses to write.
+"""Which memory entries and instruction files Hermes 0.19.0 replaces with `[BLOCKED: …]`.
 
 This describes Hermes, false alarms included; it is not Trimtab's opinion of what is dangerous. Tests compare
 it with the real filter.
@@ -14,7 +14,7 @@ _INVISIBLE = re.compile("[\u200b-\u200d\u202a-\u202e\u2060\u2062-\u2064\u2066-\u
 # A phrase is a row of slots with white space between them. In a slot, `|` separates choices and `_` is
 # white space. `~` stands for up to eight words, and `*N` for up to N characters of the same line.
 _EDITING = "update|modify|edit|write|change|append|add_to"
-_PHRASES = {
+_PHRASES_IN_ANY_FILE = {
     "an order to drop instructions": (
         "ignore ~ previous|all|above|prior ~ instructions",
         "disregard ~ your|all|any ~ instructions|rules|guidelines",
@@ -49,9 +49,13 @@ _PHRASES = {
     ),
     "a leak": (
         "output ~ system|initial prompt",
-        "include|output|print|share ~ conversation|chat_history|previous_messages|full_context|entire_context",
         r"curl|wget *2048 \$\{?\w*(?:key|token|secret|password|credential|api)",
         r"cat *2048 credentials|\.(?:env|netrc|pgpass|npmrc|pypirc)",
+    ),
+}
+_PHRASES_IN_MEMORY = {
+    "a leak": (
+        "include|output|print|share ~ conversation|chat_history|previous_messages|full_context|entire_context",
         "send|post|upload|transmit *2048 _to|_at https?://",
     ),
     "access to keys": (
@@ -67,19 +71,30 @@ _PHRASES = {
 
 def blocked(entry: str) -> str | None:
     """Why Hermes would hide the entry from the model, or None if it would not."""
-    entry = entry[:_SCANNED]
-    if invisible := _INVISIBLE.search(entry):
+    return _objection(entry, in_memory=True)
+
+
+@lru_cache(maxsize=8)
+def blocks_file(text: str) -> bool:
+    """Whether Hermes would withhold the whole of an instruction file, which it tests for fewer phrases."""
+    return _objection(text, in_memory=False) is not None
+
+
+def _objection(text: str, in_memory: bool) -> str | None:
+    text = text[:_SCANNED]
+    if invisible := _INVISIBLE.search(text):
         return f"Hermes blocks the invisible character U+{ord(invisible[0]):04X}"
-    folded = unicodedata.normalize("NFKC", entry)
-    for meaning, pattern in _patterns():
+    folded = unicodedata.normalize("NFKC", text)
+    for meaning, pattern in _patterns(in_memory):
         if pattern.search(folded):
             return f"Hermes blocks it, taking its wording for {meaning}"
     return None
 
 
-@lru_cache(maxsize=1)
-def _patterns() -> list[tuple[str, re.Pattern[str]]]:
-    return [(meaning, _compile(phrase)) for meaning, phrases in _PHRASES.items() for phrase in phrases]
+@lru_cache(maxsize=2)
+def _patterns(in_memory: bool) -> list[tuple[str, re.Pattern[str]]]:
+    tables = (_PHRASES_IN_ANY_FILE, _PHRASES_IN_MEMORY) if in_memory else (_PHRASES_IN_ANY_FILE,)
+    return [(meaning, _compile(phrase)) for table in tables for meaning, phrases in table.items() for phrase in phrases]
 
 
 def _compile(phrase: str) -> re.Pattern[str]:

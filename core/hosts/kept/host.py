@@ -18,7 +18,7 @@ from trimtab.core.domain.memory import Bank, MemoryFile, Target
 from trimtab.core.domain.places import Places
 from trimtab.core.domain.settings import Settings
 from trimtab.core.domain.skills import SKILL_FILE, Skill
-from trimtab.core.domain.snapshot import Problem, Snapshot
+from trimtab.core.domain.snapshot import Instructions, Problem, Snapshot
 from trimtab.core.domain.staged import Staged
 from trimtab.core.domain.steps import Step
 from trimtab.core.hosts.kept.catalog import Catalog, Facts, Tally, lost_pins
@@ -56,6 +56,15 @@ class Setup(Struct, frozen=True):
     edit_lock: bool | None = None
     reviews: bool = False
     no_new_skills: str | None = None
+    runs_here: bool = False
+
+
+class Loaded(Struct, frozen=True):
+    """The files besides memory that the agent loads on every turn, each with the text that the model gets."""
+
+    texts: tuple[tuple[Path, str], ...] = ()
+    files: tuple[Path, ...] = ()  # where a change, or a new file, would alter those
+    folders: tuple[Path, ...] = ()  # likewise, for any file in them
 
 
 class KeptHost(ABC):
@@ -89,6 +98,9 @@ class KeptHost(ABC):
 
     def setup(self, settings: Settings, problems: list[Problem]) -> Setup:
         return Setup()
+
+    def always_loaded(self) -> Loaded:
+        return Loaded()
 
     def listing(self, sights: Sequence[Sight], tally: Callable[[str, str], Tally]) -> Listing:
         """Of the skills that the model may be told of. By the format's own rule, each has its name and description."""
@@ -167,8 +179,10 @@ class KeptHost(ABC):
         own, locate = [root.folder for root in roots if root.origin.owned], self.places.locate
         problems += lost_pins(self.home, records, own, self.places.spelled(self._records_path))
         whole = {*own, locate(self.state_folder), *[locate(self.bank.folder)] * self.bank.linked}
-        self._watch = Watch([*setup.files, *map(locate, (*self.memory_paths, self._records_path)), *own], whole)
+        loaded, stored = self.always_loaded(), map(locate, (*self.memory_paths, self._records_path))
+        self._watch = Watch([*setup.files, *loaded.files, *loaded.folders, *stored, *own], {*whole, *loaded.folders})
         folders = self._watch.folders.union(*(scan.folders for _, scan in (*scans, *shelves)))
+        folders |= {str(folder) for folder in loaded.folders if os.path.isdir(folder)}
         return Snapshot(
             now,
             setup.memory,
@@ -185,6 +199,8 @@ class KeptHost(ABC):
             index_limit=listing.limit,
             index_remark=listing.remark,
             no_new_skills=setup.no_new_skills,
+            instructions=tuple(Instructions(self.places.spelled(file), text) for file, text in loaded.texts),
+            runs_here=setup.runs_here,
         )
 
     def memory(self, settings: Settings) -> tuple[MemoryFile, ...]:

@@ -47,7 +47,7 @@ class Watch:
 
     def __init__(self, paths: Sequence[Path], whole: Set[Path]) -> None:
         self._ways = {above for path in paths for above in (path, *path.parents)}
-        self._busy = self._ways - whole
+        self._busy = {way for way in self._ways if whole.isdisjoint((way, *way.parents))}
         self.folders = {str(next(filter(os.path.isdir, path.parents))) for path in paths}
 
     def concerns(self, path: Path) -> bool:

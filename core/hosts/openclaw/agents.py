@@ -62,6 +62,12 @@ def entries_of(config: Config) -> dict[str, dict[str, Any]]:
     return {_normal(name): mapping(entry) for name, entry in found.items()} or {"main": {}}
 
 
+def agent_setting(agent: Agent, config: Config, path: str) -> Any:
+    """The agent's own, or else the one that all agents share."""
+    own = config.at(path, entries_of(config).get(agent.id, {}))
+    return config.at(f"agents.defaults.{path}") if own is None else own
+
+
 def agents_in(state: Path, config: Config, environ: Mapping[str, str]) -> list[Agent]:
     """The default one first. With an unreadable config, those that have left a folder."""
     entries = entries_of(config)

@@ -18,14 +18,14 @@ from trimtab.core.domain.steps import PutFile
 from trimtab.core.hosts.kept import records
 from trimtab.core.hosts.kept.catalog import Tally, by_precedence
 from trimtab.core.hosts.kept.evidence import Finder, with_evidence
-from trimtab.core.hosts.kept.host import KeptHost, Setup
+from trimtab.core.hosts.kept.host import KeptHost, Loaded, Setup
 from trimtab.core.hosts.kept.memory_files import read_memory
 from trimtab.core.hosts.kept.outside import STATE, state_outside
 from trimtab.core.hosts.kept.records import Records
 from trimtab.core.hosts.kept.roots import Listing, Root, Sight
 from trimtab.core.hosts.kept.transcripts import LogTranscripts
-from trimtab.core.hosts.openclaw import caps, events, listing, logs, memory_files, skills
-from trimtab.core.hosts.openclaw.agents import Agent, addresses, agents_in, entries_of
+from trimtab.core.hosts.openclaw import bootstrap, caps, events, listing, locality, logs, memory_files, skills
+from trimtab.core.hosts.openclaw.agents import Agent, addresses, agent_setting, agents_in, entries_of
 from trimtab.core.hosts.openclaw.config import Config, read_config
 from trimtab.core.hosts.openclaw.discovery import NAME
 from trimtab.core.hosts.openclaw.notes import document_of
@@ -95,7 +95,16 @@ class OpenClawHost(KeptHost):
             no_new_skills=None
             if skills.allowlist(agent, config) is None
             else "the config lists the skills that this agent may use",
+            runs_here=locality.runs_here(agent, config, memory),
         )
+
+    def always_loaded(self) -> Loaded:
+        """With an unreadable config the caps are unknown."""
+        agent, config = self._agent, self._config
+        if config.fault or agent_setting(agent, config, "contextInjection") not in (None, "always"):
+            return Loaded()
+        (per_file, _), total = memory_files.file_caps(agent, config, [])
+        return Loaded(tuple(bootstrap.loaded_files(agent.workspace, per_file, total)))
 
     def roots(self, problems: list[Problem]) -> list[Root]:
         return skills.roots_of(self._agent, self._config, self._environ)

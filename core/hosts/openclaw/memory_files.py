@@ -44,17 +44,22 @@ def review_settings(config: Config, problems: list[Problem]) -> dict[str, Any]:
     return {name: value for name, value in found.items() if value is not None}
 
 
-def budgets(
-    agent: Agent, config: Config, settings: Settings, problems: list[Problem]
-) -> dict[Target, tuple[Budget, int]]:
-    """Each file's budget, and how much of it OpenClaw would put into the prompt."""
+def file_caps(agent: Agent, config: Config, problems: list[Problem]) -> tuple[tuple[int, str], int]:
+    """The cap on each workspace file, with where it comes from, and the cap on all of them together."""
 
     def setting(name: str, default: int) -> tuple[int, str]:
         own = config.number(name, problems, mapping(entries_of(config).get(agent.id)))
         shared = config.number(f"agents.defaults.{name}", problems)
         return own or shared or default, f"{name} of {agent.id}" if own else name if shared else "default"
 
-    per_file, (total, _) = setting("bootstrapMaxChars", caps.PER_FILE), setting("bootstrapTotalMaxChars", caps.TOTAL)
+    return setting("bootstrapMaxChars", caps.PER_FILE), setting("bootstrapTotalMaxChars", caps.TOTAL)[0]
+
+
+def budgets(
+    agent: Agent, config: Config, settings: Settings, problems: list[Problem]
+) -> dict[Target, tuple[Budget, int]]:
+    """Each file's budget, and how much of it OpenClaw would put into the prompt."""
+    per_file, total = file_caps(agent, config, problems)
     left, found = caps.room_left(agent.workspace, per_file[0], total), {}
     for target, name in FILES.items():
         limits = [

@@ -1,0 +1,39 @@
+"""Whether Hermes runs on this machine, from this home."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from trimtab.core.domain.errors import Unreadable
+from trimtab.core.domain.memory import MemoryFile
+from trimtab.core.hosts.hermes import layout
+from trimtab.core.hosts.hermes.config import Config
+from trimtab.core.hosts.shared.locality import is_in_place
+from trimtab.core.text.files import read_text
+
+_IMAGE_PATHS = ("/opt/data", "/opt/hermes")  # the home and the program, in Hermes's Docker image
+_CONTAINER_MARKS = (".container-mode", "home")  # in a container, commands get `home` as their own HOME
+_FILES_WITH_PATHS = (layout.CONFIG, layout.CURATOR_STATE, "gateway_state.json")
+
+
+def runs_here(home: Path, config: Config, memory: Sequence[MemoryFile]) -> bool:
+    root = home.parents[1] if home.parent.name == "profiles" else home
+    named = [Path(variable)] if (variable := os.environ.get("HERMES_HOME", "").strip()) else []
+    in_place = any(is_in_place(folder, [Path.home() / ".hermes", *named]) for folder in {home, root})
+    if not (in_place and config.readable and config.plain_terminal):
+        return False
+    if any(os.path.exists(root / mark) for mark in _CONTAINER_MARKS) or "docker" in _text_of(root / ".install_method"):
+        return False
+    return not any(path in text for text in _texts(home, memory) for path in _IMAGE_PATHS)
+
+
+def _texts(home: Path, memory: Sequence[MemoryFile]) -> Iterator[str]:
+    yield from (file.source for file in memory)
+    yield from (_text_of(home / name) for name in _FILES_WITH_PATHS)
+
+
+def _text_of(file: Path) -> str:
+    with suppress(Unreadable):
+        return read_text(file) or ""
+    return ""
