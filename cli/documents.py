@@ -27,6 +27,7 @@ from trimtab.core.domain.intents import (
     ReplaceEntry,
     RestoreEntry,
     RestoreSkill,
+    SetLimit,
     left_behind,
     verdict_of,
 )
@@ -124,6 +125,8 @@ def item(one: Item, deltas: Deltas | None = None) -> Document:
         document |= {"target": intent.entry.target, "text": intent.entry.text}
     elif isinstance(intent, RepairMemory):
         document["target"] = intent.target
+    elif isinstance(intent, SetLimit):
+        document |= {"target": intent.target, "from": intent.was, "to": intent.chars}
     elif isinstance(intent, MergeSkills):
         document |= {"survivor": intent.survivor.path, "absorbed": [ref.path for ref in intent.absorbed]}
         document["lost_lines"] = intent.lost_lines

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from trimtab.cli import documents, saving
+from trimtab.cli import documents, limit, saving
 from trimtab.cli.approval import Offer
 from trimtab.cli.asking import Asking
 from trimtab.cli.output import emit, show, show_table, tell
@@ -232,3 +232,4 @@ def _verdict(text: str) -> Verdict:
 
 for command in (saving.route, saving.add, saving.replace, saving.remove, saving.guidance):
     app.command()(command)
+app.command()(limit.limit)

@@ -49,7 +49,8 @@ def apply(workspace: Workspace, proposal: Proposal) -> Change:
                 if shown.objections:
                     raise shown.refusal()
                 if held.issuperset(workspace.host.locks(steps := plan.steps)):
-                    notes = (*shown.notes, *workspace.host.notices([step.path for step in steps]))
+                    notices = workspace.host.notices([step.path for step in steps])
+                    notes = (*shown.notes, *(notice for notice in notices if notice not in shown.notes))
                     change = Change(
                         proposal.id, snapshot.taken, proposal.source, shown.summary, proposal.acting, steps, notes
                     )
@@ -133,9 +134,17 @@ def _differences(workspace: Workspace, steps: Sequence[Step], blob: Callable[[st
     return tuple(
         Difference(one.path, one.action)
         if workspace.host.holds_records(one.path) and not (one.before and one.after)
-        else one
+        else _without_settings(workspace, one)
         for one in differences(steps, blob)
     )
+
+
+def _without_settings(workspace: Workspace, difference: Difference) -> Difference:
+    """Of a host's config, only the cap that changes is shown."""
+    config = workspace.host.configs.get(difference.path)
+    if config is None:
+        return difference
+    return Difference(difference.path, difference.action, *config.shown(difference.before, difference.after))
 
 
 def _clears(step: Step, intents: Sequence[Intent]) -> bool:

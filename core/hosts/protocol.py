@@ -21,6 +21,8 @@ from trimtab.core.domain.snapshot import Problem, Snapshot
 from trimtab.core.domain.staged import Staged
 from trimtab.core.domain.steps import Step
 from trimtab.core.hosts.shared.address import Address, Likeness
+from trimtab.core.hosts.shared.cap_edit import CapEdit
+from trimtab.core.hosts.shared.config_file import ConfigFile
 from trimtab.core.hosts.shared.sharing import Neighbourhood
 from trimtab.core.journal.draft import Draft, Plan
 from trimtab.core.memory.formats import Document
@@ -110,6 +112,7 @@ class Host(Protocol):
     memory_paths: Mapping[str, Target]
     skills_folder: str  # likewise, where a new skill goes
     instructions: str  # likewise, the file that tells the agent how to behave
+    configs: Mapping[str, ConfigFile]  # by their stored paths, the files in which Trimtab may change a cap
     transcripts: Transcripts
 
     def read(self, settings: Settings, now: datetime, neighbours: Neighbourhood) -> Snapshot:
@@ -138,6 +141,9 @@ class Host(Protocol):
 
     def stage(self, intents: Sequence[Intent], snapshot: Snapshot, draft: Draft) -> list[str]:
         """Put the intents into the draft, destinations first. Returns what the operator should be told."""
+
+    def edit_cap(self, target: Target, chars: int) -> CapEdit:
+        """The edit of its config that gives a memory file this cap. Raises Refused, with the reason, if none does."""
 
     def revert(self, path: str, before: str, after: str, current: str) -> str | None:
         """Take a change out of a file that has changed again, if the file has a structure of the host's."""

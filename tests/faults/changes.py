@@ -25,6 +25,16 @@ def repair(home):
     return "memory trim --yes"
 
 
+def limit(home):
+    if isinstance(home, Hermes):
+        home.limit(2500)
+    return "memory limit 3000 --yes"
+
+
+def limit_in_a_new_config(home):
+    return "memory limit 3000 --yes"
+
+
 def merge(home):
     home.skill("a")
     home.write(home.skill("b-side", "Other.\n") / "scripts/run.sh", "echo")
@@ -109,4 +119,7 @@ CHANGES = [
     *((kind, one) for kind in (OpenClaw, ClaudeCode) for one in (trim, add, *_EVERYWHERE)),
     *((Folder, one) for one in _EVERYWHERE),
     (FarWorkspace, trim),
+    (Hermes, limit),
+    (Hermes, limit_in_a_new_config),
+    (OpenClaw, limit),
 ]

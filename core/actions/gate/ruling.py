@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from trimtab.core.actions.gate.entries import EntryGate
+from trimtab.core.actions.gate.limits import check_limit
 from trimtab.core.actions.gate.skills import SkillGate
 from trimtab.core.domain.errors import Outdated, TrimtabError
-from trimtab.core.domain.intents import ClearRecord, EntryIntent, Intent, RepairMemory, SkillIntent
+from trimtab.core.domain.intents import ClearRecord, EntryIntent, Intent, RepairMemory, SetLimit, SkillIntent
 from trimtab.core.domain.memory import Kind, Target
 from trimtab.core.domain.proposal import Item
 from trimtab.core.domain.snapshot import Snapshot
@@ -48,6 +49,8 @@ def rule_on(items: Sequence[Item], snapshot: Snapshot, host: Host) -> Ruling:
         try:
             if item.kind == Kind.DEAD_LINK and isinstance(intent, EntryIntent):
                 entries.check_dead(intent.entry)
+            if isinstance(intent, SetLimit):
+                warnings += check_limit(intent, intents, snapshot, host)
             found = skills.check(intent) if isinstance(intent, SkillIntent) else entries.check(intent)
             warnings += [str(Objection(number, warning)) for warning in found]
         except TrimtabError as error:

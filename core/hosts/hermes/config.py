@@ -1,4 +1,4 @@
-"""The settings in Hermes's config.yaml that Trimtab needs. The file is never written."""
+"""The settings in Hermes's config.yaml that Trimtab needs."""
 
 import json
 import os

@@ -17,7 +17,7 @@ from trimtab.core.domain.skills import SKILL_FILE, Skill
 from trimtab.core.domain.snapshot import Problem, Snapshot
 from trimtab.core.domain.staged import Staged
 from trimtab.core.domain.steps import Step
-from trimtab.core.hosts.hermes import backups, index, layout, learned, locking, prompt_filter, reverting
+from trimtab.core.hosts.hermes import backups, index, layout, learned, limits, locking, prompt_filter, reverting
 from trimtab.core.hosts.hermes.catalog import Catalog
 from trimtab.core.hosts.hermes.config import Config, environment, read_config
 from trimtab.core.hosts.hermes.discovery import profile_name
@@ -38,6 +38,8 @@ from trimtab.core.hosts.hermes.transcripts import StateDb
 from trimtab.core.hosts.hermes.usage import render_usage
 from trimtab.core.hosts.hermes.walk import WALK
 from trimtab.core.hosts.protocol import Defaults, Past, Transcripts
+from trimtab.core.hosts.shared.cap_edit import CapEdit, stage_cap
+from trimtab.core.hosts.shared.config_file import ConfigFile
 from trimtab.core.hosts.shared.memory_steps import keep_reachable, revert_text, stage_memory
 from trimtab.core.hosts.shared.scan import Scanner
 from trimtab.core.hosts.shared.sharing import Neighbourhood
@@ -69,6 +71,7 @@ class HermesHost:
         usual = f"profiles/{home.name}" if home.parent.name == "profiles" else ".hermes"
         self.spellings: Sequence[str] = (str(home), usual, "$HERMES_HOME", "${HERMES_HOME}", "/opt/data")
         self.memory_paths: Mapping[str, Target] = {path: target for target, path in layout.MEMORY_FILES.items()}
+        self.configs: Mapping[str, ConfigFile] = {layout.CONFIG: limits.CONFIG}
         self.transcripts: Transcripts = StateDb(home)
         self._scanner = Scanner(WALK)
 
@@ -139,6 +142,7 @@ class HermesHost:
 
     def stage(self, intents: Sequence[Intent], snapshot: Snapshot, draft: Draft) -> list[str]:
         notes = Staging(self.home, self.spellings, snapshot, draft).stage(intents)
+        notes += stage_cap(intents, draft, self.edit_cap)
         stage_memory(intents, snapshot, draft, self.document)
         for record in (intent for intent in intents if isinstance(intent, ClearRecord)):  # last, once its write is in
             if (found := draft.original(record.path)) is None or digest(found.data) != record.digest:
@@ -146,7 +150,12 @@ class HermesHost:
             draft.put(record.path, None)
         return notes
 
+    def edit_cap(self, target: Target, chars: int) -> CapEdit:
+        return limits.edit_cap(self.home, target, chars)
+
     def revert(self, path: str, before: str, after: str, current: str) -> str | None:
+        if path in self.configs:
+            return self.configs[path].reverted(before, after, current)
         merged = revert_text(path, (before, after, current), self.memory_paths.get(path), self._bank, self.document)
         return reverting.revert(path, before, after, current) if merged is None else merged
 
@@ -198,7 +207,7 @@ class HermesHost:
         return RebuildRecords(digest(damaged), render_usage(found.records, None)), account
 
     def notices(self, paths: Sequence[str]) -> list[str]:
-        notes = []
+        notes = [limits.NOTICE] if layout.CONFIG in paths else []
         if any(path in layout.MEMORY_FILES.values() for path in paths):
             notes.append("Hermes sees memory changes in its next conversation.")
         if any(re.match(rf"{layout.SKILLS}/(?!\.)|{layout.SKILLS}/{layout.ARCHIVE}/", path) for path in paths):

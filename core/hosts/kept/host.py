@@ -31,6 +31,8 @@ from trimtab.core.hosts.kept.staging import Staging
 from trimtab.core.hosts.kept.transcripts import LogTranscripts
 from trimtab.core.hosts.protocol import Defaults, Past, Transcripts
 from trimtab.core.hosts.shared.address import Address
+from trimtab.core.hosts.shared.cap_edit import CapEdit, stage_cap
+from trimtab.core.hosts.shared.config_file import ConfigFile
 from trimtab.core.hosts.shared.memory_steps import keep_reachable, revert_text, stage_memory
 from trimtab.core.hosts.shared.scan import ARCHIVE, Found, Scan, Scanner, Walk
 from trimtab.core.hosts.shared.sharing import Neighbourhood, Reach
@@ -85,6 +87,7 @@ class KeptHost(ABC):
         self.state_folder, self.skills_folder, self._records_path = state_folder, skills_folder, records_path
         self.spellings: Sequence[str] = (str(self.home),)
         self.memory_paths: Mapping[str, Target] = {}
+        self.configs: Mapping[str, ConfigFile] = {}
         self.transcripts: Transcripts = LogTranscripts(list, lambda event, log: ())
         self._watch = Watch([], set())
 
@@ -135,6 +138,9 @@ class KeptHost(ABC):
 
     def check(self, plan: Plan) -> None:  # noqa: B027  most hosts mind no outside edit
         pass
+
+    def edit_cap(self, target: Target, chars: int) -> CapEdit:
+        raise Refused(f"The cap is fixed in {self.title}, and no setting changes it.")
 
     def defaults(self) -> Defaults:
         return {}
@@ -228,9 +234,11 @@ class KeptHost(ABC):
         files = SkillFiles(draft, snapshot, self.places, self.skills_folder, self.too_long)
         Staging(snapshot, draft, files, self.places, self._records_path, self.finds).stage(intents, self.spellings)
         stage_memory(intents, snapshot, draft, self.document)
-        return []
+        return stage_cap(intents, draft, self.edit_cap)
 
     def revert(self, path: str, before: str, after: str, current: str) -> str | None:
+        if path in self.configs:
+            return self.configs[path].reverted(before, after, current)
         if path == self._records_path:
             parse_records(current, self.places.spelled(path))
             return revert_records(path, before, after, current)

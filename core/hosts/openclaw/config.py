@@ -1,4 +1,4 @@
-"""openclaw.json: JSON5, with `$include` and `${VAR}`. It is only ever read."""
+"""openclaw.json: JSON5, with `$include` and `${VAR}`."""
 
 import re
 from collections.abc import Mapping

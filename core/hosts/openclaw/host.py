@@ -24,7 +24,7 @@ from trimtab.core.hosts.kept.outside import STATE, state_outside
 from trimtab.core.hosts.kept.records import Records
 from trimtab.core.hosts.kept.roots import Listing, Root, Sight
 from trimtab.core.hosts.kept.transcripts import LogTranscripts
-from trimtab.core.hosts.openclaw import bootstrap, caps, events, listing, locality, logs, memory_files, skills
+from trimtab.core.hosts.openclaw import bootstrap, caps, events, limits, listing, locality, logs, memory_files, skills
 from trimtab.core.hosts.openclaw.agents import Agent, addresses, agent_setting, agents_in, entries_of
 from trimtab.core.hosts.openclaw.config import Config, read_config
 from trimtab.core.hosts.openclaw.discovery import NAME
@@ -33,6 +33,7 @@ from trimtab.core.hosts.openclaw.provenance import Provenance, provenance_of
 from trimtab.core.hosts.openclaw.usage import Tallies
 from trimtab.core.hosts.protocol import Defaults
 from trimtab.core.hosts.shared.address import Address
+from trimtab.core.hosts.shared.cap_edit import CapEdit
 from trimtab.core.hosts.shared.scan import Scan
 from trimtab.core.journal.draft import Draft, Plan
 from trimtab.core.memory.formats import Document
@@ -61,6 +62,7 @@ class OpenClawHost(KeptHost):
             places.stored(agent.workspace / name): target for target, name in memory_files.FILES.items()
         }
         self.instructions = places.stored(agent.workspace / "AGENTS.md")
+        self.configs = limits.CONFIG_FILES
         self.bank = Bank(places.stored(agent.workspace / "memory"), "memory")
         self.transcripts = LogTranscripts(partial(logs.logs_of, agent), events.hear, partial(logs.revision, agent))
         self._config = self._read_config()
@@ -147,6 +149,12 @@ class OpenClawHost(KeptHost):
 
     def document(self, target: Target, source: str) -> Document:
         return document_of(source, memory_files.has_hermione(self._config))
+
+    def edit_cap(self, target: Target, chars: int) -> CapEdit:
+        return limits.edit_cap(self._agent, self._read_config(), target, chars)
+
+    def notices(self, paths: Sequence[str]) -> list[str]:
+        return [limits.NOTICE] if any(path in self.configs for path in paths) else super().notices(paths)
 
     def defaults(self) -> Defaults:
         return {"review": memory_files.review_settings(self._read_config(), [])}

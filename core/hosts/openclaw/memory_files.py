@@ -18,7 +18,7 @@ from trimtab.core.text.files import digest, mapping
 
 FILES = {Target.MEMORY: "MEMORY.md", Target.USER: "USER.md"}
 HERMIONE = "plugins.entries.hermione"
-_HERMIONE_LIMITS = {Target.MEMORY: ("memoryCharLimit", 2200), Target.USER: ("userCharLimit", 1375)}
+HERMIONE_LIMITS = {Target.MEMORY: ("memoryCharLimit", 2200), Target.USER: ("userCharLimit", 1375)}
 _REVIEW = {"turns": "memoryReviewTurns", "tool_calls": "skillReviewCalls", "flush_turns": "flushMinTurns"}
 
 
@@ -70,7 +70,7 @@ def budgets(
         allowance, source = min(limits, key=lambda limit: limit[0])
         budget = budget_of(settings, target, max(allowance, 1), source)
         if has_hermione(config):
-            key, default = _HERMIONE_LIMITS[target]
+            key, default = HERMIONE_LIMITS[target]
             own = config.number(f"{HERMIONE}.config.{key}", problems)
             if (own or default) <= allowance:
                 budget = budget_of(
