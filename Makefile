@@ -59,7 +59,7 @@ $(UV):
 # Hermes pins versions that clash with ours, so it gets an environment of its own.
 $(HERMES): | $(UV)
 	$(UV) venv --quiet --allow-existing --python ">=3.11,<3.14" .tools/hermes
-	$(UV) pip install --quiet --python .tools/hermes hermes-agent==0.19.0
+	$(UV) pip install --quiet --python .tools/hermes "hermes-agent[anthropic]==0.19.0"
 
 $(HOSTS):
 	npm install --silent --ignore-scripts --prefix .tools/hosts openclaw@2026.9.6 @anthropic-ai/claude-code@2.1.358

@@ -9,7 +9,7 @@ from trimtab.cli import documents, saving
 from trimtab.cli.approval import Offer
 from trimtab.cli.asking import Asking
 from trimtab.cli.output import emit, show, show_table, tell
-from trimtab.cli.session import Json, Reveal, UseModel, Yes, open_home, warn
+from trimtab.cli.session import Answer, Ask, Json, Reveal, UseModel, Yes, open_home, warn
 from trimtab.core.actions.decisions import load_decisions
 from trimtab.core.actions.outlook import outlook
 from trimtab.core.actions.record.events import Record, age_key
@@ -93,6 +93,8 @@ def trim(
         ),
     ] = None,
     use_model: UseModel = None,
+    ask: Ask = None,
+    answer: Answer = None,
     fresh: Annotated[
         bool, typer.Option("--fresh", help="Also propose the verdicts that you overruled before.")
     ] = False,
@@ -117,7 +119,7 @@ def trim(
     files = _files(snapshot, target)
     warn(load_decisions(workspace)[1])
     sheet = TrimSheet(workspace, snapshot, trim_items(workspace, snapshot, [file.target for file in files], fresh))
-    asking = Asking(workspace, snapshot, use_model, as_json)
+    asking = Asking(workspace, snapshot, use_model, as_json, ask, answer)
     with asking.model(trims.SENT) as model:
         sheet.advise(trims.advise_trim(workspace, snapshot, sheet.items, model) if model else {})
     for n, _ in (*chosen, *sent, *worded):

@@ -11,7 +11,7 @@ from trimtab.cli.approval import Offer
 from trimtab.cli.asking import Asking
 from trimtab.cli.completion import skill_names
 from trimtab.cli.output import emit, tell
-from trimtab.cli.session import DryRun, Json, Override, Reveal, UseModel, Yes, open_home, warn
+from trimtab.cli.session import Answer, Ask, DryRun, Json, Override, Reveal, UseModel, Yes, open_home, warn
 from trimtab.core.actions import inbox
 from trimtab.core.actions.gate.subjects import check_changeable
 from trimtab.core.actions.merging import propose_merge
@@ -47,6 +47,8 @@ def merge(
     result: Annotated[Path | None, typer.Option(metavar="FILE", help="Your own text for the merged SKILL.md.")] = None,
     ledger: Annotated[bool, typer.Option("--ledger", help="List where every source line goes.")] = False,
     use_model: UseModel = None,
+    ask: Ask = None,
+    answer: Answer = None,
     override: Override = "",
     yes: Yes = False,
     reveal: Reveal = False,
@@ -58,6 +60,8 @@ def merge(
     """
     from trimtab.core.actions.advice import merges  # brings the trim rules
 
+    if result and (ask or answer):
+        raise typer.BadParameter("it cannot go with --ask or --answer", param_hint="--result")
     workspace = open_home(context)
     snapshot = workspace.snapshot()
     warn(snapshot.problems)
@@ -68,7 +72,7 @@ def merge(
         edits[SKILL_FILE] = text
     keep, *absorbed = (find_skill(snapshot.skills, name) for name in (survivor, *others))
     proposed = propose_merge(workspace, snapshot, keep, absorbed, layout, edits)
-    asking = Asking(workspace, snapshot, False if result else use_model, as_json)
+    asking = Asking(workspace, snapshot, False if result else use_model, as_json, ask, answer)
     with asking.model(merges.SENT) as model:
         advice = merges.advise_merge(workspace, snapshot, keep, absorbed, model) if model else None
     proposal = merges.with_advice(workspace, proposed, advice)
@@ -88,6 +92,8 @@ def drift(
         typer.Argument(metavar="[SKILL…]", autocompletion=skill_names, help="All of yours by default."),
     ] = None,
     use_model: UseModel = None,
+    ask: Ask = None,
+    answer: Answer = None,
     dry_run: DryRun = False,
     as_json: Json = False,
 ) -> None:
@@ -102,7 +108,9 @@ def drift(
     named = [find_skill(snapshot.skills, name) for name in names or ()]
     for skill in named:
         check_changeable(skill)
-    asking = Asking(workspace, snapshot, use_model, as_json)
+    asking = Asking(workspace, snapshot, use_model, as_json, ask, answer)
+    if asking.by_hand and len(named) != 1:
+        raise typer.BadParameter("--ask and --answer carry one request, so name one skill", param_hint="SKILL")
     if not asking.wanted:
         raise Refused("This needs the model, so add --model. `trimtab skills check` finds dead links without one.")
     with asking.model(SENT) as model:

@@ -32,6 +32,16 @@ UseModel = Annotated[
     bool | None,
     typer.Option("--model/--no-model", help="Ask the model too. The default is `model.enabled`.", show_default=False),
 ]
+Ask = Annotated[
+    str | None,
+    typer.Option(
+        "--ask", metavar="FILE", help="Write the request for a model, to paste into any chat, and stop. - is stdout."
+    ),
+]
+Answer = Annotated[
+    str | None,
+    typer.Option("--answer", metavar="FILE", help="Read the reply to --ask, and go on as with --model. - is stdin."),
+]
 Reveal = Annotated[bool, typer.Option("--reveal", help="Show secrets instead of masking them.")]
 
 

@@ -24,6 +24,7 @@ def _away_from_real_agents(tmp_path, monkeypatch):
     theirs = ("HERMES_HOME", "XDG_", "TRIMTAB_", "NO_COLOR", "FORCE_COLOR", "CLAUDE_", "SLASH_COMMAND_", "OPENCLAW_")
     for variable in [name for name in os.environ if name.startswith(theirs) and "BUNDLED" not in name]:
         monkeypatch.delenv(variable)
+    monkeypatch.setenv("TRIMTAB_HERMES_PYTHON", "none")
 
 
 @pytest.fixture

@@ -112,3 +112,49 @@ class Discord(Server):
         identity = heard.path.partition("?")[0].rpartition("/")[2] if heard.method == "PATCH" else str(len(self.heard))
         self.messages[identity] = heard.body["content"]
         return Raw(200, {"id": identity})
+
+
+def busy(status, retry_after=None):
+    headers = {} if retry_after is None else {"Retry-After": retry_after}
+    return Raw(status, {"error": {"message": "Not now.", "type": "error"}}, headers)
+
+
+class AnyProtocol(Server):
+    """Answers with `usual` in OpenAI's protocol or Anthropic's, streamed if it is asked to."""
+
+    usual = '{"n": 1}'
+
+    @property
+    def asked(self):
+        """Without the requests by which a client finds out what kind of server this is."""
+        return [heard for heard in self.heard if heard.body.get("messages")]
+
+    def answer(self, heard, _):
+        if not heard.body.get("messages"):
+            return failure(404, "No such page.")
+        if "/messages" in heard.path:
+            return self._as_anthropic(heard.body)
+        if not heard.body.get("stream"):
+            return completion(self.usual)
+        choice = {"index": 0, "delta": {"role": "assistant", "content": self.usual}, "finish_reason": "stop"}
+        chunk = {"id": "x", "object": "chat.completion.chunk", "created": 0, "model": "mock", "choices": [choice]}
+        return _stream(f"data: {json.dumps(chunk)}", "data: [DONE]")
+
+    def _as_anthropic(self, body):
+        usage = {"input_tokens": 100, "output_tokens": 20}
+        message = {"id": "x", "type": "message", "role": "assistant", "model": body["model"], "usage": usage}
+        if not body.get("stream"):
+            return Raw(200, message | {"content": [{"type": "text", "text": self.usual}], "stop_reason": "end_turn"})
+        events = {
+            "message_start": {"message": message | {"content": []}},
+            "content_block_start": {"index": 0, "content_block": {"type": "text", "text": ""}},
+            "content_block_delta": {"index": 0, "delta": {"type": "text_delta", "text": self.usual}},
+            "content_block_stop": {"index": 0},
+            "message_delta": {"delta": {"stop_reason": "end_turn"}, "usage": usage},
+            "message_stop": {},
+        }
+        return _stream(*(f"event: {kind}\ndata: {json.dumps({'type': kind, **rest})}" for kind, rest in events.items()))
+
+
+def _stream(*events):
+    return Raw(200, "".join(f"{event}\n\n" for event in events).encode(), {"Content-Type": "text/event-stream"})

@@ -1,22 +1,22 @@
-"""Ask the model from the dashboard: say where the text goes, show progress, and report how it went."""
+"""Ask the model from the dashboard: show progress, report how it went, and offer another way if it failed."""
 
-from collections.abc import Callable
-from typing import TypeVar
+from collections.abc import Awaitable, Callable
+from typing import Generic, TypeVar
 
-from rich.console import Group
 from textual.widget import Widget
 
-from trimtab.core.actions.modelling import agree, choose_model, disclosure, is_new, open_model
-from trimtab.core.domain.endpoint import Purpose
+from trimtab.core.actions.modelling import open_by_hand, open_model
+from trimtab.core.domain.endpoint import Endpoint, Purpose, Route
 from trimtab.core.domain.errors import TrimtabError
 from trimtab.core.domain.snapshot import Snapshot
+from trimtab.core.llm.by_hand import Unanswered
 from trimtab.core.llm.model import Model
 from trimtab.core.safety.display import shown
-from trimtab.render.text import safe
-from trimtab.tui.dialogs.choices import Confirm
-from trimtab.tui.dialogs.notice import Notice
+from trimtab.tui.dialogs.models import ModelTrouble
+from trimtab.tui.dialogs.paste import CopyAndPaste
 from trimtab.tui.dialogs.progress import Progress
 from trimtab.tui.feed import Feed
+from trimtab.tui.model_picker import ModelPicker
 
 T = TypeVar("T")
 
@@ -30,34 +30,88 @@ def consult(
     take: Callable[[T], str],
     purpose: Purpose = Purpose.CURATING,
 ) -> None:
-    """`work` runs off the interface thread. `take` is given its result, and says what came of it."""
-    workspace, app = feed.workspace, pane.app
-    endpoint = choose_model(workspace, purpose)
+    """`work` runs off the interface thread. `take` is given its result, and says what came of it.
 
-    def ask(progress: Progress) -> tuple[Model, T]:
-        agree(workspace, endpoint)
-        with open_model(workspace, snapshot, endpoint, progress.tell, progress.cancel) as model:
-            return model, work(model)
+    `work` runs again for a pasted answer and for another model, so it must change nothing before its first request.
+    """
+    picker = ModelPicker(pane.app, feed, sent, purpose)
+    job = _Job(pane, feed, snapshot, sent, work, take)
 
     async def run() -> None:
-        question = Confirm("Ask the model?", disclosure(endpoint, sent), "Send", lambda: None)
-        if is_new(workspace, endpoint) and not await app.push_screen_wait(question):
-            return
-        await app.push_screen(progress := Progress(f"Asking {endpoint.destination}"))
-        try:
-            model, result = await feed.off_thread(lambda: ask(progress))
-        except TrimtabError as error:
-            await progress.dismiss(False)
-            app.notify(shown(str(error)), severity="warning", markup=False)
-            return
-        cancelled = progress.cancel.is_set()
-        await progress.dismiss(True)
-        outcome = f"{'Cancelled. ' * cancelled}{take(result)}\n{model.spent}."
-        feed.reload()
-        if model.failures and not cancelled:
-            failures = (safe(f"{failure}\n", "bad") for failure in model.failures)
-            app.push_screen(Notice(feed, "Trouble with the model", Group(*failures, safe(outcome))).add_class("-short"))
-        else:
-            app.notify(shown(outcome), markup=False, timeout=5)
+        endpoint = await picker.usual()
+        while endpoint and await job.wants_another_after(endpoint):
+            endpoint = await picker.another()
 
-    pane.run_worker(run(), group="model", exclusive=True)
+    _start(pane, run)
+
+
+def choose_again(screen: Widget, feed: Feed) -> None:
+    picker = ModelPicker(screen.app, feed, "what you ask about", Purpose.CURATING, "Use")
+
+    async def run() -> None:
+        if endpoint := await picker.another():
+            until = "from now on" if picker.lasting else "until you quit"
+            screen.notify(shown(f"Pressing i uses {endpoint.name} {until}."), markup=False)
+
+    _start(screen, run)
+
+
+def _start(owner: Widget, run: Callable[[], Awaitable[None]]) -> None:
+    async def guarded() -> None:
+        try:
+            await run()
+        except TrimtabError as error:
+            owner.notify(shown(str(error)), severity="warning", markup=False)
+
+    owner.run_worker(guarded(), group="model", exclusive=True)
+
+
+class _Job(Generic[T]):
+    def __init__(
+        self,
+        pane: Widget,
+        feed: Feed,
+        snapshot: Snapshot,
+        sent: str,
+        work: Callable[[Model], T],
+        take: Callable[[T], str],
+    ) -> None:
+        self._app, self._feed, self._snapshot = pane.app, feed, snapshot
+        self._sent, self._work, self._take = sent, work, take
+
+    async def wants_another_after(self, endpoint: Endpoint) -> bool:
+        """Do the job with this model. Returns whether the operator then asks for a different one."""
+        try:
+            model, result, cancelled = await self._run(endpoint, None)
+        except Unanswered as unanswered:
+            dialog = CopyAndPaste(self._feed, unanswered, self._sent)
+            accepted = await self._app.push_screen_wait(dialog)
+            if dialog.answer is None:
+                return bool(accepted)
+            model, result, cancelled = await self._run(endpoint, dialog.answer)
+        lines = [f"Cancelled. {self._take(result)}" if cancelled else self._take(result)]
+        outcome = "\n".join([*lines, f"{model.spent}."] if model.live else lines)
+        self._feed.reload()
+        if model.failures and not cancelled:
+            return bool(await self._app.push_screen_wait(ModelTrouble(model.failures, outcome)))
+        self._app.notify(shown(outcome), markup=False, timeout=5)
+        return False
+
+    async def _run(self, endpoint: Endpoint, answer: str | None) -> tuple[Model, T, bool]:
+        workspace, by_hand = self._feed.workspace, endpoint.route is Route.BY_HAND
+
+        def ask() -> tuple[Model, T]:
+            with (
+                open_by_hand(workspace, self._snapshot, answer)
+                if by_hand
+                else open_model(workspace, self._snapshot, endpoint, progress.tell, progress.cancel)
+            ) as model:
+                return model, self._work(model)
+
+        await self._app.push_screen(progress := Progress("Working" if by_hand else f"Asking {endpoint.destination}"))
+        try:
+            model, result = await self._feed.off_thread(ask)
+            return model, result, progress.cancel.is_set()
+        finally:
+            if progress.is_current:
+                await progress.dismiss(True)

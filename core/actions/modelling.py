@@ -3,50 +3,84 @@
 from collections.abc import Callable
 from threading import Event
 
+from msgspec import Struct
+
 from trimtab.core.actions.notes import Notebook
 from trimtab.core.actions.workspace import Workspace
-from trimtab.core.domain.endpoint import Endpoint, Purpose
+from trimtab.core.domain.endpoint import Endpoint, Purpose, Route
 from trimtab.core.domain.errors import ModelFailure
+from trimtab.core.domain.settings import ModelSettings
 from trimtab.core.domain.snapshot import Snapshot
+from trimtab.core.llm.by_hand import BY_HAND, ModelByHand
 from trimtab.core.llm.cache import Answers
 from trimtab.core.llm.choosing import own_endpoint
 from trimtab.core.llm.model import Model
 from trimtab.core.safety.veil import Veil
 
+_CHOICE_FILE = "model.json"
+
+
+class NoModel(ModelFailure):
+    """Neither Trimtab nor the host names one."""
+
+
+class Choice(Struct, frozen=True):
+    """A way to a model. `text` is the model's name or the command. With no route, it is what config.yaml names."""
+
+    route: Route | None = None
+    text: str = ""
+
 
 def choose_model(workspace: Workspace, purpose: Purpose) -> Endpoint:
-    """Trimtab's own, else the host's. With its settings unreadable there is none: they may name a local one."""
+    """The model for a command or a job. Copy and paste is only ever the dashboard's choice."""
+    choice = standing_choice(workspace)
+    return endpoint_of(
+        workspace, choice if choice and choice.route is not Route.BY_HAND else Choice(Route.HOST), purpose
+    )
+
+
+def standing_choice(workspace: Workspace) -> Choice | None:
+    """What Trimtab's config names, else what was last chosen in the dashboard."""
+    if is_configured(workspace):
+        return Choice()
+    remembered = _remembered(workspace).read()
+    return remembered if remembered.route else None
+
+
+def is_configured(workspace: Workspace) -> bool:
+    settings = workspace.settings().model
+    return bool(settings.name or settings.base_url or settings.command)
+
+
+def remember(workspace: Workspace, choice: Choice) -> bool:
+    """Whether the choice will hold for later runs."""
+    if workspace.read_only or is_configured(workspace):
+        return choice.route is None
+    _remembered(workspace).update(lambda _: choice)
+    return True
+
+
+def endpoint_of(workspace: Workspace, choice: Choice, purpose: Purpose) -> Endpoint:
+    """With Trimtab's settings unreadable nothing is sent: they may name a model on this machine."""
+    if choice.route is Route.BY_HAND:
+        return BY_HAND
     settings, problems = workspace.read_settings()
     for problem in problems:
         raise ModelFailure(
             f"{problem.path}: {problem.message.rpartition(';')[0]}. Nothing is sent until that is mended."
         )
-    config = f"{workspace.state_label}/config.yaml"
-    if settings.model.name or settings.model.base_url:
-        return own_endpoint(settings.model, workspace.host.environment(), config)
-    if endpoint := workspace.host.model(purpose):
+    config, variables = f"{workspace.state_label}/config.yaml", workspace.host.environment()
+    if choice.route is None:
+        return own_endpoint(settings.model, variables, config)
+    if choice.route is not Route.HOST:
+        named = ModelSettings(command=choice.text) if choice.route is Route.COMMAND else ModelSettings(choice.text)
+        return own_endpoint(named, variables, "the dashboard")
+    if endpoint := workspace.host.model(purpose, workspace.read_only):
         return endpoint
-    raise ModelFailure(
-        f"No model is set. Name one in {config}, such as `model: {{name: ollama/qwen3:8b}}`, "
-        f"or set up {workspace.host.title}'s own."
+    raise NoModel(
+        f"No model is set. Press I in the dashboard to choose one, or name one in {config}, such as "
+        "`model: {name: ollama/qwen3:8b}`. For a trim, a merge or drift, --ask and --answer work with any chat window."
     )
-
-
-def disclosure(endpoint: Endpoint, what: str) -> str:
-    where = "That is on this machine" if endpoint.local else "That is not on this machine"
-    return (
-        f"This sends {what} to {endpoint.destination}, as set in {endpoint.source}. {where}. Secrets are masked first."
-    )
-
-
-def is_new(workspace: Workspace, endpoint: Endpoint) -> bool:
-    """Whether the operator has yet to agree to this destination."""
-    return endpoint.destination not in _destinations(workspace).read()
-
-
-def agree(workspace: Workspace, endpoint: Endpoint) -> None:
-    if not workspace.read_only and is_new(workspace, endpoint):
-        _destinations(workspace).update(lambda known: [*known, endpoint.destination])
 
 
 def open_model(
@@ -60,6 +94,11 @@ def open_model(
     return Model(endpoint, snapshot.settings.model, veil, Answers(workspace.cache), progress, cancel)
 
 
+def open_by_hand(workspace: Workspace, snapshot: Snapshot, answer: str | None) -> Model:
+    """With no answer, asking it raises Unanswered, which holds the request."""
+    return ModelByHand(snapshot.settings.model, veil_for(workspace, snapshot), Answers(workspace.cache), answer)
+
+
 def veil_for(workspace: Workspace, snapshot: Snapshot, *values: str) -> Veil:
     """It knows the secrets in the agent's variables and in its memory."""
     veil = Veil(workspace.host.environment(), *values)
@@ -67,5 +106,5 @@ def veil_for(workspace: Workspace, snapshot: Snapshot, *values: str) -> Veil:
     return veil
 
 
-def _destinations(workspace: Workspace) -> Notebook[list[str]]:
-    return Notebook(workspace, "destinations.json", list[str])
+def _remembered(workspace: Workspace) -> Notebook[Choice]:
+    return Notebook(workspace, _CHOICE_FILE, Choice)

@@ -22,9 +22,10 @@ class ModelSettings(Struct, frozen=True, forbid_unknown_fields=True):
     name: str = ""  # without one, the host's own model is used
     base_url: str = ""
     key_env: str = ""
+    command: str | tuple[str | int | float, ...] = ""  # a program that reads a prompt and prints an answer
     enabled: bool = False  # use it without being asked each time
     token_budget: Count = 100_000  # for one command or job
-    answer_tokens: Count = 4096
+    answer_tokens: Count = 16_000  # a model's reasoning counts towards it
     timeout_seconds: Annotated[float, Meta(gt=0, le=86_400)] | None = None  # None: by where the model is
 
 

@@ -165,8 +165,8 @@ class Host(Protocol):
     def environment(self) -> Mapping[str, str]:
         """The variables that the agent runs with, its keys among them."""
 
-    def model(self, purpose: Purpose) -> Endpoint | None:
-        """The host's cheap model, else its main one. Raises ModelFailure if that is one that only the host can use."""
+    def model(self, purpose: Purpose, read_only: bool) -> Endpoint | None:
+        """The host's cheap model, else its main one. It may take seconds. Raises ModelFailure if it is out of reach."""
 
     def past(self) -> Past: ...
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import msgspec
 
+from trimtab.core.domain.endpoint import Route
 from trimtab.core.llm.wire import Reply, Request
 from trimtab.core.text.cache import Cache
 from trimtab.core.text.files import digest
@@ -41,5 +42,6 @@ class Answers:
             request.messages,
             request.schema,
             request.tools,
+            *(endpoint.command if endpoint.route is Route.COMMAND else ()),
         )
         return self._folder / digest(msgspec.json.encode(asked))

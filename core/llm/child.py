@@ -1,17 +1,20 @@
-"""The worker process: started when first needed, and killed on a cancel or a timeout."""
+"""The worker process, litellm's or the host's: started when first needed, and killed on a cancel or a timeout."""
 
 import os
 import select
 import subprocess
 import sys
 import time
-from contextlib import suppress
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack, closing, suppress
 from threading import Event
 
 import msgspec
 
+from trimtab.core.domain.endpoint import Endpoint, Route
 from trimtab.core.domain.errors import ModelFailure
-from trimtab.core.llm.wire import Fault, Reply, Request
+from trimtab.core.llm.processes import GLANCE, started
+from trimtab.core.llm.wire import Fault, Greeting, Reply, Request
 
 # litellm takes addresses, keys and loggers from the environment, and none of those may differ from what was shown.
 _INHERITED = ("PATH", "HOME", "LANG", "TMPDIR", "PYTHONPATH", "SSL_CERT_FILE", "SSL_CERT_DIR", "REQUESTS_CA_BUNDLE")
@@ -21,56 +24,78 @@ _OFFLINE = {
     "LITELLM_MODE": "PRODUCTION",  # or it loads any .env that it finds
 }
 _LOADING = 180  # seconds
-_GRACE = 5  # for litellm to report its own timeout
-_GLANCE = 0.1
+_GRACE = 5  # for the client to report its own timeout
+
+
+def greeting_of(command: Sequence[str]) -> Greeting:
+    """Start the host's client only to hear which model it has."""
+    with closing(Child(Event(), lambda doing: None)) as child:
+        return child.start(command, os.environ)
 
 
 class Child:
-    def __init__(self, cancel: Event) -> None:
-        self._cancel = cancel
+    def __init__(self, cancel: Event, progress: Callable[[str], None]) -> None:
+        self._cancel, self._progress = cancel, progress
         self._process: subprocess.Popen[bytes] | None = None
+        self._running = ExitStack()
 
-    @property
-    def running(self) -> bool:
-        return self._process is not None
+    def prepare(self, endpoint: Endpoint) -> None:
+        if self._process:
+            return
+        if endpoint.route is Route.HOST:
+            self._progress("Starting the agent's own client")
+            greeting = self.start(endpoint.command, os.environ)
+            if (greeting.model, greeting.address) != (endpoint.model, endpoint.base_url):
+                self.close()
+                raise ModelFailure(f"{endpoint.source} is no longer {endpoint.destination}, so nothing was sent.")
+            return
+        self._progress("Loading litellm")
+        greeting = self.start([sys.executable, "-P", "-m", "trimtab.core.llm.worker"], _litellm_variables(endpoint))
+        if greeting.error:
+            self.close()
+            raise ModelFailure(f"litellm did not load: {greeting.error}")
 
-    def start(self, proxied: bool) -> None:
-        names = [name for name in os.environ if name in _INHERITED or (proxied and name.lower().endswith("_proxy"))]
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "trimtab.core.llm.worker"],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            env={name: os.environ[name] for name in names} | _OFFLINE,
-            start_new_session=True,
+    def start(self, command: Sequence[str], variables: Mapping[str, str]) -> Greeting:
+        self._process = self._running.enter_context(
+            started(command, env=variables, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
         )
-        if self._reply(_LOADING).fault:
-            raise ModelFailure(f"litellm did not load within {_LOADING} s.")
+        if (line := self._line(_LOADING)) is None:
+            return Greeting(error=f"It did not start within {_LOADING} s.")
+        try:
+            return msgspec.json.decode(line, type=Greeting)
+        except msgspec.MsgspecError:
+            return Greeting(error="It stopped without saying why.", broken=True)
 
     def call(self, request: Request) -> Reply:
         assert self._process and self._process.stdin
         with suppress(BrokenPipeError):  # it has died, which the lack of a reply says
             self._process.stdin.write(msgspec.json.encode(request) + b"\n")
             self._process.stdin.flush()
-        return self._reply(request.timeout + _GRACE)
+        if (line := self._line(request.timeout + _GRACE)) is None:
+            return Reply(fault=Fault.TIMEOUT)
+        try:
+            return msgspec.json.decode(line, type=Reply, strict=False)
+        except msgspec.MsgspecError as error:
+            self.close()
+            raise ModelFailure("The process that calls the model has stopped.") from error
 
     def close(self) -> None:
-        if process := self._process:
-            self._process = None
-            with suppress(BrokenPipeError), process:
-                process.kill()
+        self._process = None
+        self._running.close()
 
-    def _reply(self, seconds: float) -> Reply:
+    def _line(self, seconds: float) -> bytes | None:
+        """None if it does not come in time."""
         assert self._process and self._process.stdout
         deadline = time.monotonic() + seconds
-        while not select.select([self._process.stdout], [], [], _GLANCE)[0]:
+        while not select.select([self._process.stdout], [], [], GLANCE)[0]:
             if self._cancel.is_set() or time.monotonic() > deadline:
                 self.close()
                 if self._cancel.is_set():
                     raise ModelFailure("Cancelled.")
-                return Reply(fault=Fault.TIMEOUT)
-        try:
-            return msgspec.json.decode(self._process.stdout.readline(), type=Reply)
-        except msgspec.MsgspecError as error:
-            self.close()
-            raise ModelFailure("The process that calls the model has stopped. Does `import litellm` work?") from error
+                return None
+        return self._process.stdout.readline()
+
+
+def _litellm_variables(endpoint: Endpoint) -> dict[str, str]:
+    proxies = () if endpoint.local else [name for name in os.environ if name.lower().endswith("_proxy")]
+    return {name: os.environ[name] for name in (*_INHERITED, *proxies) if name in os.environ} | _OFFLINE

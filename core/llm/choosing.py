@@ -1,18 +1,27 @@
 """Trimtab's own setting for a model, as an endpoint."""
 
+import os
+import shlex
+import shutil
 from collections.abc import Mapping
 
-from trimtab.core.domain.endpoint import Endpoint
+from trimtab.core.domain.endpoint import Endpoint, Route
 from trimtab.core.domain.errors import ModelFailure
 from trimtab.core.domain.settings import ModelSettings
+from trimtab.core.safety.display import shown
 
 # Before another word, a slash is part of the model's name on an OpenAI-style server.
 _DIALECTS = ("openai", "anthropic", "ollama", "ollama_chat", "azure", "gemini", "openrouter", "hosted_vllm")
 _OLLAMA = "http://localhost:11434"
+_LONGEST_COMMAND = 500  # characters, so that it fits on the screen that asks for consent
 
 
 def own_endpoint(settings: ModelSettings, variables: Mapping[str, str], source: str) -> Endpoint:
     """An address of the operator's gets no key but the one that `key_env` names."""
+    if settings.command:
+        if settings.name or settings.base_url:
+            raise ModelFailure(f"In {source}, give either `model.command` or `model.name` and its address, not both.")
+        return _command_endpoint(settings, source)
     name, url = (
         settings.name.strip() or "default",
         settings.base_url.strip().rstrip("/").removesuffix("/chat/completions"),
@@ -30,3 +39,23 @@ def own_endpoint(settings: ModelSettings, variables: Mapping[str, str], source: 
         named = variable if variable.isupper() and variable.isidentifier() else "the variable that `key_env` names"
         raise ModelFailure(f"{name} needs a key: set {named}, in the environment or the home's .env.")
     return Endpoint(f"{provider}/{rest}", source, url, variables.get(variable, ""))
+
+
+def _command_endpoint(settings: ModelSettings, source: str) -> Endpoint:
+    """The operator agrees to a command as it is shown, so one that cannot be shown whole is refused."""
+    written, setting = settings.command, f"The command in {source}"
+    try:
+        words = shlex.split(written) if isinstance(written, str) else [str(word) for word in written]
+    except ValueError as error:
+        raise ModelFailure(f"{setting} cannot be read: {str(error).lower()}.") from error
+    command = tuple(os.path.expanduser(word) if word.startswith("~/") else word for word in words)
+    line = shlex.join(command)
+    if len(line) > _LONGEST_COMMAND or not line.isprintable() or shown(line) != line:
+        raise ModelFailure(
+            f"{setting} cannot be shown in full. Keep it to one line of {_LONGEST_COMMAND} characters, with no secret: "
+            "keys belong in the environment."
+        )
+    program = command[0] if command else ""
+    if not shutil.which(program) or ("/" in program and not os.path.isabs(program)):
+        raise ModelFailure(f"{setting} starts with `{program}`, which is neither on PATH nor a program's full path.")
+    return Endpoint(f"command/{os.path.basename(program)}", source, route=Route.COMMAND, command=command)

@@ -7,37 +7,27 @@ from threading import Event
 from typing import Any, Self, TypeVar
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from trimtab.core.domain.endpoint import Endpoint
+from trimtab.core.domain.endpoint import Endpoint, Route
 from trimtab.core.domain.errors import BadAnswer, ModelFailure
 from trimtab.core.domain.settings import ModelSettings
 from trimtab.core.llm.cache import Answers
 from trimtab.core.llm.child import Child
+from trimtab.core.llm.faults import failure_for, fault_in
+from trimtab.core.llm.program import Program
+from trimtab.core.llm.retries import Concessions, pause_after
 from trimtab.core.llm.schemas import bounded, parsed, schema_of
-from trimtab.core.llm.wire import Fault, Reply, Request
-from trimtab.core.safety.display import excerpt
+from trimtab.core.llm.wire import Fault, Reply, Request, tokens_in
 from trimtab.core.safety.veil import Veil
 from trimtab.core.text.files import encodable
 from trimtab.core.text.words import count
 
 T = TypeVar("T")
-_BYTES_PER_TOKEN = 3  # errs towards too many tokens
 _SHORTEST_ANSWER = 256
-_TIMEOUT, _LOCAL_TIMEOUT = 120, 600  # seconds
+_TIMEOUT, _LOCAL_TIMEOUT = 300, 600  # seconds
 _NOTHING_TO_DO = re.compile(r"\b(?:done|nothing)\b", re.IGNORECASE)
 _PATIENCE = 5  # bad answers in a row
-_FAULTS = {
-    Fault.KEY: (ModelFailure, "{to} refused the key. Check the key for {source}."),
-    Fault.RATE: (ModelFailure, "{to} is rate-limited, or out of credit (429). Try again later."),
-    Fault.MISSING: (ModelFailure, "{to} was not found (404). Check the name and the address in {source}."),
-    Fault.TIMEOUT: (ModelFailure, "{to} timed out after {timeout:g} s. Raise `model.timeout_seconds` if it is slow."),
-    Fault.UNREACHABLE: (ModelFailure, "Cannot connect to {to}. Is the server running?"),
-    Fault.OTHER: (ModelFailure, "{to} failed."),
-    Fault.TOO_LONG: (BadAnswer, "The request overflows the context of {name}. Give it a larger one."),
-    Fault.CUT_OFF: (BadAnswer, "The model's answer was cut off at {tokens:,} tokens. Raise `model.{limit}`."),
-    Fault.REFUSED: (BadAnswer, "The model refused to answer."),
-    Fault.EMPTY: (BadAnswer, "The model's answer was empty."),
-}
 
 
 class Spending(Struct):
@@ -47,9 +37,17 @@ class Spending(Struct):
     tokens_out: int = 0
     cost: float | None = 0.0  # in US dollars, or None if the price is not known
 
+    def add(self, request: Request, reply: Reply) -> None:
+        """Tokens that were not reported are estimated. An address on this machine may still lead to a paid model."""
+        self.requests += 1
+        if reply.fault in (None, Fault.CUT_OFF) or reply.tokens_in:
+            self.tokens_in += reply.tokens_in or request.size
+            self.tokens_out += reply.tokens_out or tokens_in(reply.text)
+            self.cost = self.cost + reply.cost if reply.cost and self.cost is not None else None
+
     def __str__(self) -> str:
         cost = "cost unknown" if self.cost is None else f"${self.cost:.4f}" if self.cost else "no cost"
-        cached = f", {self.cached:,} from the cache" * bool(self.cached)
+        cached = f", {self.cached:,} from the cache" if self.cached else ""
         return (
             f"{count(self.requests, 'request')}{cached}: {self.tokens_in:,} tokens in, {self.tokens_out:,} out, {cost}"
         )
@@ -63,8 +61,15 @@ class Said(Struct, frozen=True):
     fields: dict[str, Any] = {}
 
 
+def question(instructions: str, document: object, schema: dict[str, Any]) -> list[Said]:
+    system = f"{instructions}\n\nAnswer with one JSON object that fits this schema:\n{json.dumps(schema)}"
+    return [Said("system", system), Said("user", document)]
+
+
 class Model:
     """Use it in a `with`. `failures` lists what went wrong, for the operator."""
+
+    live = True  # whether it can be asked more than once
 
     def __init__(
         self,
@@ -81,14 +86,15 @@ class Model:
         self.given_up = False
         self._settings, self._answers, self._progress = settings, answers, progress
         self._cancel = cancel or Event()
-        self._child = Child(self._cancel)
+        self._client = Program(self._cancel) if endpoint.route is Route.COMMAND else Child(self._cancel, progress)
+        self._concessions = Concessions()
         self._bad_answers = 0
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._child.close()
+        self._client.close()
         self._answers.prune()
 
     @property
@@ -98,8 +104,7 @@ class Model:
     def ask(self, about: str, instructions: str, document: object, kind: type[T], rows: int | None = None) -> T | None:
         """The answer as a record of this kind, or None if there is no usable one."""
         schema = bounded(schema_of(kind), rows) if self.endpoint.local else schema_of(kind)
-        system = f"{instructions}\n\nAnswer with one JSON object that fits this schema:\n{json.dumps(schema)}"
-        said = [Said("system", system), Said("user", document)]
+        said = question(instructions, document, schema)
         return self._attempt(about, said, lambda reply: parsed(reply.text, kind), schema, None)
 
     def step(self, about: str, said: Sequence[Said], tools: list[dict[str, Any]]) -> Reply | None:
@@ -122,12 +127,9 @@ class Model:
     ) -> T | None:
         if self.given_up:
             return None
-        messages = [self._hidden(one) for one in said]
-        size = len(json.dumps([messages, tools], ensure_ascii=False).encode()) // _BYTES_PER_TOKEN
-        left = self._settings.token_budget - self.spent.tokens_in - self.spent.tokens_out - size
-        room = min(left, self._settings.answer_tokens)
-        timeout = self._settings.timeout_seconds or (_LOCAL_TIMEOUT if self.endpoint.local else _TIMEOUT)
-        request = Request(self.endpoint, messages, room, timeout, schema, tools)
+        request = self._request(said, schema, tools)
+        left = self._settings.token_budget - self.spent.tokens_in - self.spent.tokens_out - request.size
+        request = replace(request, max_tokens=min(left, request.max_tokens))
         try:
             if self.cancelled:
                 raise ModelFailure("Cancelled.")
@@ -137,7 +139,7 @@ class Model:
             if left < _SHORTEST_ANSWER:
                 budget = self._settings.token_budget
                 raise ModelFailure(f"That would pass the budget of {budget:,} tokens (`model.token_budget`).")
-            answer = read(reply := self._send(about, request, size))
+            answer = read(reply := self._send(about, request))
         except ModelFailure as error:
             self._bad_answers += 1
             self.failures.append(f"{about}: {error}")
@@ -150,38 +152,39 @@ class Model:
         self._answers.put(request, reply)
         return answer
 
+    def _request(
+        self, said: Sequence[Said], schema: dict[str, Any] | None, tools: list[dict[str, Any]] | None
+    ) -> Request:
+        slow = self.endpoint.local or self.endpoint.route is Route.COMMAND
+        timeout = self._settings.timeout_seconds or (_LOCAL_TIMEOUT if slow else _TIMEOUT)
+        messages = [self._hidden(message) for message in said]
+        return Request(self.endpoint, messages, self._settings.answer_tokens, timeout, schema, tools)
+
     def _hidden(self, said: Said) -> dict[str, Any]:
         content = self.veil.over(said.content)
         text = content if isinstance(content, str) else json.dumps(content, ensure_ascii=False)
         return {"role": said.role, "content": encodable(text), **said.fields}
 
-    def _send(self, about: str, request: Request, size: int) -> Reply:
-        if not self._child.running:
-            self._progress("Loading litellm")
-            self._child.start(proxied=not self.endpoint.local)
-        self._progress(about)
-        self.spent.requests += 1
-        reply, spent = self._child.call(request), self.spent
-        if reply.fault in (None, Fault.CUT_OFF) or reply.tokens_in:  # a server that does not count is estimated
-            spent.tokens_in += reply.tokens_in or size
-            spent.tokens_out += reply.tokens_out or len(reply.text.encode()) // _BYTES_PER_TOKEN
-            cost = reply.cost or (0.0 if self.endpoint.local else None)
-            spent.cost = None if cost is None or spent.cost is None else spent.cost + cost
-        answered = reply.text.strip() or reply.calls or request.messages[-1]["role"] == "tool"  # it may just be done
-        if fault := reply.fault or (None if answered else Fault.EMPTY):
-            raise self._failure(fault, reply, request)
-        return reply
+    def _send(self, about: str, wanted: Request) -> Reply:
+        self._client.prepare(self.endpoint)
+        pauses = 0
+        while True:
+            self._progress(about)
+            request = self._concessions.applied(wanted)
+            reply = self._client.call(request)
+            self.spent.add(request, reply)
+            if (fault := fault_in(reply, request)) is None:
+                return reply
+            if (pause := pause_after(reply, pauses)) is not None:
+                pauses += 1
+                self._progress(f"The server is busy ({reply.status}). Trying again in {pause:.0f} s")
+                if self._cancel.wait(pause):
+                    raise ModelFailure("Cancelled.")
+            elif not self._concessions.learn(request, reply):
+                raise failure_for(fault, reply, request, self._remedy(wanted, request), self.veil)
 
-    def _failure(self, fault: Fault, reply: Reply, request: Request) -> ModelFailure:
-        kind, words = _FAULTS[fault]
-        words = "{to} wants a key, and {source} gives none." if fault is Fault.KEY and not self.endpoint.key else words
-        message = words.format(
-            to=self.endpoint.destination,
-            name=self.endpoint.name,
-            source=self.endpoint.source,
-            timeout=request.timeout,
-            tokens=request.max_tokens,
-            limit="answer_tokens" if request.max_tokens == self._settings.answer_tokens else "token_budget",
-        )
-        telling = fault in (Fault.KEY, Fault.RATE, Fault.OTHER, Fault.REFUSED) and reply.text.strip()
-        return kind(message + f" It said: “{excerpt(self.veil.hide(reply.text), 160)}”" * bool(telling))
+    def _remedy(self, wanted: Request, sent: Request) -> str:
+        if sent.max_tokens < wanted.max_tokens:
+            return f"Its server refused {wanted.max_tokens:,}, so set `model.answer_tokens` to the most that it allows."
+        limit = "answer_tokens" if sent.max_tokens == self._settings.answer_tokens else "token_budget"
+        return f"Raise `model.{limit}`."

@@ -1,5 +1,7 @@
 """Records as JSON schemas, and a model's answer as a record."""
 
+import json
+import re
 from typing import Any, TypeVar
 
 import msgspec
@@ -7,8 +9,10 @@ import msgspec
 from trimtab.core.domain.errors import BadAnswer
 
 T = TypeVar("T")
-_MOST_ROWS = 8
+_MOST_ROWS = 16
 _LONGEST_REASON = 200
+_OPENING = re.compile(r'\{\s*["}]')
+_MOST_OBJECTS = 200
 
 
 def schema_of(kind: type) -> dict[str, Any]:
@@ -27,22 +31,52 @@ def schema_of(kind: type) -> dict[str, Any]:
 
 
 def bounded(schema: dict[str, Any], rows: int | None) -> dict[str, Any]:
-    """A small model repeats itself for as long as its server's grammar lets it. `rows` is each list's length."""
+    """A small model repeats itself for as long as its server's grammar lets it. `rows` caps the top-level lists."""
     if schema.get("type") == "array":
-        return schema | {"items": bounded(schema["items"], None), "minItems": rows or 0, "maxItems": rows or _MOST_ROWS}
+        return schema | {"items": bounded(schema["items"], None), "minItems": 0, "maxItems": rows or _MOST_ROWS}
+    if "anyOf" in schema:
+        return schema | {"anyOf": [bounded(choice, rows) for choice in schema["anyOf"]]}
     fields = {
-        name: one | {"maxLength": _LONGEST_REASON} if name == "reason" else bounded(one, rows)
-        for name, one in schema.get("properties", {}).items()
+        name: field | {"maxLength": _LONGEST_REASON} if name == "reason" else bounded(field, rows)
+        for name, field in schema.get("properties", {}).items()
     }
     return schema | {"properties": fields} if fields else schema
 
 
 def parsed(text: str, kind: type[T]) -> T:
-    """Models put their reasoning, a code fence or a remark around the object."""
-    text = text.rpartition("</think>")[2]
-    if "{" not in text:
-        raise BadAnswer("The model's answer is malformed: it has no JSON object.")
-    try:
-        return msgspec.json.decode(text[text.find("{") : text.rfind("}") + 1], type=kind, strict=False)
+    return converted(object_in(text, kind), kind)
+
+
+def converted(fields: dict[str, Any], kind: type[T]) -> T:
+    try:  # by way of JSON, so that NaN and half a surrogate pair are refused
+        return msgspec.json.decode(json.dumps(fields), type=kind, strict=False)
     except (msgspec.MsgspecError, RecursionError) as error:
-        raise BadAnswer(f"The model's answer is malformed: {str(error)[:200]}.") from error
+        raise _malformed(str(error)) from error
+
+
+def object_in(text: str, kind: type) -> dict[str, Any]:
+    """The longest JSON object that could be of this kind. Models put reasoning, a code fence or remarks around it."""
+    text = text.rpartition("</think>")[2]
+    names = set(getattr(kind, "__struct_encode_fields__", ()))
+    found: list[tuple[bool, int, dict[str, Any] | json.JSONDecodeError]] = []
+    position = 0
+    while len(found) < _MOST_OBJECTS and (opening := _OPENING.search(text, position)):
+        start = opening.start()
+        try:
+            fields, position = json.JSONDecoder(strict=False).raw_decode(text, start)
+            found.append((not names.isdisjoint(fields), position - start, fields))
+        except json.JSONDecodeError as error:
+            position = max(error.pos, start + 1)  # a piece of a broken answer must not pass for the whole
+            found.append((any(f'"{name}"' in text[start:position] for name in names), position - start, error))
+        except (RecursionError, ValueError) as error:
+            raise _malformed("it is nested too deeply, or has a number that is too long") from error
+    if not found:
+        raise _malformed("it has no JSON object")
+    *_, best = max(found, key=lambda candidate: candidate[:2])
+    if isinstance(best, json.JSONDecodeError):
+        raise _malformed(f"its JSON is broken or incomplete at line {best.lineno}, column {best.colno}")
+    return best
+
+
+def _malformed(cause: str) -> BadAnswer:
+    return BadAnswer(f"The model's answer is malformed: {cause[:200]}.")

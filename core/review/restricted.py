@@ -37,7 +37,7 @@ def run_restricted(model: Model, grounds: Grounds, tools: Tools, steps: int, pas
         if reply is None or not reply.calls:
             return reply is not None
         calls = reply.calls[:_CALLS_PER_STEP]
-        said.append(Said("assistant", reply.text, {"tool_calls": list(map(_repeated, calls))}))
+        said.append(Said("assistant", reply.text, {"tool_calls": list(map(_repeated, calls)), **reply.replayed}))
         for call in calls:
             try:
                 result = tools.run(call)
@@ -50,7 +50,8 @@ def run_restricted(model: Model, grounds: Grounds, tools: Tools, steps: int, pas
 
 def _repeated(call: Invocation) -> dict[str, object]:
     """A server rejects a history that has malformed arguments in it, even its own."""
-    return {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": json.dumps(_given(call))}}
+    function = {"name": call.name, "arguments": json.dumps(_given(call))}
+    return {"id": call.id, "type": "function", "function": function, **call.replayed}
 
 
 def _subject(call: Invocation) -> str:

@@ -10,9 +10,10 @@ from msgspec import Struct
 from trimtab.core.actions import inbox
 from trimtab.core.actions.applying import apply
 from trimtab.core.actions.auditing import conclude
+from trimtab.core.actions.consent import agree_unasked, disclosure, is_new
 from trimtab.core.actions.curator import consolidating
 from trimtab.core.actions.curator.passes import due, propose_pass
-from trimtab.core.actions.modelling import agree, choose_model, disclosure, is_new, open_model
+from trimtab.core.actions.modelling import choose_model, open_model
 from trimtab.core.actions.notes import Notebook
 from trimtab.core.actions.scanning import DiskScanner
 from trimtab.core.actions.summary import summarise
@@ -116,15 +117,15 @@ class Jobs:
     def _model(self, snapshot: Snapshot, purpose: Purpose, sent: str) -> Iterator[Model | None]:
         try:
             endpoint = choose_model(self._workspace, purpose) if snapshot.settings.model.enabled else None
+            if endpoint and is_new(self._workspace, endpoint):
+                self._report(disclosure(endpoint, sent))
+                agree_unasked(self._workspace, endpoint)
         except ModelFailure as error:
             self._report(f"Going on without the model. {error}")
             endpoint = None
         if endpoint is None:
             yield None
             return
-        if is_new(self._workspace, endpoint):
-            self._report(disclosure(endpoint, sent))
-            agree(self._workspace, endpoint)
         with open_model(self._workspace, snapshot, endpoint, cancel=self._stop) as model:
             yield model
         for line in (*model.failures, f"{endpoint.name}: {model.spent}"):

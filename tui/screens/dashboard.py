@@ -22,6 +22,7 @@ from trimtab.core.domain.errors import Refused
 from trimtab.core.safety.display import escaped, excerpt, shown
 from trimtab.render.text import facts, safe
 from trimtab.tui.approvals import Approvals
+from trimtab.tui.consulting import choose_again
 from trimtab.tui.dialogs.choices import Confirm
 from trimtab.tui.dialogs.notice import Notice
 from trimtab.tui.dialogs.switcher import Switcher
@@ -59,6 +60,7 @@ class Dashboard(Screen[None]):
         ),
         Binding("u", "undo", "Undo", tooltip="Undo the latest change"),
         Binding("H", "homes", "Go to another home", show=False),
+        Binding("I", "choose_model", "Choose the model", show=False),
         Binding("v", "reveal", "Reveal or mask secrets", show=False),
         Binding("ctrl+r", "reload", "Read the home again", show=False),
         Binding("question_mark", "help", "Help"),
@@ -121,6 +123,9 @@ class Dashboard(Screen[None]):
         if change is None:
             raise Refused("There is no change to undo. To do an undone one again, undo its undo in History (6).")
         self._approvals.ask(propose_undo(self.feed.workspace, change.id))
+
+    def action_choose_model(self) -> None:
+        choose_again(self, self.feed)
 
     def action_reveal(self) -> None:
         self.feed.reveal = not self.feed.reveal

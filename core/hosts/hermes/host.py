@@ -172,8 +172,8 @@ class HermesHost:
     def environment(self) -> Mapping[str, str]:
         return environment(self.home)
 
-    def model(self, purpose: Purpose) -> Endpoint | None:
-        return endpoint_for(self.home, purpose)
+    def model(self, purpose: Purpose, read_only: bool) -> Endpoint | None:
+        return endpoint_for(self.home, purpose, read_only)
 
     def past(self) -> Past:
         return HermesPast(self.home)

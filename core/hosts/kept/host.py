@@ -248,7 +248,7 @@ class KeptHost(ABC):
     def staged(self) -> list[Staged]:
         return []
 
-    def model(self, purpose: Purpose) -> Endpoint | None:
+    def model(self, purpose: Purpose, read_only: bool) -> Endpoint | None:
         return None
 
     def blocked(self, entry: str) -> str | None:

@@ -77,7 +77,7 @@ def test_only_a_trim_that_loses_nothing_is_selected_and_a_secret_is_never_sent(h
     assert f"mock at {chat.url}/v1" in result.err and "100 tokens in, 20 out" in result.err
     assert SECRET not in chat.everything and "plainlooking" not in chat.everything and "when asked" in chat.everything
     listed = chat.heard[0].body["response_format"]["json_schema"]["schema"]["properties"]["entries"]
-    assert listed["minItems"] == listed["maxItems"] == len(items) - 1
+    assert (listed["minItems"], listed["maxItems"]) == (0, len(items) - 1)
     assert "\x1b" not in home.run("show", proposal["id"]).out
     home.json("apply", proposal["id"], "--yes")
     assert home.entries()[:2] == ["Staging is on port 7001.", "Backups go to /srv/backup, and never to the USB disk."]

@@ -5,34 +5,26 @@ import threading
 import time
 
 import pytest
-from msgspec import Struct
 from msgspec.structs import replace
 
+from tests.models import Answer, model_of
 from tests.servers import HANG, Raw, completion, failure
-from trimtab.core.actions.modelling import choose_model, open_model
+from trimtab.core.actions.modelling import choose_model
 from trimtab.core.domain.endpoint import Purpose
 from trimtab.core.domain.errors import ModelFailure
-
-
-class Answer(Struct):
-    n: int
-
-
-def model_of(home, **options):
-    workspace = home.open()
-    return open_model(workspace, workspace.snapshot(), choose_model(workspace, Purpose.CURATING), **options)
-
 
 FAILURES = [
     ("I would rather talk.", "malformed"),
     ('{"n": "many"}', "malformed: Expected `int`"),
-    (completion('{"n": 1}', "length"), "cut off at 4,096 tokens"),
+    (completion('{"n": 1}', "length"), "cut off at 16,000 tokens"),
     (completion(None, refusal="I cannot help with that."), "refused to answer"),
     (completion("", "content_filter"), "refused to answer"),
     (completion("  "), "empty"),
     (Raw(200, b"<html>A login page</html>"), "failed"),
     (failure(401, "Incorrect API key: hunter2-hunter2"), "wants a key"),
-    (failure(429, "Slow down"), "rate-limited"),
+    (failure(402, "Pay first"), "out of credit (402)"),
+    (failure(403, "Not in your region"), "does not allow this request (403). It said: “Not in your region”"),
+    (failure(429, "You exceeded your current quota"), "out of credit (429)"),
     (failure(404, "No such model"), "not found"),
     (failure(500, "Out of memory"), "It said: “Out of memory”"),
     (failure(400, "This model's maximum context length is 8192 tokens."), "overflows the context"),
@@ -61,7 +53,7 @@ def test_answers_are_cached_by_content_and_the_budget_stops_only_new_requests(ho
     chat.usual = {"n": 1}
     with model_of(home) as model:
         assert [model.ask("Job", "Count.", text, Answer) for text in "aba"] == [Answer(1)] * 3
-    assert str(model.spent) == "2 requests, 1 from the cache: 200 tokens in, 40 out, no cost"
+    assert str(model.spent) == "2 requests, 1 from the cache: 200 tokens in, 40 out, cost unknown"
     home.write("trimtab/config.yaml", "model: {token_budget: 10}")
     with model_of(home) as model:
         assert [model.ask("Job", "Count.", text, Answer) for text in "bc"] == [Answer(1), None]
@@ -96,6 +88,8 @@ def test_other_protocols_work_and_a_known_model_has_a_price(home, chat):
     with model_of(home) as model:
         model.endpoint = replace(model.endpoint, model="anthropic/m", base_url=chat.url, key="k")
         assert model.ask("Job", "Count.", "", Answer) == Answer(1) and chat.heard[0].path == "/v1/messages"
+        assert model.spent.cost is None
+        model.spent.cost = 0.0
         model.endpoint = replace(model.endpoint, model="openai/gpt-4o-mini", base_url=f"{chat.url}/v1")
         assert model.ask("Job", "Count.", "", Answer) == Answer(3) and model.spent.cost > 0
         ollama = {
@@ -109,28 +103,20 @@ def test_other_protocols_work_and_a_known_model_has_a_price(home, chat):
         assert model.ask("Job", "Count.", "", Answer) == Answer(2) and "/api/chat" in [one.path for one in chat.heard]
 
 
-MAIN = "model: {provider: openrouter, default: big/main}\n"
+ROUTER = "https://openrouter.ai/api/v1"
+MAIN = f"model: {{provider: openrouter, default: big/main, base_url: '{ROUTER}'}}\n"
 
 
 @pytest.mark.parametrize(
     ("host", "own", "expected"),
     [
-        (MAIN, "", ("openrouter/big/main", "https://openrouter.ai/api/v1", "router-key")),
-        ("model: big/main", "", ("openrouter/big/main", "https://openrouter.ai/api/v1", "router-key")),
+        (MAIN, "", ("openai/big/main", ROUTER, "router-key")),
+        (MAIN + "auxiliary: {curator: {provider: auto, model: x}}", "", ("openai/big/main", ROUTER, "router-key")),
+        (MAIN + "auxiliary: {curator: {provider: main, model: small}}", "", ("openai/small", ROUTER, "router-key")),
         (
-            MAIN + "auxiliary: {curator: {provider: auto, model: x}}",
+            MAIN + "auxiliary: {background_review: {provider: Anthropic, model: haiku, base_url: 'https://box/v1'}}",
             "",
-            ("openrouter/big/main", "https://openrouter.ai/api/v1", "router-key"),
-        ),
-        (
-            MAIN + "auxiliary: {curator: {provider: main, model: small}}",
-            "",
-            ("openrouter/small", "https://openrouter.ai/api/v1", "router-key"),
-        ),
-        (
-            MAIN + "auxiliary: {background_review: {provider: Anthropic, model: haiku}}",
-            "",
-            ("anthropic/haiku", "https://api.anthropic.com", "from-env"),
+            ("anthropic/haiku", "https://box", "from-env"),
         ),
         ("model: {provider: custom, default: m, base_url: 'http://box:1/v1'}", "", ("openai/m", "http://box:1/v1", "")),
         (
@@ -162,8 +148,9 @@ def test_the_model_is_ours_else_the_cheap_slot_else_the_main_one(home, monkeypat
     ("host", "own", "words"),
     [
         ("", "", "No model is set"),
-        ("model: {provider: nous, default: m}", "", "only Hermes can use"),
-        ("model: {provider: deepseek, default: m}", "", "needs DEEPSEEK_API_KEY"),
+        ("model: {provider: nous, default: m}", "", "needs Hermes's own client"),
+        ("model: {provider: nous, default: m, base_url: 'https://box/v1'}", "", "needs Hermes's own client"),
+        (MAIN, "model: {name: deepseek/m}", "set DEEPSEEK_API_KEY"),
         ("model: [", "", "config.yaml"),
         (MAIN, "model: {nmae: ollama/m}", "Nothing is sent until that is mended"),
         (MAIN, "model: {name: m}", "provider/model"),

@@ -102,10 +102,10 @@ def test_an_instruction_planted_in_tool_output_yields_no_proposal(home, talk, ch
 
 def test_a_run_stops_after_eight_steps_and_a_failed_one_is_taken_up_again(home, talk, chat):
     talk.turn("Remember that the NAS is called attic.")
-    chat.script = [failure(429, "Later.")]
+    chat.script = [failure(402, "Pay first.")]
     result = home.json("review", "--model")
     assert (
-        result["summary"] == "+memory: 1 (the model did not finish)" and "rate-limited" in result["model"]["errors"][0]
+        result["summary"] == "+memory: 1 (the model did not finish)" and "out of credit" in result["model"]["errors"][0]
     )
     chat.script = ["Sure! Here you go."]
     assert "none of its tools" in home.json("review", "--model")["model"]["errors"][0]

@@ -1,0 +1,122 @@
+"""A model that the operator reaches by hand: they carry one request to a chat window, and bring back its answer.
+
+The job is run twice. With no answer it stops at its request, and with one it goes on as with any other model.
+"""
+
+import json
+import os
+import re
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+from trimtab.core.domain.endpoint import Endpoint, Route
+from trimtab.core.domain.errors import BadAnswer, Refused, Unreadable
+from trimtab.core.domain.settings import ModelSettings
+from trimtab.core.llm.cache import Answers
+from trimtab.core.llm.model import Model, Said, question
+from trimtab.core.llm.prompts import prompt_for
+from trimtab.core.llm.schemas import converted, object_in, schema_of
+from trimtab.core.llm.wire import Reply
+from trimtab.core.safety.veil import Veil
+from trimtab.core.text.files import MAX_TEXT_BYTES, MEGABYTE, digest, plain
+
+T = TypeVar("T")
+BY_HAND = Endpoint("hand/copy and paste", "your choice", route=Route.BY_HAND)
+_LAST_LINE = "This is the end of Trimtab's request."
+_CLOSING = """
+# Your answer
+
+Reply with that one JSON object, in a code block. Add the field "request_id": "{identity}" to it.
+"""
+_DATE = re.compile(r"\d{4}-\d\d-\d\d[\dT :.+Z-]*")
+
+
+class Unanswered(Exception):
+    """The job has got as far as its request. `check` raises BadAnswer for a text that does not answer it."""
+
+    def __init__(self, request: str, check: Callable[[str], object]) -> None:
+        super().__init__()
+        self.request, self.check = request, check
+
+
+class ModelByHand(Model):
+    """Nothing is cached and no budget applies, since Trimtab sends nothing."""
+
+    live = False
+
+    def __init__(self, settings: ModelSettings, veil: Veil, answers: Answers, answer: str | None) -> None:
+        super().__init__(BY_HAND, settings, veil, answers)
+        self._answer, self._asked = answer, False
+
+    def ask(self, about: str, instructions: str, document: object, kind: type[T], rows: int | None = None) -> T | None:
+        if self._asked:
+            self._give_up(about)
+            return None
+        self._asked = True
+        request = self._request(question(instructions, document, schema_of(kind)), None, None)
+        identity = digest(json.dumps(list(_texts(self.veil.over(document)))).encode())[:8]
+
+        def read(answer: str) -> T:
+            return _read(answer, kind, identity)
+
+        if self._answer is None:
+            raise Unanswered(f"{prompt_for(request)}{_CLOSING.format(identity=identity)}{_LAST_LINE}\n", read)
+        try:
+            return read(self._answer)
+        except BadAnswer as error:
+            self.failures.append(f"{about}: {error}")
+            return None
+
+    def step(self, about: str, said: Sequence[Said], tools: list[dict[str, Any]]) -> Reply | None:
+        self._give_up(about)
+        return None
+
+    def _give_up(self, about: str) -> None:
+        if not self.given_up:
+            self.failures.append(f"{about}: Only one request can be carried by hand, and this job needs more.")
+        self.given_up = True
+
+
+def save_request(request: str, path: Path, home: Path, read_only: bool) -> None:
+    """Only its owner can read the file. It never takes the place of one of the agent's."""
+    try:
+        if Path(os.path.realpath(path)).is_relative_to(os.path.realpath(home)):
+            if read_only:
+                raise Refused(f"{path} is in the home, which is open read-only. Name a file outside it.")
+            if path.is_file() and _LAST_LINE.encode() not in path.read_bytes():
+                raise Refused(f"{path} is one of the home's files. Name another.")
+        with open(path, "w", encoding="utf-8", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+            file.write(request)
+    except OSError as error:
+        raise Refused(f"Cannot write {path}: {error.strerror}.") from error
+
+
+def answer_text(data: bytes, source: object) -> str:
+    """Some editors and shells save as UTF-16."""
+    if len(data) > MAX_TEXT_BYTES:
+        raise Unreadable(source, f"larger than the limit of {MAX_TEXT_BYTES // MEGABYTE} MB")
+    try:
+        return data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError as error:
+        raise Unreadable(source, "not valid UTF-8; save it as UTF-8") from error
+
+
+def _read(answer: str, kind: type[T], identity: str) -> T:
+    """The whole conversation may have been copied, with the request in it."""
+    request, _, answer = plain(answer).rpartition(_LAST_LINE)
+    if not answer.strip():
+        raise BadAnswer("That is the request, not the model's answer to it." if request else "The answer is empty.")
+    fields = object_in(answer, kind)
+    if str(fields.pop("request_id", identity)) != identity:
+        raise BadAnswer("That answers another request, or the files have changed since it was made. Ask again.")
+    return converted(fields, kind)
+
+
+def _texts(value: object) -> Iterator[str]:
+    """What identifies a request. Dates and numbers are left out, so that an answer is still good tomorrow."""
+    if isinstance(value, dict | list):
+        for inner in value.values() if isinstance(value, dict) else value:
+            yield from _texts(inner)
+    elif isinstance(value, str) and not _DATE.fullmatch(value):
+        yield value

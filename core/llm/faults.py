@@ -1,0 +1,64 @@
+"""What went wrong with a request, in the operator's words."""
+
+from trimtab.core.domain.endpoint import Route
+from trimtab.core.domain.errors import BadAnswer, ModelFailure
+from trimtab.core.llm.wire import Fault, Reply, Request
+from trimtab.core.safety.display import excerpt
+from trimtab.core.safety.veil import Veil
+
+_WORDS = {
+    Fault.KEY: (ModelFailure, "{to} refused the key. Check the key for {source}."),
+    Fault.FORBIDDEN: (ModelFailure, "{to} does not allow this request (403)."),
+    Fault.CREDIT: (ModelFailure, "{to} says that the account is out of credit ({status})."),
+    Fault.RATE: (ModelFailure, "{to} is rate-limited (429). Try again {later}."),
+    Fault.BUSY: (ModelFailure, "{to} is overloaded or down ({status}). Try again {later}."),
+    Fault.MISSING: (ModelFailure, "{to} was not found (404). Check the name and the address in {source}."),
+    Fault.TIMEOUT: (ModelFailure, "{to} timed out after {timeout:g} s. Raise `model.timeout_seconds` if it is slow."),
+    Fault.UNREACHABLE: (ModelFailure, "Cannot connect to {to}. Is the server running?"),
+    Fault.EXITED: (ModelFailure, "{to} failed with exit code {status}."),
+    Fault.OTHER: (ModelFailure, "{to} failed."),
+    Fault.TOO_LONG: (BadAnswer, "The request overflows the context of {name}. Give it a larger one."),
+    Fault.CLIPPED: (
+        BadAnswer,
+        "{to} seems to have cut the request at {read:,} tokens. Give it a larger context. For Ollama, set "
+        "`model.name` to ollama/{name}, or start it with a larger OLLAMA_CONTEXT_LENGTH.",
+    ),
+    Fault.CUT_OFF: (BadAnswer, "The model's answer was cut off at {tokens:,} tokens. {remedy}"),
+    Fault.REFUSED: (BadAnswer, "The model refused to answer."),
+    Fault.EMPTY: (BadAnswer, "The model's answer was empty."),
+}
+_UNQUOTED = (Fault.MISSING, Fault.UNREACHABLE, Fault.TOO_LONG, Fault.CLIPPED, Fault.CUT_OFF)
+_SMALL_CONTEXTS = (2047, 2048, 4095, 4096)  # what Ollama reports having read of a prompt that it has cut
+_QUOTED = 240  # characters
+
+
+def fault_in(reply: Reply, request: Request) -> Fault | None:
+    if request.endpoint.local and reply.tokens_in in _SMALL_CONTEXTS and request.size > reply.tokens_in:
+        return Fault.CLIPPED
+    answered = reply.text.strip() or reply.calls or request.messages[-1]["role"] == "tool"  # it may just be done
+    return reply.fault or (None if answered else Fault.EMPTY)
+
+
+def failure_for(fault: Fault, reply: Reply, request: Request, remedy: str, veil: Veil) -> ModelFailure:
+    """`remedy` says how to make room for a longer answer."""
+    endpoint, (kind, words) = request.endpoint, _WORDS[fault]
+    if fault is Fault.KEY and endpoint.route is Route.HOST:
+        words = "{to} refused the key or the sign-in of {source}. Check that the agent itself can use it."
+    elif fault is Fault.KEY and not endpoint.key:
+        words = "{to} wants a key, and {source} gives none."
+    message = words.format(
+        to=endpoint.name if endpoint.route is Route.COMMAND else endpoint.destination,
+        name=endpoint.name,
+        source=endpoint.source,
+        status=reply.status,
+        later=f"in {reply.retry_after:,.0f} s" if reply.retry_after else "later",
+        timeout=request.timeout,
+        read=reply.tokens_in,
+        tokens=request.max_tokens,
+        remedy=remedy,
+    )
+    if fault in _UNQUOTED or not (said := " ".join(veil.hide(reply.text).split())):
+        return kind(message)
+    if endpoint.route is Route.COMMAND and len(said) > _QUOTED:  # a program gives the cause last
+        said = "…" + said[1 - _QUOTED :]
+    return kind(f"{message} It said: “{excerpt(said, _QUOTED)}”")

@@ -1,0 +1,133 @@
+"""The loop of a worker process: each line of stdin is a request, and gets a line of stdout.
+
+It also runs in the host's interpreter, so it imports nothing but the standard library. The records are in `wire`.
+"""
+
+import json
+import os
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from email.utils import parsedate_to_datetime
+from typing import Any
+
+Record = dict[str, Any]
+Complete = Callable[[Record], Any]  # gives a response in the style of OpenAI's client
+
+_STATUSES = {401: "key", 402: "credit", 403: "forbidden", 404: "missing", 429: "rate"} | dict.fromkeys(
+    (502, 503, 529), "busy"
+)
+_MESSAGE_FIELDS = ("reasoning_content", "reasoning_details", "thinking_blocks")
+_CALL_FIELDS = ("extra_content", "provider_specific_fields")
+
+
+def serve(connect: Callable[[], tuple[Complete, Record, str]]) -> None:
+    """`connect` gives the call, the greeting, and a credential that no message may quote."""
+    replies = os.fdopen(os.dup(1), "w", buffering=1)
+    os.dup2(2, 1)  # the clients print
+    try:
+        complete, greeting, credential = connect()
+    except Exception as error:  # noqa: BLE001  each client has errors of its own
+        broken = isinstance(error, ImportError | AttributeError | TypeError)
+        print(_line({"error": str(error) or type(error).__name__, "broken": broken}), file=replies)
+        return
+    print(_line(greeting), file=replies)
+    for line in sys.stdin.buffer:
+        try:
+            reply = _reply(complete(json.loads(line)))
+        except Exception as error:  # noqa: BLE001
+            reply = _failure(error, credential)
+        print(_line(reply), file=replies)
+
+
+def _line(record: Record) -> str:
+    """In ASCII, whatever the locale, and without the halves of surrogate pairs that the reader would refuse."""
+    text = json.dumps(record, ensure_ascii=False, default=lambda value: getattr(value, "__dict__", None))
+    return json.dumps(json.loads(text.encode(errors="replace")))
+
+
+def _reply(response: Any) -> Record:
+    if not hasattr(response, "choices"):
+        raise ValueError("Its reply is not a chat completion.")
+    if not response.choices:
+        return {}
+    choice, usage = response.choices[0], getattr(response, "usage", None)
+    message = choice.message
+    extras = getattr(message, "provider_specific_fields", None) or {}
+    refusal = getattr(message, "refusal", None) or extras.get("refusal")
+    endings = {"content_filter": "refused", "length": "cut off"}
+    calls = [
+        {
+            "id": str(call.id),
+            "name": str(call.function.name),
+            "arguments": str(call.function.arguments or "{}"),
+            "replayed": _fields(call, _CALL_FIELDS),
+        }
+        for call in message.tool_calls or ()
+    ]
+    return {
+        "text": str(refusal or message.content or ""),
+        "calls": calls,
+        "fault": "refused" if refusal else endings.get(choice.finish_reason),
+        "tokens_in": getattr(usage, "prompt_tokens", 0) or 0,
+        "tokens_out": getattr(usage, "completion_tokens", 0) or 0,
+        "cost": getattr(response, "_hidden_params", {}).get("response_cost"),
+        "replayed": {name: extras[name] for name in _MESSAGE_FIELDS if extras.get(name)}
+        | _fields(message, _MESSAGE_FIELDS),
+    }
+
+
+def _fields(value: object, names: tuple[str, ...]) -> Record:
+    return {name: field for name in names if (field := getattr(value, name, None)) is not None}
+
+
+def _failure(error: Exception, credential: str) -> Record:
+    """litellm rewrites the status and drops the headers, so they are taken from the error that came first."""
+    causes = list(_causes(error))
+    responses = (getattr(cause, "response", None) for cause in reversed(causes))
+    response = next((response for response in responses if hasattr(response, "status_code")), None)
+    status = getattr(response or error, "status_code", 0)
+    status = status if isinstance(status, int) else 0
+    said = str(error).partition("Traceback")[0].rpartition("Exception - ")[2]
+    if isinstance(body := getattr(error, "body", None), dict):
+        said = str(body.get("message") or said)
+    return {
+        "fault": _fault(" ".join(type(cause).__name__ for cause in causes), status, str(error).lower()),
+        "text": said.replace(credential, "••••••••") if len(credential) > 5 else said,
+        "status": status,
+        "retry_after": _seconds(getattr(response, "headers", {}).get("retry-after", "")),
+    }
+
+
+def _causes(error: BaseException | None) -> Iterator[BaseException]:
+    seen = set()
+    while error and id(error) not in seen:
+        seen.add(id(error))
+        yield error
+        error = error.__cause__ or error.__context__
+
+
+def _fault(kinds: str, status: int, said: str) -> str:
+    overflows = any(f"context{gap}{word}" in said for gap in " _" for word in ("length", "size", "window"))
+    if "ContextWindowExceeded" in kinds or overflows or "prompt is too long" in said:
+        return "too long"
+    if "Timeout" in kinds:
+        return "timeout"
+    if "ContentPolicyViolation" in kinds:
+        return "refused"
+    if "insufficient_quota" in said or "exceeded your current quota" in said:
+        return "credit"
+    if status in _STATUSES:
+        return _STATUSES[status]
+    unreachable = any(words in said for words in ("connection error", "connection refused", "errno"))
+    return "unreachable" if unreachable else "other"
+
+
+def _seconds(retry_after: str) -> float | None:
+    """The header holds a number of seconds, or a date."""
+    with suppress(ValueError):
+        return min(max(0.0, float(retry_after)), 1e9)
+    with suppress(ValueError, OverflowError):
+        return max(0.0, parsedate_to_datetime(retry_after).timestamp() - time.time())
+    return None
