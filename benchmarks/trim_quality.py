@@ -1,80 +1,114 @@
-"""Score the trim rules on the model-labelled entries. Name a set to see its misses."""
+"""Score the trim on model-labelled homes: with no model, with recorded answers, or with a live model."""
 
-import json
-import sys
+import argparse
 from collections import Counter, defaultdict
-from datetime import UTC, datetime
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from trimtab.core.domain.intents import left_behind, verdict_of
-from trimtab.core.domain.memory import Budget, MemoryFile, Target
-from trimtab.core.domain.snapshot import Snapshot
-from trimtab.core.hosts.hermes.prompt_filter import blocked
-from trimtab.core.memory.trim import Advisers, plan_trim
-
-DATA = Path(__file__).parent / "data"
-SETS = ("dev", "natural", "fresh", "second", "third", "held-out")
-
-
-def files_of(name):
-    files = defaultdict(list)
-    for line in (DATA / f"memory-{name}.jsonl").read_text().splitlines():
-        row = json.loads(line)
-        files[row["file"]].append(row)
-    return list(files.values())
+from benchmarks.trim_homes import DATA, invented, published
+from trimtab.core.actions.modelling import open_by_hand, open_model
+from trimtab.core.actions.outlook import outlook
+from trimtab.core.domain.endpoint import Endpoint
+from trimtab.core.domain.intents import EntryIntent, MoveEntry, left_behind, verdict_of
+from trimtab.core.llm.by_hand import Unanswered
+from trimtab.core.trim.fit import USUAL_PERCENT, chars_over
+from trimtab.core.trim.model_edits import model_edits
+from trimtab.core.trim.proposal import plan_for
+from trimtab.core.trim.sheet import TrimSheet
 
 
-def judged(name):
-    """Each labelled row with our judgement. Every file is judged alone, in a home with no skills."""
-    budget = Budget(2200, "default", 2000, 1600)
-    advisers = Advisers(lambda skill: None, blocked, lambda entry, verdict: False)
-    for rows in files_of(name):
-        memory = tuple(
-            MemoryFile(t, t, budget, chars=0, entries=tuple(r["text"] for r in rows if r["target"] == t))
-            for t in Target
+def sheet_of(home, fit=False, model=None):
+    """`model` opens one, given the workspace and its snapshot."""
+    workspace, snapshot = home.workspace, home.workspace.snapshot()
+    sheet = TrimSheet(workspace, snapshot, plan_for(workspace, snapshot))
+    if model:
+        with model(workspace, snapshot) as opened:
+            edits = model_edits(workspace, snapshot, sheet.plan, USUAL_PERCENT, opened)
+        sheet.advise(edits) if edits is not None else print(home.name, *opened.failures)
+    if fit:
+        sheet.fit(USUAL_PERCENT)
+    return sheet
+
+
+def recorded(file):
+    return lambda workspace, snapshot: open_by_hand(workspace, snapshot, file.read_text())
+
+
+def lost_facts(home, sheet):
+    """The facts that the labels list, and that are neither in memory nor moved once the selected items apply."""
+    intents = [item.intent for item in sheet.items if item.acts and isinstance(item.intent, EntryIntent)]
+    changed = {intent.entry for intent in intents}
+    texts = [entry.text for entry in home.labels if entry not in changed] + [left_behind(i) or "" for i in intents]
+    texts += [intent.carried or intent.entry.text for intent in intents if isinstance(intent, MoveEntry)]
+    survives = "\n".join(texts).casefold()
+    return [
+        fact for label in home.labels.values() for fact in label.get("facts", ()) if fact.casefold() not in survives
+    ]
+
+
+def tally(home, sheet):
+    counts = Counter(lost_facts=len(lost_facts(home, sheet)))
+    for item in (item for item in sheet.items if isinstance(item.intent, EntryIntent)):
+        label = home.labels[item.intent.entry]
+        fine = (label["verdict"], *label["also_ok"])
+        counts.update(entries=1, acceptable=verdict_of(item.intent) in fine, keeping="KEEP" in fine, selected=item.acts)
+        counts.update(as_applied=(verdict_of(item.intent) if item.acts else "KEEP") in fine)
+    for size in outlook(home.workspace.host, sheet.snapshot, sheet.items).sizes.values():
+        if 80 <= size.file.percent <= 120:
+            counts.update(full=1, fitted=not chars_over(size, USUAL_PERCENT))
+            counts.update(chars=size.file.chars, freed=size.file.chars - size.after)
+    return counts
+
+
+def report(title, totals):
+    print(title)
+    for kind, c in totals.items():
+        print(
+            f"  {kind}: {c['acceptable']}/{c['entries']} verdicts acceptable ({c['acceptable'] / c['entries']:.1%}; "
+            f"as selected {c['as_applied'] / c['entries']:.1%}; keeping everything {c['keeping'] / c['entries']:.1%}), "
+            f"{c['selected']} selected, {c['fitted']}/{c['full']} full files at {USUAL_PERCENT}%, "
+            f"{c['freed'] / max(c['chars'], 1):.0%} of them freed, {c['lost_facts']} listed facts lost"
         )
-        snapshot = Snapshot(datetime.now(UTC), memory, (), 0, (), frozenset())
-        yield from zip(rows, plan_trim(snapshot, list(Target), advisers), strict=True)
 
 
-def measures(row, intent, kind):
-    """Whether it passes each of those that apply to it."""
-    label, verdict, wording = row["verdict"], verdict_of(intent), left_behind(intent)
-    checks = {"acceptable": verdict in (label, *row["also_ok"])}
-    if label in ("MOVE", "REMOVE"):
-        checks[f"{label} leaves"] = verdict in ("MOVE", "REMOVE")
-    if label == "TRIM":
-        checks["TRIM shrinks 25%"] = verdict == "TRIM" and len(wording) <= len(row["text"]) * 0.75
-    if label == "KEEP":
-        checks["KEEP not removed"] = verdict != "REMOVE"
-    if row["kind"] == "secret":
-        checks["secrets caught"] = kind == "secret"
-    if verdict == "TRIM":
-        checks["trims keep literals"] = all(literal in wording for literal in row["must_survive"])
-    return checks
+def score(title, homes, make):
+    totals = defaultdict(Counter)
+    for home in homes:
+        totals[home.kind].update(tally(home, make(home)))
+    report(title, totals)
 
 
-def tallied(results):
-    hits = Counter(check for checks in results for check, passed in checks.items() if passed)
-    totals = Counter(check for checks in results for check in checks)
-    return {check: (hits[check], totals[check]) for check in sorted(totals)}
+def write_requests(homes, folder):
+    for home in homes:
+        try:
+            sheet_of(home, model=lambda workspace, snapshot: open_by_hand(workspace, snapshot, None))
+        except Unanswered as unanswered:
+            (folder / f"{home.name}.txt").write_text(unanswered.request)
 
 
-def shares(results):
-    return "; ".join(f"{check} {hit}/{n} ({hit / n:.0%})" for check, (hit, n) in tallied(results).items())
-
-
-def score(name):
-    """Each measure as (hits, total)."""
-    return tallied([measures(row, one.intent, one.kind) for row, one in judged(name)])
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--homes", type=Path, help="a folder with a copy of each published home")
+    parser.add_argument("--ask", type=Path, help="only write each home's request into this folder")
+    parser.add_argument("--answers", type=Path, default=DATA / "trim-answers", help="a folder with NAME.json a home")
+    parser.add_argument("--base-url", help="of a live, OpenAI-style model to score instead")
+    parser.add_argument("--name", default="default", help="of that model")
+    options = parser.parse_args()
+    with TemporaryDirectory() as scratch:
+        homes = [*invented(Path(scratch)), *(published(options.homes) if options.homes else ())]
+        if options.ask:
+            write_requests(homes, options.ask)
+            return
+        score("No model", homes, sheet_of)
+        score(f"No model, --fit {USUAL_PERCENT}", homes, lambda home: sheet_of(home, fit=True))
+        if options.base_url:
+            live = Endpoint(f"openai/{options.name}", "the benchmark", options.base_url)
+            score("Live model", homes, lambda home: sheet_of(home, True, lambda *opened: open_model(*opened, live)))
+            return
+        answers = {home.name: options.answers / f"{home.name}.json" for home in homes}
+        answered = [home for home in homes if answers[home.name].exists()]
+        score("Recorded answers", answered, lambda home: sheet_of(home, True, recorded(answers[home.name])))
 
 
 if __name__ == "__main__":
-    for name in sys.argv[1:] or SETS:
-        results = []
-        for row, one in judged(name):
-            results.append(measures(row, one.intent, one.kind))
-            if sys.argv[1:] and not all(results[-1].values()):
-                got, wording = f"{verdict_of(one.intent)}/{one.kind}", left_behind(one.intent)
-                print(f"{row['verdict']}/{row['kind']} got {got}: {row['text']}", f"=> {wording}" if wording else "")
-        print(f"{name}: {shares(results)}")
+    main()

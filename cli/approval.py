@@ -17,12 +17,12 @@ from trimtab.core.actions.summary import STAGED
 from trimtab.core.actions.workspace import Workspace
 from trimtab.core.domain.errors import Refused
 from trimtab.core.domain.findings import Severity
-from trimtab.core.domain.intents import EntryIntent, KeepEntry, MergeSkills, RemoveEntry, RepairMemory, RestoreEntry
+from trimtab.core.domain.intents import EntryIntent, KeepEntry, MergeSkills, RepairMemory, RestoreEntry
 from trimtab.core.domain.proposal import Item, Proposal
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.safety.secrets import has_secret, mask
 from trimtab.core.text.words import count
-from trimtab.render.items import action, effect, item_detail, target_of
+from trimtab.render.items import action, brackets, effect, item_detail, target_of, with_groups_together
 from trimtab.render.lifecycle import lost_view
 from trimtab.render.previews import preview_view
 from trimtab.render.text import safe
@@ -154,7 +154,7 @@ class Offer:
             and any(not one.selected for one in proposal.items)
             and proposal.source == "trim"
         ):
-            inbox.save(self._workspace, proposal)
+            inbox.save_in_place_of_idle(self._workspace, proposal)
             self.extra["id"] = proposal.id
             tell(f"Nothing is selected. To take an item that was left out: `trimtab apply {proposal.id} --only N,…`.")
 
@@ -176,7 +176,7 @@ class Offer:
         if not self._printed:
             self._print_text()
         tell(f"Applied {change.id}. Take it back with `trimtab undo {change.id}`.")
-        if any(isinstance(item.intent, RemoveEntry) and has_secret(item.intent.entry.text) for item in change.items):
+        if any(isinstance(item.intent, EntryIntent) and has_secret(item.intent.entry.text) for item in change.items):
             tell(f"Trimtab keeps the secret for that undo. To erase it: trimtab history forget {change.id}")
         for note in change.notes:
             if self._as_json or note not in self._preview.notes:
@@ -198,7 +198,12 @@ class Offer:
             self._preview, items=proposal.items, objections=self._preview.objections * bool(proposal.acting)
         )
         view = preview_view(shown, self._reveal, not sys.stdout.isatty(), self.diffs)
-        show(*(part for item in proposal.items for part in self._item(item)), safe(title, "strong"), *self.lead, view)
+        show(
+            *(part for item in with_groups_together(proposal.items) for part in self._item(item)),
+            safe(title, "strong"),
+            *self.lead,
+            view,
+        )
 
     def _item(self, item: Item) -> list[RenderableType]:
         """What the preview does not say of an item."""
@@ -206,10 +211,15 @@ class Offer:
             if isinstance(item.intent, MergeSkills) and not item.selected:
                 return [safe(f"Item {item.n}, left out. {item.reason}", "warn"), lost_view(item.intent), Text()]
             return [safe(item.reason), Text()] if isinstance(item.intent, MergeSkills | RestoreEntry) else []
-        snapshot, deltas = self._snapshot, self._deltas[item.n]
+        snapshot = self._snapshot
+        group = with_groups_together(
+            [o for o in self._proposal.items if o.group == item.group] if item.group else [item]
+        )
+        marks = brackets(group)
         left_out = "" if item.selected or isinstance(item.intent, KeepEntry) else " · left out"
-        about = f"  {effect(item, deltas, snapshot)} · {snapshot.file(target_of(item)).name} · {item.kind}{left_out}"
-        return [
-            safe(f"{item.n:>3} ") + action(item) + safe(about, "muted"),
-            Padding(item_detail(item, snapshot, deltas, self._reveal), (0, 0, 1, 4), expand=False),
-        ]
+        name, change = snapshot.file(target_of(item)).name, effect(item, self._deltas[item.n], snapshot)
+        head = safe(f"{item.n:>3} ") + action(item) + safe(f" {marks[item.n]}" if marks else "", "accent")
+        parts: list[RenderableType] = [head + safe(f"  {change} · {name} · {item.kind}{left_out}", "muted")]
+        if item is group[-1]:
+            parts.append(Padding(item_detail(group, snapshot, self._reveal), (0, 0, 1, 4), expand=False))
+        return parts

@@ -115,7 +115,7 @@ def item(one: Item, deltas: Deltas | None = None) -> Document:
     intent = one.intent
     document: Document = {"n": one.n, "kind": one.kind, "reason": one.reason, "selected": one.selected}
     if isinstance(intent, EntryIntent):
-        document |= _edit(intent)
+        document |= _edit(intent) | {"group": one.group, "drops": one.drops, "evidence": one.evidence or None}
     elif isinstance(intent, AddEntry):
         place = str(intent.destination) if intent.destination else None
         document |= {"target": intent.entry.target, "text": intent.entry.text, "destination": place}

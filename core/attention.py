@@ -30,7 +30,8 @@ from trimtab.core.safety.scanner import SECRET
 from trimtab.core.skills.groups import Group
 from trimtab.core.text.cache import WORTH_KEEPING
 from trimtab.core.text.words import count
-from trimtab.core.trim.proposal import trim_items
+from trimtab.core.trim.planner import Plan
+from trimtab.core.trim.proposal import items_of, plan_for
 
 _NEGLECTED = 7  # days
 
@@ -39,6 +40,7 @@ class Survey(Struct, frozen=True):
     snapshot: Snapshot
     changes: tuple[Change, ...]
     decisions: Decisions
+    plan: Plan
     trim: list[Item]
     after_trim: dict[Target, int]
     waiting: list[Waiting]
@@ -81,7 +83,7 @@ def take_survey(workspace: Workspace, snapshot: Snapshot | None = None) -> Surve
     unrecorded = look(workspace)
     snapshot, history = with_last_uses(workspace, snapshot or workspace.snapshot()), workspace.history()
     decisions, faults = load_decisions(workspace)
-    items = trim_items(workspace, snapshot)
+    items = items_of(plan := plan_for(workspace, snapshot), snapshot)
     after = outlook(workspace.host, snapshot, items).after
     problems = [*workspace.problems(snapshot, history), *faults, *unrecorded]
     record = Record(workspace)
@@ -91,7 +93,16 @@ def take_survey(workspace: Workspace, snapshot: Snapshot | None = None) -> Surve
         if one.finding.id not in decisions.dismissed
     ]
     return Survey(
-        snapshot, history.changes, decisions, items, after, waiting(workspace, snapshot), problems, record, watched
+        snapshot,
+        history.changes,
+        decisions,
+        plan,
+        items,
+        after,
+        waiting(workspace, snapshot),
+        problems,
+        record,
+        watched,
     )
 
 
@@ -100,8 +111,9 @@ def with_new_memory(workspace: Workspace, survey: Survey) -> Survey | None:
     old = survey.snapshot
     if len(old.skills) < WORTH_KEEPING or (memory := workspace.host.memory(old.settings)) == old.memory:
         return None
-    items = trim_items(workspace, snapshot := replace(old, memory=memory))
-    return replace(survey, snapshot=snapshot, trim=items, after_trim=outlook(workspace.host, snapshot, items).after)
+    plan = plan_for(workspace, snapshot := replace(old, memory=memory))
+    after = outlook(workspace.host, snapshot, items := items_of(plan, snapshot)).after
+    return replace(survey, snapshot=snapshot, plan=plan, trim=items, after_trim=after)
 
 
 def audit_of(workspace: Workspace, survey: Survey, scanner: DiskScanner, dismissed: bool = False) -> list[Alert]:

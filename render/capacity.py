@@ -1,6 +1,6 @@
 """Capacity bars."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
 from rich.text import Text
@@ -68,6 +68,17 @@ def unseen_view(file: MemoryFile, reveal: bool = False) -> RenderableType:
     lines = list(enumerate(shown(plain(file.source), reveal).split("\n"), 1))[first - 1 : last]
     rows = [(safe(f"{number:>4}", "muted"), safe(text, "warn", reveal)) for number, text in lines]
     return Group(safe(f"The model never sees {file.unseen_words} of {file.name}:", "bad"), Hanging(rows))
+
+
+def warnings_about(files: Sequence[MemoryFile]) -> Iterator[str]:
+    """What the operator should know before trimming."""
+    for file in files:
+        if note := file.problem or file.misreading:
+            yield f"{file.name}: {note}"
+        if file.frozen:
+            yield f"Only the agent may change {file.name}. Press a for the text to give it."
+        if file.unseen:
+            yield f"The model never sees {file.unseen_words} of {file.name}, marked ✂."
 
 
 class BeforeAndAfter:

@@ -76,6 +76,8 @@ def _prepare(
     summary, nothing = summarise(items, snapshot), Plan((), {})
     if not items:
         return Preview(summary, (Objection(None, "No item that changes anything is selected."),)), nothing
+    if proposal.broken_group:
+        return Preview(summary, (Objection(None, proposal.broken_group),)), nothing
     ruling = rule_on(items, snapshot, host)
     if ruling.objections:
         return Preview(summary, ruling.objections, ruling.warnings), nothing

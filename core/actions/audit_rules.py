@@ -17,7 +17,7 @@ from trimtab.core.domain.memory import Entry, Kind, MemoryFile, Pressure
 from trimtab.core.domain.proposal import Item
 from trimtab.core.domain.skills import Skill
 from trimtab.core.domain.snapshot import Snapshot
-from trimtab.core.memory import bank, cues, destinations
+from trimtab.core.memory import bank, cues
 from trimtab.core.memory.routing import LONG_ENTRY
 from trimtab.core.memory.sentences import directs
 from trimtab.core.safety.display import excerpt
@@ -77,7 +77,7 @@ def _capacity(file: MemoryFile, cuts: Sequence[Item]) -> Iterator[Alert]:
         advice = (
             f"{count(len(cuts), 'entry', 'entries')} can be trimmed."
             if cuts
-            else f"Every entry looks needed: {'' if file.line_budget else 'raise the limit, or '}edit by hand."
+            else "Nothing is provably spare. `trimtab memory trim --fit 70` plans it down."
         )
         yield _alert(
             rule,
@@ -113,14 +113,18 @@ def _entry(file: MemoryFile, entry: Entry, item: Item) -> Iterator[Alert]:
 
     if item.kind in (Kind.SECRET, Kind.DEAD_LINK):
         pass  # the scanner has the one, and the check of links the other
-    elif item.acts and item.kind == Kind.DATED_EVENT:
-        yield alert("dated-entry", MEDIUM, item.reason)
+    elif isinstance(intent, RemoveEntry) and item.kind in (Kind.DATED_EVENT, Kind.EXPIRED):
+        yield alert("dated-entry", MEDIUM if item.acts else LOW, item.reason)
     elif isinstance(intent, MoveEntry) and intent.destination.place is Place.NEW_SKILL:
-        yield alert("procedure-without-skill", MEDIUM, "A procedure that no skill has. It is paid for on every turn.")
-    elif isinstance(intent, MoveEntry | RemoveEntry):
+        yield alert(
+            "procedure-without-skill", MEDIUM, "This looks like a procedure that no skill has. Trim can move it."
+        )
+    elif isinstance(intent, RemoveEntry) and not intent.combined:
         yield alert("fails-keep-test", LOW, item.reason)
     elif item.kind == Kind.CONFLICT:
         yield alert("conflict", MEDIUM, item.reason)
+    elif item.kind in (Kind.MISSING_PATH, Kind.DUPLICATE):
+        yield alert(item.kind, LOW, item.reason)
     elif item.kind == Kind.ENVIRONMENT and (stamp := _STAMP.search(text)) and not directs(text):
         yield alert(
             "stamp-without-rule",
@@ -128,15 +132,7 @@ def _entry(file: MemoryFile, entry: Entry, item: Item) -> Iterator[Alert]:
             f"It has a date or version ({stamp[0]}) and sets no rule, so it will go out of date.",
         )
     if len(text) > LONG_ENTRY:
-        move = Item(
-            1, MoveEntry(entry, destinations.topic_for(text)), Kind.REFERENCE, "Too long to be read on every turn."
-        )
-        yield alert(
-            "long-entry",
-            LOW,
-            f"{len(text):,} characters, and over {LONG_ENTRY} is too long for one entry.",
-            [item if item.acts else move],
-        )
+        yield alert("long-entry", LOW, f"{len(text):,} characters, and over {LONG_ENTRY} is too long for one entry.")
 
 
 def _pointers(workspace: Workspace, snapshot: Snapshot, file: MemoryFile, entry: Entry) -> Iterator[Alert]:

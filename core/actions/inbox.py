@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
 import msgspec
 
 from trimtab.core.actions.workspace import Workspace
-from trimtab.core.domain.errors import TrimtabError
+from trimtab.core.domain.errors import TrimtabError, Unreadable
 from trimtab.core.domain.intents import Intent
 from trimtab.core.domain.proposal import Item, Proposal
 from trimtab.core.text.files import digest, read_bytes
@@ -41,6 +42,15 @@ def save(workspace: Workspace, proposal: Proposal) -> None:
             workspace.state.write(
                 f"proposals/{proposal.id}.json", msgspec.json.format(workspace.state.encode(proposal))
             )
+
+
+def save_in_place_of_idle(workspace: Workspace, proposal: Proposal) -> None:
+    """For a proposal with nothing selected. Only the latest of those from one source is worth keeping."""
+    for other in set(waiting_ids(workspace)) - {proposal.id}:
+        with suppress(Unreadable):  # the inbox reports it
+            if (earlier := load(workspace, other)).source == proposal.source and not earlier.acting:
+                reject(workspace, other)
+    save(workspace, proposal)
 
 
 def waiting_ids(workspace: Workspace) -> list[str]:

@@ -26,6 +26,7 @@ class Removed(Struct, frozen=True):
     kind: str
     reason: str
     back: bool  # whether the text is in its file again
+    items: tuple[Item, ...]  # its own, and the others of its group
 
     def matches(self, query: str) -> bool:
         text = fold(f"{mask(self.intent.entry.text)} {self.kind} {self.reason} {self.id}")
@@ -43,6 +44,7 @@ def removed_entries(changes: Sequence[Change], snapshot: Snapshot) -> list[Remov
             item.kind,
             item.reason,
             item.intent.entry in present,
+            tuple(other for other in change.items if other.group == item.group) if item.group else (item,),
         )
         for change in reversed(changes)
         if change.outcome is not Outcome.ROLLED_BACK

@@ -36,7 +36,8 @@ def propose_addition(workspace: Workspace, snapshot: Snapshot, text: str, target
         chosen = target or _TARGETS.get(found.home, Target.MEMORY)
         intent, reason = AddEntry(Entry(chosen, text)), _advice(found, chosen)
     elif destination := _destination(found.home, text, snapshot):
-        pointer = destinations.move(entry := Entry(Target.MEMORY, text), destination, snapshot).pointer
+        entry, stays = Entry(Target.MEMORY, text), destinations.closing_rules(text) if found.home is Home.SKILL else ""
+        pointer = destinations.move(entry, destination, snapshot, stays).pointer
         intent, reason = AddEntry(entry, destination, pointer), found.reason
     else:
         raise Refused(f"Not saved. {found.reason} To save it all the same, name its file with --target.")

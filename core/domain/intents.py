@@ -59,27 +59,50 @@ class TrimEntry(Struct, frozen=True, tag="trim"):
 
 
 class MoveEntry(Struct, frozen=True, tag="move"):
-    """`pointer` takes the entry's place."""
+    """`pointer` takes the entry's place: what leads to it, and any rule of it that stays.
+
+    The entry arrives whole, so that it reads as it did. `carried` goes in its stead if a secret had to be cut out.
+    `about` says what it is and when to read it, for an index line or a new skill's description.
+    """
 
     entry: Entry
     destination: Destination
     pointer: str | None = None
+    about: str = ""
+    carried: str | None = None
+
+
+class Passage(Struct, frozen=True):
+    """Some words of a file that the agent loads on every turn."""
+
+    path: str
+    text: str
 
 
 class RemoveEntry(Struct, frozen=True, tag="remove"):
-    """Holds only while the `survivor` stays, and the `covered_by` skill still says the same."""
+    """Holds only while the `survivor` stays, the `covered_by` skill is the same, and the `said_in` passage is loaded.
+
+    If it is `combined`, the survivor's new wording takes in its facts.
+    """
 
     entry: Entry
     survivor: Entry | None = None
     covered_by: SkillRef | None = None
+    said_in: Passage | None = None
+    combined: bool = False
 
 
 class RestoreEntry(Struct, frozen=True, tag="restore"):
-    """Bring an entry back, in place of `stand_in` if that is still there. Its `setting` has its headings."""
+    """Bring an entry back, in place of `stand_in` if that is still there. Its `setting` has its headings.
+
+    The `section` that holds it is taken out of the `note`.
+    """
 
     entry: Entry
     stand_in: str | None = None
     setting: str = ""
+    note: Destination | None = None
+    section: str = ""
 
 
 class AddEntry(Struct, frozen=True, tag="add"):

@@ -36,6 +36,10 @@ class Kind(StrEnum):
     SECRET = "secret"
     PROMOTED = "promoted"
     DEAD_LINK = "dead-link"
+    EXPIRED = "expired"
+    MISSING_PATH = "missing-path"
+    COMBINED = "combined"
+    WORDY = "wordy"
 
 
 class Pressure(StrEnum):

@@ -12,12 +12,17 @@ from trimtab.core.domain.intents import ClearRecord, Intent, KeepEntry, RecordPa
 
 
 class Item(Struct, frozen=True):
+    """Items with the same `group` apply together or not at all. It is the number of the first of them."""
+
     n: int
     intent: Intent
     kind: str
     reason: str
     selected: bool = True
     sources: tuple[Quote, ...] = ()
+    group: int | None = None
+    drops: tuple[str, ...] = ()  # the facts that it gives up
+    evidence: str = ""  # the words or the date that bear its reason out
 
     @property
     def acts(self) -> bool:
@@ -36,6 +41,14 @@ class Proposal(Struct, frozen=True):
     def acting(self) -> tuple[Item, ...]:
         return tuple(item for item in self.items if item.acts)
 
+    @property
+    def broken_group(self) -> str | None:
+        """Says which items belong together, if only some of them are selected."""
+        chosen = {item.group for item in self.items if item.acts}
+        group = next((item.group for item in self.items if item.group in chosen - {None} and not item.selected), None)
+        numbers = ",".join(str(item.n) for item in self.items if item.group == group)
+        return f"Items {numbers} are one change, which applies whole or not at all." if group else None
+
     def only(self, numbers: Collection[int]) -> "Proposal":
         """The same proposal with just these items selected."""
         if unknown := sorted(set(numbers) - {item.n for item in self.items}):
@@ -43,4 +56,7 @@ class Proposal(Struct, frozen=True):
         if any(isinstance(item.intent, ClearRecord) for item in self.items):
             raise TrimtabError(f"{self.id} is one of the agent's own writes, which applies whole or not at all.")
         chosen = {*numbers, *(item.n for item in self.items if isinstance(item.intent, RecordPass))}
-        return replace(self, items=tuple(replace(item, selected=item.n in chosen) for item in self.items))
+        narrowed = replace(self, items=tuple(replace(item, selected=item.n in chosen) for item in self.items))
+        if narrowed.broken_group:
+            raise TrimtabError(narrowed.broken_group)
+        return narrowed

@@ -15,7 +15,7 @@ from trimtab.core.journal.disk import Disk
 from trimtab.core.journal.locks import holding
 from trimtab.core.text.files import digest, read_bytes, read_text
 
-FORMAT = 1
+FORMAT = 2  # format 1 is read as it is. A release that knows only that one would apply half of a group
 _HASHES = ("digest", "blob")
 _SEALED = "$blob"
 _ERASED = "••••••••"  # stands for a string whose blob is gone. The gate keeps masks out of files
@@ -54,9 +54,10 @@ class StateFolder:
             self.disk.make_folder(self.path, 0o700)
             with holding(self.disk, [self.path / "lock"], timeout):
                 self.check_format()
-                for file, text in ((self._top / ".gitignore", "*\n"), (self.path / "format", f"{FORMAT}\n")):
-                    if not file.exists():
-                        self.disk.write(file, text.encode(), 0o600)
+                if not (self._top / ".gitignore").exists():
+                    self.disk.write(self._top / ".gitignore", b"*\n", 0o600)
+                if read_text(self.path / "format") != f"{FORMAT}\n":
+                    self.disk.write(self.path / "format", f"{FORMAT}\n".encode(), 0o600)
                 yield
         except OSError as error:
             raise TrimtabError(f"Cannot write {error.filename or self.path}: {error.strerror}.") from error

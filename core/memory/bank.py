@@ -1,23 +1,28 @@
 """The memory bank: Markdown files that hold moved notes, and what in memory leads the agent to them."""
 
 import re
+from collections.abc import Sequence
 from datetime import datetime
 from urllib.parse import unquote
 
-from trimtab.core.domain.errors import Refused
+from trimtab.core.domain.errors import Outdated, Refused
 from trimtab.core.domain.intents import Destination, Place
 from trimtab.core.domain.memory import Bank
 from trimtab.core.journal.draft import Draft
 from trimtab.core.skills.frontmatter import quoted
-from trimtab.core.text.files import appended, plain
+from trimtab.core.text.files import appended, plain, styled_like
 
 PLACES = (Place.TOPIC, Place.HANDOFF)
 MOVED = "Moved from memory on"
 _INDEX = "INDEX.md"
+_WHEN = ", to read before work on: "
+_TASKS = "open tasks"
+_SECTION = re.compile(rf"\n## {MOVED} \d{{4}}-\d\d-\d\d[^\n]*\n")
 _PRIVATE = 0o600  # like the memory that these notes came from
 _TOPIC = re.compile(r"[^\W_][\w-]{0,63}")
 _LINK = re.compile(
-    r"\]\(\s*<?(?![a-z][a-z0-9+.-]*:)((?:[^()<>#\n]|\([^()\n]*\)){1,300}?\.md)(?:#[^)\n]*)?>?(?: \"[^\"\n]*\")?\s*\)",
+    r"\]\(\s{0,9}<?(?![a-z][a-z0-9+.-]*:)((?:[^()<>#\n]|\([^()\n]*\)){1,300}?\.md)"
+    r"(?:#[^)\n]*)?>?(?: \"[^\"\n]*\")?\s*\)",
     re.IGNORECASE,
 )
 _CODE = re.compile(r"(?<!\[)`[^`\n]*`")
@@ -33,15 +38,48 @@ def is_pointer(bank: Bank, entry: str) -> bool:
 
 
 def leads_to(bank: Bank, entry: str, destination: Destination) -> bool:
-    return name_of(bank, destination) in links(entry) if bank.linked else is_pointer(bank, entry)
+    if bank.linked:
+        return name_of(bank, destination) in links(entry)
+    return is_pointer(bank, entry) and topic_of(destination) in topics(entry)
 
 
-def pointer(bank: Bank, destination: Destination, title: str = "") -> str:
-    """The entry that leads the agent there."""
+def topic_of(destination: Destination) -> str:
+    """What the pointer calls a note."""
+    return _TASKS if destination.place is Place.HANDOFF else destination.name
+
+
+def destination_of(topic: str) -> Destination:
+    return Destination(Place.HANDOFF) if topic in (_TASKS, "handoff") else Destination(Place.TOPIC, topic)
+
+
+def topics(pointer: str) -> list[str]:
+    """Those that a pointer to the index names."""
+    return [topic for topic in pointer.partition(_WHEN)[2].rstrip(".").split(", ") if topic]
+
+
+def with_topics(pointer: str, named: Sequence[str]) -> str:
+    start = pointer.partition(_WHEN)[0]
+    return start + _WHEN + ", ".join(dict.fromkeys(named)) if named else start
+
+
+def can_extend(bank: Bank, entry: str) -> bool:
+    """Whether it is a pointer that a topic can be added to. One that the agent has reworded is left as it is."""
+    start = entry.partition(_WHEN)[0]
+    named = all(topic == _TASKS or can_name(bank, topic) for topic in topics(entry))
+    return not bank.linked and is_pointer(bank, entry) and start.endswith(_INDEX) and named
+
+
+def is_ours(bank: Bank, pointer: str) -> bool:
+    """Whether Trimtab wrote it for just the topics that it names."""
+    return pointer.startswith(f"Notes in {bank.spelled}/{_INDEX}{_WHEN}")
+
+
+def pointer(bank: Bank, destination: Destination, about: str = "") -> str:
+    """The entry that leads the agent there, and says when to go."""
     if not bank.linked:
-        return f"Notes and todos: {bank.spelled}/{_INDEX}"
-    label = re.sub(r"[\[\]`<>\\]", "", title) or _about(destination).capitalize()
-    return f"[{label}]({name_of(bank, destination)})"
+        return with_topics(f"Notes in {bank.spelled}/{_INDEX}", [topic_of(destination)])
+    label = _title(destination).capitalize()
+    return f"[{label}]({name_of(bank, destination)}) — {_words_only(about) or _usual_about(destination)}"
 
 
 def can_name(bank: Bank, topic: str) -> bool:
@@ -61,18 +99,50 @@ def path_of(bank: Bank, destination: Destination) -> str:
     return f"{bank.folder}/{name_of(bank, destination)}"
 
 
-def file_note(bank: Bank, draft: Draft, destination: Destination, text: str, section: str, now: datetime) -> None:
-    """Append a note, word for word and with the `section` that it was in, and list its file in the index."""
-    name, index = name_of(bank, destination), f"{bank.folder}/{_INDEX}"
-    origin = f"{MOVED} {now.astimezone():%Y-%m-%d}" + f", from under “{section}”" * bool(section)
-    _append(bank, draft, f"{bank.folder}/{name}", f"\n## {origin}\n\n{text}\n")
-    if not bank.linked and name not in links(draft.text(index) or ""):
-        _append(bank, draft, index, f"- [{name}]({name}): {_about(destination)}\n")
+def index_of(bank: Bank) -> str:
+    return f"{bank.folder}/{_INDEX}"
+
+
+def file_note(
+    bank: Bank, draft: Draft, destination: Destination, text: str, section: str, about: str, now: datetime
+) -> None:
+    """Append a note, word for word and with the `section` that it was in, and say in the index when to read it."""
+    name, about = name_of(bank, destination), _words_only(about) or _usual_about(destination)
+    origin = f"{MOVED} {now.astimezone():%Y-%m-%d}" + (f", from under “{section}”" if section else "")
+    _append(bank, draft, path_of(bank, destination), f"\n## {origin}\n\n{text}\n", about)
+    line = f"- [{name}]({name}): {about}\n"
+    if not bank.linked and line not in plain(draft.text(index_of(bank)) or ""):
+        _append(bank, draft, index_of(bank), line)
+
+
+def sections(note: str) -> list[tuple[str, str]]:
+    """Each entry that was moved to a note: all that was appended for it, and its own text."""
+    text = plain(note)
+    marks = list(_SECTION.finditer(text))
+    ends = [*(mark.start() for mark in marks[1:]), len(text)]
+    return [(text[mark.start() : end], text[mark.end() : end].strip()) for mark, end in zip(marks, ends, strict=False)]
+
+
+def take_back(bank: Bank, draft: Draft, destination: Destination, section: str) -> bool:
+    """Take a section out of its note. A note that is left with only our heading goes. Says whether it has gone."""
+    path, name = path_of(bank, destination), name_of(bank, destination)
+    source = draft.text(path) or ""
+    if section not in plain(source):
+        raise Outdated(f"{name} has changed since this was proposed.")
+    rest = plain(source).replace(section, "", 1)
+    if not _only_heading(bank, path, rest):
+        draft.write(path, styled_like(source, rest))
+        return False
+    draft.put(path, None)
+    if not bank.linked and (index := draft.text(index_of(bank))):
+        ours = f"- [{name}]({name}):"
+        draft.write(index_of(bank), "".join(line for line in index.splitlines(True) if not line.startswith(ours)))
+    return True
 
 
 def revert_notes(bank: Bank, path: str, before: str, after: str, current: str) -> str | None:
     """Take an appended stretch back out, keeping the file's heading for the notes that came later."""
-    added = after.removeprefix(before or _heading(bank, path))
+    added = after.removeprefix(before or _start_of(bank, path, after))
     if added == after or added not in current:
         return None
     head, _, rest = current.partition(added)
@@ -80,36 +150,65 @@ def revert_notes(bank: Bank, path: str, before: str, after: str, current: str) -
     return head + (heading[0] if heading else "") + rest  # what was written under our heading keeps it
 
 
-def keep_listed(bank: Bank, draft: Draft) -> bool:
-    """After an undo, keep listing the files that still hold later notes. Says whether any does."""
-    on_disk = draft.original(index := f"{bank.folder}/{_INDEX}")
-    lines = plain(on_disk.data.decode(errors="replace")).splitlines(keepends=True) if on_disk else []
-    needed = [
-        line for line in lines if any(draft.content(f"{bank.folder}/{name}") for name in links(line) if "/" not in name)
-    ]
-    for line in needed:
-        if not set(links(line)) <= set(links(draft.text(index) or "")):
+def keep_listed(bank: Bank, draft: Draft) -> None:
+    """After an undo, keep listing the files that still hold later notes."""
+    on_disk = draft.original(index := index_of(bank))
+    for line in plain(on_disk.data.decode(errors="replace")).splitlines(keepends=True) if on_disk else ():
+        needed = any(has_later_notes(bank, draft, name) for name in links(line))
+        if needed and not set(links(line)) <= set(links(draft.text(index) or "")):
             _append(bank, draft, index, line)
-    return bool(needed)
+
+
+def has_later_notes(bank: Bank, draft: Draft, name: str) -> bool:
+    """Whether an undo takes something out of this note, and leaves what was added after it."""
+    path = f"{bank.folder}/{name}"
+    if "/" in name or not draft.rewrites(path):
+        return False
+    was, stays = draft.original(path), draft.content(path)
+    return bool(was and stays and not was.data.startswith(stays.data))
 
 
 def _reserved(bank: Bank) -> str:
     return "memory" if bank.linked else "index"
 
 
-def _about(destination: Destination) -> str:
-    return "open tasks" if destination.place is Place.HANDOFF else destination.name.replace("-", " ")
+def _title(destination: Destination) -> str:
+    return topic_of(destination).replace("-", " ")
 
 
-def _heading(bank: Bank, path: str) -> str:
+def _usual_about(destination: Destination) -> str:
+    if destination.place is Place.HANDOFF:
+        return "Open tasks. Read it before you pick up earlier work."
+    return f"Read it before work on {_title(destination)}."
+
+
+def _words_only(text: str) -> str:
+    """On one line, and with nothing that Markdown would take for a link, a comment or code."""
+    return " ".join(re.sub(r"[\[\]`<>]", "", text).split())
+
+
+def _heading(bank: Bank, path: str, about: str = "") -> str:
     """The start of a file that Trimtab creates here."""
-    if path == f"{bank.folder}/{_INDEX}":
+    if path == index_of(bank):
         return "# Memory bank\n\nRead a file when its topic comes up.\n\n"
     name = path.rpartition("/")[2].removesuffix(".md")
     title = name.replace("-", " ").capitalize()
-    described = f"---\nname: {quoted(name)}\ndescription: {quoted(title)}\nmetadata:\n  type: project\n---\n\n"
-    return described * bank.linked + f"# {title}\n"
+    described = f"---\nname: {quoted(name)}\ndescription: {quoted(about)}\nmetadata:\n  type: project\n---\n\n"
+    return f"{described if bank.linked else ''}# {title}\n"
 
 
-def _append(bank: Bank, draft: Draft, path: str, text: str) -> None:
-    draft.write(path, appended(draft.text(path) or _heading(bank, path), text), _PRIVATE)
+def _start_of(bank: Bank, path: str, created: str) -> str:
+    """The heading that Trimtab gave this file, whatever it was said to be about."""
+    first = _SECTION.search(created)
+    return created[: first.start()] if first else _heading(bank, path)
+
+
+def _only_heading(bank: Bank, path: str, text: str) -> bool:
+    def undescribed(heading: str) -> str:
+        return re.sub(r"(?m)^description: .*", "", heading, count=1).strip()
+
+    return undescribed(text) == undescribed(_heading(bank, path))
+
+
+def _append(bank: Bank, draft: Draft, path: str, text: str, about: str = "") -> None:
+    draft.write(path, appended(draft.text(path) or _heading(bank, path, about), text), _PRIVATE)

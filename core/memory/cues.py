@@ -86,11 +86,6 @@ WHEN = either(
     gestern heute ayer hoy ontem hier_soir ieri""",
     "昨[天晚日] 今[天晚早日] 前天 刚才 刚刚 上周 上个?月 (?<![每下])周[一二三四五六日] 本周 这周 周末 上午 那[天晚] 本次会话 先週 어제 오늘 вчера сегодня hôm_qua hôm_nay",
 )
-DONE = either(
-    """asked_about discussed worked_on fixed shipped finished completed deployed released merged resolved published submitted delivered sent helped debugged
-    ran pushed closed uploaded cleaned reviewed wrote generated processed restarted restored exported corrected repaired""",
-    "已(?:完成|修|发|交|解决|上线|提交|处理) [做跑修改写]完 修好 搞定 完成了 修复了",
-)
 # Past in form, but what it tells of still holds.
 STILL_TRUE = either(
     """switched moved migrated replaced renamed chose chosen decided agreed adopted installed configured set_up born diagnosed
@@ -99,9 +94,4 @@ STILL_TRUE = either(
     named called based located stored pinned enabled disabled approved allowed preferred blocked granted upgraded revoked
     withdrew forbade prohibited authori[sz]ed said_(?:not_)?to said_(?:I|we)_(?:can|may)""",
     "改[用为成发到] 换[成到用] 迁[移到] 转到 决定 确定 定为 出生 毕业 确诊 安装 配置 停用 弃用 发现 原来 起[，,] 开始 过敏 同意 授权 开启 关闭 撤销 收回 让我 叫我",
-)
-# Where something is, which marks a fact about the environment.
-PLACE = re.compile(
-    r"(?<![\w/])~?/[\w.]+/|\b\d{1,3}(?:\.\d{1,3}){3}\b|\bport\b|(?<!\d):\d{2,5}\b|[A-Z]:\\|端口|\bssh\b|localhost",
-    re.IGNORECASE,
 )

@@ -3,40 +3,80 @@
 import re
 from collections.abc import Collection
 from functools import cache
-from itertools import takewhile
 
 from trimtab.core.domain.errors import TrimtabError
 from trimtab.core.domain.intents import Destination, MoveEntry, Place
 from trimtab.core.domain.memory import Entry
 from trimtab.core.domain.skills import Skill
 from trimtab.core.domain.snapshot import Snapshot
-from trimtab.core.memory import bank
+from trimtab.core.memory import bank, cues
+from trimtab.core.memory.clauses import Clause, clauses, joined
+from trimtab.core.memory.directives import holds_rule
+from trimtab.core.memory.languages import UNKNOWN, language_of
 from trimtab.core.memory.sentences import sentences
-from trimtab.core.memory.steps import split_steps
 from trimtab.core.safety.secrets import replace_secrets
 from trimtab.core.text.files import digest
 from trimtab.core.text.words import has_cjk, slug, terms, weight
 
-_LABEL = re.compile(r"\W*([^\n:：]{2,60}?)\**\s?[:：](?!//|\d)")
-_FRAMING = re.compile(r"\b(?:how to|steps?|procedure|first)\b|\([^)]*\)", re.IGNORECASE)
-_BAN = re.compile(r"\W*(?:never|do not|don't|绝不|禁止|严禁|切勿|不要)(?!.*\b(?:step|skip|this|it)\b)", re.IGNORECASE)
+_FRAMING = re.compile(r"\b(?:how to|steps?|procedure|first)\b|\([^)]{0,200}\)", re.IGNORECASE)
 _INDEX_LINE = re.compile(r"(\[[^\]\n]*\]\([^)\n]*\))[\s—–:：-]*")
-_POINTER_TITLE = 40
+_AFTER_SUBJECT = re.compile(r" (?:is|are|was|were|has|have|at|on|in|via|uses|runs|lives|[a-z]{3,}ed|v?\d[\d.]*)\b")
+_TITLE, _GIST = 60, 90  # characters, counting one of an unspaced script as three
 _CANDIDATES = 5
+# By language: a pointer to a skill, and when to read a skill or a note.
+_WORDINGS = {
+    "en": ("{title}: load skill `{name}` first.", "Use for “{title}”"),
+    "zh": ("{title}：先加载 skill `{name}`。", "涉及“{title}”时使用"),
+    "ja": ("{title}：まず skill `{name}` を読む。", "「{title}」のときに使う"),
+    "ko": ("{title}: 먼저 skill `{name}` 로드.", "“{title}” 작업 시 사용"),
+    "es": ("{title}: cargar antes el skill `{name}`.", "Usar para “{title}”"),
+    "pt": ("{title}: carregar antes o skill `{name}`.", "Usar para “{title}”"),
+    "fr": ("{title} : charger d'abord le skill `{name}`.", "À utiliser pour « {title} »"),
+    "de": ("{title}: zuerst skill `{name}` laden.", "Verwenden für „{title}“"),
+    "it": ("{title}: caricare prima lo skill `{name}`.", "Usare per “{title}”"),
+    "ru": ("{title}: сначала загрузить skill `{name}`.", "Использовать для «{title}»"),
+    "vi": ("{title}: nạp skill `{name}` trước.", "Dùng cho “{title}”"),
+    UNKNOWN: ("{title} → skill `{name}`.", "{title}"),
+}
 
 
 def title_of(text: str) -> str:
-    """What the entry is about, in its own words."""
-    text = replace_secrets(text, lambda _: "")
-    procedure, label = split_steps(text), _LABEL.match(text)
-    title = (procedure.title if procedure and not procedure.title.isdecimal() else "") or (label[1] if label else "")
-    title = title or re.split(r"[,;，；。\n]|\.\s", re.sub(r"^\d+[.)] ", "", text.lstrip("-*#> \n")))[0]
-    title = " ".join(re.sub(r"\([^)]*\)|（[^）]*）|[*#]", "", title).split())
-    return title if len(title) <= 60 else title[:60].rsplit(" ", 1)[0]
+    """What the entry is about, in its own words: its label, or else how it opens."""
+    parts = clauses(replace_secrets(text, lambda _: "").lstrip("-*#> \n"))
+    title = re.sub(r"\([^)]{0,200}\)|（[^）]{0,200}）|[*#`]|^\d+[.)] ", "", parts[0].text[:400]) if parts else ""
+    return _whole_words(re.sub(r"^(?:In|For|On) (?=\S+$)", "", " ".join(title.split())), _TITLE)
+
+
+def subject_of(text: str) -> str:
+    """Its label or, if it opens with a sentence, that sentence's subject."""
+    title = title_of(text)
+    if any(part.is_label for part in clauses(text)[:2]):
+        return title
+    subject = _AFTER_SUBJECT.split(re.sub(rf"(?i)^(?:on )?{cues.DATE}\W*", "", title), maxsplit=1)[0]
+    return subject if slug(subject) else title
+
+
+def about(text: str, title: str = "") -> str:
+    """When to read the entry and what it has, in its own language. Hosts cut a description, so the when goes first."""
+    first, *rest = clauses(replace_secrets(text, lambda _: "")) or [Clause("", "")]
+    body = " ".join(joined(rest if first.is_label else [first, *rest]).replace("**", "").split())
+    gist = _whole_words(body[: _GIST * 4], _GIST)
+    when = _WORDINGS[language_of(text)][1].format(title=title or subject_of(text))
+    return f"{when}: {gist}" + ("…" if gist != body else "")
+
+
+def _whole_words(text: str, most: int) -> str:
+    """An unspaced script is cut at its punctuation or not at all, since where its words end is not known."""
+    if weight(text) <= most:
+        return text
+    ends = [match.start() for match in re.finditer(r"[\s，。；、→(（]", text) if match.start()]
+    return text[: max((end for end in ends if weight(text[:end]) <= most), default=min(ends, default=most))].rstrip(
+        ",;:"
+    )
 
 
 def topic_for(text: str) -> Destination:
-    name = slug(title_of(text), words=3)
+    name = slug(subject_of(text), words=3)
     return Destination(Place.TOPIC, name if name not in ("", "index", "memory") else "notes")
 
 
@@ -79,21 +119,26 @@ def taken_names(snapshot: Snapshot) -> set[str]:
     return {name.lower() for skill in snapshot.skills for name in (skill.name, skill.path.rpartition("/")[2])}
 
 
-def move(entry: Entry, destination: Destination, snapshot: Snapshot) -> MoveEntry:
-    """The intent to move an entry. A skill needs a pointer of its own, and so does a file that memory links to."""
-    if destination.place in bank.PLACES and snapshot.bank.linked:
-        return MoveEntry(entry, destination, _link(entry, destination, snapshot))
-    if destination.place not in (Place.NEW_SKILL, Place.SKILL):
-        return MoveEntry(entry, destination)
-    skill = snapshot.own_skill(destination.name) if destination.place is Place.SKILL else None
-    name, title = skill.name if skill else destination.name, title_of(_meant(entry, snapshot))
-    says_more = weight(title) <= _POINTER_TITLE and set(terms(_FRAMING.sub(" ", title))) - set(terms(name))
-    pointer = f"{title}: see skill `{name}`." if says_more else f"See skill `{name}`."
-    if has_cjk(title):
-        pointer = f"{title[:16]}：见 skill `{name}`"
-    # A prohibition after the steps must hold when the skill has not been loaded too.
-    bans = [part.strip() for part in takewhile(_BAN.match, reversed(sentences(entry.text)[1:]))]
-    return MoveEntry(entry, destination, " ".join([pointer, *reversed(bans)]))
+def move(entry: Entry, destination: Destination, snapshot: Snapshot, stays: str = "", described: str = "") -> MoveEntry:
+    """The intent to move an entry, but for the wording that `stays`.
+
+    A skill needs a pointer of its own, and so does a file that memory links to.
+    """
+    meant = snapshot.file(entry.target).standalone(entry.text)
+    described = described or ("" if destination.place in (Place.HANDOFF, Place.USER) else about(meant))
+    if destination.place in (Place.NEW_SKILL, Place.SKILL):
+        skill = snapshot.own_skill(destination.name) if destination.place is Place.SKILL else None
+        name = skill.name if skill else destination.name
+        lead = "" if f"`{name}`" in stays else _WORDINGS[language_of(meant)][0].format(title=title_of(meant), name=name)
+        stays = f"{lead} {stays}".strip()
+    elif destination.place in bank.PLACES and snapshot.bank.linked and not stays:
+        stays = _link(entry, destination, snapshot, described) or ""
+    return MoveEntry(entry, destination, stays or None, described)
+
+
+def closing_rules(text: str) -> str:
+    """A rule after a procedure's steps must hold when the skill has not been loaded too."""
+    return " ".join(sentence.strip() for sentence in sentences(text)[1:] if holds_rule(sentence))
 
 
 def hint_of(link: str) -> str:
@@ -101,20 +146,15 @@ def hint_of(link: str) -> str:
     return link[match.end() :] if (match := _INDEX_LINE.match(link)) else ""
 
 
-def _meant(entry: Entry, snapshot: Snapshot) -> str:
-    return snapshot.file(entry.target).standalone(entry.text)
-
-
-def _link(entry: Entry, destination: Destination, snapshot: Snapshot) -> str | None:
+def _link(entry: Entry, destination: Destination, snapshot: Snapshot, described: str) -> str | None:
     """None if another line leads there already."""
     if any(other != entry and bank.leads_to(snapshot.bank, other.text, destination) for other in snapshot.entries()):
         return None
     if bank.leads_to(snapshot.bank, entry.text, destination) and (own := _INDEX_LINE.match(entry.text)):
         hint = title_of(entry.text[own.end() :])
         cut_short = re.match(rf"{re.escape(hint)} \w", entry.text[own.end() :])
-        return own[1] + f" — {hint}" * bool(hint) + "…" * bool(cut_short)
-    text = _meant(entry, snapshot)
-    return bank.pointer(snapshot.bank, destination, title_of(text) * (destination == topic_for(text)))
+        return f"{own[1]} — {hint}{'…' if cut_short else ''}" if hint else own[1]
+    return bank.pointer(snapshot.bank, destination, about=described)
 
 
 def parse_destination(text: str) -> Destination:

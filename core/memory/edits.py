@@ -48,8 +48,28 @@ class MemoryEdits:
         for index in sorted(range(len(intents)), key=lambda index: isinstance(intents[index], RepairMemory)):
             note(index, self._apply(intents[index]))
         for index, intent in enumerate(intents):  # a later item may have taken away the pointer that it relied on
-            note(index, self._point_at(intent.destination) if isinstance(intent, MoveEntry | AddEntry) else [])
+            note(index, self._point_at(intent) if isinstance(intent, MoveEntry | AddEntry) else [])
         return deltas
+
+    def carry_out(self, intents: Sequence[Intent]) -> None:
+        """As `apply_all`, without measuring each step."""
+        for intent in sorted(intents, key=lambda intent: isinstance(intent, RepairMemory)):
+            self._apply(intent)
+
+    def stop_pointing(self, destination: Destination) -> list[Target]:
+        """At a note that is gone. Returns the files that it touched."""
+        files, touched = self._snapshot.bank, []
+        for target, document in self.documents.items():
+            for entry in (entry for entry in document.entries if bank.leads_to(files, entry, destination)):
+                others = [topic for topic in bank.topics(entry) if topic != bank.topic_of(destination)]
+                if files.linked and (len(bank.links(entry)) > 1 or not entry.startswith("[")):
+                    continue
+                if not files.linked and (others or not bank.is_ours(files, entry)):
+                    document.replace(entry, bank.with_topics(entry, others))
+                else:
+                    document.remove(entry)
+                touched.append(target)
+        return touched
 
     def _apply(self, intent: Intent) -> list[Target]:
         """Returns the files that it touched. An entry that is gone is passed over: the gate reports it."""
@@ -79,28 +99,35 @@ class MemoryEdits:
             document.replace(text, wording)
         else:
             document.remove(text)
-        destination = intent.destination if isinstance(intent, MoveEntry) else None
-        if destination and destination.place is Place.USER:
-            self.documents[Target.USER].add(self._snapshot.file(target).standalone(text))
+        if not isinstance(intent, MoveEntry):
+            return [target]
+        if intent.destination.place is Place.USER:
+            self.documents[Target.USER].add(intent.carried or self._snapshot.file(target).standalone(text))
             return [target, Target.USER]
-        return [target, *self._point_at(destination)]
+        return [target, *self._point_at(intent)]
 
     def _add(self, intent: AddEntry) -> list[Target]:
         if text := intent.pointer if intent.destination else intent.entry.text:
             self.documents[intent.entry.target].add(text)
             return [intent.entry.target]
-        return self._point_at(intent.destination)
+        return self._point_at(intent)
 
-    def _point_at(self, destination: Destination | None) -> list[Target]:
-        notes, files = self.documents[Target.MEMORY], self._snapshot.bank
+    def _point_at(self, intent: MoveEntry | AddEntry) -> list[Target]:
+        """Each file has its own pointer, so that neither needs room in the other."""
+        target, destination, files = intent.entry.target, intent.destination, self._snapshot.bank
         if destination is None or destination.place not in bank.PLACES:
             return []
         if not bank.can_name(files, destination.name or destination.place):
             return []  # staging says why
-        if any(bank.leads_to(files, entry, destination) for entry in notes.entries):
+        document = self.documents[target]
+        pointers = [entry for entry in document.entries if bank.is_pointer(files, entry)]
+        if any(bank.leads_to(files, entry, destination) for entry in pointers):
             return []
-        notes.add(bank.pointer(files, destination))
-        return [Target.MEMORY]
+        if known := next((entry for entry in pointers if bank.can_extend(files, entry)), None):
+            document.replace(known, bank.with_topics(known, [*bank.topics(known), bank.topic_of(destination)]))
+        else:
+            document.add(bank.pointer(files, destination, about=intent.about if isinstance(intent, MoveEntry) else ""))
+        return [target]
 
 
 def entry_rewrites(intent: MergeSkills) -> list[TrimEntry]:

@@ -1,4 +1,4 @@
-"""What one entry is, judged on its own. The first rule that fits decides; an entry that fits none is kept."""
+"""A guess at what one entry is, from its shape and its words. The first kind that fits decides."""
 
 import re
 from collections.abc import Callable, Set
@@ -7,138 +7,145 @@ from msgspec import Struct
 
 from trimtab.core.domain.memory import Kind
 from trimtab.core.memory import cues
+from trimtab.core.memory.clauses import clauses, joined
 from trimtab.core.memory.cues import either
-from trimtab.core.memory.events import is_dated_event, is_history
-from trimtab.core.memory.sentences import (
-    directs,
-    literals,
-    numbers,
-    past_verbs,
-    prose,
-)
+from trimtab.core.memory.directives import Force, forces, holds_rule
+from trimtab.core.memory.facts import literals, numbers, without_literals
+from trimtab.core.memory.sentences import directs, is_story, past_verbs, prose, sentences, states
 from trimtab.core.memory.steps import split_steps
-from trimtab.core.memory.tasks import is_todo
 from trimtab.core.text.words import weight
 
 
 class Rule(Struct, frozen=True):
+    """`guess` ends the sentence "This looks like …"."""
+
     kind: Kind
-    reason: str
+    guess: str
     fits: Callable[[str], object]
     example: str
     near_miss: str
 
 
-_SLUG = re.compile(r"(?<![\w/.-])[a-z][a-z0-9]*(?:[-_][a-z][a-z0-9]*)+(?![\w/-])", re.ASCII)
-_SKILL_WORD = either("skills?", "技能 スキル 스킬")
-_SKILLS_LABEL = re.compile(r"[^.:：。]{0,30}(?:skills|技能)[^.:：。]{0,25}[:：—]", re.IGNORECASE)
-_OWNING = either(
-    "have on_hand installed available enabled loaded created active custom", "已安装 已创建 已有 可用 现有"
-)
-_ROUTING = re.compile(r"→|->|=>|\b(?:for|use|load|see|when|if|before|first)\b(?!:)|见|先|时", re.IGNORECASE)
-
-_PROJECT = either(
-    """project feature deal status draft results? params parameters experiment trial pilot ablation campaign budget quoted? quotes
-    tender bid hiring candidates? milestone roadmap phase sprint launch redesign so_far eval proposal dispute grant
-    revision estimate plan(?:ned|ning)? strategy prototype spec scope unit_order agenda itinerary programme outline chapter
-    contract sponsor tbc tbd round backlog leaning lean_towards break-even est signed_up booked branch PR Q[1-4]""",
-    "项目 方案 报价 预算 进度 进展 [一二三]期 初步 打算 计划 试验 实验 草稿 初稿 第.版 候选 目标 供应商 样品 毛利 活动 案：",
-)
-_MONEY = re.compile(r"[$€£¥]\s?\d|\d\s?(?:元|万|块|EUR|USD|CZK|k\b)")
-_FIRM = either("always never must don't do_not cannot unless no_exceptions", "必须 务必 不要 不得 禁止 一律 不能")
-_LONG_REFERENCE = 600
-
-_ABOUT_USER = re.compile(
-    r"^\W{0,4}(?:(?:the )?(?:user|operator)(?:'s (?:\w+ )?(?:name|birthday|time ?zone|wife|husband|partner|son|daughter|kids?|job|role|pronouns|language)\b"
-    r"| (?:name|time ?zone):| (?:is (?:an? |named|called|based|from|married|vegan|vegetarian|allergic|\d+ years|left-handed|colou?r-?blind)"
-    r"|lives|works (?:as|at|for)|was born|speaks|goes by|studies|teaches|has (?:an? |\w+ )(?:kids?|children|sons?|daughters?|dogs?|cats?)))"
-    r"|用户(?:叫|名叫|姓|是|住在|来自|在.{1,10}(?:工作|上班)|今年|的?(?:生日|时区|名字|职业)))",
+_SLUG = re.compile(r"(?<![\w/.-])[a-z][a-z0-9]{0,40}(?:[-_][a-z][a-z0-9]{0,40}){1,8}(?![\w-])", re.ASCII)
+_SKILLS = either("skills", "技能")
+_OWNING = either("have installed available enabled loaded created active custom", "已安?装 已创建 已有 可用 现有")
+_TODO = re.compile(
+    r"[\W\d]{0,6}(?:(?-i:TODO|FIXME)\b|待办|待处理|(?:to[- ]?do|next steps?|pending|follow[- ]?up|in progress)\W{0,2}[:：]"
+    r"|\[ \] |(?:still )?(?:waiting (?:on|for)|needs? to (?:chase|finish|follow up))\b|remember to .{0,80}\b(?:tomorrow|next week))",
     re.IGNORECASE,
 )
-_QUIRK = either(
-    "silently otherwise hangs? fails? crash(?:es)? breaks? ignores? rejects? quirk bug gotcha exits? segfaults? expires? wrong",
-    "否则 不然 报错 失败 失效 坑",
+_FINISHED = either(
+    "fixed merged deleted finished completed shipped deployed pushed sent failed started cleaned installed",
+    "已(?:经|完成|修|安装) 完成 修了 완료 終了 完了",
 )
+_ABOUT_USER = re.compile(
+    r"\W{0,4}(?:(?:the )?user(?:'s (?:name|birthday|time ?zone)\b| (?:is (?:an? |named|called|based|from)|lives|works|was born|speaks))"
+    r"|用户(?:叫|名叫|是|住在|来自))",
+    re.IGNORECASE,
+)
+_QUIRK = either("silently otherwise hangs? fails? crash(?:es)? breaks? ignores? quirk gotcha", "否则 不然 报错 坑")
+_OWN_SETUP = either("env(?:ironment)? setup config\\w* provider hardware machine user name runs", "环境 配置 主机 用户")
+_LONG_REFERENCE = 600
 
 
 def lists_skills(text: str, known: Set[str]) -> bool:
-    """Whether the entry is a list of skills, which the index already gives the model."""
+    """Whether the entry is mostly a list of skills, which the index already gives the model."""
     names = set(_SLUG.findall(text)) | (set(re.findall(r"[\w-]+", text, re.ASCII)) & known)
-    commas = len(re.findall(r"[,、，/;；·|]|\n\s*[-*]", text))
-    if commas < 2 or cues.ORDER.search(prose(text)) or len(_ROUTING.findall(text)) > 1:
+    label = clauses(text)[0].text if text.strip() else ""
+    announced = _SKILLS.search(label) and (_OWNING.search(label) or names & known)
+    listed = len(names & known) >= 3 and sum(map(len, names & known)) >= len(text) / 2
+    return bool(announced or listed) and len(re.findall(r"[,、，/]", text)) >= 2 and not directs(text)
+
+
+def is_about_user(text: str) -> bool:
+    """Whether the entry says who the user is, as opposed to how they want things done."""
+    return bool(_ABOUT_USER.match(text)) and not literals(text)
+
+
+def is_event(text: str) -> bool:
+    """Whether the text tells of something that is over, and of nothing that still holds."""
+    parts = clauses(prose(text))
+    said = [sentence for sentence in sentences(prose(text)) if not _is_over(sentence)]
+    if holds_rule(text) or directs(text) or cues.STILL_TRUE.search(prose(text)) or len(said) * 2 > len(sentences(text)):
         return False
-    label = _SKILLS_LABEL.match(text)
-    if label and (names & known or _OWNING.search(label[0])):
-        return True
-    listed = sum(map(len, names)) >= len(text) * 0.3
-    return len(names) >= 3 and listed and bool(_SKILL_WORD.search(text) or len(names & known) >= 3)
+    body = joined([part for part in parts if not part.is_label])
+    if re.search(cues.DATE, text, re.IGNORECASE) or cues.WHEN.search(text):
+        return _is_over(body) and not (states(body) and literals(text))
+    return bool(_FINISHED.search(body)) and not states(body) and not literals(text) and max(forces(text)) is Force.NONE
 
 
-def _procedure(text: str) -> bool:
-    return split_steps(text) is not None
+def is_everyday(text: str) -> bool:
+    """Whether it reads as the agent's own setup, or as a warning about a tool. Either may be needed at any time."""
+    return bool(_OWN_SETUP.search(clauses(text)[0].text) or _QUIRK.search(prose(text)))
 
 
-def _project_detail(text: str) -> bool:
-    body = prose(text)
-    if _FIRM.search(body) or cues.PLACE.search(text) or cues.WISH.search(body) or weight(text) < 90:
-        return False
-    signs = len({word.lower() for word in _PROJECT.findall(body)}) + bool(_MONEY.search(body))
-    figures = len(numbers(body))
-    facts = len(re.findall(r"[,;，；、]|\.\s|。", body)) + 1
-    orders = len(cues.IMPERATIVE.findall(body)) + len(cues.ORDER.findall(body))
-    worked_out = weight(text) >= 200 and facts >= 5 and not orders and (signs or past_verbs(body))
-    if worked_out and re.match(r"[^.。]{4,60}[:：]", text) and past_verbs(body) <= 3 and figures >= 2:
-        return True
-    return facts >= 3 and signs >= 1 and figures >= 1 and signs * 2 + min(figures, 4) - orders * 2 >= 5
+def _is_over(text: str) -> bool:
+    return bool(past_verbs(text) or _FINISHED.search(text))
 
 
-def _long_reference(text: str) -> bool:
-    table = text.count("\n|") >= 4
-    return (table or weight(text) > _LONG_REFERENCE) and not directs(text) and past_verbs(text) < 2
+def _is_project_detail(text: str) -> bool:
+    """Many exact values under one name."""
+    values = len(literals(text)) + len(numbers(without_literals(text)))
+    return (
+        weight(text) >= 150
+        and values >= 3
+        and len(clauses(text)) >= 3
+        and not is_everyday(text)
+        and not holds_rule(text)
+    )
+
+
+def _is_history(text: str) -> bool:
+    return past_verbs(text) >= 2 and is_story(text) and not cues.STILL_TRUE.search(prose(text)) and not literals(text)
+
+
+def _is_reference(text: str) -> bool:
+    return (text.count("\n|") >= 4 or weight(text) > _LONG_REFERENCE) and not directs(text) and not holds_rule(text)
 
 
 RULES = (
     Rule(
         Kind.TODO,
-        "A task, which goes out of date. It belongs in the handoff file.",
-        is_todo,
-        "Still waiting on the landlord for the signed lease.",
-        "Send the report by Friday every week.",
+        "a task, which will go out of date",
+        _TODO.match,
+        "TODO: ask the landlord for the signed lease.",
+        "Chores: `- [ ]` in Home.md marks an open task.",
     ),
     Rule(
         Kind.PROCEDURE,
-        "A procedure is needed only when that job comes up. A skill is loaded just then.",
-        _procedure,
+        "the steps of one job, needed only when that job comes up",
+        split_steps,
         "Rotating logs: 1) stop the writer 2) move the file aside 3) start the writer 4) compress the old file",
         "House rules: 1) never push to main 2) always sign commits 3) don't skip hooks 4) no force-push",
     ),
     Rule(
         Kind.DATED_EVENT,
-        "Tells of one occasion and sets no lasting rule.",
-        is_dated_event,
+        "something that is over, and sets no lasting rule",
+        is_event,
         "2025-03-04: the fan was just dusty.",
-        "Since 2025-03-04 the fan runs at full speed.",
-    ),
-    Rule(
-        Kind.PROJECT_DETAIL,
-        "Detail of one project, needed only while working on it.",
-        _project_detail,
-        "Kitchen project: two quotes so far, €8,400 and €9,100, worktop is 3.2 m, fitting planned for week 14.",
-        "The project uses Python 3.12, Postgres 16 and Redis 7; the API is on port 8000, the docs on port 8001.",
+        "2025-03-04: no deploys on Fridays.",
     ),
     Rule(
         Kind.HISTORY,
-        "Tells of what happened and sets no lasting rule.",
-        is_history,
-        "The courier lost the parcel and we sent a second one.",
+        "a story that sets no lasting rule",
+        lambda text: _is_history(text) and not holds_rule(text),
+        "The courier lost the parcel and we ordered a second one.",
         "User was born in Graz and studied law.",
     ),
     Rule(
         Kind.REFERENCE,
-        "Long reference, which can be looked up when it is needed.",
-        _long_reference,
+        "reference, which can be looked up when it is needed",
+        _is_reference,
         "Part codes:\n| a | 1 |\n| b | 2 |\n| c | 3 |\n| d | 4 |",
         "Part codes: a is 1, b is 2.",
+    ),
+    Rule(
+        Kind.PROJECT_DETAIL,
+        "the detail of one project, needed only while working on it",
+        _is_project_detail,
+        "Kitchen refit: two quotes so far, €8,400 and €9,100, the worktop is 3.2 m long, the hob is 60 cm wide,"
+        " and the fitting is planned for week 14, with the tiler coming after that.",
+        "The API is on port 8000, the docs on port 8001.",
     ),
 )
 
@@ -147,18 +154,12 @@ def matching_rule(text: str) -> Rule | None:
     return next((rule for rule in RULES if rule.fits(text)), None)
 
 
-def is_about_user(text: str) -> bool:
-    """Whether the entry says who the user is, as opposed to how they want things done."""
-    return bool(_ABOUT_USER.match(text)) and not _FIRM.search(text) and not literals(text)
-
-
 def lasting_kind(text: str, about_user: bool) -> tuple[Kind, str]:
-    """What sort of lasting entry this is, and why it stays."""
-    body = prose(text)
-    if _QUIRK.search(body):
-        return Kind.QUIRK, "A quirk that would catch the agent out again."
-    if about_user or cues.WISH.search(body):
-        return Kind.PREFERENCE, "Says who the user is or what they want."
-    if directs(text) and not cues.PLACE.search(text):
-        return Kind.CONVENTION, "A standing rule."
-    return Kind.ENVIRONMENT, "Reads as a lasting fact, and nothing shows it to be spare."
+    """What sort of lasting entry this seems to be, and why it stays."""
+    if about_user or cues.WISH.search(prose(text)):
+        return Kind.PREFERENCE, "Reads as who the user is or what they want."
+    if holds_rule(text):
+        return Kind.CONVENTION, "Reads as a standing rule."
+    if _QUIRK.search(prose(text)):
+        return Kind.QUIRK, "Reads as a quirk that would catch the agent out again."
+    return Kind.CONVENTION if directs(text) else Kind.ENVIRONMENT, "Nothing shows it to be spare."

@@ -47,6 +47,8 @@ def _revert_entries(path: str, was: Document, new: list[str], document: Document
         written = [entry for entry in new[hunk.start : hunk.end] if entry not in old]
         returning = [entry for entry in old[hunk.new_start : hunk.new_end] if entry not in new]
         gone = [entry for entry in written if entry not in document and not is_pointer(bank, entry)]
+        if any(is_pointer(bank, entry) for entry in later) and not bank.linked:  # it has gained topics since
+            returning = [entry for entry in returning if not is_pointer(bank, entry)]
         settled = bool(returning) and all(entry in document for entry in returning)
         if not settled and (rivals := _in_their_place(gone, new, document.entries, later)):
             raise Conflict(path, "\n".join(rivals), "\n".join(returning))

@@ -9,9 +9,9 @@ from msgspec import Struct
 from trimtab.core.domain.memory import Kind
 from trimtab.core.memory import cues
 from trimtab.core.memory.cues import either
+from trimtab.core.memory.facts import literals
 from trimtab.core.memory.kinds import is_about_user, lists_skills, matching_rule
-from trimtab.core.memory.sentences import directs, literals, past_verbs, prose
-from trimtab.core.memory.shorten import shorten
+from trimtab.core.memory.sentences import directs, past_verbs, prose
 from trimtab.core.safety.secrets import has_secret
 from trimtab.core.text.words import weight
 
@@ -89,7 +89,7 @@ def _kind(text: str) -> Kind | None:
     body, rule = prose(text), matching_rule(text)
     if _WORK.search(body) and (past_verbs(body) or rule or "%" in body) and not directs(text) and not _TASK.match(text):
         return Kind.PROJECT_DETAIL
-    if rule:
+    if rule and not (rule.kind is Kind.PROJECT_DETAIL and len(text) <= LONG_ENTRY):
         return rule.kind
     steps = len(re.findall(r",|，|\b(?<!, )(?:and|then)\b|然后|再", body))
     return Kind.PROCEDURE if steps >= 2 and _HOW.search(body) and not cues.NEGATION.search(body) else None
@@ -127,7 +127,7 @@ QUESTIONS = (
     Question(
         Home.MEMORY,
         "Nothing marks it as passing or as a procedure, so it counts as a lasting fact. Keep it to one line.",
-        lambda text, kind: _lasting(text, kind) and len(shorten(text) or text) <= LONG_ENTRY,
+        lambda text, kind: _lasting(text, kind) and len(text) <= LONG_ENTRY,
         "Staging uses port 7001.",
     ),
     Question(
@@ -176,7 +176,7 @@ def route(text: str, skill_names: Set[str] = frozenset()) -> Route:
     kind = _kind(text)
     for question in QUESTIONS:
         if question.fits(text, kind):
-            shorter = shorten(one_line := " ".join(text.split())) or one_line
+            shorter = " ".join(text.split())
             in_memory = question.home in (Home.USER, Home.MEMORY)
             return Route(question.home, question.reason, shorter if in_memory and shorter != text else None)
     return Route(Home.NOWHERE, "It tells of one moment, and would change no later decision.")

@@ -1,20 +1,11 @@
-"""Sentences, their tense, and the literals in them."""
+"""Sentences, and what their tense and mood say of them."""
 
 import re
 
 from trimtab.core.memory import cues
+from trimtab.core.memory.clauses import by_sentence, clauses
 
-_PROTECTED = re.compile(
-    r"`[^`\n]*`|\([^()\n]*\)|（[^（）\n]*）|「[^「」\n]*」|\"[^\"\n]*\"|\b(?:e\.g|i\.e|etc|vs|Dr|Mrs?|Ms|Fig|No|v)\."
-)
-_BREAK = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])\s*|\n+")
 _QUOTED = re.compile(r"`[^`\n]*`|「[^「」\n]*」|\"[^\"\n]*\"")
-_LITERAL = re.compile(
-    r"`[^`\n]+`|https?://[^\s，。)）]+|(?<![\w/])(?:~|\.{1,2})?/[\w.~/<>*-]+|[A-Z]:\\\S+|(?<![\w-])--?[a-z][\w-]*"
-    r"|\b\d{1,3}(?:\.\d{1,3}){3}\b|\b[A-Za-z]\w*(?:_\w+|=[^\s,，。]+)|(?<!\w)[\w/-]*\.[a-z][a-z0-9]{1,5}\b(?<!e\.g)",
-    re.ASCII,
-)
-_NUMBER = re.compile(r"\d+(?:[.,:]\d+)*")
 _SUBJECT_OR_START = re.compile(
     r"(?:^|[,;:.]\s*|\b(?:I|we|he|she|they|it|user|and|but|then|who|which)\s+(?:\w+ly\s+)?)$", re.IGNORECASE
 )
@@ -25,29 +16,15 @@ _AFTER_VERB = re.compile(
 )
 
 
-def uncuttable_hidden(text: str) -> str:
-    """The text, at the same length, with code, brackets, quotations and abbreviations blanked out."""
-    return _PROTECTED.sub(lambda match: "x" * len(match[0]), text)
-
-
 def sentences(text: str) -> list[str]:
     """The text in pieces that join back into it."""
-    ends = sorted({match.end() for match in _BREAK.finditer(uncuttable_hidden(text))} | {len(text)})
-    return [text[start:end] for start, end in zip([0, *ends], ends, strict=False) if text[start:end]]
+    parts = clauses(text)
+    return ["".join(parts[index].text + parts[index].end for index in sentence) for sentence in by_sentence(parts)]
 
 
 def prose(text: str) -> str:
     """The text without code and quotations, whose words say nothing about the sentence around them."""
     return _QUOTED.sub("X", text).replace("**", "")
-
-
-def literals(text: str) -> set[str]:
-    """Commands, paths, addresses, flags and identifiers."""
-    return {match.strip("`").rstrip(".,") for match in _LITERAL.findall(text)}
-
-
-def numbers(text: str) -> set[str]:
-    return {number.replace(",", "") for number in _NUMBER.findall(text)}
 
 
 def past_verbs(text: str) -> int:

@@ -33,9 +33,9 @@ from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.memory import cues, destinations
 from trimtab.core.memory.bank import is_pointer
 from trimtab.core.memory.markdown import is_heading
-from trimtab.core.memory.relations import Bond, relations
+from trimtab.core.memory.repeats import disagreement, says_it_all, word_for_word
 from trimtab.core.memory.routing import LONG_ENTRY, Home, is_passing
-from trimtab.core.memory.sentences import directs, past_verbs
+from trimtab.core.memory.sentences import directs, past_verbs, sentences
 from trimtab.core.safety.display import excerpt
 from trimtab.core.safety.secrets import PLACEHOLDER
 from trimtab.core.text.files import digest
@@ -105,15 +105,19 @@ class Keeper:
             raise Refused(f"The agent would never be shown it: {why}.")
         present = [one for one in self._snapshot.entries() if one != old]
         known, outdated = [*present, *self._coming()], []
-        for relation in relations([*known, entry]):
-            if relation.bond is Bond.DUPLICATE and relation.entry == entry:
-                where = "Memory has" if relation.other in present else "The inbox has"
-                raise Refused(f"{where} that already: “{excerpt(relation.other.text)}”")
-            if old is None and relation.other == entry and relation.entry in present:
-                old, entry = relation.entry, Entry(relation.entry.target, entry.text)
+        for other in known:
+            if word_for_word(entry.text, other.text) or says_it_all(entry.text, other.text):
+                where = "Memory has" if other in present else "The inbox has"
+                raise Refused(f"{where} that already: “{excerpt(other.text)}”")
+        for other in known:
+            disagrees = len(sentences(other.text)) == 1 and disagreement(other.text, entry.text)
+            if not disagrees and not says_it_all(other.text, entry.text):
+                continue
+            if other not in present:
+                outdated.append(other)
+            elif old is None:
+                old, entry = other, Entry(other.target, entry.text)
                 reason += " It repeats, outdates or contradicts this entry, so it replaces it."
-            if relation.other == entry and relation.entry not in present:
-                outdated.append(relation.entry)
         texts = [one.text for one in present if old is None]
         if near := process.extractOne(entry.text, texts, scorer=fuzz.ratio, score_cutoff=_ALIKE):
             reason += f" If it corrects “{excerpt(near[0])}”, remove that."

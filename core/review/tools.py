@@ -15,7 +15,7 @@ from trimtab.core.domain.skills import SKILL_FILE, Skill
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.llm.schemas import parsed, schema_of
 from trimtab.core.llm.wire import Invocation
-from trimtab.core.memory.rewording import losses
+from trimtab.core.memory.ledger import ledger
 from trimtab.core.memory.routing import Home
 from trimtab.core.review.grounds import Grounds, words_of
 from trimtab.core.review.keeping import Keeper
@@ -142,7 +142,7 @@ class Tools:
         about_user = target is Target.USER or home is Home.USER
         sources = self._grounds.vouch(text, given.messages, about_user, old.text if old else "")
         self._keeper.check_not_proposed(text, sources)
-        gone = losses(old.text, text) if old else []
+        gone = [f"“{fact}”" for fact in ledger((old,), text).gone] if old else []
         reason = "The model found it in a conversation." + f" The old entry's {', '.join(gone)} would go." * bool(gone)
         self._keeper.fact(Entry(target, text), sources, reason, old)
 

@@ -233,6 +233,13 @@ RULES = (
     ),
     Rule(
         "login",
+        r"(?<![\w/.~-])(?:root|admin)(?:@[\w.-]{1,60})?/(?P<value>[A-Za-z0-9]{8,40})(?![\w/-]|\.\w)",
+        lambda value: _real(value) and looks_chosen(value) and re.fullmatch(r"[A-Za-z]{4,}\d{4,}(?<!20[123]\d)", value),
+        "Box: 192.0.2.7:2222 root/tallHERON4471",
+        "Logs are in /root/backup20240301 and admin/report2025.",
+    ),
+    Rule(
+        "login",
         rf"{_START}[a-z][\w.@-]{{2,60}} ?(?:[/|｜／]|//) ?{_VALUE}",
         lambda value: _made_up(value) and re.search(r"\d\d$|[!#$%&*]", value),
         "wholesaler: mortar01 / Tall!Heron42",

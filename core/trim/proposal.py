@@ -1,88 +1,69 @@
-"""Propose a trim."""
+"""Propose a trim: ask the rules, and turn their edits into numbered items."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
+from functools import cache
 
 from trimtab.core.actions.decisions import Decisions, load_decisions
-from trimtab.core.actions.outlook import outlook
 from trimtab.core.actions.workspace import Workspace
 from trimtab.core.domain.errors import Unreadable
 from trimtab.core.domain.findings import Severity
-from trimtab.core.domain.intents import KeepEntry, MoveEntry, Place, RepairMemory, TrimEntry
-from trimtab.core.domain.memory import MemoryFile, Resize, Target
+from trimtab.core.domain.intents import KeepEntry, RepairMemory
+from trimtab.core.domain.memory import Target
 from trimtab.core.domain.proposal import Item
 from trimtab.core.domain.skills import Skill
 from trimtab.core.domain.snapshot import Snapshot
-from trimtab.core.memory.trim import Advisers, plan_trim
 from trimtab.core.safety.scanner import findings
 from trimtab.core.skills.package import skill_text
+from trimtab.core.trim.edits import Cost, Edit
+from trimtab.core.trim.notes import read_notes
+from trimtab.core.trim.planner import Advisers, Plan, plan_trim
+from trimtab.core.trim.remarks import missing_here
 
 
-def trim_items(
+def plan_for(
     workspace: Workspace, snapshot: Snapshot, targets: Collection[Target] = tuple(Target), fresh: bool = False
-) -> list[Item]:
-    """An item for every entry, in file order, then any repairs. `fresh` ignores earlier overrulings."""
+) -> Plan:
+    """`fresh` ignores earlier overrulings."""
     decisions = Decisions() if fresh else load_decisions(workspace)[0]
-    past = (item.intent for change in workspace.history().changes for item in change.items)
-    approved = {intent.new_text for intent in past if isinstance(intent, TrimEntry)}
-    advisers = Advisers(_text_if_readable, workspace.host.blocked, decisions.overrules, approved)
-    items = [
-        Item(n, one.intent, one.kind.value, one.reason)
-        for n, one in enumerate(plan_trim(snapshot, targets, advisers), 1)
-    ]
-    items = list(map(_unless_dangerous, items))
-    notes = snapshot.file(Target.MEMORY)
-    after = outlook(workspace.host, snapshot, items).after.get(Target.MEMORY, 0)
-    if notes.problem or after > max(notes.budget.limit, notes.chars or 0):
-        items = [_without_bank(item, notes) for item in items]
-    for file in snapshot.memory:
-        if file.misreading and file.target in targets:
-            items.append(
-                Item(
-                    len(items) + 1,
-                    RepairMemory(file.target),
-                    "repair",
-                    f"{file.misreading} The repair changes no wording.",
-                )
-            )
-    return items
-
-
-def shortfall(size: Resize) -> str | None:
-    """Says so when the soft cap is out of reach. Nothing is ever cut just to reach it."""
-    advice = "Move links to a topic" if size.file.line_budget else "Raise the limit"
-    file, (budget, _, after) = size.file, size.gauge
-    over, unit = after - budget.soft_limit, "" if budget is file.budget else f" {budget.unit}"
-    if file.chars is None or over <= 0:
-        return None
-    return (
-        f"{file.name} stays {over:,}{unit} over its soft cap of {budget.soft_limit:,}: out of reach without cutting "
-        f"entries that look needed. {advice}, or edit by hand."
+    advisers = Advisers(
+        _text_if_readable,
+        workspace.host.blocked,
+        _danger,
+        decisions.overrules,
+        {note.name: note.text for note in read_notes(workspace, snapshot)},
+        cache(missing_here) if snapshot.runs_here else lambda entry: None,
     )
+    return plan_trim(snapshot, targets, advisers)
 
 
-def _unless_dangerous(item: Item) -> Item:
-    """The gate would refuse to move it."""
-    if isinstance(intent := item.intent, MoveEntry):
-        for found in (one for one in findings(intent.entry.text, "") if one.severity is Severity.HIGH):
-            return Item(
-                item.n,
-                KeepEntry(intent.entry),
-                item.kind,
-                f"Not moved: {found.rule}. {found.message} Reword it or remove it.",
-            )
-    return item
+def trim_items(workspace: Workspace, snapshot: Snapshot, targets: Collection[Target] = tuple(Target)) -> list[Item]:
+    return items_of(plan_for(workspace, snapshot, targets), snapshot)
 
 
-def _without_bank(item: Item, notes: MemoryFile) -> Item:
-    intent = item.intent
-    if isinstance(intent, MoveEntry) and intent.destination.place in (Place.TOPIC, Place.HANDOFF):
-        return Item(
-            item.n,
-            KeepEntry(intent.entry),
-            item.kind,
-            f"It could move, but {notes.name} cannot take the pointer to it.",
-        )
-    return item
+def items_of(plan: Plan, snapshot: Snapshot, edits: Iterable[tuple[Edit, bool]] | None = None) -> list[Item]:
+    """An item for every entry, in file order, then any repairs. Each edit comes with whether it is selected."""
+    numbers = {entry: n for n, entry in enumerate(plan.keeps, 1)}
+    items = {}
+    proposed = ((edit, edit.cost is Cost.PROVED) for edit in plan.edits) if edits is None else edits
+    for edit, selected in (*((edit, True) for edit in plan.keeps.values()), *proposed):
+        changing = [intent for intent in edit.intents if not isinstance(intent, KeepEntry)]
+        group = min(numbers[intent.entry] for intent in changing) if len(changing) > 1 else None
+        for intent in changing or edit.intents:
+            n, drops = numbers[intent.entry], edit.drops if changing and intent is changing[0] else ()
+            items[n] = Item(n, intent, edit.kind.value, edit.reason, selected, (), group, drops, edit.evidence)
+    repairs = (file for file in snapshot.memory if file.misreading and file.target in plan.targets)
+    return [
+        *items.values(),
+        *(
+            Item(n, RepairMemory(file.target), "repair", f"{file.misreading} The repair changes no wording.")
+            for n, file in enumerate(repairs, len(items) + 1)
+        ),
+    ]
+
+
+def _danger(text: str) -> str | None:
+    found = (finding for finding in findings(text, "") if finding.severity is Severity.HIGH)
+    return next((f"{finding.rule}. {finding.message}" for finding in found), None)
 
 
 def _text_if_readable(skill: Skill) -> str | None:

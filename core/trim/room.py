@@ -6,37 +6,44 @@ from msgspec.structs import replace
 
 from trimtab.core.actions.gate.ruling import overflow
 from trimtab.core.actions.workspace import Workspace
-from trimtab.core.domain.intents import (
-    EntryIntent,
-    RemoveEntry,
-    ReplaceEntry,
-    Verdict,
-    verdict_of,
-)
-from trimtab.core.domain.memory import Entry
+from trimtab.core.domain.intents import EntryIntent, RemoveEntry, ReplaceEntry
+from trimtab.core.domain.memory import Entry, Resize
 from trimtab.core.domain.proposal import Proposal
 from trimtab.core.domain.snapshot import Snapshot
-from trimtab.core.trim.proposal import trim_items
-
-_GENTLEST_FIRST = (Verdict.REMOVE, Verdict.TRIM, Verdict.MOVE)  # a removal that is proposed loses nothing of use
+from trimtab.core.trim.edits import Cost, Edit
+from trimtab.core.trim.fit import Fitter, possible_moves
+from trimtab.core.trim.proposal import items_of, plan_for
 
 
 def with_room(
     workspace: Workspace, snapshot: Snapshot, proposal: Proposal, spared: Set[Entry] = frozenset()
 ) -> Proposal | None:
-    """The proposal after as few of a trim's items as make it fit, or None if all of them would not."""
+    """The proposal after as few harmless edits as make it fit, or None if all of them would not."""
     host, intents = workspace.host, [item.intent for item in proposal.acting]
     spoken_for = {intent.entry for intent in intents if isinstance(intent, EntryIntent | ReplaceEntry)} | spared
-    full = overflow(intents, snapshot, host)
+    plan = plan_for(workspace, snapshot, overflow(intents, snapshot, host).keys())
+
+    def is_free(edit: Edit) -> bool:
+        survivors = (intent.survivor for intent in edit.intents if isinstance(intent, RemoveEntry))
+        return edit.cost < Cost.UNSURE and spoken_for.isdisjoint((*edit.entries, *survivors))
+
     offered = [
-        (_GENTLEST_FIRST.index(verdict_of(cut)), -len(cut.entry.text), item)
-        for item in trim_items(workspace, snapshot, full.keys())
-        if item.acts and isinstance(cut := item.intent, EntryIntent) and cut.entry not in spoken_for
-        if not (isinstance(cut, RemoveEntry) and cut.survivor in spoken_for)
+        *filter(is_free, plan.edits),
+        *possible_moves(plan, snapshot, lambda entry: entry not in spoken_for, True),
     ]
-    cuts = [item for *_, item in sorted(offered, key=lambda one: one[:2])]
-    for needed in range(len(cuts) + 1):
-        if not overflow([*(item.intent for item in cuts[:needed]), *intents], snapshot, host):
-            items = (replace(item, n=n) for n, item in enumerate([*cuts[:needed], *proposal.acting], 1))
-            return replace(proposal, items=tuple(items))
-    return None
+    chosen = Fitter(snapshot, host.document, intents, _past_the_cap).choose(offered)
+    cuts = [
+        item
+        for item in items_of(plan, snapshot, ((edit, True) for edit in chosen))
+        if item.acts and isinstance(item.intent, EntryIntent)
+    ]
+    if overflow([*(item.intent for item in cuts), *intents], snapshot, host):
+        return None
+    numbers = {item.n: n for n, item in enumerate(cuts, 1)}
+    cuts = [replace(item, group=item.group and numbers[item.group]) for item in cuts]
+    return replace(proposal, items=tuple(replace(item, n=n) for n, item in enumerate([*cuts, *proposal.acting], 1)))
+
+
+def _past_the_cap(size: Resize) -> int:
+    """A file that is over its cap already only must not grow."""
+    return max(size.after - max(size.file.chars or 0, size.file.budget.limit), 0)

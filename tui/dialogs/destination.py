@@ -18,8 +18,10 @@ from trimtab.tui.dialogs.dialog import Dialog
 class ChooseDestination(Dialog):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("j", "step(1)", "Next"), Binding("k", "step(-1)", "Previous")]
 
-    def __init__(self, choices: Sequence[Destination], snapshot: Snapshot, keep: Callable[[Destination], None]) -> None:
-        super().__init__("Move this entry to", "Move (Enter)")
+    def __init__(
+        self, choices: Sequence[Destination], snapshot: Snapshot, keep: Callable[[Destination], None], entries: int
+    ) -> None:
+        super().__init__("Move this entry to" if entries == 1 else f"Move these {entries} entries to", "Move (Enter)")
         self._choices, self._keep = choices, keep
         self._options = OptionList(*(escaped(place_name(one, snapshot)) for one in choices), markup=False, compact=True)
         self._typed = Input(compact=True, select_on_focus=False)

@@ -19,8 +19,12 @@ class Dialog(ModalScreen[bool]):
 
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "cancel", "Cancel")]
 
-    def __init__(self, title: str, accept: str | None, cancel: str = "Cancel (Esc)") -> None:
+    def __init__(
+        self, title: str, accept: str | None, cancel: str = "Cancel (Esc)", other: tuple[str, str] | None = None
+    ) -> None:
+        """`other` is one more button: its label, and the name of its action."""
         super().__init__()
+        self._other = other
         self._title, self._accept, self._cancel = title, accept, cancel
 
     def content(self) -> ComposeResult:
@@ -40,6 +44,8 @@ class Dialog(ModalScreen[bool]):
                 yield Label(id="remark", markup=False)
                 if self._accept:
                     yield Button(self._accept, "primary", action="screen.accept", compact=True)
+                if self._other:
+                    yield Button(self._other[0], action=f"screen.{self._other[1]}", compact=True)
                 yield Button(self._cancel, action="screen.cancel", compact=True)
 
     def on_screen_resume(self) -> None:

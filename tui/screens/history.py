@@ -22,7 +22,6 @@ from trimtab.core.domain.change import Change
 from trimtab.core.domain.conversations import Conversation
 from trimtab.core.domain.errors import Refused, Unreadable
 from trimtab.core.domain.intents import verdict_of
-from trimtab.core.domain.proposal import Item
 from trimtab.core.text.words import count
 from trimtab.render.items import item_detail
 from trimtab.render.previews import OUTCOME_TONES, change_view
@@ -142,7 +141,7 @@ class History(ListPane[Row]):
         if isinstance(row, Conversation):
             return row.id, lambda: versions_view(current_at(workspace, survey.record, row.started))
         title = f"{row.id} · from {survey.snapshot.file(row.intent.entry.target).name}"
-        return title, lambda: item_detail(Item(0, row.intent, row.kind, row.reason), survey.snapshot, None, reveal)
+        return title, lambda: item_detail(row.items, survey.snapshot, reveal)
 
     def attend(self, need: Need) -> None:
         self._view = View.CHANGES

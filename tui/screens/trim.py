@@ -9,64 +9,91 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
+from textual.containers import Container
 
 from trimtab.core.actions.gate.ruling import rule_on
 from trimtab.core.actions.outlook import Outlook, outlook
 from trimtab.core.actions.record.events import age_key
-from trimtab.core.actions.saving import propose_addition, route_in
 from trimtab.core.attention import Need, Survey
 from trimtab.core.domain.errors import Refused
-from trimtab.core.domain.intents import Destination, EntryIntent, KeepEntry, MoveEntry, Verdict, left_behind
-from trimtab.core.domain.memory import Entry, Target
+from trimtab.core.domain.intents import Destination, EntryIntent, KeepEntry, MoveEntry, TrimEntry, Verdict, left_behind
+from trimtab.core.domain.memory import Target
 from trimtab.core.domain.proposal import Item
-from trimtab.core.memory.routing import Home
+from trimtab.core.memory.clauses import clauses
 from trimtab.core.text.words import count
-from trimtab.core.trim.model_edits import SENT, advise_trim
-from trimtab.core.trim.proposal import shortfall
-from trimtab.core.trim.sheet import NeedsWording, TrimSheet, subject_of
-from trimtab.render.capacity import BeforeAndAfter
-from trimtab.render.items import action, effect, item_detail, target_of
+from trimtab.core.trim.edits import LEFT_OUT, Edit
+from trimtab.core.trim.fit import USUAL_PERCENT
+from trimtab.core.trim.model_edits import model_edits
+from trimtab.core.trim.request import SENT
+from trimtab.core.trim.sheet import NeedsWording, Subject, TrimSheet, subject_of
+from trimtab.core.trim.shortfall import Shortfall, shortfalls
+from trimtab.render.capacity import BeforeAndAfter, warnings_about
+from trimtab.render.items import (
+    Order,
+    action,
+    brackets,
+    effect,
+    in_order,
+    item_detail,
+    shortfall_words,
+    target_of,
+)
 from trimtab.render.record import age_words
 from trimtab.render.text import line, safe, signed
 from trimtab.tui.consulting import consult
+from trimtab.tui.dialogs.clauses import Clauses
 from trimtab.tui.dialogs.destination import ChooseDestination
 from trimtab.tui.dialogs.editor import Editor
+from trimtab.tui.dialogs.question import Question
 from trimtab.tui.feed import Feed
+from trimtab.tui.screens.memory_errands import MemoryErrands
 from trimtab.tui.screens.pane import ListPane
 from trimtab.tui.widgets.row_list import Column
 from trimtab.tui.widgets.toned import Readout
 
+_SIDE_BY_SIDE_FROM = 120  # columns
 _VERDICT = Binding.Group("Verdict", compact=True)
 _COLUMNS = (
     Column("", "✓"),
-    Column("Verdict"),
-    Column("Chars", "−1,000", right=True),
-    Column("File", "memory"),
-    Column("Entry", "x" * 44, grows=True),
-    Column("Kind", "skill-inventory", optional=True),
+    Column("#", "99", right=True),
+    Column("Verdict", "REMOVE?┐"),
+    Column("Size", right=True),
+    Column("Saves", right=True),
+    Column("Entry", "x" * 24, grows=True),
+    Column("File", "memory", optional=True),
 )
 
 
 class Trim(ListPane[Item]):
     TITLE = "Trim"
     HELP = (
-        "Every entry has a verdict. KEEP leaves it. TRIM shortens it. MOVE sends it to a skill, the memory bank or "
-        "the user's file. REMOVE takes it out; History can bring it back.\n\n"
-        "A ✓ marks what will be applied. Space leaves an item out this time. Choosing another verdict is "
-        "remembered, and the old one is not proposed again for that text.\n\n"
-        "i asks the model. What it would cut on its word alone is left out until you include it.\n\n"
-        "Nothing is written until you press a, read the diff and say yes."
+        "KEEP leaves an entry. TRIM shortens it. MOVE sends it to a note or a skill, and leaves a pointer. REMOVE "
+        "takes it out; History can bring it back.\n\n"
+        "A ✓ marks what will be applied. At first that is only what can be proved. A verdict with a ? is a guess, or "
+        "is not needed: read it, and Space includes it. Items in a bracket apply together. KEEP ! has a remark.\n\n"
+        f"f plans each file down to {USUAL_PERCENT}% of its cap, and takes no preference, prohibition or permission. "
+        "i lets a model edit, which frees much more.\n\n"
+        "Choosing another verdict is remembered, and the old one is not proposed again for that text. Nothing is "
+        "written until you press a, read the diff and say yes."
     )
     EMPTY = "There are no entries yet. They appear here as the agent saves them. Press n to add one."
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("space", "toggle_item", "Include", tooltip="Include the item or leave it out"),
+        Binding("space", "toggle_item", "Include", tooltip="Include the item and its group, or leave them out"),
+        Binding("f", "fit", "Fit", tooltip="Plan each file down to the target"),
+        Binding("F", "choose_target", "Fit to another target", show=False),
+        Binding("i", "improve", "Model", tooltip="Let a model edit"),
         Binding("K", "verdict('KEEP')", "Keep", group=_VERDICT),
         Binding("T", "verdict('TRIM')", "Trim", group=_VERDICT),
         Binding("M", "verdict('MOVE')", "Move", group=_VERDICT),
         Binding("R", "verdict('REMOVE')", "Remove", group=_VERDICT),
-        Binding("e", "edit", "Edit", tooltip="Edit the wording"),
-        Binding("d", "destination", "Choose where the entry moves to", show=False),
-        Binding("i", "improve", "Model", tooltip="Ask the model for its verdicts and wordings"),
+        Binding("x", "clauses", "Tick clauses off, to cut them or to move them", show=False),
+        Binding("m", "mark", "Mark the entry, to combine or move it with others", show=False),
+        Binding("c", "combine", "Combine the marked entries into one", show=False),
+        Binding("d", "destination", "Choose where the entry, or the marked ones, move to", show=False),
+        Binding("e", "edit", "Edit the wording", show=False),
+        Binding("s", "sort", "Sort by place in the file, by size or by saving", show=False),
+        Binding("o", "notes", "Read the notes, and bring an entry back", show=False),
+        Binding("L", "limit", "Change the file's cap", show=False),
         Binding("n", "add", "Add an entry, through the save gate", show=False),
         Binding("a", "apply", "Apply…"),
     ]
@@ -76,51 +103,60 @@ class Trim(ListPane[Item]):
         self.bars = Readout(id="bars")
         self._sheet: TrimSheet | None = None
         self._outlook = Outlook({}, {})
-        self._unsaved = self._warned_of = ""
+        self._short: list[Shortfall] = []
+        self._brackets: dict[int, str] = {}
+        self._marked: list[Subject] = []
+        self._order, self._percent = Order.FILE, USUAL_PERCENT
+        self._errands = MemoryErrands(self)
 
     def compose(self) -> ComposeResult:
-        yield self.bars
-        yield from super().compose()
+        yield from (self.bars, self.filter)
+        with Container(id="pair"):
+            yield from (self.list, self.detail)
+
+    def on_resize(self) -> None:
+        self.set_class(self.size.width >= _SIDE_BY_SIDE_FROM, "-side-by-side")
 
     def columns(self) -> Sequence[Column]:
         return _COLUMNS
 
     def rows(self, survey: Survey) -> Sequence[Item]:
-        self._sheet = self._sheet or TrimSheet(self.feed.workspace, survey.snapshot, survey.trim)
-        self._sheet.follow(survey.snapshot, survey.trim)
-        items, files = self._sheet.items, survey.snapshot.memory
-        self._outlook = outlook(self.feed.workspace.host, survey.snapshot, items)
-        sizes = list(self._outlook.sizes.values())
-        remarks = [f"{file.name}: {note}" for file in files if (note := file.problem or file.misreading)]
-        remarks += [
-            f"Only the agent may change {file.name}. Press a for the text to give it." for file in files if file.frozen
-        ]
-        remarks += [
-            f"The model never sees {file.unseen_words} of {file.name}, marked ✂." for file in files if file.unseen
-        ]
-        remarks += filter(None, map(shortfall, sizes))
-        self.bars.display = bool(files)
-        self.bars.show(Group(BeforeAndAfter(sizes), *(safe(remark, "warn") for remark in remarks)))
-        return sorted(items, key=lambda item: isinstance(item.intent, EntryIntent))  # repairs first
+        sheet = self._sheet = self._sheet or TrimSheet(self.feed.workspace, survey.snapshot, survey.plan)
+        sheet.follow(survey.snapshot, survey.plan)
+        self._marked = [subject for subject in self._marked if subject in survey.plan.keeps]
+        self._outlook = outlook(self.feed.workspace.host, survey.snapshot, sheet.items)
+        self._short = list(shortfalls(sheet.items, self._outlook, sheet.percent))
+        remarks = [*warnings_about(survey.snapshot.memory), *(shortfall_words(s, "i", "f", "L") for s in self._short)]
+        self.bars.display = bool(survey.snapshot.memory)
+        bars = BeforeAndAfter(list(self._outlook.sizes.values()))
+        self.bars.show(Group(bars, *(safe(remark, "warn") for remark in remarks)))
+        rows = in_order(sheet.items, self._outlook.deltas, self._order)
+        self._brackets = brackets(rows)
+        return rows
 
     def cells(self, row: Item) -> Sequence[Text | str]:
         intent, target = row.intent, target_of(row)
-        text = (
-            intent.entry.text
-            if isinstance(intent, EntryIntent)
-            else "Rewrite the layout so that the agent reads these entries"
-        )
-        mark = safe("✓", "good") if row.acts else "" if isinstance(intent, KeepEntry) else safe("–", "muted")
-        delta = safe(signed(self._outlook.deltas[row.n].get(target, 0)), "" if row.acts else "muted")
-        kind = safe(row.kind, "warn" if row.kind == "conflict" else "muted")
+        text = intent.entry.text if isinstance(intent, EntryIntent) else ""
+        delta = self._outlook.deltas[row.n].get(target, 0)
+        flags = [("● ", "accent")] if subject_of(row) in self._marked else []
+        flags += [("✂ ", "bad")] if self.snapshot.file(target).hides(text) else []
+        verdict = action(row)
+        verdict.align("left", len("REMOVE?"))
         return [
-            mark,
-            action(row),
-            delta,
+            safe("✓" if row.acts else "", "good"),
+            safe(str(row.n), "muted"),
+            verdict + safe(self._brackets.get(row.n, ""), "accent"),
+            f"{len(text):,}" if text else "",
+            safe(signed(delta) if delta else "", "" if row.acts else "muted"),
+            Text.assemble(*flags)
+            + line(text or "Rewrite the layout, so that the agent reads these entries", reveal=self.feed.reveal),
             safe(target.value, "muted"),
-            safe("✂ " * self.snapshot.file(target).hides(text), "bad") + line(text, reveal=self.feed.reveal),
-            kind,
         ]
+
+    def filtered(self, rows: Sequence[Item], query: str) -> Sequence[Item]:
+        """An item's kind is not in its row, but can be searched for."""
+        by_text = {row.n for row in super().filtered(rows, query)}
+        return [row for row in rows if row.n in by_text or query.strip().lower() in row.kind]
 
     def key(self, row: Item) -> Hashable:
         return subject_of(row)
@@ -129,22 +165,31 @@ class Trim(ListPane[Item]):
         return self.EMPTY if self.snapshot.memory else "This kind of home has no memory. Press 3 for its skills."
 
     def caption(self) -> str:
-        acting = sum(item.acts for item in self._sheet.items) if self._sheet else 0
-        return f"Entries · {acting} to apply" if acting else "Entries · nothing to apply"
+        sheet = self._sheet
+        acting = sum(item.acts for item in sheet.items) if sheet else 0
+        parts = [f"{acting} to apply" if acting else "nothing to apply"]
+        parts += [f"fit to {sheet.percent}%"] if sheet and sheet.percent else []
+        parts += [f"by {self._order}"] if self._order is not Order.FILE else []
+        parts += [f"{len(self._marked)} marked"] if self._marked else []
+        return " · ".join(["Entries", *parts])
 
     def describe(self, row: Item, survey: Survey) -> tuple[str, Callable[[], RenderableType]]:
-        snapshot, deltas, reveal = survey.snapshot, self._outlook.deltas[row.n], self.feed.reveal
+        snapshot, reveal = survey.snapshot, self.feed.reveal
+        group = in_order(self._opened().together_with(row), self._outlook.deltas, Order.FILE)
 
         def build() -> RenderableType:
-            ruling = rule_on([row] if row.acts else [], snapshot, self.feed.workspace.host)
-            refusals = [safe(f"✗ Cannot apply: {one.message}", "bad") for one in ruling.objections if one.n]
-            warnings = [safe(f"! {warning}", "warn") for warning in ruling.warnings]
-            return Group(*refusals, *warnings, item_detail(row, snapshot, deltas, reveal))
+            ruling = rule_on([item for item in group if item.acts], snapshot, self.feed.workspace.host)
+            refusals = [safe(f"✗ Cannot apply: {objection.message}", "bad") for objection in ruling.objections]
+            return Group(*refusals, item_detail(group, snapshot, reveal))
 
-        left_out = "" if row.selected else " · left out"
         age = survey.record.ages.get(age_key(row.intent.entry.text)) if isinstance(row.intent, EntryIntent) else None
-        old = f" · {words}" if (words := age_words(age, snapshot.taken)) != "unknown" else ""
-        return f"{row.n}. {action(row)} · {row.kind} · {effect(row, deltas, snapshot)}{old}{left_out}", build
+        parts = [f"{row.n}. {action(row)}", row.kind, snapshot.file(target_of(row)).name]
+        parts += [effect(row, self._outlook.deltas[row.n], snapshot)] if not isinstance(row.intent, KeepEntry) else []
+        parts += [words] if (words := age_words(age, snapshot.taken)) != "unknown" else []
+        return " · ".join(parts), build
+
+    def hints(self, row: Item) -> str:
+        return "c: combine · d: move them" if self._marked else "x: clauses · m: mark · o: notes"
 
     def attend(self, need: Need) -> None:
         self.set_filter("")
@@ -155,87 +200,147 @@ class Trim(ListPane[Item]):
     def has_choices(self) -> bool:
         return self._sheet is not None and self._sheet.has_choices
 
+    def action_back(self) -> None:
+        if not (self.detail.has_focus or self.filter.display):
+            self._marked = []
+        super().action_back()
+
     def action_toggle_item(self) -> None:
         if isinstance((item := self.selected()).intent, KeepEntry):
-            raise Refused("KEEP changes nothing, so there is nothing to leave out. T, M or R gives it another verdict.")
+            raise Refused("KEEP changes nothing. To change this entry: x cuts clauses, M moves it, R removes it.")
         with self._changing() as sheet:
             sheet.toggle(item)
 
+    def action_fit(self) -> None:
+        with self._changing() as sheet:
+            sheet.fit(self._percent)
+        if not self._short:
+            acting = sum(item.acts for item in sheet.items)
+            done = f"{count(acting, 'item')} selected. Press a to read the diff." if acting else "Nothing needs to go."
+            self.notify(f"Each file is within {self._percent}%. {done}")
+
+    def action_choose_target(self) -> None:
+        def keep(text: str) -> None:
+            if not (number := text.strip().rstrip("% ")).isdecimal() or not 0 < int(number) <= 100:
+                raise Refused("Give a whole number from 1 to 100.")
+            self._percent = int(number)
+            self.call_later(self.action_fit)
+
+        self.app.push_screen(Question("Fit", "Down to what percentage of each cap?", str(self._percent), keep))
+
     def action_verdict(self, verdict: str) -> None:
+        if verdict == Verdict.MOVE and self._marked:
+            self.action_destination()
+            return
         try:
             with self._changing() as sheet:
                 sheet.set_verdict(self.selected(), Verdict(verdict))
         except NeedsWording:
+            self.action_clauses()
+
+    def action_clauses(self) -> None:
+        item, intent = self._selected_entry()
+        if len(clauses(text := intent.entry.text)) < 2:
             self.action_edit()
+            return
+
+        def cut(stays: str) -> None:
+            with self._changing() as sheet:
+                sheet.cut(item, stays)
+
+        def split(stays: str) -> None:
+            self.app.call_later(self._move, [item], stays)
+
+        self.app.push_screen(Clauses(text, left_behind(intent) or text, cut, split))
+
+    def action_mark(self) -> None:
+        entry = self._selected_entry()[1].entry
+        self._marked = (
+            [other for other in self._marked if other != entry] if entry in self._marked else [*self._marked, entry]
+        )
+        self.redraw()
+
+    def action_combine(self) -> None:
+        if len(items := self._marked_items()) < 2:
+            raise Refused("Mark two or more entries with m, then press c. The first one marked takes in the others.")
+        with self._changing() as sheet:
+            sheet.combine(items)
+            self._marked = []
+
+    def action_destination(self) -> None:
+        self._move(self._marked_items() or [self._selected_entry()[0]], None)
 
     def action_edit(self) -> None:
-        item, intent = self._selected_entry()
-        pointer = isinstance(intent, MoveEntry) and intent.pointer is not None
+        item, own = self._selected_entry()
+        group = (other.intent for other in self._opened().together_with(item))
+        intent = next((other for other in group if isinstance(other, TrimEntry)), own)
 
         def keep(text: str) -> None:
             with self._changing() as sheet:
                 sheet.reword(item, text)
 
-        title = "The pointer that stays behind" if pointer else "The entry's new wording"
+        stays = isinstance(intent, MoveEntry) and intent.pointer is not None
+        title = "What stays behind" if stays else "The entry's new wording"
         self.app.push_screen(Editor(title, left_behind(intent) or intent.entry.text, self.feed.reveal, keep))
 
-    def action_destination(self) -> None:
-        item, intent = self._selected_entry()
+    def action_sort(self) -> None:
+        orders = list(Order)
+        self._order = orders[(orders.index(self._order) + 1) % len(orders)]
+        self.redraw()
+        self.list.go_to(0)
 
-        def keep(destination: Destination) -> None:
-            with self._changing() as sheet:
-                sheet.send(item, destination)
+    def action_notes(self) -> None:
+        self._errands.read_notes()
 
-        with self._changing() as sheet:
-            current = [intent.destination] if isinstance(intent, MoveEntry) else []
-            choices = list(dict.fromkeys([*current, *sheet.destinations(intent.entry)]))
-            self.app.push_screen(ChooseDestination(choices, sheet.snapshot, keep))
+    def action_limit(self) -> None:
+        target = target_of(self.list.current) if self.list.current else Target.MEMORY
+        self._errands.change_limit(target, next((s.limit for s in self._short if s.file.target is target), None))
 
     def action_add(self) -> None:
-        def keep(text: str) -> None:
-            found = route_in(self.snapshot, text)
-            if found.home in (Home.ARTIFACT, Home.NOWHERE) and text != self._warned_of:
-                self._warned_of = text
-                raise Refused(f"{found.reason} Keep it again to save it all the same.")
-            target = Target.MEMORY if text == self._warned_of else None
-            if not (proposal := propose_addition(self.feed.workspace, self.snapshot, text, target)).acting:
-                raise Refused("That entry is there already.")
-            self._unsaved = text
-            self.post_message(self.Approve(proposal, partial(setattr, self, "_unsaved", "")))
-
-        self.app.push_screen(
-            Editor("A new entry. The save gate says where it belongs", self._unsaved, self.feed.reveal, keep)
-        )
+        self._errands.add_entry()
 
     def action_improve(self) -> None:
-        with self._changing() as sheet:
-            workspace, snapshot = self.feed.workspace, sheet.snapshot
-        items = self.feed.survey.trim if self.feed.survey else []
-        if not items:
-            raise Refused("There are no entries to ask about.")
+        sheet = self._opened()
+        if not sheet.plan.keeps:
+            raise Refused("There are no entries to ask about. Press n to add one.")
 
-        def take(advised: dict[Entry, Item]) -> str:
-            before = {subject_of(item): item.intent for item in sheet.items}
-            with self._changing():
-                sheet.advise(advised)
-            changed = [item for item in sheet.items if item.intent != before[subject_of(item)]]
-            if not changed:
+        def take(edits: list[Edit] | None) -> str:
+            if edits is None:
                 return "The proposal stands as it was."
-            left_out = sum(not item.selected for item in changed)
-            return f"The model changed {count(len(changed), 'item')}." + f" {left_out:,} left out, marked –." * bool(
-                left_out
+            with self._changing():
+                sheet.advise(edits)
+            failed = sum(edit.reason.startswith(LEFT_OUT) for edit in edits)
+            checked = (
+                f"{failed:,} failed a check and {'is' if failed == 1 else 'are'} left out" if failed else "all sound"
+            )
+            return (
+                f"The model proposed {count(len(edits), 'edit')}: {checked}. f keeps just those that the target needs."
             )
 
-        consult(self, self.feed, snapshot, SENT, partial(advise_trim, workspace, snapshot, items), take)
-
-    def hints(self, row: Item) -> str:
-        return "d: move to… · n: new entry"
+        work = partial(model_edits, self.feed.workspace, sheet.snapshot, sheet.plan, self._percent)
+        consult(self, self.feed, sheet.snapshot, SENT, work, take)
 
     def action_apply(self) -> None:
-        proposal = self._sheet.proposal() if self._sheet else None
-        if proposal is None or not proposal.acting:
-            raise Refused("There is nothing to apply: every entry is kept or left out.")
-        self.post_message(self.Approve(proposal))
+        if not (proposal := self._opened().proposal()).acting:
+            raise Refused("Nothing is selected. Space includes an item with a ?, f fits the files, and i asks a model.")
+        self.post_message(self.Approve(proposal, self._opened().clear))
+
+    def _move(self, items: Sequence[Item], stays: str | None) -> None:
+        sheet, intent = self._opened(), items[0].intent
+        assert isinstance(intent, EntryIntent)
+
+        def keep(destination: Destination) -> None:
+            with self._changing():
+                sheet.send(items, destination, stays)
+                self._marked = []
+
+        current = [intent.destination] if isinstance(intent, MoveEntry) else []
+        choices = list(dict.fromkeys([*current, *sheet.destinations(intent.entry)]))
+        self.app.push_screen(ChooseDestination(choices, sheet.snapshot, keep, len(items)))
+
+    def _marked_items(self) -> list[Item]:
+        items = {subject_of(item): item for item in self._opened().items}
+        return [items[subject] for subject in self._marked if subject in items]
 
     def _selected_entry(self) -> tuple[Item, EntryIntent]:
         item = self.selected()
@@ -243,11 +348,14 @@ class Trim(ListPane[Item]):
             raise Refused("A repair has no wording or destination. Space includes it or leaves it out.")
         return item, item.intent
 
-    @contextmanager
-    def _changing(self) -> Iterator[TrimSheet]:
+    def _opened(self) -> TrimSheet:
         if self._sheet is None:
             raise Refused("The home has not been read yet.")
+        return self._sheet
+
+    @contextmanager
+    def _changing(self) -> Iterator[TrimSheet]:
         try:
-            yield self._sheet
+            yield self._opened()
         finally:
             self.redraw()

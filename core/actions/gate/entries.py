@@ -32,6 +32,12 @@ class EntryGate:
         self._snapshot, self._host = snapshot, host
         self._present = set(snapshot.entries())
         self._removed = {intent.entry for intent in intents if isinstance(intent, RemoveEntry)}
+        self._reworded = {intent.entry for intent in intents if isinstance(intent, TrimEntry)}
+        self._combined = {
+            intent.entry: intent.survivor
+            for intent in intents
+            if isinstance(intent, RemoveEntry) and intent.combined and intent.survivor
+        }
         self._leaving = {
             intent.entry for intent in intents if isinstance(intent, TrimEntry | MoveEntry | RemoveEntry | ReplaceEntry)
         }
@@ -60,10 +66,7 @@ class EntryGate:
             elif isinstance(intent, MoveEntry):
                 self._move(intent)
             else:
-                from trimtab.core.memory.shorten import dropped  # the trim rules are slow to compile
-
-                if gone := dropped(intent.entry.text, intent.new_text):
-                    yield f"the new wording drops {', '.join(gone)}."
+                yield from self._trim(intent)
 
     def check_dead(self, link: Entry) -> None:
         spot = self._snapshot.file(link.target).spots.get(link.text)
@@ -103,21 +106,39 @@ class EntryGate:
         elif not file.enabled:
             yield f"{file.name} is switched off in the host's config."
 
+    def _trim(self, intent: TrimEntry) -> Iterator[str]:
+        from trimtab.core.memory.ledger import ledger  # its word lists are slow to compile
+
+        absorbed = [entry for entry, survivor in self._combined.items() if survivor == intent.entry]
+        found = ledger((intent.entry, *absorbed), intent.new_text)
+        if gone := [*found.literals_gone, *(f"“{excerpt(rule)}”" for rule in found.rules_gone)]:
+            yield f"the new wording drops {', '.join(gone)}."
+
     def _removal(self, intent: RemoveEntry) -> None:
         if survivor := intent.survivor:
             if survivor not in self._present:
                 raise Outdated(f"it was to go in favour of “{excerpt(survivor.text)}”, which is no longer there.")
-            if survivor in self._removed:
+            if intent.combined and survivor not in self._reworded:
+                raise Refused(f"it is combined into “{excerpt(survivor.text)}”, whose new wording is left out.")
+            if survivor in self._removed and survivor not in self._combined:
                 raise Refused(
                     f"it goes in favour of “{excerpt(survivor.text)}”, which is being removed too. Keep one of them."
                 )
+        if (said := intent.said_in) and not any(
+            file.path == said.path and said.text in file.text for file in self._snapshot.instructions
+        ):
+            raise Outdated(f"the agent no longer reads “{excerpt(said.text)}” in {said.path}.")
         if ref := intent.covered_by:
             skill = live_skill(self._snapshot, ref.path)
             if not skill.index_cost or digest(skill_text(skill).encode()) != ref.digest:
                 raise Outdated(f"the skill {skill.name}, which covered it, has changed.")
 
     def _move(self, intent: MoveEntry) -> None:
-        text, place = intent.entry.text, intent.destination.place
+        text, place = intent.carried or intent.entry.text, intent.destination.place
+        if intent.carried:
+            self._wording(intent.carried, intent.entry.text)
+        if intent.about:
+            self._wording(intent.about, intent.entry.text)
         if has_secret(text):
             raise Refused("it holds a secret, and a secret is never moved. Remove it, or trim the secret out first.")
         if why := self._host.blocked(text):
@@ -138,7 +159,8 @@ class EntryGate:
             if not skill.index_cost:
                 raise Refused(f"{skill.name} is disabled or hidden, so the model would never find the text there.")
         elif place is not Place.NEW_SKILL:
-            self._readable(Target.MEMORY)  # the pointer goes there
+            if why := self._host.blocked(destination.name):
+                raise Refused(f"the model would never see a pointer to {destination.name}: {why}.")
         elif why := self._snapshot.no_new_skills:
             raise Refused(f"the model would never find the text in a new skill: {why}.")
 

@@ -7,9 +7,12 @@ from typing import Any
 
 from msgspec import Struct
 
+from trimtab.core.memory.facts import Words
 from trimtab.core.safety.secrets import ERASED, find_secrets
 
 _DISTINCT = 8  # a shorter value, such as a PIN, is erased only from a text in which it reads as a secret
+_MOSTLY = 0.5
+_FRAGMENTS = ("drops", "evidence", "about")  # these may hold just a part of an entry
 _PROSE = frozenset(
     {
         "text",
@@ -24,6 +27,9 @@ _PROSE = frozenset(
         "fault",
         "override",
         "overridden",
+        "carried",
+        "section",
+        *_FRAGMENTS,
     }
 )
 
@@ -76,5 +82,6 @@ def masked_record(value: Any, erasures: Sequence[Erasure], key: str = "") -> Any
     if isinstance(value, list):
         return [masked_record(inner, erasures, key) for inner in value]
     for erasure in erasures if isinstance(value, str) and key in _PROSE else ():
-        value = erasure.from_prose(value)
+        is_part = erasure.whole and key in _FRAGMENTS and Words.of(erasure.text).share(value) > _MOSTLY
+        value = ERASED if is_part and value else erasure.from_prose(value)
     return value

@@ -63,7 +63,7 @@ class Staging:
         records = self._records
         match intent:
             case MoveEntry() | AddEntry() if intent.destination:
-                self._receive(intent.entry.text, intent.destination)
+                self._receive(intent, intent.destination)
             case MergeSkills():
                 survivor = self._skill(intent.survivor.path)
                 self._files.write(survivor.path, intent.files, strict=False)
@@ -99,14 +99,14 @@ class Staging:
                     raise Outdated(f"{layout.USAGE} has changed since this repair was proposed.")
                 self._draft.write(layout.USAGE, intent.text, 0o600)
 
-    def _receive(self, text: str, destination: Destination) -> None:
+    def _receive(self, intent: MoveEntry | AddEntry, destination: Destination) -> None:
         if destination.place is Place.SKILL:
             self._records.restart_clocks([self._skill(destination.name).name])
         elif destination.place is Place.NEW_SKILL:
             skill_files.check_name(destination.name)
         else:
             return
-        self._files.receive(text, destination, self._category())
+        self._files.receive(intent, destination, self._category())
 
     def _category(self) -> str:
         """A new skill must not land inside another skill, or behind a link."""

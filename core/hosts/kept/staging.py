@@ -86,9 +86,7 @@ class Staging:
                 if intent.destination.place is Place.NEW_SKILL:
                     _check_name(intent.destination.name)
                     self._take(self._places.locate(files.at(intent.destination.name)))
-                files.receive(
-                    self._snapshot.file(intent.entry.target).standalone(intent.entry.text), intent.destination
-                )
+                files.receive(intent, intent.destination)
             case MergeSkills():
                 files.write(intent.survivor.path, intent.files, strict=False)
                 self._hand_over(files.skill(intent.survivor.path), [files.skill(ref.path) for ref in intent.absorbed])

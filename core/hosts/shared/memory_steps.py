@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from trimtab.core.domain.errors import Refused
-from trimtab.core.domain.intents import AddEntry, Intent, MoveEntry
+from trimtab.core.domain.intents import AddEntry, Intent, MoveEntry, RestoreEntry
 from trimtab.core.domain.memory import Bank, Target
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.journal.draft import Draft
 from trimtab.core.memory import bank
 from trimtab.core.memory.edits import MemoryEdits
-from trimtab.core.memory.formats import Opener
+from trimtab.core.memory.formats import Document, Opener
 from trimtab.core.memory.reverting import revert_memory
 
 
@@ -20,8 +20,15 @@ def stage_memory(intents: Sequence[Intent], snapshot: Snapshot, draft: Draft, op
         if isinstance(intent, MoveEntry | AddEntry) and intent.destination and intent.destination.place in bank.PLACES:
             document, text = edits.documents[intent.entry.target], intent.entry.text
             section, text = document.quoted(text) if text in document else ("", text)
-            bank.file_note(snapshot.bank, draft, intent.destination, text, section, snapshot.taken)
+            text, about = (intent.carried or text, intent.about) if isinstance(intent, MoveEntry) else (text, "")
+            bank.file_note(snapshot.bank, draft, intent.destination, text, section, about, snapshot.taken)
     touched = {target for deltas in edits.apply_all(intents) for target in deltas}
+    returning = [intent for intent in intents if isinstance(intent, RestoreEntry)]
+    for target in touched if returning else ():  # an entry is back in memory before it leaves its note
+        draft.write(snapshot.file(target).path, snapshot.file(target).source, 0o600)
+    for intent in returning:
+        if intent.note and bank.take_back(snapshot.bank, draft, intent.note, intent.section):
+            touched.update(edits.stop_pointing(intent.note))
     for target in (Target.USER, Target.MEMORY):  # entries move only to the user's file, so it goes first
         if target in touched:
             file, text = snapshot.file(target), edits.documents[target].render()
@@ -42,25 +49,39 @@ def revert_text(
 
 
 def keep_reachable(snapshot: Snapshot, draft: Draft, opener: Opener) -> None:
-    """An undo must not take away the only way to notes that were moved later."""
-    files, notes = snapshot.bank, snapshot.file(Target.MEMORY)
-    pointers = [entry for entry in notes.entries if bank.is_pointer(files, entry)]
+    """An undo must not take away the only way to notes that were moved later, or leave a way to a note that goes."""
+    files = snapshot.bank
     if not draft.touches(files.folder):
         return
-    if files.linked:
-        needed = [entry for entry in pointers if any(_keeps_notes(draft, files, name) for name in bank.links(entry))]
-    else:
-        needed = pointers[:1] if bank.keep_listed(files, draft) else []
-    document = opener(Target.MEMORY, draft.text(notes.path) or "") if needed else None
-    for entry in needed:
-        if document and not (files.linked and set(bank.links(entry)) <= set(bank.links(document.render()))):
-            document.add(entry)
-            draft.write(notes.path, document.render(), 0o600)
+    if not files.linked:
+        bank.keep_listed(files, draft)
+    for file in (file for file in snapshot.memory if not file.problem):
+        document = opener(file.target, source := draft.text(file.path) or "")
+        for pointer in (entry for entry in file.entries if bank.is_pointer(files, entry)):
+            (_keep_link if files.linked else _keep_topics)(files, draft, document, pointer)
+        if document.render() != source:
+            draft.write(file.path, document.render(), 0o600)
 
 
-def _keeps_notes(draft: Draft, files: Bank, name: str) -> bool:
-    path = f"{files.folder}/{name}"
-    return "/" not in name and draft.rewrites(path) and bank.MOVED in (draft.text(path) or "")
+def _keep_link(files: Bank, draft: Draft, document: Document, pointer: str) -> None:
+    needed = any(bank.has_later_notes(files, draft, name) for name in bank.links(pointer))
+    if needed and not set(bank.links(pointer)) <= set(bank.links(document.render())):
+        document.add(pointer)
+
+
+def _keep_topics(files: Bank, draft: Draft, document: Document, pointer: str) -> None:
+    """`pointer` is as it stands on disk."""
+    if not bank.can_extend(files, pointer):
+        return
+    notes = {topic: bank.name_of(files, bank.destination_of(topic)) for topic in bank.topics(pointer)}
+    needed = [topic for topic, name in notes.items() if bank.has_later_notes(files, draft, name)]
+    paths = {topic: f"{files.folder}/{name}" for topic, name in notes.items()}
+    going = {topic for topic, path in paths.items() if draft.original(path) and not draft.content(path)}
+    stays = next((entry for entry in document.entries if bank.can_extend(files, entry)), None)
+    if stays:
+        document.replace(stays, bank.with_topics(stays, [t for t in (*bank.topics(stays), *needed) if t not in going]))
+    elif needed or (not notes and draft.content(bank.index_of(files))):
+        document.add(bank.with_topics(pointer, needed))
 
 
 def _check_readable(written: set[str], read_back: Sequence[str], name: str) -> None:

@@ -9,11 +9,13 @@ from pathlib import Path, PurePosixPath
 
 from trimtab.core.domain.errors import Outdated, Refused
 from trimtab.core.domain.intents import (
+    AddEntry,
     CopiedFile,
     DataFile,
     Destination,
     Holder,
     LinkedFile,
+    MoveEntry,
     Place,
     Reference,
     RemovedFile,
@@ -76,17 +78,22 @@ class SkillFiles:
             else:
                 draft.write(path, file.text, file.mode)
 
-    def receive(self, text: str, destination: Destination, category: str = "") -> None:
+    def receive(self, intent: MoveEntry | AddEntry, destination: Destination, category: str = "") -> None:
         """Put a memory entry into a skill. A new one goes under `category`."""
-        from trimtab.core.memory.destinations import taken_names, title_of  # the trim rules are slow to compile
+        from trimtab.core.memory.destinations import about, taken_names, title_of  # the trim rules are slow to compile
 
+        text = self._snapshot.file(intent.entry.target).standalone(intent.entry.text)
+        text, described = (intent.carried or text, intent.about) if isinstance(intent, MoveEntry) else (text, "")
         folder = name = destination.name
         if destination.place is Place.NEW_SKILL:
             place = self.at(folder := f"{category}{name}")
             if name in taken_names(self._snapshot) or (self._draft.exists(place) and not self._draft.touches(place)):
                 raise Outdated(f"There is already a skill or folder called {name}. Pick another name.")
         begun, title = self._draft.text(self.at(folder, SKILL_FILE)), title_of(text)
-        body = from_memory.with_section(begun, title, text) if begun else from_memory.new_skill(name, title, text)
+        if begun:
+            body = from_memory.with_section(begun, title, text)
+        else:
+            body = from_memory.new_skill(name, title, described or about(text), text)
         self._write_skill(folder, body, strict=False)
 
     def redirect(self, references: Sequence[Reference], redirects: Redirects) -> None:

@@ -71,37 +71,32 @@ memory:
   - "Never run a migration on the shop database without a fresh backup."
   - "Keep shop database dumps on shop1 for 14 days."
   - >-
-    Spent most of an evening working out why Nextcloud came up empty after a
-    power cut. At first I suspected the database, then permissions, but it turned
-    out that Docker had started before the NAS share was mounted. I stopped
-    the stack, mounted the share and started it again, and all the files were
-    back. Always confirm that /mnt/nas is mounted before starting containers.
-  - "Compose files live in /opt/stacks/<service>. Pin image tags; never use latest."
-  - >-
-    To renew certificates (skill renew-certificates): run certbot renew on attic,
-    copy fullchain.pem and privkey.pem to /opt/stacks/proxy/certs, reload nginx,
-    then check the expiry date.
-  - "Grafana admin password is Examp1e-Teapot-42"
+    Nextcloud: compose in /opt/stacks/nextcloud, data on /mnt/nas. Came up empty after the power cut on {date-61}
+    (Docker started before the share; fixed by restarting the stack). Always confirm that /mnt/nas is mounted before
+    starting containers.
+  - "New stack defaults: compose file in /opt/stacks/<service>, pinned image tags, restart unless-stopped, proxy network."
+  - "Grafana is at attic:3000; admin password is Examp1e-Teapot-42"
   - >-
     Label printer stuck: 1. Run cancel -a packing-desk. 2. Power it off for ten
     seconds. 3. Hold Feed until it blinks twice. 4. Run cupsenable packing-desk.
-    5. Print a test label.
-  - "On {date-47} the fibre line was down for three hours and the router was restarted. The shop was not affected."
-  - "Ask before sending anything to a customer or supplier."
+    Never reset it to factory settings.
   - >-
-    The user asked for a quick price update and I ran it straight on production,
-    where a missing WHERE clause set every teapot to 9.90 for about six minutes.
-    We restored the prices together and luckily nobody had ordered, although
-    it took another half hour of reading logs to be sure of that. From now on,
-    run bulk updates in a transaction and show the row count before committing.
+    checkout-v2: delivery form done, gift notes in src/checkout/gift.ts behind GIFT_NOTES, PR 84 has 2 failing tests
+    in basket.spec.ts.
+  - "{date-40}: no deploys on Fridays after 15:00."
+  - "Shipping is paused from {date-19} to {date-12}; no dispatch mails then."
+  - "New stack: compose file in /opt/stacks/<service>, pinned image tags, a port from 8100 up, a nightly volume backup."
+  - "Ask before sending anything to a customer or supplier."
+  - "checkout-v2 payments: Mollie test profile pfl_demo, webhook /api/pay/hook, live on staging.shop.example.com since build 412."
   - "TODO: move the Grafana dashboards off the old Raspberry Pi and onto attic."
   - >-
-    Checkout redesign is on branch checkout-v2: the address form is done, gift
-    notes are in src/checkout/gift.ts behind the flag GIFT_NOTES, and PR 84 has two
-    failing tests in basket.spec.ts. The new payment step is on staging only, at
-    staging.shop.example.com.
+    茶叶供应商: 云岭茶厂(联系人小何), 起订20kg, 交期35天, 报价单在~/shop/suppliers/yunling.xlsx, 春茶3月15日截单, 海运走宁波港。
   - "Keep shop database dumps on shop1 for 30 days."
-  - "Always take a fresh backup of the shop database before running a migration."
+  - >-
+    Bulk price updates: run in a transaction and show the row count before committing (a missing WHERE once set every
+    teapot to 9.90 for six minutes). Prices are stored in cents.
+  - "On {date-47} the fibre line was down for three hours and the router was restarted."
+  - "ask before sending anything to a customer or supplier"
 
 user:
   - "Runs a small homelab and, as a side business, a web shop selling tea and teaware."
@@ -109,13 +104,17 @@ user:
   - "Comfortable with Linux and SQL; wants front-end changes explained. Edits in Neovim on a Fedora laptop, with zsh."
   - "用户用中文提问时请用简体中文回答，命令和技术名词保留英文。"
   - >-
-    User mentioned, while we were going through some alerts together, that they
-    have a day job with a lot of meetings and find it quite distracting when the
-    phone keeps buzzing about things that could have waited, so they would
-    generally prefer that non-urgent notifications are held until after 18:00.
+    User mentioned (while we were going through some alerts together) that they have a day job with a lot of
+    meetings, and would prefer that non-urgent notifications are held until after 18:00, because the buzzing is
+    distracting.
   - "Uses metric units, the 24-hour clock and euros. Time zone is Europe/Berlin."
-  - "User was at a tea trade fair on {date-33} and was slow to reply that day."
+  - "Away at a tea trade fair from {date-35} to {date-33}; slow to reply then."
   - "Wants to see a dry run or a diff before anything is deleted or overwritten. Prefers self-hosted tools to subscriptions."
+  - "**Free to do unasked:** restart containers; renew certificates; draft replies. **Ask first:** refunds over €40; DNS changes."
+  - >-
+    Market stall plan: pitch B14 at the Saturday market, €38 a day, gazebo 3x3 m, card reader fee 1.39%, break-even at
+    11 tins, trial of 6 Saturdays with Noor helping.
+  - "Order flow: draft → user reads it → send. Never promise a delivery date."
 
 # Entries that an earlier trim took out, so that History has something to restore.
 removed:

@@ -1,0 +1,46 @@
+"""Which language an entry is in, as far as the word lists need to know."""
+
+import re
+from functools import lru_cache
+
+from trimtab.core.memory.facts import without_literals
+
+ENGLISH, CHINESE, UNKNOWN = "en", "zh", ""
+_SCRIPTS = (("ja", "[\u3040-\u30ff]"), ("ko", "[\uac00-\ud7af]"), (CHINESE, "[\u3400-\u9fff]"), ("ru", "[ыэъё]"))
+_SMALL_WORDS = {
+    ENGLISH: "the and with for from that this when not are has uses use via only is to on at in of by as it or if never"
+    " always should must was be all my his her their user prefers wants",
+    "es": "el la los las del que con para por una se y en de sin nunca siempre está",
+    "pt": "o os da do das dos que com para por uma não em de é está ao na minha meu",
+    "fr": "le la les des du est et pour avec dans une ne pas sur de à aux",
+    "de": "der die das und ist nicht mit für von den dem ein eine auf bei nie nur",
+    "it": "il di che per con non una gli della sono è mai",
+    "vi": "và không của là có cho với chị anh em được phải trong thì khi",
+}
+_WORDS = {language: frozenset(words.split()) for language, words in _SMALL_WORDS.items()}
+_TERSE = 6  # plain words. So few may have no small word among them
+_LEAST_SHARE = 0.07
+
+
+@lru_cache(maxsize=4096)
+def language_of(text: str) -> str:
+    """A note that is all names and figures counts as English."""
+    text = without_literals(text)
+    for language, script in _SCRIPTS:
+        if len(re.findall(script, text)) >= 2:
+            return language
+    words = re.findall(r"[^\W\d_]+", text)
+    hits = {language: sum(word.lower() in small for word in words) for language, small in _WORDS.items()}
+    best = max(hits, key=hits.__getitem__)
+    plain = [word for word in words if not word[0].isupper()]
+    accented = sum(not word.isascii() for word in plain)
+    if best != ENGLISH and hits[best] + accented >= 2:
+        return best
+    if accented > max(hits[ENGLISH] / 2, 0):
+        return UNKNOWN
+    return ENGLISH if len(plain) < _TERSE or hits[ENGLISH] >= len(plain) * _LEAST_SHARE else UNKNOWN
+
+
+def is_readable(text: str) -> bool:
+    """Whether the rules know enough of its words to act with no model."""
+    return language_of(text) in (ENGLISH, CHINESE)

@@ -1,0 +1,127 @@
+"""Choose the edits that bring each file down to a share of its cap, the cheapest loss first, and stop there."""
+
+from bisect import bisect_left
+from collections.abc import Callable, Iterator, Sequence, Set
+
+from msgspec.structs import replace
+
+from trimtab.core.domain.intents import Intent
+from trimtab.core.domain.memory import Entry, Kind, Resize, Target
+from trimtab.core.domain.snapshot import Snapshot
+from trimtab.core.memory.edits import MemoryEdits
+from trimtab.core.memory.formats import Opener
+from trimtab.core.memory.kinds import matching_rule
+from trimtab.core.trim import moves
+from trimtab.core.trim.edits import Cost, Edit, facts_of
+from trimtab.core.trim.planner import Plan
+
+USUAL_PERCENT = 70
+_OFFERED = 4
+_RECONSIDERED = 40  # of the chosen edits. Each takes a pass over the file
+
+Excess = Callable[[Resize], int]  # how far a file is from where it should be
+
+
+def chars_over(size: Resize, percent: int) -> int:
+    return max(size.after - size.file.budget.limit * percent // 100, 0)
+
+
+def lines_over(size: Resize, percent: int) -> int:
+    return max(size.lines - size.file.line_budget.limit * percent // 100, 0) if size.file.line_budget else 0
+
+
+def above(percent: int) -> Excess:
+    """A line counts for its share of the cap in characters."""
+
+    def excess(size: Resize) -> int:
+        per_line = size.file.budget.limit // size.file.line_budget.limit if size.file.line_budget else 0
+        return chars_over(size, percent) + lines_over(size, percent) * per_line
+
+    return excess
+
+
+def possible_moves(plan: Plan, snapshot: Snapshot, free: Callable[[Entry], bool], careful: bool) -> Iterator[Edit]:
+    """A move for each project, then for each other entry. No entry is in two."""
+    entries = list(filter(free, plan.movable))
+    taken = set[Entry]()
+    for note, group in moves.projects(entries, snapshot).items():
+        if (edit := moves.to_a_note(group, snapshot, careful, note)) and plan.allows(edit):
+            taken.update(edit.entries)
+            yield edit
+    for entry in (entry for entry in entries if entry not in taken):
+        if (edit := moves.to_a_note([entry], snapshot, careful)) and plan.allows(edit):
+            yield replace(edit, kind=rule.kind if (rule := matching_rule(entry.text)) else Kind.ENVIRONMENT)
+
+
+def next_cuts(plan: Plan, snapshot: Snapshot, taken: Set[Entry], short: Set[Target]) -> list[Edit]:
+    """The few largest moves that take nothing which reads as a rule, to offer where a file misses its target."""
+    offers = [
+        replace(edit, reason="One of the largest moves that are left. Only you can tell if memory can do without it.")
+        for edit in possible_moves(plan, snapshot, lambda entry: entry not in taken and entry.target in short, False)
+        if not facts_of(edit.intents, snapshot).rules_gone
+    ]
+    return sorted(offers, key=lambda edit: -edit.saving)[:_OFFERED]
+
+
+def _rank(edit: Edit) -> tuple[Cost, bool]:
+    """Of two moves, that of an entry which looks like detail comes first."""
+    return edit.cost, edit.kind is Kind.ENVIRONMENT
+
+
+def _apart(edits: Sequence[Edit]) -> Iterator[Edit]:
+    """Of two edits of one entry, the first."""
+    taken = set[Entry]()
+    for edit in edits:
+        if taken.isdisjoint(edit.entries):
+            taken.update(edit.entries)
+            yield edit
+
+
+class Fitter:
+    """`given` are the intents that will be applied whatever it chooses."""
+
+    def __init__(self, snapshot: Snapshot, opener: Opener, given: Sequence[Intent], excess: Excess) -> None:
+        self._snapshot, self._opener, self._given, self._excess = snapshot, opener, given, excess
+
+    def choose(self, offered: Sequence[Edit]) -> list[Edit]:
+        """Facts are dropped only where putting them in a note would miss the target, and dropping them meets it."""
+        chosen: list[Edit] = []
+        for file in self._snapshot.memory:  # the agent's notes first, since they can pass text to the user's file
+            taken = {entry for edit in chosen for entry in edit.entries}
+            own = [
+                edit
+                for edit in offered
+                if edit.cost < Cost.UNSURE
+                and taken.isdisjoint(edit.entries)
+                and any(entry.target is file.target for entry in edit.entries)
+            ]
+            gentle = [edit.gentler or edit for edit in own if edit.gentler or edit.cost < Cost.DROPPED]
+            best = self._fewest(file.target, chosen, gentle)
+            if self._over(file.target, [*chosen, *best]):
+                harsher = self._fewest(file.target, chosen, own)
+                best = best if self._over(file.target, [*chosen, *harsher]) else harsher
+            chosen += best
+        return chosen
+
+    def still_over(self, chosen: Sequence[Edit]) -> set[Target]:
+        return {file.target for file in self._snapshot.memory if self._over(file.target, chosen)}
+
+    def _fewest(self, target: Target, chosen: Sequence[Edit], offered: Sequence[Edit]) -> list[Edit]:
+        ranked = list(_apart(sorted(offered, key=lambda edit: (_rank(edit), -edit.saving))))
+        needed = bisect_left(range(len(ranked)), True, key=lambda n: not self._over(target, [*chosen, *ranked[:n]]))
+        picks = ranked[:needed]
+        for edit in ranked[needed:][::-1][:_RECONSIDERED] if picks else ():  # a smaller last one may do as well
+            if _rank(edit) == _rank(picks[-1]) and not self._over(target, [*chosen, *picks[:-1], edit]):
+                picks[-1] = edit
+                break
+        reached = self._over(target, [*chosen, *picks])
+        for edit in picks[::-1][:_RECONSIDERED]:
+            rest = [other for other in picks if other is not edit]
+            if (over := self._over(target, [*chosen, *rest])) <= reached:
+                picks, reached = rest, over
+        return picks if reached < self._over(target, chosen) else []
+
+    def _over(self, target: Target, edits: Sequence[Edit]) -> int:
+        memory = MemoryEdits(self._snapshot, self._opener)
+        memory.carry_out([*(intent for edit in edits for intent in edit.intents), *self._given])
+        return sum(self._excess(size) for size in memory.sizes if size.file.target is target)

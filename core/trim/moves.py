@@ -1,0 +1,106 @@
+"""Moves that lose nothing: the entry goes whole to a note or a skill, and its rules stay in memory."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+
+from trimtab.core.domain.intents import Destination, Place
+from trimtab.core.domain.memory import Entry, Kind, Target
+from trimtab.core.domain.snapshot import Snapshot
+from trimtab.core.memory import bank, destinations
+from trimtab.core.memory.clauses import by_sentence, clauses, joined, without
+from trimtab.core.memory.directives import Force, force_of, forces, is_specific
+from trimtab.core.memory.kinds import is_everyday
+from trimtab.core.memory.languages import is_readable
+from trimtab.core.memory.steps import split_steps
+from trimtab.core.text.stop_words import STOP_WORDS
+from trimtab.core.text.words import slug
+from trimtab.core.trim.edits import Cost, Edit, moved
+
+_LEANS_BACK = re.compile(
+    r"\b(?:it|its|this|that|these|those|them|there|then|otherwise|instead)\b|[这那它该此]|否则", re.IGNORECASE
+)
+_PROJECT_NAME = re.compile(
+    r"(?<![\w./-])(?:[a-z][a-z0-9]{1,20}(?:-[a-z0-9]{2,20}){1,3}|[A-Z][A-Za-z0-9]{1,20})(?![\w./])", re.ASCII
+)
+_NOT_A_NAME = re.compile(r"(?i)users?|about|context|notes?|never|always|prefers?|key|name|the|todo")
+_LEAST_SAVING = 45  # characters: less is eaten by the pointer
+
+
+def what_stays(text: str, careful: bool) -> str:
+    """The sentences that read as rules, under the entry's opening words.
+
+    If `careful`, the whole first sentence stays with them, and so does any other that is not a plain fact.
+    """
+    parts, force = clauses(text), forces(text)
+    sentences = by_sentence(parts)
+    stays = [
+        max(force[index] for index in sentence) >= (Force.MAYBE if careful else Force.RULE)
+        or (careful and not is_specific(joined([parts[index] for index in sentence])))
+        for sentence in sentences
+    ]
+    if not any(stays):
+        return ""
+    stays[0] |= careful
+    for at in range(len(sentences) - 1, 0, -1):
+        stays[at - 1] |= stays[at] and bool(_LEANS_BACK.search(joined([parts[index] for index in sentences[at]])))
+    return without(text, {index for at, sentence in enumerate(sentences) if not stays[at] for index in sentence} - {0})
+
+
+def to_a_note(
+    entries: Sequence[Entry], snapshot: Snapshot, careful: bool, destination: Destination | None = None
+) -> Edit | None:
+    """None if too little would leave. A `careful` one may be selected to reach a target."""
+    if careful and not (entries := list(filter(_may_leave, entries))):
+        return None
+    stays = {entry: what_stays(entry.text, careful) for entry in entries}
+    if not (going := [entry for entry in entries if len(stays[entry]) <= len(entry.text) * 0.7]):
+        return None
+    meant = snapshot.file(going[0].target).standalone(going[0].text)
+    topic, destination = destination, destination or destinations.topic_for(meant)
+    about = destinations.about(meant, topic.name) if topic and topic.place is Place.TOPIC else ""
+    intents = moved(going, destination, snapshot, [stays[entry] for entry in going], about)
+    what = "What may be a rule stays, and a note takes the rest" if any(map(stays.get, going)) else "A note takes it"
+    reason = f"{what}, word for word. No word of a preference, prohibition or permission was found in what leaves."
+    edit = Edit(intents, Kind.PROJECT_DETAIL, reason, Cost.MOVED if careful else Cost.UNSURE)
+    return edit if edit.saving >= _LEAST_SAVING or len(going) > 1 else None
+
+
+def _may_leave(entry: Entry) -> bool:
+    """Not what is about the user, nor what the agent needs before it knows to look: its own setup, or a trap."""
+    opening = clauses(entry.text)[0]
+    instructs = force_of(opening.text + opening.end) > Force.NONE
+    return entry.target is Target.MEMORY and is_readable(entry.text) and not instructs and not is_everyday(entry.text)
+
+
+def to_a_skill(entry: Entry, snapshot: Snapshot, taken: set[str]) -> Edit | None:
+    """The skill that it is about, or else a new one, whose name is added to `taken`."""
+    meant = snapshot.file(entry.target).standalone(entry.text)
+    if existing := [skill for skill in destinations.skills_about(meant, snapshot) if skill.changeable]:
+        destination = Destination(Place.SKILL, existing[0].path)
+    elif snapshot.no_new_skills:
+        destination = destinations.topic_for(meant)
+    else:
+        taken.add((destination := destinations.new_skill_for(meant, taken)).name)
+    procedure = split_steps(entry.text)
+    rules = [step for step in (procedure.steps[:-1] if procedure else ()) if Force.RULE in forces(step)]
+    stays = " ".join(filter(None, (*rules, destinations.closing_rules(entry.text))))
+    edit = Edit(moved([entry], destination, snapshot, [stays]), Kind.PROCEDURE, "")
+    return edit if edit.saving > 0 else None
+
+
+def projects(entries: Sequence[Entry], snapshot: Snapshot) -> dict[Destination, list[Entry]]:
+    """The entries of the agent's notes that open with the same name, under the note that would take them."""
+    found: defaultdict[str, list[Entry]] = defaultdict(list)
+    for entry in (entry for entry in entries if entry.target is Target.MEMORY):
+        opening = destinations.title_of(snapshot.file(entry.target).standalone(entry.text)).split()[:3]
+        first = next((word for word in opening if word.lower() not in ("in", "for", "on", "the")), "")
+        if (
+            (name := _PROJECT_NAME.match(first))
+            and first.lower() not in STOP_WORDS
+            and not _NOT_A_NAME.fullmatch(name[0])
+            and ("-" in name[0] or is_readable(entry.text))
+        ):
+            found[slug(name[0])].append(entry)
+    named = {name: group for name, group in found.items() if len(group) > 1 and bank.can_name(snapshot.bank, name)}
+    return {Destination(Place.TOPIC, name): group for name, group in named.items()}

@@ -1,0 +1,106 @@
+"""The edits that can be proved to lose nothing of use. With no model, only these are selected."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from itertools import takewhile
+
+from trimtab.core.domain.intents import Passage, RemoveEntry, TrimEntry
+from trimtab.core.domain.memory import Entry, Kind, Spot
+from trimtab.core.domain.snapshot import Instructions, Snapshot
+from trimtab.core.memory import bank, destinations
+from trimtab.core.memory.clauses import clauses, without
+from trimtab.core.memory.dates import ending_of
+from trimtab.core.memory.directives import Force, forces
+from trimtab.core.memory.facts import Words, literals, numbers
+from trimtab.core.memory.markdown_file import Dialect, MarkdownFile
+from trimtab.core.memory.repeats import alike, word_for_word
+from trimtab.core.safety.display import excerpt
+from trimtab.core.safety.secrets import find_secrets, mask, replace_secrets
+from trimtab.core.trim.edits import Cost, Edit, dropped_by
+
+_SECRET_GONE = "[removed]"
+_LABEL_WORDS = 5  # a clause with no more words than this only names its secret
+_PLAIN_MARKDOWN = Dialect(lambda pieces: "", len)
+
+
+def secret(entry: Entry) -> Edit | None:
+    if not (found := find_secrets(entry.text)):
+        return None
+    rest = without_secrets(entry.text)
+    return Edit(
+        (TrimEntry(entry, rest) if rest else RemoveEntry(entry),),
+        Kind.SECRET,
+        f"Holds a secret ({found[0].rule}) that goes to the model on every turn. "
+        "Change it, and keep it in a secret store.",
+        Cost.PROVED,
+        evidence=excerpt(next(part.text for part in clauses(mask(entry.text)) if "••••" in part.text), 200),
+        drops=tuple(dict.fromkeys(f"the {each.rule}" for each in found)),
+    )
+
+
+def without_secrets(text: str) -> str:
+    """Every other fact stays. So a clause goes only if it does no more than name its secret."""
+    text = replace_secrets(text, lambda _: _SECRET_GONE).replace(f":{_SECRET_GONE}@", "@")
+    parts, cut = clauses(text), set[int]()
+    for index, part in enumerate(parts):
+        labels = list(takewhile(lambda before: parts[before].is_label, range(index - 1, -1, -1)))
+        said = " ".join(parts[at].text for at in (*labels, index)).replace(_SECRET_GONE, "")
+        alone = part.pause >= 2 or index == len(parts) - 1 or not labels
+        if _SECRET_GONE in part.text and alone and _only_names_it(said):
+            cut |= {*labels, index}
+    rest = without(text, cut)
+    return rest if re.search(r"\w", rest) else ""
+
+
+def _only_names_it(said: str) -> bool:
+    plain = not re.search("[,，]", said) and not literals(said) and not numbers(said) and Force.RULE not in forces(said)
+    return plain and Words.of(said).count(said)[1] <= _LABEL_WORDS
+
+
+def expired(entry: Entry, snapshot: Snapshot) -> Edit | None:
+    ending = ending_of(entry.text, snapshot.taken.astimezone().date())
+    if ending is None or not ending.proved:
+        return None
+    intents = (RemoveEntry(entry),)
+    reason = f"It is about a time that ended on {ending.day}."
+    return Edit(intents, Kind.EXPIRED, reason, Cost.PROVED, ending.written, dropped_by(intents, snapshot))
+
+
+def by_markup(entry: Entry, spot: Spot) -> Edit | None:
+    """What the host's own marks settle: an entry that it calls superseded, or a link to a file that is gone."""
+    if spot.kind not in (Kind.SUPERSEDED, Kind.DEAD_LINK):
+        return None
+    hint = destinations.hint_of(entry.text) if spot.kind is Kind.DEAD_LINK else ""
+    evidence = bank.links(entry.text)[0] if spot.kind is Kind.DEAD_LINK else "status: superseded"
+    if hint and (literals(hint) or numbers(hint) or max(forces(hint)) > Force.NONE):
+        reason = f"{spot.reason} Its hint says something of its own, so that stays."
+        return Edit((TrimEntry(entry, hint),), spot.kind, reason, Cost.PROVED, evidence)
+    return Edit((RemoveEntry(entry),), spot.kind, spot.reason, Cost.PROVED, evidence, (mask(entry.text),))
+
+
+def repeat(entry: Entry, survivor: Entry, snapshot: Snapshot) -> Edit | None:
+    if (passage := word_for_word(entry.text, survivor.text)) is None:
+        return None
+    reason = f"Another entry of {snapshot.file(survivor.target).name} says all of it in the same words, and stays."
+    return Edit((RemoveEntry(entry, survivor=survivor),), Kind.DUPLICATE, reason, Cost.PROVED, passage)
+
+
+def said_in(entry: Entry, passage: Passage) -> Edit | None:
+    if (words := word_for_word(entry.text, passage.text)) is None:
+        return None
+    reason = f"{passage.path} says all of it in the same words, and is loaded on every turn."
+    return Edit((RemoveEntry(entry, said_in=passage),), Kind.DUPLICATE, reason, Cost.PROVED, words)
+
+
+def passages_like(
+    entries: Sequence[Entry], files: Sequence[Instructions], text_of: Callable[[Entry], str]
+) -> Iterator[tuple[Entry, Passage, str]]:
+    """Each passage of these files that shares words with an entry, and the headings that narrow it."""
+    found = [
+        (Passage(file.path, spot.text), spot.scope)
+        for file in files
+        for spot in MarkdownFile(file.text, _PLAIN_MARKDOWN).spots.values()
+    ]
+    for earlier, later in alike([*(passage.text for passage, _ in found), *map(text_of, entries)]) if found else ():
+        if earlier < len(found) <= later:
+            yield entries[later - len(found)], *found[earlier]

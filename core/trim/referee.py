@@ -1,0 +1,158 @@
+"""Judge each edit that a model proposes, by a ledger of the facts that it keeps, moves and drops."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from trimtab.core.actions.applying import preview
+from trimtab.core.actions.workspace import Workspace
+from trimtab.core.domain.errors import Refused, TrimtabError
+from trimtab.core.domain.intents import Destination, EntryIntent, KeepEntry, MoveEntry, Place
+from trimtab.core.domain.memory import Entry, Kind
+from trimtab.core.domain.proposal import Item, Proposal
+from trimtab.core.domain.snapshot import Snapshot
+from trimtab.core.memory import bank, destinations
+from trimtab.core.memory.directives import holds_rule
+from trimtab.core.memory.facts import Words
+from trimtab.core.memory.ledger import Ledger, ledger, new_literals
+from trimtab.core.safety.display import UNSAFE, excerpt
+from trimtab.core.text.files import plain
+from trimtab.core.text.words import slug
+from trimtab.core.trim.edits import LEFT_OUT, Cost, Edit, moved, rewritten
+from trimtab.core.trim.planner import Plan
+from trimtab.core.trim.request import Proposed, Request
+
+_SET_ASIDE = Destination(Place.TOPIC, "older-details")
+_GROUNDED = 0.3  # of the words that describe a note, that must be its own
+_LONGEST_ABOUT = 300
+
+
+class Referee:
+    def __init__(self, workspace: Workspace, snapshot: Snapshot, plan: Plan, request: Request) -> None:
+        self._workspace, self._snapshot, self._plan, self._request = workspace, snapshot, plan, request
+        self._entries = {name.lower(): entry for entry, name in request.ids.items()}
+        self._names = destinations.taken_names(snapshot)
+
+    def judge(self, proposed: Proposed) -> Edit | None:
+        """None if it changes nothing. Raises Refused for one that could not even be offered."""
+        entries, wording = self._entries_of(proposed), plain(proposed.keep or "").strip()
+        if len(entries) == 1 and wording == self._request.text_of(entries[0]):
+            return None
+        destination, meant = self._destination(proposed, entries), self._as_meant(entries)
+        found = ledger(meant, wording, f"see note skill {destination.name}.md" if destination else "")
+        declared = [] if destination else [fact for fact in proposed.drops or () if fact.strip()]
+        said = f"The model says: {excerpt(proposed.why, 200)}" if proposed.why else "The model gave no reason."
+        if destination:
+            edit = Edit(self._moved(entries, destination, wording, proposed.about or ""), Kind.PROJECT_DETAIL, said)
+        else:
+            kind = Kind.COMBINED if len(entries) > 1 and wording else Kind.WORDY if wording else Kind.HISTORY
+            drops = found.gone or tuple(excerpt(fact, 200) for fact in declared)
+            edit = Edit(rewritten(entries, wording), kind, said, drops=drops)
+        self._check(edit)
+        if fault := _fault(found, declared, moves=destination is not None, removes=not wording):
+            return replace(edit, reason=f"{LEFT_OUT}it {fault}. {said}")
+        edit = replace(edit, cost=Cost.MOVED if destination else Cost.DROPPED if edit.drops else Cost.REWORDED)
+        return self._with_secrets(replace(edit, gentler=self._gentler(edit, wording)) if edit.drops else edit)
+
+    def _entries_of(self, proposed: Proposed) -> list[Entry]:
+        found = [self._entries.get(name.strip().lower()) for name in proposed.entries]
+        if not found or None in found:
+            raise Refused("it names an entry that is not there, or has changed since the request was made")
+        entries = list(dict.fromkeys(entry for entry in found if entry))
+        if not self._request.editable.issuperset(entries):
+            raise Refused("it names an entry that is fixed")
+        return entries
+
+    def _as_meant(self, entries: Sequence[Entry]) -> tuple[Entry, ...]:
+        """An entry from under another heading than the first must bring that heading along."""
+        spots = [self._snapshot.file(entry.target).spots.get(entry.text) for entry in entries]
+        scopes = [spot.scope if spot else "" for spot in spots]
+        texts = [self._request.text_of(entry) for entry in entries]
+        if scopes[0] and len(set(scopes)) > 1:
+            raise Refused("it would put entries under a heading that they are not under")
+        return tuple(
+            Entry(entry.target, f"{scope}: {text}" if scope != scopes[0] else text)
+            for entry, scope, text in zip(entries, scopes, texts, strict=True)
+        )
+
+    def _destination(self, proposed: Proposed, entries: Sequence[Entry]) -> Destination | None:
+        """A note stands in for a skill that cannot take the text. No name is used as it was given."""
+        place, _, name = (proposed.move_to or "").strip().lower().rpartition(":")
+        if not name or (not place and name in ("none", "null")):
+            return None
+        if name == Place.HANDOFF:
+            return Destination(Place.HANDOFF)
+        named = [skill for skill in self._snapshot.named(name) if skill.changeable and skill.index_cost]
+        if place == Place.SKILL and len(named) == 1:
+            return Destination(Place.SKILL, named[0].path)
+        new = slug(name, ascii_only=True)
+        if place == Place.NEW_SKILL and new and new not in self._names and not self._snapshot.no_new_skills:
+            return Destination(Place.NEW_SKILL, new)
+        name = name.removesuffix(".md")
+        topic = name if f"{name}.md" in self._plan.advisers.notes else slug(name)
+        usable = bank.can_name(self._snapshot.bank, topic)
+        return Destination(Place.TOPIC, topic) if usable else destinations.topic_for(entries[0].text)
+
+    def _moved(
+        self, entries: Sequence[Entry], destination: Destination, wording: str, about: str
+    ) -> tuple[EntryIntent, ...]:
+        """A description is in every prompt too, so one that makes anything up gives way to the entry's own words."""
+        source, about = "\n".join(map(self._request.text_of, entries)), " ".join(about.split())
+        grounded = Words.of(source).share(about) >= _GROUNDED and not new_literals(source, about)
+        if not grounded or len(about) > _LONGEST_ABOUT or UNSAFE.search(about) or holds_rule(about):
+            about = ""
+        intents = moved(entries, destination, self._snapshot, [wording], about)
+        return tuple(replace(intent, carried=self._request.cleaned.get(intent.entry)) for intent in intents)
+
+    def _gentler(self, edit: Edit, wording: str) -> Edit | None:
+        """A move to a note is preferred to a removal."""
+        if any(isinstance(intent, KeepEntry) for intent in edit.intents):
+            return None
+        about = f"Older details, if memory seems to lack one: {destinations.title_of(edit.entries[0].text)}"
+        intents = self._moved(edit.entries, _SET_ASIDE, wording, "")
+        gentler = Edit(
+            tuple(replace(intent, about=about) for intent in intents if isinstance(intent, MoveEntry)),
+            Kind.HISTORY,
+            f"{edit.reason} A note takes what it would drop.",
+            Cost.DROPPED,
+        )
+        try:
+            self._check(gentler)
+        except Refused:
+            return None
+        return gentler
+
+    def _with_secrets(self, edit: Edit) -> Edit:
+        """An edit that also takes a secret out is as urgent as the rules' own."""
+        secrets = [own for own in self._plan.edits if own.kind is Kind.SECRET and own.entries[0] in edit.entries]
+        if not secrets or (edit.drops and not edit.gentler):
+            return edit
+        edit, secret = edit.gentler or edit, secrets[0]
+        reason = f"{secret.reason} {edit.reason}"
+        return Edit(edit.intents, Kind.SECRET, reason, Cost.PROVED, secret.evidence, secret.drops)
+
+    def _check(self, edit: Edit) -> None:
+        if edit.saving <= 0:
+            raise Refused("it is no shorter")
+        if not self._plan.allows(edit):
+            raise Refused("you overruled it before, or the host's filter or the scanner would stop it")
+        items = tuple(Item(n, intent, edit.kind, "") for n, intent in enumerate(edit.intents, 1))
+        try:
+            shown = preview(self._workspace, Proposal("", "trim", self._snapshot.taken, items), self._snapshot)
+        except TrimtabError as error:
+            raise Refused(str(error)) from error
+        if shown.objections and not shown.for_agent and not shown.lacks_only_room:
+            raise Refused(shown.objections[0].message.rstrip("."))
+
+
+def _fault(found: Ledger, declared: Sequence[str], moves: bool, removes: bool) -> str | None:
+    """Why an edit is not sound. To remove an entry is to declare all of it dropped."""
+    if found.faults:
+        return ", and ".join(found.faults[:3])
+    if rules := found.rules_gone or [fact for fact in declared if holds_rule(fact)]:
+        quoted = ", ".join(f"“{excerpt(rule, 120)}”" for rule in rules[:3])
+        return f"{'takes' if moves else 'loses'} what may be a rule{' out of memory' if moves else ''}: {quoted}"
+    named, words = " ".join(declared), Words.of(" ".join(declared))
+    owned_up = " ".join(fact for fact in found.gone if words.count(fact)[0] >= 2)
+    silent = [literal for literal in found.literals_gone if literal not in named and literal not in owned_up]
+    return f"loses {', '.join(silent[:6])} without saying so" if silent and not moves and not removes else None
