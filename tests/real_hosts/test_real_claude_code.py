@@ -118,3 +118,20 @@ def test_the_hook_stops_its_edit_of_a_pinned_skill(claude, model):
         ("Edit", {"file_path": file, "old_string": "Do the", "new_string": "Skip the"}),
     )
     assert "has pinned the skill" in " ".join(texts_in(model.requests[-1]["messages"]))
+
+
+def test_the_instructions_that_are_listed_are_those_that_it_loads(claude, model):
+    files = {
+        "CLAUDE.md": "@hop1.md `@code.md` @~/far.md. **@bold.md** <!-- @comment.md -->\n\n```\n@fence.md\n```",
+        "../shop/CLAUDE.md": "@docs/inside.md @../outside.md",
+        **{f"hop{n}.md": f"@hop{n + 1}.md" for n in range(1, 6)},
+    }
+    rest = "code.md bold.md comment.md fence.md ../far.md ../outside.md rules/deep/rule.md rules/excluded.md"
+    project = "docs/inside.md docs/CLAUDE.md CLAUDE.local.md .claude/CLAUDE.md .claude/rules/rule.md"
+    files |= dict.fromkeys([*rest.split(), *(f"../shop/{name}" for name in project.split())], "")
+    for n, (path, text) in enumerate(files.items()):
+        claude.write(path, f"MARK{n} {text}\n\n<!-- MARK100 -->\n")
+    claude.write("rules/scoped.md", "---\npaths: '*.py'\n---\nMARK101\n")
+    claude.write("settings.json", json.dumps({"claudeMdExcludes": ["**/excluded.md"]}))
+    ours = " ".join(file.text for file in claude.open().snapshot().instructions)
+    assert set(re.findall(r"MARK\d+", ours)) == set(re.findall(r"MARK\d+", ask(claude, model)))

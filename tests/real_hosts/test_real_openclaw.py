@@ -165,3 +165,19 @@ def test_an_event_that_it_compresses_is_read(claw, model):
     assert any("repeats itself" in one.fetched for one in claw.open().host.transcripts.latest(10))
     with closing(sqlite3.connect(claw.path / "agents/main/agent/openclaw-agent.sqlite")) as database:
         assert database.execute("SELECT count(event_zstd) FROM transcript_events").fetchone() > (0,)
+
+
+def test_it_loads_every_listed_line_of_instructions_and_all_of_memory_once_the_cap_is_raised(claw, model):
+    configure(claw, model)
+    claw.json("memory", "limit", "3000", "--yes")
+    for name in ("AGENTS", "SOUL", "MEMORY"):
+        claw.write(f"workspace/{name}.md", "".join(f"- {name} rule {n} holds 😀.\n" for n in range(200)))
+    (claw.path / "workspace/IDENTITY.md").symlink_to(claw.write("workspace/linked.md", "Behind a link."))
+    listed = {line for file in claw.open().snapshot().instructions for line in file.text.splitlines()}
+    prompt = turn(claw, model, "Hello")
+    assert len(listed) > 150
+    assert listed <= set(prompt.splitlines())
+    assert "Behind a link." not in prompt
+    assert "MEMORY rule 120 " not in prompt
+    claw.json("memory", "limit", "8000", "--yes")
+    assert "MEMORY rule 120 " in turn(claw, model, "Hello")
