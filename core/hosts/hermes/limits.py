@@ -55,7 +55,7 @@ def edit_cap(home: Path, target: Target, chars: int) -> CapEdit:
     problems: list[Problem] = []
     reader, key = Reader(home, problems), _KEYS[target]
     if not reader.readable:
-        raise Refused(f"{problems[0].path} cannot be read, so the cap is unknown. See `trimtab status`.")
+        raise Refused(f"{problems[0].path} cannot be read ({problems[0].message}), so the cap is not changed.")
     if (origin := reader.find("memory", key)[1]) not in ("", layout.CONFIG):
         raise Refused(f"memory.{key} is set by the managed file {origin}, which overrides {layout.CONFIG}.")
     if os.path.exists(home / ".managed") or environment(home).get("HERMES_MANAGED", "").lower() in _NIX:

@@ -31,7 +31,7 @@ def edit_cap(agent: Agent, config: Config, target: Target, chars: int) -> CapEdi
     if agent.state is None:
         raise Refused("Only the workspace is open, and the cap is in openclaw.json. Give its folder with --home.")
     if config.fault:
-        raise Refused(f"{config.fault.path} cannot be read, so the cap is unknown. See `trimtab status`.")
+        raise Refused(f"{config.fault.path} cannot be read ({config.fault.message}), so the cap is not changed.")
     if file.name not in CONFIG_FILES or file.parent.resolve() != agent.state:
         raise Refused(f"OPENCLAW_CONFIG_PATH puts the config at {file}, where Trimtab does not write.")
     budget = _budget(agent, config, target)

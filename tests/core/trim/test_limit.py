@@ -112,7 +112,7 @@ def test_a_cap_below_a_files_size_warns(home, claw):
         (Hermes, "config.yaml", "memory: {memory_char_limit: '${CAP}'}", "3000", "set by a variable"),
         (Hermes, "../../managed/config.yaml", "memory: {memory_char_limit: 900}", "3000", "managed file"),
         (Hermes, ".managed", "", "3000", "package manager"),
-        (Hermes, "config.yaml", "memory: [broken", "3000", "cannot be read"),
+        (Hermes, "config.yaml", "memory: [broken", "3000", "not valid YAML"),
         (Hermes, "config.yaml", "memory: [a]", "3000", "cannot edit"),
         (
             Hermes,
@@ -128,7 +128,7 @@ def test_a_cap_below_a_files_size_warns(home, claw):
         (OpenClaw, "openclaw.json", "{}", "5000 --target user", "fixed in OpenClaw"),
         (OpenClaw, "openclaw.json", "{}", "90000", "bootstrapTotalMaxChars"),
         (OpenClaw, "openclaw.json", "{agents: {$include: 'more.json'}}", "3000", "$include"),
-        (OpenClaw, "openclaw.json", "{broken", "3000", "cannot be read"),
+        (OpenClaw, "openclaw.json", "{broken", "3000", "not valid JSON5"),
         (Hermione, "workspace/USER.md", "", "5000 --target user", "fixed in OpenClaw"),
         (ClaudeCode, "settings.json", "{}", "30000", "fixed in Claude Code"),
         (Folder, "README.md", "", "3000", "has no MEMORY.md"),
