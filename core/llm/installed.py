@@ -27,7 +27,7 @@ PROGRAMS = (
         "Codex",
         "codex exec --ephemeral --ignore-user-config --skip-git-repo-check -s read-only --disable shell_tool "
         "-c web_search=disabled -",
-        "Codex keeps some tools, which can read your files.",
+        "This line is untested. Codex keeps some tools, which can read your files.",
     ),
     KnownProgram(
         "OpenClaw",

@@ -4,7 +4,7 @@ import shlex
 from pathlib import Path
 
 import pytest
-from textual.events import Paste
+from textual.events import Key, Paste
 
 from tests.models import DIFFERENT_JOBS, everything_in, set_program, twin_skills
 from tests.servers import failure
@@ -45,7 +45,7 @@ async def test_what_was_found_is_offered_and_the_choice_is_remembered(home, chat
         await operator.press("enter")
         await operator.sees("One keeps owners.")
     assert (programs / "ran").read_text() == "--no-log --no-stream\n" and chat.heard == []
-    assert home.json("skills", "merge", "pack-a", "pack-b", "--model")["model"]["cached"] == 1
+    assert home.json("skills", "merge", "pack-a", "pack-b", "--model")["model"]["name"] == "llm"
     async with dashboard(home.open()) as operator:
         await operator.press("4 i")
         await operator.sees("One keeps owners.")
@@ -107,3 +107,13 @@ async def test_a_setting_that_cannot_be_used_leads_to_a_typed_command(home, prog
         assert "`a`" in operator.screen
         await operator.press("i enter y")
         await operator.sees("One keeps owners.")
+
+
+async def test_keys_typed_ahead_choose_the_option_that_they_lead_to(home, programs):
+    install(programs, "llm")
+    async with dashboard(home.open()) as operator:
+        await operator.press("4 i")
+        for key in ("j", "enter"):
+            operator.app.post_message(Key(key, None))
+        await operator.settle()
+        assert "Ask in any chat window" in operator.screen and not (programs / "ran").exists()

@@ -6,7 +6,7 @@ from typing import ClassVar
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import VerticalScroll
-from textual.widgets import Button, Label, OptionList
+from textual.widgets import Label, OptionList
 
 from trimtab.core.actions.model_options import Option
 from trimtab.core.actions.modelling import Choice
@@ -14,11 +14,17 @@ from trimtab.core.safety.display import excerpt, shown
 from trimtab.tui.dialogs.dialog import Dialog
 
 
+class _Options(OptionList):
+    """Enter chooses. A click only highlights, so that the operator first reads where the text goes."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "screen.accept", "Use")]
+
+
 class ChooseModel(Dialog):
     """It says where the highlighted option sends the text, so choosing that option is agreeing to it."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter,y", "accept", "Use", priority=True),  # a click only highlights, so that the detail is read first
+        Binding("y", "accept", "Use"),
         Binding("j", "step(1)", "Next"),
         Binding("k", "step(-1)", "Previous"),
     ]
@@ -27,7 +33,7 @@ class ChooseModel(Dialog):
         super().__init__("Which model?", f"{verb} (Enter)")
         self._options = options
         titles = (option.title + (" (in use)" if option.choice == current else "") for option in options)
-        self._list = OptionList(*(shown(excerpt(title, 72)) for title in titles), markup=False, compact=True)
+        self._list = _Options(*(shown(excerpt(title, 72)) for title in titles), markup=False, compact=True)
         self._detail = Label(markup=False, classes="question")
 
     @property
@@ -49,9 +55,7 @@ class ChooseModel(Dialog):
         self._list.highlighted = ((self._list.highlighted or 0) + rows) % len(self._options)
 
     def action_accept(self) -> None:
-        if isinstance(self.focused, Button) and self.focused.action == "screen.cancel":
-            self.dismiss(False)
-        elif self.option.endpoint or self.option.question:
+        if self.option.endpoint or self.option.question:
             self.dismiss(True)
         else:
             self.remark("That cannot be used. Choose another.", bad=True)
