@@ -120,7 +120,7 @@ def busy(status, retry_after=None):
 
 
 class AnyProtocol(Server):
-    """Answers with `usual` in OpenAI's protocol or Anthropic's, streamed if it is asked to."""
+    """Answers with `usual` in either of OpenAI's protocols or in Anthropic's, streamed if it is asked to."""
 
     usual = '{"n": 1}'
 
@@ -130,6 +130,8 @@ class AnyProtocol(Server):
         return [heard for heard in self.heard if heard.body.get("messages")]
 
     def answer(self, heard, _):
+        if heard.path.endswith("/responses"):
+            return self._as_codex()
         if not heard.body.get("messages"):
             return failure(404, "No such page.")
         if "/messages" in heard.path:
@@ -139,6 +141,14 @@ class AnyProtocol(Server):
         choice = {"index": 0, "delta": {"role": "assistant", "content": self.usual}, "finish_reason": "stop"}
         chunk = {"id": "x", "object": "chat.completion.chunk", "created": 0, "model": "mock", "choices": [choice]}
         return _stream(f"data: {json.dumps(chunk)}", "data: [DONE]")
+
+    def _as_codex(self):
+        item = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": self.usual}]}
+        events = (
+            {"type": "response.output_item.done", "item": item},
+            {"type": "response.completed", "response": {"id": "x", "status": "completed", "output": [item]}},
+        )
+        return _stream(*(f"event: {event['type']}\ndata: {json.dumps(event)}" for event in events))
 
     def _as_anthropic(self, body):
         usage = {"input_tokens": 100, "output_tokens": 20}

@@ -1,5 +1,6 @@
 """Find out which model the dashboard is to use, asking the operator where that is needed."""
 
+import asyncio
 from collections.abc import Callable
 from typing import TypeVar
 from weakref import WeakKeyDictionary
@@ -11,6 +12,7 @@ from trimtab.core.actions.model_options import Option, model_options
 from trimtab.core.actions.modelling import Choice, endpoint_of, remember, standing_choice
 from trimtab.core.domain.endpoint import Endpoint, Purpose, Route
 from trimtab.core.domain.errors import ModelFailure, Refused
+from trimtab.core.llm.processes import GLANCE
 from trimtab.tui.dialogs.choices import Confirm
 from trimtab.tui.dialogs.models import ChooseModel, ModelTrouble
 from trimtab.tui.dialogs.progress import Progress
@@ -85,12 +87,15 @@ class ModelPicker:
         return bool(await self._app.push_screen_wait(question))
 
     async def _look(self, find: Callable[[], T]) -> T | None:
-        """Starting the host's client takes a moment."""
+        """Starting the host's client takes a moment, and Esc does not wait for it."""
         await self._app.push_screen(progress := Progress("Which model?"))
         progress.tell("Looking on this machine")
+        search = asyncio.create_task(self._feed.off_thread(find))
         try:
-            found = await self._feed.off_thread(find)
-            return None if progress.cancel.is_set() else found
+            while not search.done() and not progress.cancel.is_set():
+                await asyncio.wait([search], timeout=GLANCE)
+            return None if progress.cancel.is_set() else search.result()
         finally:
+            search.cancel()
             if progress.is_current:
                 await progress.dismiss(True)

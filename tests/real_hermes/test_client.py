@@ -1,11 +1,13 @@
 """Hermes's own client, in Hermes's interpreter, against loopback servers."""
 
+import base64
 import json
 import os
 import threading
 import time
 from pathlib import Path
 
+import msgspec
 import pytest
 import yaml
 
@@ -20,11 +22,14 @@ from trimtab.core.hosts.hermes.interpreter import VARIABLE, hermes_python
 
 @pytest.fixture
 def hermes(home, hermes_on, monkeypatch):
-    """It has no keys but those that a test gives it."""
+    """It has no keys but those that a test gives it, and whatever is not for the loopback address meets a dead end."""
     monkeypatch.setenv(VARIABLE, str(PYTHON))
     for name in [name for name in os.environ if name.upper().endswith(("_API_KEY", "_TOKEN", "_BASE_URL", "_PROXY"))]:
         monkeypatch.delenv(name)
-    return hermes_on(home)
+    with Chat() as proxy:
+        monkeypatch.setenv("HTTPS_PROXY", proxy.url)
+        monkeypatch.setenv("HTTP_PROXY", proxy.url)
+        yield hermes_on(home)
 
 
 @pytest.fixture
@@ -102,6 +107,25 @@ def test_a_credential_that_only_hermes_holds_is_used_and_never_quoted(home, herm
     assert server.heard[0].headers["Authorization"] == f"Bearer {token}" and "•• has expired”" in model.failures[0]
     with pytest.raises(ModelFailure, match="sign-in cannot be used with --read-only"):
         model_of(home, read_only=True)
+
+
+@pytest.mark.parametrize("provider", ["openai-codex", "nous"])
+def test_a_sign_in_is_used_by_hermes_and_never_reaches_trimtab(home, hermes, provider):
+    claims = json.dumps({"exp": 2**32, "scope": "inference:invoke", "sub": "someone"})
+    token = f"e30.{base64.urlsafe_b64encode(claims.encode()).decode().rstrip('=')}.made-up"
+    with AnyProtocol() as server:
+        address = f"{server.url}/v1"
+        state = {"access_token": token, "refresh_token": "made-up", "portal_base_url": server.url}
+        state |= {"base_url": address, "inference_base_url": address, "agent_key": token}
+        entry = {"id": "a", "label": "a", "auth_type": "oauth", "priority": 0, "source": "manual"} | state
+        signed_in = {"nous": state} if provider == "nous" else {}
+        home.write("auth.json", json.dumps({"providers": signed_in, "credential_pool": {provider: [entry]}}))
+        home.write(".env", f"NOUS_INFERENCE_BASE_URL={address}\n")
+        configure(home, model={"provider": provider, "default": "mock"})
+        with model_of(home) as model:
+            assert model.endpoint.base_url == address and token not in str(msgspec.to_builtins(model.endpoint))
+            assert model.ask("Job", "Count.", "", Answer) == Answer(1), model.failures
+    assert server.heard[-1].headers["Authorization"] == f"Bearer {token}"
 
 
 def test_read_only_leaves_the_home_as_it_was(home, hermes, server):
