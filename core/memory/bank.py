@@ -15,7 +15,7 @@ from trimtab.core.text.files import appended, plain, styled_like
 PLACES = (Place.TOPIC, Place.HANDOFF)
 MOVED = "Moved from memory on"
 _INDEX = "INDEX.md"
-_WHEN = ", to read before work on: "
+_WHEN = " before work on: "
 _TASKS = "open tasks"
 _SECTION = re.compile(rf"\n## {MOVED} \d{{4}}-\d\d-\d\d[^\n]*\n")
 _PRIVATE = 0o600  # like the memory that these notes came from
@@ -71,13 +71,13 @@ def can_extend(bank: Bank, entry: str) -> bool:
 
 def is_ours(bank: Bank, pointer: str) -> bool:
     """Whether Trimtab wrote it for just the topics that it names."""
-    return pointer.startswith(f"Notes in {bank.spelled}/{_INDEX}{_WHEN}")
+    return pointer.startswith(f"Read {bank.spelled}/{_INDEX}{_WHEN}")
 
 
 def pointer(bank: Bank, destination: Destination, about: str = "") -> str:
     """The entry that leads the agent there, and says when to go."""
     if not bank.linked:
-        return with_topics(f"Notes in {bank.spelled}/{_INDEX}", [topic_of(destination)])
+        return with_topics(f"Read {bank.spelled}/{_INDEX}", [topic_of(destination)])
     label = _title(destination).capitalize()
     return f"[{label}]({name_of(bank, destination)}) — {_words_only(about) or _usual_about(destination)}"
 

@@ -14,7 +14,7 @@ _QUOTED = re.compile(
 _BRACKETED = re.compile(r"\([^()\n]{0,300}\)|（[^（）\n]{0,300}）")
 _END = re.compile(
     r"(?:[.!?](?:\*\*)?(?=\s|$)|[。！？])\s*|\n\s*"  # of a sentence
-    r"|[;；]\s*|(?:,(?!\d)|(?<!\d),|，)\s*| [—–] |——"  # of a clause
+    r"|[;；]\s*|(?:,(?!\d)|(?<!\d),|，)\s*| [—–|] |——"  # of a clause
     r"|(?::(?:\*\*)?(?=\s)|：|(?<=[\u3400-\u9fff)])(?<!\d):|(?<!\d):(?=[\u3400-\u9fff①]))\s*"  # of a label
     r"|(?<=\S)(?=[②-⑳])|(?<=\S) (?=[②-⑳])"
 )
@@ -69,6 +69,12 @@ def by_sentence(parts: Sequence[Clause]) -> list[range]:
     """The places of each sentence's clauses. A list under a label is one sentence, however many lines it has."""
     ends = [index + 1 for index, part in enumerate(parts) if part.pause == 3 and not part.is_label]
     edges = sorted({0, *ends, len(parts)})
+    return [range(start, end) for start, end in pairwise(edges)]
+
+
+def between_semicolons(parts: Sequence[Clause], sentence: range) -> list[range]:
+    """The places of the clauses in each stretch of a sentence."""
+    edges = [sentence.start, *(index + 1 for index in sentence[:-1] if parts[index].pause >= 2), sentence.stop]
     return [range(start, end) for start, end in pairwise(edges)]
 
 

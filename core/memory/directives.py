@@ -9,10 +9,9 @@ from enum import IntEnum
 from functools import lru_cache
 
 from trimtab.core.memory import cues
-from trimtab.core.memory.clauses import Clause, by_sentence, clauses, joined
+from trimtab.core.memory.clauses import between_semicolons, by_sentence, clauses
 from trimtab.core.memory.cues import either
 from trimtab.core.memory.facts import literals, numbers, without_literals
-from trimtab.core.memory.languages import UNKNOWN, language_of
 
 
 class Force(IntEnum):
@@ -26,23 +25,28 @@ class Force(IntEnum):
 _RULE = either(
     """never always must(?:n't)? should(?:n't)? shall ought do_not may_not forbid\\w* prohibit\\w* banned off[-_]limits
     allowed permi(?:tted|ssion) approv\\w+ consent sign-?off authori[sz]ed free_to (?:ok|okay|fine)_to unasked
-    ask(?:s|ed)?_(?:first|before|that|to|not|me|for) without_(?:asking|confirm\\w*) confirm(?:s|ation)?
-    prefer\\w* wants? likes dislikes? hates? loves expects? insists? values appreciates? favou?rs? would_(?:like|rather)
-    (?:does|do)(?:_not|n't)_(?:like|want) annoy\\w+ frustrat\\w+ avoid (?:the_)?user_(?:requires|needs|says|said)
-    a_rule rule: policy conventions? priority from_now_on going_forward address(?:ed)?_(?:\\w+_)?as call_(?:me|him|her|them)
+    ask(?:s|ed)?_(?:first|before|that|to|not|me) without_(?:asking|confirm\\w*) confirm(?:s|ation)?
+    prefers? wants? likes dislikes? hates? loves expects? insists? values appreciates? favou?rs? would_(?:like|rather)
+    (?:does|do)(?:_not|n't)_(?:like|want) annoy\\w+ frustrat\\w+ (?<!to_)avoid (?:the_)?user_(?:requires|needs|says|said)
+    (?:is|are)_preferred (?:I|you|agent|ones?)_can address(?:ed)?_(?:\\w+_)?as call_(?:me|him|her|them)
+    may(?!_(?:\\d|be|fail|need|take|have|hang|break|say))(?<=(?-i:may))
     nunca siempre jam[aá]s prohibido prefiere quiere debe sempre proibido prefere quer deve jamais toujours interdit
     préfère veut doit nie(?:mals)? immer verboten bevorzugt möchte darf muss soll mai vietato preferisce vuole""",
-    """禁止 严禁 不得 不准 不许 不要(?!紧) 切勿 勿 绝不 必须 务必 (?<![无毋])须 一律 一定要 只能 只用 不接受 不考虑 反对 铁律 红线 规矩 规范 原则
-    偏好 喜欢 不爱 讨厌 反感 希望 倾向 习惯 重视 在意 要求 允许 授权 同意 批准 确认后 先确认 先问 优先 称呼 今后 以后都 (?:^|[，。；,;])别
+    """禁止 严禁 不得 不准 不许 不要(?!紧) 切勿 勿 绝不 必须 务必 (?<![无毋])须 一律 一定要 只能 只用 不接受 不考虑 反对
+    偏好 喜欢 不爱 讨厌 反感 希望 倾向 习惯 重视 在意 要求 允许 可以 授权 同意 批准 确认后 先确认 先问 优先 称呼 (?:^|[，。；,;])别
     никогда всегда нельзя запрещ предпочита хочет долж обязательно можно
-    必ず 絶対 禁止 ないで ならない 好む 好き 希望 てほしい 항상 절대 금지 반드시 않는다 않고 말고 원하 원한 싶어 선호 좋아 해야 규칙
+    必ず 絶対 ないで ならない 好む 好き てほしい 항상 절대 금지 반드시 않는다 않고 말고 원하 원한 싶어 선호 좋아 해야
     (?<!\\w)(?:không_được|không_bao_giờ|đừng|luôn|phải|muốn|thích|cấm|tự_làm)(?!\\w)""",
+)
+# These say that a rule follows, and are no part of it.
+_ANNOUNCES = either(
+    "a_rule from_now_on going_forward for_good (?:rules?|polic(?:y|ies)|conventions?|priority)(?=\\W*:) preferred preferences?",
+    "铁律 红线 规矩 规范 原则 今后 以后都 규칙",
 )
 _OPENS_WITH_BAN = re.compile(
     r"[\W\d]{0,6}(?:(?:and|but|so|please) )?(?:no(?! longer)|don['’]t|only|nobody|nothing|não|ne|keine?|non|không|не) ",
     re.IGNORECASE,
 )
-_PERMITS = re.compile(r"\b(?:may|can)\b(?! \d)(?! (?:be|not|fail|need|take|have|hang|break|say)\b)|可以")
 _MAYBE = either(
     """only unless except without instead rather needs? required?s? ha(?:s|ve)_to use using defaults? whenever every each
     if when before after until first critical important careful warn\\w* rules? style workflow cap limit max(?:imum)? minimum
@@ -61,16 +65,28 @@ _REASON = re.compile(
     re.IGNORECASE,
 )
 _NAME = re.compile(r"(?<=[^\s.:：*] )[A-Z]|(?<=\w)[A-Z]|(?<=[^\x00-\x7f])[A-Za-z]")
-_DESCRIBES = either("is are was were has had lives works runs holds owns", "是 在 有 已 曾 =")
+
+
+def states_rule(text: str) -> bool:
+    """Of one clause, with no regard to those around it."""
+    words = without_literals(text).replace("**", "")
+    return bool(_RULE.search(words) or _OPENS_WITH_BAN.match(words))
+
+
+def only_announces(text: str) -> bool:
+    return _ANNOUNCES.fullmatch(text.strip("* ")) is not None
 
 
 def force_of(text: str) -> Force:
-    """Of one clause, with no regard to those around it."""
+    """Likewise. Give a label with its colon."""
     words = without_literals(text).replace("**", "")
-    if _RULE.search(words) or _OPENS_WITH_BAN.match(words) or _PERMITS.search(words):
+    if states_rule(text) or _ANNOUNCES.search(words):
         return Force.RULE
-    instructs = _MAYBE.search(words) or NEGATION.search(words) or cues.IMPERATIVE.search(f"{text} ")
-    return Force.MAYBE if instructs else Force.NONE
+    return Force.MAYBE if _MAYBE.search(words) or NEGATION.search(words) or orders(text) else Force.NONE
+
+
+def orders(text: str) -> bool:
+    return cues.IMPERATIVE.search(f"{text} ") is not None
 
 
 def is_reason(text: str) -> bool:
@@ -88,56 +104,15 @@ def forces(text: str) -> tuple[Force, ...]:
     """For each clause. A rule's word reaches to the next semicolon, or from a label to the end of the sentence."""
     parts, found = clauses(text), list[Force]()
     for sentence in by_sentence(parts):
-        labels = [force_of(parts[index].text + ":") for index in sentence if parts[index].is_label]
-        for stretch in _between_semicolons(parts, sentence):
-            own = [force_of(parts[index].text) for index in stretch]
-            outside_brackets = (force for index, force in zip(stretch, own, strict=True) if not parts[index].is_aside)
-            shared = max((*outside_brackets, *labels, Force.NONE))
-            found += [max(force, shared) for force in own]
+        label = max(
+            (force_of(f"{parts[index].text}:") for index in sentence if parts[index].is_label), default=Force.NONE
+        )
+        for stretch in between_semicolons(parts, sentence):
+            own = {index: force_of(parts[index].text) for index in stretch}
+            shared = max(label, *(Force.NONE if parts[index].is_aside else own[index] for index in stretch))
+            found += [max(force, shared) for force in own.values()]
     return tuple(found)
 
 
 def holds_rule(text: str) -> bool:
     return Force.RULE in forces(text)
-
-
-@lru_cache(maxsize=4096)
-def protected(text: str, about_user: bool) -> frozenset[int]:
-    """The places of the clauses that must stay in memory, unless the operator says otherwise.
-
-    That is each rule, without its reasons and examples, and whatever might be one. In the user's file, that is all
-    but the plain facts. In a language that the lists do not know, it is everything.
-    """
-    parts, found = clauses(text), set[int]()
-    if language_of(text) == UNKNOWN:
-        return frozenset(range(len(parts)))
-    for sentence in by_sentence(parts):
-        for stretch in _between_semicolons(parts, sentence):
-            said = joined([parts[index] for index in stretch if not parts[index].is_aside])
-            force = min(forces(text)[index] for index in stretch)
-            if force is Force.RULE or _might_be_rule(said, force, about_user):
-                found.update(index for index in stretch if not _explains(parts[index]))
-            found.update(index for index in stretch if force_of(parts[index].text) is Force.RULE)
-    return frozenset(found)
-
-
-def _might_be_rule(text: str, force: Force, about_user: bool) -> bool:
-    orders = cues.IMPERATIVE.search(f"{text} ")
-    if orders and (about_user or NEGATION.search(text) or not literals(text)):
-        return True
-    if about_user:
-        instructs = NEGATION.search(text) or (force is Force.MAYBE and not literals(text))
-        return bool(instructs) or not (is_specific(text) or _DESCRIBES.search(text))
-    return force is Force.MAYBE and not is_specific(text) and not _DESCRIBES.search(text)
-
-
-def _explains(part: Clause) -> bool:
-    """A label only names the subject, unless it sets a condition."""
-    if part.is_label or part.is_aside:
-        return force_of(part.text) is Force.NONE or bool(re.search(cues.DATE, part.text, re.IGNORECASE))
-    return is_reason(part.text)
-
-
-def _between_semicolons(parts: tuple[Clause, ...], sentence: range) -> list[range]:
-    starts = [sentence.start, *(index + 1 for index in sentence[:-1] if parts[index].pause == 2)]
-    return [range(start, end) for start, end in zip(starts, [*starts[1:], sentence.stop], strict=True)]

@@ -113,21 +113,29 @@ class MemoryEdits:
         return self._point_at(intent)
 
     def _point_at(self, intent: MoveEntry | AddEntry) -> list[Target]:
-        """Each file has its own pointer, so that neither needs room in the other."""
-        target, destination, files = intent.entry.target, intent.destination, self._snapshot.bank
+        """The user's file shares the pointer of the agent's notes if they have one, and room. Else it gets its own."""
+        own, destination, files = intent.entry.target, intent.destination, self._snapshot.bank
         if destination is None or destination.place not in bank.PLACES:
             return []
         if not bank.can_name(files, destination.name or destination.place):
             return []  # staging says why
-        document = self.documents[target]
-        pointers = [entry for entry in document.entries if bank.is_pointer(files, entry)]
-        if any(bank.leads_to(files, entry, destination) for entry in pointers):
+        topic, notes = bank.topic_of(destination), self._snapshot.file(Target.MEMORY)
+        shares = own is Target.USER and notes.enabled and not (notes.frozen or notes.unseen or notes.problem)
+        shares = shares and self.documents[Target.MEMORY].chars + len(topic) + 2 <= notes.budget.limit
+        pointers = [
+            (target, entry)
+            for target in ([own, Target.MEMORY] if shares else [own])
+            for entry in self.documents[target].entries
+            if bank.is_pointer(files, entry)
+        ]
+        if any(bank.leads_to(files, entry, destination) for _, entry in pointers):
             return []
-        if known := next((entry for entry in pointers if bank.can_extend(files, entry)), None):
-            document.replace(known, bank.with_topics(known, [*bank.topics(known), bank.topic_of(destination)]))
-        else:
-            document.add(bank.pointer(files, destination, about=intent.about if isinstance(intent, MoveEntry) else ""))
-        return [target]
+        for target, entry in pointers:
+            if bank.can_extend(files, entry):
+                self.documents[target].replace(entry, bank.with_topics(entry, [*bank.topics(entry), topic]))
+                return [target]
+        self.documents[own].add(bank.pointer(files, destination, intent.about if isinstance(intent, MoveEntry) else ""))
+        return [own]
 
 
 def entry_rewrites(intent: MergeSkills) -> list[TrimEntry]:

@@ -23,7 +23,7 @@ _LITERAL = re.compile(
 )
 _NUMBER = re.compile(r"(?:19|20)\d\d-\d\d-\d\d|\d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d+(?:[.:]\d+)*")
 _LIST_MARK = re.compile(
-    r"(?<![^\s:：;；])(?:\(\d{1,2}\)|\d{1,2}\)|\d{1,2}\.(?= [^\d\s])(?<![a-z] \d\.)(?<![a-z] \d\d\.))"
+    r"(?<![^\s:：;；])(?<!\d:)(?:\(\d{1,2}\)|\d{1,2}\)|\d{1,2}\.(?= [^\d\s])(?<![a-z] \d\.)(?<![a-z] \d\d\.))"
 )
 _SPELLED = {
     word: str(number)
@@ -68,9 +68,15 @@ def numbers(text: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(map(_plain_number, _NUMBER.findall(_LIST_MARK.sub(" ", text)))))
 
 
-def spelled_numbers(text: str) -> set[str]:
-    """Those that are written as words."""
-    return {_SPELLED[word] for word in re.findall(r"[a-z]+|.", text.lower()) if word in _SPELLED}
+def values_in(text: str) -> int:
+    return len(literals(text)) + len(numbers(without_literals(text)))
+
+
+def all_numbers(text: str) -> set[str]:
+    """However they are written: in a literal, as part of a date, or as a word."""
+    found = {*numbers(text), *numbers(without_literals(text))}
+    found |= {piece.lstrip("0") for number in found if "-" in number for piece in number.split("-")}
+    return found | {_SPELLED[word] for word in re.findall(r"[a-z]+|.", text.lower()) if word in _SPELLED}
 
 
 def units(text: str) -> set[tuple[str, int]]:

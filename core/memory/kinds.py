@@ -10,7 +10,7 @@ from trimtab.core.memory import cues
 from trimtab.core.memory.clauses import clauses, joined
 from trimtab.core.memory.cues import either
 from trimtab.core.memory.directives import Force, forces, holds_rule
-from trimtab.core.memory.facts import literals, numbers, without_literals
+from trimtab.core.memory.facts import literals, values_in
 from trimtab.core.memory.sentences import directs, is_story, past_verbs, prose, sentences, states
 from trimtab.core.memory.steps import split_steps
 from trimtab.core.text.words import weight
@@ -85,10 +85,9 @@ def _is_over(text: str) -> bool:
 
 def _is_project_detail(text: str) -> bool:
     """Many exact values under one name."""
-    values = len(literals(text)) + len(numbers(without_literals(text)))
     return (
         weight(text) >= 150
-        and values >= 3
+        and values_in(text) >= 3
         and len(clauses(text)) >= 3
         and not is_everyday(text)
         and not holds_rule(text)

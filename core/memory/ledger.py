@@ -1,7 +1,7 @@
 """Account for every fact of some entries in the wording that takes their place: kept, moved or dropped."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from functools import lru_cache
 
 from msgspec import Struct
@@ -9,13 +9,14 @@ from msgspec import Struct
 from trimtab.core.domain.memory import Entry, Target
 from trimtab.core.memory.clauses import Clause, clauses
 from trimtab.core.memory.cues import either
-from trimtab.core.memory.directives import NEGATION, protected
-from trimtab.core.memory.facts import Words, literals, numbers, spelled_numbers, units, without_literals
+from trimtab.core.memory.directives import NEGATION, states_rule
+from trimtab.core.memory.facts import Words, all_numbers, literals, numbers, units, without_literals
 from trimtab.core.memory.languages import language_of
+from trimtab.core.memory.protection import is_condition, protected
 from trimtab.core.safety.secrets import mask
 from trimtab.core.text.words import terms
 
-_ENOUGH = 0.5  # of a clause's words, for it to count as still there
+_ENOUGH = 0.4  # of a clause's words, for it to count as still there
 _NEW_WORDS = 0.3  # of a wording, past which it is no longer made from the entries
 # They say that something is wanted, and a terse rule does without them.
 _FRAME = either(
@@ -32,7 +33,7 @@ _LIMITS = (
         "only unless except just solely exclusively nothing_else solo sólo apenas só seulement nur",
         "只 仅 除 才 만 chỉ",
     ),
-    either("ask\\w* approv\\w+ confirm\\w* permission consent sign-?off ok yes", "同意 批准 确认 问 过目"),
+    either("ask\\w*(?!_for) approv\\w+ confirm\\w* permission consent sign-?off ok yes", "同意 批准 确认 问 过目"),
 )
 _OPPOSITES = (
     (either("before", "(?<![目当提])前"), either("after", "(?<![以今最然])后(?![台端备])")),
@@ -43,7 +44,13 @@ _OPPOSITES = (
     (either("enabled? true on", "开启 启用"), either("disabled? false off", "关闭 禁用")),
     (either("must always required", "必须 一律"), either("optional sometimes", "可选")),
 )
-_RANKS = re.compile(r"(\b(?:prefer|favou?r|value)\w*\b[^.;]{0,80}?) (?:over|to) | > ", re.IGNORECASE)
+_ORDERS = re.compile(
+    r"\b(?:over|than|instead of|before|after|then|from|into|to)\b|→|->|>|优先于|先于|再|到", re.IGNORECASE
+)
+# What follows one of these explains a rule, or names what it is preferred to.
+_TAIL = re.compile(r"\b(?:because|since|as it|to avoid|so that|instead of|rather than)\b", re.IGNORECASE)
+_BRACKETS = re.compile(r"\([^()]*\)|（[^（）]*）")
+_SOFT_DENIAL = re.compile(r"(?i)instead of|rather than|skip|zero|[无未非免没]")
 _NAME = re.compile(r"(?<=[a-z] )[A-Z][A-Za-z]{2,40}")
 _VERB_LAST = ("ko", "ja")  # their negations follow what they deny
 
@@ -62,21 +69,20 @@ class Ledger(Struct, frozen=True):
 def ledger(entries: tuple[Entry, ...], wording: str, also_known: str = "") -> Ledger:
     """The wording may use what is in `also_known` without making it up. Secrets are masked first."""
     wording, texts = mask(wording), [mask(entry.text) for entry in entries]
-    words, figures = Words.of(wording), {*numbers(wording), *spelled_numbers(wording)}
+    words, figures = Words.of(wording), all_numbers(wording)
     kept, gone, exact, rules = list[str](), list[str](), list[str](), list[str]()
     for entry, text in zip(entries, texts, strict=True):
         guarded = protected(text, entry.target is Target.USER)
         for index, part in enumerate(clauses(text)):
-            if not re.search(r"\w", fact := _tidy(part)):
+            if not re.search(r"\w", fact := as_fact(part)):
                 continue
-            missing = [literal for literal in literals(part.text) if literal not in wording]
-            missing += [number for number in numbers(without_literals(part.text)) if number not in figures]
+            missing = _values_missing(part.text, wording, figures)
             stays = bool(wording) and (fact in wording or _is_said(part, words, wording, index in guarded))
-            kept += [fact] if stays else []
             names = [name for name in _NAME.findall(without_literals(part.text)) if not words.share(name)]
+            kept += [fact] if stays else []
             gone += [*missing, *names] if stays else [fact]
             exact += missing
-            if index in guarded and (not stays or any(not re.fullmatch(r"\d{4}-.*", lost) for lost in missing)):
+            if index in guarded and (not stays or _values_missing(_core(part), wording, figures)):
                 rules.append(fact)
     faults = _faults(texts, wording, also_known) if wording else ()
     return Ledger(*(tuple(dict.fromkeys(found)) for found in (kept, gone, exact, rules, faults)))
@@ -88,7 +94,12 @@ def new_literals(source: str, text: str) -> list[str]:
     return [literal for literal in literals(text) if literal.casefold() not in known]
 
 
-def _tidy(part: Clause) -> str:
+def _values_missing(text: str, wording: str, figures: Set[str]) -> list[str]:
+    missing = [literal for literal in literals(text) if literal not in wording]
+    return missing + [number for number in numbers(without_literals(text)) if number not in figures]
+
+
+def as_fact(part: Clause) -> str:
     return " ".join(part.text.replace("**", "").split()).lstrip("-*•①②③④⑤⑥⑦⑧⑨ ")
 
 
@@ -98,18 +109,28 @@ def _content(text: str) -> str:
 
 def _is_said(part: Clause, words: Words, wording: str, is_rule: bool) -> bool:
     """Each condition of a rule must be there too: "Never migrate" is not "Never migrate without a backup"."""
-    if words.share(_content(part.text)) < _ENOUGH:
-        return False
     if not words.count(part.text)[1]:
-        return not numbers(part.text) or not set(numbers(part.text)).isdisjoint(numbers(wording))
+        return not numbers(part.text) or not all_numbers(wording).isdisjoint(numbers(part.text))
+    core = _core(part) if is_rule else part.text
+    if words.share(_content(core)) < (0.01 if is_rule and is_condition(core) and not states_rule(core) else _ENOUGH):
+        return False
     if not is_rule:
         return True
-    denials, still_denied = _denials(part.text)[0], Words.of(" ".join(scope for _, scope in _denials(wording)[0]))
-    if any(not NEGATION.search(wording) or not still_denied.share(scope) for _, scope in denials):
-        return False
-    rule = re.split(r"\bbecause\b", part.text)[0]
-    limited = all(limit.search(wording) for limit in _LIMITS if limit.search(without_literals(rule)))
-    return limited and all(words.share(_content(piece)) > 0 for piece in _CONDITION.split(rule))
+    still_denied = Words.of(" ".join(scope for _, scope in _denials(wording)[0]))
+    if (denial := NEGATION.search(core)) and not _SOFT_DENIAL.fullmatch(denial[0]):
+        if not NEGATION.search(wording) or any(not still_denied.share(scope) for _, scope in _denials(core)[0]):
+            return False
+    limited = all(limit.search(wording) for limit in _LIMITS if limit.search(without_literals(core)))
+    return limited and all(words.share(_content(piece)) > 0 for piece in _CONDITION.split(core))
+
+
+def _core(rule: Clause) -> str:
+    """Without its reason, and without what stands in brackets unless that limits it."""
+
+    def unless_it_limits(aside: re.Match[str]) -> str:
+        return aside[0] if _LIMITS[0].search(aside[0]) or states_rule(aside[0]) else " "
+
+    return _TAIL.split(rule.text if rule.is_aside else _BRACKETS.sub(unless_it_limits, rule.text))[0]
 
 
 def _faults(texts: Sequence[str], wording: str, also_known: str) -> Iterator[str]:
@@ -125,14 +146,32 @@ def _faults(texts: Sequence[str], wording: str, also_known: str) -> Iterator[str
         for side, other in (pair for sides in _OPPOSITES for pair in (sides, sides[::-1])):
             if (was := side.search(origin.text)) and not side.search(wording) and not other.search(source):
                 yield from (f"changes “{was[0]}” to “{now[0]}”" for now in other.finditer(part.text))
+        if pivot := _reversed_at(origin.text, part.text):
+            yield f"reverses the two sides of “{pivot}”"
         lost = [word for word in _plain_words(origin.text) if not words.share(word)]
         added = [word for word in _plain_words(part.text) if not was_here.share(word)]
         if lost and added and len(_plain_words(origin.text)) == len(_plain_words(part.text)):
             yield f"changes “{lost[0]}” to “{added[0]}”"
 
 
+def _reversed_at(old: str, new: str) -> str | None:
+    """The word of order or direction whose two sides have changed places, as in "tabs over spaces"."""
+    for was in _ORDERS.finditer(old):
+        left, right = set(terms(old[: was.start()])), set(terms(old[was.end() :]))
+        for now in (now for now in _ORDERS.finditer(new) if now[0].lower() == was[0].lower()):
+            before, after = set(terms(new[: now.start()])), set(terms(new[now.end() :]))
+            once = len(_ORDERS.findall(old)) == len(_ORDERS.findall(new))
+            if once and (left - right) & (after - before) and (right - left) & (before - after):
+                return was[0]
+    return None
+
+
 def _plain_words(text: str) -> list[str]:
-    return [word for word in re.findall(r"[A-Za-zÀ-ỹ]{2,}", _content(without_literals(text))) if terms(word)]
+    return [
+        word
+        for word in re.findall(r"[A-Za-zÀ-ỹ0-9]{2,}", _content(without_literals(text)))
+        if word.isalpha() and terms(word)
+    ]
 
 
 def _nearest(text: str, among: Sequence[Clause]) -> Clause | None:
@@ -144,14 +183,13 @@ def _nearest(text: str, among: Sequence[Clause]) -> Clause | None:
 
 def _made_up(source: str, wording: str) -> Iterator[str]:
     yield from (f"adds {literal}" for literal in new_literals(source, wording))
-    figures = {*numbers(source), *spelled_numbers(source)}
-    figures |= {piece.lstrip("0") for figure in figures if "-" in figure for piece in figure.split("-")}
+    figures = all_numbers(source)
     yield from (f"adds the number {number}" for number in numbers(without_literals(wording)) if number not in figures)
     known = Words.of(source)
     for part in clauses(wording):
         here, total = known.count(_content(part.text))
         if total - here >= 2 and here < total * _ENOUGH and not part.is_label:
-            yield f"adds “{_tidy(part)}”"
+            yield f"adds “{as_fact(part)}”"
             return
     here, total = known.count(_content(wording))
     if total - here > max(total * _NEW_WORDS, 2):
@@ -163,13 +201,12 @@ def _denials(text: str) -> tuple[list[tuple[str, str]], str]:
     """Each clause that denies something, with the words that it denies. Then all the words that are not denied."""
     denied, affirmed, verb_last = [], [], language_of(text) in _VERB_LAST
     for part in clauses(text):
-        said = _RANKS.sub(lambda match: f"{match[1] or ''} not ", part.text)
-        for piece in re.split(r"\bbut\b|但", said):
+        for piece in re.split(r"\bbut\b|但|[()（）]", part.text):
             first = NEGATION.search(piece)
             scope = "" if first is None else piece[first.end() :]
-            if first and (verb_last or not Words.of("").count(_content(scope))[1]):
+            if first and (verb_last or not (scope.strip() or piece.strip() == first[0])):
                 scope = piece
-            denied += [(_tidy(part), _content(scope))] if first else []
+            denied += [(as_fact(part), _content(scope))] if first else []
             affirmed.append(piece.removesuffix(scope))
     return denied, " ".join(affirmed)
 
@@ -181,7 +218,7 @@ def _turned_round(texts: Sequence[str], wording: str) -> Iterator[str]:
     for clause in _only_affirmed(was_denied, denied, affirmed, was_affirmed):
         yield f"turns “{clause}” round"
     for clause in _only_affirmed(denied, was_denied, was_affirmed, ""):
-        yield f"says “{clause}”, which the entries do not deny"
+        yield f"denies what the entries say: “{clause}”"
 
 
 def _only_affirmed(
@@ -194,7 +231,7 @@ def _only_affirmed(
         if (
             total
             and here >= total * _ENOUGH
-            and denied.count(scope)[0] * 2 < here
+            and denied.count(scope)[0] * 3 < here
             and Words.of(anyway).share(scope) < 1
         ):
             yield clause
@@ -214,7 +251,7 @@ def _figures_changed(source: str, wording: str, old: Sequence[Clause], new: Sequ
             around = Words.of(" ".join(_words_only(origin.text) for origin in origins))
             taken_over = rival and _values(rival.text) and set(_values(rival.text)).isdisjoint(values)
             if origins and taken_over and not around.count(_words_only(part.text))[0]:
-                yield f"gives {value} to “{_tidy(part)}”"
+                yield f"gives {value} to “{as_fact(part)}”"
         for origin in old:
             if len(values) == 2 and _values(origin.text) == values[::-1] and _shape(origin.text) == _shape(part.text):
                 yield f"swaps {values[1]} and {values[0]}"

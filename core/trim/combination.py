@@ -1,11 +1,11 @@
 """Combine entries with no model: their clauses are put together, and what is said twice is said once."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from trimtab.core.domain.memory import Entry, Target
-from trimtab.core.memory.clauses import by_sentence, clauses, without
+from trimtab.core.memory.clauses import between_semicolons, by_sentence, clauses, without
 from trimtab.core.memory.facts import Words
-from trimtab.core.memory.ledger import ledger
+from trimtab.core.memory.ledger import as_fact, ledger
 from trimtab.core.text.words import has_cjk
 
 
@@ -13,10 +13,31 @@ def combined(entries: Sequence[Entry]) -> str:
     """The first entry whole, then what each of the others adds. No word is made up."""
     wording = entries[0].text
     for entry in entries[1:]:
-        if rest := without(entry.text, _said_in(entry.text, wording)):
-            stop = "" if wording.endswith((".", "!", "?", "。", "！", "？")) else "。" if has_cjk(wording[-1]) else "."
-            wording += stop + ("" if (wording + stop).endswith("。") else " ") + rest
+        wording = followed_by(wording, without(entry.text, _said_in(entry.text, wording)))
     return wording
+
+
+def followed_by(first: str, second: str) -> str:
+    """As a sentence of its own."""
+    if not first or not second:
+        return first or second
+    if not first.endswith((".", "!", "?", "。", "！", "？")):
+        first += "。" if has_cjk(first[-1]) else "."
+    return first + ("" if first.endswith("。") else " ") + second
+
+
+def stretches_with(text: str, facts: Collection[str], beside: Words) -> str:
+    """The text cut down to the stretches that hold these facts, under their labels and its own opening.
+
+    The opening is left out if the words that this will stand `beside` have it.
+    """
+    parts, stays = clauses(text), set[int]()
+    for sentence in by_sentence(parts):
+        for stretch in between_semicolons(parts, sentence):
+            if any(as_fact(parts[index]) in facts for index in stretch):
+                stays.update(stretch, (index for index in sentence if parts[index].is_label and index < stretch.start))
+    stays |= {0} if stays and beside.share(parts[0].text) < 1 else set()
+    return without(text, set(range(len(parts))) - stays)
 
 
 def _said_in(text: str, wording: str) -> set[int]:

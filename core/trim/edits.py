@@ -29,7 +29,8 @@ class Cost(IntEnum):
     REWORDED = 1  # only words
     MOVED = 2  # having some facts in every prompt
     DROPPED = 3  # some facts
-    UNSURE = 4  # perhaps a rule, or it is only a guess. Only the operator selects it
+    LAST_RESORT = 4  # a move that the rules find harmless, of an entry that a model chose to leave
+    UNSURE = 5  # perhaps a rule, or it is only a guess. Only the operator selects it
 
 
 class Edit(Struct, frozen=True):

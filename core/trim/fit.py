@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence, Set
 
 from msgspec.structs import replace
 
-from trimtab.core.domain.intents import Intent
+from trimtab.core.domain.intents import EntryIntent, Intent
 from trimtab.core.domain.memory import Entry, Kind, Resize, Target
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.memory.edits import MemoryEdits
@@ -68,6 +68,11 @@ def _rank(edit: Edit) -> tuple[Cost, bool]:
     return edit.cost, edit.kind is Kind.ENVIRONMENT
 
 
+def _turn(intent: Intent) -> int:
+    """The order that items are applied in, which decides the file that gets a pointer."""
+    return list(Target).index(intent.entry.target) if isinstance(intent, EntryIntent) else len(Target)
+
+
 def _apart(edits: Sequence[Edit]) -> Iterator[Edit]:
     """Of two edits of one entry, the first."""
     taken = set[Entry]()
@@ -86,7 +91,7 @@ class Fitter:
     def choose(self, offered: Sequence[Edit]) -> list[Edit]:
         """Facts are dropped only where putting them in a note would miss the target, and dropping them meets it."""
         chosen: list[Edit] = []
-        for file in self._snapshot.memory:  # the agent's notes first, since they can pass text to the user's file
+        for file in self._snapshot.memory * 2:  # what leaves one file can add to the other, so each gets a second turn
             taken = {entry for edit in chosen for entry in edit.entries}
             own = [
                 edit
@@ -95,7 +100,7 @@ class Fitter:
                 and taken.isdisjoint(edit.entries)
                 and any(entry.target is file.target for entry in edit.entries)
             ]
-            gentle = [edit.gentler or edit for edit in own if edit.gentler or edit.cost < Cost.DROPPED]
+            gentle = [edit.gentler or edit for edit in own if edit.gentler or edit.cost is not Cost.DROPPED]
             best = self._fewest(file.target, chosen, gentle)
             if self._over(file.target, [*chosen, *best]):
                 harsher = self._fewest(file.target, chosen, own)
@@ -123,5 +128,5 @@ class Fitter:
 
     def _over(self, target: Target, edits: Sequence[Edit]) -> int:
         memory = MemoryEdits(self._snapshot, self._opener)
-        memory.carry_out([*(intent for edit in edits for intent in edit.intents), *self._given])
+        memory.carry_out(sorted((*(intent for edit in edits for intent in edit.intents), *self._given), key=_turn))
         return sum(self._excess(size) for size in memory.sizes if size.file.target is target)

@@ -13,9 +13,10 @@ from trimtab.core.domain.memory import Entry, Target
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.llm.model import Model
 from trimtab.core.memory.clauses import by_sentence, clauses, joined
-from trimtab.core.memory.directives import Force, forces, protected
+from trimtab.core.memory.directives import Force, forces, is_specific
 from trimtab.core.memory.edits import MemoryEdits
 from trimtab.core.memory.facts import Words
+from trimtab.core.memory.languages import is_readable
 from trimtab.core.safety.display import excerpt
 from trimtab.core.safety.secrets import mask
 from trimtab.core.trim.edits import LEFT_OUT, Cost, Edit
@@ -23,6 +24,7 @@ from trimtab.core.trim.planner import Plan
 from trimtab.core.trim.referee import Referee
 from trimtab.core.trim.request import CHECK, INSTRUCTIONS, REPAIR, Answer, Proposed, Readings, Request
 
+_CARELESS = 0.4  # of its edits. If more fail, a model's word counts for nothing that may be a rule
 _QUOTED_SHARE = 0.3  # of a rule's words, that a quotation of it must have
 
 
@@ -34,6 +36,7 @@ def model_edits(workspace: Workspace, snapshot: Snapshot, plan: Plan, percent: i
         return None
     judged = _Judged(Referee(workspace, snapshot, plan, request))
     judged.take(answer.edits)
+    careless = len(judged.refused) > max(len(answer.edits) * _CARELESS, 1)
     if model.live and judged.refused:
         refused = [to_builtins(proposed) | {"fault": fault} for proposed, fault, _ in judged.refused]
         again = document | {"accepted": to_builtins(judged.accepted), "refused": refused}
@@ -42,7 +45,19 @@ def model_edits(workspace: Workspace, snapshot: Snapshot, plan: Plan, percent: i
     for proposed, fault, edit in judged.refused:
         if edit is None:
             model.failures.append(f"Trim: an edit of {excerpt(', '.join(proposed.entries))} was set aside: {fault}.")
-    sound = _read_back(workspace, snapshot, request, judged.sound, model) if model.live else judged.sound
+    after = _memory_after(workspace, snapshot, judged.sound)
+    changed = [(edit, text) for edit in judged.sound for text in _possible_rules(edit, request) if text not in after]
+    if careless:
+        doubts = {
+            edit: f"many of this model's edits failed, and this one changes “{excerpt(text, 120)}”"
+            for edit, text in changed
+        }
+    else:
+        doubts = _read_back(changed, after, model) if model.live and changed else {}
+    sound = (
+        replace(edit, cost=Cost.UNSURE, reason=f"{LEFT_OUT}{doubts[edit]}. {edit.reason}") if edit in doubts else edit
+        for edit in judged.sound
+    )
     return [*sound, *(edit for _, _, edit in judged.refused if edit)]
 
 
@@ -83,42 +98,35 @@ class _Judged:
         self.refused = [refusal for refusal in first if mended.isdisjoint(refusal[0].entries)]
 
 
-def _read_back(
-    workspace: Workspace, snapshot: Snapshot, request: Request, edits: Sequence[Edit], model: Model
-) -> list[Edit]:
-    """Ask, in a request of its own, whether each rule can be read from the new files. The answer can only unselect."""
+def _memory_after(workspace: Workspace, snapshot: Snapshot, edits: Sequence[Edit]) -> str:
     memory = MemoryEdits(snapshot, workspace.host.document)
     memory.carry_out([intent for edit in edits for intent in edit.intents])
-    after = mask("\n".join(text for document in memory.documents.values() for text in document.entries))
-    asked = [
-        (edit, sentence)
-        for edit in edits
-        for entry in edit.entries
-        for sentence in _possible_rules(mask(request.text_of(entry)), entry.target is Target.USER)
-        if sentence not in after
-    ]
-    if not asked:
-        return list(edits)
-    document = {"memory": after, "sentences": [{"n": n, "text": text} for n, (_, text) in enumerate(asked, 1)]}
-    answer = model.ask("Trim, reading the rules back", CHECK, document, Readings, len(asked))
+    return mask("\n".join(text for document in memory.documents.values() for text in document.entries))
+
+
+def _possible_rules(edit: Edit, request: Request) -> Iterator[str]:
+    """Each sentence of its entries that is not plainly a fact."""
+    for entry in edit.entries:
+        text = mask(request.text_of(entry))
+        parts, force = clauses(text), forces(text)
+        for sentence in by_sentence(parts):
+            said = joined([parts[index] for index in sentence])
+            is_plain = is_readable(text) and is_specific(said) and max(force[index] for index in sentence) is Force.NONE
+            if entry.target is Target.USER or not is_plain:
+                yield said
+
+
+def _read_back(changed: Sequence[tuple[Edit, str]], after: str, model: Model) -> dict[Edit, str]:
+    """Ask, in a request of its own, whether each rule can be read from the new files. Returns the doubts."""
+    document = {"memory": after, "sentences": [{"n": n, "text": text} for n, (_, text) in enumerate(changed, 1)]}
+    answer = model.ask("Trim, reading the rules back", CHECK, document, Readings, len(changed))
     readings, doubts = {reading.n: reading for reading in answer.sentences} if answer else {}, dict[Edit, str]()
-    for n, (edit, sentence) in enumerate(asked, 1):
+    for n, (edit, sentence) in enumerate(changed, 1):
         if (reading := readings.get(n)) is None:
-            doubts.setdefault(edit, f"the model did not say whether “{excerpt(sentence, 120)}” can still be read")
+            doubts[edit] = f"the model did not say whether “{excerpt(sentence, 120)}” can still be read"
         elif reading.is_rule and not _bears_out(reading.quote, sentence, after):
-            doubts.setdefault(edit, f"asked again, the model could not find “{excerpt(sentence, 120)}” in the result")
-    return [
-        replace(edit, cost=Cost.UNSURE, reason=f"{LEFT_OUT}{doubts[edit]}. {edit.reason}") if edit in doubts else edit
-        for edit in edits
-    ]
-
-
-def _possible_rules(text: str, about_user: bool) -> Iterator[str]:
-    """Each sentence that the word lists do not rule out."""
-    parts, force, guarded = clauses(text), forces(text), protected(text, about_user)
-    for sentence in by_sentence(parts):
-        if about_user or any(index in guarded or force[index] > Force.NONE for index in sentence):
-            yield joined([parts[index] for index in sentence])
+            doubts[edit] = f"asked again, the model could not find “{excerpt(sentence, 120)}” in the result"
+    return doubts
 
 
 def _bears_out(quote: str, sentence: str, memory: str) -> bool:

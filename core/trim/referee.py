@@ -12,18 +12,20 @@ from trimtab.core.domain.memory import Entry, Kind
 from trimtab.core.domain.proposal import Item, Proposal
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.memory import bank, destinations
-from trimtab.core.memory.directives import holds_rule
+from trimtab.core.memory.directives import holds_rule, states_rule
 from trimtab.core.memory.facts import Words
 from trimtab.core.memory.ledger import Ledger, ledger, new_literals
 from trimtab.core.safety.display import UNSAFE, excerpt
 from trimtab.core.text.files import plain
 from trimtab.core.text.words import slug
+from trimtab.core.trim.combination import followed_by, stretches_with
 from trimtab.core.trim.edits import LEFT_OUT, Cost, Edit, moved, rewritten
 from trimtab.core.trim.planner import Plan
 from trimtab.core.trim.request import Proposed, Request
 
 _SET_ASIDE = Destination(Place.TOPIC, "older-details")
 _GROUNDED = 0.3  # of the words that describe a note, that must be its own
+_SAID_ALREADY = 0.5  # of a rule's words
 _LONGEST_ABOUT = 300
 
 
@@ -36,23 +38,29 @@ class Referee:
     def judge(self, proposed: Proposed) -> Edit | None:
         """None if it changes nothing. Raises Refused for one that could not even be offered."""
         entries, wording = self._entries_of(proposed), plain(proposed.keep or "").strip()
+        destination, meant = self._destination(proposed, entries), self._as_meant(entries)
         if len(entries) == 1 and wording == self._request.text_of(entries[0]):
             return None
-        destination, meant = self._destination(proposed, entries), self._as_meant(entries)
-        found = ledger(meant, wording, f"see note skill {destination.name}.md" if destination else "")
-        declared = [] if destination else [fact for fact in proposed.drops or () if fact.strip()]
         said = f"The model says: {excerpt(proposed.why, 200)}" if proposed.why else "The model gave no reason."
-        if destination:
-            edit = Edit(self._moved(entries, destination, wording, proposed.about or ""), Kind.PROJECT_DETAIL, said)
-        else:
+        if destination is None:
+            found = ledger(meant, wording)
+            declared = [excerpt(fact, 200) for fact in proposed.drops or () if fact.strip()]
             kind = Kind.COMBINED if len(entries) > 1 and wording else Kind.WORDY if wording else Kind.HISTORY
-            drops = found.gone or tuple(excerpt(fact, 200) for fact in declared)
-            edit = Edit(rewritten(entries, wording), kind, said, drops=drops)
+            drops = found.gone or tuple(declared)
+            edit = Edit(rewritten(entries, wording), kind, said, Cost.DROPPED if drops else Cost.REWORDED, drops=drops)
+            fault = _unsound(found, "loses") or _undeclared(found, declared, removes=not wording)
+        else:
+            known = f"see note skill {destination.name}.md"
+            if fuller := _with_its_rules(meant, wording, known):
+                wording, said = fuller, f"{said} What may be a rule was put back, so that it stays in memory."
+            intents = self._moved(entries, destination, wording, proposed.about or "")
+            edit = Edit(intents, Kind.PROJECT_DETAIL, said, Cost.MOVED)
+            fault = _unsound(ledger(meant, wording, known), "moves away")
         self._check(edit)
-        if fault := _fault(found, declared, moves=destination is not None, removes=not wording):
-            return replace(edit, reason=f"{LEFT_OUT}it {fault}. {said}")
-        edit = replace(edit, cost=Cost.MOVED if destination else Cost.DROPPED if edit.drops else Cost.REWORDED)
-        return self._with_secrets(replace(edit, gentler=self._gentler(edit, wording)) if edit.drops else edit)
+        if fault:
+            return replace(edit, cost=Cost.UNSURE, reason=f"{LEFT_OUT}it {fault}. {said}")
+        gentler = self._gentler(edit, wording) if edit.drops else None
+        return replace(self._naming_secrets(edit), gentler=gentler and self._naming_secrets(gentler))
 
     def _entries_of(self, proposed: Proposed) -> list[Entry]:
         found = [self._entries.get(name.strip().lower()) for name in proposed.entries]
@@ -122,14 +130,13 @@ class Referee:
             return None
         return gentler
 
-    def _with_secrets(self, edit: Edit) -> Edit:
-        """An edit that also takes a secret out is as urgent as the rules' own."""
-        secrets = [own for own in self._plan.edits if own.kind is Kind.SECRET and own.entries[0] in edit.entries]
-        if not secrets or (edit.drops and not edit.gentler):
-            return edit
-        edit, secret = edit.gentler or edit, secrets[0]
-        reason = f"{secret.reason} {edit.reason}"
-        return Edit(edit.intents, Kind.SECRET, reason, Cost.PROVED, secret.evidence, secret.drops)
+    def _naming_secrets(self, edit: Edit) -> Edit:
+        """It takes the place of the rules' cut of a secret, so it must say what that said."""
+        for own in self._plan.edits:
+            if own.kind is Kind.SECRET and own.entries[0] in edit.entries:
+                reason, drops = f"{own.reason} {edit.reason}", (*own.drops, *edit.drops)
+                return replace(edit, kind=own.kind, reason=reason, evidence=own.evidence, drops=drops)
+        return edit
 
     def _check(self, edit: Edit) -> None:
         if edit.saving <= 0:
@@ -145,14 +152,36 @@ class Referee:
             raise Refused(shown.objections[0].message.rstrip("."))
 
 
-def _fault(found: Ledger, declared: Sequence[str], moves: bool, removes: bool) -> str | None:
-    """Why an edit is not sound. To remove an entry is to declare all of it dropped."""
+def _with_its_rules(entries: tuple[Entry, ...], wording: str, known: str) -> str | None:
+    """A move that would take a rule along becomes a split: the rule stays, in the entry's own words.
+
+    None if no rule leaves, or if the wording has a part of one, which would then be said twice.
+    """
+    found, words = ledger(entries, wording, known), Words.of(wording)
+    if found.faults or not found.rules_gone or any(words.share(rule) > _SAID_ALREADY for rule in found.rules_gone):
+        return None
+    for entry in entries:
+        if rules := stretches_with(entry.text, found.rules_gone, words):
+            wording = followed_by(wording, rules)
+    return wording
+
+
+def _unsound(found: Ledger, verb: str) -> str | None:
     if found.faults:
         return ", and ".join(found.faults[:3])
-    if rules := found.rules_gone or [fact for fact in declared if holds_rule(fact)]:
-        quoted = ", ".join(f"“{excerpt(rule, 120)}”" for rule in rules[:3])
-        return f"{'takes' if moves else 'loses'} what may be a rule{' out of memory' if moves else ''}: {quoted}"
+    return _of_rules(verb, found.rules_gone)
+
+
+def _undeclared(found: Ledger, declared: Sequence[str], removes: bool) -> str | None:
+    """To remove an entry is to declare all of it dropped. A declared drop may be a rule that the ledger has missed."""
     named, words = " ".join(declared), Words.of(" ".join(declared))
     owned_up = " ".join(fact for fact in found.gone if words.count(fact)[0] >= 2)
     silent = [literal for literal in found.literals_gone if literal not in named and literal not in owned_up]
-    return f"loses {', '.join(silent[:6])} without saying so" if silent and not moves and not removes else None
+    if silent and not removes:
+        return f"loses {', '.join(silent[:6])} without saying so"
+    return _of_rules("drops", [fact for fact in declared if states_rule(fact)])
+
+
+def _of_rules(verb: str, rules: Sequence[str]) -> str | None:
+    quoted = ", ".join(f"“{excerpt(rule, 120)}”" for rule in rules[:3])
+    return f"{verb} what may be a rule: {quoted}" if rules else None

@@ -201,23 +201,33 @@ class TrimSheet:
         return item
 
     def _select(self) -> None:
-        """A model has seen the whole file, so what it leaves alone is not moved on the rules' word."""
+        """With no target, all of a model's edits that drop nothing. With one, just what it needs."""
         self._picked, self._next_cuts = [], []
         spoken_for = {entry for edit in self._chosen for entry in edit.entries}
         advised = [edit for edit in self._advised or () if spoken_for.isdisjoint(edit.entries)]
-        wanted = Cost.MOVED if self.percent is None else Cost.PROVED
-        self._picked = [edit for edit in advised if edit.cost <= wanted]
+        self._picked = [edit for edit in advised if edit.cost <= Cost.MOVED and self.percent is None]
         self._lay_out()
         spoken_for |= {entry for edit, selected in self._edits.items() if selected for entry in edit.entries}
 
         def free(entry: Entry) -> bool:
             return entry not in spoken_for
 
-        offered = [edit for edit in advised or self.plan.edits if all(map(free, edit.entries))]
-        offered += [] if advised else possible_moves(self.plan, self.snapshot, free, careful=True)
+        cut_only = {edit.entries[0] for edit in self._edits if edit.cost is Cost.PROVED and edit not in self._chosen}
+        offered = [edit for edit in advised if all(free(entry) or entry in cut_only for entry in edit.entries)]
+        if self.percent:
+            sound = {entry for edit in offered if edit.cost < Cost.UNSURE for entry in edit.entries}
+            own = (
+                *self.plan.edits,
+                *possible_moves(self.plan, self.snapshot, lambda e: free(e) and e not in sound, True),
+            )
+            offered += [
+                replace(edit, cost=Cost.LAST_RESORT) if advised else edit
+                for edit in own
+                if edit.cost is Cost.MOVED and all(map(free, edit.entries))
+            ]
         given = [item.intent for item in self.items if item.acts]
         fitter = Fitter(self.snapshot, self._workspace.host.document, given, above(self.percent or USUAL_PERCENT))
-        self._picked += (fitted := fitter.choose(offered if advised or self.percent else ()))
+        self._picked += (fitted := fitter.choose(offered))
         spoken_for |= {entry for edit in self._picked for entry in edit.entries}
         if self.percent and (short := fitter.still_over(fitted)):
             guessed = {entry for edit in (*advised, *self.plan.edits) for entry in edit.entries}
