@@ -57,11 +57,11 @@ NEGATION = either(
     """not no never none nobody nothing neither nor without w/o cannot avoid\\w* dislikes? hates? forbid\\w* prohibit\\w* ban(?:ned)?
     \\w+n't instead_of rather_than skip zero off[-_]limits ruled_out
     nunca jam[aá]s sin ni ning[uú]n\\w* nada não nem sem nicht kein\\w* nie(?:mals)? ohne pas jamais sans aucun\\w* non mai senza""",
-    """不(?![过少错然仅同]) (?<![特区分类级识告性个])别 勿 禁 没 无 未 非 免 反对 反感 讨厌 ≠ (?<!\\w)(?:не|нет|без|никогда|нельзя|không|đừng|cấm|chẳng)(?!\\w)
+    """不(?![过少错然仅同]) (?<![特区分类级识告性个])别 勿 禁 没 无(?!论) 未(?!来) 非(?!常) 免(?!费) 反对 反感 讨厌 ≠ (?<!\\w)(?:не|нет|без|никогда|нельзя|không|đừng|cấm|chẳng)(?!\\w)
     ない ません ず 않 없 금지 말고 말것 아니 제외""",
 )
 _REASON = re.compile(
-    r"\W*(?:because|since|as|so that|which|otherwise|e\.g|for example|such as|ya que|porque|parce|weil|vì)\b|因为|否则|不然|比如|例如",
+    r"\W*(?:because|since|as|avoiding|so that|which|otherwise|e\.g|for example|such as|ya que|porque|parce|weil|vì)\b|因为|否则|不然|比如|例如",
     re.IGNORECASE,
 )
 _NAME = re.compile(r"(?<=[^\s.:：*] )[A-Z]|(?<=\w)[A-Z]|(?<=[^\x00-\x7f])[A-Za-z]")

@@ -74,7 +74,7 @@ def values_in(text: str) -> int:
 
 def all_numbers(text: str) -> set[str]:
     """However they are written: in a literal, as part of a date, or as a word."""
-    found = {*numbers(text), *numbers(without_literals(text))}
+    found = {*map(_plain_number, _NUMBER.findall(text)), *numbers(without_literals(text))}
     found |= {piece.lstrip("0") for number in found if "-" in number for piece in number.split("-")}
     return found | {_SPELLED[word] for word in re.findall(r"[a-z]+|.", text.lower()) if word in _SPELLED}
 

@@ -49,6 +49,11 @@ def language_of(text: str) -> str:
     return ENGLISH if len(plain) < _TERSE or signs >= len(plain) * _LEAST_SHARE else UNKNOWN
 
 
+def without_false_friends(text: str) -> str:
+    """In Portuguese, "no" means "in the"."""
+    return re.sub(r"(?i)\bno\b", "em", text) if language_of(text) == "pt" else text
+
+
 def is_readable(text: str) -> bool:
     """Whether the rules know enough of its words to act with no model."""
     return language_of(text) in (ENGLISH, CHINESE)

@@ -11,7 +11,7 @@ from trimtab.core.memory.clauses import Clause, clauses
 from trimtab.core.memory.cues import either
 from trimtab.core.memory.directives import NEGATION, states_rule
 from trimtab.core.memory.facts import Words, all_numbers, literals, numbers, units, without_literals
-from trimtab.core.memory.languages import language_of
+from trimtab.core.memory.languages import language_of, without_false_friends
 from trimtab.core.memory.protection import is_condition, protected
 from trimtab.core.safety.secrets import mask
 from trimtab.core.text.words import terms
@@ -116,10 +116,10 @@ def _is_said(part: Clause, words: Words, wording: str, is_rule: bool) -> bool:
         return False
     if not is_rule:
         return True
-    still_denied = Words.of(" ".join(scope for _, scope in _denials(wording)[0]))
-    if (denial := NEGATION.search(core)) and not _SOFT_DENIAL.fullmatch(denial[0]):
-        if not NEGATION.search(wording) or any(not still_denied.share(scope) for _, scope in _denials(core)[0]):
-            return False
+    still_denied, denial = Words.of(" ".join(scope for _, scope in _denials(wording)[0])), NEGATION.search(core)
+    firm = [scope for _, scope in _denials(core)[0]] if denial and not _SOFT_DENIAL.fullmatch(denial[0]) else []
+    if any(not NEGATION.search(wording) or not still_denied.share(scope) for scope in firm):
+        return False
     limited = all(limit.search(wording) for limit in _LIMITS if limit.search(without_literals(core)))
     return limited and all(words.share(_content(piece)) > 0 for piece in _CONDITION.split(core))
 
@@ -200,7 +200,7 @@ def _made_up(source: str, wording: str) -> Iterator[str]:
 def _denials(text: str) -> tuple[list[tuple[str, str]], str]:
     """Each clause that denies something, with the words that it denies. Then all the words that are not denied."""
     denied, affirmed, verb_last = [], [], language_of(text) in _VERB_LAST
-    for part in clauses(text):
+    for part in clauses(without_false_friends(text)):
         for piece in re.split(r"\bbut\b|但|[()（）]", part.text):
             first = NEGATION.search(piece)
             scope = "" if first is None else piece[first.end() :]
@@ -217,7 +217,7 @@ def _turned_round(texts: Sequence[str], wording: str) -> Iterator[str]:
     denied, affirmed = _denials(wording)
     for clause in _only_affirmed(was_denied, denied, affirmed, was_affirmed):
         yield f"turns “{clause}” round"
-    for clause in _only_affirmed(denied, was_denied, was_affirmed, ""):
+    for clause in _only_affirmed(denied, [(clause, clause) for clause, _ in was_denied], was_affirmed, ""):
         yield f"denies what the entries say: “{clause}”"
 
 
@@ -249,7 +249,8 @@ def _figures_changed(source: str, wording: str, old: Sequence[Clause], new: Sequ
             origins = [origin for origin in old if value in _values(origin.text)]
             rival = _nearest(_words_only(part.text), old)
             around = Words.of(" ".join(_words_only(origin.text) for origin in origins))
-            taken_over = rival and _values(rival.text) and set(_values(rival.text)).isdisjoint(values)
+            named = rival and Words.of(rival.text).count(value)[0]  # as "the spec" names `spec/`
+            taken_over = rival and not named and _values(rival.text) and set(_values(rival.text)).isdisjoint(values)
             if origins and taken_over and not around.count(_words_only(part.text))[0]:
                 yield f"gives {value} to “{as_fact(part)}”"
         for origin in old:

@@ -8,7 +8,7 @@ from functools import lru_cache
 from trimtab.core.domain.memory import Kind
 from trimtab.core.memory.clauses import Clause, between_semicolons, by_sentence, clauses, joined
 from trimtab.core.memory.cues import either
-from trimtab.core.memory.dates import ending_of
+from trimtab.core.memory.dates import dates_in, ending_of
 from trimtab.core.memory.directives import (
     NEGATION,
     Force,
@@ -21,7 +21,7 @@ from trimtab.core.memory.directives import (
 )
 from trimtab.core.memory.facts import Words, literals, values_in
 from trimtab.core.memory.kinds import matching_rule
-from trimtab.core.memory.languages import UNKNOWN, language_of
+from trimtab.core.memory.languages import UNKNOWN, language_of, without_false_friends
 
 _CONDITION = re.compile(
     r"\W*(?:when|whenever|if|unless|for|on|in|while|during|before|after|until)\b|.*(?:如果|若|时$)", re.IGNORECASE
@@ -38,11 +38,9 @@ def protected(text: str, about_user: bool) -> frozenset[int]:
 
     In a language that the word lists do not know, that is all of them.
     """
-    parts = clauses(text)
+    parts = clauses(without_false_friends(text))
     if language_of(text) == UNKNOWN:
         return frozenset(range(len(parts)))
-    if language_of(text) == "pt":  # where "no" means "in the"
-        parts = tuple(Clause(re.sub(r"(?i)^no ", "em ", part.text), part.end) for part in parts)
     rule = matching_rule(text)
     passing = (rule and rule.kind in _PASSING) or ending_of(text, date.max)
     found = set[int]()
@@ -76,7 +74,7 @@ def _marked(parts: Sequence[Clause], sentence: range) -> Iterator[int]:
                 reached = False
             elif reached and not part.is_label and not only_announces(part.text):
                 yield index
-            elif is_condition(part.text):
+            elif is_condition(part.text) and not (part.is_label and dates_in(part.text)):
                 conditions.append(index)
             if part.is_label and force_of(f"{joined(parts[sentence.start : index + 1])}:") is Force.RULE:
                 announced = reached = True

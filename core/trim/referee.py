@@ -25,6 +25,7 @@ from trimtab.core.trim.request import Proposed, Request
 
 _SET_ASIDE = Destination(Place.TOPIC, "older-details")
 _GROUNDED = 0.3  # of the words that describe a note, that must be its own
+_WORTH_SPLITTING = 0.85  # of the entries' length, that may stay
 _SAID_ALREADY = 0.5  # of a rule's words
 _LONGEST_ABOUT = 300
 
@@ -36,10 +37,12 @@ class Referee:
         self._names = destinations.taken_names(snapshot)
 
     def judge(self, proposed: Proposed) -> Edit | None:
-        """None if it changes nothing. Raises Refused for one that could not even be offered."""
+        """None if it shortens nothing. Raises Refused for one that could not even be offered."""
         entries, wording = self._entries_of(proposed), plain(proposed.keep or "").strip()
+        entries.sort(key=lambda entry: entry.text != wording)  # one that stays as it is stays in its place
         destination, meant = self._destination(proposed, entries), self._as_meant(entries)
-        if len(entries) == 1 and wording == self._request.text_of(entries[0]):
+        length = sum(len(self._request.text_of(entry)) for entry in entries)
+        if len(wording) >= length:
             return None
         said = f"The model says: {excerpt(proposed.why, 200)}" if proposed.why else "The model gave no reason."
         if destination is None:
@@ -51,7 +54,7 @@ class Referee:
             fault = _unsound(found, "loses") or _undeclared(found, declared, removes=not wording)
         else:
             known = f"see note skill {destination.name}.md"
-            if fuller := _with_its_rules(meant, wording, known):
+            if (fuller := _with_its_rules(meant, wording, known)) and len(fuller) < length * _WORTH_SPLITTING:
                 wording, said = fuller, f"{said} What may be a rule was put back, so that it stays in memory."
             intents = self._moved(entries, destination, wording, proposed.about or "")
             edit = Edit(intents, Kind.PROJECT_DETAIL, said, Cost.MOVED)
