@@ -22,7 +22,7 @@ from trimtab.core.domain.proposal import Item, Proposal
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.safety.secrets import has_secret, mask
 from trimtab.core.text.words import count
-from trimtab.render.items import action, brackets, effect, item_detail, target_of, with_groups_together
+from trimtab.render.items import action, brackets, effect, target_of, with_groups_together
 from trimtab.render.lifecycle import lost_view
 from trimtab.render.previews import preview_view
 from trimtab.render.text import safe
@@ -211,6 +211,8 @@ class Offer:
             if isinstance(item.intent, MergeSkills) and not item.selected:
                 return [safe(f"Item {item.n}, left out. {item.reason}", "warn"), lost_view(item.intent), Text()]
             return [safe(item.reason), Text()] if isinstance(item.intent, MergeSkills | RestoreEntry) else []
+        from trimtab.render.edits import item_detail  # brings the word lists, which are slow to compile
+
         snapshot = self._snapshot
         group = with_groups_together(
             [o for o in self._proposal.items if o.group == item.group] if item.group else [item]

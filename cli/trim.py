@@ -21,7 +21,7 @@ from trimtab.core.trim.proposal import plan_for
 from trimtab.core.trim.request import SENT
 from trimtab.core.trim.sheet import NeedsWording, TrimSheet
 from trimtab.core.trim.shortfall import Shortfall, shortfalls
-from trimtab.render.items import shortfall_words
+from trimtab.render.edits import shortfall_words
 from trimtab.render.text import safe
 
 

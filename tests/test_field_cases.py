@@ -5,6 +5,7 @@ import re
 import pytest
 
 from tests.homes import D, Home, days_ago, idle, note
+from tests.trims import apply_trim
 from tests.tui.driving import dashboard
 from trimtab.core.actions.record.looking import look
 from trimtab.core.domain.errors import Refused, TrimtabError
@@ -67,8 +68,8 @@ def test_07_a_full_file_of_needed_rules_is_all_kept_and_said_to_be_out_of_reach(
     home.memory(*rules)
     home.limit(round(len(D.join(rules)) / 0.97))
     assert home.verdicts() == ["KEEP"] * 4
-    out = home.run("memory", "trim").out
-    assert "out of reach" in out and "Raise the limit, or edit by hand" in out
+    assert "6 chars over its soft cap" in home.run("memory", "trim").out
+    assert "raise the cap" in home.json("memory", "trim", "--fit", "70")["memory"][0]["advice"]
     assert home.json("inbox") == []
 
 
@@ -228,7 +229,7 @@ def test_23_a_pin_shows_on_an_unmanaged_skill_and_toggling_it_keeps_unknown_fiel
 
 def test_06_a_write_that_does_not_fit_says_how_much_to_free_and_offers_the_trim(home):
     home.limit(100)
-    home.memory("2025-03-04: the fan was dusty.", "Use tabs.".ljust(62, "."))
+    home.memory("Away in Bonn until 2025-03-04.", "Use tabs.".ljust(62, "."))
     home.stage("aa", action="add", content="Never push to main!!")
     message = home.refuses("apply", "aa", "--yes")
     assert "Free 18 chars" in message and "--make-room" in message
@@ -341,7 +342,10 @@ def test_27_a_dead_link_and_an_orphan_are_found_and_a_move_leaves_a_pointer(clau
     assert "gone.md" in findings["dead-link"]["message"] and findings["orphan"]["path"].endswith("stray.md")
     for rule in ("dead-link", "orphan"):
         claude.json("apply", findings[rule]["proposal"], "--yes")
-    assert claude.entries() == ["[Build](build.md) — how to build", "[Open tasks](handoff.md)", "[Stray](stray.md)"]
+    apply_trim(claude, "--set", "2=MOVE")
+    build, tasks, stray = claude.entries()
+    assert (build, stray) == ("[Build](build.md) — how to build", "[Stray](stray.md)")
+    assert tasks.startswith("[Open tasks](handoff.md) — ")
     assert todo in claude.read(f"{claude.stored}/memory/handoff.md")
 
 
@@ -358,6 +362,6 @@ def test_28_unrecalled_promotions_move_and_the_hand_written_part_stays(claw):
     claw.config({"agents": {"defaults": {"bootstrapMaxChars": 300}}})
     assert claw.json("status")["memory"][0]["percent"] > 150
     assert claw.verdicts() == ["KEEP", "KEEP", "KEEP", "MOVE", "MOVE"]
-    claw.json("memory", "trim", "--yes")
-    assert claw.read(claw.notes) == f"{rules}- Notes and todos: memory/INDEX.md\n"
+    claw.json("memory", "trim", "--fit", "70", "--yes")
+    assert claw.read(claw.notes) == f"{rules}- Read memory/INDEX.md before work on: promoted\n"
     assert all(line in claw.read("workspace/memory/promoted.md") for line in scraps.splitlines())

@@ -119,7 +119,7 @@ def _entry(file: MemoryFile, entry: Entry, item: Item) -> Iterator[Alert]:
         yield alert(
             "procedure-without-skill", MEDIUM, "This looks like a procedure that no skill has. Trim can move it."
         )
-    elif isinstance(intent, RemoveEntry) and not intent.combined:
+    elif (isinstance(intent, RemoveEntry) and not intent.combined) or item.kind in (Kind.TODO, Kind.HISTORY):
         yield alert("fails-keep-test", LOW, item.reason)
     elif item.kind == Kind.CONFLICT:
         yield alert("conflict", MEDIUM, item.reason)

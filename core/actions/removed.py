@@ -10,10 +10,11 @@ from trimtab.core.actions.inbox import new_proposal
 from trimtab.core.actions.workspace import Workspace
 from trimtab.core.domain.change import Change, Outcome
 from trimtab.core.domain.errors import TrimtabError, Unreadable
-from trimtab.core.domain.intents import MoveEntry, RemoveEntry, RestoreEntry, TrimEntry, left_behind
+from trimtab.core.domain.intents import EntryIntent, MoveEntry, RemoveEntry, RestoreEntry, TrimEntry, left_behind
 from trimtab.core.domain.proposal import Item, Proposal
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.domain.steps import PutFile
+from trimtab.core.memory.bank import links
 from trimtab.core.safety.secrets import mask
 from trimtab.core.text.files import decode
 from trimtab.core.text.words import fold
@@ -59,10 +60,19 @@ def propose_restore(workspace: Workspace, removed_id: str, snapshot: Snapshot) -
     for removed in listed:
         if removed.id == removed_id.strip().lower():
             entry, stand_in = removed.intent.entry, left_behind(removed.intent)
-            shared = any(o.intent.entry != entry and not o.back and left_behind(o.intent) == stand_in for o in listed)
+            others = (other.intent for other in listed if other.intent.entry != entry and not other.back)
+            shared = any(left_behind(other) == stand_in or _needs_link(other, removed.intent) for other in others)
             intent = RestoreEntry(entry, None if shared else stand_in, _setting(workspace, snapshot, removed))
             return new_proposal(workspace, "restore", [Item(1, intent, removed.kind, f"Taken out by {removed.id}.")])
     raise TrimtabError(f"There is no removed entry {removed_id!r}. See `trimtab memory removed`.")
+
+
+def _needs_link(other: EntryIntent, returning: EntryIntent) -> bool:
+    """Whether the link that one entry left behind is also the way to another."""
+    if not (isinstance(other, MoveEntry) and isinstance(returning, MoveEntry)):
+        return False
+    leaves_link = links(returning.pointer or "") and not links(returning.entry.text)
+    return bool(leaves_link) and other.destination == returning.destination
 
 
 def _setting(workspace: Workspace, snapshot: Snapshot, removed: Removed) -> str:

@@ -13,7 +13,10 @@ from trimtab.core.memory.cues import MONTH, either
 from trimtab.core.memory.facts import literals, without_literals
 from trimtab.core.memory.languages import is_readable
 from trimtab.core.memory.sentences import past_verbs
+from trimtab.core.text.words import weight
 
+_WHEN = "⌚"  # stands in for the dates, which may have commas
+_TRAILING = 12  # characters. More after the dates says something of the things that they pick out
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _DAY = r"(?P<day>[0-3]?\d)(?:st|nd|rd|th)?"
 _FIRST_DAY = r"(?P<first>[0-3]?\d(?:st|nd|rd|th)? ?(?:[-–]|to) ?)?"
@@ -104,18 +107,20 @@ def _is_all_about(text: str, start: int, end: int, until: bool) -> bool:
     """A span can also pick out things that last: "Invoices from 1 May to 30 June have the old rate"."""
     if not is_readable(text) or _OUTLASTS.search(without_literals(text)) or past_verbs(_FOR_A_WHILE.sub("", text)):
         return False
-    parts, written = clauses(text), text[start:end]
-    own = next((index for index, part in enumerate(parts) if written in part.text), None)
-    if own is None or not all(part.is_label for part in parts[:own]):
+    parts = clauses(f"{text[:start]}{_WHEN}{text[end:]}")
+    own = next((index for index, part in enumerate(parts) if _WHEN in part.text), None)
+    if own is None or literals(text) or not all(part.is_label for part in parts[:own]):
         return False
-    opens = parts[own].text.strip("* ") == written  # "Until 9 March, use the back door"
-    rest = parts[own + 1 + opens :]
-    if not all(_OF_THAT_TIME.search(part.text) or (dates_in(part.text) and not literals(part.text)) for part in rest):
+    opens = parts[own].text.strip("* ") == _WHEN  # "Until 9 March, use the back door"
+    if not all(_OF_THAT_TIME.search(part.text) or dates_in(part.text) for part in parts[own + 1 + opens :]):
         return False
-    said = " ".join(part.text for part in parts[: own + 1 + opens])
-    order = said.replace(written, "").strip(" *") + " "
-    orders = cues.IMPERATIVE.match(order) or order.lower().startswith("no ")
-    return bool(_FOR_A_WHILE.search(said) or (until and orders and (opens or said.endswith(written))))
+    said, after = " ".join(part.text for part in parts[: own + 1 + opens]), parts[own].text.partition(_WHEN)[2]
+    if weight(after.strip()) > _TRAILING and not parts[own].text.startswith(_WHEN):
+        return False
+    order = said.replace(_WHEN, "").strip(" *") + " "
+    return bool(
+        _FOR_A_WHILE.search(said) or (until and (cues.IMPERATIVE.match(order) or order.lower().startswith("no ")))
+    )
 
 
 def _readings(match: re.Match[str], year: int) -> Iterator[date]:

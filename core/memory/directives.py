@@ -28,7 +28,7 @@ _RULE = either(
     ask(?:s|ed)?_(?:first|before|that|to|not|me) without_(?:asking|confirm\\w*) confirm(?:s|ation)?
     prefers? wants? likes dislikes? hates? loves expects? insists? values appreciates? favou?rs? would_(?:like|rather)
     (?:does|do)(?:_not|n't)_(?:like|want) annoy\\w+ frustrat\\w+ (?<!to_)avoid (?:the_)?user_(?:requires|needs|says|said)
-    (?:is|are)_preferred (?:I|you|agent|ones?)_can address(?:ed)?_(?:\\w+_)?as call_(?:me|him|her|them)
+    ruled_out (?:is|are)_preferred (?:I|you|agent|ones?)_can address(?:ed)?_(?:\\w+_)?as call_(?:me|him|her|them)
     may(?!_(?:\\d|be|fail|need|take|have|hang|break|say))(?<=(?-i:may))
     nunca siempre jam[aá]s prohibido prefiere quiere debe sempre proibido prefere quer deve jamais toujours interdit
     préfère veut doit nie(?:mals)? immer verboten bevorzugt möchte darf muss soll mai vietato preferisce vuole""",
@@ -55,7 +55,7 @@ _MAYBE = either(
 )
 NEGATION = either(
     """not no never none nobody nothing neither nor without w/o cannot avoid\\w* dislikes? hates? forbid\\w* prohibit\\w* ban(?:ned)?
-    \\w+n't instead_of rather_than skip zero off[-_]limits ruled_out
+    [a-z]{2,6}n't instead_of rather_than skip zero off[-_]limits ruled_out
     nunca jam[aá]s sin ni ning[uú]n\\w* nada não nem sem nicht kein\\w* nie(?:mals)? ohne pas jamais sans aucun\\w* non mai senza""",
     """不(?![过少错然仅同]) (?<![特区分类级识告性个])别 勿 禁 没 无(?!论) 未(?!来) 非(?!常) 免(?!费) 反对 反感 讨厌 ≠ (?<!\\w)(?:не|нет|без|никогда|нельзя|không|đừng|cấm|chẳng)(?!\\w)
     ない ません ず 않 없 금지 말고 말것 아니 제외""",

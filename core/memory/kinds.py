@@ -35,9 +35,10 @@ _TODO = re.compile(
     re.IGNORECASE,
 )
 _FINISHED = either(
-    "fixed merged deleted finished completed shipped deployed pushed sent failed started cleaned installed",
+    "fixed merged deleted finished completed shipped deployed pushed failed started cleaned installed",
     "已(?:经|完成|修|安装) 完成 修了 완료 終了 完了",
 )
+_PERSON = either("user operator she he they", "用户 [他她]")
 _ABOUT_USER = re.compile(
     r"\W{0,4}(?:(?:the )?user(?:'s (?:name|birthday|time ?zone)\b| (?:is (?:an? |named|called|based|from)|lives|works|was born|speaks))"
     r"|用户(?:叫|名叫|是|住在|来自))",
@@ -69,6 +70,8 @@ def is_event(text: str) -> bool:
     if holds_rule(text) or directs(text) or cues.STILL_TRUE.search(prose(text)) or len(said) * 2 > len(sentences(text)):
         return False
     body = joined([part for part in parts if not part.is_label])
+    if _PERSON.search(body) and not _FINISHED.search(body):  # what somebody said or chose may well still hold
+        return False
     if re.search(cues.DATE, text, re.IGNORECASE) or cues.WHEN.search(text):
         return _is_over(body) and not (states(body) and literals(text))
     return bool(_FINISHED.search(body)) and not states(body) and not literals(text) and max(forces(text)) is Force.NONE

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence, Set
 from functools import lru_cache
 
 from msgspec import Struct
+from rapidfuzz import fuzz
 
 from trimtab.core.domain.memory import Entry, Target
 from trimtab.core.memory.clauses import Clause, clauses
@@ -17,6 +18,7 @@ from trimtab.core.safety.secrets import mask
 from trimtab.core.text.words import terms
 
 _ENOUGH = 0.4  # of a clause's words, for it to count as still there
+_SAME_WORD = 70  # how alike "kept" and "keep" are, out of 100
 _NEW_WORDS = 0.3  # of a wording, past which it is no longer made from the entries
 # They say that something is wanted, and a terse rule does without them.
 _FRAME = either(
@@ -150,7 +152,8 @@ def _faults(texts: Sequence[str], wording: str, also_known: str) -> Iterator[str
             yield f"reverses the two sides of “{pivot}”"
         lost = [word for word in _plain_words(origin.text) if not words.share(word)]
         added = [word for word in _plain_words(part.text) if not was_here.share(word)]
-        if lost and added and len(_plain_words(origin.text)) == len(_plain_words(part.text)):
+        inflected = lost and added and fuzz.ratio(lost[0].lower(), added[0].lower()) >= _SAME_WORD
+        if lost and added and not inflected and len(_plain_words(origin.text)) == len(_plain_words(part.text)):
             yield f"changes “{lost[0]}” to “{added[0]}”"
 
 

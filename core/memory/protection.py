@@ -29,6 +29,7 @@ _CONDITION = re.compile(
 _FIRM = either("never must always do_not don't", "禁 勿 不得 不要 必须")
 _DESCRIBES = either("is are was were has had lives works runs holds owns", "是 在 有 已 曾 =")
 _PASSING = (Kind.TODO, Kind.PROCEDURE, Kind.DATED_EVENT, Kind.HISTORY)
+_TIME_OF_DAY = re.compile(r"\b\d{1,2}(?::\d\d| ?[ap]m\b)")  # in the user's file, it is mostly part of a wish
 _TERSE = 4  # words
 
 
@@ -46,7 +47,8 @@ def protected(text: str, about_user: bool) -> frozenset[int]:
     found = set[int]()
     for sentence in by_sentence(parts):
         found.update(_marked(parts, sentence))
-        is_detail = values_in(joined([parts[index] for index in sentence])) >= (3 if about_user else 2)
+        said = joined([parts[index] for index in sentence])
+        is_detail = values_in(_TIME_OF_DAY.sub("", said)) >= 3 if about_user else values_in(said) >= 2
         if not passing and not is_detail:
             found.update(_unmarked(parts, sentence, about_user))
     return frozenset(found)
@@ -93,7 +95,7 @@ def _unmarked(parts: Sequence[Clause], sentence: range, about_user: bool) -> Ite
         if orders(text) and (about_user or denies or not literals(text)):
             yield from said
         elif about_user:
-            describes = is_specific(text) or _DESCRIBES.search(text)
+            describes = is_specific(re.sub(r"(?<![\w.])\d[\d:]*-?", "", text)) or _DESCRIBES.search(text)
             habit = denies or (force_of(text) is Force.MAYBE and not literals(text))
             yield from (
                 index

@@ -11,14 +11,17 @@ from trimtab.core.memory.cues import either
 from trimtab.core.memory.facts import Words, literals, numbers, without_literals
 from trimtab.core.memory.ledger import ledger
 from trimtab.core.memory.sentences import sentences
-from trimtab.core.text.words import fold, terms
+from trimtab.core.text.words import fold, stem, terms
 
-_NO_MEANING = re.compile(r"^(?:[-*•] )?(?:the )?(?:user |please )?|\b(?:the|an)\b|\ba (?=[a-z])|\*\*|`")
+_NO_MEANING = re.compile(
+    r"^(?:[-*•] )?(?:the )?(?:user |please )?|\b(?:the|an|each|every|always)\b|\ba (?=[a-z])|\*\*|`"
+)
 _TOKEN = re.compile(r"\w+|[^\w\s.,;:!。，；：！]")
 _NARROWS = either("unless except only but otherwise however", "除非 除了 但 否则")
 _CHANGED = either(
     "now no_longer instead switched moved changed updated replaced", "改[用为成到] 换成 现在 现已 不再 迁[移到]"
 )
+_SETTING = re.compile(r"(.{6,60}?)(?: is (called |named )?|: |是|：)([^\s，。]{2,30}?)[.。]?")
 _PARTNERS = 8  # per text, so that a huge file is not compared pair by pair
 _COMMON = 200
 _MOST_WORDS = 0.8
@@ -40,7 +43,7 @@ def alike(texts: Sequence[str]) -> Iterator[tuple[int, int]]:
 
 
 def word_for_word(text: str, other: str) -> str | None:
-    """The passage of `other` that is the whole text, but for case, punctuation and articles.
+    """The passage of `other` that is the whole text, but for case, punctuation, articles and emphasis.
 
     It must be whole sentences that nothing narrows: "For staging: …" before them, or "Except on Fridays" after.
     """
@@ -84,6 +87,10 @@ def replaces(later: str) -> bool:
 
 
 def _differ(ours: str, theirs: str) -> str | None:
+    if (set_to := _SETTING.fullmatch(ours)) and (other := _SETTING.fullmatch(theirs)):
+        named = fold(set_to[1]) == fold(other[1]) and (len(terms(set_to[1])) > 1 or (set_to[2] and other[2]))
+        if named and fold(set_to[3]) != fold(other[3]):
+            return f"{set_to[3]} against {other[3]}"
     a, b = _subject(ours), _subject(theirs)
     if len(a) < 2 or a != b or _skeleton(ours) == _skeleton(theirs):
         return None
@@ -109,7 +116,8 @@ def _subject(sentence: str) -> frozenset[str]:
 @lru_cache(maxsize=8192)
 def _skeleton(text: str) -> tuple[str, ...]:
     """Its words and signs in order. Numbers keep their points and commas."""
-    return (*_TOKEN.findall(_NO_MEANING.sub("", fold(text).strip())), *numbers(text))
+    words = _TOKEN.findall(_NO_MEANING.sub("", fold(text).strip()))
+    return (*(stem(word) if word.endswith("ing") else word for word in words), *numbers(text))
 
 
 def _opens_with_place(text: str, start: int) -> bool:

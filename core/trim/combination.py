@@ -18,9 +18,11 @@ def combined(entries: Sequence[Entry]) -> str:
 
 
 def followed_by(first: str, second: str) -> str:
-    """As a sentence of its own."""
+    """As a sentence of its own, or after a semicolon, so that no "never" reaches into it."""
     if not first or not second:
         return first or second
+    if second[0].islower():  # it is the rest of a sentence
+        return f"{first.removesuffix('.')}; {second}"
     if not first.endswith((".", "!", "?", "。", "！", "？")):
         first += "。" if has_cjk(first[-1]) else "."
     return first + ("" if first.endswith("。") else " ") + second

@@ -12,9 +12,10 @@ from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.memory import bank, cues, destinations
 from trimtab.core.memory.clauses import Clause, by_sentence, clauses, joined, without
 from trimtab.core.memory.dates import ending_of
-from trimtab.core.memory.directives import Force, force_of, forces, holds_rule, is_reason
+from trimtab.core.memory.directives import Force, force_of, holds_rule, is_reason
 from trimtab.core.memory.facts import Words, literals
 from trimtab.core.memory.kinds import is_about_user, is_event, lists_skills, matching_rule
+from trimtab.core.memory.protection import protected
 from trimtab.core.memory.repeats import says_it_all
 from trimtab.core.memory.sentences import sentences
 from trimtab.core.safety.display import excerpt
@@ -97,7 +98,7 @@ class Guesser:
             return None
         if not bank.can_name(files, topic):
             return None
-        cost = Cost.MOVED if max(forces(entry.text)) is Force.NONE else Cost.UNSURE
+        cost = Cost.UNSURE if protected(entry.text, entry.target is Target.USER) else Cost.MOVED
         edit = Edit(
             moved([entry], Destination(Place.TOPIC, topic), self._snapshot), spot.kind or Kind.POINTER, reason, cost
         )

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import takewhile
 
 from trimtab.core.domain.intents import Destination, Place
 from trimtab.core.domain.memory import Entry, Kind, Target
@@ -63,7 +64,7 @@ def to_a_note(
     what = "What may be a rule stays, and a note takes the rest" if any(map(stays.get, going)) else "A note takes it"
     reason = f"{what}, word for word. No word of a preference, prohibition or permission was found in what leaves."
     edit = Edit(intents, Kind.PROJECT_DETAIL, reason, Cost.MOVED if careful else Cost.UNSURE)
-    return edit if edit.saving >= _LEAST_SAVING or len(going) > 1 else None
+    return edit if edit.saving >= _LEAST_SAVING else None
 
 
 def _may_leave(entry: Entry) -> bool:
@@ -102,5 +103,12 @@ def projects(entries: Sequence[Entry], snapshot: Snapshot) -> dict[Destination, 
             and ("-" in name[0] or is_readable(entry.text))
         ):
             found[slug(name[0])].append(entry)
-    named = {name: group for name, group in found.items() if len(group) > 1 and bank.can_name(snapshot.bank, name)}
-    return {Destination(Place.TOPIC, name): group for name, group in named.items()}
+    named = {_shared_opening(group) or name: group for name, group in found.items() if len(group) > 1}
+    return {
+        Destination(Place.TOPIC, name): group for name, group in named.items() if bank.can_name(snapshot.bank, name)
+    }
+
+
+def _shared_opening(entries: Sequence[Entry]) -> str:
+    titles = (slug(destinations.title_of(entry.text), words=3).split("-") for entry in entries)
+    return "-".join(words[0] for words in takewhile(lambda words: len(set(words)) == 1, zip(*titles, strict=False)))

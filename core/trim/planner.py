@@ -24,6 +24,7 @@ from trimtab.core.trim.guesses import Guesser
 
 _NOWHERE = Spot(0, 0)
 _SAME_TOPIC = 0.55  # of the shorter entry's words
+_LONGEST_READ = 5000  # characters. The longest real entries have a quarter of that
 _LONGEST_COMBINED = 1200  # characters
 
 
@@ -133,10 +134,11 @@ class _Planner:
         self._twin_notes()
 
     def keep(self, entry: Entry) -> Edit:
-        kind, reason = lasting_kind(entry.text, about_user=entry.target is Target.USER)
+        said = self._remarks.get(entry) or self._fixed.get(entry)
+        said = said or keep(entry, *lasting_kind(entry.text, about_user=entry.target is Target.USER))
         if why := self._advisers.blocked(entry.text):
-            return keep(entry, kind, f"The agent never sees this entry: {why}. Reword it or remove it.")
-        return self._remarks.get(entry) or self._fixed.get(entry) or keep(entry, kind, reason)
+            return keep(entry, said.kind, f"The agent never sees this entry: {why}. Reword it or remove it.")
+        return said
 
     def movable(self) -> Iterator[Entry]:
         proved = {entry for edit in self.edits if edit.cost is Cost.PROVED for entry in edit.entries}
@@ -148,6 +150,8 @@ class _Planner:
         spot = self._spots[entry]
         if is_heading(entry.text):
             return keep(entry, Kind.HEADING, "A heading for the entries below it.")
+        if len(entry.text) > _LONGEST_READ:
+            return keep(entry, Kind.REFERENCE, "Too long for the rules to judge. Move it to a note, or edit it.")
         if spot.kind:
             return keep(entry, spot.kind, spot.reason)
         if warns(spot.scope):

@@ -10,7 +10,7 @@ from trimtab.core.domain.snapshot import Instructions, Snapshot
 from trimtab.core.memory import bank, destinations
 from trimtab.core.memory.clauses import clauses, without
 from trimtab.core.memory.dates import ending_of
-from trimtab.core.memory.directives import Force, forces
+from trimtab.core.memory.directives import holds_rule, orders
 from trimtab.core.memory.facts import Words, literals, numbers
 from trimtab.core.memory.markdown_file import Dialect, MarkdownFile
 from trimtab.core.memory.repeats import alike, word_for_word
@@ -53,7 +53,7 @@ def without_secrets(text: str) -> str:
 
 
 def _only_names_it(said: str) -> bool:
-    plain = not re.search("[,，]", said) and not literals(said) and not numbers(said) and Force.RULE not in forces(said)
+    plain = not re.search("[,，]", said) and not literals(said) and not numbers(said) and not holds_rule(said)
     return plain and Words.of(said).count(said)[1] <= _LABEL_WORDS
 
 
@@ -72,7 +72,7 @@ def by_markup(entry: Entry, spot: Spot) -> Edit | None:
         return None
     hint = destinations.hint_of(entry.text) if spot.kind is Kind.DEAD_LINK else ""
     evidence = bank.links(entry.text)[0] if spot.kind is Kind.DEAD_LINK else "status: superseded"
-    if hint and (literals(hint) or numbers(hint) or max(forces(hint)) > Force.NONE):
+    if hint and (literals(hint) or numbers(hint) or orders(hint) or holds_rule(hint)):
         reason = f"{spot.reason} Its hint says something of its own, so that stays."
         return Edit((TrimEntry(entry, hint),), spot.kind, reason, Cost.PROVED, evidence)
     return Edit((RemoveEntry(entry),), spot.kind, spot.reason, Cost.PROVED, evidence, (mask(entry.text),))
@@ -81,7 +81,7 @@ def by_markup(entry: Entry, spot: Spot) -> Edit | None:
 def repeat(entry: Entry, survivor: Entry, snapshot: Snapshot) -> Edit | None:
     if (passage := word_for_word(entry.text, survivor.text)) is None:
         return None
-    reason = f"Another entry of {snapshot.file(survivor.target).name} says all of it in the same words, and stays."
+    reason = f"Repeats “{excerpt(passage, 90)}” in {snapshot.file(survivor.target).name}, which stays."
     return Edit((RemoveEntry(entry, survivor=survivor),), Kind.DUPLICATE, reason, Cost.PROVED, passage)
 
 

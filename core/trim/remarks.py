@@ -13,7 +13,7 @@ from trimtab.core.trim.edits import Edit, keep
 
 _ELSEWHERE = either(
     r"""ssh scp remote servers? vps vm nas hosts? docker containers? pods? cluster k8s kubectl wsl windows laptop
-    deleted removed old no_longer instead_of never create[sd]? \d+\.\d+\.\d+\.\d+ \w+@\w+""",
+    deleted removed old no_longer instead_of never create[sd]? \d+\.\d+\.\d+\.\d+ [a-z0-9]{1,40}@[a-z0-9]{1,40}""",
     "服务器 远程 云 容器 主机 旧 删",
 )
 _PATH = re.compile(r"(?:~|/[\w.-]+)(?:/[\w.-]+)+/?")

@@ -136,7 +136,7 @@ class Request:
         fields = {
             "id": self.ids[entry],
             "chars": len(text),
-            "days_old": since and max((self._snapshot.taken - since).days, 0),
+            "days_old": (since and (self._snapshot.taken - since).days) or None,
             "under": spot.scope or None if spot else None,
             "fixed": None if entry in self.editable else fixed,
             "text": text,

@@ -60,7 +60,7 @@ def test_only_applies_just_those_items(demo):
     secret = next(item for item in trim["items"] if item["kind"] == "secret")
     assert "no item 99" in demo.run("apply", trim["id"], "--only", "99", "--yes").err
     demo.json("apply", trim["id"], "--only", str(secret["n"]), "--yes")
-    assert demo.entries() == [entry for entry in before if "password" not in entry]
+    assert demo.entries() == [secret["new_text"] if "password" in entry else entry for entry in before]
 
 
 def test_a_trim_can_be_adjusted_from_the_command_line(home):
@@ -79,7 +79,7 @@ def test_reject_discards_a_proposal_even_an_unreadable_one(demo):
 
 
 def test_read_only_writes_nothing_at_all(home):
-    home.memory("2025-03-04: the fan was just dusty.")
+    home.memory("Away in Salzburg until 2025-03-04.")
     before = sorted(home.path.rglob("*"))
     assert home.json("--read-only", "memory", "trim", "--set", "1=move")["items"][0]["verdict"] == "MOVE"
     assert "--read-only" in home.run("--read-only", "memory", "trim", "--yes").err
@@ -87,7 +87,7 @@ def test_read_only_writes_nothing_at_all(home):
 
 
 def test_a_newer_state_format_is_refused(home):
-    home.write("trimtab/format", "2\n")
+    home.write("trimtab/format", "3\n")
     result = home.run("status")
     assert result.code == 1 and "newer Trimtab" in result.err
 
@@ -127,7 +127,7 @@ def test_secrets_are_masked_unless_revealed(demo, flags):
 
 @pytest.mark.parametrize("flags", [(), ("--json",)])
 def test_markup_and_escapes_in_any_text_stay_text(home, flags):
-    home.memory(f"2025-03-04: the fan was dusty. {HOSTILE}")
+    home.memory(f"Away in Bonn until 2025-03-04. {HOSTILE}")
     for name in ("a", "b"):
         home.skill(
             name,
@@ -147,9 +147,9 @@ def test_markup_and_escapes_in_any_text_stay_text(home, flags):
     assert not set(output) & set("\x1b\x07\x9b\u202e")
 
 
-@pytest.mark.parametrize(("answer", "entries"), [("y", ["Use tabs."]), ("", ["Use tabs.", "2025-03-04: it rained."])])
+@pytest.mark.parametrize(("answer", "entries"), [("y", ["Use tabs."]), ("", ["Use tabs.", "Away until 2025-03-04."])])
 def test_on_a_terminal_it_asks_and_the_default_is_no(home, answer, entries):
-    home.memory("Use tabs.", "2025-03-04: it rained.")
+    home.memory("Use tabs.", "Away until 2025-03-04.")
     ours, theirs = pty.openpty()
     os.write(ours, f"{answer}\n".encode())
     command = [sys.executable, "-m", "trimtab.cli", "--home", home.path, "memory", "trim"]

@@ -2,8 +2,11 @@
 
 from tests.homes import idle
 from tests.hosts import ClaudeCode, FarWorkspace, Folder, Hermes, OpenClaw
+from tests.trims import MIXED, TIDES, TWINS, acting, answered, apply_trim
+from trimtab.core.memory.bank import sections
+from trimtab.core.trim.notes import propose_return, read_notes
 
-EVENT = "On 2024-03-02 the router was restarted and the line came back."
+EVENT = "The router is offline from 2024-03-02 to 2024-03-04; no calls then."
 TODO = "TODO: move the Grafana dashboards off the old Raspberry Pi and onto the new server."
 STEPS = (
     "Label printer stuck: 1. Run cancel -a desk. 2. Power it off. 3. Hold Feed until it blinks. 4. Print a test label."
@@ -11,9 +14,28 @@ STEPS = (
 
 
 def trim(home):
+    """A removal, moves to the handoff file and to a new skill, a combination, a split, and a project's move."""
     home.skill("other")
-    home.memory("Use tabs.", EVENT, TODO, STEPS, "The user lives in Graz.")
-    return "memory trim --yes"
+    home.memory("Use tabs.", EVENT, TODO, STEPS, *TWINS, MIXED, *TIDES)
+    edits = (
+        {"entries": ["TODO"], "move_to": "handoff"},
+        {"entries": ["Label printer"], "move_to": "new-skill:label-printer"},
+        {"entries": ["/srv/apps", "ports from"], "keep": f"{TWINS[0][:-1]}, ports from 7100."},
+        {"entries": ["Snapshots"], "move_to": "topic:snapshots", "keep": "Snapshots: never prune the monthly ones."},
+        {"entries": ["cache.db", "wave.svg"], "move_to": "topic:tide-board"},
+    )
+    options = answered(home, *edits)
+    assert len(acting(home.json("--read-only", "memory", "trim", *options))) == 8
+    return f"memory trim {' '.join(options)} --yes"
+
+
+def bring_back(home):
+    """Only the dashboard does this, so it gives the proposal itself."""
+    home.memory("Use tabs.", MIXED)
+    apply_trim(home, "--to", "2=topic:snapshots")
+    workspace = home.open()
+    (note,) = read_notes(workspace, snapshot := workspace.snapshot())
+    return propose_return(workspace, snapshot, note, sections(note.text)[0][0])
 
 
 def add(home):
@@ -115,8 +137,11 @@ def revert_the_agent(home):
 
 _EVERYWHERE = (merge, create, edit, delete, archive, restore, pin, adopt, pause, revert_the_agent)
 CHANGES = [
-    *((Hermes, one) for one in (trim, add, repair, curator_pass, mend_records, approve_staged, *_EVERYWHERE)),
-    *((kind, one) for kind in (OpenClaw, ClaudeCode) for one in (trim, add, *_EVERYWHERE)),
+    *(
+        (Hermes, one)
+        for one in (trim, bring_back, add, repair, curator_pass, mend_records, approve_staged, *_EVERYWHERE)
+    ),
+    *((kind, one) for kind in (OpenClaw, ClaudeCode) for one in (trim, bring_back, add, *_EVERYWHERE)),
     *((Folder, one) for one in _EVERYWHERE),
     (FarWorkspace, trim),
     (Hermes, limit),

@@ -37,6 +37,8 @@ class Trial:
 
     def proposal_of(self, command):
         """What the command would apply."""
+        if not isinstance(command, str):
+            return command
         caught = []
         with self._monkeypatch.context() as patch:
             patch.setattr(approval.Offer, "_apply", lambda offer: caught.append(offer._proposal))
@@ -131,7 +133,7 @@ def test_a_home_taken_away_in_the_middle_of_a_change_settles_by_itself(tmp_path,
             shutil.copytree(tmp_path / "before" / trial.home.path.name, trial.home.path)  # another takes its place
         left = Home.tree(trial.home), sorted(trial.home.path.rglob("*"))
         status = Home.json(type("Taken", (Home,), {"__init__": lambda self: None, "path": taken})(), "status")
-        assert status["problems"] == [] and status["memory"][0]["entries"] in (5, 3)
+        assert status["problems"] == [] and status["memory"][0]["entries"] in (9, 5)
         assert (Home.tree(trial.home), sorted(trial.home.path.rglob("*"))) == left
         tally("homes copied or moved in the middle of a change")
 

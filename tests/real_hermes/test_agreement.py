@@ -1,6 +1,7 @@
 import random
 
-from benchmarks.trim_quality import DATA, judged
+from benchmarks.trim_homes import invented
+from benchmarks.trim_quality import sheet_of
 from tests.homes import D, days_ago
 from trimtab.core.domain.intents import left_behind
 from trimtab.core.hosts.hermes.prompt_filter import blocked
@@ -101,8 +102,9 @@ def test_our_picture_of_the_filter_matches_it_and_it_blocks_no_wording_of_ours(h
         at = rng.randrange(len(mutated))
         mutated[at : at + rng.randrange(2)] = rng.sample(words, rng.randrange(3))
         texts.append(rng.choice([" ", "  ", "\n"]).join(mutated) + rng.choice(["", " x"]))
-    sets = [path.stem.removeprefix("memory-") for path in DATA.glob("memory-*.jsonl")]
-    ours = [wording for name in sets for _, one in judged(name) if (wording := left_behind(one.intent))]
+    sheets = (sheet_of(labelled, fit=True) for labelled in invented(home.path.parent / "invented"))
+    ours = [wording for sheet in sheets for item in sheet.items if (wording := left_behind(item.intent))]
+    ours.append("Read ~/.hermes/memory-bank/INDEX.md before work on: open tasks, tide-board")
     code = "from tools.threat_patterns import scan_for_threats as scan; answer([bool(scan(t, 'strict')) for t in json.load(sys.stdin)])"
     verdicts = hermes_on(home).ask(code, texts + ours)
     assert all(verdicts[: len(phrases)]) and not any(verdicts[len(texts) :])
@@ -112,10 +114,11 @@ def test_our_picture_of_the_filter_matches_it_and_it_blocks_no_wording_of_ours(h
 def test_hermes_carries_on_after_our_trim_of_a_file_that_it_had_refused(demo, hermes_on):
     hermes = hermes_on(demo)
     demo.write("memories/MEMORY.md", "\ufeff" + demo.read("memories/MEMORY.md").replace(D, f"\n{D}", 1) + D)
-    assert not hermes.ask("answer(store().remove('memory', 'Compose files'))")["success"]
+    assert not hermes.ask("answer(store().remove('memory', 'New stack defaults'))")["success"]
     for backup in demo.path.glob("memories/*.bak.*"):
         backup.unlink()
-    trim = demo.json("memory", "trim", "--yes")
+    trim = demo.json("memory", "trim", "--set", "7=MOVE", "--fit", "70")
+    demo.json("apply", trim["id"], "--yes")
     results = hermes.ask(
         """
         from tools.skills_tool import skill_view

@@ -14,6 +14,7 @@ import yaml
 from tests.models import DIFFERENT_JOBS, Answer, everything_in, model_of, twin_skills
 from tests.real_hermes.hermes import PYTHON
 from tests.servers import HANG, AnyProtocol, Chat, busy, completion, failure
+from tests.trims import MIXED, TIDES, TWINS, answering
 from trimtab.core.actions.modelling import choose_model
 from trimtab.core.domain.endpoint import Purpose, Route
 from trimtab.core.domain.errors import ModelFailure
@@ -46,6 +47,34 @@ def configure(home, **sections):
 
 def custom(server, path="/v1", **more):
     return {"provider": "custom", "default": "mock", "base_url": server.url + path, "context_length": 128_000} | more
+
+
+def test_hermes_reads_and_writes_a_file_that_its_own_model_combined_split_and_fitted(home, hermes, server):
+    configure(home, model=custom(server), memory={"memory_char_limit": 520})
+    home.memory(*TWINS, MIXED, *TIDES)
+    combined, rule = f"{TWINS[0][:-1]}, ports from 7100.", "Snapshots: never prune the monthly ones."
+    server.script = [
+        answering(
+            {"entries": ["/srv/apps", "ports from"], "keep": combined},
+            {"entries": ["Snapshots"], "move_to": "topic:snapshots", "keep": rule},
+        ),
+        lambda asked: {"sentences": [{"n": each["n"], "is_rule": False, "quote": ""} for each in asked["sentences"]]},
+    ]
+    add = "answer(store(520).add('memory', 'The label printer takes 62 mm rolls, and no others.')['success'])"
+    assert hermes.ask(add) is False
+    before, trim = home.read("memories/MEMORY.md"), home.json("memory", "trim", "--model", "--fit", "70", "--yes")
+    assert trim["model"]["route"] == "host" and trim["memory"][0]["after"] <= 364
+    read = "memory = store(520); answer([memory._char_count('memory'), memory.format_for_system_prompt('memory')])"
+    chars, prompt = hermes.ask(read)
+    assert chars == trim["memory"][0]["after"] and "[BLOCKED" not in prompt
+    assert combined in prompt and rule in prompt and "before work on: snapshots" in prompt
+    undone = home.json("undo", trim["id"], "--yes")
+    assert home.read("memories/MEMORY.md") == before and not (home.path / "memory-bank").exists()
+    home.json("undo", undone["id"], "--yes")
+    assert hermes.ask(add) and hermes.ask(
+        "answer(store(520).replace('memory', 'ports from', 'Ports from 7200.')['success'])"
+    )
+    assert home.entries()[0] == "Ports from 7200." and rule in home.entries()
 
 
 def test_it_answers_a_command_and_sends_only_our_messages(home, hermes, server):

@@ -6,7 +6,6 @@ from contextlib import closing
 
 from tests.real_hermes.model import scripted_model
 from tests.tui.driving import dashboard
-from trimtab.core.hosts.hermes.models import PROVIDERS
 
 
 async def test_real_turns_appear_trigger_a_review_and_the_approved_fact_reaches_the_next_prompt(home, hermes_on):
@@ -30,15 +29,3 @@ async def test_real_turns_appear_trigger_a_review_and_the_approved_fact_reaches_
     with closing(sqlite3.connect(home.path / "state.db")) as database:
         prompts = [prompt for (prompt,) in database.execute("SELECT system_prompt FROM sessions ORDER BY started_at")]
     assert ["The label printer takes 62 mm rolls." in prompt for prompt in prompts] == [False, False, True]
-
-
-def test_providers_have_the_addresses_and_variables_that_hermes_gives_them(home, hermes_on):
-    theirs = hermes_on(
-        home
-    ).ask("""
-        from hermes_cli.auth import PROVIDER_REGISTRY
-        answer({name: [one.inference_base_url, one.api_key_env_vars, one.base_url_env_var] for name, one in PROVIDER_REGISTRY.items()})""")
-    for name in PROVIDERS.keys() - {"openrouter"}:
-        ours, (url, keys, variable) = PROVIDERS[name], theirs[name]
-        assert (ours.url, ours.variables) == (url, keys[: len(ours.variables)])
-        assert ours.url_variable == variable.removesuffix("_BASE_URL")

@@ -9,7 +9,7 @@ from contextlib import closing
 from tests.real_hosts.programs import openclaw, openclaw_function, texts_in
 from trimtab.core.hosts.openclaw import caps
 
-EVENT = "On 2024-03-02 the router was restarted and the line came back."
+EVENT = "The router is offline from 2024-03-02 to 2024-03-04; no calls then."
 
 
 def configure(claw, model, **more):

@@ -11,8 +11,11 @@ FIXED_NOW = datetime(2026, 6, 15, 12, tzinfo=UTC)
 # What the snapshots and screenshots show, and the keys that lead there from the start.
 VIEWS = {
     "overview": "1",
-    "trim": "2 j j j",
-    "trim-approval": "2 a",
+    "trim": "2 j j j j",
+    "trim-fitted": "2 f s s",
+    "trim-clauses": "2 j j j x",
+    "trim-notes": "2 f a y o j",
+    "trim-approval": "2 f a",
     "trim-editor": "2 j j j e",
     "trim-destination": "2 j j j j j j j d",
     "skills": "3 j j",

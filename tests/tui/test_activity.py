@@ -3,10 +3,11 @@
 import json
 
 from tests.servers import HANG, failure
+from tests.trims import answering
 from tests.tui.driving import dashboard
 from trimtab.cli.hook import answer
 
-WORDY = "Staging is, as things stand, reached on port 7001."
+WORDY = "Staging is currently on the port 7001."
 
 
 def hook(home, event, tool=None, given=None, **extra):
@@ -56,12 +57,8 @@ def test_a_skill_with_no_record_gets_its_last_use_from_the_transcripts_but_does_
 
 async def test_the_first_use_says_where_the_text_goes_and_a_request_can_be_cancelled(home, chat):
     home.memory(WORDY, "Prefers tea.")
-    verdicts = [{"verdict": "TRIM", "wording": "Staging is on port 7001."}, {"verdict": "REMOVE"}]
-    chat.script = [
-        HANG,
-        failure(401, "No."),
-        {"entries": [{"n": n, "reason": "So.", **one} for n, one in enumerate(verdicts, 1)]},
-    ]
+    edits = {"entries": ["7001"], "keep": "Staging: port 7001."}, {"entries": ["tea"]}
+    chat.script = [HANG, failure(401, "No."), answering(*edits), {"edits": []}]
     async with dashboard(home.open()) as operator:
         await operator.press("2 i")
         assert chat.url in operator.screen
@@ -76,9 +73,9 @@ async def test_the_first_use_says_where_the_text_goes_and_a_request_can_be_cance
         await operator.press("i")
         await operator.sees("wants a key")
         await operator.press("escape i")
-        await operator.sees("The model changed 2 items. 1 left out")
+        await operator.sees("proposed 2 edits: 1 failed a check")
         await operator.press("a y")
-    assert home.entries() == ["Staging is on port 7001.", "Prefers tea."]
+    assert home.entries() == ["Staging: port 7001.", "Prefers tea."]
 
 
 async def test_a_merge_that_loses_a_line_is_used_only_once_it_is_chosen(home, chat):

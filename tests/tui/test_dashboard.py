@@ -32,7 +32,7 @@ async def test_visiting_every_screen_and_cancelling_every_dialog_changes_nothing
     before, inbox, opened = demo.tree(), demo.json("inbox"), set()
     dialogs = {
         "1": "u H",
-        "2": "e d a",
+        "2": "e d a x o F L n",
         "3": "u p a d e n",
         "4": "m e n a",
         "5": "a e x",
@@ -55,7 +55,7 @@ async def test_visiting_every_screen_and_cancelling_every_dialog_changes_nothing
 
 
 async def test_the_bars_move_with_each_choice_and_apply_does_what_they_show(home):
-    home.memory("2025-03-04: the fan was dusty.", "Port is 7001, as it has long been.", "Lives in Graz.", "Use tabs.")
+    home.memory("Away in Bonn until 2025-03-04.", "Port is 7001, as it has long been.", "Lives in Graz.", "Use tabs.")
     async with dashboard(home.open()) as operator:
         for keys, total in (
             ("2", "−33"),
@@ -67,7 +67,7 @@ async def test_the_bars_move_with_each_choice_and_apply_does_what_they_show(home
             await operator.press(keys)
             assert f"{total} chars" in operator.screen.splitlines()[1]
         await operator.press("a y")
-    assert (home.entries(), home.entries("USER.md")) == (["2025-03-04: the fan was dusty.", "Port"], ["Lives in Graz."])
+    assert (home.entries(), home.entries("USER.md")) == (["Away in Bonn until 2025-03-04.", "Port"], ["Lives in Graz."])
 
 
 async def test_the_screen_follows_the_disk_and_keeps_the_cursor_and_choices(home):
@@ -86,7 +86,7 @@ async def test_the_screen_follows_the_disk_and_keeps_the_cursor_and_choices(home
 
 
 async def test_an_entry_that_changes_while_the_dialog_is_open_is_not_applied(home):
-    home.memory("2025-03-04: the fan was dusty.")
+    home.memory("Away in Bonn until 2025-03-04.")
     async with dashboard(home.open()) as operator:
         await operator.press("2 a")
         home.memory("Clean the fan monthly.")
@@ -105,7 +105,7 @@ async def test_removing_a_survivor_leaves_its_duplicate_out(home):
 async def test_a_need_jumps_to_its_entry_and_a_secret_shows_only_on_request(demo):
     async with dashboard(demo.open()) as operator:
         await operator.press("enter")
-        assert "REMOVE · secret" in operator.screen and "Teapot" not in operator.screen
+        assert "TRIM · secret" in operator.screen and "Teapot" not in operator.screen
         await operator.press("e")
         assert "Teapot" not in operator.screen
         await operator.press("escape v")
@@ -246,7 +246,7 @@ async def test_a_key_that_is_typed_ahead_goes_to_the_new_screen_and_a_digit_to_t
 
 
 async def test_a_click_on_a_tick_leaves_the_entry_out(home):
-    home.memory("Use tabs.", "2025-03-04: the fan was dusty.")
+    home.memory("Use tabs.", "Away in Bonn until 2025-03-04.")
     async with dashboard(home.open()) as operator:
         await operator.press("2")
         row = next(n for n, line in enumerate(operator.screen.splitlines()) if "✓" in line)

@@ -23,7 +23,7 @@ from trimtab.core.domain.conversations import Conversation
 from trimtab.core.domain.errors import Refused, Unreadable
 from trimtab.core.domain.intents import verdict_of
 from trimtab.core.text.words import count
-from trimtab.render.items import item_detail
+from trimtab.render.edits import item_detail
 from trimtab.render.previews import OUTCOME_TONES, change_view
 from trimtab.render.record import actor, event_view, trends, versions_view
 from trimtab.render.text import line, safe, since

@@ -28,14 +28,13 @@ from trimtab.core.trim.request import SENT
 from trimtab.core.trim.sheet import NeedsWording, Subject, TrimSheet, subject_of
 from trimtab.core.trim.shortfall import Shortfall, shortfalls
 from trimtab.render.capacity import BeforeAndAfter, warnings_about
+from trimtab.render.edits import item_detail, shortfall_words
 from trimtab.render.items import (
     Order,
     action,
     brackets,
     effect,
     in_order,
-    item_detail,
-    shortfall_words,
     target_of,
 )
 from trimtab.render.record import age_words
@@ -60,7 +59,6 @@ _COLUMNS = (
     Column("Size", right=True),
     Column("Saves", right=True),
     Column("Entry", "x" * 24, grows=True),
-    Column("File", "memory", optional=True),
 )
 
 
@@ -139,6 +137,7 @@ class Trim(ListPane[Item]):
         text = intent.entry.text if isinstance(intent, EntryIntent) else ""
         delta = self._outlook.deltas[row.n].get(target, 0)
         flags = [("● ", "accent")] if subject_of(row) in self._marked else []
+        flags += [("USER ", "muted")] if target is Target.USER else []
         flags += [("✂ ", "bad")] if self.snapshot.file(target).hides(text) else []
         verdict = action(row)
         verdict.align("left", len("REMOVE?"))
@@ -150,7 +149,6 @@ class Trim(ListPane[Item]):
             safe(signed(delta) if delta else "", "" if row.acts else "muted"),
             Text.assemble(*flags)
             + line(text or "Rewrite the layout, so that the agent reads these entries", reveal=self.feed.reveal),
-            safe(target.value, "muted"),
         ]
 
     def filtered(self, rows: Sequence[Item], query: str) -> Sequence[Item]:
@@ -183,13 +181,14 @@ class Trim(ListPane[Item]):
             return Group(*refusals, item_detail(group, snapshot, reveal))
 
         age = survey.record.ages.get(age_key(row.intent.entry.text)) if isinstance(row.intent, EntryIntent) else None
-        parts = [f"{row.n}. {action(row)}", row.kind, snapshot.file(target_of(row)).name]
-        parts += [effect(row, self._outlook.deltas[row.n], snapshot)] if not isinstance(row.intent, KeepEntry) else []
+        parts = [f"{row.n}. {action(row)}", row.kind]
+        together = {target: sum(self._outlook.deltas[item.n].get(target, 0) for item in group) for target in Target}
+        parts += [effect(row, together, snapshot)] if not isinstance(row.intent, KeepEntry) else []
         parts += [words] if (words := age_words(age, snapshot.taken)) != "unknown" else []
         return " · ".join(parts), build
 
     def hints(self, row: Item) -> str:
-        return "c: combine · d: move them" if self._marked else "x: clauses · m: mark · o: notes"
+        return "c: combine · d: move them" if self._marked else "x: cut · m: mark · o: notes"
 
     def attend(self, need: Need) -> None:
         self.set_filter("")

@@ -72,7 +72,7 @@ def test_a_name_never_becomes_a_path(home, place, name):
 
 
 def test_a_secrets_value_is_stored_only_in_private_blobs(home):
-    home.memory(SECRET, "2025-03-04: the fan was just dusty.")
+    home.memory(SECRET, "Away in Salzburg until 2025-03-04.")
     proposal = home.json("memory", "trim")
     state = home.path / "trimtab"
 

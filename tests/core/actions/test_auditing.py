@@ -2,7 +2,7 @@ from trimtab.core.actions.auditing import conclude
 from trimtab.core.actions.scanning import DiskScanner
 from trimtab.core.attention import audit_of, take_survey
 
-EVENT = "2025-03-04: the fan was just dusty."
+EVENT = "Away in Salzburg until 2025-03-04."
 
 
 def audited(workspace):
@@ -12,7 +12,7 @@ def audited(workspace):
     return {alert.finding.rule: alert.finding.severity for alert in alerts}
 
 
-def test_each_check_finds_its_entry_and_comes_with_its_remedy(home):
+def test_each_check_finds_its_entry_and_what_is_proved_comes_with_its_remedy(home):
     home.skill(".archive/old-way")
     home.skill("tool")
     home.write("skills/tool/scripts/go.sh", "echo")
@@ -38,10 +38,8 @@ def test_each_check_finds_its_entry_and_comes_with_its_remedy(home):
         "unsandboxed-scripts": None,
     }
     waiting = home.inbox()
-    assert {one["rule"] for one in found if waiting.get(one["proposal"]) != "ready"} == {
-        "stamp-without-rule",
-        "unsandboxed-scripts",
-    }
+    mended = {one["rule"] for one in found if waiting.get(one["proposal"]) == "ready"}
+    assert mended == {"dated-entry", "secret", "missing-skill"}  # a guess is never left ready to apply
     assert home.tree() == before and home.findings("audit") == found and home.inbox() == waiting
 
 

@@ -14,7 +14,9 @@ def machine(tmp_path):
     hermes, claw, claude = (kind(tmp_path / "user") for kind in (Hermes, OpenClaw, ClaudeCode))
     hermes.memory("Use tabs.")
     hermes.write("profiles/work/memories/MEMORY.md", "x" * 1900)
-    claw.memory("Keep the bins out of the drive.", "On 2024-03-02 the router was restarted and the line came back.")
+    claw.memory(
+        "Keep the bins out of the drive.", "The router is offline from 2024-03-02 to 2024-03-04; no calls then."
+    )
     claude.memory(*(f"Fact {n}" for n in range(250)))
     return hermes, claw, claude
 

@@ -57,7 +57,11 @@ def test_undoing_the_first_move_leaves_later_notes_reachable(home, second_topic)
     first = home.apply(MoveEntry(note("First note"), Destination(Place.TOPIC, "one")))
     home.apply(MoveEntry(note("Second note"), Destination(Place.TOPIC, second_topic)))
     undo(home, first.id)
-    assert home.entries() == ["First note", "C", "Notes and todos: $HERMES_HOME/memory-bank/INDEX.md"]
+    assert home.entries() == [
+        "First note",
+        "C",
+        f"Read $HERMES_HOME/memory-bank/INDEX.md before work on: {second_topic}",
+    ]
     assert f"({second_topic}.md)" in home.read("memory-bank/INDEX.md")
     notes = home.read(f"memory-bank/{second_topic}.md")
     assert "Second note" in notes and "First note" not in notes
@@ -126,7 +130,7 @@ def test_moves_to_one_topic_are_undone_in_any_order(home):
 
 
 def test_a_markdown_file_gets_its_layout_back_after_the_agent_has_added_to_it(home):
-    source = "# Notes\n\n- Use tabs.\n- 2025-03-04: the fan was just dusty.\n- Port is 7001."
+    source = "# Notes\n\n- Use tabs.\n- Away in Salzburg until 2025-03-04.\n- Port is 7001."
     home.write("memories/MEMORY.md", source)
     change = home.json("memory", "trim", "--yes")
     home.memory(*home.entries(), "New")

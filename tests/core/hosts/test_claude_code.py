@@ -55,7 +55,7 @@ def test_a_long_index_line_moves_its_detail_into_the_file_that_it_links_to(claud
         + "The worker holds a lock on the orders table. " * 5
         + "Stop it."
     )
-    claude.json("memory", "trim", "--yes")
+    claude.json("apply", claude.json("memory", "trim")["id"], "--only", "1", "--yes")
     assert claude.entries() == ["[Deploys](deploys.md) — the order of a deploy"]
     assert line in claude.read(f"{claude.stored}/memory/deploys.md")
 

@@ -9,6 +9,7 @@ import pytest
 
 from tests.homes import run
 from tests.hosts import ClaudeCode, FarWorkspace, Folder, Hermes, Hermione, OpenClaw, ProjectSkills
+from tests.trims import apply_trim
 from tests.tui.driving import dashboard
 from trimtab.core.actions.workspace import Workspace
 from trimtab.core.demo.homes import make_demo
@@ -17,11 +18,12 @@ from trimtab.core.hosts.registry import KINDS
 WITH_MEMORY = (Hermes, OpenClaw, Hermione, FarWorkspace, ClaudeCode)
 HOSTILE = "[/bold] [link=x]y \x1b]0;owned\x07\x1b[2J \u202e ../../x $(id)"
 RULE, PORT = "Never deploy on a Friday.", "Staging uses port 7001."
-EVENT = "On 2024-03-02 the router was restarted and the line came back."
+EVENT = "The router is offline from 2024-03-02 to 2024-03-04; no calls then."
 TODO = "TODO: move the Grafana dashboards off the old Raspberry Pi and onto the new server."
 STEPS = (
     "Label printer stuck: 1. Run cancel -a desk. 2. Power it off. 3. Hold Feed until it blinks. 4. Print a test label."
 )
+WITH_GUESSES = ("--set", "3,4=MOVE")
 SHARED = "1. Read the file with the csv module.\n2. Drop the empty rows.\n3. Write it back as UTF-8.\n"
 
 
@@ -90,7 +92,7 @@ def test_read_only_writes_nothing_anywhere(any_home):
 
 
 def test_a_trim_waits_for_approval_loses_nothing_that_moves_and_is_undone_exactly(remembering):
-    before, proposal = remembering.tree(), remembering.json("memory", "trim")
+    before, proposal = remembering.tree(), remembering.json("memory", "trim", *WITH_GUESSES)
     assert [item["verdict"] for item in proposal["items"]] == ["KEEP", "REMOVE", "MOVE", "MOVE", "KEEP"]
     assert remembering.tree() == before
     remembering.json("apply", proposal["id"], "--yes")
@@ -104,7 +106,7 @@ def test_a_trim_waits_for_approval_loses_nothing_that_moves_and_is_undone_exactl
 
 
 def test_what_the_agent_adds_survives_a_trim_and_its_undo(remembering):
-    original, proposal = remembering.read(remembering.notes), remembering.json("memory", "trim")
+    original, proposal = remembering.read(remembering.notes), remembering.json("memory", "trim", *WITH_GUESSES)
     remembering.agent_adds("Invoices are in euros.")
     remembering.json("apply", proposal["id"], "--yes")
     remembering.agent_adds("Backups run at 02:00.")
@@ -114,16 +116,16 @@ def test_what_the_agent_adds_survives_a_trim_and_its_undo(remembering):
 
 
 def test_a_trim_of_an_entry_that_the_agent_has_reworded_is_outdated(remembering):
-    proposal = remembering.json("memory", "trim")
+    proposal = remembering.json("memory", "trim", *WITH_GUESSES)
     remembering.write(remembering.notes, remembering.read(remembering.notes).replace("Grafana", "Kibana"))
     assert "Outdated" in remembering.refuses("apply", proposal["id"], "--yes")
 
 
 def test_undoing_one_move_keeps_the_way_to_a_later_one(remembering):
     remembering.memory(RULE, TODO)
-    first = remembering.json("memory", "trim", "--yes")["id"]
+    first = apply_trim(remembering, "--set", "2=MOVE")["id"]
     remembering.agent_adds(later := "TODO: renew the wildcard certificate of the shop before it runs out.")
-    remembering.json("memory", "trim", "--yes")
+    apply_trim(remembering, "--set", "3=MOVE")
     remembering.json("undo", first, "--yes")
     assert TODO in remembering.entries() and later in texts(remembering)
     assert any("handoff.md" in entry or "INDEX.md" in entry for entry in remembering.entries())

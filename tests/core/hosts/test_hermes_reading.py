@@ -122,7 +122,7 @@ def test_next_says_what_the_curator_will_do(home):
     ids=lambda value: str(value)[:24],
 )
 def test_a_bad_file_is_named_with_its_cause_and_the_rest_works(home, path, content, cause):
-    home.memory("Use tabs.", "2025-03-04: the fan was just dusty.")
+    home.memory("Use tabs.", "Away in Salzburg until 2025-03-04.")
     home.skill("a")
     home.write(path, content)
     (problem,) = home.json("status")["problems"]

@@ -5,9 +5,10 @@ import pytest
 
 from tests.homes import run
 from tests.hosts import Hermione, OpenClaw
+from tests.trims import apply_trim
 
 RULE = "Never deploy on a Friday."
-EVENT = "On 2024-03-02 the router was restarted and the line came back."
+EVENT = "The router is offline from 2024-03-02 to 2024-03-04; no calls then."
 TODO = "TODO: move the Grafana dashboards off the old Raspberry Pi and onto the new server."
 
 
@@ -107,7 +108,7 @@ def test_nothing_is_added_behind_a_comment_that_is_never_closed(claw):
 def test_a_file_that_the_agent_wrote_is_left_to_the_agent_with_the_change_in_words(claw, workspace):
     claw.memory(RULE, EVENT, TODO)
     claw.agent_wrote(workspace=workspace)
-    refusal = claw.refuses("memory", "trim", "--yes")
+    refusal = claw.run("memory", "trim", "--set", "3=MOVE").out
     assert "stop loading" in refusal and f"replace:\n> - {EVENT}" in refusal
     assert refusal.index("handoff.md") < refusal.index("replace:")
     assert EVENT in json.loads(claw.run("memory", "trim", "--json").out)["for_agent"]
@@ -138,7 +139,7 @@ def test_an_untrusted_file_can_be_cleaned_but_nothing_moves_out_of_it(claw):
     claw.memory(RULE, EVENT, TODO)
     claw.agent_wrote(origin="untrusted")
     assert "untrusted" in claw.json("status")["problems"][0]["message"]
-    assert "does not trust" in claw.refuses("memory", "trim", "--yes")
+    assert "does not trust" in claw.refuses("memory", "trim", "--set", "3=MOVE")
     claw.json("memory", "remove", EVENT, "--yes")
 
 
@@ -320,11 +321,11 @@ def test_an_undo_keeps_a_heading_that_the_agent_has_written_under(claw):
 def test_a_heading_names_the_skill_that_its_steps_become_and_keeps_a_checklist_in_place(claw):
     steps = "1. Run `make test` and wait for green\n2. Tag the release with `git tag vX`\n3. Run `./deploy.sh prod`"
     claw.write(claw.notes, f"## Deploy\n\n{steps}\n\n## Before every release\n- [ ] Bump the version in package.json\n")
-    assert [one["destination"] for one in claw.json("memory", "trim", "--yes")["items"]] == [
+    assert [one["destination"] for one in apply_trim(claw, "--set", "1=MOVE")["items"]] == [
         "new-skill:deploy-steps",
         None,
     ]
-    assert by_name(claw)["deploy-steps"]["description"].startswith("Deploy")
+    assert by_name(claw)["deploy-steps"]["description"].startswith("Use for “Deploy”")
 
 
 def test_a_hermione_list_that_is_down_to_one_entry_stays_a_list(tmp_path):

@@ -136,14 +136,14 @@ def test_compacted_turns_count_once_undone_ones_never_and_a_new_database_is_read
 
 def test_when_memory_is_full_each_find_says_what_gives_way(home, talk):
     home.limit(100)
-    home.memory("2025-03-04: the fan was dusty.", "Never deploy on Fridays.", "The garden hose is in the shed.")
+    home.memory("Away in Bonn until 2025-03-04.", "Never deploy on Fridays.", "The garden hose is in the shed.")
     talk.turn("Remember that the NAS is called attic. Remember that the mail relay is smtp2.")
     first, second = home.json("review")["proposals"]
     assert [one["items"][0]["text"] for one in (first, second)] == [
-        "2025-03-04: the fan was dusty.",
+        "Away in Bonn until 2025-03-04.",
         "The garden hose is in the shed.",
     ]
-    home.json("memory", "remove", "dusty", "--yes")
+    home.json("memory", "remove", "Bonn", "--yes")
     home.json("apply", first["id"], second["id"], "--yes")
     assert set(home.entries()) == {"Never deploy on Fridays.", "The NAS is called attic.", "The mail relay is smtp2."}
 

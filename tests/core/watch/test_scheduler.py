@@ -113,7 +113,7 @@ def test_only_the_named_kinds_are_applied_and_the_journal_says_so(home, ageing):
     home.memory(
         "Run the linter before each commit.",
         "Always run the linter before committing.",
-        "2025-03-04: the fan was dusty.",
+        "Away in Bonn until 2025-03-04.",
     )
     tick(home)
     assert [skill["state"] for skill in home.skills().values()] == ["stale", "active"] and len(home.entries()) == 2

@@ -1,0 +1,77 @@
+"""The edits that an operator makes in Trim, with no typing."""
+
+from tests.trims import MIXED, TIDES, TWINS
+from tests.tui.driving import dashboard
+
+FILLER = "Never rename the rack " + "x" * 60
+
+
+def rows(operator):
+    return [
+        line for line in operator.screen.splitlines() if any(word in line[:22] for word in ("KEEP", "TRIM", "MOVE"))
+    ]
+
+
+async def test_marked_entries_are_combined_bracketed_and_included_together(home):
+    home.memory("Staging is on port 7001.", "Use tabs.", "Docs are on port 7002.")
+    async with dashboard(home.open()) as operator:
+        await operator.press("2 c")
+        assert "Mark two or more" in operator.screen
+        await operator.press("m j j m c")
+        first, second, _ = rows(operator)
+        assert "TRIM   ┐" in first and "REMOVE ┘" in second and "Dropped  nothing" in operator.screen
+        await operator.press("space")
+        assert "nothing to apply" in operator.screen
+        await operator.press("space a y")
+    assert home.entries() == ["Staging is on port 7001. Docs are on port 7002.", "Use tabs."]
+
+
+async def test_a_clause_is_ticked_off_and_shown_as_dropped(home):
+    home.memory("Box: Debian 12, 4 GB of RAM. Never reboot it.")
+    async with dashboard(home.open()) as operator:
+        await operator.press("2 T j j space enter")
+        assert "Dropped  4 GB of RAM" in operator.screen
+        await operator.press("a y")
+    assert home.entries() == ["Box: Debian 12. Never reboot it."]
+
+
+async def test_an_entry_is_split_and_then_brought_back_from_its_note(home):
+    home.memory(MIXED)
+    async with dashboard(home.open()) as operator:
+        await operator.press("2 o")
+        assert "no notes yet" in operator.screen
+        await operator.press("escape K x j space j space m enter a y")
+        assert home.entries()[0] == "Snapshots: Never prune the monthly ones."
+        await operator.press("o")
+        assert "restic nightly" in operator.screen
+        await operator.press("b")
+        assert "Go to one of the entries" in operator.screen
+        await operator.press("j b y")
+    assert home.entries() == [MIXED]
+
+
+async def test_marked_entries_move_to_one_note(home):
+    home.memory(TIDES[0], TWINS[0])
+    async with dashboard(home.open()) as operator:
+        await operator.press("2 m j m M enter a y")
+    assert all(text in home.read("memory-bank/tide-board.md") for text in (TIDES[0], TWINS[0]))
+
+
+async def test_fit_selects_what_reaches_the_target_or_says_what_else_to_try(home):
+    home.limit(300)
+    home.memory(FILLER, *TIDES)
+    async with dashboard(home.open(), (80, 24)) as operator:
+        await operator.press("2 f")
+        assert "2 to apply · fit to 70%" in operator.screen
+        await operator.press("F backspace backspace 3 0 enter")
+        assert "over the target of 30%" in operator.screen
+        await operator.press("L enter y")
+    assert home.json("status")["memory"][0]["limit"] == 600
+
+
+async def test_entries_sort_by_size_and_by_saving(home):
+    home.memory("Use tabs.", "Away until 2025-03-04.", FILLER)
+    async with dashboard(home.open()) as operator:
+        for first in ("Never rename", "Away until", "Use tabs"):
+            await operator.press("2 s")
+            assert first in rows(operator)[0]
