@@ -16,6 +16,7 @@ from trimtab.core.trim.edits import Cost, Edit, facts_of
 from trimtab.core.trim.planner import Plan
 
 USUAL_PERCENT = 70
+_TOGETHER = 3  # entries of one project that move as one, so that a large project does not overshoot the target
 _OFFERED = 4
 _RECONSIDERED = 40  # of the chosen edits. Each takes a pass over the file
 
@@ -47,7 +48,8 @@ def possible_moves(plan: Plan, snapshot: Snapshot, free: Callable[[Entry], bool]
     for note, group in moves.projects(entries, snapshot).items():
         if (edit := moves.to_a_note(group, snapshot, careful, note)) and plan.allows(edit):
             taken.update(edit.entries)
-            yield edit
+            for start in range(0, len(edit.intents), _TOGETHER):
+                yield replace(edit, intents=edit.intents[start : start + _TOGETHER])
     for entry in (entry for entry in entries if entry not in taken):
         if (edit := moves.to_a_note([entry], snapshot, careful)) and plan.allows(edit):
             yield replace(edit, kind=rule.kind if (rule := matching_rule(entry.text)) else Kind.ENVIRONMENT)

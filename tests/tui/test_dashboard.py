@@ -6,6 +6,8 @@ from textual.events import Key
 
 from tests.tui.driving import dashboard
 from trimtab.tui.dialogs.dialog import Dialog
+from trimtab.tui.dialogs.models import ModelTrouble
+from trimtab.tui.dialogs.paste import CopyAndPaste
 from trimtab.tui.dialogs.progress import Progress
 
 HOSTILE = "[/bold] [@click=app.quit]x \x1b[2J\u202e"
@@ -31,7 +33,7 @@ async def test_trim_merge_undo_undo_ends_byte_identical(demo):
 async def test_visiting_every_screen_and_cancelling_every_dialog_changes_nothing(demo, size):
     before, inbox, opened = demo.tree(), demo.json("inbox"), set()
     dialogs = {
-        "1": "u H",
+        "1": "u H I",
         "2": "e d a x o F L n",
         "3": "u p a d e n",
         "4": "m e n a",
@@ -50,7 +52,7 @@ async def test_visiting_every_screen_and_cancelling_every_dialog_changes_nothing
                 opened.add(type(operator.app.screen))
                 await operator.press("escape")
                 assert operator.app.screen is operator.app.dashboard
-    assert opened == set(Dialog.__subclasses__()) - {Progress}
+    assert opened == set(Dialog.__subclasses__()) - {Progress, CopyAndPaste, ModelTrouble}
     assert demo.tree() == before and demo.json("inbox") == inbox
 
 

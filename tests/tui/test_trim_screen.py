@@ -66,7 +66,7 @@ async def test_fit_selects_what_reaches_the_target_or_says_what_else_to_try(home
         await operator.press("F backspace backspace 3 0 enter")
         assert "over the target of 30%" in operator.screen
         await operator.press("L enter y")
-    assert home.json("status")["memory"][0]["limit"] == 600
+    assert home.json("status")["memory"][0]["limit"] == 500
 
 
 async def test_entries_sort_by_size_and_by_saving(home):

@@ -26,7 +26,7 @@ def test_it_takes_the_proofs_first_and_stops_at_the_target(home):
     home.memory(EXPIRED, *map(detail, range(1, 11)))
     proposal = trim(home, "--fit", "70")
     assert acting(proposal)[0]["kind"] == "expired" and proposal["memory"][0]["advice"] is None
-    assert 840 - len(detail(1)) < size_after(proposal) <= 840
+    assert 840 - 3 * len(detail(1)) < size_after(proposal) <= 840
     home.json("apply", proposal["id"], "--yes")
     everything = "".join(data.decode() for _, data in home.tree().values() if data)
     assert len(home.read("memories/MEMORY.md")) == size_after(proposal)

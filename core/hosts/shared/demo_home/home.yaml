@@ -92,6 +92,7 @@ memory:
   - >-
     茶叶供应商: 云岭茶厂(联系人小何), 起订20kg, 交期35天, 报价单在~/shop/suppliers/yunling.xlsx, 春茶3月15日截单, 海运走宁波港。
   - "Keep shop database dumps on shop1 for 30 days."
+  - "Ports on attic: 8100 Nextcloud, 8101 Jellyfin, 8102 Paperless, 8110 status page, 9187 Postgres exporter, 9443 admin panel (LAN only)."
   - >-
     Bulk price updates: run in a transaction and show the row count before committing (a missing WHERE once set every
     teapot to 9.90 for six minutes). Prices are stored in cents.
