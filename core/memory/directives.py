@@ -49,9 +49,9 @@ _OPENS_WITH_BAN = re.compile(
 )
 _MAYBE = either(
     """only unless except without instead rather needs? required?s? ha(?:s|ve)_to use using defaults? whenever every each
-    if when before after until first critical important careful warn\\w* rules? style workflow cap limit max(?:imum)? minimum
+    if when over before after until first critical important careful warn\\w* rules? style workflow cap limit max(?:imum)? minimum
     solo sólo sin antes si cuando apenas só sem seulement sans avant nur ohne vor wenn""",
-    "→ -> => 用 走 先 才 需 要 应 只 仅 别 不 默认 统一 每 如果 若 时 前 后 上限 规则 约定 策略 风格 注意 только если 만 때 chỉ khi trước",
+    "→ -> => (?<=[^\\x00-\\x7f])> \\)> 用 走 先 才 需 要 应 只 仅 别 不 默认 统一 每 如果 若 时 前 后 上限 规则 约定 策略 风格 注意 только если 만 때 chỉ khi trước",
 )
 NEGATION = either(
     """not no never none nobody nothing neither nor without w/o cannot avoid\\w* dislikes? hates? forbid\\w* prohibit\\w* ban(?:ned)?

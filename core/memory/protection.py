@@ -28,6 +28,7 @@ _CONDITION = re.compile(
 )
 _FIRM = either("never must always do_not don't", "禁 勿 不得 不要 必须")
 _DESCRIBES = either("is are was were has had lives works runs holds owns", "是 在 有 已 曾 =")
+_WAY_OF_WORKING = either("workflow conventions? style defaults?", "约定 风格")
 _PASSING = (Kind.TODO, Kind.PROCEDURE, Kind.DATED_EVENT, Kind.HISTORY)
 _TIME_OF_DAY = re.compile(r"\b\d{1,2}(?::\d\d| ?[ap]m\b)")  # in the user's file, it is mostly part of a wish
 _TERSE = 4  # words
@@ -44,9 +45,13 @@ def protected(text: str, about_user: bool) -> frozenset[int]:
         return frozenset(range(len(parts)))
     rule = matching_rule(text)
     passing = (rule and rule.kind in _PASSING) or ending_of(text, date.max)
+    labelled = any(part.is_label for part in parts[:2])
+    instructs = labelled and _WAY_OF_WORKING.search(parts[0].text) and not passing
     found = set[int]()
     for sentence in by_sentence(parts):
-        found.update(_marked(parts, sentence))
+        found.update(marked := list(_marked(parts, sentence)))
+        if instructs or (marked and any(parts[index].is_label for index in sentence) and not passing):
+            found.update(index for index in sentence if _is_criterion(parts[index]))
         said = joined([parts[index] for index in sentence])
         is_detail = values_in(_TIME_OF_DAY.sub("", said)) >= 3 if about_user else values_in(said) >= 2
         if not passing and not is_detail:
@@ -56,6 +61,11 @@ def protected(text: str, about_user: bool) -> frozenset[int]:
 
 def is_condition(text: str) -> bool:
     return _CONDITION.match(text) is not None
+
+
+def _is_criterion(part: Clause) -> bool:
+    """Beside a rule in one list, a bare figure is a rule too: "Laptop: under 1.4 kg, must have HDMI"."""
+    return not (part.is_label or part.is_aside or is_reason(part.text) or literals(part.text))
 
 
 def _marked(parts: Sequence[Clause], sentence: range) -> Iterator[int]:

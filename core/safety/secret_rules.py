@@ -43,6 +43,8 @@ NOT_SECRET = re.compile(
     r"(?: key)?(?: is)?\W{0,4}$",
     re.IGNORECASE,
 )
+# Some APIs call the id of a document or of a page of results a token.
+NAMES_A_THING = re.compile(r"(?:parent|node|folder|file|doc|page|wiki|sheet)[_-]token\W{1,4}$", re.IGNORECASE)
 _PREDICATE = re.compile(
     r"\w*(?:ed|ing|ly|ble|less|ive)|none|null|true|false|empty|blank|same|unknown|unset|optional|default|weak|strong"
     r"|long|short|kept|hidden|sent|known|private|elsewhere|ask|never|string|str|text|prompt|env|auth|only|set|reset"
@@ -233,8 +235,12 @@ RULES = (
     ),
     Rule(
         "login",
-        r"(?<![\w/.~-])(?:root|admin)(?:@[\w.-]{1,60})?/(?P<value>[A-Za-z0-9]{8,40})(?![\w/-]|\.\w)",
-        lambda value: _real(value) and looks_chosen(value) and re.fullmatch(r"[A-Za-z]{4,}\d{4,}(?<!20[123]\d)", value),
+        r"(?<![\w/.~-])(?:root|admin)(?:@[\w.-]{1,60})?/(?P<value>[A-Za-z0-9@#!]{8,40})(?![\w/-]|\.\w)",
+        lambda value: (
+            _real(value)
+            and looks_chosen(value)
+            and re.fullmatch(r"[A-Za-z]{4,}(?:[@#!]\d{2,}|\d{4,}(?<!20[123]\d))[@#!]?", value)
+        ),
         "Box: 192.0.2.7:2222 root/tallHERON4471",
         "Logs are in /root/backup20240301 and admin/report2025.",
     ),

@@ -7,7 +7,7 @@ from itertools import groupby
 
 from msgspec import Struct
 
-from trimtab.core.safety.secret_rules import LABELS, NOT_SECRET, RULES, WORTH_READING, Rule
+from trimtab.core.safety.secret_rules import LABELS, NAMES_A_THING, NOT_SECRET, RULES, WORTH_READING, Rule
 
 MASK = "••••••••"
 ERASED = "••••0••••"  # where `history forget` took a secret out
@@ -54,7 +54,8 @@ def _matches(rule: Rule, pattern: re.Pattern[str], text: str, position: int, end
         labelled_harmless = NOT_SECRET.search(text, max(match.start(), start - 24), start)
         in_address = rule.name == "login" and "://" in text[max(start - 200, 0) : start].rpartition(" ")[2]
         stock = text.endswith(f"://{value}:", 0, start)  # as in postgres://postgres:postgres@
-        if rule.accepts(value) and not (labelled_harmless or in_address or stock):
+        an_id = NAMES_A_THING.search(text, max(start - 24, 0), start)
+        if rule.accepts(value) and not (labelled_harmless or in_address or stock or an_id):
             yield Secret(start, start + len(value), rule.name)
             position = match.end()
         else:

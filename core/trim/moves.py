@@ -19,7 +19,7 @@ from trimtab.core.text.words import slug
 from trimtab.core.trim.edits import Cost, Edit, moved
 
 _LEANS_BACK = re.compile(
-    r"\b(?:it|its|this|that|these|those|them|there|then|otherwise|instead)\b|[这那它该此]|否则", re.IGNORECASE
+    r"^Not\b|\b(?:it|its|this|that|these|those|them|there|then|otherwise|instead)\b|[这那它该此]|否则", re.IGNORECASE
 )
 _PROJECT_NAME = re.compile(
     r"(?<![\w./-])(?:[a-z][a-z0-9]{1,20}(?:-[a-z0-9]{2,20}){1,3}|[A-Z][A-Za-z0-9]{1,20})(?![\w./])", re.ASCII
@@ -69,9 +69,12 @@ def to_a_note(
 
 def _may_leave(entry: Entry) -> bool:
     """Not what is about the user, nor what the agent needs before it knows to look: its own setup, or a trap."""
-    opening = clauses(entry.text)[0]
+    parts = clauses(entry.text)
+    opening = parts[0]
     instructs = force_of(opening.text + opening.end) > Force.NONE
-    return entry.target is Target.MEMORY and is_readable(entry.text) and not instructs and not is_everyday(entry.text)
+    one_topic = len(by_sentence(parts)) == 1 or any(part.is_label for part in parts[:2])  # or its note's name misleads
+    plain = one_topic and not instructs and not is_everyday(entry.text)
+    return plain and entry.target is Target.MEMORY and is_readable(entry.text)
 
 
 def to_a_skill(entry: Entry, snapshot: Snapshot, taken: set[str]) -> Edit | None:

@@ -53,7 +53,12 @@ def without_secrets(text: str) -> str:
 
 
 def _only_names_it(said: str) -> bool:
-    plain = not re.search("[,，]", said) and not literals(said) and not numbers(said) and not holds_rule(said)
+    plain = (
+        not re.search(r"[,，]|\b(?:root|admin)\b(?! pass)", said)
+        and not literals(said)
+        and not numbers(said)
+        and not holds_rule(said)
+    )
     return plain and Words.of(said).count(said)[1] <= _LABEL_WORDS
 
 

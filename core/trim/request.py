@@ -44,8 +44,9 @@ worthless. An empty `keep` removes the entries.
 A program checks each edit against its entries, word by word, and leaves out any that fails:
 - Every preference, prohibition and permission stays in `keep`, with its conditions and exceptions. A note or a skill \
 is read only if the agent thinks to, so a rule never moves there and is never dropped. Treat any clause with never, \
-always, must, should, prefers, wants or the like as a rule, in any language. In the user's file, treat all but plain \
-facts about people and projects as rules.
+always, must, should, prefers, wants or the like as a rule, in any language. A budget, a limit, a chosen tool or \
+model, a way of classing things and a standing decision are rules too. Never keep half of a list of criteria. In the \
+user's file, treat all but plain facts about people and projects as rules.
 - Write `keep` tersely, as notes, in the entries' own language and own words. Cut framing, reasons, examples and \
 repeats. Do not translate, swap in synonyms or add anything. Keep each rule's key nouns and verbs, keep a negation as \
 a negation, and keep only, unless and ask.

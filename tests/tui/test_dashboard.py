@@ -179,7 +179,7 @@ async def test_an_empty_home_says_what_to_do_and_every_key_is_harmless(home):
             await operator.press(screen)
             assert hint in operator.screen
             await operator.press(
-                "j enter space K e d a s l m n escape x r u p o" if screen != "9" else "space p t a t a r t s"
+                "j enter space K e d a s l m n escape x r u p o escape" if screen != "9" else "space p t a t a r t s"
             )
             assert operator.app.screen is operator.app.dashboard
             operator.app.clear_notifications()
@@ -230,7 +230,7 @@ async def test_the_mouse_and_the_palette_reach_actions(demo):
     async with dashboard(demo.open()) as operator:
         await operator.pilot.click(offset=(15, 0))
         await operator.settle()
-        await operator.pilot.click(offset=(40, 8))
+        await operator.pilot.click(offset=(40, 9))
         await operator.sees("4. TRIM")
         await operator.press("ctrl+p w o r d i n g")
         await operator.sees("Key: e")

@@ -71,6 +71,8 @@ def test_a_change_of_meaning_is_named(text, wording, named):
         ("Anaru may approve stock orders.", ""),
         ("Keep answers under 200 words.", ""),
         ("Reply in French.", ""),
+        ("Laptop: under 1.4 kg, 2 ports, must have HDMI.", "Laptop: must have HDMI."),
+        ("Expense workflow: Rent = Fixed. Fuel = Travel.", "Expense workflow: Rent = Fixed."),
         ("Jangan pernah menghapus cadangan lama sebelum pukul 22 pada hari kerja.", ""),
         ("Nunca regar más de 2 sectores a la vez en la parcela.", ""),
     ],

@@ -180,6 +180,11 @@ def test_a_secret_is_cut_out_and_every_other_fact_stays(text, rest):
     assert without_secrets(text) == rest
 
 
+def test_the_id_of_a_document_is_no_secret_though_its_api_calls_it_a_token(home):
+    assert items(home, "New pages go under parent_node_token=Qm7xKd02LpZa9RtYb4WcNe8Vu1h.")[0]["kind"] != "secret"
+    assert items(home, "Calls need access_token=Qm7xKd02LpZa9RtYb4WcNe8Vu1h.")[0]["kind"] == "secret"
+
+
 def test_a_secret_is_selected_and_shown_nowhere(home):
     home.memory("SFTP is on port 2222. The password is Tall-Heron-42.")
     shown = home.run("memory", "trim", "--yes")
