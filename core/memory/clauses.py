@@ -19,6 +19,9 @@ _END = re.compile(
     r"|(?<=\S)(?=[②-⑳])|(?<=\S) (?=[②-⑳])"
 )
 _ASIDE = re.compile(r"(?<=\S)(?: (?=\()|(?=（)|(?<=[^\x00-\x7f])(?=\())(?:\([^()]{8,300}\)|（[^（）]{4,300}）)$")
+_LEANS_BACK = re.compile(
+    r"^Not\b|\b(?:it|its|this|that|these|those|them|there|then|otherwise|instead)\b|[这那它该此]|否则", re.IGNORECASE
+)
 
 
 class Clause(Struct, frozen=True):
@@ -80,6 +83,11 @@ def between_semicolons(parts: Sequence[Clause], sentence: range) -> list[range]:
 
 def joined(parts: Sequence[Clause]) -> str:
     return "".join(part.text + part.end for part in parts).strip()
+
+
+def leans_back(sentence: str) -> bool:
+    """Whether it needs the sentence before it to be understood."""
+    return _LEANS_BACK.search(sentence) is not None
 
 
 def without(text: str, cut: Collection[int]) -> str:

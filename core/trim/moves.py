@@ -9,7 +9,7 @@ from trimtab.core.domain.intents import Destination, Place
 from trimtab.core.domain.memory import Entry, Kind, Target
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.memory import bank, destinations
-from trimtab.core.memory.clauses import by_sentence, clauses, joined, without
+from trimtab.core.memory.clauses import by_sentence, clauses, joined, leans_back, without
 from trimtab.core.memory.directives import Force, force_of, forces, is_specific
 from trimtab.core.memory.kinds import is_everyday
 from trimtab.core.memory.languages import is_readable
@@ -18,9 +18,6 @@ from trimtab.core.text.stop_words import STOP_WORDS
 from trimtab.core.text.words import slug
 from trimtab.core.trim.edits import Cost, Edit, moved
 
-_LEANS_BACK = re.compile(
-    r"^Not\b|\b(?:it|its|this|that|these|those|them|there|then|otherwise|instead)\b|[这那它该此]|否则", re.IGNORECASE
-)
 _PROJECT_NAME = re.compile(
     r"(?<![\w./-])(?:[a-z][a-z0-9]{1,20}(?:-[a-z0-9]{2,20}){1,3}|[A-Z][A-Za-z0-9]{1,20})(?![\w./])", re.ASCII
 )
@@ -44,7 +41,7 @@ def what_stays(text: str, careful: bool) -> str:
         return ""
     stays[0] |= careful
     for at in range(len(sentences) - 1, 0, -1):
-        stays[at - 1] |= stays[at] and bool(_LEANS_BACK.search(joined([parts[index] for index in sentences[at]])))
+        stays[at - 1] |= stays[at] and leans_back(joined([parts[index] for index in sentences[at]]))
     return without(text, {index for at, sentence in enumerate(sentences) if not stays[at] for index in sentence} - {0})
 
 

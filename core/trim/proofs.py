@@ -8,9 +8,9 @@ from trimtab.core.domain.intents import Passage, RemoveEntry, TrimEntry
 from trimtab.core.domain.memory import Entry, Kind, Spot
 from trimtab.core.domain.snapshot import Instructions, Snapshot
 from trimtab.core.memory import bank, destinations
-from trimtab.core.memory.clauses import clauses, without
+from trimtab.core.memory.clauses import clauses, joined, leans_back, without
 from trimtab.core.memory.dates import ending_of
-from trimtab.core.memory.directives import holds_rule, orders
+from trimtab.core.memory.directives import holds_rule, is_specific, orders
 from trimtab.core.memory.facts import Words, literals, numbers
 from trimtab.core.memory.markdown_file import Dialect, MarkdownFile
 from trimtab.core.memory.repeats import alike, word_for_word
@@ -39,13 +39,14 @@ def secret(entry: Entry) -> Edit | None:
 
 
 def without_secrets(text: str) -> str:
-    """Every other fact stays. So a clause goes only if it does no more than name its secret."""
+    """Every other fact stays. So a clause goes only if it just names its secret, and nothing later speaks of that."""
     text = replace_secrets(text, lambda _: _SECRET_GONE).replace(f":{_SECRET_GONE}@", "@")
     parts, cut = clauses(text), set[int]()
     for index, part in enumerate(parts):
         labels = list(takewhile(lambda before: parts[before].is_label, range(index - 1, -1, -1)))
         said = " ".join(parts[at].text for at in (*labels, index)).replace(_SECRET_GONE, "")
-        alone = part.pause >= 2 or index == len(parts) - 1 or not labels
+        later = joined(parts[index + 1 :])
+        alone = not later or (part.pause == 3 and is_specific(parts[index + 1].text) and not leans_back(later))
         if _SECRET_GONE in part.text and alone and _only_names_it(said):
             cut |= {*labels, index}
     rest = without(text, cut)

@@ -36,7 +36,7 @@ for open tasks. The entries arrive there whole and word for word, so nothing is 
 stay in memory: their rules, and any fact that most conversations need. It is empty if there is none. Move what only \
 one project or job needs, and background that seldom matters, such as a biography, ids and addresses. Give all the \
 entries about one project the same note. NAME is a word or two that says when to read it. In `about`, say in one \
-sentence when to read it and what it has, in the entries' language. Write no pointer: one is added for you, and costs \
+sentence when to read it and what it has, in the entries' own words. Write no pointer: one is added for you, and costs \
 `pointer_chars` once in each file, and then the length of each NAME.
 4. Drop: with no `move_to`, list in `drops` each fact that `keep` gives up, quoting it. Drop only what is over or \
 worthless. An empty `keep` removes the entries.
@@ -48,8 +48,8 @@ always, must, should, prefers, wants or the like as a rule, in any language. A b
 model, a way of classing things and a standing decision are rules too. Never keep half of a list of criteria. In the \
 user's file, treat all but plain facts about people and projects as rules.
 - Write `keep` tersely, as notes, in the entries' own language and own words. Cut framing, reasons, examples and \
-repeats. Do not translate, swap in synonyms or add anything. Keep each rule's key nouns and verbs, keep a negation as \
-a negation, and keep only, unless and ask.
+repeats. Do not translate, swap in synonyms or add anything. Keep each rule's key nouns and verbs, its names, and \
+each thing that it applies to. Keep a negation as a negation, and keep only, unless and ask.
 - Copy every path, command, address, identifier and number exactly, unless it moves or is in `drops`.
 - Never write •••• in `keep`.
 In `why`, give the reason in a few words."""
