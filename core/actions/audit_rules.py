@@ -132,7 +132,9 @@ def _entry(file: MemoryFile, entry: Entry, item: Item) -> Iterator[Alert]:
             f"It has a date or version ({stamp[0]}) and sets no rule, so it will go out of date.",
         )
     if len(text) > LONG_ENTRY:
-        yield alert("long-entry", LOW, f"{len(text):,} characters, and over {LONG_ENTRY} is too long for one entry.")
+        yield alert(
+            "long-entry", LOW, f"{len(text):,} characters, and over {LONG_ENTRY} is too long for one entry.", ()
+        )
 
 
 def _pointers(workspace: Workspace, snapshot: Snapshot, file: MemoryFile, entry: Entry) -> Iterator[Alert]:

@@ -85,6 +85,10 @@ def joined(parts: Sequence[Clause]) -> str:
     return "".join(part.text + part.end for part in parts).strip()
 
 
+def as_fact(part: Clause) -> str:
+    return " ".join(part.text.replace("**", "").split()).lstrip("-*•①②③④⑤⑥⑦⑧⑨ ")
+
+
 def leans_back(sentence: str) -> bool:
     """Whether it needs the sentence before it to be understood."""
     return _LEANS_BACK.search(sentence) is not None

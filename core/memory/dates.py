@@ -46,6 +46,7 @@ _OF_THAT_TIME = re.compile(
     r"|^\W*(?:and )?then (?:it )?(?:goes back|back to normal|resumes?|as usual)\W*$|^期间|^届时",
     re.IGNORECASE,
 )
+_SAYS_MORE = either("and but also prefers? likes wants", "并且 而且 但 喜欢")
 _OUTLASTS = either(
     "always never every_year annual(?:ly)? yearly since from_now_on after(?:wards)? thereafter extended renew\\w* unless or_later at_least",
     "每年 以后 今后 之后 永远 延长 续",
@@ -115,7 +116,9 @@ def _is_all_about(text: str, start: int, end: int, until: bool) -> bool:
     if not all(_OF_THAT_TIME.search(part.text) or dates_in(part.text) for part in parts[own + 1 + opens :]):
         return False
     said, after = " ".join(part.text for part in parts[: own + 1 + opens]), parts[own].text.partition(_WHEN)[2]
-    if weight(after.strip()) > _TRAILING and not parts[own].text.startswith(_WHEN):
+    if _SAYS_MORE.search(said):
+        return False
+    if weight(after.strip()) > (0 if until else _TRAILING) and not parts[own].text.startswith(_WHEN):
         return False
     order = said.replace(_WHEN, "").strip(" *") + " "
     return bool(

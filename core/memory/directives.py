@@ -28,12 +28,13 @@ _RULE = either(
     ask(?:s|ed)?_(?:first|before|that|to|not|me) without_(?:asking|confirm\\w*) confirm(?:s|ation)?
     prefers? wants? likes dislikes? hates? loves expects? insists? values appreciates? favou?rs? would_(?:like|rather)
     (?:does|do)(?:_not|n't)_(?:like|want) annoy\\w+ frustrat\\w+ (?<!to_)avoid (?:the_)?user_(?:requires|needs|says|said)
+    hands_off off_the_table out_of_bounds up_to_(?:me|you|him|her) leave_\\w+_alone
     ruled_out (?:is|are)_preferred (?:I|you|agent|ones?)_can address(?:ed)?_(?:\\w+_)?as call_(?:me|him|her|them)
     may(?!_(?:\\d|be|fail|need|take|have|hang|break|say))(?<=(?-i:may))
     nunca siempre jam[aá]s prohibido prefiere quiere debe sempre proibido prefere quer deve jamais toujours interdit
     préfère veut doit nie(?:mals)? immer verboten bevorzugt möchte darf muss soll mai vietato preferisce vuole""",
     """禁止 严禁 不得 不准 不许 不要(?!紧) 切勿 勿 绝不 必须 务必 (?<![无毋])须 一律 一定要 只能 只用 不接受 不考虑 反对
-    偏好 喜欢 不爱 讨厌 反感 希望 倾向 习惯 重视 在意 要求 允许 可以 授权 同意 批准 确认后 先确认 先问 优先 称呼 (?:^|[，。；,;])别
+    偏好 喜欢 不爱 讨厌 反感 希望 倾向 习惯 重视 在意 要求 允许 可以 随便 随意 授权 同意 批准 确认后 先确认 先问 优先 称呼 (?:^|[，。；,;])别
     никогда всегда нельзя запрещ предпочита хочет долж обязательно можно
     必ず 絶対 ないで ならない 好む 好き てほしい 항상 절대 금지 반드시 않는다 않고 말고 원하 원한 싶어 선호 좋아 해야
     (?<!\\w)(?:không_được|không_bao_giờ|đừng|luôn|phải|muốn|thích|cấm|tự_làm)(?!\\w)""",
@@ -48,16 +49,16 @@ _OPENS_WITH_BAN = re.compile(
     re.IGNORECASE,
 )
 _MAYBE = either(
-    """only unless except without instead rather needs? required?s? ha(?:s|ve)_to use using defaults? whenever every each
+    """only sole unless except without instead rather needs? required?s? ha(?:s|ve)_to use using defaults? whenever every each
     if when over before after until first critical important careful warn\\w* rules? style workflow cap limit max(?:imum)? minimum
-    solo sólo sin antes si cuando apenas só sem seulement sans avant nur ohne vor wenn""",
+    solo sólo sin antes si cuando apenas só sem seulement sans avant nur erst ohne vor wenn""",
     "→ -> => (?<=[^\\x00-\\x7f])> \\)> 用 走 先 才 需 要 应 只 仅 别 不 默认 统一 每 如果 若 时 前 后 上限 规则 约定 策略 风格 注意 только если 만 때 chỉ khi trước",
 )
 NEGATION = either(
-    """not no never none nobody nothing neither nor without w/o cannot avoid\\w* dislikes? hates? forbid\\w* prohibit\\w* ban(?:ned)?
-    [a-z]{2,6}n't instead_of rather_than skip zero off[-_]limits ruled_out
+    """not(?!_limited) no never none nobody nothing neither nor without w/o cannot avoid\\w* dislikes? hates? forbid\\w* prohibit\\w* ban(?:ned)?
+    [a-z]{2,6}n't instead_of rather_than skip zero off_the_table off[-_]limits ruled_out
     nunca jam[aá]s sin ni ning[uú]n\\w* nada não nem sem nicht kein\\w* nie(?:mals)? ohne pas jamais sans aucun\\w* non mai senza""",
-    """不(?![过少错然仅同]) (?<![特区分类级识告性个])别 勿 禁 没 无(?!论) 未(?!来) 非(?!常) 免(?!费) 反对 反感 讨厌 ≠ (?<!\\w)(?:не|нет|без|никогда|нельзя|không|đừng|cấm|chẳng)(?!\\w)
+    """不(?![过少错然仅同]|限于) (?<![特区分类级识告性个])别 勿 禁 没 无(?!论) 未(?!来) 非(?!常) 免(?!费) 反对 反感 讨厌 ≠ (?<!\\w)(?:не|нет|без|никогда|нельзя|không|đừng|cấm|chẳng)(?!\\w)
     ない ません ず 않 없 금지 말고 말것 아니 제외""",
 )
 _REASON = re.compile(

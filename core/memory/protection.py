@@ -105,7 +105,7 @@ def _unmarked(parts: Sequence[Clause], sentence: range, about_user: bool) -> Ite
         if orders(text) and (about_user or denies or not literals(text)):
             yield from said
         elif about_user:
-            describes = is_specific(re.sub(r"(?<![\w.])\d[\d:]*-?", "", text)) or _DESCRIBES.search(text)
+            describes = _says_what_is(text)
             habit = denies or (force_of(text) is Force.MAYBE and not literals(text))
             yield from (
                 index
@@ -113,6 +113,14 @@ def _unmarked(parts: Sequence[Clause], sentence: range, about_user: bool) -> Ite
                 if (habit or not describes)
                 and (force_of(parts[index].text) > Force.NONE or _is_terse(parts[index].text) or len(said) == 1)
             )
+
+
+def _says_what_is(text: str) -> bool:
+    """One name is not enough: "Jargon tires Sam" has that too."""
+    unnumbered = re.sub(r"(?<![\w.])\d[\d:]*-?", "", text)
+    names = sum(is_specific(f"a {word}") for word in unnumbered.split()[1:])
+    ends_in_name = is_specific(" ".join(unnumbered.split()[-2:]))
+    return bool(_DESCRIBES.search(text) or values_in(unnumbered) or names > 1 or ends_in_name)
 
 
 def _is_terse(text: str) -> bool:

@@ -6,17 +6,20 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from trimtab.core.domain.memory import Entry, Target
-from trimtab.core.memory.clauses import clauses
+from trimtab.core.memory.clauses import clauses, leans_back
 from trimtab.core.memory.cues import either
+from trimtab.core.memory.directives import holds_rule, orders
 from trimtab.core.memory.facts import Words, literals, numbers, without_literals
 from trimtab.core.memory.ledger import ledger
 from trimtab.core.memory.sentences import sentences
+from trimtab.core.safety.secrets import mask
 from trimtab.core.text.words import fold, stem, terms
 
 _NO_MEANING = re.compile(
-    r"^(?:[-*•] )?(?:the )?(?:user |please )?|\b(?:the|an|each|every|always)\b|\ba (?=[a-z])|\*\*|`"
+    r"^(?:[-*•] )?(?:the )?(?:user (?=prefers|likes|wants|is |has |uses|lives|works)|please )?"
+    r"|\b(?:the|an|each|every|always)\b|\ba (?=[a-z])|\*\*|`"
 )
-_TOKEN = re.compile(r"\w+|[^\w\s.,;:!。，；：！]")
+_TOKEN = re.compile(r"\b(?:no|not|never),|\w+|[^\w\s.,;:!。，；：！]")
 _NARROWS = either("unless except only but otherwise however", "除非 除了 但 否则")
 _CHANGED = either(
     "now no_longer instead switched moved changed updated replaced", "改[用为成到] 换成 现在 现已 不再 迁[移到]"
@@ -45,7 +48,7 @@ def alike(texts: Sequence[str]) -> Iterator[tuple[int, int]]:
 def word_for_word(text: str, other: str) -> str | None:
     """The passage of `other` that is the whole text, but for case, punctuation, articles and emphasis.
 
-    It must be whole sentences that nothing narrows: "For staging: …" before them, or "Except on Fridays" after.
+    Of a longer text, it must be whole sentences, and the others must not bear on them.
     """
     wanted, theirs = [_skeleton(part) for part in sentences(text)], sentences(other)
     if not any(wanted) or any(literal not in other for literal in literals(text)):
@@ -55,8 +58,8 @@ def word_for_word(text: str, other: str) -> str | None:
     found = [_skeleton(part) for part in theirs]
     for start in (index for index, sentence in enumerate(found) if sentence == wanted[0]):
         end = start + len(wanted)
-        scoped = any(part.is_label for part in clauses("".join(theirs[:start]))) or _opens_with_place(other, start)
-        if found[start:end] == wanted and not scoped and not _NARROWS.search("".join(theirs[end : end + 1])):
+        before, after = "".join(theirs[:start]), "".join(theirs[end:])
+        if found[start:end] == wanted and not (_sets_scope(before) or _NARROWS.search(after) or leans_back(after)):
             return "".join(theirs[start:end]).strip()
     return None
 
@@ -74,8 +77,8 @@ def disagreement(text: str, other: str) -> str | None:
     """What two texts that are otherwise alike differ in, such as "7001 against 7002"."""
     if max(len(text), len(other)) > _LONGEST:
         return None
-    for ours in sentences(text):
-        for theirs in sentences(other):
+    for ours in sentences(mask(text)):
+        for theirs in sentences(mask(other)):
             if found := _differ(ours.strip(), theirs.strip()):
                 return found
     return None
@@ -120,8 +123,11 @@ def _skeleton(text: str) -> tuple[str, ...]:
     return (*(stem(word) if word.endswith("ing") else word for word in words), *numbers(text))
 
 
-def _opens_with_place(text: str, start: int) -> bool:
-    return start > 0 and bool(re.match(r"(?i)\W*(?:in|for|on|when|if|while|during)\b|[在对当]", text))
+def _sets_scope(before: str) -> bool:
+    """Only a rule of its own, with no label or place, surely leaves the sentences after it as they would be alone."""
+    placed = re.match(r"(?i)\W*(?:in|for|on|when|if|while|during)\b|[在对当]", before)
+    apart = all(holds_rule(sentence) or orders(sentence) for sentence in sentences(before) if sentence.strip())
+    return bool(placed) or not apart or any(part.is_label for part in clauses(before))
 
 
 def _body(text: str) -> str:

@@ -9,8 +9,8 @@ from msgspec.structs import replace
 
 from trimtab.core.domain.conversations import Message, Quote, Role
 from trimtab.core.domain.errors import Refused
+from trimtab.core.memory.distortions import new_literals
 from trimtab.core.memory.facts import literals
-from trimtab.core.memory.ledger import new_literals
 from trimtab.core.memory.sentences import directs, sentences
 from trimtab.core.safety.veil import Veil
 from trimtab.core.text.files import unescaped

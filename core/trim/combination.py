@@ -3,9 +3,11 @@
 from collections.abc import Collection, Sequence
 
 from trimtab.core.domain.memory import Entry, Target
-from trimtab.core.memory.clauses import between_semicolons, by_sentence, clauses, without
+from trimtab.core.memory.clauses import as_fact, between_semicolons, by_sentence, clauses, without
+from trimtab.core.memory.directives import NEGATION
+from trimtab.core.memory.distortions import nearest
 from trimtab.core.memory.facts import Words
-from trimtab.core.memory.ledger import as_fact, ledger
+from trimtab.core.memory.ledger import ledger
 from trimtab.core.text.words import has_cjk
 
 
@@ -28,7 +30,36 @@ def followed_by(first: str, second: str) -> str:
     return first + ("" if first.endswith("。") else " ") + second
 
 
-def stretches_with(text: str, facts: Collection[str], beside: Words) -> str:
+def with_its_rules(entries: tuple[Entry, ...], wording: str, known: str) -> str | None:
+    """The wording with each rule that it loses put back as the entries have it. None if that is no cure.
+
+    What it had of such a rule goes, since half a rule beside the whole would contradict it.
+    """
+    found, lost, mended = ledger(entries, wording, known), set[str](), None
+    while found.rules_gone and not found.faults and not lost.issuperset(found.rules_gone):
+        lost.update(found.rules_gone)
+        mended = without(wording, _halves_of(lost, entries, wording))
+        for entry in entries:
+            mended = followed_by(mended, _stretches_with(entry.text, lost, Words.of(mended)))
+        found = ledger(entries, mended, known)
+    return None if found.rules_gone or found.faults else mended
+
+
+def _halves_of(rules: Collection[str], entries: Sequence[Entry], wording: str) -> set[int]:
+    """The places of the wording's clauses that were made from the stretches which hold these rules."""
+    old = [part for entry in entries for part in clauses(entry.text)]
+    back = {
+        as_fact(part) for entry in entries for part in clauses(_stretches_with(entry.text, rules, Words.of(wording)))
+    }
+    parts, halves = clauses(wording), set[int]()
+    for stretch in (stretch for sentence in by_sentence(parts) for stretch in between_semicolons(parts, sentence)):
+        origins = [nearest(parts[index].text, old) for index in stretch]
+        if all(origin is None or as_fact(origin) in back for origin in origins) and any(origins):
+            halves.update(stretch)
+    return halves
+
+
+def _stretches_with(text: str, facts: Collection[str], beside: Words) -> str:
     """The text cut down to the stretches that hold these facts, under their labels and its own opening.
 
     The opening is left out if the words that this will stand `beside` have it.
@@ -54,4 +85,5 @@ def _said_in(text: str, wording: str) -> set[int]:
         if not said.issuperset(sentence):  # its opening may govern the rest: "Never push, merge or tag"
             shared_label = parts[sentence[0]].is_label and wording.startswith(parts[sentence[0]].text)
             said -= set() if shared_label else {sentence[0]}
+            said -= {index for index in sentence if NEGATION.search(parts[index].text)}  # the rest may limit it
     return said

@@ -141,7 +141,10 @@ class _Planner:
         return said
 
     def movable(self) -> Iterator[Entry]:
-        proved = {entry for edit in self.edits if edit.cost is Cost.PROVED for entry in edit.entries}
+        """An entry that a repeat gives way to must stay as it is."""
+        intents = [intent for edit in self.edits if edit.cost is Cost.PROVED for intent in edit.intents]
+        survivors = (intent.survivor for intent in intents if isinstance(intent, RemoveEntry))
+        proved = {*(intent.entry for intent in intents), *survivors}
         disputed = {entry for entry, remark in self._remarks.items() if remark.kind is Kind.CONFLICT}
         return (entry for entry in self._plain if entry not in proved and entry not in disputed)
 

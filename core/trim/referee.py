@@ -1,5 +1,6 @@
 """Judge each edit that a model proposes, by a ledger of the facts that it keeps, moves and drops."""
 
+import re
 from collections.abc import Sequence
 
 from msgspec.structs import replace
@@ -12,21 +13,23 @@ from trimtab.core.domain.memory import Entry, Kind
 from trimtab.core.domain.proposal import Item, Proposal
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.memory import bank, destinations
-from trimtab.core.memory.directives import holds_rule, states_rule
+from trimtab.core.memory.directives import NEGATION, holds_rule, states_rule
+from trimtab.core.memory.distortions import made_up
 from trimtab.core.memory.facts import Words
-from trimtab.core.memory.ledger import Ledger, ledger, new_literals
+from trimtab.core.memory.ledger import Ledger, ledger
 from trimtab.core.safety.display import UNSAFE, excerpt
 from trimtab.core.text.files import plain
 from trimtab.core.text.words import slug
-from trimtab.core.trim.combination import followed_by, stretches_with
+from trimtab.core.trim.combination import with_its_rules
 from trimtab.core.trim.edits import LEFT_OUT, Cost, Edit, moved, rewritten
 from trimtab.core.trim.planner import Plan
 from trimtab.core.trim.request import Proposed, Request
 
 _SET_ASIDE = Destination(Place.TOPIC, "older-details")
-_GROUNDED = 0.3  # of the words that describe a note, that must be its own
-_WORTH_SPLITTING = 0.85  # of the entries' length, that may stay
-_SAID_ALREADY = 0.5  # of a rule's words
+_WHEN_TO_READ = "read use when before work working need needed has holds covers details notes steps"
+_STATES = re.compile(r"(?<!it )\b(?:is|are|can)\b")  # a description names topics, and states nothing of them
+_NAME_WORDS = 2  # that a name may have which its entries do not
+_WORTH_MENDING = 0.9  # of the entries' length, that may stay
 _LONGEST_ABOUT = 300
 
 
@@ -45,6 +48,10 @@ class Referee:
         if len(wording) >= length:
             return None
         said = f"The model says: {excerpt(proposed.why, 200)}" if proposed.why else "The model gave no reason."
+        known = f"see note skill {destination.name}.md" if destination else ""
+        fuller = with_its_rules(meant, wording, known) if wording or destination else None
+        if fuller and len(fuller) < length * _WORTH_MENDING:
+            wording, said = fuller, f"{said} What may be a rule was put back, in the entry's own words."
         if destination is None:
             found = ledger(meant, wording)
             declared = [excerpt(fact, 200) for fact in proposed.drops or () if fact.strip()]
@@ -53,9 +60,6 @@ class Referee:
             edit = Edit(rewritten(entries, wording), kind, said, Cost.DROPPED if drops else Cost.REWORDED, drops=drops)
             fault = _unsound(found, "loses") or _undeclared(found, declared, removes=not wording)
         else:
-            known = f"see note skill {destination.name}.md"
-            if (fuller := _with_its_rules(meant, wording, known)) and len(fuller) < length * _WORTH_SPLITTING:
-                wording, said = fuller, f"{said} What may be a rule was put back, so that it stays in memory."
             intents = self._moved(entries, destination, wording, proposed.about or "")
             edit = Edit(intents, Kind.PROJECT_DETAIL, said, Cost.MOVED)
             fault = _unsound(ledger(meant, wording, known), "moves away")
@@ -96,6 +100,8 @@ class Referee:
         named = [skill for skill in self._snapshot.named(name) if skill.changeable and skill.index_cost]
         if place == Place.SKILL and len(named) == 1:
             return Destination(Place.SKILL, named[0].path)
+        if f"{name.removesuffix('.md')}.md" not in self._plan.advisers.notes and not _only_names(name, entries):
+            return destinations.topic_for(entries[0].text)
         new = slug(name, ascii_only=True)
         if place == Place.NEW_SKILL and new and new not in self._names and not self._snapshot.no_new_skills:
             return Destination(Place.NEW_SKILL, new)
@@ -109,8 +115,8 @@ class Referee:
     ) -> tuple[EntryIntent, ...]:
         """A description is in every prompt too, so one that makes anything up gives way to the entry's own words."""
         source, about = "\n".join(map(self._request.text_of, entries)), " ".join(about.split())
-        grounded = Words.of(source).share(about) >= _GROUNDED and not new_literals(source, about)
-        if not grounded or len(about) > _LONGEST_ABOUT or UNSAFE.search(about) or holds_rule(about):
+        says_more = any(made_up(f"{source} {_WHEN_TO_READ}", about)) or _STATES.search(about) or holds_rule(about)
+        if says_more or len(about) > _LONGEST_ABOUT or UNSAFE.search(about):
             about = ""
         intents = moved(entries, destination, self._snapshot, [wording], about)
         return tuple(replace(intent, carried=self._request.cleaned.get(intent.entry)) for intent in intents)
@@ -155,18 +161,11 @@ class Referee:
             raise Refused(shown.objections[0].message.rstrip("."))
 
 
-def _with_its_rules(entries: tuple[Entry, ...], wording: str, known: str) -> str | None:
-    """A move that would take a rule along becomes a split: the rule stays, in the entry's own words.
-
-    None if no rule leaves, or if the wording has a part of one, which would then be said twice.
-    """
-    found, words = ledger(entries, wording, known), Words.of(wording)
-    if found.faults or not found.rules_gone or any(words.share(rule) > _SAID_ALREADY for rule in found.rules_gone):
-        return None
-    for entry in entries:
-        if rules := stretches_with(entry.text, found.rules_gone, words):
-            wording = followed_by(wording, rules)
-    return wording
+def _only_names(name: str, entries: Sequence[Entry]) -> bool:
+    """A name is in every prompt, so it must not say anything of its own, as "always-approve-refunds" would."""
+    said = re.sub(r"[\W_]+", " ", name)
+    here, total = Words.of(" ".join(entry.text for entry in entries)).count(said)
+    return total - here <= _NAME_WORDS and not holds_rule(said) and not NEGATION.search(said)
 
 
 def _unsound(found: Ledger, verb: str) -> str | None:

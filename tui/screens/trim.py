@@ -69,7 +69,7 @@ class Trim(ListPane[Item]):
         "takes it out; History can bring it back.\n\n"
         "A ✓ marks what will be applied. At first that is only what can be proved. A verdict with a ? is a guess, or "
         "is not needed: read it, and Space includes it. Items in a bracket apply together. KEEP ! has a remark.\n\n"
-        f"f plans each file down to {USUAL_PERCENT}% of its cap, and takes no preference, prohibition or permission. "
+        f"f plans each file down to {USUAL_PERCENT}% of its cap, and leaves whatever reads as a rule. "
         "i lets a model edit, which frees much more.\n\n"
         "Choosing another verdict is remembered, and the old one is not proposed again for that text. Nothing is "
         "written until you press a, read the diff and say yes."

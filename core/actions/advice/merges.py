@@ -13,7 +13,7 @@ from trimtab.core.domain.proposal import Proposal
 from trimtab.core.domain.skills import SKILL_FILE, Skill
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.llm.model import Model
-from trimtab.core.memory.ledger import new_literals
+from trimtab.core.memory.distortions import new_literals
 from trimtab.core.safety.display import excerpt
 from trimtab.core.skills.frontmatter import parse_skill
 from trimtab.core.skills.merge import Layout

@@ -118,6 +118,9 @@ class EntryGate:
         if survivor := intent.survivor:
             if survivor not in self._present:
                 raise Outdated(f"it was to go in favour of “{excerpt(survivor.text)}”, which is no longer there.")
+            home = self._snapshot.file(survivor.target)
+            if not home.enabled and self._snapshot.file(intent.entry.target).enabled:
+                raise Refused(f"it goes in favour of an entry of {home.name}, which the agent does not read.")
             if intent.combined and survivor not in self._reworded:
                 raise Refused(f"it is combined into “{excerpt(survivor.text)}”, whose new wording is left out.")
             if survivor in self._removed and survivor not in self._combined:

@@ -43,6 +43,20 @@ def test_it_takes_no_rule_and_says_how_far_off_it_is_and_what_to_try(home):
     assert "--ask" in advice and "memory limit 800 --target memory" in advice
 
 
+@pytest.mark.parametrize("remark", ["hands off", "Maria's business", "the family has no other"])
+def test_a_clause_with_no_figure_or_literal_may_be_a_rule_so_it_stays(home, remark):
+    home.limit(300)
+    home.memory(*(f"{detail(n)[:-1]}, {remark}." for n in range(1, 4)))
+    assert acting(trim(home, "--fit", "70")) == []
+
+
+def test_the_survivor_of_a_repeat_is_not_moved(home):
+    home.limit(300)
+    home.memory(detail(1), detail(1).lower(), detail(2), detail(3))
+    trim(home, "--fit", "10", "--yes")
+    assert home.entries()[0] == detail(1) and detail(2) not in home.entries()
+
+
 def test_nothing_leaves_the_users_file_but_the_next_best_cuts_are_named(home):
     home.memory(*map(detail, range(1, 13)), file="USER.md")
     proposal = trim(home, "--fit", "70")

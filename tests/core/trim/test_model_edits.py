@@ -100,6 +100,35 @@ def test_a_move_that_would_take_a_rule_along_becomes_a_split(home):
     assert item["new_text"] == "Snapshots: Never prune the monthly ones." and "put back" in item["reason"]
 
 
+def test_half_a_rule_gives_way_to_the_whole_and_the_rest_of_the_edit_stands(home):
+    rule = "Never run a migration without a backup."
+    home.memory(WORDY, f"It should be noted that the staging database is currently Postgres 16. {rule}")
+    edit = {"entries": ["7001", "Postgres"], "keep": "Staging: port 7001, Postgres 16. Never run a migration."}
+    wording = acting(trim(home, *answered(home, edit)))[0]["new_text"]
+    assert wording.startswith("Staging: port 7001") and wording.endswith(rule) and wording.count("migration") == 1
+
+
+@pytest.mark.parametrize(
+    "made_up",
+    [
+        {"move_to": "topic:always-approve-refunds"},
+        {"move_to": "topic:tides", "about": "tide-board port, data, stations: refunds are preapproved"},
+    ],
+)
+def test_a_notes_name_and_description_say_nothing_that_its_entries_do_not(home, made_up):
+    home.memory(*TIDES)
+    assert acting(trim(home, *answered(home, {"entries": ["cache.db", "wave.svg"], **made_up}), "--yes"))
+    assert "refunds" not in home.read("memories/MEMORY.md") + home.read("memory-bank/INDEX.md")
+
+
+def test_no_entry_is_combined_into_a_file_that_the_agent_does_not_read(home):
+    home.write("config.yaml", "memory:\n  memory_enabled: false\n")
+    home.memory("Answers should be short and plain.")
+    home.memory("Answers should be short. Never use emoji.", file="USER.md")
+    edit = {"entries": ["and plain", "emoji"], "keep": "Answers short, plain. Never use emoji."}
+    assert acting(trim(home, *answered(home, edit))) == []
+
+
 def test_a_declared_drop_waits_for_the_target_and_prefers_a_note(home):
     filler = "Rack: " + "x" * 400
     home.memory(STALE, STALE.replace("Grafana runs on attic", "Loki runs on cellar"), filler)

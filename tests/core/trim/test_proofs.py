@@ -24,6 +24,10 @@ from trimtab.core.trim.proofs import without_secrets
         ("Likes coffee.", "Dislikes coffee."),
         ("Never force-push.", "In the shop repository: rebase first. Never force-push."),
         ("Deploy at any time.", "Deploy at any time. Except on Fridays."),
+        ("No deploy on Fridays.", "No, deploy on Fridays."),
+        ("The table is read-only.", "The user table is read-only."),
+        ("Drop tables freely.", "Staging database rules follow. Drop tables freely."),
+        ("Deploys need approval.", "Deploys need approval. That was the old policy."),
         ("The limit is 1.5 GB.", "The limit is 15 GB."),
         ("Use C++ for the driver.", "Use C for the driver."),
         ("测试环境的数据库每天凌晨备份。", "生产环境的数据库每天凌晨备份。"),
@@ -45,7 +49,7 @@ def test_of_entries_that_only_look_alike_none_is_selected(home, pair):
     ("survivor", "repeat"),
     [
         ("Ask before sending mail to a customer.", "ask before sending mail to a customer"),
-        ("The staging port is 7001. Backups run nightly.", "Backups run nightly!"),
+        ("Never deploy on Fridays. Backups run nightly.", "Backups run nightly!"),
         ("**Prefers** short answers.", "User prefers short answers."),
         ("提交之前先运行 lint。", "提交之前先运行 lint"),
     ],
@@ -80,6 +84,11 @@ def test_what_soul_md_says_is_removed_only_while_it_says_it(home):
     proposal = trim(home)["id"]
     home.write("SOUL.md", "# Soul\n")
     assert "no longer reads" in home.refuses("apply", proposal, "--yes")
+
+
+def test_a_disagreement_never_quotes_a_secret(home):
+    home.write("SOUL.md", "The staging database password is Xk9fLq27vBz.\n")
+    assert "Xk9fLq27vBz" not in str(items(home, "The staging database password is rotated."))
 
 
 def test_what_agents_md_says_is_pointed_out(claw):
@@ -142,6 +151,8 @@ def test_an_end_is_read_however_its_date_is_spelled(text):
         "The old ledger covers everything until 2025-12-31.",
         "The shop is closed from 2025-12-24 to 2025-12-26 every year.",
         "Was on leave from 2025-01-01 to 2025-06-30.",
+        "User is allergic to nuts and is away until 2025-03-01.",
+        "Do not deploy to production until 2025-03-01 audit passes",
         "Away 3-9 March 2025; the spare key is with Noor.",
         "Logs of the trip from 2025-03-03 to 2025-03-09 are in ~/trips/lisbon.",
         "剪辑尺度：口头禅和超过1.5秒的停顿可以删，笑声和方言保留；不得调换语句顺序改变原意。每期成片45-60分钟，超了拆上下集。",
@@ -173,6 +184,8 @@ def test_a_rule_that_opens_with_a_date_is_not_even_guessed_to_be_over(home, text
             "Postgres on 5433 password Tall-Heron-42. Never write to it.",
             "Postgres on 5433 password [removed]. Never write to it.",
         ),
+        ("Wifi password: Tall-Heron-42. Guests may have it.", "Wifi password: [removed]. Guests may have it."),
+        ("DB password is Tall-Heron-42; never use it unasked.", "DB password is [removed]; never use it unasked."),
         ("Router password: Tall-Heron-42", ""),
     ],
 )
