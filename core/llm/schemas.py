@@ -37,7 +37,7 @@ def bounded(schema: dict[str, Any], rows: int | None) -> dict[str, Any]:
     if "anyOf" in schema:
         return schema | {"anyOf": [bounded(choice, rows) for choice in schema["anyOf"]]}
     fields = {
-        name: field | {"maxLength": _LONGEST_REASON} if name == "reason" else bounded(field, rows)
+        name: field | {"maxLength": _LONGEST_REASON} if name in ("reason", "why", "about") else bounded(field, rows)
         for name, field in schema.get("properties", {}).items()
     }
     return schema | {"properties": fields} if fields else schema

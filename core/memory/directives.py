@@ -55,7 +55,7 @@ _MAYBE = either(
     "→ -> => (?<=[^\\x00-\\x7f])> \\)> 用 走 先 才 需 要 应 只 仅 别 不 默认 统一 每 如果 若 时 前 后 上限 规则 约定 策略 风格 注意 только если 만 때 chỉ khi trước",
 )
 NEGATION = either(
-    """not(?!_limited) no never none nobody nothing neither nor without w/o cannot avoid\\w* dislikes? hates? forbid\\w* prohibit\\w* ban(?:ned)?
+    """(?<!but_)not not(?!_limited) no never none nobody nothing neither nor without w/o cannot avoid\\w* dislikes? hates? forbid\\w* prohibit\\w* ban(?:ned)?
     [a-z]{2,6}n't instead_of rather_than skip zero off_the_table off[-_]limits ruled_out
     nunca jam[aá]s sin ni ning[uú]n\\w* nada não nem sem nicht kein\\w* nie(?:mals)? ohne pas jamais sans aucun\\w* non mai senza""",
     """不(?![过少错然仅同]|限于) (?<![特区分类级识告性个])别 勿 禁 没 无(?!论) 未(?!来) 非(?!常) 免(?!费) 反对 反感 讨厌 ≠ (?<!\\w)(?:не|нет|без|никогда|нельзя|không|đừng|cấm|chẳng)(?!\\w)

@@ -10,7 +10,7 @@ from rapidfuzz import fuzz
 
 from trimtab.core.memory.clauses import Clause, as_fact, clauses
 from trimtab.core.memory.cues import either
-from trimtab.core.memory.directives import NEGATION
+from trimtab.core.memory.directives import NEGATION, orders
 from trimtab.core.memory.facts import Words, all_numbers, literals, numbers, units, without_literals
 from trimtab.core.memory.languages import language_of, without_false_friends
 from trimtab.core.text.words import terms
@@ -139,7 +139,8 @@ def made_up(source: str, wording: str) -> Iterator[str]:
     known = Words.of(source)
     for part in clauses(wording):
         here, total = known.count(content(part.text))
-        if total - here >= 2 and here < total * ENOUGH and not part.is_label:
+        new_order = total and not here and (NEGATION.search(part.text) or orders(part.text))
+        if (new_order or (total - here >= 2 and here < total * ENOUGH)) and not part.is_label:
             yield f"adds “{as_fact(part)}”"
             return
     here, total = known.count(content(wording))

@@ -10,13 +10,13 @@ from trimtab.core.domain.memory import Entry, Kind, Target
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.memory import bank, destinations
 from trimtab.core.memory.clauses import Clause, by_sentence, clauses, joined, leans_back, without
-from trimtab.core.memory.directives import Force, force_of, forces, is_specific
+from trimtab.core.memory.directives import Force, force_of, forces
 from trimtab.core.memory.facts import values_in
 from trimtab.core.memory.kinds import is_everyday
 from trimtab.core.memory.languages import is_readable
 from trimtab.core.memory.steps import split_steps
 from trimtab.core.text.stop_words import STOP_WORDS
-from trimtab.core.text.words import has_cjk, slug
+from trimtab.core.text.words import slug
 from trimtab.core.trim.edits import Cost, Edit, moved
 
 _PROJECT_NAME = re.compile(
@@ -47,9 +47,8 @@ def what_stays(text: str, careful: bool) -> str:
 
 
 def _is_plain_fact(part: Clause) -> bool:
-    """It has a figure or a literal, or is only names. Any other clause could be a rule in words that no list has."""
-    only_names = all(is_specific(f"a {word}") for word in part.text.split())
-    return part.is_label or values_in(part.text) > 0 or (only_names and not has_cjk(part.text))
+    """A clause with no figure or literal could be a rule, in words that no list has."""
+    return part.is_label or values_in(part.text) > 0
 
 
 def to_a_note(
