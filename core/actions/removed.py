@@ -59,15 +59,41 @@ def propose_restore(workspace: Workspace, removed_id: str, snapshot: Snapshot) -
     listed = removed_entries(workspace.history().changes, snapshot)
     for removed in listed:
         if removed.id == removed_id.strip().lower():
-            entry, stand_in = removed.intent.entry, left_behind(removed.intent)
+            entry, setting = removed.intent.entry, _setting(workspace, snapshot, removed)
+            holder = _holder(removed, snapshot)
+            if holder is not removed.intent and not _stands_in_its_section(workspace, snapshot, holder, setting):
+                holder = None
+            stand_in = left_behind(holder) if holder else None
             others = (other.intent for other in listed if other.intent.entry != entry and not other.back)
-            shared = any(left_behind(other) == stand_in or _needs_link(other, removed.intent) for other in others)
-            intent = RestoreEntry(entry, None if shared else stand_in, _setting(workspace, snapshot, removed))
+            shared = any(left_behind(other) == stand_in or _needs_link(other, holder) for other in others)
+            intent = RestoreEntry(entry, None if shared else stand_in, setting)
             return new_proposal(workspace, "restore", [Item(1, intent, removed.kind, f"Taken out by {removed.id}.")])
     raise TrimtabError(f"There is no removed entry {removed_id!r}. See `trimtab memory removed`.")
 
 
-def _needs_link(other: EntryIntent, returning: EntryIntent) -> bool:
+def _holder(removed: Removed, snapshot: Snapshot) -> EntryIntent | None:
+    """The member of its group whose wording the entry may take the place of.
+
+    A member that left no wording may have its facts in another's, which therefore stays until the last one is back.
+    """
+    own, present = removed.intent, set(snapshot.entries())
+    others = [item.intent for item in removed.items if isinstance(item.intent, EntryIntent) and item.intent != own]
+    if any(left_behind(other) is None and other.entry not in present for other in others):
+        return None
+    returned = (other for other in others if other.entry in present and other.entry.target is own.entry.target)
+    return next((member for member in (own, *returned) if left_behind(member)), None)
+
+
+def _stands_in_its_section(workspace: Workspace, snapshot: Snapshot, holder: EntryIntent | None, setting: str) -> bool:
+    """Whether the holder's wording is under the headings of `setting`. Under others, an entry means something else."""
+    if holder is None:
+        return False
+    target, wording = holder.entry.target, left_behind(holder) or ""
+    now, then = (workspace.host.document(target, source) for source in (snapshot.file(target).source, setting))
+    return wording in now and now.quoted(wording)[0] == (then.quoted(then.entries[-1])[0] if then.entries else "")
+
+
+def _needs_link(other: EntryIntent, returning: EntryIntent | None) -> bool:
     """Whether the link that one entry left behind is also the way to another."""
     if not (isinstance(other, MoveEntry) and isinstance(returning, MoveEntry)):
         return False

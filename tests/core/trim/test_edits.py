@@ -4,7 +4,7 @@ import pytest
 
 from tests.homes import note
 from tests.hosts import ClaudeCode, Hermes, OpenClaw
-from tests.trims import EXPIRED, MIXED, TIDES, TWINS, acting, apply_trim, trim
+from tests.trims import EXPIRED, MIXED, TIDES, TWINS, acting, answered, apply_trim, trim
 from trimtab.core.actions.applying import apply
 from trimtab.core.domain.errors import Refused
 from trimtab.core.domain.intents import RemoveEntry
@@ -151,3 +151,33 @@ def test_a_refused_choice_is_neither_remembered_nor_stored(home, option):
 def test_item_numbers_cannot_be_applied_unseen(home):
     home.memory("A", "B")
     assert home.run("memory", "trim", "--combine", "1,2", "--yes").code == 2
+
+
+@pytest.mark.parametrize("order", [(1, 2), (2, 1)])
+def test_a_combined_wording_stays_until_all_of_its_entries_are_back(any_home, order):
+    any_home.memory(*TWINS)
+    change = apply_trim(any_home, "--combine", "1,2")["id"]
+    (wording,) = any_home.entries()
+    any_home.json("memory", "restore", f"{change}.{order[0]}", "--yes")
+    assert sorted(any_home.entries()) == sorted([wording, TWINS[order[0] - 1]])
+    any_home.json("memory", "restore", f"{change}.{order[1]}", "--yes")
+    assert sorted(any_home.entries()) == sorted(TWINS)
+
+
+def test_a_combined_entry_comes_back_under_its_own_heading(claw):
+    claw.write("MEMORY.md", "# Memory\n\n## Staging\n\n- Port is 7001.\n\n## Production\n\n- Disk has 4 TB.\n")
+    change = apply_trim(claw, "--combine", "1,2")["id"]
+    for n in (1, 2):
+        claw.json("memory", "restore", f"{change}.{n}", "--yes")
+    assert claw.read("MEMORY.md").partition("## Production")[2].strip() == "- Disk has 4 TB."
+
+
+def test_the_rules_that_a_group_left_stay_until_all_of_it_is_back_from_its_note(home):
+    entries = [f"{TIDES[0]} Never restart it at noon.", f"{TIDES[1]} Never edit the logo."]
+    home.memory(*entries)
+    rules = "tide-board: Never restart it at noon. Never edit the logo."
+    apply_trim(home, *answered(home, {"entries": ["Litestar", "palette"], "keep": rules, "move_to": "topic:tides"}))
+    bring_back(home, "tides.md")
+    assert {rules, entries[0]} <= set(home.entries())
+    bring_back(home, "tides.md")
+    assert sorted(home.entries()) == sorted(entries)
