@@ -79,7 +79,7 @@ def pointer(bank: Bank, destination: Destination, about: str = "") -> str:
     if not bank.linked:
         return with_topics(f"Read {bank.spelled}/{_INDEX}", [topic_of(destination)])
     label = _title(destination).capitalize()
-    return f"[{label}]({name_of(bank, destination)}) — {_words_only(about) or _usual_about(destination)}"
+    return f"[{label}]({name_of(bank, destination)}) — {words_only(about) or _usual_about(destination)}"
 
 
 def can_name(bank: Bank, topic: str) -> bool:
@@ -107,7 +107,7 @@ def file_note(
     bank: Bank, draft: Draft, destination: Destination, text: str, section: str, about: str, now: datetime
 ) -> None:
     """Append a note, word for word and with the `section` that it was in, and say in the index when to read it."""
-    name, about = name_of(bank, destination), _words_only(about) or _usual_about(destination)
+    name, about = name_of(bank, destination), words_only(about) or _usual_about(destination)
     origin = f"{MOVED} {now.astimezone():%Y-%m-%d}" + (f", from under “{section}”" if section else "")
     _append(bank, draft, path_of(bank, destination), f"\n## {origin}\n\n{text}\n", about)
     line = f"- [{name}]({name}): {about}\n"
@@ -182,7 +182,7 @@ def _usual_about(destination: Destination) -> str:
     return f"Read it before work on {_title(destination)}."
 
 
-def _words_only(text: str) -> str:
+def words_only(text: str) -> str:
     """On one line, and with nothing that Markdown would take for a link, a comment or code."""
     return " ".join(re.sub(r"[\[\]`<>]", "", text).split())
 

@@ -35,10 +35,14 @@ _PROSE = frozenset(
 
 
 class Erasure(Struct, frozen=True):
-    """A secret's value or, if `whole`, an entry. That counts only where it stands alone, or is quoted."""
+    """A secret's value or, if `whole`, an entry. That counts only where it stands alone, or is quoted.
+
+    If `about`, it describes a moved entry, and counts where it ends an index line or a note's description.
+    """
 
     text: str
     whole: bool = False
+    about: bool = False
 
     def from_text(self, text: str) -> str:
         spellings = {
@@ -49,6 +53,8 @@ class Erasure(Struct, frozen=True):
         for spelling in (one for one in spellings if one in text):
             if self.whole:
                 text = re.sub(rf'(?<![^\n"\ufeff]){re.escape(spelling)}(?![^\r\n"])', ERASED, text)
+            elif self.about:
+                text = re.sub(rf'(: |— |"){re.escape(spelling)}(?![^\r\n"])', rf"\g<1>{ERASED}", text)
             elif len(self.text) >= _DISTINCT:
                 text = text.replace(spelling, ERASED)
             elif self.text in secrets_in(text):

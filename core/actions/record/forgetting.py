@@ -9,11 +9,14 @@ import msgspec
 from trimtab.core.actions.record.erasure import Erasure, masked, masked_record, secrets_in
 from trimtab.core.actions.record.events import Record
 from trimtab.core.actions.record.looking import look
-from trimtab.core.actions.removed import removed_entries
+from trimtab.core.actions.removed import Removed, removed_entries
 from trimtab.core.actions.workspace import Workspace
 from trimtab.core.domain.errors import Refused, TrimtabError, Unreadable
+from trimtab.core.domain.intents import MoveEntry
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.domain.steps import PutFile, Step
+from trimtab.core.memory.bank import words_only
+from trimtab.core.memory.facts import Words
 from trimtab.core.safety.secrets import ERASED
 from trimtab.core.text.files import MAX_TEXT_BYTES, read_bytes
 
@@ -24,14 +27,16 @@ _KEPT = ("config.yaml", "format", "lock", ".gitignore")
 def secrets_of(workspace: Workspace, snapshot: Snapshot, wanted: str) -> list[Erasure]:
     """Those in a change, anybody's, or in a removed entry. An entry with no known secret counts whole."""
     identity, changes = wanted.strip().lower(), workspace.history().changes
-    entries = {one.id: [one.intent.entry.text] for one in removed_entries(changes, snapshot)}
+    removed = removed_entries(changes, snapshot)
+    entries = {one.id: [one.intent.entry.text] for one in removed}
     events = {event.id: event for event in Record(workspace).events}
     entries |= {key: [event.before or event.after, event.after] for key, event in events.items() if event.target}
     if identity in entries:
         texts = entries[identity]
         if ERASED in texts[0]:
             raise Refused(f"{identity} has been erased already.")
-        return [Erasure(value) for value in secrets_in("\n".join(texts))] or [Erasure(texts[0], whole=True)]
+        described = (Erasure(about, about=True) for about in dict.fromkeys(_descriptions(texts[0], removed)))
+        return [Erasure(value) for value in secrets_in("\n".join(texts))] or [Erasure(texts[0], whole=True), *described]
     if change := next((change for change in changes if change.id == identity), None):
         values = list(_differing(workspace, change.steps))
     elif identity in events:
@@ -72,6 +77,15 @@ def forget(workspace: Workspace, erasures: Sequence[Erasure]) -> int:
         state.sweep()
         workspace.cache.erase()
     return len(renamed)
+
+
+def _descriptions(text: str, removed: Sequence[Removed]) -> Iterator[str]:
+    """What each move of this entry said it was about. A group's description counts for the entry that it fits best."""
+    for one in removed:
+        if isinstance(move := one.intent, MoveEntry) and move.entry.text == text and move.about not in ("", ERASED):
+            group = (item.intent.entry.text for item in one.items if isinstance(item.intent, MoveEntry))
+            if Words.of(text).share(move.about) >= max(Words.of(member).share(move.about) for member in group):
+                yield from filter(None, (move.about, words_only(move.about)))
 
 
 def _differing(workspace: Workspace, steps: Sequence[Step]) -> Iterator[str]:

@@ -181,3 +181,13 @@ def test_the_rules_that_a_group_left_stay_until_all_of_it_is_back_from_its_note(
     assert {rules, entries[0]} <= set(home.entries())
     bring_back(home, "tides.md")
     assert sorted(home.entries()) == sorted(entries)
+
+
+def test_forgetting_an_entry_erases_what_its_moves_said_of_it(any_home):
+    any_home.memory("Priya has type 1 diabetes and sees Dr Okafor at `Elm Clinic` on the 3rd.", "Use tabs.")
+    apply_trim(any_home, "--to", "1=topic:family")
+    any_home.undo()
+    change = apply_trim(any_home, "--set", "1=REMOVE")["id"]
+    any_home.json("history", "forget", f"{change}.1", "--yes")
+    stored = (file for file in any_home.open().state.path.rglob("*") if file.is_file())
+    assert [data for file in stored if b"diabetes" in (data := file.read_bytes())] == []
