@@ -18,6 +18,8 @@ _INDEX = "INDEX.md"
 _WHEN = " before work on: "
 _TASKS = "open tasks"
 _SECTION = re.compile(rf"\n## {MOVED} \d{{4}}-\d\d-\d\d[^\n]*\n")
+_HEADING = re.compile(r"^\n?#{1,6} ", re.MULTILINE)
+_END = "\n<!-- End of the moved entry -->\n"  # after one that has what looks like a heading of its own
 _PRIVATE = 0o600  # like the memory that these notes came from
 _TOPIC = re.compile(r"[^\W_][\w-]{0,63}")
 _LINK = re.compile(
@@ -109,7 +111,8 @@ def file_note(
     """Append a note, word for word and with the `section` that it was in, and say in the index when to read it."""
     name, about = name_of(bank, destination), words_only(about) or _usual_about(destination)
     origin = f"{MOVED} {now.astimezone():%Y-%m-%d}" + (f", from under “{section}”" if section else "")
-    _append(bank, draft, path_of(bank, destination), f"\n## {origin}\n\n{text}\n", about)
+    end = _END if _HEADING.search(text) else ""
+    _append(bank, draft, path_of(bank, destination), f"\n## {origin}\n\n{text}\n{end}", about)
     line = f"- [{name}]({name}): {about}\n"
     if not bank.linked and line not in plain(draft.text(index_of(bank)) or ""):
         _append(bank, draft, index_of(bank), line)
@@ -120,7 +123,16 @@ def sections(note: str) -> list[tuple[str, str]]:
     text = plain(note)
     marks = list(_SECTION.finditer(text))
     ends = [*(mark.start() for mark in marks[1:]), len(text)]
-    return [(text[mark.start() : end], text[mark.end() : end].strip()) for mark, end in zip(marks, ends, strict=False)]
+    bodies = ((mark[0], _own_part(text[mark.end() : end])) for mark, end in zip(marks, ends, strict=False))
+    return [(heading + body, body.removesuffix(_END).strip()) for heading, body in bodies]
+
+
+def _own_part(body: str) -> str:
+    """What stands under a later heading is somebody else's."""
+    if _END in body:
+        return body[: body.index(_END) + len(_END)]
+    later = _HEADING.search(body, len(body) - len(body.lstrip()) + 1)
+    return body[: later.start()] if later else body
 
 
 def take_back(bank: Bank, draft: Draft, destination: Destination, section: str) -> bool:

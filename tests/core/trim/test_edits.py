@@ -191,3 +191,14 @@ def test_forgetting_an_entry_erases_what_its_moves_said_of_it(any_home):
     any_home.json("history", "forget", f"{change}.1", "--yes")
     stored = (file for file in any_home.open().state.path.rglob("*") if file.is_file())
     assert [data for file in stored if b"diabetes" in (data := file.read_bytes())] == []
+
+
+@pytest.mark.parametrize("entry", [TIDES[0], "Tides:\n\n## Ports\n7100\n```\n# start it\nmake run\n```"])
+@pytest.mark.parametrize("gap", ["", "\n"])
+def test_what_the_agent_added_under_its_own_heading_stays_in_the_note(home, entry, gap):
+    home.memory(entry)
+    apply_trim(home, "--to", "1=topic:tides")
+    runbook = f"{gap}## Runbook\n\nThe agent's own notes.\n"
+    home.write("memory-bank/tides.md", home.read("memory-bank/tides.md") + runbook)
+    bring_back(home, "tides.md")
+    assert entry in home.entries() and home.read("memory-bank/tides.md") == f"# Tides\n{runbook}"
