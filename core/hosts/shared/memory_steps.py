@@ -58,7 +58,10 @@ def keep_reachable(snapshot: Snapshot, draft: Draft, opener: Opener) -> None:
     for file in (file for file in snapshot.memory if not file.problem):
         document = opener(file.target, source := draft.text(file.path) or "")
         for pointer in (entry for entry in file.entries if bank.is_pointer(files, entry)):
-            (_keep_link if files.linked else _keep_topics)(files, draft, document, pointer)
+            if files.linked:
+                _keep_link(files, draft, document, pointer)
+            else:
+                _keep_topics(snapshot, draft, document, pointer)
         if document.render() != source:
             draft.write(file.path, document.render(), 0o600)
 
@@ -69,9 +72,9 @@ def _keep_link(files: Bank, draft: Draft, document: Document, pointer: str) -> N
         document.add(pointer)
 
 
-def _keep_topics(files: Bank, draft: Draft, document: Document, pointer: str) -> None:
+def _keep_topics(snapshot: Snapshot, draft: Draft, document: Document, pointer: str) -> None:
     """`pointer` is as it stands on disk."""
-    if not bank.can_extend(files, pointer):
+    if not bank.can_extend(files := snapshot.bank, pointer):
         return
     notes = {topic: bank.name_of(files, bank.destination_of(topic)) for topic in bank.topics(pointer)}
     needed = [topic for topic, name in notes.items() if bank.has_later_notes(files, draft, name)]
@@ -79,9 +82,21 @@ def _keep_topics(files: Bank, draft: Draft, document: Document, pointer: str) ->
     going = {topic for topic, path in paths.items() if draft.original(path) and not draft.content(path)}
     stays = next((entry for entry in document.entries if bank.can_extend(files, entry)), None)
     if stays:
-        document.replace(stays, bank.with_topics(stays, [t for t in (*bank.topics(stays), *needed) if t not in going]))
+        left = [topic for topic in (*bank.topics(stays), *needed) if topic not in going]
+        if left or not bank.is_ours(files, stays) or _lists_unnamed_notes(snapshot, draft):
+            document.replace(stays, bank.with_topics(stays, left))
+        else:
+            document.remove(stays)
     elif needed or (not notes and draft.content(bank.index_of(files))):
         document.add(bank.with_topics(pointer, needed))
+
+
+def _lists_unnamed_notes(snapshot: Snapshot, draft: Draft) -> bool:
+    """Whether the index leads to a note that no pointer names, so that one with no topics is still of use."""
+    files = snapshot.bank
+    pointers = (entry.text for entry in snapshot.entries() if bank.can_extend(files, entry.text))
+    named = {bank.name_of(files, bank.destination_of(topic)) for text in pointers for topic in bank.topics(text)}
+    return not named.issuperset(bank.links(draft.text(bank.index_of(files)) or ""))
 
 
 def _check_readable(written: set[str], read_back: Sequence[str], name: str) -> None:

@@ -202,3 +202,12 @@ def test_what_the_agent_added_under_its_own_heading_stays_in_the_note(home, entr
     home.write("memory-bank/tides.md", home.read("memory-bank/tides.md") + runbook)
     bring_back(home, "tides.md")
     assert entry in home.entries() and home.read("memory-bank/tides.md") == f"# Tides\n{runbook}"
+
+
+def test_the_pointer_goes_when_its_last_topic_is_undone(any_home):
+    any_home.memory(TIDES[0], TWINS[0])
+    first = apply_trim(any_home, "--to", "1=topic:tides")["id"]
+    second = apply_trim(any_home, "--to", f"{any_home.entries().index(TWINS[0]) + 1}=topic:services")["id"]
+    for change in (first, second):
+        any_home.json("undo", change, "--yes")
+    assert sorted(any_home.entries()) == sorted([TIDES[0], TWINS[0]])
