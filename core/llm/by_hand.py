@@ -79,13 +79,16 @@ class ModelByHand(Model):
 
 
 def save_request(request: str, path: Path, home: Path, read_only: bool) -> None:
-    """Only its owner can read the file. It never takes the place of one of the agent's."""
+    """Only its owner can read the file. It never takes the place of one of the agent's, even of one yet to come."""
+    real, top = Path(os.path.realpath(path)), Path(os.path.realpath(home))
     try:
-        if Path(os.path.realpath(path)).is_relative_to(os.path.realpath(home)):
+        if real.is_relative_to(top):
             if read_only:
                 raise Refused(f"{path} is in the home, which is open read-only. Name a file outside it.")
             if path.is_file() and _LAST_LINE.encode() not in path.read_bytes():
                 raise Refused(f"{path} is one of the home's files. Name another.")
+            if not path.is_file() and (real.parent != top or real.suffix.lower() == ".md"):
+                raise Refused(f"The agent could take {path} for one of its own files. Name a file outside the home.")
         with open(path, "w", encoding="utf-8", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
             file.write(request)
     except OSError as error:

@@ -83,7 +83,7 @@ def test_an_answer_is_still_good_tomorrow_and_serves_one_request(home):
         ("skills merge pack-a pack-b --ask a --result b", 2, "cannot go with"),
         ("skills drift --ask a", 2, "name one skill"),
         ("memory trim --answer missing", 1, "missing: No such file"),
-        ("memory trim --ask missing/a", 1, "Cannot write"),
+        ("memory trim --ask ../missing/a", 1, "Cannot write"),
         ("memory trim --ask memories/MEMORY.md", 1, "one of the home's files"),
         ("--read-only memory trim --ask a", 1, "open read-only"),
     ],
@@ -95,3 +95,11 @@ def test_options_that_cannot_work_are_explained(home, monkeypatch, command, code
     result = home.run(*command.split())
     assert (result.code, home.entries(), (home.path / "a").exists()) == (code, ["Prefers tea."], False)
     assert words in result.err
+
+
+def test_a_request_is_not_saved_where_the_agent_would_read_it(home):
+    home.memory("Prefers tea.")
+    for name in ("memories/USER.md", "SOUL.md", "memories/request.txt"):
+        result = home.run("memory", "trim", "--ask", str(home.path / name))
+        assert result.code == 1 and "outside the home" in result.err and not (home.path / name).exists()
+    assert [home.run("memory", "trim", "--ask", str(home.path / "request.txt")).code for _ in range(2)] == [0, 0]
