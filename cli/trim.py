@@ -12,7 +12,7 @@ from trimtab.cli.memory_files import Only, files_of
 from trimtab.cli.session import Answer, Ask, Json, Reveal, UseModel, Yes, open_home, warn
 from trimtab.core.actions.decisions import load_decisions
 from trimtab.core.actions.outlook import outlook
-from trimtab.core.domain.errors import Refused
+from trimtab.core.domain.errors import BadAnswer, Refused
 from trimtab.core.domain.intents import Verdict
 from trimtab.core.memory.destinations import parse_destination
 from trimtab.core.trim.fit import USUAL_PERCENT
@@ -86,6 +86,8 @@ def trim(
     asking = Asking(workspace, snapshot, use_model, as_json, ask, answer)
     with asking.model(SENT) as model:
         edits = model_edits(workspace, snapshot, sheet.plan, fit or USUAL_PERCENT, model) if model else None
+        if answer is not None and edits is None and model and model.failures:
+            raise BadAnswer(f"{model.failures.pop()} Nothing was proposed or applied.")
     if edits is not None:
         sheet.advise(edits)
     if fit:

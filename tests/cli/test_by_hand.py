@@ -7,6 +7,7 @@ import re
 import pytest
 
 from tests.models import DIFFERENT_JOBS, STEPS, Answer, everything_in, twin_skills
+from tests.trims import EXPIRED
 from trimtab.core.actions.modelling import open_by_hand
 from trimtab.core.llm.by_hand import Unanswered
 
@@ -103,3 +104,11 @@ def test_a_request_is_not_saved_where_the_agent_would_read_it(home):
         result = home.run("memory", "trim", "--ask", str(home.path / name))
         assert result.code == 1 and "outside the home" in result.err and not (home.path / name).exists()
     assert [home.run("memory", "trim", "--ask", str(home.path / "request.txt")).code for _ in range(2)] == [0, 0]
+
+
+def test_an_unusable_answer_to_a_trim_is_an_error_and_nothing_is_applied(home, tmp_path):
+    home.memory(EXPIRED, "Use tabs.")
+    (file := tmp_path / "answer.txt").write_text("Sorry no")
+    result = home.run("memory", "trim", "--answer", str(file), "--yes")
+    assert (result.code, result.err.count("no JSON object")) == (1, 1)
+    assert home.entries() == [EXPIRED, "Use tabs."] and home.inbox() == {}
