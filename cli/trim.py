@@ -9,6 +9,7 @@ from trimtab.cli import documents
 from trimtab.cli.approval import Offer
 from trimtab.cli.asking import Asking
 from trimtab.cli.memory_files import Only, files_of
+from trimtab.cli.output import tell
 from trimtab.cli.session import Answer, Ask, Json, Reveal, UseModel, Yes, open_home, warn
 from trimtab.core.actions.decisions import load_decisions
 from trimtab.core.actions.outlook import outlook
@@ -19,9 +20,9 @@ from trimtab.core.trim.fit import USUAL_PERCENT
 from trimtab.core.trim.model_edits import model_edits
 from trimtab.core.trim.proposal import plan_for
 from trimtab.core.trim.request import SENT
-from trimtab.core.trim.sheet import NeedsWording, TrimSheet
+from trimtab.core.trim.sheet import NeedsWording, TrimSheet, subject_of
 from trimtab.core.trim.shortfall import Shortfall, shortfalls
-from trimtab.render.edits import shortfall_words
+from trimtab.render.edits import answer_words, shortfall_words
 from trimtab.render.text import safe
 
 
@@ -88,8 +89,12 @@ def trim(
         edits = model_edits(workspace, snapshot, sheet.plan, fit or USUAL_PERCENT, model) if model else None
         if answer is not None and edits is None and model and model.failures:
             raise BadAnswer(f"{model.failures.pop()} Nothing was proposed or applied.")
-    if edits is not None:
+    if model and edits is not None:
         sheet.advise(edits)
+        tell(answer_words(edits, model.failures))
+        numbers_of = {subject_of(item): item.n for item in sheet.items}
+        for edit in (edit for edit in edits if edit.fault):
+            tell(f"Refused, for item {numbers_of[edit.entries[0]]}: {edit.fault}")
     if fit:
         sheet.fit(fit)
     for n, verdict in chosen:

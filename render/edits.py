@@ -18,7 +18,8 @@ from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.memory.directives import holds_rule
 from trimtab.core.memory.ledger import Ledger
 from trimtab.core.safety.display import excerpt
-from trimtab.core.trim.edits import LEFT_OUT, facts_of
+from trimtab.core.text.words import count
+from trimtab.core.trim.edits import LEFT_OUT, Edit, facts_of
 from trimtab.core.trim.shortfall import Shortfall
 from trimtab.render.diffs import reworded
 from trimtab.render.items import place_name, target_of
@@ -82,6 +83,16 @@ def _moved(found: Ledger) -> Text | None:
 
 def _listed(listed: Sequence[str], tone: str, length: int = _FACT_LENGTH) -> Text | None:
     return safe(" · ", "muted").join(safe(excerpt(fact, length), tone) for fact in listed) if listed else None
+
+
+def answer_words(edits: Sequence[Edit], failures: Sequence[str]) -> str:
+    """What came of a model's answer. An edit that could not even be offered is only among its `failures`."""
+    aside, failed = sum(" was set aside: " in failure for failure in failures), sum(bool(edit.fault) for edit in edits)
+    if not edits and not aside:
+        return "The model proposed no edit that shortens anything."
+    tally = {"sound": len(edits) - failed, "refused by a check": failed, "could not be used": aside}
+    parts = ", ".join(f"{number:,} {words}" for words, number in tally.items() if number)
+    return f"The model proposed {count(len(edits) + aside, 'edit')}: {parts if failed or aside else 'all sound'}."
 
 
 def shortfall_words(shortfall: Shortfall, model: str, fit: str, limit: str) -> str:

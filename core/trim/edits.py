@@ -49,6 +49,11 @@ class Edit(Struct, frozen=True):
         return tuple(intent.entry for intent in self.intents)
 
     @property
+    def fault(self) -> str | None:
+        """Why it is left out, if it has failed a check."""
+        return self.reason.removeprefix(LEFT_OUT) if self.reason.startswith(LEFT_OUT) else None
+
+    @property
     def saving(self) -> int:
         """Roughly: without the delimiters, or any pointer that it shares."""
         changing = (intent for intent in self.intents if not isinstance(intent, KeepEntry))

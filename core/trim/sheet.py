@@ -180,10 +180,18 @@ class TrimSheet:
                 )
             )
         )
-        items = items_of(self.plan, self.snapshot, self._edits.items())
+        items = items_of(
+            self.plan, self.snapshot, ((self._with_refusals(edit), on) for edit, on in self._edits.items())
+        )
         removals = (item.intent for item in items if item.acts and isinstance(item.intent, RemoveEntry))
         going = {removal.entry for removal in removals if not removal.combined}
         self.items = [self._as_it_stands(item, going) for item in items]
+
+    def _with_refusals(self, edit: Edit) -> Edit:
+        """An edit that has taken the place of one that a model got wrong says so."""
+        hidden = (other for other in self._advised or () if other.fault and other not in self._edits)
+        faults = [other.fault for other in hidden if not set(other.entries).isdisjoint(edit.entries)]
+        return replace(edit, reason=f"{edit.reason} The model's edit was refused: {faults[0]}") if faults else edit
 
     def _apart(self, edits: Iterable[tuple[Edit, bool]]) -> Iterator[tuple[Edit, bool]]:
         free = set(self.plan.keeps)

@@ -75,3 +75,12 @@ async def test_entries_sort_by_size_and_by_saving(home):
         for first in ("Never rename", "Away until", "Use tabs"):
             await operator.press("2 s")
             assert first in rows(operator)[0]
+
+
+async def test_an_answer_whose_edit_names_no_entry_is_not_called_sound(home, chat):
+    home.memory(*TIDES)
+    chat.usual = {"edits": [{"entries": ["nobody"], "keep": "Short.", "why": "Shorter."}]}
+    async with dashboard(home.open()) as operator:
+        await operator.press("2 i y")
+        await operator.sees("The model proposed 1 edit: 1 could not be used.")
+        assert "an entry that is not there" in operator.screen

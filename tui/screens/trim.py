@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import partial
 from typing import ClassVar
 
 from rich.console import Group, RenderableType
@@ -19,16 +18,17 @@ from trimtab.core.domain.errors import Refused
 from trimtab.core.domain.intents import Destination, EntryIntent, KeepEntry, MoveEntry, TrimEntry, Verdict, left_behind
 from trimtab.core.domain.memory import Target
 from trimtab.core.domain.proposal import Item
+from trimtab.core.llm.model import Model
 from trimtab.core.memory.clauses import clauses
 from trimtab.core.text.words import count
-from trimtab.core.trim.edits import LEFT_OUT, Edit
+from trimtab.core.trim.edits import Edit
 from trimtab.core.trim.fit import USUAL_PERCENT
 from trimtab.core.trim.model_edits import model_edits
 from trimtab.core.trim.request import SENT
 from trimtab.core.trim.sheet import NeedsWording, Subject, TrimSheet, subject_of
 from trimtab.core.trim.shortfall import Shortfall, shortfalls
 from trimtab.render.capacity import BeforeAndAfter, warnings_about
-from trimtab.render.edits import item_detail, shortfall_words
+from trimtab.render.edits import answer_words, item_detail, shortfall_words
 from trimtab.render.items import (
     Order,
     action,
@@ -303,20 +303,25 @@ class Trim(ListPane[Item]):
         if not sheet.plan.keeps:
             raise Refused("There are no entries to ask about. Press n to add one.")
 
-        def take(edits: list[Edit] | None) -> str:
+        snapshot, plan, percent = sheet.snapshot, sheet.plan, self._percent
+
+        def work(model: Model) -> tuple[list[Edit] | None, list[str]]:
+            return model_edits(self.feed.workspace, snapshot, plan, percent, model), model.failures
+
+        def take(result: tuple[list[Edit] | None, list[str]]) -> str:
+            edits, failures = result
             if edits is None:
                 return "The proposal stands as it was."
             with self._changing():
                 sheet.advise(edits)
-            failed = sum(edit.reason.startswith(LEFT_OUT) for edit in edits)
-            checked = (
-                f"{failed:,} failed a check and {'is' if failed == 1 else 'are'} left out" if failed else "all sound"
-            )
-            return (
-                f"The model proposed {count(len(edits), 'edit')}: {checked}. f keeps just those that the target needs."
-            )
+            words = [answer_words(edits, failures)]
+            refused = {entry for edit in edits if edit.fault for entry in edit.entries}
+            if numbers := [str(item.n) for item in sheet.items if subject_of(item) in refused]:
+                words.append(f"For the reasons, see {'item' if len(numbers) == 1 else 'items'} {', '.join(numbers)}.")
+            if not all(edit.fault for edit in edits):
+                words.append("f keeps just those that the target needs.")
+            return " ".join(words)
 
-        work = partial(model_edits, self.feed.workspace, sheet.snapshot, sheet.plan, self._percent)
         consult(self, self.feed, sheet.snapshot, SENT, work, take)
 
     def action_apply(self) -> None:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.trims import EXPIRED, MIXED, TIDES, acting, trim
+from tests.trims import EXPIRED, MIXED, TIDES, acting, answered, trim
 
 RULES = (
     "Never deploy after 15:00 on Fridays to box7.example.net, port 7100, or to /srv/apps, whatever the ticket says.",
@@ -93,3 +93,13 @@ def test_making_room_uses_the_same_harmless_moves(home):
 @pytest.mark.parametrize("percent", ["0", "101", "most"])
 def test_a_target_is_a_percentage(home, percent):
     assert home.run("memory", "trim", "--fit", percent).code == 2
+
+
+def test_a_refused_edit_is_reported_though_a_move_of_the_rules_takes_its_entry(home):
+    home.limit(300)
+    home.memory(*map(detail, range(1, 4)))
+    options = ("--fit", "20", *answered(home, {"entries": ["Rack 1"], "keep": "Rack 1: hub SW-99."}))
+    first = trim(home, *options)["items"][0]
+    assert (first["verdict"], first["selected"]) == ("MOVE", True) and "edit was refused: it " in first["reason"]
+    told = home.run("memory", "trim", *options).err
+    assert "1 edit: 1 refused by a check" in told and "Refused, for item 1: it " in told
