@@ -113,7 +113,8 @@ def trim(
         sheet.fit(fit)  # again, around those choices
     proposal = sheet.proposal()
     ahead = outlook(workspace.host, snapshot, proposal.items)
-    advice = {short.file.target: _advice(short) for short in shortfalls(proposal.items, ahead, fit)}
+    shorts = shortfalls(workspace.host, snapshot, proposal.items, ahead, fit)
+    advice = {short.file.target: _advice(short) for short in shorts}
     offer = Offer(workspace, proposal, snapshot, as_json, reveal)
     offer.lead = [safe(text, "warn") for text in advice.values()]
     offer.extra["model"] = asking.report

@@ -99,7 +99,10 @@ def shortfall_words(shortfall: Shortfall, model: str, fit: str, limit: str) -> s
     """The last three say how this front end asks a model, fits a file, and raises its cap."""
     if not shortfall.fitted:
         return f"{shortfall.words} {fit} plans it down to a target."
-    cuts = ", ".join(f"{n} ({signed(-saved)})" for n, saved in shortfall.next_cuts)
+    cuts = ", ".join(
+        f"{n} (−{count(saved, 'line')})" if shortfall.in_lines else f"{n} ({signed(-saved)})"
+        for n, saved in shortfall.next_cuts
+    )
     next_best = f" Next best cuts: {cuts}. Or ask" if cuts else " Ask"
     raised = f", or raise the cap to {shortfall.limit:,} ({limit})" if shortfall.limit else ""
     return f"{shortfall.words}{next_best} a model ({model}){raised}."

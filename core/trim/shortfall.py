@@ -1,17 +1,24 @@
 """How far a trim leaves a file from its target, and what would close the gap."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
 
 from msgspec import Struct
 
 from trimtab.core.actions.outlook import Outlook
 from trimtab.core.domain.intents import EntryIntent
-from trimtab.core.domain.memory import MemoryFile
+from trimtab.core.domain.memory import MemoryFile, Resize, Target
 from trimtab.core.domain.proposal import Item
+from trimtab.core.domain.snapshot import Snapshot
+from trimtab.core.hosts.protocol import Host
+from trimtab.core.memory.edits import MemoryEdits
 from trimtab.core.text.words import count
+from trimtab.core.trim.edits import LEFT_OUT, facts_of
 from trimtab.core.trim.fit import chars_over, lines_over
 
 _NAMED = 3
+
+Savings = Callable[[Sequence[Item]], int]  # what a group of items would free
 
 
 class Shortfall(Struct, frozen=True):
@@ -22,9 +29,12 @@ class Shortfall(Struct, frozen=True):
         tuple[int, int], ...
     ] = ()  # the numbers of the unselected items that save most, and what each saves
     limit: int | None = None  # the cap under which the file would meet that target
+    in_lines: bool = False  # whether it is lines that are over, and that the cuts are measured in
 
 
-def shortfalls(items: Sequence[Item], outlook: Outlook, percent: int | None) -> Iterator[Shortfall]:
+def shortfalls(
+    host: Host, snapshot: Snapshot, items: Sequence[Item], outlook: Outlook, percent: int | None
+) -> Iterator[Shortfall]:
     """With no `percent`, the target is each file's soft cap."""
     shown = {item.intent.entry.target for item in items if isinstance(item.intent, EntryIntent)}
     for size in (size for size in outlook.sizes.values() if size.file.target in shown):
@@ -37,12 +47,33 @@ def shortfalls(items: Sequence[Item], outlook: Outlook, percent: int | None) -> 
             over = count(lines, "line") if lines else count(chars_over(size, percent), "char")
             words = f"{file.name} stays {over} over the target of {percent}%."
             limit = None if lines else -(-size.after // percent) * 100
-            yield Shortfall(file, words, True, _next_cuts(items, outlook, file), limit)
+            savings = _lines_saved(host, snapshot, items, size) if lines else _chars_saved(outlook, file.target)
+            yield Shortfall(file, words, True, _harmless_cuts(items, snapshot, savings), limit, bool(lines))
 
 
-def _next_cuts(items: Sequence[Item], outlook: Outlook, file: MemoryFile) -> tuple[tuple[int, int], ...]:
-    savings: dict[int, int] = {}
-    for item in (item for item in items if not item.selected):
-        first = item.group or item.n
-        savings[first] = savings.get(first, 0) - outlook.deltas[item.n].get(file.target, 0)
-    return tuple(sorted(((n, saved) for n, saved in savings.items() if saved > 0), key=lambda cut: -cut[1])[:_NAMED])
+def _harmless_cuts(items: Sequence[Item], snapshot: Snapshot, savings: Savings) -> tuple[tuple[int, int], ...]:
+    groups: dict[int, list[Item]] = {}
+    for item in (item for item in items if not item.selected and not item.reason.startswith(LEFT_OUT)):
+        groups.setdefault(item.group or item.n, []).append(item)
+
+    def loses_a_rule(n: int) -> bool:
+        intents = [item.intent for item in groups[n] if isinstance(item.intent, EntryIntent)]
+        return bool(intents and facts_of(intents, snapshot).rules_gone)
+
+    ranked = sorted(((n, savings(group)) for n, group in groups.items()), key=lambda cut: -cut[1])
+    return tuple(islice(((n, saved) for n, saved in ranked if saved > 0 and not loses_a_rule(n)), _NAMED))
+
+
+def _chars_saved(outlook: Outlook, target: Target) -> Savings:
+    return lambda group: -sum(outlook.deltas[item.n].get(target, 0) for item in group)
+
+
+def _lines_saved(host: Host, snapshot: Snapshot, items: Sequence[Item], size: Resize) -> Savings:
+    """On top of what is selected, since moves can share a link."""
+
+    def saved(group: Sequence[Item]) -> int:
+        memory = MemoryEdits(snapshot, host.document)
+        memory.carry_out([item.intent for item in items if item.acts or item in group])
+        return size.lines - memory.documents[size.file.target].lines
+
+    return saved

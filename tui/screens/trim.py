@@ -123,7 +123,9 @@ class Trim(ListPane[Item]):
         sheet.follow(survey.snapshot, survey.plan)
         self._marked = [subject for subject in self._marked if subject in survey.plan.keeps]
         self._outlook = outlook(self.feed.workspace.host, survey.snapshot, sheet.items)
-        self._short = list(shortfalls(sheet.items, self._outlook, sheet.percent))
+        self._short = list(
+            shortfalls(self.feed.workspace.host, survey.snapshot, sheet.items, self._outlook, sheet.percent)
+        )
         remarks = [*warnings_about(survey.snapshot.memory), *(shortfall_words(s, "i", "f", "L") for s in self._short)]
         self.bars.display = bool(survey.snapshot.memory)
         bars = BeforeAndAfter(list(self._outlook.sizes.values()))
