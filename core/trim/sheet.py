@@ -24,7 +24,7 @@ from trimtab.core.domain.memory import Entry, Kind, Target
 from trimtab.core.domain.proposal import Item, Proposal
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.journal.draft import Draft
-from trimtab.core.memory import destinations
+from trimtab.core.memory import bank, destinations
 from trimtab.core.memory.steps import split_steps
 from trimtab.core.safety.secrets import has_secret
 from trimtab.core.skills.lookup import find_skill
@@ -154,7 +154,11 @@ class TrimSheet:
             destination = Destination(Place.SKILL, skill.path)
         intents = [_entry_intent(item) for item in items]
         wordings = [self._left_by(intent, destination) for intent in intents] if stays is None else [stays]
-        self._decide(moved([intent.entry for intent in intents], destination, self.snapshot, wordings))
+        moves = moved([intent.entry for intent in intents], destination, self.snapshot, wordings)
+        only_links = self.snapshot.bank.linked and all(bank.links(move.entry.text) for move in moves)
+        if only_links and destination.place in bank.PLACES and Edit(moves, Kind.POINTER, "").saving <= 0:
+            raise Refused("That line is a link to a note already, so moving it frees nothing. Shorten or remove it.")
+        self._decide(moves)
 
     def destinations(self, entry: Entry) -> list[Destination]:
         """Where an entry could go, the likeliest first."""

@@ -84,3 +84,11 @@ async def test_an_answer_whose_edit_names_no_entry_is_not_called_sound(home, cha
         await operator.press("2 i y")
         await operator.sees("The model proposed 1 edit: 1 could not be used.")
         assert "an entry that is not there" in operator.screen
+
+
+async def test_moving_a_link_that_would_free_nothing_selects_nothing(claude):
+    claude.write(f"{claude.open().snapshot().bank.folder}/build.md", "Run make.\n")
+    claude.memory("[Build](build.md)")
+    async with dashboard(claude.open()) as operator:
+        await operator.press("2 M")
+        assert "frees nothing" in operator.screen and "nothing to apply" in operator.screen
