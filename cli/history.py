@@ -87,12 +87,13 @@ def forget(context: typer.Context, identity: Id, yes: Yes = False, as_json: Json
     """
     workspace = open_home(context)
     values = forgetting.secrets_of(workspace, workspace.snapshot(), identity)
+    number = forgetting.number_of(values)
     if can_ask(as_json):
-        require_consent(yes, as_json, f"Erase {count(len(values), 'secret')} for good?")
+        require_consent(yes, as_json, f"Erase {count(number, 'secret')} for good?")
     copies = forgetting.forget(workspace, values)
-    tell(f"Erased {count(len(values), 'secret')} from {count(copies, 'copy', 'copies')}. {forgetting.ELSEWHERE}")
+    tell(f"Erased {count(number, 'secret')} from {count(copies, 'copy', 'copies')}. {forgetting.ELSEWHERE}")
     if as_json:
-        emit({"id": identity, "secrets": len(values), "copies": copies})
+        emit({"id": identity, "secrets": number, "copies": copies})
 
 
 @app.command()

@@ -178,7 +178,8 @@ class History(ListPane[Row]):
             self.feed.reload()
 
         question = f"Every copy that Trimtab has is masked for good.\n\n{forgetting.ELSEWHERE}"
-        self.app.push_screen(Confirm(f"Erase {count(len(values), 'secret')}?", question, "Erase", erase))
+        title = f"Erase {count(forgetting.number_of(values), 'secret')}?"
+        self.app.push_screen(Confirm(title, question, "Erase", erase))
 
     def action_dismiss(self) -> None:
         dismiss(self.feed.workspace, self.selected().id)

@@ -29,6 +29,7 @@ _PROSE = frozenset(
         "overridden",
         "carried",
         "section",
+        "setting",
         *_FRAGMENTS,
     }
 )
@@ -50,9 +51,9 @@ class Erasure(Struct, frozen=True):
             self.text.replace("\n", "\r\n"),
             *(json.dumps(self.text, ensure_ascii=a)[1:-1] for a in (True, False)),
         }
-        for spelling in (one for one in spellings if one in text):
+        for spelling in (one for one in spellings if one.partition("\n")[0] in text):
             if self.whole:
-                text = re.sub(rf'(?<![^\n"\ufeff]){re.escape(spelling)}(?![^\r\n"])', ERASED, text)
+                text = re.sub(_alone(spelling), rf"\g<1>{ERASED}", text)
             elif self.about:
                 text = re.sub(rf'(: |— |"){re.escape(spelling)}(?![^\r\n"])', rf"\g<1>{ERASED}", text)
             elif len(self.text) >= _DISTINCT:
@@ -66,6 +67,12 @@ class Erasure(Struct, frozen=True):
         line = " ".join(self.text.split())
         quoted = re.sub("“([^“”]+?)…?”", lambda m: f"“{ERASED}”" if line.startswith(m[1]) else m[0], text)
         return self.from_text(quoted if self.whole else text)
+
+
+def _alone(entry: str) -> str:
+    """A pattern for the entry on lines of its own, where Markdown may give it a bullet, an indent and a comment."""
+    lines = r"\n[ \t]*".join(re.escape(line.lstrip(" \t")) for line in entry.split("\n"))
+    return rf'(?<![^\n"\ufeff])([ \t]*(?:(?:[-*+]|\d+[.)])[ \t]+)?){lines}(?=[ \t]*(?:[\r\n"]|<!--|\Z))'
 
 
 def secrets_in(text: str) -> list[str]:

@@ -36,7 +36,7 @@ def secrets_of(workspace: Workspace, snapshot: Snapshot, wanted: str) -> list[Er
         if ERASED in texts[0]:
             raise Refused(f"{identity} has been erased already.")
         described = (Erasure(about, about=True) for about in dict.fromkeys(_descriptions(texts[0], removed)))
-        return [Erasure(value) for value in secrets_in("\n".join(texts))] or [Erasure(texts[0], whole=True), *described]
+        return [Erasure(value) for value in secrets_in("\n".join(texts))] or [*described, Erasure(texts[0], whole=True)]
     if change := next((change for change in changes if change.id == identity), None):
         values = list(_differing(workspace, change.steps))
     elif identity in events:
@@ -48,6 +48,11 @@ def secrets_of(workspace: Workspace, snapshot: Snapshot, wanted: str) -> list[Er
             f"No secret is left in {identity}. To erase an entry whole, give its id from `trimtab memory removed`."
         )
     return list(map(Erasure, dict.fromkeys(values)))
+
+
+def number_of(erasures: Sequence[Erasure]) -> int:
+    """An entry and its descriptions count as one."""
+    return sum(not erasure.about for erasure in erasures)
 
 
 def forget(workspace: Workspace, erasures: Sequence[Erasure]) -> int:

@@ -165,11 +165,14 @@ def test_a_combined_wording_stays_until_all_of_its_entries_are_back(any_home, or
 
 
 def test_a_combined_entry_comes_back_under_its_own_heading(claw):
-    claw.write("MEMORY.md", "# Memory\n\n## Staging\n\n- Port is 7001.\n\n## Production\n\n- Disk has 4 TB.\n")
+    claw.write(
+        path := claw.open().snapshot().memory[0].path,
+        "# Memory\n\n## Staging\n\n- Port is 7001.\n\n## Production\n\n- Disk has 4 TB.\n",
+    )
     change = apply_trim(claw, "--combine", "1,2")["id"]
     for n in (1, 2):
         claw.json("memory", "restore", f"{change}.{n}", "--yes")
-    assert claw.read("MEMORY.md").partition("## Production")[2].strip() == "- Disk has 4 TB."
+    assert claw.read(path).partition("## Production")[2].strip() == "- Disk has 4 TB."
 
 
 def test_the_rules_that_a_group_left_stay_until_all_of_it_is_back_from_its_note(home):
@@ -196,7 +199,7 @@ def test_forgetting_an_entry_erases_what_its_moves_said_of_it(any_home):
 @pytest.mark.parametrize("entry", [TIDES[0], "Tides:\n\n## Ports\n7100\n```\n# start it\nmake run\n```"])
 @pytest.mark.parametrize("gap", ["", "\n"])
 def test_what_the_agent_added_under_its_own_heading_stays_in_the_note(home, entry, gap):
-    home.memory(entry)
+    home.memory(entry, "Use tabs.")
     apply_trim(home, "--to", "1=topic:tides")
     runbook = f"{gap}## Runbook\n\nThe agent's own notes.\n"
     home.write("memory-bank/tides.md", home.read("memory-bank/tides.md") + runbook)

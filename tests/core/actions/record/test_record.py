@@ -263,3 +263,11 @@ def test_nothing_expires_while_the_settings_cannot_be_read(home):
         home.memory(entry)
         look(home.later(days))
     assert home.read("trimtab/versions.jsonl").count("\n") == 4
+
+
+def test_an_entry_of_several_lines_is_erased_from_under_its_bullet(claw):
+    claw.memory("Priya has diabetes.\nShe sees Dr Okafor.", "Use tabs.")
+    change = claw.json("apply", claw.json("memory", "trim", "--set", "1=REMOVE")["id"], "--yes")["id"]
+    assert claw.json("history", "forget", f"{change}.1", "--yes")["secrets"] == 1
+    stored = (file for file in claw.open().state.path.rglob("*") if file.is_file())
+    assert not any(b"Okafor" in file.read_bytes() for file in stored)
