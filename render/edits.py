@@ -90,7 +90,7 @@ def answer_words(edits: Sequence[Edit], failures: Sequence[str]) -> str:
     aside, failed = sum(" was set aside: " in failure for failure in failures), sum(bool(edit.fault) for edit in edits)
     if not edits and not aside:
         return "The model proposed no edit that shortens anything."
-    tally = {"sound": len(edits) - failed, "refused by a check": failed, "could not be used": aside}
+    tally = {"failed a check": failed, "could not be used": aside, "passed": len(edits) - failed}
     parts = ", ".join(f"{number:,} {words}" for words, number in tally.items() if number)
     return f"The model proposed {count(len(edits) + aside, 'edit')}: {parts if failed or aside else 'all sound'}."
 

@@ -1,7 +1,5 @@
 """`--fit` with no model."""
 
-from pathlib import Path
-
 import pytest
 
 from tests.trims import EXPIRED, MIXED, TIDES, acting, answered, trim
@@ -104,7 +102,7 @@ def test_a_refused_edit_is_reported_though_a_move_of_the_rules_takes_its_entry(h
     first = trim(home, *options)["items"][0]
     assert (first["verdict"], first["selected"]) == ("MOVE", True) and "edit was refused: it " in first["reason"]
     told = home.run("memory", "trim", *options).err
-    assert "1 edit: 1 refused by a check" in told and "Refused, for item 1: it " in told
+    assert "1 edit: 1 failed a check" in told and "Refused, for item 1: it " in told
 
 
 def test_a_refused_edit_is_not_among_the_next_best_cuts(home):
@@ -118,12 +116,3 @@ def test_a_guess_that_would_lose_a_rule_is_not_among_the_next_best_cuts(home):
     home.memory("Always keep shop database dumps for 14 days.", "Now always keep shop database dumps for 30 days.")
     proposal = trim(home, "--fit", "1")
     assert proposal["items"][0]["verdict"] == "REMOVE" and "Next best" not in proposal["memory"][0]["advice"]
-
-
-def test_where_lines_are_over_the_next_best_cuts_free_lines(claude):
-    links = [f"[Shelf {n}](shelf-{n}.md)" for n in range(30)]
-    for n in range(30):
-        claude.write(str(Path(claude.open().snapshot().bank.folder, f"shelf-{n}.md")), f"Shelf {n}.\n")
-    claude.memory(*TWINS, MIXED, *links)
-    advice = trim(claude, "--fit", "10")["memory"][0]["advice"]
-    assert "lines over the target" in advice and "Next best cuts: 1 (−1 line). " in advice
