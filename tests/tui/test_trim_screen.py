@@ -1,7 +1,9 @@
 """The edits that an operator makes in Trim, with no typing."""
 
+import re
+
 from tests.trims import MIXED, TIDES, TWINS
-from tests.tui.driving import dashboard
+from tests.tui.driving import dashboard, fixed_demo
 
 FILLER = "Never rename the rack " + "x" * 60
 
@@ -91,4 +93,31 @@ async def test_moving_a_link_that_would_free_nothing_selects_nothing(claude):
     claude.memory("[Build](build.md)")
     async with dashboard(claude.open()) as operator:
         await operator.press("2 M")
-        assert "frees nothing" in operator.screen and "nothing to apply" in operator.screen
+        assert "a link to a note already" in operator.screen and "nothing to apply" in operator.screen
+
+
+async def test_copy_and_paste_is_not_offered_under_the_word_send(home):
+    home.memory(*TIDES)
+    async with dashboard(home.open()) as operator:
+        await operator.press("2 i")
+        await operator.sees("Which model?")
+        for _ in range(9):
+            await operator.press("" if "sends nothing" in operator.screen else "j")
+        assert "sends nothing" in operator.screen and "Use (Enter)" in operator.screen
+
+
+async def test_a_small_terminal_keeps_seven_rows_under_what_a_fit_has_to_say(home):
+    home.memory(*(f"{FILLER} {n}" for n in range(25)))
+    home.memory(*(f"Never wake me at {n} {'z' * 90}" for n in range(12)), file="USER.md")
+    async with dashboard(home.open(), (80, 24)) as operator:
+        await operator.press("2 f")
+        assert "over the target" in operator.screen
+        assert sum("Never rename" in row for row in rows(operator)) >= 7
+
+
+async def test_where_lines_are_over_the_next_best_cuts_free_lines(tmp_path):
+    async with dashboard(fixed_demo(tmp_path, "claude-code")) as operator:
+        await operator.press("2 f")
+        assert re.search(
+            r"lines over the target of 70%. Next best cuts:( \d+ \(−\d+ lines?\)[,.])+ Or", operator.screen
+        )

@@ -6,10 +6,11 @@ from typing import ClassVar
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import VerticalScroll
-from textual.widgets import Label, OptionList
+from textual.widgets import Button, Label, OptionList
 
 from trimtab.core.actions.model_options import Option
 from trimtab.core.actions.modelling import Choice
+from trimtab.core.domain.endpoint import Route
 from trimtab.core.safety.display import excerpt, shown
 from trimtab.tui.dialogs.dialog import Dialog
 
@@ -31,7 +32,7 @@ class ChooseModel(Dialog):
 
     def __init__(self, options: Sequence[Option], current: Choice | None, verb: str) -> None:
         super().__init__("Which model?", f"{verb} (Enter)")
-        self._options = options
+        self._options, self._verb = options, verb
         titles = (option.title + (" (in use)" if option.choice == current else "") for option in options)
         self._list = _Options(*(shown(excerpt(title, 72)) for title in titles), markup=False, compact=True)
         self._detail = Label(markup=False, classes="question")
@@ -49,6 +50,8 @@ class ChooseModel(Dialog):
 
     def on_option_list_option_highlighted(self) -> None:
         self._detail.update(shown(self.option.detail))
+        verb = "Use" if self.option.choice.route is Route.BY_HAND else self._verb  # by hand, nothing is sent
+        self.query(Button).first().label = f"{verb} (Enter)"
         self.remark("Press I later to choose again.")
 
     def action_step(self, rows: int) -> None:

@@ -127,6 +127,7 @@ class Trim(ListPane[Item]):
             shortfalls(self.feed.workspace.host, survey.snapshot, sheet.items, self._outlook, sheet.percent)
         )
         remarks = [*warnings_about(survey.snapshot.memory), *(shortfall_words(s, "i", "f", "L") for s in self._short)]
+        self.set_class(bool(remarks), "-with-remarks")
         self.bars.display = bool(survey.snapshot.memory)
         bars = BeforeAndAfter(list(self._outlook.sizes.values()))
         self.bars.show(Group(bars, *(safe(remark, "warn") for remark in remarks)))
