@@ -9,19 +9,20 @@ from trimtab.cli import documents
 from trimtab.cli.approval import Offer
 from trimtab.cli.asking import Asking
 from trimtab.cli.memory_files import Only, files_of
+from trimtab.cli.output import tell
 from trimtab.cli.session import Answer, Ask, Json, Reveal, UseModel, Yes, open_home, warn
 from trimtab.core.actions.decisions import load_decisions
 from trimtab.core.actions.outlook import outlook
-from trimtab.core.domain.errors import Refused
+from trimtab.core.domain.errors import BadAnswer, Refused
 from trimtab.core.domain.intents import Verdict
 from trimtab.core.memory.destinations import parse_destination
 from trimtab.core.trim.fit import USUAL_PERCENT
 from trimtab.core.trim.model_edits import model_edits
 from trimtab.core.trim.proposal import plan_for
 from trimtab.core.trim.request import SENT
-from trimtab.core.trim.sheet import NeedsWording, TrimSheet
+from trimtab.core.trim.sheet import NeedsWording, TrimSheet, subject_of
 from trimtab.core.trim.shortfall import Shortfall, shortfalls
-from trimtab.render.edits import shortfall_words
+from trimtab.render.edits import answer_words, shortfall_words
 from trimtab.render.text import safe
 
 
@@ -86,8 +87,14 @@ def trim(
     asking = Asking(workspace, snapshot, use_model, as_json, ask, answer)
     with asking.model(SENT) as model:
         edits = model_edits(workspace, snapshot, sheet.plan, fit or USUAL_PERCENT, model) if model else None
-    if edits is not None:
+        if answer is not None and edits is None and model and model.failures:
+            raise BadAnswer(f"{model.failures.pop()} Nothing was proposed or applied.")
+    if model and edits is not None:
         sheet.advise(edits)
+        tell(answer_words(edits, model.failures))
+        numbers_of = {subject_of(item): item.n for item in sheet.items}
+        for edit in (edit for edit in edits if edit.fault):
+            tell(f"Refused, for item {numbers_of[edit.entries[0]]}: {edit.fault}")
     if fit:
         sheet.fit(fit)
     for n, verdict in chosen:
@@ -106,7 +113,8 @@ def trim(
         sheet.fit(fit)  # again, around those choices
     proposal = sheet.proposal()
     ahead = outlook(workspace.host, snapshot, proposal.items)
-    advice = {short.file.target: _advice(short) for short in shortfalls(proposal.items, ahead, fit)}
+    shorts = shortfalls(workspace.host, snapshot, proposal.items, ahead, fit)
+    advice = {short.file.target: _advice(short) for short in shorts}
     offer = Offer(workspace, proposal, snapshot, as_json, reveal)
     offer.lead = [safe(text, "warn") for text in advice.values()]
     offer.extra["model"] = asking.report

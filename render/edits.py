@@ -18,7 +18,8 @@ from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.memory.directives import holds_rule
 from trimtab.core.memory.ledger import Ledger
 from trimtab.core.safety.display import excerpt
-from trimtab.core.trim.edits import LEFT_OUT, facts_of
+from trimtab.core.text.words import count
+from trimtab.core.trim.edits import LEFT_OUT, Edit, facts_of
 from trimtab.core.trim.shortfall import Shortfall
 from trimtab.render.diffs import reworded
 from trimtab.render.items import place_name, target_of
@@ -84,11 +85,24 @@ def _listed(listed: Sequence[str], tone: str, length: int = _FACT_LENGTH) -> Tex
     return safe(" · ", "muted").join(safe(excerpt(fact, length), tone) for fact in listed) if listed else None
 
 
+def answer_words(edits: Sequence[Edit], failures: Sequence[str]) -> str:
+    """What came of a model's answer. An edit that could not even be offered is only among its `failures`."""
+    aside, failed = sum(" was set aside: " in failure for failure in failures), sum(bool(edit.fault) for edit in edits)
+    if not edits and not aside:
+        return "The model proposed no edit that shortens anything."
+    tally = {"failed a check": failed, "could not be used": aside, "passed": len(edits) - failed}
+    parts = ", ".join(f"{number:,} {words}" for words, number in tally.items() if number)
+    return f"The model proposed {count(len(edits) + aside, 'edit')}: {parts if failed or aside else 'all sound'}."
+
+
 def shortfall_words(shortfall: Shortfall, model: str, fit: str, limit: str) -> str:
     """The last three say how this front end asks a model, fits a file, and raises its cap."""
     if not shortfall.fitted:
         return f"{shortfall.words} {fit} plans it down to a target."
-    cuts = ", ".join(f"{n} ({signed(-saved)})" for n, saved in shortfall.next_cuts)
+    cuts = ", ".join(
+        f"{n} (−{count(saved, 'line')})" if shortfall.in_lines else f"{n} ({signed(-saved)})"
+        for n, saved in shortfall.next_cuts
+    )
     next_best = f" Next best cuts: {cuts}. Or ask" if cuts else " Ask"
     raised = f", or raise the cap to {shortfall.limit:,} ({limit})" if shortfall.limit else ""
     return f"{shortfall.words}{next_best} a model ({model}){raised}."

@@ -7,6 +7,7 @@ import re
 import pytest
 
 from tests.models import DIFFERENT_JOBS, STEPS, Answer, everything_in, twin_skills
+from tests.trims import EXPIRED
 from trimtab.core.actions.modelling import open_by_hand
 from trimtab.core.llm.by_hand import Unanswered
 
@@ -83,7 +84,7 @@ def test_an_answer_is_still_good_tomorrow_and_serves_one_request(home):
         ("skills merge pack-a pack-b --ask a --result b", 2, "cannot go with"),
         ("skills drift --ask a", 2, "name one skill"),
         ("memory trim --answer missing", 1, "missing: No such file"),
-        ("memory trim --ask missing/a", 1, "Cannot write"),
+        ("memory trim --ask ../missing/a", 1, "Cannot write"),
         ("memory trim --ask memories/MEMORY.md", 1, "one of the home's files"),
         ("--read-only memory trim --ask a", 1, "open read-only"),
     ],
@@ -95,3 +96,19 @@ def test_options_that_cannot_work_are_explained(home, monkeypatch, command, code
     result = home.run(*command.split())
     assert (result.code, home.entries(), (home.path / "a").exists()) == (code, ["Prefers tea."], False)
     assert words in result.err
+
+
+def test_a_request_is_not_saved_where_the_agent_would_read_it(home):
+    home.memory("Prefers tea.")
+    for name in ("memories/USER.md", "SOUL.md", "memories/request.txt"):
+        result = home.run("memory", "trim", "--ask", str(home.path / name))
+        assert result.code == 1 and "outside the home" in result.err and not (home.path / name).exists()
+    assert [home.run("memory", "trim", "--ask", str(home.path / "request.txt")).code for _ in range(2)] == [0, 0]
+
+
+def test_an_unusable_answer_to_a_trim_is_an_error_and_nothing_is_applied(home, tmp_path):
+    home.memory(EXPIRED, "Use tabs.")
+    (file := tmp_path / "answer.txt").write_text("Sorry no")
+    result = home.run("memory", "trim", "--answer", str(file), "--yes")
+    assert (result.code, result.err.count("no JSON object")) == (1, 1)
+    assert home.entries() == [EXPIRED, "Use tabs."] and home.inbox() == {}

@@ -29,16 +29,21 @@ _PROSE = frozenset(
         "overridden",
         "carried",
         "section",
+        "setting",
         *_FRAGMENTS,
     }
 )
 
 
 class Erasure(Struct, frozen=True):
-    """A secret's value or, if `whole`, an entry. That counts only where it stands alone, or is quoted."""
+    """A secret's value or, if `whole`, an entry. That counts only where it stands alone, or is quoted.
+
+    If `about`, it describes a moved entry, and counts where it ends an index line or a note's description.
+    """
 
     text: str
     whole: bool = False
+    about: bool = False
 
     def from_text(self, text: str) -> str:
         spellings = {
@@ -46,9 +51,11 @@ class Erasure(Struct, frozen=True):
             self.text.replace("\n", "\r\n"),
             *(json.dumps(self.text, ensure_ascii=a)[1:-1] for a in (True, False)),
         }
-        for spelling in (one for one in spellings if one in text):
+        for spelling in (one for one in spellings if one.partition("\n")[0] in text):
             if self.whole:
-                text = re.sub(rf'(?<![^\n"\ufeff]){re.escape(spelling)}(?![^\r\n"])', ERASED, text)
+                text = re.sub(_alone(spelling), rf"\g<1>{ERASED}", text)
+            elif self.about:
+                text = re.sub(rf'(: |— |"){re.escape(spelling)}(?![^\r\n"])', rf"\g<1>{ERASED}", text)
             elif len(self.text) >= _DISTINCT:
                 text = text.replace(spelling, ERASED)
             elif self.text in secrets_in(text):
@@ -60,6 +67,12 @@ class Erasure(Struct, frozen=True):
         line = " ".join(self.text.split())
         quoted = re.sub("“([^“”]+?)…?”", lambda m: f"“{ERASED}”" if line.startswith(m[1]) else m[0], text)
         return self.from_text(quoted if self.whole else text)
+
+
+def _alone(entry: str) -> str:
+    """A pattern for the entry on lines of its own, where Markdown may give it a bullet, an indent and a comment."""
+    lines = r"\n[ \t]*".join(re.escape(line.lstrip(" \t")) for line in entry.split("\n"))
+    return rf'(?<![^\n"\ufeff])([ \t]*(?:(?:[-*+]|\d+[.)])[ \t]+)?){lines}(?=[ \t]*(?:[\r\n"]|<!--|\Z))'
 
 
 def secrets_in(text: str) -> list[str]:

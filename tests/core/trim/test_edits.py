@@ -4,7 +4,7 @@ import pytest
 
 from tests.homes import note
 from tests.hosts import ClaudeCode, Hermes, OpenClaw
-from tests.trims import EXPIRED, MIXED, TIDES, TWINS, acting, apply_trim, trim
+from tests.trims import EXPIRED, MIXED, TIDES, TWINS, acting, answered, apply_trim, trim
 from trimtab.core.actions.applying import apply
 from trimtab.core.domain.errors import Refused
 from trimtab.core.domain.intents import RemoveEntry
@@ -151,3 +151,66 @@ def test_a_refused_choice_is_neither_remembered_nor_stored(home, option):
 def test_item_numbers_cannot_be_applied_unseen(home):
     home.memory("A", "B")
     assert home.run("memory", "trim", "--combine", "1,2", "--yes").code == 2
+
+
+@pytest.mark.parametrize("order", [(1, 2), (2, 1)])
+def test_a_combined_wording_stays_until_all_of_its_entries_are_back(any_home, order):
+    any_home.memory(*TWINS)
+    change = apply_trim(any_home, "--combine", "1,2")["id"]
+    (wording,) = any_home.entries()
+    any_home.json("memory", "restore", f"{change}.{order[0]}", "--yes")
+    assert sorted(any_home.entries()) == sorted([wording, TWINS[order[0] - 1]])
+    any_home.json("memory", "restore", f"{change}.{order[1]}", "--yes")
+    assert sorted(any_home.entries()) == sorted(TWINS)
+
+
+def test_a_combined_entry_comes_back_under_its_own_heading(claw):
+    claw.write(
+        path := claw.open().snapshot().memory[0].path,
+        "# Memory\n\n## Staging\n\n- Port is 7001.\n\n## Production\n\n- Disk has 4 TB.\n",
+    )
+    change = apply_trim(claw, "--combine", "1,2")["id"]
+    for n in (1, 2):
+        claw.json("memory", "restore", f"{change}.{n}", "--yes")
+    assert claw.read(path).partition("## Production")[2].strip() == "- Disk has 4 TB."
+
+
+def test_the_rules_that_a_group_left_stay_until_all_of_it_is_back_from_its_note(home):
+    entries = [f"{TIDES[0]} Never restart it at noon.", f"{TIDES[1]} Never edit the logo."]
+    home.memory(*entries)
+    rules = "tide-board: Never restart it at noon. Never edit the logo."
+    apply_trim(home, *answered(home, {"entries": ["Litestar", "palette"], "keep": rules, "move_to": "topic:tides"}))
+    bring_back(home, "tides.md")
+    assert {rules, entries[0]} <= set(home.entries())
+    bring_back(home, "tides.md")
+    assert sorted(home.entries()) == sorted(entries)
+
+
+def test_forgetting_an_entry_erases_what_its_moves_said_of_it(any_home):
+    any_home.memory("Priya has type 1 diabetes and sees Dr Okafor at `Elm Clinic` on the 3rd.", "Use tabs.")
+    apply_trim(any_home, "--to", "1=topic:family")
+    any_home.undo()
+    change = apply_trim(any_home, "--set", "1=REMOVE")["id"]
+    any_home.json("history", "forget", f"{change}.1", "--yes")
+    stored = (file for file in any_home.open().state.path.rglob("*") if file.is_file())
+    assert [data for file in stored if b"diabetes" in (data := file.read_bytes())] == []
+
+
+@pytest.mark.parametrize("entry", [TIDES[0], "Tides:\n\n## Ports\n7100\n```\n# start it\nmake run\n```"])
+@pytest.mark.parametrize("gap", ["", "\n"])
+def test_what_the_agent_added_under_its_own_heading_stays_in_the_note(home, entry, gap):
+    home.memory(entry, "Use tabs.")
+    apply_trim(home, "--to", "1=topic:tides")
+    runbook = f"{gap}## Runbook\n\nThe agent's own notes.\n"
+    home.write("memory-bank/tides.md", home.read("memory-bank/tides.md") + runbook)
+    bring_back(home, "tides.md")
+    assert entry in home.entries() and home.read("memory-bank/tides.md") == f"# Tides\n{runbook}"
+
+
+def test_the_pointer_goes_when_its_last_topic_is_undone(any_home):
+    any_home.memory(TIDES[0], TWINS[0])
+    first = apply_trim(any_home, "--to", "1=topic:tides")["id"]
+    second = apply_trim(any_home, "--to", f"{any_home.entries().index(TWINS[0]) + 1}=topic:services")["id"]
+    for change in (first, second):
+        any_home.json("undo", change, "--yes")
+    assert sorted(any_home.entries()) == sorted([TIDES[0], TWINS[0]])
