@@ -43,7 +43,11 @@ _WORDINGS = {
 def title_of(text: str) -> str:
     """What the entry is about, in its own words: its label, or else how it opens."""
     parts = clauses(replace_secrets(text, lambda _: "").lstrip("-*#> \n"))
-    title = re.sub(r"\((?:[^()]|\([^()]*\)){0,200}\)|（[^）]{0,200}）|[*#`]|^\d+[.)] ", "", parts[0].text[:400]) if parts else ""
+    title = (
+        re.sub(r"\((?:[^()]|\([^()]*\)){0,200}\)|（[^）]{0,200}）|[*#`]|^\d+[.)] ", "", parts[0].text[:400])
+        if parts
+        else ""
+    )
     return _whole_words(re.sub(r"^(?:In|For|On) (?=\S+$)", "", " ".join(title.split())), _TITLE)
 
 
