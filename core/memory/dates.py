@@ -88,7 +88,7 @@ def dates_in(text: str) -> list[Dated]:
 
 def ending_of(text: str, today: date) -> Ending | None:
     """The end that the entry gives itself, if that and all its other dates are past."""
-    dates = dates_in(text)
+    dates = dates_in(text := re.sub(r"[^\S\n]", " ", text))  # a no-break space is a space
     if any(found.day is None or found.day >= today for found in dates):
         return None
     for earlier, found in zip([None, *dates], dates, strict=False):

@@ -125,6 +125,7 @@ def test_an_end_that_has_passed_is_removed_with_its_date_as_evidence(home):
     [
         "Away in Lisbon 3-9 March 2026; no calls then.",
         "On holiday March 3–9, 2026.",
+        "On holiday 3-9\xa0March\xa02026.",
         "The office is closed from 2026-03-03 to 2026-03-09.",
         "The office is closed from 3.3.2026 to 9.3.2026.",
         "Use the back door until 9 March 2026.",
