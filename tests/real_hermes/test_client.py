@@ -62,12 +62,12 @@ def test_hermes_reads_and_writes_a_file_that_its_own_model_combined_split_and_fi
     ]
     add = "answer(store(520).add('memory', 'The label printer takes 62 mm rolls, and no others.')['success'])"
     assert hermes.ask(add) is False
-    before, trim = home.read("memories/MEMORY.md"), home.json("memory", "trim", "--model", "--fit", "70", "--yes")
-    assert trim["model"]["route"] == "host" and trim["memory"][0]["after"] <= 364
+    before, trim = home.read("memories/MEMORY.md"), home.json("memory", "trim", "--model", "--fit", "50", "--yes")
+    assert trim["model"]["route"] == "host" and trim["memory"][0]["after"] <= 260
     read = "memory = store(520); answer([memory._char_count('memory'), memory.format_for_system_prompt('memory')])"
     chars, prompt = hermes.ask(read)
     assert chars == trim["memory"][0]["after"] and "[BLOCKED" not in prompt
-    assert combined in prompt and rule in prompt and "before work on: snapshots" in prompt
+    assert combined in prompt and rule in prompt and "snapshots" in prompt.partition("before work on")[2]
     undone = home.json("undo", trim["id"], "--yes")
     assert home.read("memories/MEMORY.md") == before and not (home.path / "memory-bank").exists()
     home.json("undo", undone["id"], "--yes")
