@@ -2,7 +2,7 @@
 
 import random
 
-from benchmarks.running import TRIMTAB, finished, generated
+from benchmarks.processes import TRIMTAB, finished, generated
 
 COMMANDS = ("status", "skills list", "skills overlaps")
 

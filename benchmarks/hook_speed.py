@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 from benchmarks.make_home import make_home
 from trimtab.core.safety.scanner import FAMILIES, findings
 
-SKILL = Path(__file__).parents[1] / "core/hosts/shared/demo_home/skills/devops/postgres-backup/SKILL.md"
+SKILL = Path(__file__).parents[1] / "core/demo/data/skills/devops/postgres-backup/SKILL.md"
 CALLS = {
     "memory add": ("memory", {"action": "add", "content": "Staging uses port 7001."}),
     "a secret": ("memory", {"action": "add", "content": "The router password is Heron-4471x"}),

@@ -3,7 +3,7 @@
 import subprocess
 import time
 
-from benchmarks.running import TRIMTAB, generated, used
+from benchmarks.processes import TRIMTAB, generated, used
 
 SECONDS = 60
 

@@ -4,9 +4,9 @@ import json
 import sys
 from pathlib import Path
 
-from trimtab.core.actions.decisions import Decisions
-from trimtab.core.actions.overlaps import OverlapFinder
-from trimtab.core.actions.workspace import open_workspace
+from trimtab.core.changes.decisions import Decisions
+from trimtab.core.merges.finder import OverlapFinder
+from trimtab.core.workspace import open_workspace
 
 DATA = Path(__file__).parent / "data"
 SETS = ("natural-tuning", "natural-held-out", "hard-one", "hard-two")

@@ -9,7 +9,7 @@ import time
 
 from rich.console import Console
 
-from benchmarks.running import HERMES, TRIMTAB, Terminal, finished, generated, used
+from benchmarks.processes import HERMES, TRIMTAB, Terminal, finished, generated, used
 from trimtab.render.diffs import TextDiff
 
 EMPTY_APP = """

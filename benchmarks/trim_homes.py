@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
-from trimtab.core.actions.workspace import Workspace, open_workspace
 from trimtab.core.domain.memory import Entry, Target
 from trimtab.core.text.files import digest
+from trimtab.core.workspace import Workspace, open_workspace
 
 DATA = Path(__file__).parent / "data"
 

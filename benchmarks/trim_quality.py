@@ -6,11 +6,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.trim_homes import DATA, invented, published
-from trimtab.core.actions.modelling import open_by_hand, open_model
-from trimtab.core.actions.outlook import outlook
+from trimtab.core.changes.forecast import forecast_sizes
 from trimtab.core.domain.endpoint import Endpoint
 from trimtab.core.domain.intents import EntryIntent, MoveEntry, left_behind, verdict_of
 from trimtab.core.llm.by_hand import Unanswered
+from trimtab.core.model_setup.choice import open_by_hand, open_model
 from trimtab.core.trim.fit import USUAL_PERCENT, chars_over
 from trimtab.core.trim.model_edits import model_edits
 from trimtab.core.trim.proposal import plan_for
@@ -53,7 +53,7 @@ def tally(home, sheet):
         fine = (label["verdict"], *label["also_ok"])
         counts.update(entries=1, acceptable=verdict_of(item.intent) in fine, keeping="KEEP" in fine, selected=item.acts)
         counts.update(as_applied=(verdict_of(item.intent) if item.acts else "KEEP") in fine)
-    for size in outlook(home.workspace.host, sheet.snapshot, sheet.items).sizes.values():
+    for size in forecast_sizes(home.workspace.host, sheet.snapshot, sheet.items).sizes.values():
         if 80 <= size.file.percent <= 120:
             counts.update(full=1, fitted=not chars_over(size, USUAL_PERCENT))
             counts.update(chars=size.file.chars, freed=size.file.chars - size.after)

@@ -13,7 +13,7 @@ from typer.core import TyperGroup
 from trimtab.cli.commands import COMMANDS
 from trimtab.cli.completion import hosts, profiles
 from trimtab.cli.output import emit, tell
-from trimtab.cli.session import Options, demos_of, open_home
+from trimtab.cli.session import GlobalOptions, demos_of, open_home
 from trimtab.core.domain.errors import TrimtabError
 from trimtab.core.hosts.registry import NAMES
 
@@ -47,7 +47,7 @@ def trimtab(
         raise typer.Exit
     if demo and (home or profile):
         raise typer.BadParameter("it has a home of its own, so leave out --home and --profile", param_hint="--demo")
-    context.obj = Options(home and Path(os.path.expanduser(home)), host, profile, read_only, demo)
+    context.obj = GlobalOptions(home and Path(os.path.expanduser(home)), host, profile, read_only, demo)
     if context.invoked_subcommand is None:
         workspace = open_home(context)
         if not all(stream.isatty() for stream in (sys.stdin, sys.stdout, sys.stderr)):

@@ -10,11 +10,10 @@ from rich.text import Text
 
 from trimtab.cli import documents
 from trimtab.cli.output import emit, show, tell
-from trimtab.core.actions import inbox
-from trimtab.core.actions.applying import apply, preview
-from trimtab.core.actions.outlook import outlook
-from trimtab.core.actions.summary import STAGED
-from trimtab.core.actions.workspace import Workspace
+from trimtab.core.changes import proposal_store
+from trimtab.core.changes.apply import apply, preview
+from trimtab.core.changes.forecast import forecast_sizes
+from trimtab.core.changes.summary import STAGED
 from trimtab.core.domain.errors import Refused
 from trimtab.core.domain.findings import Severity
 from trimtab.core.domain.intents import EntryIntent, KeepEntry, MergeSkills, RepairMemory, RestoreEntry
@@ -22,6 +21,7 @@ from trimtab.core.domain.proposal import Item, Proposal
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.safety.secrets import has_secret, mask
 from trimtab.core.text.words import count
+from trimtab.core.workspace import Workspace
 from trimtab.render.items import action, brackets, effect, target_of, with_groups_together
 from trimtab.render.lifecycle import lost_view
 from trimtab.render.previews import preview_view
@@ -64,7 +64,7 @@ class Offer:
         self._workspace, self._proposal, self._snapshot = workspace, proposal, snapshot
         self._as_json, self._reveal = as_json, reveal
         self._preview = preview(workspace, proposal, snapshot)
-        self._deltas = outlook(workspace.host, snapshot, proposal.items).deltas
+        self._deltas = forecast_sizes(workspace.host, snapshot, proposal.items).deltas
         self._printed = False
         self.extra: documents.Document = {}
         self.lead: list[RenderableType] = []
@@ -116,7 +116,7 @@ class Offer:
         if self._workspace.read_only:
             tell("Read-only: the proposal was not saved.")
         else:
-            inbox.save(self._workspace, proposal)
+            proposal_store.save(self._workspace, proposal)
             only = " --only N,…" if blocked else ""
             choices = f"`trimtab apply {proposal.id}{only}` or `trimtab reject {proposal.id}`"
             tell(f"Nothing was changed. Left in the inbox: {choices}.")
@@ -154,7 +154,7 @@ class Offer:
             and any(not one.selected for one in proposal.items)
             and proposal.source == "trim"
         ):
-            inbox.save_in_place_of_idle(self._workspace, proposal)
+            proposal_store.save_in_place_of_idle(self._workspace, proposal)
             self.extra["id"] = proposal.id
             tell(f"Nothing is selected. To take an item that was left out: `trimtab apply {proposal.id} --only N,…`.")
 

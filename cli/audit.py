@@ -11,18 +11,18 @@ import msgspec
 import typer
 
 from trimtab.cli.output import emit, progress, show, tell
-from trimtab.cli.session import Json, Options, open_home, warn
-from trimtab.core.actions.auditing import conclude
-from trimtab.core.actions.decisions import dismiss_findings, load_decisions
-from trimtab.core.actions.scanning import DiskScanner
-from trimtab.core.actions.workspace import Workspace, open_workspace
+from trimtab.cli.session import GlobalOptions, Json, open_home, warn
 from trimtab.core.attention import audit_of, take_survey
+from trimtab.core.audit.daily import conclude
+from trimtab.core.audit.disk_scan import DiskScanner
+from trimtab.core.changes.decisions import dismiss_findings, load_decisions
 from trimtab.core.domain.errors import TrimtabError, Unreadable
 from trimtab.core.domain.findings import Finding, Severity, by_severity
 from trimtab.core.hosts.registry import kind_for
 from trimtab.core.safety.display import excerpt
 from trimtab.core.watch.outbox import announce_alerts
 from trimtab.core.watch.relay import Relay
+from trimtab.core.workspace import Workspace, open_workspace
 from trimtab.render.findings import findings_view
 from trimtab.render.text import safe
 
@@ -124,7 +124,7 @@ def hook(
 
     Run by the agent, with a tool call on stdin, it refuses edits of pinned skills, secrets and high findings.
     """
-    options: Options = context.obj
+    options: GlobalOptions = context.obj
     host = (open_home(context) if options.demo else open_workspace(options.home, options.host, options.profile)).host
     found = kind_for(host.name).hook(host.home, None, b"")
     script = Path(sys.executable).with_name("trimtab")

@@ -8,18 +8,18 @@ from trimtab.cli import documents
 from trimtab.cli.approval import Offer
 from trimtab.cli.output import emit, show, tell
 from trimtab.cli.session import Id, Json, Reveal, Yes, open_home
-from trimtab.core.actions.applying import files_changed, preview
-from trimtab.core.actions.record.events import Event, Record
-from trimtab.core.actions.record.reverting import files_of, propose_revert, source_of, stands
-from trimtab.core.actions.staged import steps_of
-from trimtab.core.actions.undoing import propose_undo
-from trimtab.core.actions.waiting import Waiting, find_waiting, proposal_of, suggestion, waiting
-from trimtab.core.actions.workspace import Workspace
+from trimtab.core.changes.apply import files_changed, preview
+from trimtab.core.changes.undo import propose_undo
 from trimtab.core.domain.change import Change
 from trimtab.core.domain.snapshot import Snapshot
+from trimtab.core.history.events import AgentHistory, Event
+from trimtab.core.history.revert import files_of, propose_revert, source_of, stands
+from trimtab.core.inbox.queue import InboxEntry, find_waiting, proposal_of, suggestion, waiting
+from trimtab.core.inbox.staged_writes import steps_of
+from trimtab.core.workspace import Workspace
 from trimtab.render.diffs import file_diffs
+from trimtab.render.history import actor, event_view
 from trimtab.render.previews import batch_view, change_view
-from trimtab.render.record import actor, event_view
 from trimtab.render.text import safe
 
 
@@ -51,10 +51,10 @@ def undo(context: typer.Context, identity: Id, yes: Yes = False, reveal: Reveal 
 
 
 def _event(workspace: Workspace, identity: str) -> Event | None:
-    return next((event for event in Record(workspace).events if event.id == identity), None)
+    return next((event for event in AgentHistory(workspace).events if event.id == identity), None)
 
 
-def _show_waiting(workspace: Workspace, snapshot: Snapshot, one: Waiting, reveal: bool, as_json: bool) -> None:
+def _show_waiting(workspace: Workspace, snapshot: Snapshot, one: InboxEntry, reveal: bool, as_json: bool) -> None:
     offer = Offer(workspace, proposal_of(one), snapshot, as_json, reveal)
     near = preview(workspace, suggestion(workspace, snapshot, one), snapshot).files if one.status == "outdated" else ()
     if one.records:

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import typer
 
-from trimtab.core.actions.inbox import waiting_ids
-from trimtab.core.actions.workspace import Workspace, open_workspace
+from trimtab.core.changes.proposal_store import waiting_ids
 from trimtab.core.domain.errors import TrimtabError
 from trimtab.core.hosts.registry import KINDS, find_homes
+from trimtab.core.workspace import Workspace, open_workspace
 
 
 def hosts() -> list[str]:

@@ -4,12 +4,10 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import Any
 
-from trimtab.core.actions.curator.absorbed import Absorbed
-from trimtab.core.actions.differences import Difference
-from trimtab.core.actions.preview import Preview
-from trimtab.core.actions.record.events import Event
-from trimtab.core.actions.removed import Removed
-from trimtab.core.actions.summary import path_of, subject_of
+from trimtab.core.changes.differences import Difference
+from trimtab.core.changes.preview import Preview
+from trimtab.core.changes.summary import path_of, subject_of
+from trimtab.core.curator.past_merges import AbsorbedSkill
 from trimtab.core.domain.change import Change
 from trimtab.core.domain.intents import (
     AddEntry,
@@ -34,6 +32,8 @@ from trimtab.core.domain.intents import (
 from trimtab.core.domain.memory import MemoryFile
 from trimtab.core.domain.proposal import Item, Proposal
 from trimtab.core.domain.skills import Guard, Skill, Transition
+from trimtab.core.history.events import Event
+from trimtab.core.history.removed_entries import RemovedEntry
 from trimtab.core.hosts.protocol import Deltas
 from trimtab.core.safety.secrets import has_secret, mask
 from trimtab.render.items import target_of
@@ -184,7 +184,7 @@ def event(one: Event, standing: bool) -> Document:
     }
 
 
-def removed(one: Removed) -> Document:
+def removed(one: RemovedEntry) -> Document:
     return {
         "id": one.id,
         "at": time(one.at),
@@ -195,7 +195,7 @@ def removed(one: Removed) -> Document:
     }
 
 
-def absorbed(one: Absorbed) -> Document:
+def absorbed(one: AbsorbedSkill) -> Document:
     found = one.carried
     return {
         "skill": one.merge.name,

@@ -9,17 +9,17 @@ from trimtab.cli import documents
 from trimtab.cli.approval import can_ask, require_consent
 from trimtab.cli.output import emit, show, show_table, tell
 from trimtab.cli.session import Id, Json, Yes, open_home, warn
-from trimtab.core.actions.record import forgetting
-from trimtab.core.actions.record.events import Event, Record, timeline
-from trimtab.core.actions.record.manifest import current_at
-from trimtab.core.actions.record.reverting import stands
 from trimtab.core.domain.change import Change
 from trimtab.core.domain.errors import TrimtabError
+from trimtab.core.history.events import AgentHistory, Event, timeline
+from trimtab.core.history.forget import ELSEWHERE, erase, number_of, secrets_of
+from trimtab.core.history.manifest import current_at
+from trimtab.core.history.revert import stands
 from trimtab.core.safety.display import excerpt
 from trimtab.core.safety.secrets import mask
 from trimtab.core.text.words import count, fold
+from trimtab.render.history import actor, trends, versions_view
 from trimtab.render.previews import OUTCOME_TONES
-from trimtab.render.record import actor, trends, versions_view
 from trimtab.render.text import line, safe, since
 
 app = typer.Typer()
@@ -48,7 +48,7 @@ def history(
     if context.invoked_subcommand:
         return
     workspace = open_home(context)
-    past, record, snapshot = workspace.history(), Record(workspace), workspace.snapshot()
+    past, record, snapshot = workspace.history(), AgentHistory(workspace), workspace.snapshot()
     warn(past.problems)
     both = timeline(() if by is By.TRIMTAB else record.events, () if by is By.AGENT else past.changes)
     found = [one for one in both if not search or fold(search) in fold(_words(one))]
@@ -86,12 +86,12 @@ def forget(context: typer.Context, identity: Id, yes: Yes = False, as_json: Json
     This cannot be undone.
     """
     workspace = open_home(context)
-    values = forgetting.secrets_of(workspace, workspace.snapshot(), identity)
-    number = forgetting.number_of(values)
+    values = secrets_of(workspace, workspace.snapshot(), identity)
+    number = number_of(values)
     if can_ask(as_json):
         require_consent(yes, as_json, f"Erase {count(number, 'secret')} for good?")
-    copies = forgetting.forget(workspace, values)
-    tell(f"Erased {count(number, 'secret')} from {count(copies, 'copy', 'copies')}. {forgetting.ELSEWHERE}")
+    copies = erase(workspace, values)
+    tell(f"Erased {count(number, 'secret')} from {count(copies, 'copy', 'copies')}. {ELSEWHERE}")
     if as_json:
         emit({"id": identity, "secrets": number, "copies": copies})
 
@@ -116,7 +116,7 @@ def conversation(
             raise TrimtabError(
                 f"{len(found) or 'No'} conversations match {identity!r}. See `trimtab history conversation`."
             )
-        current = current_at(workspace, Record(workspace), found[0].started)
+        current = current_at(workspace, AgentHistory(workspace), found[0].started)
         if as_json:
             emit({"id": found[0].id, "title": found[0].title, "started": found[0].started, "skills": current})
         else:

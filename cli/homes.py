@@ -4,8 +4,8 @@ import typer
 
 from trimtab.cli import documents
 from trimtab.cli.output import emit, show_table, tell
-from trimtab.cli.session import Json, Options, demos_of
-from trimtab.core.actions.homes import Glance, doors, glances
+from trimtab.cli.session import GlobalOptions, Json, demos_of
+from trimtab.core.homes import HomeSummary, known_homes, summarise_homes
 from trimtab.render.homes import cells, options
 
 
@@ -16,8 +16,8 @@ def homes(context: typer.Context, as_json: Json = False) -> None:
 
     Example: trimtab --host claude-code homes
     """
-    given: Options = context.obj
-    found = glances(demos_of(context).doors() if given.demo else doors(given.host, given.home))
+    given: GlobalOptions = context.obj
+    found = summarise_homes(demos_of(context).doors() if given.demo else known_homes(given.host, given.home))
     if as_json:
         emit(list(map(_document, found)))
         return
@@ -30,7 +30,7 @@ def homes(context: typer.Context, as_json: Json = False) -> None:
         tell("Open one with `trimtab --host HOST --profile PROFILE`, or with H in the dashboard.")
 
 
-def _document(one: Glance) -> documents.Document:
+def _document(one: HomeSummary) -> documents.Document:
     address = one.door.address
     return {
         "host": address.host,

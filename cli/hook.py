@@ -7,8 +7,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from trimtab.cli.commands import COMMANDS
-from trimtab.core.actions.guarding import refusal
-from trimtab.core.actions.signals import log_failure, note_signal
+from trimtab.core.hook.guard import refusal
+from trimtab.core.hook.signals import log_failure, note_signal
 from trimtab.core.hosts.registry import kind_for
 
 _OPTIONS = ("--home", "--host", "--profile")

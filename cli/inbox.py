@@ -10,16 +10,16 @@ from trimtab.cli.completion import waiting_here
 from trimtab.cli.documents import Document, time
 from trimtab.cli.output import emit, show, show_table, tell
 from trimtab.cli.session import Json, MakeRoom, Override, Reveal, Yes, open_home
-from trimtab.core.actions import waiting as queue
-from trimtab.core.actions.bulk import apply_each, combined, misfit, preview_together, sizes_together
-from trimtab.core.actions.staged import touches_pinned
-from trimtab.core.actions.undoing import dismiss
-from trimtab.core.actions.waiting import Waiting, find_waiting, proposal_of, suggestion, waiting
-from trimtab.core.actions.workspace import Workspace
+from trimtab.core.changes.undo import dismiss
 from trimtab.core.domain.change import Change, Outcome
 from trimtab.core.domain.errors import TrimtabError
 from trimtab.core.domain.snapshot import Snapshot
+from trimtab.core.inbox import queue as queue
+from trimtab.core.inbox.bulk import apply_each, combined, misfit, preview_together, sizes_together
+from trimtab.core.inbox.queue import InboxEntry, find_waiting, proposal_of, suggestion, waiting
+from trimtab.core.inbox.staged_writes import touches_pinned
 from trimtab.core.safety.secrets import has_secret
+from trimtab.core.workspace import Workspace
 from trimtab.render.previews import STATUS_TONES, preview_view
 from trimtab.render.text import line, safe, since
 from trimtab.tui.external_editor import ScratchFile
@@ -93,7 +93,7 @@ def apply(
         proposal = proposal.only(set(map(int, re.findall(r"\d+", only))))
     scratches = []
     if edit:
-        from trimtab.core.actions.passages import passages, reworded
+        from trimtab.core.inbox.edits import passages, reworded
 
         for passage in passages(proposal):
             scratches.append(scratch := ScratchFile(passage.file or "entry.md", passage.text))
@@ -147,7 +147,7 @@ def reject(
         emit(done[0] if len(wanted) == 1 else done)
 
 
-def _chosen(workspace: Workspace, snapshot: Snapshot, identities: list[str] | None, status: str) -> list[Waiting]:
+def _chosen(workspace: Workspace, snapshot: Snapshot, identities: list[str] | None, status: str) -> list[InboxEntry]:
     """Those with these ids, each once and the oldest first. With None, all that have this status."""
     if identities is None:
         return [one for one in waiting(workspace, snapshot) if one.status == status]
@@ -155,7 +155,7 @@ def _chosen(workspace: Workspace, snapshot: Snapshot, identities: list[str] | No
     return sorted(found.values(), key=lambda one: one.created)
 
 
-def _unless_pinned(chosen: list[Waiting], snapshot: Snapshot) -> list[Waiting]:
+def _unless_pinned(chosen: list[InboxEntry], snapshot: Snapshot) -> list[InboxEntry]:
     held = [
         one
         for one in chosen
@@ -167,7 +167,7 @@ def _unless_pinned(chosen: list[Waiting], snapshot: Snapshot) -> list[Waiting]:
 
 
 def _apply_many(
-    workspace: Workspace, snapshot: Snapshot, chosen: list[Waiting], yes: bool, reveal: bool, as_json: bool
+    workspace: Workspace, snapshot: Snapshot, chosen: list[InboxEntry], yes: bool, reveal: bool, as_json: bool
 ) -> None:
     if (shown := preview_together(workspace, chosen, snapshot)).objections:
         raise shown.refusal()
@@ -186,7 +186,7 @@ def _apply_many(
         raise typer.Exit(1)
 
 
-def _rows(one: Waiting) -> list[Document]:
+def _rows(one: InboxEntry) -> list[Document]:
     row = {"source": one.source, "summary": one.summary, "status": one.status}
     reasons = {
         "objections": list(map(str, one.preview.objections)) if one.preview else [one.summary],

@@ -4,17 +4,17 @@ from typing import Annotated
 
 import typer
 
-from trimtab.cli import documents, limit, saving
+from trimtab.cli import documents, entries, limit
 from trimtab.cli.approval import Offer
 from trimtab.cli.memory_files import Only, files_of
 from trimtab.cli.output import emit, show, show_table
 from trimtab.cli.session import Json, Reveal, Yes, open_home
 from trimtab.cli.trim import trim
-from trimtab.core.actions.record.events import Record, age_key
-from trimtab.core.actions.removed import propose_restore, removed_entries
 from trimtab.core.domain.intents import verdict_of
+from trimtab.core.history.events import AgentHistory, age_key
+from trimtab.core.history.removed_entries import propose_restore, removed_entries
 from trimtab.render.capacity import reading, unseen_view
-from trimtab.render.record import age_words
+from trimtab.render.history import age_words
 from trimtab.render.text import safe, since
 
 app = typer.Typer(help="See, trim and add to MEMORY.md and USER.md.", no_args_is_help=True)
@@ -27,7 +27,7 @@ def show_memory(context: typer.Context, target: Only = None, reveal: Reveal = Fa
     Example: trimtab memory show --target user
     """
     workspace = open_home(context)
-    snapshot, record = workspace.snapshot(), Record(workspace)
+    snapshot, record = workspace.snapshot(), AgentHistory(workspace)
     files = files_of(snapshot, target)
     ages = {text: record.ages.get(age_key(text)) for file in files for text in file.entries}
     if as_json:
@@ -121,6 +121,6 @@ def restore(
     Offer(workspace, propose_restore(workspace, removed_id, snapshot), snapshot, as_json, reveal).propose(yes)
 
 
-for command in (saving.route, saving.add, saving.replace, saving.remove, saving.guidance):
+for command in (entries.route, entries.add, entries.replace, entries.remove, entries.guidance):
     app.command()(command)
 app.command()(limit.limit)

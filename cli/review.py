@@ -9,13 +9,13 @@ from typing import Annotated
 import typer
 
 from trimtab.cli import documents
-from trimtab.cli.asking import Asking
+from trimtab.cli.model import ModelUse
 from trimtab.cli.output import emit, show, tell
 from trimtab.cli.session import DryRun, Json, UseModel, open_home, warn
-from trimtab.core.actions.summary import summarise
+from trimtab.core.changes.summary import summarise
 from trimtab.core.domain.endpoint import Purpose
 from trimtab.core.domain.snapshot import Snapshot
-from trimtab.core.review import reviewing
+from trimtab.core.review import run
 from trimtab.core.text.words import count
 from trimtab.core.watch.duties import Duties
 from trimtab.core.watch.outbox import announce_review
@@ -42,10 +42,10 @@ def review(
     workspace = open_home(context)
     snapshot, save = workspace.snapshot(), not dry_run and not workspace.read_only
     warn(snapshot.problems)
-    asking = Asking(workspace, snapshot, use_model, as_json)
+    asking = ModelUse(workspace, snapshot, use_model, as_json)
     since = None if days is None else snapshot.taken - timedelta(days)
-    with asking.model(reviewing.SENT, Purpose.REVIEWING) as model:
-        done = reviewing.review(workspace, snapshot, model, since=since, save=save)
+    with asking.model(run.SENT, Purpose.REVIEWING) as model:
+        done = run.review(workspace, snapshot, model, since=since, save=save)
     if as_json:
         emit(_document(done, snapshot, save) | {"model": asking.report})
     else:
@@ -96,7 +96,7 @@ async def _until_stopped(duties: Duties) -> None:
         await watching
 
 
-def _document(done: reviewing.Review, snapshot: Snapshot, saved: bool) -> documents.Document:
+def _document(done: run.Review, snapshot: Snapshot, saved: bool) -> documents.Document:
     proposals = [
         {
             "id": find.proposal.id if saved else None,

@@ -9,10 +9,10 @@ from msgspec import Struct
 
 from trimtab.cli.completion import known_ids, skill_names
 from trimtab.cli.output import tell
-from trimtab.core.actions.record.looking import look
-from trimtab.core.actions.workspace import Workspace, open_workspace
 from trimtab.core.domain.skills import SKILL_FILE
 from trimtab.core.domain.snapshot import Problem
+from trimtab.core.history.recorder import record_versions
+from trimtab.core.workspace import Workspace, open_workspace
 
 if TYPE_CHECKING:
     from trimtab.core.demo.homes import Demos
@@ -48,7 +48,7 @@ Reveal = Annotated[bool, typer.Option("--reveal", help="Show secrets instead of 
 _FEW = 3
 
 
-class Options(Struct, frozen=True):
+class GlobalOptions(Struct, frozen=True):
     home: Path | None
     host: str | None
     profile: str | None
@@ -58,7 +58,7 @@ class Options(Struct, frozen=True):
 
 def open_home(context: typer.Context) -> Workspace:
     """Open the home that the options name, settle any change that a crash interrupted, and note what has changed."""
-    options: Options = context.obj
+    options: GlobalOptions = context.obj
     if options.demo:
         if context.parent:
             tell("This is a throwaway home: the next command gets a new one, with other ids.")
@@ -71,7 +71,7 @@ def open_home(context: typer.Context) -> Workspace:
     for message in workspace.recover_on_opening():
         tell(message)
     if not context.command_path.startswith("trimtab curator") and context.parent:  # the dashboard looks for itself
-        warn(look(workspace))
+        warn(record_versions(workspace))
     return workspace
 
 

@@ -8,16 +8,16 @@ from typing import Annotated
 import typer
 from rich.text import Text
 
-from trimtab.cli import documents, editing, locking, merging
+from trimtab.cli import documents, manifest, merges, skill_edits
 from trimtab.cli.completion import skill_names
 from trimtab.cli.output import emit, progress, show, show_table, tell
 from trimtab.cli.session import Json, Reveal, open_home, warn
-from trimtab.core.actions.decisions import keep_apart, load_decisions
-from trimtab.core.actions.last_uses import with_last_uses
-from trimtab.core.actions.overlaps import OverlapFinder
+from trimtab.core.changes.decisions import keep_apart, load_decisions
+from trimtab.core.curator.last_uses import with_last_uses
 from trimtab.core.domain.skills import Skill, State
-from trimtab.core.skills.groups import Group, why_survivor
-from trimtab.core.skills.listing import Order, arrange
+from trimtab.core.merges.finder import OverlapFinder
+from trimtab.core.merges.groups import Group, why_survivor
+from trimtab.core.skills.catalog_view import SkillOrder, arrange
 from trimtab.core.skills.lookup import called, find_skill
 from trimtab.core.skills.package import list_files, skill_text
 from trimtab.render.skills import activity, counters, name_cell, outlook, skill_detail, state_cell
@@ -36,7 +36,7 @@ def list_skills(
         typer.Argument(metavar="[WORD…]", help="Words to filter by, such as a name, a state or an origin."),
     ] = None,
     state: Annotated[State | None, typer.Option(case_sensitive=False, help="Just the skills in this state.")] = None,
-    sort: Annotated[Order, typer.Option(case_sensitive=False)] = Order.NAME,
+    sort: Annotated[SkillOrder, typer.Option(case_sensitive=False)] = SkillOrder.NAME,
     as_json: Json = False,
 ) -> None:
     """List every skill, archived ones too.
@@ -179,14 +179,14 @@ def distinct(
 
 
 for command in (
-    merging.merge,
-    merging.drift,
-    editing.create,
-    editing.edit,
-    editing.patch,
-    editing.delete,
-    editing.check,
-    locking.lock,
-    locking.verify,
+    merges.merge,
+    merges.drift,
+    skill_edits.create,
+    skill_edits.edit,
+    skill_edits.patch,
+    skill_edits.delete,
+    skill_edits.check,
+    manifest.lock,
+    manifest.verify,
 ):
     app.command()(command)

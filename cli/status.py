@@ -9,11 +9,11 @@ from rich.text import Text
 from trimtab.cli import documents
 from trimtab.cli.output import emit, show
 from trimtab.cli.session import Json, open_home
-from trimtab.core.actions.decisions import load_decisions
-from trimtab.core.actions.inbox import waiting_ids
-from trimtab.core.actions.record.alerts import watch
-from trimtab.core.actions.record.events import Record
+from trimtab.core.changes.decisions import load_decisions
+from trimtab.core.changes.proposal_store import waiting_ids
 from trimtab.core.domain.snapshot import Snapshot
+from trimtab.core.history.alerts import watch
+from trimtab.core.history.events import AgentHistory
 from trimtab.core.text.words import count
 from trimtab.render.capacity import capacity
 from trimtab.render.skills import index_cost, totals
@@ -36,7 +36,7 @@ def status(context: typer.Context, as_json: Json = False) -> None:
     dismissed = load_decisions(workspace)[0].dismissed
     alarms = [
         one.finding
-        for one in watch(workspace, snapshot, Record(workspace).events, history.changes)
+        for one in watch(workspace, snapshot, AgentHistory(workspace).events, history.changes)
         if one.finding.id not in dismissed
     ]
     oldest = f", the agent's oldest from {ago(staged[0].created, snapshot.taken)}" if staged else ""

@@ -7,12 +7,12 @@ import typer
 
 from trimtab.cli import documents
 from trimtab.cli.approval import Offer
-from trimtab.cli.asking import Asking
 from trimtab.cli.memory_files import Only, files_of
+from trimtab.cli.model import ModelUse
 from trimtab.cli.output import tell
 from trimtab.cli.session import Answer, Ask, Json, Reveal, UseModel, Yes, open_home, warn
-from trimtab.core.actions.decisions import load_decisions
-from trimtab.core.actions.outlook import outlook
+from trimtab.core.changes.decisions import load_decisions
+from trimtab.core.changes.forecast import forecast_sizes
 from trimtab.core.domain.errors import BadAnswer, Refused
 from trimtab.core.domain.intents import Verdict
 from trimtab.core.memory.destinations import parse_destination
@@ -84,7 +84,7 @@ def trim(
     sheet = TrimSheet(workspace, snapshot, plan_for(workspace, snapshot, [file.target for file in files], fresh))
     for n in (*dict(chosen), *worded, *(n for numbers in (*(each for each, _ in sent), *joined) for n in numbers)):
         sheet.item(n)  # a wrong number stops the command before any choice is remembered
-    asking = Asking(workspace, snapshot, use_model, as_json, ask, answer)
+    asking = ModelUse(workspace, snapshot, use_model, as_json, ask, answer)
     with asking.model(SENT) as model:
         edits = model_edits(workspace, snapshot, sheet.plan, fit or USUAL_PERCENT, model) if model else None
         if answer is not None and edits is None and model and model.failures:
@@ -112,7 +112,7 @@ def trim(
     if fit and (chosen or sent or worded or joined):
         sheet.fit(fit)  # again, around those choices
     proposal = sheet.proposal()
-    ahead = outlook(workspace.host, snapshot, proposal.items)
+    ahead = forecast_sizes(workspace.host, snapshot, proposal.items)
     shorts = shortfalls(workspace.host, snapshot, proposal.items, ahead, fit)
     advice = {short.file.target: _advice(short) for short in shorts}
     offer = Offer(workspace, proposal, snapshot, as_json, reveal)

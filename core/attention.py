@@ -6,18 +6,13 @@ from enum import StrEnum
 from msgspec import Struct
 from msgspec.structs import replace
 
-from trimtab.core.actions.audit_rules import alerts_in
-from trimtab.core.actions.auditing import CAPACITY, in_time
-from trimtab.core.actions.curator.passes import due
-from trimtab.core.actions.decisions import Decisions, load_decisions
-from trimtab.core.actions.last_uses import with_last_uses
-from trimtab.core.actions.outlook import outlook
-from trimtab.core.actions.record.alerts import Alert, headline, watch
-from trimtab.core.actions.record.events import Event, Record, timeline
-from trimtab.core.actions.record.looking import look
-from trimtab.core.actions.scanning import DiskScanner
-from trimtab.core.actions.waiting import Waiting, waiting
-from trimtab.core.actions.workspace import Workspace
+from trimtab.core.audit.daily import CAPACITY, in_time
+from trimtab.core.audit.disk_scan import DiskScanner
+from trimtab.core.audit.rules import alerts_in
+from trimtab.core.changes.decisions import Decisions, load_decisions
+from trimtab.core.changes.forecast import forecast_sizes
+from trimtab.core.curator.last_uses import with_last_uses
+from trimtab.core.curator.passes import due
 from trimtab.core.domain.change import Change, Outcome
 from trimtab.core.domain.curator import Fix, Pause
 from trimtab.core.domain.findings import Severity
@@ -26,12 +21,17 @@ from trimtab.core.domain.memory import Kind, Pressure, Target
 from trimtab.core.domain.proposal import Item
 from trimtab.core.domain.skills import State
 from trimtab.core.domain.snapshot import Problem, Snapshot
+from trimtab.core.history.alerts import Alert, headline, watch
+from trimtab.core.history.events import AgentHistory, Event, timeline
+from trimtab.core.history.recorder import record_versions
+from trimtab.core.inbox.queue import InboxEntry, waiting
+from trimtab.core.merges.groups import Group
 from trimtab.core.safety.scanner import SECRET
-from trimtab.core.skills.groups import Group
 from trimtab.core.text.cache import WORTH_KEEPING
 from trimtab.core.text.words import count
-from trimtab.core.trim.planner import Plan
+from trimtab.core.trim.planner import TrimPlan
 from trimtab.core.trim.proposal import items_of, plan_for
+from trimtab.core.workspace import Workspace
 
 _NEGLECTED = 7  # days
 
@@ -40,12 +40,12 @@ class Survey(Struct, frozen=True):
     snapshot: Snapshot
     changes: tuple[Change, ...]
     decisions: Decisions
-    plan: Plan
+    plan: TrimPlan
     trim: list[Item]
     after_trim: dict[Target, int]
-    waiting: list[Waiting]
+    waiting: list[InboxEntry]
     problems: list[Problem]
-    record: Record
+    record: AgentHistory
     watched: list[Alert]  # about the agent's changes
 
     @property
@@ -80,13 +80,13 @@ class Need(Struct, frozen=True):
 
 def take_survey(workspace: Workspace, snapshot: Snapshot | None = None) -> Survey:
     """`snapshot` is one that was taken a moment ago."""
-    unrecorded = look(workspace)
+    unrecorded = record_versions(workspace)
     snapshot, history = with_last_uses(workspace, snapshot or workspace.snapshot()), workspace.history()
     decisions, faults = load_decisions(workspace)
     items = items_of(plan := plan_for(workspace, snapshot), snapshot)
-    after = outlook(workspace.host, snapshot, items).after
+    after = forecast_sizes(workspace.host, snapshot, items).after
     problems = [*workspace.problems(snapshot, history), *faults, *unrecorded]
-    record = Record(workspace)
+    record = AgentHistory(workspace)
     watched = [
         one
         for one in watch(workspace, snapshot, record.events, history.changes)
@@ -112,7 +112,7 @@ def with_new_memory(workspace: Workspace, survey: Survey) -> Survey | None:
     if len(old.skills) < WORTH_KEEPING or (memory := workspace.host.memory(old.settings)) == old.memory:
         return None
     plan = plan_for(workspace, snapshot := replace(old, memory=memory))
-    after = outlook(workspace.host, snapshot, items := items_of(plan, snapshot)).after
+    after = forecast_sizes(workspace.host, snapshot, items := items_of(plan, snapshot)).after
     return replace(survey, snapshot=snapshot, plan=plan, trim=items, after_trim=after)
 
 

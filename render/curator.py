@@ -6,9 +6,9 @@ import humanize
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from trimtab.core.actions.curator.absorbed import Absorbed
+from trimtab.core.curator.past_merges import AbsorbedSkill
+from trimtab.core.curator.survival import Carried
 from trimtab.core.domain.curator import Curator, Pause
-from trimtab.core.skills.carried import Carried
 from trimtab.core.skills.checks import Flaw
 from trimtab.core.text.words import count
 from trimtab.render.findings import SEVERITY_TONES
@@ -63,13 +63,13 @@ def brief_thresholds(curator: Curator) -> str:
     return f"after {curator.stale_after_days:,} and {curator.archive_after_days:,} days{', assumed' * assumed}"
 
 
-def share_cell(one: Absorbed) -> Text:
+def share_cell(one: AbsorbedSkill) -> Text:
     if one.carried is None:
         return safe("unknown", "bad")
     return safe(f"{one.carried.percent}%", "good" if one.carried.complete else "muted" if one.live else "warn")
 
 
-def loss(one: Absorbed) -> str:
+def loss(one: AbsorbedSkill) -> str:
     if one.carried is None:
         return "no copy survives"
     missing = [(len(one.carried.missing_lines), "line"), (len(one.carried.missing_files), "file")]
@@ -77,7 +77,7 @@ def loss(one: Absorbed) -> str:
     return "live again" if one.live else f"{lost} missing" if lost else "nothing missing"
 
 
-def absorbed_detail(one: Absorbed, now: datetime) -> RenderableType:
+def absorbed_detail(one: AbsorbedSkill, now: datetime) -> RenderableType:
     merge, found = one.merge, one.carried
     if one.target is None:
         heir = f"{merge.into}, which no longer exists"

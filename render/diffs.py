@@ -10,9 +10,9 @@ from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderR
 from rich.segment import Segment, Segments
 from rich.text import Text
 
-from trimtab.core.actions.differences import Difference
+from trimtab.core.changes.differences import Difference
 from trimtab.core.safety.display import shown
-from trimtab.core.text.diff import Row, Side, diff_rows, word_marks
+from trimtab.core.text.diff import DiffRow, Side, diff_rows, word_marks
 from trimtab.core.text.words import count
 from trimtab.render.text import TONES, safe
 
@@ -37,7 +37,7 @@ class _Layout:
         self._digits = digits
         self._styles = {tone: console.get_style(tone, default="none") for tone in TONES}
 
-    def unified(self, rows: list[Row], width: int) -> Iterator[list[Segment]]:
+    def unified(self, rows: list[DiffRow], width: int) -> Iterator[list[Segment]]:
         for changed, each in groupby(rows, lambda row: row.changed):
             run = list(each)
             for row in run if changed else ():
@@ -45,7 +45,7 @@ class _Layout:
             for row in run:
                 yield from [self._folded(row)] if row.folded else self._side(row.new, "+" if changed else " ", width)
 
-    def side_by_side(self, rows: list[Row], width: int) -> Iterator[list[Segment]]:
+    def side_by_side(self, rows: list[DiffRow], width: int) -> Iterator[list[Segment]]:
         half = (width - 1) // 2
         for row in rows:
             if row.folded:
@@ -76,7 +76,7 @@ class _Layout:
             )
         return lines
 
-    def _folded(self, row: Row) -> list[Segment]:
+    def _folded(self, row: DiffRow) -> list[Segment]:
         return [Segment(f"  ⋯ {count(row.folded, 'unchanged line')}", self._styles["muted"])]
 
 

@@ -5,8 +5,8 @@ import shlex
 from rich.console import RenderableType
 from rich.text import Text
 
-from trimtab.core.actions.homes import Glance
 from trimtab.core.domain.memory import Pressure
+from trimtab.core.homes import HomeSummary
 from trimtab.render.capacity import reading
 from trimtab.render.text import facts, line, safe
 
@@ -14,7 +14,7 @@ _TONES = {Pressure.FINE: "good", Pressure.TRIGGER: "warn"}
 _LISTED = 12
 
 
-def cells(one: Glance) -> list[Text]:
+def cells(one: HomeSummary) -> list[Text]:
     """A mark if something is urgent, the host, the profile, the fullest file, the skills and the first concern."""
     file, (first, *rest) = one.fullest, one.concerns or (None,)
     return [
@@ -28,7 +28,7 @@ def cells(one: Glance) -> list[Text]:
     ]
 
 
-def options(one: Glance) -> list[str]:
+def options(one: HomeSummary) -> list[str]:
     """The global options that open it."""
     address = one.door.address
     return [
@@ -40,7 +40,7 @@ def options(one: Glance) -> list[str]:
     ]
 
 
-def detail(one: Glance) -> RenderableType:
+def detail(one: HomeSummary) -> RenderableType:
     concerns = [
         ("Needs you" * (n == 0), safe(each.text, "bad" * each.urgent)) for n, each in enumerate(one.concerns[:_LISTED])
     ]

@@ -26,7 +26,7 @@ _REMARKS = (Kind.CONFLICT, Kind.MISSING_PATH, Kind.DUPLICATE)
 _TONES = {Verdict.TRIM: "warn", Verdict.MOVE: "accent", Verdict.REMOVE: "bad"}
 
 
-class Order(StrEnum):
+class ItemOrder(StrEnum):
     FILE = "file"
     SIZE = "size"
     SAVING = "saving"
@@ -88,13 +88,13 @@ def with_groups_together(items: Sequence[Item]) -> list[Item]:
     return sorted(items, key=lambda item: (places[item.group or item.n], isinstance(item.intent, RemoveEntry)))
 
 
-def in_order(items: Sequence[Item], deltas: Mapping[int, Deltas], order: Order) -> list[Item]:
+def in_order(items: Sequence[Item], deltas: Mapping[int, Deltas], order: ItemOrder) -> list[Item]:
     """Repairs come first. A group is ranked by its total, and stays together."""
     ranks = Counter[int]()
     for item in items:
-        if order is Order.SAVING:
+        if order is ItemOrder.SAVING:
             ranks[item.group or item.n] += sum(deltas[item.n].values())
-        elif order is Order.SIZE and isinstance(item.intent, EntryIntent):
+        elif order is ItemOrder.SIZE and isinstance(item.intent, EntryIntent):
             ranks[item.group or item.n] -= len(item.intent.entry.text)
     ranked = sorted(items, key=lambda item: (isinstance(item.intent, EntryIntent), ranks[item.group or item.n]))
     return with_groups_together(ranked)

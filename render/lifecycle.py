@@ -6,7 +6,7 @@ from itertools import groupby
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from trimtab.core.actions.summary import STAGED, subject_of
+from trimtab.core.changes.summary import STAGED, subject_of
 from trimtab.core.domain.conversations import Quote
 from trimtab.core.domain.intents import (
     AddEntry,

@@ -8,10 +8,10 @@ from itertools import groupby
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from trimtab.core.actions.merge_sheet import MergeSheet
-from trimtab.core.skills.groups import why_survivor
-from trimtab.core.skills.ledger import Fate
-from trimtab.core.skills.merge import Merge
+from trimtab.core.merges.groups import why_survivor
+from trimtab.core.merges.ledger import Fate
+from trimtab.core.merges.planner import Merge
+from trimtab.core.merges.sheet import MergeSheet
 from trimtab.core.text.words import count
 from trimtab.render.skills import activity
 from trimtab.render.text import line, safe

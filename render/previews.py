@@ -6,8 +6,8 @@ from msgspec.structs import replace
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from trimtab.core.actions.differences import Difference
-from trimtab.core.actions.preview import Preview
+from trimtab.core.changes.differences import Difference
+from trimtab.core.changes.preview import Preview
 from trimtab.core.domain.change import Change, Outcome
 from trimtab.render.capacity import BeforeAndAfter
 from trimtab.render.diffs import TextDiff, file_diffs

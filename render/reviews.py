@@ -3,9 +3,9 @@
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from trimtab.core.actions.summary import summarise
+from trimtab.core.changes.summary import summarise
 from trimtab.core.domain.snapshot import Snapshot
-from trimtab.core.review.reviewing import Review
+from trimtab.core.review.run import Review
 from trimtab.render.lifecycle import sources_view
 from trimtab.render.text import safe
 

@@ -14,11 +14,11 @@ from pathlib import Path
 import pytest
 
 from trimtab.cli.main import main
-from trimtab.core.actions.applying import apply
-from trimtab.core.actions.inbox import new_proposal
-from trimtab.core.actions.workspace import open_workspace
+from trimtab.core.changes.apply import apply
+from trimtab.core.changes.proposal_store import new_proposal
 from trimtab.core.domain.memory import Entry, Target
 from trimtab.core.domain.proposal import Item
+from trimtab.core.workspace import open_workspace
 
 D = "\n§\n"
 

@@ -5,8 +5,8 @@ import sys
 
 from msgspec import Struct
 
-from trimtab.core.actions.modelling import choose_model, open_model
 from trimtab.core.domain.endpoint import Purpose
+from trimtab.core.model_setup.choice import choose_model, open_model
 
 STEPS = "".join(f"- {step} the archive with the packing tool.\n" for step in ("List", "Pack", "Check", "Ship", "Log"))
 DIFFERENT_JOBS = {"same_job": False, "reason": "One keeps owners."}

@@ -6,10 +6,10 @@ import pytest
 
 from tests.homes import D, Home, days_ago, idle, note
 from tests.trims import apply_trim
-from tests.tui.driving import dashboard
-from trimtab.core.actions.record.looking import look
+from tests.tui.driver import dashboard
 from trimtab.core.domain.errors import Refused, TrimtabError
 from trimtab.core.domain.intents import Destination, MoveEntry, Place, RemoveEntry, TrimEntry
+from trimtab.core.history.recorder import record_versions
 
 STEPS = "## Steps\n\n1. Stop the writer.\n2. Measure the folder.\n3. Run tar with zstd.\n4. List the archive.\n5. Start the writer.\n"
 
@@ -257,7 +257,7 @@ def test_11_a_mass_loss_is_an_alert_that_lists_each_entry_as_restorable(home):
 
 def test_12_an_entrys_age_comes_from_the_record_and_not_from_its_file(home):
     home.memory("Alpha rule.")
-    look(home.later(-40))
+    record_versions(home.later(-40))
     home.memory("Alpha rule.", "Beta thing.")
     out = home.run("memory", "show").out
     assert re.search("at least 40 days old +Alpha", out) and re.search("new +Beta", out)

@@ -11,10 +11,10 @@ from textual.app import App, SystemCommand
 from textual.dom import DOMNode
 from textual.screen import Screen
 
-from trimtab.core.actions.homes import Door, doors_around
-from trimtab.core.actions.workspace import Workspace
 from trimtab.core.domain.errors import TrimtabError
+from trimtab.core.homes import KnownHome, homes_around
 from trimtab.core.safety.display import shown
+from trimtab.core.workspace import Workspace
 from trimtab.tui.screens.dashboard import Dashboard
 
 _STYLESHEETS = ("tones", "frame", "screens", "dialogs")
@@ -23,9 +23,11 @@ _STYLESHEETS = ("tones", "frame", "screens", "dialogs")
 class TrimtabApp(App[None]):
     TITLE = "Trimtab"
 
-    def __init__(self, workspace: Workspace, demo: bool = False, doors: Callable[[], list[Door]] | None = None) -> None:
+    def __init__(
+        self, workspace: Workspace, demo: bool = False, doors: Callable[[], list[KnownHome]] | None = None
+    ) -> None:
         super().__init__(css_path=[str(files("trimtab.styles") / f"{name}.tcss") for name in _STYLESHEETS])
-        self._demo, self._doors = demo, doors or partial(doors_around, workspace)
+        self._demo, self._doors = demo, doors or partial(homes_around, workspace)
         self.dashboard = Dashboard(workspace, demo, self._doors)
 
     def on_mount(self) -> None:

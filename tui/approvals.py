@@ -7,13 +7,13 @@ from msgspec.structs import replace
 from rich.console import Group
 from textual.screen import Screen
 
-from trimtab.core.actions.applying import apply, preview
-from trimtab.core.actions.bulk import apply_each, combined, preview_together
-from trimtab.core.actions.preview import Preview
-from trimtab.core.actions.waiting import Waiting
+from trimtab.core.changes.apply import apply, preview
+from trimtab.core.changes.preview import Preview
 from trimtab.core.domain.errors import Refused, TrimtabError
 from trimtab.core.domain.proposal import Proposal
 from trimtab.core.domain.snapshot import Snapshot
+from trimtab.core.inbox.bulk import apply_each, combined, preview_together
+from trimtab.core.inbox.queue import InboxEntry
 from trimtab.core.safety.display import shown
 from trimtab.core.safety.secrets import mask
 from trimtab.core.text.words import count
@@ -21,7 +21,7 @@ from trimtab.core.trim.room import with_room
 from trimtab.render.text import safe
 from trimtab.tui.dialogs.approval import Approval
 from trimtab.tui.dialogs.notice import Notice
-from trimtab.tui.dialogs.question import Question
+from trimtab.tui.dialogs.question import QuestionDialog
 from trimtab.tui.feed import Feed
 
 
@@ -33,7 +33,7 @@ class Approvals:
     def ask(self, proposal: Proposal, applied: Callable[[], None] = lambda: None) -> None:
         self._start(partial(self._one, proposal, applied))
 
-    def ask_all(self, chosen: Sequence[Waiting], snapshot: Snapshot) -> None:
+    def ask_all(self, chosen: Sequence[InboxEntry], snapshot: Snapshot) -> None:
         self._start(partial(self._several, chosen, snapshot))
 
     def _start(self, work: Callable[[], Awaitable[None]]) -> None:
@@ -59,7 +59,7 @@ class Approvals:
         elif dialog.overriding and (why := await self._why()):
             await self._one(replace(proposal, override=why), applied)
 
-    async def _several(self, chosen: Sequence[Waiting], snapshot: Snapshot) -> None:
+    async def _several(self, chosen: Sequence[InboxEntry], snapshot: Snapshot) -> None:
         chosen = await self._feed.off_thread(partial(combined, self._workspace, chosen, snapshot))
         if await self._screen.app.push_screen_wait(
             Approval(self._feed, preview_together(self._workspace, chosen, snapshot))
@@ -97,7 +97,7 @@ class Approvals:
             answer.append(mask(text.strip()))
 
         await self._screen.app.push_screen_wait(
-            Question("Override", "Why is this safe? History keeps your answer.", "", keep)
+            QuestionDialog("Override", "Why is this safe? History keeps your answer.", "", keep)
         )
         return "".join(answer)
 

@@ -6,17 +6,17 @@ from contextlib import aclosing
 from functools import partial
 from typing import TypeVar
 
-from trimtab.core.actions.overlaps import OverlapFinder
-from trimtab.core.actions.record.alerts import Alert
-from trimtab.core.actions.scanning import DiskScanner
-from trimtab.core.actions.watching import changes, watched_folders
-from trimtab.core.actions.workspace import Workspace
 from trimtab.core.attention import Survey, audit_of, take_survey, with_new_memory
+from trimtab.core.audit.disk_scan import DiskScanner
 from trimtab.core.domain.errors import TrimtabError
 from trimtab.core.domain.snapshot import Snapshot
-from trimtab.core.skills.groups import Group
+from trimtab.core.history.alerts import Alert
+from trimtab.core.merges.finder import OverlapFinder
+from trimtab.core.merges.groups import Group
 from trimtab.core.watch.activity import Activity
 from trimtab.core.watch.duties import Duties
+from trimtab.core.watch.folders import changes, watched_folders
+from trimtab.core.workspace import Workspace
 
 T = TypeVar("T")
 _GLANCE = 0.4  # seconds between looks at the transcripts

@@ -7,21 +7,21 @@ from weakref import WeakKeyDictionary
 
 from textual.app import App
 
-from trimtab.core.actions.consent import agree, disclosure, is_new
-from trimtab.core.actions.model_options import Option, model_options
-from trimtab.core.actions.modelling import Choice, endpoint_of, remember, standing_choice
 from trimtab.core.domain.endpoint import Endpoint, Purpose, Route
 from trimtab.core.domain.errors import ModelFailure, Refused
 from trimtab.core.llm.processes import GLANCE
+from trimtab.core.model_setup.choice import ModelChoice, endpoint_of, remember, standing_choice
+from trimtab.core.model_setup.consent import agree, disclosure, is_new
+from trimtab.core.model_setup.options import ModelOption, model_options
 from trimtab.tui.dialogs.choices import Confirm
 from trimtab.tui.dialogs.models import ChooseModel, ModelTrouble
-from trimtab.tui.dialogs.progress import Progress
-from trimtab.tui.dialogs.question import Question
+from trimtab.tui.dialogs.progress import ProgressDialog
+from trimtab.tui.dialogs.question import QuestionDialog
 from trimtab.tui.feed import Feed
 
 T = TypeVar("T")
 # Choices that cannot be saved, because the home is read-only or its config names a model.
-_UNSAVED: WeakKeyDictionary[Feed, Choice] = WeakKeyDictionary()
+_UNSAVED: WeakKeyDictionary[Feed, ModelChoice] = WeakKeyDictionary()
 
 
 class ModelPicker:
@@ -60,26 +60,26 @@ class ModelPicker:
                 return await self._keep(*chosen)
         return None
 
-    def _current(self) -> Choice | None:
+    def _current(self) -> ModelChoice | None:
         return _UNSAVED.get(self._feed) or standing_choice(self._workspace)
 
-    async def _keep(self, choice: Choice, endpoint: Endpoint) -> Endpoint:
+    async def _keep(self, choice: ModelChoice, endpoint: Endpoint) -> Endpoint:
         await self._feed.off_thread(lambda: agree(self._workspace, endpoint))
         _UNSAVED[self._feed] = choice
         if await self._feed.off_thread(lambda: remember(self._workspace, choice)):
             del _UNSAVED[self._feed]
         return endpoint
 
-    async def _complete(self, option: Option) -> tuple[Choice, Endpoint] | None:
-        typed: list[tuple[Choice, Endpoint]] = []
+    async def _complete(self, option: ModelOption) -> tuple[ModelChoice, Endpoint] | None:
+        typed: list[tuple[ModelChoice, Endpoint]] = []
 
         def take(text: str) -> None:
             if text.strip() in ("", option.choice.text):
                 raise Refused("Type it first.")
-            choice = Choice(option.choice.route, text.strip())
+            choice = ModelChoice(option.choice.route, text.strip())
             typed.append((choice, endpoint_of(self._workspace, choice, self._purpose)))
 
-        question = Question(option.title.removesuffix("…"), option.question, option.choice.text, take)
+        question = QuestionDialog(option.title.removesuffix("…"), option.question, option.choice.text, take)
         return typed[0] if await self._app.push_screen_wait(question) and await self._confirm(typed[0][1]) else None
 
     async def _confirm(self, endpoint: Endpoint) -> bool:
@@ -88,7 +88,7 @@ class ModelPicker:
 
     async def _look(self, find: Callable[[], T]) -> T | None:
         """Starting the host's client takes a moment, and Esc does not wait for it."""
-        await self._app.push_screen(progress := Progress("Which model?"))
+        await self._app.push_screen(progress := ProgressDialog("Which model?"))
         progress.tell("Looking on this machine")
         search = asyncio.create_task(self._feed.off_thread(find))
         try:

@@ -2,7 +2,7 @@
 
 import typer
 
-from trimtab.cli.curator import keeping, mending, passes, reports
+from trimtab.cli.curator import lifecycle, passes, repairs, reports
 
 app = typer.Typer(help="Age, pin, archive and restore skills.", no_args_is_help=True)
 
@@ -11,19 +11,19 @@ for command in (
     passes.run,
     passes.pause,
     passes.resume,
-    keeping.pin,
-    keeping.unpin,
-    keeping.adopt,
-    keeping.archive,
-    keeping.restore,
-    keeping.prune,
+    lifecycle.pin,
+    lifecycle.unpin,
+    lifecycle.adopt,
+    lifecycle.archive,
+    lifecycle.restore,
+    lifecycle.prune,
     passes.rollback,
     reports.usage,
     reports.list_archived,
     reports.list_unmanaged,
-    mending.repair,
-    mending.audit,
-    mending.recover,
+    repairs.repair,
+    repairs.audit,
+    repairs.recover,
 ):
     app.command()(command)
 for name in passes.ELSEWHERE:

@@ -10,12 +10,12 @@ from trimtab.cli import documents
 from trimtab.cli.approval import Offer
 from trimtab.cli.output import emit, show_table, tell
 from trimtab.cli.session import DryRun, Json, UseModel, Yes, open_home, warn
-from trimtab.core.actions.curator.passes import check_runnable, due, propose_pass, propose_pause
-from trimtab.core.actions.undoing import propose_undo
-from trimtab.core.actions.workspace import Workspace
+from trimtab.core.changes.undo import propose_undo
+from trimtab.core.curator.passes import check_runnable, due, propose_pass, propose_pause
 from trimtab.core.domain.curator import Pause
 from trimtab.core.domain.errors import Refused
 from trimtab.core.domain.snapshot import Snapshot
+from trimtab.core.workspace import Workspace
 from trimtab.render.skills import forecast
 from trimtab.render.text import safe, since
 
@@ -138,11 +138,11 @@ def _set_pause(context: typer.Context, wanted: Pause, as_json: bool) -> None:
 def _consolidate(
     workspace: Workspace, snapshot: Snapshot, flag: bool | None, save: bool, as_json: bool
 ) -> documents.Document:
-    from trimtab.cli.asking import Asking  # these bring the trim rules
-    from trimtab.cli.merging import leave
-    from trimtab.core.actions.curator.consolidating import SENT, consolidate
+    from trimtab.cli.merges import leave
+    from trimtab.cli.model import ModelUse  # these bring the trim rules
+    from trimtab.core.curator.consolidation import SENT, consolidate
 
-    asking = Asking(workspace, snapshot, flag, as_json)
+    asking = ModelUse(workspace, snapshot, flag, as_json)
     with asking.model(SENT) as model:
         found = consolidate(workspace, snapshot, model)
     for remark in found.apart or ["No skills look like duplicates."] * (not found.merges):

@@ -10,13 +10,13 @@ from rich.text import Text
 from trimtab.cli import documents
 from trimtab.cli.output import emit, show, show_table
 from trimtab.cli.session import Json, open_home, warn
-from trimtab.core.actions.curator.keeping import unmanaged
-from trimtab.core.actions.curator.passes import countdowns, due
-from trimtab.core.actions.curator.restoring import Archive
+from trimtab.core.curator.archive import Archive
+from trimtab.core.curator.lifecycle import unmanaged
+from trimtab.core.curator.passes import countdowns, due
 from trimtab.core.domain.curator import Fix, Pause
 from trimtab.core.domain.skills import Origin, Skill
 from trimtab.core.domain.snapshot import Snapshot
-from trimtab.core.skills.listing import Order, arrange
+from trimtab.core.skills.catalog_view import SkillOrder, arrange
 from trimtab.core.text.words import count
 from trimtab.render.curator import last_pass, next_pass, standing, thresholds
 from trimtab.render.skills import activity, counters, name_cell, outlook, state_cell, totals
@@ -38,7 +38,7 @@ def status(context: typer.Context, as_json: Json = False) -> None:
     warn(snapshot.problems)
     curator, now = snapshot.curator, snapshot.taken
     pinned = [skill.name for skill in snapshot.skills if skill.live and skill.pinned]
-    idlest = [skill for skill in arrange(snapshot.skills, order=Order.LRU)[:_FEW] if skill.lru_rank]
+    idlest = [skill for skill in arrange(snapshot.skills, order=SkillOrder.LRU)[:_FEW] if skill.lru_rank]
     exposed = [skill for skill in snapshot.skills if skill.exposed]
     coming = countdowns(snapshot)[:_FEW]
     if as_json:
@@ -113,7 +113,9 @@ def usage(
     Example: trimtab curator usage --sort recent
     """
     snapshot = open_home(context).snapshot()
-    skills = arrange(snapshot.skills, provenance or "", Order.RECENT if sort is UsageOrder.RECENT else Order.NAME)
+    skills = arrange(
+        snapshot.skills, provenance or "", SkillOrder.RECENT if sort is UsageOrder.RECENT else SkillOrder.NAME
+    )
     if sort is UsageOrder.ACTIVITY:
         skills.sort(key=lambda s: -(s.usage.uses + s.usage.views + s.usage.patches) if s.usage else 1)
     _list(snapshot, [skill for skill in skills if skill.live], as_json, "There are no such skills.")

@@ -7,27 +7,35 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from trimtab.core.actions.applying import apply
-from trimtab.core.actions.homes import Door
-from trimtab.core.actions.inbox import new_proposal, save
-from trimtab.core.actions.record.looking import look
-from trimtab.core.actions.workspace import Workspace
+from trimtab.core.changes.apply import apply
+from trimtab.core.changes.proposal_store import new_proposal, save
+from trimtab.core.demo import claude_code, hermes, openclaw
+from trimtab.core.demo import folder as folder_demo
 from trimtab.core.domain.intents import RemoveEntry
 from trimtab.core.domain.memory import Entry, Kind, Target
 from trimtab.core.domain.proposal import Item
+from trimtab.core.history.recorder import record_versions
+from trimtab.core.homes import KnownHome
 from trimtab.core.hosts.protocol import Host
 from trimtab.core.hosts.registry import KINDS, kind_for
 from trimtab.core.hosts.shared.address import Address
 from trimtab.core.trim.proposal import trim_items
+from trimtab.core.workspace import Workspace
 
 _OPERATOR = "you"
+_WRITERS = {
+    "hermes": hermes.write_demo,
+    "openclaw": openclaw.write_demo,
+    "claude-code": claude_code.write_demo,
+    "folder": folder_demo.write_demo,
+}
 
 
 def make_demo(folder: Path, now: datetime, host: str | None = None) -> Host:
     """Fill an empty folder with the demo home, a past trim, the agent's changes since, and a waiting proposal."""
-    demo = kind_for(host).build_demo(folder, now)
+    demo = _WRITERS[kind_for(host).NAME](folder, now)
     earlier = Workspace(demo.host, clock=lambda: now - timedelta(days=9), approver=_OPERATOR)
-    look(Workspace(demo.host, clock=lambda: now - timedelta(days=30)))
+    record_versions(Workspace(demo.host, clock=lambda: now - timedelta(days=30)))
     reason = "Tells of one occasion and sets no lasting rule."
     items = [
         Item(n, RemoveEntry(Entry(Target.MEMORY, text)), Kind.DATED_EVENT.value, reason)
@@ -35,9 +43,9 @@ def make_demo(folder: Path, now: datetime, host: str | None = None) -> Host:
     ]
     if items:
         apply(earlier, new_proposal(earlier, "trim", items))
-    look(earlier)
+    record_versions(earlier)
     demo.carry_on()
-    look(lately := Workspace(demo.host, clock=lambda: now - timedelta(days=2)))
+    record_versions(lately := Workspace(demo.host, clock=lambda: now - timedelta(days=2)))
     if trim := trim_items(lately, lately.snapshot(), [Target.USER]):
         save(lately, new_proposal(lately, "trim", trim))
     return demo.host
@@ -54,9 +62,11 @@ class Demos:
             self._hosts[name] = make_demo(self._folder / name, datetime.now(UTC), name)
         return Workspace(self._hosts[name], read_only, approver=_OPERATOR)
 
-    def doors(self) -> list[Door]:
+    def doors(self) -> list[KnownHome]:
         hosts = (self.open(kind.NAME, True).host for kind in KINDS)
-        return [Door(Address(one.name, one.home, "demo", one.choice), partial(self.open, one.name)) for one in hosts]
+        return [
+            KnownHome(Address(one.name, one.home, "demo", one.choice), partial(self.open, one.name)) for one in hosts
+        ]
 
 
 @contextmanager

@@ -14,7 +14,7 @@ class Conversation(Struct, frozen=True):
     started: datetime
 
 
-class Request(Struct, frozen=True):
+class UserRequest(Struct, frozen=True):
     """What the user said last before the agent loaded a skill."""
 
     text: str

@@ -7,6 +7,8 @@ from pathlib import Path
 from msgspec import Struct
 
 SKILL_FILE = "SKILL.md"
+MAX_SKILL_CHARS = 100_000
+MAX_DESCRIPTION = 1024
 SUPPORT = frozenset({"references", "templates", "assets", "scripts"})  # the folders beside a SKILL.md
 
 

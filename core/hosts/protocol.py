@@ -8,7 +8,7 @@ from typing import Any, Protocol
 
 from msgspec import Struct
 
-from trimtab.core.domain.conversations import Call, Conversation, Mark, Message, Request
+from trimtab.core.domain.conversations import Call, Conversation, Mark, Message, UserRequest
 from trimtab.core.domain.curator import LedgerRow, PastMerge
 from trimtab.core.domain.endpoint import Endpoint, Purpose
 from trimtab.core.domain.hook import Hook
@@ -23,7 +23,7 @@ from trimtab.core.domain.steps import Step
 from trimtab.core.hosts.shared.address import Address, Likeness
 from trimtab.core.hosts.shared.cap_edit import CapEdit
 from trimtab.core.hosts.shared.config_file import ConfigFile
-from trimtab.core.hosts.shared.sharing import Neighbourhood
+from trimtab.core.hosts.shared.neighbours import Neighbourhood
 from trimtab.core.journal.draft import Draft, Plan
 from trimtab.core.memory.formats import Document
 from trimtab.core.skills.package import SupportFile
@@ -72,7 +72,7 @@ class Transcripts(Protocol):
     def conversations(self) -> list[Conversation]:
         """Newest first."""
 
-    def requests(self) -> list[Request]:
+    def requests(self) -> list[UserRequest]:
         """The latest that led to a skill."""
 
     def calls(self, since: datetime, until: datetime) -> list[Call]:
@@ -189,14 +189,6 @@ class Host(Protocol):
         """A skill's description as the model sees it."""
 
 
-class Demo(Struct, frozen=True):
-    """A made-up home, and the entries in it that the demo's history should show as removed."""
-
-    host: Host
-    removed: tuple[str, ...]
-    carry_on: Callable[[], None]  # makes the changes that the agent has made lately
-
-
 class HostKind(Protocol):
     """A host's package: how its homes are found."""
 
@@ -215,5 +207,3 @@ class HostKind(Protocol):
 
     def hook(self, folder: Path | None, profile: str | None, payload: bytes) -> Hook:
         """Must load little: the agent waits for it. Raises Refused if the host has no hook that runs a command."""
-
-    def build_demo(self, folder: Path, now: datetime) -> Demo: ...

@@ -10,7 +10,7 @@ from trimtab.core.hosts.shared.address import Address, Likeness, NoHome
 
 if TYPE_CHECKING:
     from trimtab.core.hosts.protocol import Host, HostKind
-    from trimtab.core.hosts.shared.sharing import Neighbourhood
+    from trimtab.core.hosts.shared.neighbours import Neighbourhood
 
 KINDS: tuple["HostKind", ...] = (hermes, openclaw, claude_code, folder)
 NAMES = ", ".join(kind.NAME for kind in KINDS)
@@ -56,7 +56,7 @@ def find_homes(name: str | None, home: Path | None) -> list[Address]:
 
 
 def neighbourhood() -> "Neighbourhood":
-    from trimtab.core.hosts.shared.sharing import Neighbourhood  # more than the hook needs
+    from trimtab.core.hosts.shared.neighbours import Neighbourhood  # more than the hook needs
 
     return Neighbourhood({kind.NAME: partial(_homes_of, kind) for kind in KINDS})
 

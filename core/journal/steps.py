@@ -13,23 +13,23 @@ from trimtab.core.journal.draft import observe
 from trimtab.core.text.files import digest
 
 
-class Progress(Enum):
+class StepStatus(Enum):
     PENDING = auto()
     DONE = auto()
     DIVERGED = auto()  # somebody else has written here
 
 
-def progress(disk: Disk, step: Step) -> Progress:
+def progress(disk: Disk, step: Step) -> StepStatus:
     try:
         path = disk.locate(step.path)
     except Refused:
-        return Progress.DIVERGED  # the folder that it was in is no longer the home's
+        return StepStatus.DIVERGED  # the folder that it was in is no longer the home's
     match step:
         case PutFile():
             try:
                 found = observe(path, step.link)
             except Unreadable:
-                return Progress.DIVERGED
+                return StepStatus.DIVERGED
             blob = digest(found.data) if found else None
             pending, done = blob == _blob(step.before), blob == _blob(step.after)
         case MoveFolder():
@@ -40,7 +40,7 @@ def progress(disk: Disk, step: Step) -> Progress:
         case DropFolder():
             done = not path.is_dir() or any(path.iterdir())  # it stays if somebody has put a file in it
             pending = not done
-    return Progress.DONE if done else Progress.PENDING if pending else Progress.DIVERGED
+    return StepStatus.DONE if done else StepStatus.PENDING if pending else StepStatus.DIVERGED
 
 
 def perform(disk: Disk, step: Step, blob: Callable[[str], bytes]) -> None:
@@ -48,7 +48,7 @@ def perform(disk: Disk, step: Step, blob: Callable[[str], bytes]) -> None:
     path = disk.locate(step.path)
 
     def check() -> None:
-        if progress(disk, step) is not Progress.PENDING:
+        if progress(disk, step) is not StepStatus.PENDING:
             raise Outdated(f"{step.path} changed while the change was being written.")
 
     match step:
@@ -64,7 +64,7 @@ def perform(disk: Disk, step: Step, blob: Callable[[str], bytes]) -> None:
             disk.move(path, disk.locate(step.to))
         case MakeFolder():
             disk.make_folder(path, step.mode)
-        case DropFolder() if progress(disk, step) is Progress.PENDING:
+        case DropFolder() if progress(disk, step) is StepStatus.PENDING:
             path.rmdir()
 
 

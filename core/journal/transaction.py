@@ -8,7 +8,7 @@ from trimtab.core.domain.steps import MoveFolder, PutFile, Step
 from trimtab.core.journal.draft import Plan
 from trimtab.core.journal.log import Log
 from trimtab.core.journal.state import StateFolder
-from trimtab.core.journal.steps import Progress, clear_staging, perform, progress
+from trimtab.core.journal.steps import StepStatus, clear_staging, perform, progress
 
 
 def commit(state: StateFolder, change: Change, plan: Plan) -> Change:
@@ -21,7 +21,7 @@ def commit(state: StateFolder, change: Change, plan: Plan) -> Change:
         try:
             perform(state.disk, step, plan.blobs.__getitem__)
         except (OSError, TrimtabError) as error:
-            landed = isinstance(error, OSError) and progress(state.disk, step) is Progress.DONE
+            landed = isinstance(error, OSError) and progress(state.disk, step) is StepStatus.DONE
             cause = f"Cannot write {step.path}: {error.strerror}." if isinstance(error, OSError) else str(error)
             try:
                 clear_staging(state.disk, step)
@@ -56,17 +56,17 @@ def steps_reached(state: StateFolder, change: Change) -> list[Step]:
     That is unless a later one has been done: then somebody has put the earlier file back as it was.
     """
     states = [progress(state.disk, step) for step in change.steps]
-    reached = states.index(Progress.PENDING) if Progress.PENDING in states else len(states)
+    reached = states.index(StepStatus.PENDING) if StepStatus.PENDING in states else len(states)
     written = (
         count
         for count, (step, found) in enumerate(zip(change.steps, states, strict=True), 1)
-        if found is Progress.DONE and isinstance(step, PutFile | MoveFolder)
+        if found is StepStatus.DONE and isinstance(step, PutFile | MoveFolder)
     )
     return list(change.steps[: max(reached, *written, 0)])
 
 
 def _intact(state: StateFolder, steps: Sequence[Step]) -> bool:
-    return all(progress(state.disk, step) is Progress.DONE for step in steps)
+    return all(progress(state.disk, step) is StepStatus.DONE for step in steps)
 
 
 def _roll_back(state: StateFolder, steps: Sequence[Step]) -> Outcome:

@@ -18,7 +18,7 @@ from trimtab.core.llm.model import Model, Said, question
 from trimtab.core.llm.prompts import prompt_for
 from trimtab.core.llm.schemas import converted, object_in, schema_of
 from trimtab.core.llm.wire import Reply
-from trimtab.core.safety.veil import Veil
+from trimtab.core.safety.mask import SecretMask
 from trimtab.core.text.files import MAX_TEXT_BYTES, MEGABYTE, digest, plain
 
 T = TypeVar("T")
@@ -45,7 +45,7 @@ class ModelByHand(Model):
 
     live = False
 
-    def __init__(self, settings: ModelSettings, veil: Veil, answers: Answers, answer: str | None) -> None:
+    def __init__(self, settings: ModelSettings, veil: SecretMask, answers: Answers, answer: str | None) -> None:
         super().__init__(BY_HAND, settings, veil, answers)
         self._answer, self._asked = answer, False
 

@@ -4,7 +4,7 @@ from trimtab.core.domain.endpoint import Route
 from trimtab.core.domain.errors import BadAnswer, ModelFailure
 from trimtab.core.llm.wire import Fault, Reply, Request
 from trimtab.core.safety.display import excerpt
-from trimtab.core.safety.veil import Veil
+from trimtab.core.safety.mask import SecretMask
 
 _WORDS = {
     Fault.KEY: (ModelFailure, "{to} refused the key. Check the key for {source}."),
@@ -39,7 +39,7 @@ def fault_in(reply: Reply, request: Request) -> Fault | None:
     return reply.fault or (None if answered else Fault.EMPTY)
 
 
-def failure_for(fault: Fault, reply: Reply, request: Request, remedy: str, veil: Veil) -> ModelFailure:
+def failure_for(fault: Fault, reply: Reply, request: Request, remedy: str, veil: SecretMask) -> ModelFailure:
     """`remedy` says how to make room for a longer answer."""
     endpoint, (kind, words) = request.endpoint, _WORDS[fault]
     if fault is Fault.KEY and endpoint.route is Route.HOST:

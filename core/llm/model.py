@@ -19,7 +19,7 @@ from trimtab.core.llm.program import Program
 from trimtab.core.llm.retries import Concessions, pause_after
 from trimtab.core.llm.schemas import bounded, parsed, schema_of
 from trimtab.core.llm.wire import Fault, Reply, Request, tokens_in
-from trimtab.core.safety.veil import Veil
+from trimtab.core.safety.mask import SecretMask
 from trimtab.core.text.files import encodable
 from trimtab.core.text.words import count
 
@@ -75,7 +75,7 @@ class Model:
         self,
         endpoint: Endpoint,
         settings: ModelSettings,
-        veil: Veil,
+        veil: SecretMask,
         answers: Answers,
         progress: Callable[[str], None] = lambda doing: None,
         cancel: Event | None = None,

@@ -6,8 +6,8 @@ from typing import Any
 
 import msgspec
 
-from trimtab.core.llm.serving import Complete, Record, serve
 from trimtab.core.llm.wire import Request
+from trimtab.core.llm.worker_loop import Complete, Record, serve
 
 _CONTEXT_STEP = 8192  # Ollama loads the model again whenever the size of its context changes
 

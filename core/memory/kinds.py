@@ -16,7 +16,7 @@ from trimtab.core.memory.steps import split_steps
 from trimtab.core.text.words import weight
 
 
-class Rule(Struct, frozen=True):
+class KindRule(Struct, frozen=True):
     """`guess` ends the sentence "This looks like …"."""
 
     kind: Kind
@@ -106,42 +106,42 @@ def _is_reference(text: str) -> bool:
 
 
 RULES = (
-    Rule(
+    KindRule(
         Kind.TODO,
         "a task, which will go out of date",
         _TODO.match,
         "TODO: ask the landlord for the signed lease.",
         "Chores: `- [ ]` in Home.md marks an open task.",
     ),
-    Rule(
+    KindRule(
         Kind.PROCEDURE,
         "the steps of one job, needed only when that job comes up",
         split_steps,
         "Rotating logs: 1) stop the writer 2) move the file aside 3) start the writer 4) compress the old file",
         "House rules: 1) never push to main 2) always sign commits 3) don't skip hooks 4) no force-push",
     ),
-    Rule(
+    KindRule(
         Kind.DATED_EVENT,
         "something that is over, and sets no lasting rule",
         is_event,
         "2025-03-04: the fan was just dusty.",
         "2025-03-04: no deploys on Fridays.",
     ),
-    Rule(
+    KindRule(
         Kind.HISTORY,
         "a story that sets no lasting rule",
         lambda text: _is_history(text) and not holds_rule(text),
         "The courier lost the parcel and we ordered a second one.",
         "User was born in Graz and studied law.",
     ),
-    Rule(
+    KindRule(
         Kind.REFERENCE,
         "reference, which can be looked up when it is needed",
         _is_reference,
         "Part codes:\n| a | 1 |\n| b | 2 |\n| c | 3 |\n| d | 4 |",
         "Part codes: a is 1, b is 2.",
     ),
-    Rule(
+    KindRule(
         Kind.PROJECT_DETAIL,
         "the detail of one project, needed only while working on it",
         _is_project_detail,
@@ -152,7 +152,7 @@ RULES = (
 )
 
 
-def matching_rule(text: str) -> Rule | None:
+def matching_rule(text: str) -> KindRule | None:
     return next((rule for rule in RULES if rule.fits(text)), None)
 
 

@@ -8,7 +8,7 @@ from msgspec import Struct
 from trimtab.core.domain.conversations import Message, Role
 from trimtab.core.memory import cues
 from trimtab.core.memory.sentences import directs, sentences
-from trimtab.core.review.grounds import Grounds
+from trimtab.core.review.evidence import ReviewEvidence
 from trimtab.core.review.phrases import Asks, cue_in
 from trimtab.core.text.files import plain
 from trimtab.core.text.words import has_cjk
@@ -34,7 +34,7 @@ _LOOKING = re.compile(
 )
 
 
-def wishes(message: Message, grounds: Grounds) -> Iterator[Wish]:
+def wishes(message: Message, grounds: ReviewEvidence) -> Iterator[Wish]:
     """What the user quotes or pastes is not their wish."""
     parts = sentences(_PASTED.sub("", plain(message.text)))
     found = [cue_in(part.strip()) for part in parts]
@@ -53,7 +53,7 @@ def wishes(message: Message, grounds: Grounds) -> Iterator[Wish]:
             yield from _just_said(message, grounds)
 
 
-def is_retracted(wish: Wish, grounds: Grounds) -> bool:
+def is_retracted(wish: Wish, grounds: ReviewEvidence) -> bool:
     """By the user's next turn."""
     later = grounds.following(grounds.said[wish.messages[-1]], 50)
     reply = next((one.text for one in later if one.role is Role.USER), "").lower().replace("’", "'")
@@ -75,7 +75,7 @@ def _as_rule(what: str) -> str:
     return _sentence(what)
 
 
-def _stop(told: str, then: str, message: Message, grounds: Grounds) -> Iterator[Wish]:
+def _stop(told: str, then: str, message: Message, grounds: ReviewEvidence) -> Iterator[Wish]:
     """What was done, in the user's words if they say, and otherwise the agent's last call that did more than look."""
     instead = f" {_sentence(then)}" if directs(then) else ""
     if len(told.split()) > 2 or (has_cjk(told) and len(told) > 4):
@@ -102,7 +102,7 @@ def _stop(told: str, then: str, message: Message, grounds: Grounds) -> Iterator[
                 yield Wish(f"Never again: {_sentence(' '.join(did))}", (earlier.id, message.id), True)
 
 
-def _just_said(message: Message, grounds: Grounds) -> Iterator[Wish]:
+def _just_said(message: Message, grounds: ReviewEvidence) -> Iterator[Wish]:
     """A bare "remember that" is about the agent's answer or, if that said nothing, the user's line before it."""
     earlier = [one for one in grounds.before(message) if one.text][:2]
     for said in earlier:

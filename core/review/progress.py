@@ -6,10 +6,10 @@ from datetime import datetime
 
 from msgspec import Struct
 
-from trimtab.core.actions.notes import Notebook
-from trimtab.core.actions.workspace import Workspace
 from trimtab.core.domain.conversations import Mark, Message, Role
 from trimtab.core.hosts.protocol import Transcripts
+from trimtab.core.notebook import Notebook
+from trimtab.core.workspace import Workspace
 
 FILE = "review.json"
 FIRST_READING = 1000  # messages: a first review does not go back through years
@@ -51,7 +51,7 @@ class Cursor(Struct, frozen=True):
         return bool(mark and mark.at and message.at <= mark.at and message.id <= mark.message)
 
 
-class Progress(Struct, frozen=True):
+class ReviewProgress(Struct, frozen=True):
     """The model has a cursor of its own, so that it still gets to read what the rules have, or what it failed on."""
 
     rules: Cursor | None = None
@@ -63,8 +63,8 @@ class Progress(Struct, frozen=True):
     offered: tuple[str, ...] = ()  # hashes, so that what was rejected is not proposed again
 
 
-def progress_of(workspace: Workspace) -> Notebook[Progress]:
-    return Notebook(workspace, FILE, Progress)
+def progress_of(workspace: Workspace) -> Notebook[ReviewProgress]:
+    return Notebook(workspace, FILE, ReviewProgress)
 
 
 def first_cursor(transcripts: Transcripts) -> Cursor:

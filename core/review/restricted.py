@@ -6,7 +6,7 @@ from contextlib import suppress
 from trimtab.core.domain.errors import TrimtabError
 from trimtab.core.llm.model import Model, Said
 from trimtab.core.llm.wire import Invocation
-from trimtab.core.review.grounds import Grounds, words_of
+from trimtab.core.review.evidence import ReviewEvidence, words_of
 from trimtab.core.review.tools import Tools
 
 _CALLS_PER_STEP = 10
@@ -23,7 +23,9 @@ entry yours replaces. You have {steps} steps, and may call several tools in each
 To finish, answer "Done" without a tool."""
 
 
-def run_restricted(model: Model, grounds: Grounds, tools: Tools, steps: int, passed: list[tuple[str, str]]) -> bool:
+def run_restricted(
+    model: Model, grounds: ReviewEvidence, tools: Tools, steps: int, passed: list[tuple[str, str]]
+) -> bool:
     """Whether the model got through it. The calls that were refused are added to `passed`, each with why."""
     messages = [
         {"id": one.id, "conversation": one.conversation, "from": one.role, "text": words_of(one)}

@@ -5,20 +5,20 @@ from typing import Any
 
 from msgspec import Struct
 
-from trimtab.core.actions.editing import new_path, open_file, outline_for, patched_once
-from trimtab.core.actions.saving import find_entry, route_in
 from trimtab.core.domain.conversations import Quote
 from trimtab.core.domain.errors import Refused
 from trimtab.core.domain.intents import TextFile, WriteSkill
 from trimtab.core.domain.memory import Entry, Target
 from trimtab.core.domain.skills import SKILL_FILE, Skill
 from trimtab.core.domain.snapshot import Snapshot
+from trimtab.core.edits.entries import find_entry, route_in
+from trimtab.core.edits.skills import new_path, open_file, outline_for, patched_once
 from trimtab.core.llm.schemas import parsed, schema_of
 from trimtab.core.llm.wire import Invocation
 from trimtab.core.memory.ledger import ledger
-from trimtab.core.memory.routing import Home
-from trimtab.core.review.grounds import Grounds, words_of
-from trimtab.core.review.keeping import Keeper
+from trimtab.core.memory.router import Tier
+from trimtab.core.review.evidence import ReviewEvidence, words_of
+from trimtab.core.review.proposals import Keeper
 from trimtab.core.safety.display import excerpt
 from trimtab.core.skills.lookup import matching
 from trimtab.core.text.files import plain, styled_like
@@ -77,7 +77,7 @@ _SKILLS = {"list_skills": ListSkills, "read_skill": ReadSkill, "create_skill": C
 class Tools:
     """A `light` review has only those for memory. Pinned and read-only skills are neither listed nor read."""
 
-    def __init__(self, snapshot: Snapshot, grounds: Grounds, keeper: Keeper, light: bool) -> None:
+    def __init__(self, snapshot: Snapshot, grounds: ReviewEvidence, keeper: Keeper, light: bool) -> None:
         self._snapshot, self._grounds, self._keeper = snapshot, grounds, keeper
         self._kinds: dict[str, type] = {**_MEMORY, **({} if light else _SKILLS)}
         self._skills = [skill for skill in snapshot.skills if skill.live and skill.changeable]
@@ -135,11 +135,11 @@ class Tools:
     def _save(self, given: SaveMemory) -> None:
         self._require(ReadMemory, "read_memory")
         text = plain(given.text).strip()
-        if (home := self._keeper.home_of(text)) not in (Home.USER, Home.MEMORY):
+        if (home := self._keeper.home_of(text)) not in (Tier.USER, Tier.MEMORY):
             raise Refused(f"It does not belong in memory. {route_in(self._snapshot, text).reason}")
         old = find_entry(self._snapshot, given.replaces, None) if given.replaces.strip() else None
-        target = old.target if old else Target.USER if home is Home.USER else given.target
-        about_user = target is Target.USER or home is Home.USER
+        target = old.target if old else Target.USER if home is Tier.USER else given.target
+        about_user = target is Target.USER or home is Tier.USER
         sources = self._grounds.vouch(text, given.messages, about_user, old.text if old else "")
         self._keeper.check_not_proposed(text, sources)
         gone = [f"“{fact}”" for fact in ledger((old,), text).gone] if old else []
@@ -151,7 +151,7 @@ class Tools:
         if not re.fullmatch(r"[a-z0-9][a-z0-9-]{0,63}", given.name):
             raise Refused("A skill's name is lower-case letters, digits and hyphens.")
         home = route_in(self._snapshot, body := plain(given.body)).home
-        if home is not Home.SKILL and (home is Home.TODO or len(_STEP.findall(body)) < 2):
+        if home is not Tier.SKILL and (home is Tier.TODO or len(_STEP.findall(body)) < 2):
             raise Refused("It is not a procedure with steps.")
         sources = self._grounds.vouch(f"{given.description}\n{body}", given.messages, False)
         file = TextFile(SKILL_FILE, outline_for(given.name, given.description, body))

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from trimtab.core.domain.conversations import Message, Role, Store
 from trimtab.core.domain.settings import ReviewSettings
-from trimtab.core.review.progress import Progress
+from trimtab.core.review.progress import ReviewProgress
 
 _MID_TURN = timedelta(minutes=2)  # a review waits this long for a turn to end
 _MOST_DOUBLINGS = 6
@@ -27,7 +27,11 @@ class Distance(Struct, frozen=True):
 
 
 def distance(
-    unread: Sequence[Message], closed: Collection[str], progress: Progress, settings: ReviewSettings, now: datetime
+    unread: Sequence[Message],
+    closed: Collection[str],
+    progress: ReviewProgress,
+    settings: ReviewSettings,
+    now: datetime,
 ) -> Distance:
     """`closed` are conversations that the hook has seen end. The cooldown doubles with each failure of the model."""
     turns = calls = 0

@@ -53,7 +53,7 @@ _PREDICATE = re.compile(
 )
 
 
-class Rule(Struct, frozen=True):
+class SecretRule(Struct, frozen=True):
     """`pattern` captures a `value`, which counts if `accepts` says so."""
 
     name: str
@@ -102,14 +102,14 @@ def _made_up(value: str) -> bool:
 
 
 RULES = (
-    Rule(
+    SecretRule(
         "private key",
         r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----\s*(?P<value>[A-Za-z0-9+/=\s]{40,})",
         bool,
         "-----BEGIN PRIVATE KEY-----\n" + "MIIEvQfake" * 5 + "\n-----END PRIVATE KEY-----",
         "The file starts with -----BEGIN PRIVATE KEY-----.",
     ),
-    Rule(
+    SecretRule(
         "provider key",
         rf"{_START}(?P<value>(?-i:(?:sk|[sr]k_live|gh[pousr]|github_pat|glpat|xox[abprs]|hf|npm|tvly|ntn)[-_][\w-]{{16,}}"
         r"|AKIA[A-Z0-9]{16}|AIza[\w-]{30,}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{4,}|(?:bot)?\d{8,10}:[\w-]{33,}))",
@@ -117,7 +117,7 @@ RULES = (
         "Deploys use ghp_" + "Fake0" * 5,
         "Use sk-learn-compatible-estimators only.",
     ),
-    Rule(
+    SecretRule(
         "password in a URL or command",
         r"(?:://[^\s/:@]{0,80}:(?=[^\s/]{3,200}@)|(?:\bcurl\b[^\n]{0,200}? (?:-u|--user) ['\"]?[\w.@-]{1,80}:)"
         r"|\bsshpass -p ?['\"]?|\bmysql\w* [^\n]{0,80}?(?<= )-p(?=\S))(?P<value>[^\s/'\"]{3,200}(?=@)|[^\s/@'\"]{3,200})",
@@ -125,7 +125,7 @@ RULES = (
         "postgres://report:heron@db.example/app",
         "postgres://report:${DB_PASSWORD}@db.example/app",
     ),
-    Rule(
+    SecretRule(
         "key in a URL",
         r"(?:[?&](?:\w{0,12}(?:key|token|secret|sig|signature|auth|pass|pwd)|k)="
         r"|(?:hook|/push/|ping\.|/private-)[^\s]{0,120}?/)(?P<value>[\w-]{12,200})(?![\w-]|/\w)",
@@ -133,21 +133,21 @@ RULES = (
         "https://hooks.chat.example/in/Zq7Lm2Xr9Tb4Wn6Kd1",
         "https://chat.example/webhooks/getting-started-guide",
     ),
-    Rule(
+    SecretRule(
         "password",
         _PASSWORD + _IS + _VALUE,
         lambda value: _real(value) and (_digits(value) or looks_chosen(value) or looks_random(value)),
         "NAS 密码是 heron2024",
         "The password is in 1Password.",
     ),
-    Rule(
+    SecretRule(
         "password",
         rf"{_PASSWORD}\**(?: ?[:=：]| is|是)[\s*]{{0,3}}(?P<value>(?-i:[a-z]{{5,40}}(?:-[a-z]{{2,20}}){{0,7}}))(?=[.,;。，]?\s*$|[.,;。，]\s)",
         lambda value: _real(value) and not _PREDICATE.fullmatch(value.rpartition("-")[2]),
         "Guest wifi password: sunflower",
         "For sudo the password is required.",
     ),
-    Rule(
+    SecretRule(
         "password",
         rf"(?:{_PASSWORD}|{_PHRASE})(?: ?[:=：是]| is)? ?[\"'“「](?P<value>[^\"'”」\n]{{4,200}})[\"'”」]",
         lambda value: (
@@ -156,35 +156,35 @@ RULES = (
         'The passphrase is "tall green kettle".',
         'password: "${DB_PASSWORD}"',
     ),
-    Rule(
+    SecretRule(
         "password",
         rf"{_PASSWORD} (?:for|at|on|of|to|in) {_SAME_SENTENCE}(?:\bis|[:=]) [`*\"']{{0,2}}{_VALUE}(?![`*\"']{{0,2}} (?!and|but|for)[a-z])",
         lambda value: _real(value) and (_passphrase(value) or (looks_chosen(value) and not _PRODUCT.search(value))),
         "The password for the garage router is tall-green-kettle.",
         "The password for the garage router is self-explanatory.",
     ),
-    Rule(
+    SecretRule(
         "app password",
         rf"{_PASSWORD}{_SAME_SENTENCE}(?:\bis|[:=：是]) ?[`*]{{0,2}}(?P<value>(?-i:[a-z]{{4}}(?: [a-z]{{4}}){{3}}))(?![\w-]| [a-z])",
         lambda value: not STOP_WORDS.intersection(value.split()),
         "Mail app password: qzkf wmrt xplb hdnv",
         "Mail app password: kept with Anna only",
     ),
-    Rule(
+    SecretRule(
         "recovery phrase",
         r"(?:(?:seed|recovery) (?:phrase|words)|mnemonic|助记词)[^\n:：]{0,30}[:：] ?(?P<value>(?:[a-z]{3,8} ){11,23}[a-z]{3,8})",
         bool,
         "Wallet seed phrase: " + " ".join(["apple", "river", "stone"] * 4),
         "Seed phrase: on paper in the safe.",
     ),
-    Rule(
+    SecretRule(
         "security answer",
         r"(?:(?:security|secret) question|maiden name|first pet|密保)[^\n]{0,60}?(?:answer|答案)(?: is|[:：是]) ?(?P<value>[^\n.,;。，]{3,40})",
         lambda value: not re.match(r"(?:in|on|kept|stored)\b|在", value),
         "Bank security question: the answer is Biscuit.",
         "Bank security question: the answer is in the vault.",
     ),
-    Rule(
+    SecretRule(
         "access code",
         rf"(?:{_CODE}|{_PASSWORD})(?:{_SAME_SENTENCE}(?:[:=：是为]|\b(?:is|are)\b))?[ `*]{{0,3}}"
         r"(?P<value>(?<![\w.=-])[A-Z0-9-]{4,40}#?(?:[,、] ?[A-Z0-9-]{6,40}){0,20})(?![\w-]|[.:]\d| ?(?:char|day|sec|bit|byte|位|天))",
@@ -192,21 +192,21 @@ RULES = (
         "Door code for the studio is 4471.",
         "Pin numpy: 1.26 is the last that works.",
     ),
-    Rule(
+    SecretRule(
         "key or token",
         rf"{_KEY}(?: ?\(\w{{1,12}}\))?{_IS}{_VALUE}",
         lambda value: _strong(value) or (_real(value) and len(value) >= 20 and looks_chosen(value)),
         "export TRACKER_TOKEN=4hT9qLw2Zx7Rb0Vn",
         "Tokens come from the password manager.",
     ),
-    Rule(
+    SecretRule(
         "key or token",
         rf"(?:{_KEY}|{_PASSWORD})(?:(?!\.\s)[^\n。]){{0,70}}?(?P<value>(?<![\w/.=-])(?=[\w+=.-]*\d)[A-Za-z0-9][\w+=.-]{{15,400}})(?![\w/])",
         lambda value: _real(value) and looks_random(value),
         "The key for the weather service, paid yearly, is 9f2c7a1e4b8d03c6a5e1",
         "The key fix is in commit 9f2c7a1e4b8d03c6a5e1.",
     ),
-    Rule(
+    SecretRule(
         "login",
         rf"(?:{_PASSWORD}|{_LOGIN}|{_KEY}){_SAME_SENTENCE}(?:[:=：→/|｜是]|\b(?:is|ist|est|es|è|é|with|type)\b)[ `\"']{{0,2}}"
         r"(?=(?-i:[^\s，。]{0,40}[A-Za-z][^\s，。]{0,40}(?:\d\d|[!#$%&*@]|-\d)))" + _VALUE,
@@ -214,14 +214,14 @@ RULES = (
         "Router login is admin / Tall-Heron-42",
         "User is on Ubuntu-22.04 with Llama-3-70B.",
     ),
-    Rule(
+    SecretRule(
         "login",
         rf"(?:{_PASSWORD}|{_LOGIN}){_SAME_SENTENCE}(?=(?-i:[A-Za-z_-]{{2,40}}\d))" + _VALUE,
         lambda value: _made_up(value) and re.search(r"\d\d", value) and not re.search(r"20[23]\d|\d[hd]$", value),
         "The desk unlocks if you give it TallHeron1999.",
         "The admin laptop is a ThinkPad-T480 from 2019.",
     ),
-    Rule(
+    SecretRule(
         "password",
         r"(?<![!-~])(?=(?-i:[A-Za-z0-9_-]{2,30}[!#$%&*@]))" + _VALUE,
         lambda value: (
@@ -233,7 +233,7 @@ RULES = (
         "Ask for Tall!Heron42 at the desk.",
         "See Trimtab#1234 and React@18.",
     ),
-    Rule(
+    SecretRule(
         "login",
         r"(?<![\w/.~-])(?:root|admin)(?:@[\w.-]{1,60})?/(?P<value>[A-Za-z0-9@#!]{8,40})(?![\w/-]|\.\w)",
         lambda value: (
@@ -244,14 +244,14 @@ RULES = (
         "Box: 192.0.2.7:2222 root/tallHERON4471",
         "Logs are in /root/backup20240301 and admin/report2025.",
     ),
-    Rule(
+    SecretRule(
         "login",
         rf"{_START}[a-z][\w.@-]{{2,60}} ?(?:[/|｜／]|//) ?{_VALUE}",
         lambda value: _made_up(value) and re.search(r"\d\d$|[!#$%&*]", value),
         "wholesaler: mortar01 / Tall!Heron42",
         "Models: local / Qwen2-7B-Instruct",
     ),
-    Rule(
+    SecretRule(
         "login",
         rf"(?:{_LOGIN}|{_KEY}){_SAME_SENTENCE}{_START}[a-z][\w.@-]{{2,60}} / {_VALUE}",
         lambda value: (

@@ -7,7 +7,7 @@ from itertools import groupby
 
 from msgspec import Struct
 
-from trimtab.core.safety.secret_rules import LABELS, NAMES_A_THING, NOT_SECRET, RULES, WORTH_READING, Rule
+from trimtab.core.safety.secret_rules import LABELS, NAMES_A_THING, NOT_SECRET, RULES, WORTH_READING, SecretRule
 
 MASK = "••••••••"
 ERASED = "••••0••••"  # where `history forget` took a secret out
@@ -26,7 +26,7 @@ def _compiled(pattern: str) -> re.Pattern[str]:
     return re.compile(pattern, re.IGNORECASE | re.MULTILINE)
 
 
-def _rules_for(text: str, start: int, end: int) -> Iterator[Rule]:
+def _rules_for(text: str, start: int, end: int) -> Iterator[SecretRule]:
     """Most rules need a label, and are neither compiled nor run without one."""
     present = {label for label in LABELS if _compiled(label).search(text, start, end)}
     return (rule for rule, labels in _LABELLED if not labels or not present.isdisjoint(labels))
@@ -46,7 +46,7 @@ def _worth_reading() -> re.Pattern[str]:
     return re.compile(WORTH_READING, re.IGNORECASE)
 
 
-def _matches(rule: Rule, pattern: re.Pattern[str], text: str, position: int, end: int) -> Iterator[Secret]:
+def _matches(rule: SecretRule, pattern: re.Pattern[str], text: str, position: int, end: int) -> Iterator[Secret]:
     while match := pattern.search(text, position, end):
         value, start = match["value"].rstrip(".:\r\n "), match.start("value")
         if text.endswith("**", 0, start):

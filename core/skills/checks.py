@@ -11,9 +11,8 @@ from msgspec.structs import replace
 
 from trimtab.core.domain.errors import Unreadable
 from trimtab.core.domain.findings import Severity
-from trimtab.core.domain.skills import SKILL_FILE, Skill
+from trimtab.core.domain.skills import MAX_DESCRIPTION, SKILL_FILE, Skill
 from trimtab.core.skills.frontmatter import SkillText, parse_skill
-from trimtab.core.skills.merge_header import MAX_DESCRIPTION
 from trimtab.core.skills.outline import outline
 from trimtab.core.skills.package import list_files, skill_text
 from trimtab.core.skills.related import related_names

@@ -34,7 +34,7 @@ class Side(Struct, frozen=True):
     marks: tuple[Span, ...] = ()
 
 
-class Row(Struct, frozen=True):
+class DiffRow(Struct, frozen=True):
     """A line before and after. With neither side it stands for `folded` unchanged lines."""
 
     old: Side | None = None
@@ -69,17 +69,17 @@ def _spans(tokens: list[str], edits: list[Span]) -> tuple[Span, ...]:
     return tuple((offsets[start], offsets[end]) for start, end in spans)
 
 
-def diff_rows(before: str, after: str) -> list[Row]:
+def diff_rows(before: str, after: str) -> list[DiffRow]:
     """Rows for a side-by-side view. Long unchanged stretches are folded."""
     old, new = _lines(before), _lines(after)
-    rows: list[Row] = []
+    rows: list[DiffRow] = []
     i = j = 0
 
     def unchanged(count: int, *, first: bool, last: bool) -> None:
-        same = [Row(Side(i + k + 1, old[i + k]), Side(j + k + 1, new[j + k])) for k in range(count)]
+        same = [DiffRow(Side(i + k + 1, old[i + k]), Side(j + k + 1, new[j + k])) for k in range(count)]
         head, tail = (0 if first else CONTEXT), (0 if last else CONTEXT)
         if count > head + tail + 1:
-            same[head : count - tail] = [Row(folded=count - head - tail)]
+            same[head : count - tail] = [DiffRow(folded=count - head - tail)]
         rows.extend(same)
 
     for hunk in hunks(old, new):
@@ -96,7 +96,7 @@ def _lines(text: str) -> list[str]:
     return text.removesuffix("\n").split("\n") if text else []
 
 
-def _aligned(gone: list[Side], come: list[Side]) -> list[Row]:
+def _aligned(gone: list[Side], come: list[Side]) -> list[DiffRow]:
     """Put each edited line opposite its new form, and the rest side by side in order."""
     if gone and come and 1 < len(gone) * len(come) <= _MAX_ALIGNED:
         likeness, i, j = max(
@@ -112,8 +112,8 @@ def _aligned(gone: list[Side], come: list[Side]) -> list[Row]:
     return [_paired(a, b) for a, b in zip_longest(gone, come)]
 
 
-def _paired(old: Side | None, new: Side | None) -> Row:
+def _paired(old: Side | None, new: Side | None) -> DiffRow:
     if old and new and fuzz.token_set_ratio(old.text[:_MAX_WORD_DIFF], new.text[:_MAX_WORD_DIFF]) >= 100 * _SAME_LINE:
         gone, come = word_marks(old.text, new.text)
         old, new = Side(old.number, old.text, gone), Side(new.number, new.text, come)
-    return Row(old, new, changed=True)
+    return DiffRow(old, new, changed=True)

@@ -13,7 +13,7 @@ from trimtab.core.memory.formats import Opener
 from trimtab.core.memory.kinds import matching_rule
 from trimtab.core.trim import moves
 from trimtab.core.trim.edits import Cost, Edit, facts_of
-from trimtab.core.trim.planner import Plan
+from trimtab.core.trim.planner import TrimPlan
 
 USUAL_PERCENT = 70
 _TOGETHER = 3  # entries of one project that move as one, so that a large project does not overshoot the target
@@ -41,7 +41,7 @@ def above(percent: int) -> Excess:
     return excess
 
 
-def possible_moves(plan: Plan, snapshot: Snapshot, free: Callable[[Entry], bool], careful: bool) -> Iterator[Edit]:
+def possible_moves(plan: TrimPlan, snapshot: Snapshot, free: Callable[[Entry], bool], careful: bool) -> Iterator[Edit]:
     """A move for each project, then for each other entry. No entry is in two."""
     entries = list(filter(free, plan.movable))
     taken = set[Entry]()
@@ -55,7 +55,7 @@ def possible_moves(plan: Plan, snapshot: Snapshot, free: Callable[[Entry], bool]
             yield replace(edit, kind=rule.kind if (rule := matching_rule(entry.text)) else Kind.ENVIRONMENT)
 
 
-def next_cuts(plan: Plan, snapshot: Snapshot, taken: Set[Entry], short: Set[Target]) -> list[Edit]:
+def next_cuts(plan: TrimPlan, snapshot: Snapshot, taken: Set[Entry], short: Set[Target]) -> list[Edit]:
     """The few largest moves that take nothing which reads as a rule, to offer where a file misses its target."""
     offers = [
         replace(edit, reason="One of the largest moves that are left. Only you can tell if memory can do without it.")

@@ -1,12 +1,12 @@
 """Propose another cap for a memory file, for when trimming it would cost too much."""
 
-from trimtab.core.actions.gate.limits import check_limit
-from trimtab.core.actions.inbox import numbered
-from trimtab.core.actions.workspace import Workspace
+from trimtab.core.changes.gate.limits import check_limit
+from trimtab.core.changes.proposal_store import numbered
 from trimtab.core.domain.intents import SetLimit
 from trimtab.core.domain.memory import Target
 from trimtab.core.domain.proposal import Proposal
 from trimtab.core.domain.snapshot import Snapshot
+from trimtab.core.workspace import Workspace
 
 
 def propose_limit(workspace: Workspace, snapshot: Snapshot, target: Target, chars: int) -> Proposal:

@@ -6,11 +6,10 @@ from datetime import datetime
 from msgspec import to_builtins
 from msgspec.structs import replace
 
-from trimtab.core.actions.record.events import Record, age_key
-from trimtab.core.actions.workspace import Workspace
 from trimtab.core.domain.errors import Refused
 from trimtab.core.domain.memory import Entry, Target
 from trimtab.core.domain.snapshot import Snapshot
+from trimtab.core.history.events import AgentHistory, age_key
 from trimtab.core.llm.model import Model
 from trimtab.core.memory.clauses import by_sentence, clauses, joined
 from trimtab.core.memory.directives import Force, forces, is_specific
@@ -20,17 +19,20 @@ from trimtab.core.memory.languages import is_readable
 from trimtab.core.safety.display import excerpt
 from trimtab.core.safety.secrets import mask
 from trimtab.core.trim.edits import LEFT_OUT, Cost, Edit
-from trimtab.core.trim.planner import Plan
+from trimtab.core.trim.planner import TrimPlan
 from trimtab.core.trim.referee import Referee
-from trimtab.core.trim.request import CHECK, INSTRUCTIONS, REPAIR, Answer, Proposed, Readings, Request
+from trimtab.core.trim.request import CHECK, INSTRUCTIONS, REPAIR, Answer, Proposed, Readings, TrimRequest
+from trimtab.core.workspace import Workspace
 
 _CARELESS = 0.4  # of its edits. If more fail, a model's word counts for nothing that may be a rule
 _QUOTED_SHARE = 0.3  # of a rule's words, that a quotation of it must have
 
 
-def model_edits(workspace: Workspace, snapshot: Snapshot, plan: Plan, percent: int, model: Model) -> list[Edit] | None:
+def model_edits(
+    workspace: Workspace, snapshot: Snapshot, plan: TrimPlan, percent: int, model: Model
+) -> list[Edit] | None:
     """Those that could be applied, each with its cost. None if there was no usable answer."""
-    request = Request(snapshot, plan, _ages(workspace, snapshot), percent)
+    request = TrimRequest(snapshot, plan, _ages(workspace, snapshot), percent)
     document, rows = request.document(), len(request.editable)
     if not rows or (answer := model.ask("Trim", INSTRUCTIONS, document, Answer, rows)) is None:
         return None
@@ -62,7 +64,7 @@ def model_edits(workspace: Workspace, snapshot: Snapshot, plan: Plan, percent: i
 
 
 def _ages(workspace: Workspace, snapshot: Snapshot) -> dict[Entry, datetime | None]:
-    known = Record(workspace).ages
+    known = AgentHistory(workspace).ages
     return {entry: age.since if (age := known.get(age_key(entry.text))) else None for entry in snapshot.entries()}
 
 
@@ -104,7 +106,7 @@ def _memory_after(workspace: Workspace, snapshot: Snapshot, edits: Sequence[Edit
     return mask("\n".join(text for document in memory.documents.values() for text in document.entries))
 
 
-def _possible_rules(edit: Edit, request: Request) -> Iterator[str]:
+def _possible_rules(edit: Edit, request: TrimRequest) -> Iterator[str]:
     """Each sentence of its entries that is not plainly a fact."""
     for entry in edit.entries:
         text = mask(request.text_of(entry))

@@ -5,16 +5,16 @@ from contextlib import suppress
 from msgspec import Struct
 from msgspec.structs import replace
 
-from trimtab.core.actions.inbox import numbered
-from trimtab.core.actions.removed import propose_restore, removed_entries
-from trimtab.core.actions.workspace import Workspace
+from trimtab.core.changes.proposal_store import numbered
 from trimtab.core.domain.errors import Unreadable
 from trimtab.core.domain.intents import Destination, MoveEntry, RestoreEntry
 from trimtab.core.domain.memory import Entry, Target
 from trimtab.core.domain.proposal import Proposal
 from trimtab.core.domain.snapshot import Snapshot
+from trimtab.core.history.removed_entries import propose_restore, removed_entries
 from trimtab.core.memory import bank
 from trimtab.core.text.files import plain, read_text
+from trimtab.core.workspace import Workspace
 
 
 class Note(Struct, frozen=True):

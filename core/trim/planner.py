@@ -39,7 +39,7 @@ class Advisers(Struct, frozen=True):
     missing: Callable[[Entry], Edit | None] = lambda entry: None  # a remark on what it names, if that is gone
 
 
-class Plan(Struct, frozen=True):
+class TrimPlan(Struct, frozen=True):
     """No entry is in two `edits`. Every entry has one of `keeps`, which says why it stays if nothing changes it."""
 
     targets: frozenset[Target]
@@ -52,12 +52,12 @@ class Plan(Struct, frozen=True):
         return _obstacle(edit, self.advisers) is None
 
 
-def plan_trim(snapshot: Snapshot, targets: Collection[Target], advisers: Advisers) -> Plan:
+def plan_trim(snapshot: Snapshot, targets: Collection[Target], advisers: Advisers) -> TrimPlan:
     planner = _Planner(snapshot, advisers)
     planner.prove()
     planner.guess()
     wanted = [entry for entry in snapshot.entries() if entry.target in targets]
-    return Plan(
+    return TrimPlan(
         frozenset(targets),
         tuple(edit for edit in planner.edits if all(entry.target in targets for entry in edit.entries)),
         {entry: planner.keep(entry) for entry in wanted},

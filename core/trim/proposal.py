@@ -3,8 +3,7 @@
 from collections.abc import Collection, Iterable
 from functools import cache
 
-from trimtab.core.actions.decisions import Decisions, load_decisions
-from trimtab.core.actions.workspace import Workspace
+from trimtab.core.changes.decisions import Decisions, load_decisions
 from trimtab.core.domain.errors import Unreadable
 from trimtab.core.domain.findings import Severity
 from trimtab.core.domain.intents import KeepEntry, RepairMemory
@@ -16,13 +15,14 @@ from trimtab.core.safety.scanner import findings
 from trimtab.core.skills.package import skill_text
 from trimtab.core.trim.edits import Cost, Edit
 from trimtab.core.trim.notes import read_notes
-from trimtab.core.trim.planner import Advisers, Plan, plan_trim
+from trimtab.core.trim.planner import Advisers, TrimPlan, plan_trim
 from trimtab.core.trim.remarks import missing_here
+from trimtab.core.workspace import Workspace
 
 
 def plan_for(
     workspace: Workspace, snapshot: Snapshot, targets: Collection[Target] = tuple(Target), fresh: bool = False
-) -> Plan:
+) -> TrimPlan:
     """`fresh` ignores earlier overrulings."""
     decisions = Decisions() if fresh else load_decisions(workspace)[0]
     advisers = Advisers(
@@ -40,7 +40,7 @@ def trim_items(workspace: Workspace, snapshot: Snapshot, targets: Collection[Tar
     return items_of(plan_for(workspace, snapshot, targets), snapshot)
 
 
-def items_of(plan: Plan, snapshot: Snapshot, edits: Iterable[tuple[Edit, bool]] | None = None) -> list[Item]:
+def items_of(plan: TrimPlan, snapshot: Snapshot, edits: Iterable[tuple[Edit, bool]] | None = None) -> list[Item]:
     """An item for every entry, in file order, then any repairs. Each edit comes with whether it is selected."""
     numbers = {entry: n for n, entry in enumerate(plan.keeps, 1)}
     items = {}

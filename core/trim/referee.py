@@ -5,8 +5,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from trimtab.core.actions.applying import preview
-from trimtab.core.actions.workspace import Workspace
+from trimtab.core.changes.apply import preview
 from trimtab.core.domain.errors import Refused, TrimtabError
 from trimtab.core.domain.intents import Destination, EntryIntent, KeepEntry, MoveEntry, Place
 from trimtab.core.domain.memory import Entry, Kind
@@ -22,8 +21,9 @@ from trimtab.core.text.files import plain
 from trimtab.core.text.words import slug
 from trimtab.core.trim.combination import with_its_rules
 from trimtab.core.trim.edits import LEFT_OUT, Cost, Edit, moved, rewritten
-from trimtab.core.trim.planner import Plan
-from trimtab.core.trim.request import Proposed, Request
+from trimtab.core.trim.planner import TrimPlan
+from trimtab.core.trim.request import Proposed, TrimRequest
+from trimtab.core.workspace import Workspace
 
 _SET_ASIDE = Destination(Place.TOPIC, "older-details")
 _WHEN_TO_READ = "read use when before work working need needed has holds covers details notes steps"
@@ -34,7 +34,7 @@ _LONGEST_ABOUT = 300
 
 
 class Referee:
-    def __init__(self, workspace: Workspace, snapshot: Snapshot, plan: Plan, request: Request) -> None:
+    def __init__(self, workspace: Workspace, snapshot: Snapshot, plan: TrimPlan, request: TrimRequest) -> None:
         self._workspace, self._snapshot, self._plan, self._request = workspace, snapshot, plan, request
         self._entries = {name.lower(): entry for entry, name in request.ids.items()}
         self._names = destinations.taken_names(snapshot)

@@ -12,7 +12,7 @@ from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.memory import bank
 from trimtab.core.text.files import digest
 from trimtab.core.trim.edits import Cost
-from trimtab.core.trim.planner import Plan
+from trimtab.core.trim.planner import TrimPlan
 
 SENT = "your memory files, and the names of your skills and notes"
 _MOST_SKILLS = 500
@@ -90,10 +90,10 @@ class Readings(Struct, frozen=True):
     sentences: list[Reading]
 
 
-class Request:
+class TrimRequest:
     """An entry's id comes from its text, so an answer that is pasted later cannot land on another entry."""
 
-    def __init__(self, snapshot: Snapshot, plan: Plan, ages: Mapping[Entry, datetime | None], percent: int) -> None:
+    def __init__(self, snapshot: Snapshot, plan: TrimPlan, ages: Mapping[Entry, datetime | None], percent: int) -> None:
         self._snapshot, self._plan, self._ages, self._percent = snapshot, plan, ages, percent
         self.ids: dict[Entry, str] = {}
         taken = set[str]()

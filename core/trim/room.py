@@ -4,8 +4,7 @@ from collections.abc import Set
 
 from msgspec.structs import replace
 
-from trimtab.core.actions.gate.ruling import overflow
-from trimtab.core.actions.workspace import Workspace
+from trimtab.core.changes.gate.objections import overflow
 from trimtab.core.domain.intents import EntryIntent, RemoveEntry, ReplaceEntry
 from trimtab.core.domain.memory import Entry, Resize
 from trimtab.core.domain.proposal import Proposal
@@ -13,6 +12,7 @@ from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.trim.edits import Cost, Edit
 from trimtab.core.trim.fit import Fitter, possible_moves
 from trimtab.core.trim.proposal import items_of, plan_for
+from trimtab.core.workspace import Workspace
 
 
 def with_room(

@@ -4,10 +4,9 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec.structs import replace
 
-from trimtab.core.actions.decisions import overrule
-from trimtab.core.actions.gate.ruling import rule_on
-from trimtab.core.actions.inbox import new_proposal
-from trimtab.core.actions.workspace import Workspace
+from trimtab.core.changes.decisions import overrule
+from trimtab.core.changes.gate.objections import rule_on
+from trimtab.core.changes.proposal_store import new_proposal
 from trimtab.core.domain.errors import Refused, TrimtabError
 from trimtab.core.domain.intents import (
     Destination,
@@ -32,9 +31,10 @@ from trimtab.core.text.files import plain
 from trimtab.core.trim.combination import combined
 from trimtab.core.trim.edits import Cost, Edit, dropped_by, moved, rewritten
 from trimtab.core.trim.fit import USUAL_PERCENT, Fitter, above, next_cuts, possible_moves
-from trimtab.core.trim.planner import Plan
+from trimtab.core.trim.planner import TrimPlan
 from trimtab.core.trim.proofs import without_secrets
 from trimtab.core.trim.proposal import items_of
+from trimtab.core.workspace import Workspace
 
 Subject = Entry | Target  # what an item is about: an entry, or the file that it repairs
 _YOURS = "Your choice."
@@ -51,7 +51,7 @@ def subject_of(item: Item) -> Subject:
 class TrimSheet:
     """Choices are tied to an entry's text, so they outlast the agent's writes to the same file."""
 
-    def __init__(self, workspace: Workspace, snapshot: Snapshot, plan: Plan) -> None:
+    def __init__(self, workspace: Workspace, snapshot: Snapshot, plan: TrimPlan) -> None:
         self._workspace = workspace
         self.snapshot, self.plan = snapshot, plan
         self.clear()
@@ -66,7 +66,7 @@ class TrimSheet:
         self._unrepaired: set[Target] = set()
         self._lay_out()
 
-    def follow(self, snapshot: Snapshot, plan: Plan) -> None:
+    def follow(self, snapshot: Snapshot, plan: TrimPlan) -> None:
         """Take up a newer plan. An edit lapses if one of its entries has changed."""
         self.snapshot, self.plan = snapshot, plan
         self._lay_out()

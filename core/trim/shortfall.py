@@ -5,7 +5,7 @@ from itertools import islice
 
 from msgspec import Struct
 
-from trimtab.core.actions.outlook import Outlook
+from trimtab.core.changes.forecast import SizeForecast
 from trimtab.core.domain.intents import EntryIntent
 from trimtab.core.domain.memory import MemoryFile, Resize, Target
 from trimtab.core.domain.proposal import Item
@@ -33,7 +33,7 @@ class Shortfall(Struct, frozen=True):
 
 
 def shortfalls(
-    host: Host, snapshot: Snapshot, items: Sequence[Item], outlook: Outlook, percent: int | None
+    host: Host, snapshot: Snapshot, items: Sequence[Item], outlook: SizeForecast, percent: int | None
 ) -> Iterator[Shortfall]:
     """With no `percent`, the target is each file's soft cap."""
     shown = {item.intent.entry.target for item in items if isinstance(item.intent, EntryIntent)}
@@ -64,7 +64,7 @@ def _harmless_cuts(items: Sequence[Item], snapshot: Snapshot, savings: Savings) 
     return tuple(islice(((n, saved) for n, saved in ranked if saved > 0 and not loses_a_rule(n)), _NAMED))
 
 
-def _chars_saved(outlook: Outlook, target: Target) -> Savings:
+def _chars_saved(outlook: SizeForecast, target: Target) -> Savings:
     return lambda group: -sum(outlook.deltas[item.n].get(target, 0) for item in group)
 
 

@@ -8,14 +8,14 @@ from threading import Lock
 from msgspec import Struct
 from msgspec.structs import replace
 
-from trimtab.core.actions.signals import SIGNALS, read_signals
-from trimtab.core.actions.workspace import Workspace
 from trimtab.core.domain.conversations import Mark, Message, Moment, Signal
 from trimtab.core.domain.errors import Unreadable
 from trimtab.core.domain.snapshot import Snapshot
-from trimtab.core.review.progress import FILE, FIRST_READING, Cursor, Progress, progress_of
+from trimtab.core.hook.signals import SIGNALS, read_signals
+from trimtab.core.review.progress import FILE, FIRST_READING, Cursor, ReviewProgress, progress_of
 from trimtab.core.review.triggers import Distance, distance
 from trimtab.core.watch.runs import Run, runs_in
+from trimtab.core.workspace import Workspace
 
 _FRESH = timedelta(seconds=10)  # for so long, what time alone changes may lag
 
@@ -24,7 +24,7 @@ class Activity(Struct, frozen=True):
     messages: list[Message]  # the latest
     runs: list[Run]
     distance: Distance
-    progress: Progress
+    progress: ReviewProgress
     automatic: bool  # whether reviews run by themselves
     last_active: datetime | None
     problem: str | None = None
@@ -39,7 +39,7 @@ class Tail:
         self._messages: list[Message] = []
         self._unread: list[Message] = []
         self._signals: list[Signal] = []
-        self._progress = Progress()
+        self._progress = ReviewProgress()
         self._found = (Mark(), 0)
         self._problem: str | None = None
         self._latest: tuple[object, datetime, Activity] | None = None

@@ -6,15 +6,15 @@ from contextlib import aclosing, suppress
 from datetime import timedelta
 from threading import Event
 
-from trimtab.core.actions.record.looking import look
-from trimtab.core.actions.watching import changes, watched_folders
-from trimtab.core.actions.workspace import Workspace
 from trimtab.core.domain.errors import Busy, TrimtabError
 from trimtab.core.domain.snapshot import Snapshot
+from trimtab.core.history.recorder import record_versions
 from trimtab.core.watch.activity import Tail
+from trimtab.core.watch.folders import changes, watched_folders
 from trimtab.core.watch.outbox import is_posting
 from trimtab.core.watch.relay import Relay
 from trimtab.core.watch.scheduler import Scheduler
+from trimtab.core.workspace import Workspace
 
 _TICK = 2.0  # seconds
 _AFTER_TROUBLE = 60
@@ -98,7 +98,7 @@ class Duties:
                 await asyncio.sleep(_AFTER_TROUBLE)
 
     def _look(self) -> Snapshot:
-        unrecorded, snapshot = look(self._workspace), self._workspace.snapshot()
+        unrecorded, snapshot = record_versions(self._workspace), self._workspace.snapshot()
         known = self.snapshot.problems if self.snapshot else ()
         for problem in (one for one in (*unrecorded, *snapshot.problems) if one not in known):
             self._report(f"Warning: {problem.path}: {problem.message}")

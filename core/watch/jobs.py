@@ -7,18 +7,14 @@ from threading import Event
 
 from msgspec import Struct
 
-from trimtab.core.actions import inbox
-from trimtab.core.actions.applying import apply
-from trimtab.core.actions.auditing import conclude
-from trimtab.core.actions.consent import agree_unasked, disclosure, is_new
-from trimtab.core.actions.curator import consolidating
-from trimtab.core.actions.curator.passes import due, propose_pass
-from trimtab.core.actions.modelling import choose_model, open_model
-from trimtab.core.actions.notes import Notebook
-from trimtab.core.actions.scanning import DiskScanner
-from trimtab.core.actions.summary import summarise
-from trimtab.core.actions.workspace import Workspace
 from trimtab.core.attention import audit_of, take_survey
+from trimtab.core.audit.daily import conclude
+from trimtab.core.audit.disk_scan import DiskScanner
+from trimtab.core.changes import proposal_store
+from trimtab.core.changes.apply import apply
+from trimtab.core.changes.summary import summarise
+from trimtab.core.curator import consolidation
+from trimtab.core.curator.passes import due, propose_pass
 from trimtab.core.domain.change import Outcome
 from trimtab.core.domain.endpoint import Purpose
 from trimtab.core.domain.errors import ModelFailure, Refused
@@ -27,23 +23,27 @@ from trimtab.core.domain.intents import AgeSkill, RemoveEntry
 from trimtab.core.domain.proposal import Item
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.llm.model import Model
-from trimtab.core.review import reviewing
+from trimtab.core.model_setup.choice import choose_model, open_model
+from trimtab.core.model_setup.consent import agree_unasked, disclosure, is_new
+from trimtab.core.notebook import Notebook
+from trimtab.core.review import run
 from trimtab.core.text.words import count
 from trimtab.core.trim.proposal import trim_items
 from trimtab.core.watch.outbox import announce_alerts, announce_review
+from trimtab.core.workspace import Workspace
 
 PRE_APPROVED = "the config (pre-approved)"
 
 
-class Passes(Struct, frozen=True):
+class LastPass(Struct, frozen=True):
     """The last pass that was proposed. It is stored, so part of the state format."""
 
     at: datetime | None = None
     proposal: str = ""
 
 
-def passes_of(workspace: Workspace) -> Notebook[Passes]:
-    return Notebook(workspace, "watch.json", Passes)
+def passes_of(workspace: Workspace) -> Notebook[LastPass]:
+    return Notebook(workspace, "watch.json", LastPass)
 
 
 class Jobs:
@@ -52,8 +52,8 @@ class Jobs:
 
     def review(self, conversation: str | None = None) -> None:
         workspace, snapshot = self._workspace, self._workspace.snapshot()
-        with self._model(snapshot, Purpose.REVIEWING, reviewing.SENT) as model:
-            done = reviewing.review(workspace, snapshot, model, conversation)
+        with self._model(snapshot, Purpose.REVIEWING, run.SENT) as model:
+            done = run.review(workspace, snapshot, model, conversation)
         self._report(f"{'Flush' if conversation else 'Review'} of {count(done.turns, 'turn')}: {done.summary}")
         announce_review(workspace, done)
 
@@ -67,20 +67,20 @@ class Jobs:
             proposal = propose_pass(workspace, snapshot)
         proposals = [proposal] * bool(due(snapshot))
         if snapshot.settings.watch.consolidate:
-            with self._model(snapshot, Purpose.CURATING, consolidating.SENT) as model:
-                found = consolidating.consolidate(workspace, snapshot, model)
+            with self._model(snapshot, Purpose.CURATING, consolidation.SENT) as model:
+                found = consolidation.consolidate(workspace, snapshot, model)
             proposals += [*found.merges, *found.patches]
         for one in proposals:
-            inbox.save(workspace, one)
+            proposal_store.save(workspace, one)
             self._report(f"Left in the inbox: {one.id}  {summarise(one.acting, snapshot)}")
         if not proposals:
             self._report("Curator pass: nothing to propose")
         if not self._stop.is_set():
             with workspace.writing():
                 last = passes_of(workspace).read().proposal
-                if last != proposal.id and last in inbox.waiting_ids(workspace):
-                    inbox.discard(workspace, last)
-                passes_of(workspace).write(Passes(snapshot.taken, proposal.id))
+                if last != proposal.id and last in proposal_store.waiting_ids(workspace):
+                    proposal_store.discard(workspace, last)
+                passes_of(workspace).write(LastPass(snapshot.taken, proposal.id))
 
     def audit(self) -> None:
         workspace = self._workspace
@@ -106,7 +106,7 @@ class Jobs:
         own = self._workspace
         workspace = Workspace(own.host, own.read_only, own.clock, own.lock_timeout, PRE_APPROVED, own.neighbours)
         try:
-            change = apply(workspace, inbox.new_proposal(workspace, source, chosen))
+            change = apply(workspace, proposal_store.new_proposal(workspace, source, chosen))
         except Refused as error:
             self._report(f"Pre-approved, but not applied: {error}")
             return False

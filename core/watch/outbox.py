@@ -8,16 +8,16 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 from msgspec.structs import replace
 
-from trimtab.core.actions.notes import Notebook
-from trimtab.core.actions.workspace import Workspace
 from trimtab.core.domain.findings import Finding, Severity
+from trimtab.core.notebook import Notebook
 from trimtab.core.safety.display import excerpt
-from trimtab.core.safety.veil import Veil
+from trimtab.core.safety.mask import SecretMask
 from trimtab.core.text.words import count
 from trimtab.core.watch.discord import Channel, Shut, channel_of, literal
+from trimtab.core.workspace import Workspace
 
 if TYPE_CHECKING:  # an audit has no use for the review's rules, which are slow to compile
-    from trimtab.core.review.reviewing import Review
+    from trimtab.core.review.run import Review
 
 _KEPT = 20  # notices, while Discord is down
 _LISTED = 6
@@ -45,7 +45,7 @@ def announce_alerts(workspace: Workspace, findings: Sequence[Finding]) -> None:
     """Each high or medium finding once, for as long as it stands. The text that it found is not sent."""
     if not is_posting(workspace):
         return
-    veil = Veil(workspace.host.environment())
+    veil = SecretMask(workspace.host.environment())
     standing = [one for one in findings if one.severity is not Severity.LOW]
 
     def updated(box: Outbox) -> Outbox:

@@ -6,16 +6,16 @@ from datetime import timedelta
 
 from msgspec.structs import replace
 
-from trimtab.core.actions.workspace import Workspace
 from trimtab.core.domain.errors import Busy
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.safety.display import excerpt
-from trimtab.core.safety.veil import Veil
+from trimtab.core.safety.mask import SecretMask
 from trimtab.core.text.files import digest
 from trimtab.core.watch.activity import Activity
 from trimtab.core.watch.discord import LONGEST, Channel, Delayed, Shut, literal
 from trimtab.core.watch.outbox import Outbox, channel_for, outbox_of
 from trimtab.core.watch.runs import MARKS, Run
+from trimtab.core.workspace import Workspace
 
 _PER_TURN = 5  # requests
 _FOLLOWED = 30  # runs
@@ -26,7 +26,7 @@ class Relay:
         self._workspace, self._report, self._outbox = workspace, report, outbox_of(workspace)
         self._shut: Channel | None = None
         self._told = ""
-        self._veil, self._heard = Veil({}), set[int]()
+        self._veil, self._heard = SecretMask({}), set[int]()
         self._worded: tuple[object, dict[str, str]] = (None, {})
 
     def push(self, snapshot: Snapshot, activity: Activity | None = None) -> None:
@@ -98,7 +98,7 @@ class Relay:
         return self._worded[1]
 
 
-def run_text(run: Run, veil: Veil) -> str:
+def run_text(run: Run, veil: SecretMask) -> str:
     """Its tools and its closing line. What the user said is not sent."""
     lines = []
     for step in run.steps[-40:]:

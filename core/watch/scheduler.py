@@ -6,13 +6,13 @@ from datetime import datetime, timedelta
 from functools import partial
 from threading import Event
 
-from trimtab.core.actions.auditing import last_audit
-from trimtab.core.actions.workspace import Workspace
+from trimtab.core.audit.daily import last_audit
 from trimtab.core.domain.curator import Pause
 from trimtab.core.domain.errors import Busy, TrimtabError
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.watch.activity import Activity, Tail
 from trimtab.core.watch.jobs import Jobs, passes_of
+from trimtab.core.workspace import Workspace
 
 _RETRY = timedelta(minutes=5)
 

@@ -23,11 +23,11 @@ answer(patches)
 TRIMTAB = """
 import json, sys
 from pathlib import Path
-from trimtab.core.actions.applying import apply
-from trimtab.core.actions.curator.keeping import propose_pins
-from trimtab.core.actions.editing import open_file, propose_patch
-from trimtab.core.actions.inbox import numbered
-from trimtab.core.actions.workspace import open_workspace
+from trimtab.core.changes.apply import apply
+from trimtab.core.curator.lifecycle import propose_pins
+from trimtab.core.edits.skills import open_file, propose_patch
+from trimtab.core.changes.proposal_store import numbered
+from trimtab.core.workspace import open_workspace
 from trimtab.core.domain.errors import Outdated
 from trimtab.core.domain.intents import AddEntry, TrimEntry
 from trimtab.core.domain.memory import Entry, Target

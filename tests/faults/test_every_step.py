@@ -14,8 +14,8 @@ from tests.faults.soak import SOAK
 from tests.homes import Home
 from tests.hosts import Hermes, OpenClaw
 from trimtab.cli import approval
-from trimtab.core.actions.applying import apply
-from trimtab.core.actions.undoing import propose_undo
+from trimtab.core.changes.apply import apply
+from trimtab.core.changes.undo import propose_undo
 from trimtab.core.domain.change import Outcome
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")

@@ -14,8 +14,8 @@ from tests.faults.injection import run_with
 from tests.faults.soak import amount
 from tests.homes import note
 from tests.hosts import ClaudeCode, Hermes, OpenClaw
-from trimtab.core.actions.applying import apply
-from trimtab.core.actions.undoing import propose_undo
+from trimtab.core.changes.apply import apply
+from trimtab.core.changes.undo import propose_undo
 from trimtab.core.domain.change import Outcome
 from trimtab.core.domain.errors import Conflict, Refused
 from trimtab.core.domain.intents import AddEntry, Destination, MoveEntry, Place, RemoveEntry, TrimEntry

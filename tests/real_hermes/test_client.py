@@ -15,10 +15,10 @@ from tests.models import DIFFERENT_JOBS, Answer, everything_in, model_of, twin_s
 from tests.real_hermes.hermes import PYTHON
 from tests.servers import HANG, AnyProtocol, Chat, busy, completion, failure
 from tests.trims import MIXED, TIDES, TWINS, answering
-from trimtab.core.actions.modelling import choose_model
 from trimtab.core.domain.endpoint import Purpose, Route
 from trimtab.core.domain.errors import ModelFailure
 from trimtab.core.hosts.hermes.interpreter import VARIABLE, hermes_python
+from trimtab.core.model_setup.choice import choose_model
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ import sqlite3
 from contextlib import closing
 
 from tests.real_hermes.model import scripted_model
-from tests.tui.driving import dashboard
+from tests.tui.driver import dashboard
 
 
 async def test_real_turns_appear_trigger_a_review_and_the_approved_fact_reaches_the_next_prompt(home, hermes_on):

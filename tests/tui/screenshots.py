@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from tests.tui.driving import VIEWS, dashboard, fixed_demo
+from tests.tui.driver import VIEWS, dashboard, fixed_demo
 
 FOLDER = Path(__file__).parents[2] / "screenshots"
 SHOWN = (

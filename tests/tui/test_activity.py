@@ -4,7 +4,7 @@ import json
 
 from tests.servers import HANG, failure
 from tests.trims import answering
-from tests.tui.driving import dashboard
+from tests.tui.driver import dashboard
 from trimtab.cli.hook import answer
 
 WORDY = "Staging is currently on the port 7001."

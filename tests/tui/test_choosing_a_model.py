@@ -8,7 +8,7 @@ from textual.events import Key, Paste
 
 from tests.models import DIFFERENT_JOBS, everything_in, set_program, twin_skills
 from tests.servers import failure
-from tests.tui.driving import dashboard
+from tests.tui.driver import dashboard
 
 
 @pytest.fixture(autouse=True)

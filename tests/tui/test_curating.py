@@ -1,7 +1,7 @@
 from contextlib import nullcontext
 
 from tests.homes import idle
-from tests.tui.driving import dashboard
+from tests.tui.driver import dashboard
 
 
 async def test_a_pass_applies_just_what_is_included_and_a_skill_at_risk_can_be_pinned(demo):

@@ -4,11 +4,11 @@ import pytest
 from rich.cells import cell_len
 from textual.events import Key
 
-from tests.tui.driving import dashboard
+from tests.tui.driver import dashboard
 from trimtab.tui.dialogs.dialog import Dialog
 from trimtab.tui.dialogs.models import ModelTrouble
 from trimtab.tui.dialogs.paste import CopyAndPaste
-from trimtab.tui.dialogs.progress import Progress
+from trimtab.tui.dialogs.progress import ProgressDialog
 
 HOSTILE = "[/bold] [@click=app.quit]x \x1b[2J\u202e"
 
@@ -52,7 +52,7 @@ async def test_visiting_every_screen_and_cancelling_every_dialog_changes_nothing
                 opened.add(type(operator.app.screen))
                 await operator.press("escape")
                 assert operator.app.screen is operator.app.dashboard
-    assert opened == set(Dialog.__subclasses__()) - {Progress, CopyAndPaste, ModelTrouble}
+    assert opened == set(Dialog.__subclasses__()) - {ProgressDialog, CopyAndPaste, ModelTrouble}
     assert demo.tree() == before and demo.json("inbox") == inbox
 
 

@@ -1,4 +1,4 @@
-from tests.tui.driving import dashboard
+from tests.tui.driver import dashboard
 
 
 async def test_marked_writes_show_whether_they_fit_and_are_applied_or_rejected_together(home):

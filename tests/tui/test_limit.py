@@ -1,4 +1,4 @@
-from tests.tui.driving import dashboard
+from tests.tui.driver import dashboard
 
 
 async def test_a_waiting_cap_is_shown_without_the_rest_of_the_config_and_applied_from_the_inbox(home):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.tui.driving import VIEWS, dashboard, fixed_demo
+from tests.tui.driver import VIEWS, dashboard, fixed_demo
 
 
 @pytest.fixture

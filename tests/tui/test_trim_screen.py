@@ -3,7 +3,7 @@
 import re
 
 from tests.trims import MIXED, TIDES, TWINS
-from tests.tui.driving import dashboard, fixed_demo
+from tests.tui.driver import dashboard, fixed_demo
 
 FILLER = "Never rename the rack " + "x" * 60
 

@@ -5,7 +5,7 @@ from typing import ClassVar
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
-from trimtab.core.actions.preview import Preview
+from trimtab.core.changes.preview import Preview
 from trimtab.core.safety.display import shown
 from trimtab.render.previews import preview_view
 from trimtab.tui.dialogs.dialog import Dialog

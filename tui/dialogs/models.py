@@ -8,9 +8,9 @@ from textual.binding import Binding, BindingType
 from textual.containers import VerticalScroll
 from textual.widgets import Button, Label, OptionList
 
-from trimtab.core.actions.model_options import Option
-from trimtab.core.actions.modelling import Choice
 from trimtab.core.domain.endpoint import Route
+from trimtab.core.model_setup.choice import ModelChoice
+from trimtab.core.model_setup.options import ModelOption
 from trimtab.core.safety.display import excerpt, shown
 from trimtab.tui.dialogs.dialog import Dialog
 
@@ -30,7 +30,7 @@ class ChooseModel(Dialog):
         Binding("k", "step(-1)", "Previous"),
     ]
 
-    def __init__(self, options: Sequence[Option], current: Choice | None, verb: str) -> None:
+    def __init__(self, options: Sequence[ModelOption], current: ModelChoice | None, verb: str) -> None:
         super().__init__("Which model?", f"{verb} (Enter)")
         self._options, self._verb = options, verb
         titles = (option.title + (" (in use)" if option.choice == current else "") for option in options)
@@ -38,7 +38,7 @@ class ChooseModel(Dialog):
         self._detail = Label(markup=False, classes="question")
 
     @property
-    def option(self) -> Option:
+    def option(self) -> ModelOption:
         return self._options[self._list.highlighted or 0]
 
     def content(self) -> ComposeResult:

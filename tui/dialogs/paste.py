@@ -16,7 +16,7 @@ from trimtab.core.safety.display import excerpt, shown
 from trimtab.core.text.files import MAX_TEXT_BYTES, read_bytes
 from trimtab.render.text import safe
 from trimtab.tui.dialogs.dialog import Dialog
-from trimtab.tui.dialogs.question import Question
+from trimtab.tui.dialogs.question import QuestionDialog
 from trimtab.tui.feed import Feed
 from trimtab.tui.widgets.pager import Pager
 
@@ -81,7 +81,7 @@ class CopyAndPaste(Dialog):
             self._say(f"Saved as {excerpt(str(path.absolute()), 120)}")
 
         start = os.path.join(self._folder, "trimtab-request.txt")
-        self.app.push_screen(Question("Save the request", "As which file?", start, save))
+        self.app.push_screen(QuestionDialog("Save the request", "As which file?", start, save))
 
     def action_open(self) -> None:
         def read(name: str) -> None:
@@ -95,7 +95,7 @@ class CopyAndPaste(Dialog):
                 self.dismiss(True)
 
         start = os.path.join(self._folder, "trimtab-answer.txt")
-        self.app.push_screen(Question("Read the answer", "From which file?", start, read), close)
+        self.app.push_screen(QuestionDialog("Read the answer", "From which file?", start, read), close)
 
     def _take(self, answer: str) -> None:
         self._unanswered.check(answer)

@@ -10,7 +10,7 @@ from trimtab.core.safety.display import shown
 from trimtab.tui.dialogs.dialog import Dialog
 
 
-class Progress(Dialog):
+class ProgressDialog(Dialog):
     """Any thread may call `tell`. Whoever opened it closes it, once the work has stopped."""
 
     AUTO_FOCUS = ""

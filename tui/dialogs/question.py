@@ -9,7 +9,7 @@ from trimtab.core.safety.display import escaped
 from trimtab.tui.dialogs.dialog import Dialog
 
 
-class Question(Dialog):
+class QuestionDialog(Dialog):
     def __init__(self, title: str, question: str, start: str, keep: Callable[[str], None]) -> None:
         super().__init__(title, "Next (Enter)")
         self._question, self._keep = question, keep

@@ -6,8 +6,8 @@ from functools import partial
 from rich.text import Text
 from textual.app import ComposeResult
 
-from trimtab.core.actions.homes import Door, Glance, glances
 from trimtab.core.domain.errors import TrimtabError
+from trimtab.core.homes import HomeSummary, KnownHome, summarise_homes
 from trimtab.render import homes
 from trimtab.render.text import safe
 from trimtab.tui.dialogs.dialog import Dialog
@@ -27,10 +27,10 @@ _COLUMNS = (
 
 
 class Switcher(Dialog):
-    def __init__(self, feed: Feed, doors: Callable[[], list[Door]], keep: Callable[[Door], None]) -> None:
+    def __init__(self, feed: Feed, doors: Callable[[], list[KnownHome]], keep: Callable[[KnownHome], None]) -> None:
         super().__init__("Homes", "Open (Enter)")
         self._feed, self._doors, self._keep = feed, doors, keep
-        self._list, self._detail = RowList[Glance](self._cells, lambda one: one.door.address), Pager(feed)
+        self._list, self._detail = RowList[HomeSummary](self._cells, lambda one: one.door.address), Pager(feed)
 
     def content(self) -> ComposeResult:
         yield from (self._list, self._detail)
@@ -52,13 +52,13 @@ class Switcher(Dialog):
 
     async def _read(self) -> None:
         try:
-            found, empty = await self._feed.off_thread(lambda: glances(self._doors())), "No home was found."
+            found, empty = await self._feed.off_thread(lambda: summarise_homes(self._doors())), "No home was found."
         except TrimtabError as error:
             found, empty = [], str(error)
         self._list.fill(_COLUMNS, found, empty)
         self.remark("Worst first. ● is open now.")
         self.on_row_list_moved()
 
-    def _cells(self, row: Glance) -> Sequence[Text]:
+    def _cells(self, row: HomeSummary) -> Sequence[Text]:
         mark, host, name, *rest = homes.cells(row)
         return [mark, host, safe("● " * row.door.leads_to(self._feed.workspace), "accent") + name, *rest]

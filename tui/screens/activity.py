@@ -15,7 +15,7 @@ from trimtab.core.attention import Survey
 from trimtab.core.domain.endpoint import Purpose
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.llm.model import Model
-from trimtab.core.review.reviewing import SENT, Review, review
+from trimtab.core.review.run import SENT, Review, review
 from trimtab.core.safety.display import shown
 from trimtab.core.text.words import count
 from trimtab.core.watch.outbox import announce_review
@@ -23,9 +23,9 @@ from trimtab.core.watch.runs import Run, Step
 from trimtab.render.activity import closing_line, heading, review_standing, run_detail, step_line, took
 from trimtab.render.reviews import finds_view
 from trimtab.render.text import safe
-from trimtab.tui.consulting import consult
 from trimtab.tui.dialogs.notice import Notice
 from trimtab.tui.feed import Feed
+from trimtab.tui.model_requests import consult
 from trimtab.tui.screens.pane import ListPane
 from trimtab.tui.widgets.row_list import Column
 from trimtab.tui.widgets.toned import Readout
@@ -44,7 +44,7 @@ class Line(Struct, frozen=True):
         return self.run.steps[self.n - 1] if 0 < self.n <= len(self.run.steps) else None
 
 
-class Activity(ListPane[Line]):
+class ActivityPane(ListPane[Line]):
     TITLE = "Activity"
     HELP = (
         "The agent's runs as they happen, the newest first. ✎ marks a write to memory or to a skill. They come from "

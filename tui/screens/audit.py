@@ -8,12 +8,12 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 from textual.binding import Binding, BindingType
 
-from trimtab.core.actions.applying import preview
-from trimtab.core.actions.auditing import last_audit, remedy
-from trimtab.core.actions.decisions import dismiss_findings
-from trimtab.core.actions.record.alerts import Alert
 from trimtab.core.attention import Need, Survey
+from trimtab.core.audit.daily import last_audit, remedy
+from trimtab.core.changes.apply import preview
+from trimtab.core.changes.decisions import dismiss_findings
 from trimtab.core.domain.skills import SKILL_FILE
+from trimtab.core.history.alerts import Alert
 from trimtab.render.findings import SEVERITY_TONES, place
 from trimtab.render.previews import preview_view
 from trimtab.render.text import facts, line, safe, since
@@ -28,7 +28,7 @@ _COLUMNS = (
 )
 
 
-class Audit(ListPane[Alert]):
+class AuditPane(ListPane[Alert]):
     TITLE = "Audit"
     HELP = (
         "What is wrong with memory, what the scanner finds in memory and in every skill's files, and the agent's "

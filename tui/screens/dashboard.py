@@ -14,32 +14,32 @@ from textual.screen import Screen
 from textual.widgets import ContentSwitcher, Footer
 from textual.worker import WorkerCancelled
 
-from trimtab.core.actions.homes import Door
-from trimtab.core.actions.undoing import latest_undoable, propose_undo
-from trimtab.core.actions.workspace import Workspace
 from trimtab.core.attention import Topic
+from trimtab.core.changes.undo import latest_undoable, propose_undo
 from trimtab.core.domain.errors import Refused
+from trimtab.core.homes import KnownHome
 from trimtab.core.safety.display import escaped, excerpt, shown
+from trimtab.core.workspace import Workspace
 from trimtab.render.text import facts, safe
 from trimtab.tui.approvals import Approvals
-from trimtab.tui.consulting import choose_again
 from trimtab.tui.dialogs.choices import Confirm
 from trimtab.tui.dialogs.notice import Notice
 from trimtab.tui.dialogs.switcher import Switcher
 from trimtab.tui.feed import Feed
-from trimtab.tui.screens.activity import Activity
-from trimtab.tui.screens.audit import Audit
-from trimtab.tui.screens.curator.frame import Curator
-from trimtab.tui.screens.history import History
-from trimtab.tui.screens.inbox import Inbox
-from trimtab.tui.screens.merges import Merges
-from trimtab.tui.screens.overview import Overview
+from trimtab.tui.model_requests import choose_again
+from trimtab.tui.screens.activity import ActivityPane
+from trimtab.tui.screens.audit import AuditPane
+from trimtab.tui.screens.curator.frame import CuratorPane
+from trimtab.tui.screens.history import HistoryPane
+from trimtab.tui.screens.inbox import InboxPane
+from trimtab.tui.screens.merges import MergesPane
+from trimtab.tui.screens.overview import OverviewPane
 from trimtab.tui.screens.pane import Pane
-from trimtab.tui.screens.skills import Skills
-from trimtab.tui.screens.trim import Trim
+from trimtab.tui.screens.skills import SkillsPane
+from trimtab.tui.screens.trim import TrimPane
 from trimtab.tui.widgets.nav import Nav
 
-PANES = (Overview, Trim, Skills, Merges, Inbox, History, Audit, Activity, Curator)
+PANES = (OverviewPane, TrimPane, SkillsPane, MergesPane, InboxPane, HistoryPane, AuditPane, ActivityPane, CuratorPane)
 GENERAL_KEYS = (
     (f"1–{len(PANES)}", "Go to a screen"),
     ("j k ↑ ↓", "Move"),
@@ -81,7 +81,7 @@ class Dashboard(Screen[None]):
             super().__init__()
             self.workspace = workspace
 
-    def __init__(self, workspace: Workspace, demo: bool, doors: Callable[[], list[Door]]) -> None:
+    def __init__(self, workspace: Workspace, demo: bool, doors: Callable[[], list[KnownHome]]) -> None:
         super().__init__()
         self._doors = doors
         self.feed = Feed(workspace, self._redraw, self._stirred, self._report, self._glimpsed)
@@ -140,7 +140,7 @@ class Dashboard(Screen[None]):
     def action_homes(self) -> None:
         chosen: list[Workspace] = []
 
-        def keep(door: Door) -> None:
+        def keep(door: KnownHome) -> None:
             if not door.leads_to(self.feed.workspace):
                 chosen.append(door.open(self.feed.workspace.read_only))
 
@@ -184,7 +184,7 @@ class Dashboard(Screen[None]):
     def on_pane_approve(self, message: Pane.Approve) -> None:
         self._approvals.ask(message.proposal, message.applied)
 
-    def on_inbox_approve_all(self, message: Inbox.ApproveAll) -> None:
+    def on_inbox_approve_all(self, message: InboxPane.ApproveAll) -> None:
         self._approvals.ask_all(message.chosen, self.pane.snapshot)
 
     async def on_pane_jump(self, message: Pane.Jump) -> None:
@@ -196,7 +196,7 @@ class Dashboard(Screen[None]):
             self.app.push_screen(Notice(self.feed, "Problems with files", Group(*parts)))
 
     async def _glimpsed(self) -> None:
-        if self.feed.glimpse and isinstance(self.pane, Overview):
+        if self.feed.glimpse and isinstance(self.pane, OverviewPane):
             self.pane.glimpse(self.feed.glimpse)
             await self.wait_for_refresh()
         await self._mount_the_rest()
@@ -210,7 +210,7 @@ class Dashboard(Screen[None]):
                 await self.query_one(ContentSwitcher).mount_all(rest)
 
     def _stirred(self) -> None:
-        if isinstance(self.pane, Activity):
+        if isinstance(self.pane, ActivityPane):
             self.pane.redraw()
 
     def _report(self, message: str) -> None:

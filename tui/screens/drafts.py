@@ -5,14 +5,14 @@ from functools import partial
 
 from textual.app import SuspendNotSupported
 
-from trimtab.core.actions.applying import preview
-from trimtab.core.actions.editing import Opened, new_path, open_file, outline_for, propose_creation, propose_edit
+from trimtab.core.changes.apply import preview
 from trimtab.core.domain.errors import Outdated, Refused, TrimtabError
 from trimtab.core.domain.proposal import Proposal
 from trimtab.core.domain.skills import SKILL_FILE, Skill
+from trimtab.core.edits.skills import Opened, new_path, open_file, outline_for, propose_creation, propose_edit
 from trimtab.core.safety.display import shown
 from trimtab.tui.dialogs.editor import Editor
-from trimtab.tui.dialogs.question import Question
+from trimtab.tui.dialogs.question import QuestionDialog
 from trimtab.tui.external_editor import ScratchFile
 from trimtab.tui.screens.pane import Pane
 
@@ -33,7 +33,7 @@ class Drafts:
             self._pane.app.call_later(self._write, path, outline_for(name), propose, outside)
 
         start = self._asked if self._asked in self.texts else f"{category}/" * bool(category)
-        self._pane.app.push_screen(Question("New skill", "Its name, or category/name:", start, named))
+        self._pane.app.push_screen(QuestionDialog("New skill", "Its name, or category/name:", start, named))
 
     def edit(self, skill: Skill, outside: bool) -> None:
         path, opened = skill.path, open_file(skill)

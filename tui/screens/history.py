@@ -10,22 +10,22 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
-from trimtab.core.actions.applying import files_changed
-from trimtab.core.actions.record import forgetting
-from trimtab.core.actions.record.events import Event
-from trimtab.core.actions.record.manifest import current_at
-from trimtab.core.actions.record.reverting import files_of, propose_revert, source_of
-from trimtab.core.actions.removed import Removed, propose_restore, removed_entries
-from trimtab.core.actions.undoing import dismiss, propose_undo
 from trimtab.core.attention import Need, Survey
+from trimtab.core.changes.apply import files_changed
+from trimtab.core.changes.undo import dismiss, propose_undo
 from trimtab.core.domain.change import Change
 from trimtab.core.domain.conversations import Conversation
 from trimtab.core.domain.errors import Refused, Unreadable
 from trimtab.core.domain.intents import verdict_of
+from trimtab.core.history import forget
+from trimtab.core.history.events import Event
+from trimtab.core.history.manifest import current_at
+from trimtab.core.history.removed_entries import RemovedEntry, propose_restore, removed_entries
+from trimtab.core.history.revert import files_of, propose_revert, source_of
 from trimtab.core.text.words import count
 from trimtab.render.edits import item_detail
+from trimtab.render.history import actor, event_view, trends, versions_view
 from trimtab.render.previews import OUTCOME_TONES, change_view
-from trimtab.render.record import actor, event_view, trends, versions_view
 from trimtab.render.text import line, safe, since
 from trimtab.tui.dialogs.choices import Confirm
 from trimtab.tui.feed import Feed
@@ -33,7 +33,7 @@ from trimtab.tui.screens.pane import ListPane
 from trimtab.tui.widgets.row_list import Column
 from trimtab.tui.widgets.toned import Readout
 
-Row = Change | Event | Removed | Conversation
+Row = Change | Event | RemovedEntry | Conversation
 
 
 class View(StrEnum):
@@ -60,7 +60,7 @@ _EMPTY = {
 }
 
 
-class History(ListPane[Row]):
+class HistoryPane(ListPane[Row]):
     TITLE = "History"
     HELP = (
         "Every change, newest first: Trimtab's, and the agent's as far as Trimtab saw them. A hand edit counts as the "
@@ -109,7 +109,7 @@ class History(ListPane[Row]):
 
     def filtered(self, rows: Sequence[Row], query: str) -> Sequence[Row]:
         if self._view is View.REMOVED:
-            return [row for row in rows if isinstance(row, Removed) and row.matches(query)]
+            return [row for row in rows if isinstance(row, RemovedEntry) and row.matches(query)]
         return super().filtered(rows, query) if query else rows
 
     def cells(self, row: Row) -> Sequence[Text | str]:
@@ -154,7 +154,7 @@ class History(ListPane[Row]):
         self.list.go_to(0)
 
     def action_restore(self) -> None:
-        if not isinstance(row := self.selected(), Removed):
+        if not isinstance(row := self.selected(), RemovedEntry):
             raise Refused("Restore works on one removed entry: press t to list them. To take back a change, press u.")
         if row.back:
             raise Refused("That entry is back in its file already.")
@@ -171,14 +171,14 @@ class History(ListPane[Row]):
         )
 
     def action_forget(self) -> None:
-        values = forgetting.secrets_of(self.feed.workspace, self.snapshot, self.selected().id)
+        values = forget.secrets_of(self.feed.workspace, self.snapshot, self.selected().id)
 
         def erase() -> None:
-            forgetting.forget(self.feed.workspace, values)
+            forget.erase(self.feed.workspace, values)
             self.feed.reload()
 
-        question = f"Every copy that Trimtab has is masked for good.\n\n{forgetting.ELSEWHERE}"
-        title = f"Erase {count(forgetting.number_of(values), 'secret')}?"
+        question = f"Every copy that Trimtab has is masked for good.\n\n{forget.ELSEWHERE}"
+        title = f"Erase {count(forget.number_of(values), 'secret')}?"
         self.app.push_screen(Confirm(title, question, "Erase", erase))
 
     def action_dismiss(self) -> None:

@@ -10,13 +10,13 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.message import Message
 
-from trimtab.core.actions.applying import preview
-from trimtab.core.actions.bulk import combined, misfit, sizes_together
-from trimtab.core.actions.passages import passages, reworded
-from trimtab.core.actions.staged import steps_of
-from trimtab.core.actions.waiting import Waiting, proposal_of, reject, suggestion
 from trimtab.core.attention import Survey
+from trimtab.core.changes.apply import preview
 from trimtab.core.domain.errors import TrimtabError
+from trimtab.core.inbox.bulk import combined, misfit, sizes_together
+from trimtab.core.inbox.edits import passages, reworded
+from trimtab.core.inbox.queue import InboxEntry, proposal_of, reject, suggestion
+from trimtab.core.inbox.staged_writes import steps_of
 from trimtab.core.safety.display import excerpt, shown
 from trimtab.core.text.words import count
 from trimtab.render.capacity import BeforeAndAfter
@@ -41,7 +41,7 @@ _COLUMNS = (
 _LISTED = 8
 
 
-class Inbox(ListPane[Waiting]):
+class InboxPane(ListPane[InboxEntry]):
     TITLE = "Inbox"
     HELP = (
         "The writes that the agent has staged, and the proposals made on the command line, oldest first. A write that "
@@ -61,7 +61,7 @@ class Inbox(ListPane[Waiting]):
     ]
 
     class ApproveAll(Message):
-        def __init__(self, chosen: Sequence[Waiting]) -> None:
+        def __init__(self, chosen: Sequence[InboxEntry]) -> None:
             super().__init__()
             self.chosen = chosen
 
@@ -78,7 +78,7 @@ class Inbox(ListPane[Waiting]):
     def columns(self) -> Sequence[Column]:
         return _COLUMNS
 
-    def rows(self, survey: Survey) -> Sequence[Waiting]:
+    def rows(self, survey: Survey) -> Sequence[InboxEntry]:
         present = {one.id for one in survey.waiting}
         self._marked &= present
         self._drafts = {key: text for key, text in self._drafts.items() if key[0] in present}
@@ -93,7 +93,7 @@ class Inbox(ListPane[Waiting]):
     def caption(self) -> str:
         return self.TITLE + f" · {len(self._marked):,} marked" * bool(self._marked)
 
-    def cells(self, row: Waiting) -> Sequence[Text | str]:
+    def cells(self, row: InboxEntry) -> Sequence[Text | str]:
         return [
             safe("✓" * (row.id in self._marked), "accent"),
             safe(row.label, STATUS_TONES[row.status]),
@@ -103,10 +103,10 @@ class Inbox(ListPane[Waiting]):
             safe(row.id, "muted"),
         ]
 
-    def key(self, row: Waiting) -> Hashable:
+    def key(self, row: InboxEntry) -> Hashable:
         return row.id
 
-    def describe(self, row: Waiting, survey: Survey) -> tuple[str, Callable[[], RenderableType]]:
+    def describe(self, row: InboxEntry, survey: Survey) -> tuple[str, Callable[[], RenderableType]]:
         workspace, snapshot, reveal = self.feed.workspace, survey.snapshot, self.feed.reveal
 
         def build() -> RenderableType:
@@ -129,7 +129,7 @@ class Inbox(ListPane[Waiting]):
 
         return f"{row.id} · from {row.origin}" + f" · asked {len(row.records)} times" * bool(row.repeats), build
 
-    def hints(self, row: Waiting) -> str:
+    def hints(self, row: InboxEntry) -> str:
         return "a: see the trim that makes room" if row.preview and row.preview.lacks_only_room else ""
 
     def has_choices(self) -> bool:
@@ -200,6 +200,6 @@ class Inbox(ListPane[Waiting]):
         """Once the dialog that asked has closed."""
         self.call_later(work)
 
-    def _chosen(self) -> list[Waiting]:
+    def _chosen(self) -> list[InboxEntry]:
         waiting = self.feed.survey.waiting if self.feed.survey else []
         return [one for one in waiting if one.id in self._marked] or [self.selected()]

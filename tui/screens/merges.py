@@ -10,29 +10,29 @@ from rich.console import RenderableType
 from rich.text import Text
 from textual.binding import Binding, BindingType
 
-from trimtab.core.actions.advice.merges import SENT, MergeAdvice, advise_merge
-from trimtab.core.actions.applying import preview
-from trimtab.core.actions.decisions import keep_apart
-from trimtab.core.actions.merge_sheet import MergeSheet
 from trimtab.core.attention import Survey
+from trimtab.core.changes.apply import preview
+from trimtab.core.changes.decisions import keep_apart
 from trimtab.core.domain.errors import Refused
+from trimtab.core.merges.groups import Group
+from trimtab.core.merges.model_advice import SENT, MergeAdvice, advise_merge
+from trimtab.core.merges.sheet import MergeSheet
 from trimtab.core.skills.frontmatter import parse_skill
-from trimtab.core.skills.groups import Group
 from trimtab.core.text.files import plain
 from trimtab.render.merges import advice_view, ledger_totals, ledger_view, roles
 from trimtab.render.previews import preview_view
 from trimtab.render.text import facts, line, safe
-from trimtab.tui.consulting import consult
 from trimtab.tui.dialogs.choices import ChooseSeveral, Confirm
 from trimtab.tui.dialogs.editor import Editor
 from trimtab.tui.feed import Feed
+from trimtab.tui.model_requests import consult
 from trimtab.tui.screens.pane import ListPane
 from trimtab.tui.widgets.row_list import Column
 
 _COLUMNS = (Column("Score", right=True), Column("Survivor", "x" * 24), Column("Absorbs", grows=True))
 
 
-class Merges(ListPane[Group]):
+class MergesPane(ListPane[Group]):
     TITLE = "Merges"
     HELP = (
         "Each row is a group of skills that seem to do one job. The survivor takes the others' text, files and usage "

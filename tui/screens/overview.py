@@ -8,14 +8,14 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 
-from trimtab.core.actions.curator.passes import countdowns
-from trimtab.core.actions.record.events import Event
 from trimtab.core.attention import Need, Survey, needs
+from trimtab.core.curator.passes import countdowns
 from trimtab.core.domain.snapshot import Snapshot
+from trimtab.core.history.events import Event
 from trimtab.core.safety.display import excerpt
 from trimtab.render.capacity import capacity
 from trimtab.render.curator import brief_standing, brief_thresholds
-from trimtab.render.record import actor
+from trimtab.render.history import actor
 from trimtab.render.skills import index_cost, outlook, totals
 from trimtab.render.text import line, safe, since
 from trimtab.tui.feed import Feed
@@ -26,7 +26,7 @@ from trimtab.tui.widgets.toned import Readout
 _LISTED, _RECENT = 30, 5
 
 
-class Overview(Pane):
+class OverviewPane(Pane):
     TITLE = "Overview"
     HELP = (
         "Each bar is one memory file, and its full width is the hard cap: past that, the agent cannot save "

@@ -8,21 +8,21 @@ from rich.console import RenderableType
 from rich.text import Text
 from textual.binding import Binding, BindingType
 
-from trimtab.core.actions import inbox
-from trimtab.core.actions.advice.drift import SENT, advise_drift
-from trimtab.core.actions.curator.keeping import propose_adoption, propose_archive, propose_deletion, propose_pins
-from trimtab.core.actions.curator.restoring import Archive
-from trimtab.core.actions.gate.subjects import check_changeable
 from trimtab.core.attention import Need, Survey
+from trimtab.core.changes import proposal_store
+from trimtab.core.changes.gate.preconditions import check_changeable
+from trimtab.core.curator.archive import Archive
+from trimtab.core.curator.drift import SENT, advise_drift
+from trimtab.core.curator.lifecycle import propose_adoption, propose_archive, propose_deletion, propose_pins
 from trimtab.core.domain.proposal import Proposal
 from trimtab.core.domain.skills import Origin, Skill
 from trimtab.core.llm.model import Model
-from trimtab.core.skills.listing import Listing, Order
+from trimtab.core.skills.catalog_view import CatalogView, SkillOrder
 from trimtab.core.text.words import count
 from trimtab.render.skills import activity, counters, name_cell, outlook, skill_detail, state_cell
 from trimtab.render.text import safe
-from trimtab.tui.consulting import consult
 from trimtab.tui.feed import Feed
+from trimtab.tui.model_requests import consult
 from trimtab.tui.screens.drafts import Drafts
 from trimtab.tui.screens.pane import ListPane
 from trimtab.tui.widgets.row_list import Column
@@ -42,7 +42,7 @@ _COLUMNS = (
 )
 
 
-class Skills(ListPane[Skill]):
+class SkillsPane(ListPane[Skill]):
     TITLE = "Skills"
     HELP = (
         "Every skill, archived ones last. LRU 1 is the live skill that has been idle longest. “No data” means that "
@@ -73,7 +73,7 @@ class Skills(ListPane[Skill]):
 
     def __init__(self, feed: Feed) -> None:
         super().__init__(feed)
-        self._order, self._listing = Order.NAME, Listing(())
+        self._order, self._listing = SkillOrder.NAME, CatalogView(())
         self._marked: set[str] = set()
         self._drafts = Drafts(self)
 
@@ -87,7 +87,7 @@ class Skills(ListPane[Skill]):
 
     def filtered(self, rows: Sequence[Skill], query: str) -> Sequence[Skill]:
         if self._listing.skills is not rows:
-            self._listing = Listing(rows)
+            self._listing = CatalogView(rows)
         return self._listing.arranged(query, self._order)
 
     def cells(self, row: Skill) -> Sequence[Text | str]:
@@ -145,7 +145,7 @@ class Skills(ListPane[Skill]):
         def work(model: Model) -> list[Proposal]:
             patches = list(advise_drift(workspace, snapshot, chosen, model))
             for patch in () if workspace.read_only else patches:
-                inbox.save(workspace, patch)
+                proposal_store.save(workspace, patch)
             return patches
 
         def take(patches: list[Proposal]) -> str:
@@ -157,7 +157,7 @@ class Skills(ListPane[Skill]):
         consult(self, self.feed, snapshot, SENT, work, take)
 
     def action_sort(self) -> None:
-        orders = list(Order)
+        orders = list(SkillOrder)
         self._order = orders[(orders.index(self._order) + 1) % len(orders)]
         self.redraw()
         self.list.go_to(0)

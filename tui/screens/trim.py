@@ -10,14 +10,14 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Container
 
-from trimtab.core.actions.gate.ruling import rule_on
-from trimtab.core.actions.outlook import Outlook, outlook
-from trimtab.core.actions.record.events import age_key
 from trimtab.core.attention import Need, Survey
+from trimtab.core.changes.forecast import SizeForecast, forecast_sizes
+from trimtab.core.changes.gate.objections import rule_on
 from trimtab.core.domain.errors import Refused
 from trimtab.core.domain.intents import Destination, EntryIntent, KeepEntry, MoveEntry, TrimEntry, Verdict, left_behind
 from trimtab.core.domain.memory import Target
 from trimtab.core.domain.proposal import Item
+from trimtab.core.history.events import age_key
 from trimtab.core.llm.model import Model
 from trimtab.core.memory.clauses import clauses
 from trimtab.core.text.words import count
@@ -29,23 +29,23 @@ from trimtab.core.trim.sheet import NeedsWording, Subject, TrimSheet, subject_of
 from trimtab.core.trim.shortfall import Shortfall, shortfalls
 from trimtab.render.capacity import BeforeAndAfter, warnings_about
 from trimtab.render.edits import answer_words, item_detail, shortfall_words
+from trimtab.render.history import age_words
 from trimtab.render.items import (
-    Order,
+    ItemOrder,
     action,
     brackets,
     effect,
     in_order,
     target_of,
 )
-from trimtab.render.record import age_words
 from trimtab.render.text import line, safe, signed
-from trimtab.tui.consulting import consult
 from trimtab.tui.dialogs.clauses import Clauses
 from trimtab.tui.dialogs.destination import ChooseDestination
 from trimtab.tui.dialogs.editor import Editor
-from trimtab.tui.dialogs.question import Question
+from trimtab.tui.dialogs.question import QuestionDialog
 from trimtab.tui.feed import Feed
-from trimtab.tui.screens.memory_errands import MemoryErrands
+from trimtab.tui.model_requests import consult
+from trimtab.tui.screens.memory_actions import MemoryActions
 from trimtab.tui.screens.pane import ListPane
 from trimtab.tui.widgets.row_list import Column
 from trimtab.tui.widgets.toned import Readout
@@ -62,7 +62,7 @@ _COLUMNS = (
 )
 
 
-class Trim(ListPane[Item]):
+class TrimPane(ListPane[Item]):
     TITLE = "Trim"
     HELP = (
         "KEEP leaves an entry. TRIM shortens it. MOVE sends it to a note or a skill, and leaves a pointer. REMOVE "
@@ -100,12 +100,12 @@ class Trim(ListPane[Item]):
         super().__init__(feed)
         self.bars = Readout(id="bars")
         self._sheet: TrimSheet | None = None
-        self._outlook = Outlook({}, {})
+        self._outlook = SizeForecast({}, {})
         self._short: list[Shortfall] = []
         self._brackets: dict[int, str] = {}
         self._marked: list[Subject] = []
-        self._order, self._percent = Order.FILE, USUAL_PERCENT
-        self._errands = MemoryErrands(self)
+        self._order, self._percent = ItemOrder.FILE, USUAL_PERCENT
+        self._errands = MemoryActions(self)
 
     def compose(self) -> ComposeResult:
         yield from (self.bars, self.filter)
@@ -122,7 +122,7 @@ class Trim(ListPane[Item]):
         sheet = self._sheet = self._sheet or TrimSheet(self.feed.workspace, survey.snapshot, survey.plan)
         sheet.follow(survey.snapshot, survey.plan)
         self._marked = [subject for subject in self._marked if subject in survey.plan.keeps]
-        self._outlook = outlook(self.feed.workspace.host, survey.snapshot, sheet.items)
+        self._outlook = forecast_sizes(self.feed.workspace.host, survey.snapshot, sheet.items)
         self._short = list(
             shortfalls(self.feed.workspace.host, survey.snapshot, sheet.items, self._outlook, sheet.percent)
         )
@@ -170,13 +170,13 @@ class Trim(ListPane[Item]):
         acting = sum(item.acts for item in sheet.items) if sheet else 0
         parts = [f"{acting} to apply" if acting else "nothing to apply"]
         parts += [f"fit to {sheet.percent}%"] if sheet and sheet.percent else []
-        parts += [f"by {self._order}"] if self._order is not Order.FILE else []
+        parts += [f"by {self._order}"] if self._order is not ItemOrder.FILE else []
         parts += [f"{len(self._marked)} marked"] if self._marked else []
         return " · ".join(["Entries", *parts])
 
     def describe(self, row: Item, survey: Survey) -> tuple[str, Callable[[], RenderableType]]:
         snapshot, reveal = survey.snapshot, self.feed.reveal
-        group = in_order(self._opened().together_with(row), self._outlook.deltas, Order.FILE)
+        group = in_order(self._opened().together_with(row), self._outlook.deltas, ItemOrder.FILE)
 
         def build() -> RenderableType:
             ruling = rule_on([item for item in group if item.acts], snapshot, self.feed.workspace.host)
@@ -228,7 +228,7 @@ class Trim(ListPane[Item]):
             self._percent = int(number)
             self.call_later(self.action_fit)
 
-        self.app.push_screen(Question("Fit", "Down to what percentage of each cap?", str(self._percent), keep))
+        self.app.push_screen(QuestionDialog("Fit", "Down to what percentage of each cap?", str(self._percent), keep))
 
     def action_verdict(self, verdict: str) -> None:
         if verdict == Verdict.MOVE and self._marked:
@@ -286,7 +286,7 @@ class Trim(ListPane[Item]):
         self.app.push_screen(Editor(title, left_behind(intent) or intent.entry.text, self.feed.reveal, keep))
 
     def action_sort(self) -> None:
-        orders = list(Order)
+        orders = list(ItemOrder)
         self._order = orders[(orders.index(self._order) + 1) % len(orders)]
         self.redraw()
         self.list.go_to(0)

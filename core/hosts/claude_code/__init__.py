@@ -1,18 +1,17 @@
 """Claude Code, as of 2.1. Each function loads only what it needs, so that the hook starts quickly."""
 
 import re
-from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from trimtab.core.domain.hook import Hook
 from trimtab.core.hosts.claude_code.discovery import NAME, addresses, config_folder, find_project, recognises
-from trimtab.core.hosts.shared.address import Address, real
+from trimtab.core.hosts.shared.address import Address
 
 if TYPE_CHECKING:
-    from trimtab.core.hosts.protocol import Demo, Host
+    from trimtab.core.hosts.protocol import Host
 
-__all__ = ["NAME", "build_demo", "homes", "hook", "open_home", "recognises", "sent"]
+__all__ = ["NAME", "homes", "hook", "open_home", "recognises", "sent"]
 
 
 def open_home(folder: Path | None, profile: str | None) -> "Host":
@@ -31,12 +30,6 @@ def sent(payload: bytes) -> bool:
 
 
 def hook(folder: Path | None, profile: str | None, payload: bytes) -> Hook:
-    from trimtab.core.hosts.claude_code.tool_hook import ToolHook
+    from trimtab.core.hosts.claude_code.tool_hook import ClaudeCodeHook
 
-    return ToolHook(config_folder(folder), payload)
-
-
-def build_demo(folder: Path, now: datetime) -> "Demo":
-    from trimtab.core.hosts.claude_code.demo import write_demo
-
-    return write_demo(real(folder), now)
+    return ClaudeCodeHook(config_folder(folder), payload)

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from trimtab.core.domain.errors import Unreadable
 from trimtab.core.domain.snapshot import Problem
+from trimtab.core.hosts.base.logs import time_of
+from trimtab.core.hosts.base.records import Used
 from trimtab.core.hosts.claude_code.settings import read_object
-from trimtab.core.hosts.kept.logs import time_of
-from trimtab.core.hosts.kept.records import Used
 from trimtab.core.text.files import mapping
 
 _FILE = ".claude.json"

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from trimtab.core.domain.conversations import Message, Result, Role
-from trimtab.core.hosts.kept.evidence import Finder, Use
-from trimtab.core.hosts.kept.file_tools import call_of
-from trimtab.core.hosts.kept.logs import Event, Log, blocks, file_log, files_in, texts
-from trimtab.core.hosts.kept.transcripts import Heard
+from trimtab.core.hosts.base.evidence import Finder, Use
+from trimtab.core.hosts.base.file_tools import call_of
+from trimtab.core.hosts.base.logs import Event, EventLog, blocks, file_log, files_in, texts
+from trimtab.core.hosts.base.transcripts import Heard
 from trimtab.core.text.files import encodable, mapping
 
 _LOADED = "Base directory for this skill:"
@@ -18,7 +18,7 @@ _NOT_TYPED = re.compile(r"^\s*(?:<[a-z][\w-]*[ >]|\[Request interrupted|Caveat:)
 _MAX_DEPTH = 6
 
 
-def logs_in(folder: Path, subagents: int = 0) -> list[Log]:
+def logs_in(folder: Path, subagents: int = 0) -> list[EventLog]:
     """`subagents` is how many levels of folders to read as well."""
     logs = []
     for entry in files_in(folder):
@@ -29,11 +29,11 @@ def logs_in(folder: Path, subagents: int = 0) -> list[Log]:
     return logs
 
 
-def all_logs(projects: Path) -> list[Log]:
+def all_logs(projects: Path) -> list[EventLog]:
     return logs_in(projects, _MAX_DEPTH)
 
 
-def hear(event: Event, log: Log) -> Iterator[Heard]:
+def hear(event: Event, log: EventLog) -> Iterator[Heard]:
     """What `claude -p` was given may be any program's output, so it is not taken for the user's words."""
     if event.get("type") not in ("user", "assistant") or event.get("isSidechain"):
         return
@@ -69,7 +69,7 @@ def hear(event: Event, log: Log) -> Iterator[Heard]:
         yield Heard(Message(0, log.id, Role.USER, at, "\n".join(own).strip(), rest.strip(), attended=attended))
 
 
-def _uses(events: Iterable[Event], log: Log) -> Iterator[Use]:
+def _uses(events: Iterable[Event], log: EventLog) -> Iterator[Use]:
     """A built-in command looks like a typed skill, but only a skill is followed by the note of its folder."""
     typed = None
     for event in events:

@@ -12,18 +12,18 @@ from trimtab.core.domain.memory import Bank, MemoryFile, Target
 from trimtab.core.domain.places import Places
 from trimtab.core.domain.settings import Settings
 from trimtab.core.domain.snapshot import Problem
+from trimtab.core.hosts.base import records
+from trimtab.core.hosts.base.catalog import Tally, by_precedence
+from trimtab.core.hosts.base.evidence import with_evidence
+from trimtab.core.hosts.base.host import BaseHost, Loaded, Setup
+from trimtab.core.hosts.base.memory_files import budget_of, read_memory
+from trimtab.core.hosts.base.records import Records, Used
+from trimtab.core.hosts.base.roots import Root, SkillIndex, Visibility, is_true
+from trimtab.core.hosts.base.transcripts import LogTranscripts
 from trimtab.core.hosts.claude_code import events, instructions, memory_index, skills
 from trimtab.core.hosts.claude_code.counter import read_counter
 from trimtab.core.hosts.claude_code.discovery import NAME, PROJECTS, STATE, Project, addresses, choice_of, usual_folder
 from trimtab.core.hosts.claude_code.settings import is_hooked, memory_folder, read_options
-from trimtab.core.hosts.kept import records
-from trimtab.core.hosts.kept.catalog import Tally, by_precedence
-from trimtab.core.hosts.kept.evidence import with_evidence
-from trimtab.core.hosts.kept.host import KeptHost, Loaded, Setup
-from trimtab.core.hosts.kept.memory_files import budget_of, read_memory
-from trimtab.core.hosts.kept.records import Records, Used
-from trimtab.core.hosts.kept.roots import Listing, Root, Sight, is_true
-from trimtab.core.hosts.kept.transcripts import LogTranscripts
 from trimtab.core.hosts.shared.address import Address
 from trimtab.core.hosts.shared.locality import is_in_place
 from trimtab.core.hosts.shared.scan import Found, Scan, unsuffixed
@@ -31,7 +31,7 @@ from trimtab.core.memory.formats import Document
 from trimtab.core.memory.markdown_file import MarkdownFile
 
 
-class ClaudeCodeHost(KeptHost):
+class ClaudeCodeHost(BaseHost):
     name = NAME
     title = "Claude Code"
     instructions = "CLAUDE.md"
@@ -79,7 +79,7 @@ class ClaudeCodeHost(KeptHost):
             problems.append(Problem(error.path, error.cause))
             return roots
 
-    def sights(self, scans: Sequence[tuple[Root, Scan]], problems: list[Problem]) -> list[Sight]:
+    def sights(self, scans: Sequence[tuple[Root, Scan]], problems: list[Problem]) -> list[Visibility]:
         sights = []
         for root, found in ((root, found) for root, scan in scans for found in scan.skills):
             if self.finds(found.path):
@@ -94,7 +94,7 @@ class ClaudeCodeHost(KeptHost):
                 )
         return by_precedence(sights)
 
-    def listing(self, sights: Sequence[Sight], tally: Callable[[str, str], Tally]) -> Listing:
+    def listing(self, sights: Sequence[Visibility], tally: Callable[[str, str], Tally]) -> SkillIndex:
         return skills.build_listing(sights, tally, self._options, self.environment())
 
     def with_evidence(self, records: Records, now: datetime) -> Records:

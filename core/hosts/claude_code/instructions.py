@@ -10,9 +10,9 @@ from pathlib import Path
 from msgspec import Struct
 
 from trimtab.core.domain.errors import Unreadable
+from trimtab.core.hosts.base.host import Loaded
 from trimtab.core.hosts.claude_code.discovery import Project
-from trimtab.core.hosts.claude_code.settings import Options
-from trimtab.core.hosts.kept.host import Loaded
+from trimtab.core.hosts.claude_code.settings import ClaudeSettings
 from trimtab.core.hosts.shared.address import real
 from trimtab.core.text.files import plain, read_text
 
@@ -32,7 +32,7 @@ class _Source(Struct, frozen=True):
     hops: int = 0
 
 
-def always_loaded(project: Project, options: Options, in_place: bool) -> Loaded:
+def always_loaded(project: Project, options: ClaudeSettings, in_place: bool) -> Loaded:
     """The user's own files may import any file, but in a copy of the home such a path would mean another machine's."""
     owners = [(project.home, Path("/") if in_place else project.home)]
     waiting = deque([_Source(project.home / "CLAUDE.md", owners[0][1])])
@@ -68,7 +68,7 @@ def _project_files(folder: Path) -> Sequence[str]:
     return shared if os.path.isdir(folder / ".git/worktrees") else (*shared, "CLAUDE.local.md")
 
 
-def _exclusions(options: Options) -> list[str]:
+def _exclusions(options: ClaudeSettings) -> list[str]:
     """Each glob is widened to one that fnmatch understands, so it can only exclude too much. Braces become `*`."""
     lists = (layer.get("claudeMdExcludes") for layer in options.layers)
     globs = (str(glob) for listed in lists if isinstance(listed, list) for glob in listed)

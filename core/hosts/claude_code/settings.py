@@ -15,7 +15,7 @@ from trimtab.core.hosts.shared.address import in_copy, real
 from trimtab.core.text.files import MAX_DATA_BYTES, parse_json, read_text
 
 
-class Options(Struct, frozen=True):
+class ClaudeSettings(Struct, frozen=True):
     """`layers` go with `files`, and a later one wins."""
 
     files: tuple[Path, ...]
@@ -41,7 +41,7 @@ def read_object(file: Path) -> dict[str, Any]:
     return fields
 
 
-def read_options(project: Project) -> Options:
+def read_options(project: Project) -> ClaudeSettings:
     own = (
         [project.folder / ".claude" / name for name in ("settings.json", "settings.local.json")]
         if project.folder
@@ -54,10 +54,10 @@ def read_options(project: Project) -> Options:
         except Unreadable as error:
             layers.append({})
             faults.append(Problem(error.path, f"{error.cause}; using the defaults"))
-    return Options(files, tuple(layers), tuple(faults))
+    return ClaudeSettings(files, tuple(layers), tuple(faults))
 
 
-def memory_folder(project: Project, options: Options) -> Path:
+def memory_folder(project: Project, options: ClaudeSettings) -> Path:
     """A repository's checked-in settings do not get to say where memory is written."""
     trusted = (
         layer
@@ -72,7 +72,7 @@ def memory_folder(project: Project, options: Options) -> Path:
     return project.home / PROJECTS / project.slug / "memory"
 
 
-def is_hooked(options: Options) -> bool:
+def is_hooked(options: ClaudeSettings) -> bool:
     for layer in options.layers if not options.get("disableAllHooks") else ():
         with suppress(KeyError, TypeError, AttributeError, re.error):
             for group in layer["hooks"]["PreToolUse"]:

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from trimtab.core.domain.errors import Unreadable
 from trimtab.core.domain.skills import SKILL_FILE, Origin
+from trimtab.core.hosts.base.catalog import Tally
+from trimtab.core.hosts.base.roots import Root, SkillIndex, Visibility, is_true
 from trimtab.core.hosts.claude_code.discovery import Project, is_config
-from trimtab.core.hosts.claude_code.settings import Options, read_object
-from trimtab.core.hosts.kept.catalog import Tally
-from trimtab.core.hosts.kept.roots import Listing, Root, Sight, is_true
+from trimtab.core.hosts.claude_code.settings import ClaudeSettings, read_object
 from trimtab.core.hosts.shared.address import in_copy, real
 from trimtab.core.hosts.shared.scan import ARCHIVE, Found, Walk
 from trimtab.core.skills.frontmatter import parse_skill
@@ -32,7 +32,7 @@ def own_roots(project: Project) -> list[Root]:
     return [Root(personal, "personal", WALK, wide=True), *(Root(folder, "project", WALK) for folder in local)]
 
 
-def plugin_roots(project: Project, options: Options) -> list[Root]:
+def plugin_roots(project: Project, options: ClaudeSettings) -> list[Root]:
     """Those that are installed and enabled. The cache holds older copies too. Raises Unreadable."""
     enabled, roots = options.merged("enabledPlugins"), {}
     for name, installs in mapping(read_object(project.home / INSTALLED).get("plugins")).items():
@@ -48,7 +48,7 @@ def plugin_roots(project: Project, options: Options) -> list[Root]:
     return list(roots.values())
 
 
-def sight_of(root: Root, found: Found, options: Options) -> Sight:
+def sight_of(root: Root, found: Found, options: ClaudeSettings) -> Visibility:
     """The command is the folder's name. Claude Code makes do with any frontmatter, or with none."""
     fields, name = found.head.fields, root.prefix + found.path
     override = "" if root.prefix else str(options.merged("skillOverrides").get(name))
@@ -57,7 +57,7 @@ def sight_of(root: Root, found: Found, options: Options) -> Sight:
         "Only the user can call it: `disable-model-invocation`" * is_true(fields.get("disable-model-invocation")),
         "Listed only once the agent works on a file that matches its `paths`" * bool(fields.get("paths")),
     )
-    return Sight(
+    return Visibility(
         found,
         root,
         name,
@@ -70,14 +70,17 @@ def sight_of(root: Root, found: Found, options: Options) -> Sight:
     )
 
 
-def index_view(description: str, options: Options) -> str:
+def index_view(description: str, options: ClaudeSettings) -> str:
     most, text = int(options.number("skillListingMaxDescChars") or _LONGEST), description.strip()
     return text if utf16_length(text) <= most else f"{utf16_start(text, most - 1)}…"
 
 
 def build_listing(
-    sights: Sequence[Sight], tally: Callable[[str, str], Tally], options: Options, variables: Mapping[str, str]
-) -> Listing:
+    sights: Sequence[Visibility],
+    tally: Callable[[str, str], Tally],
+    options: ClaudeSettings,
+    variables: Mapping[str, str],
+) -> SkillIndex:
     """Over the budget, the most used keep their descriptions and the rest only their names."""
     given = variables.get("SLASH_COMMAND_TOOL_CHAR_BUDGET", "").strip()
     window = _LARGE_WINDOW if "[1m]" in str(options.get("model")).lower() else _WINDOW
@@ -93,10 +96,10 @@ def build_listing(
         elif view:
             nameless += 1
     remark = f"{'about ' * (not chosen)}{count(nameless, 'skill')} by name only" * bool(nameless)
-    return Listing(max(sum(cost for _, cost in lines.values()) - 1, 0), lines, budget, remark)
+    return SkillIndex(max(sum(cost for _, cost in lines.values()) - 1, 0), lines, budget, remark)
 
 
-def _title(sight: Sight) -> str:
+def _title(sight: Visibility) -> str:
     label = sight.root.prefix + str(sight.found.head.fields.get("name") or sight.found.path)
     return sight.name if label == sight.name else f"{sight.name} ({label})"
 

@@ -14,10 +14,10 @@ from pathlib import Path
 
 from trimtab.core.domain.conversations import Moment, Result, Signal
 from trimtab.core.domain.staged import Act, EntryWrite, SkillWrite
+from trimtab.core.hosts.base.file_tools import call_of, edits_in
+from trimtab.core.hosts.base.records import FILE, parse_records
 from trimtab.core.hosts.claude_code.discovery import NAME, PROJECTS, STATE, Project, main_root, short_slug
 from trimtab.core.hosts.claude_code.settings import memory_folder, read_options
-from trimtab.core.hosts.kept.file_tools import call_of, edits_in
-from trimtab.core.hosts.kept.records import FILE, parse_records
 from trimtab.core.hosts.shared.address import real
 from trimtab.core.text.files import MAX_DATA_BYTES, read_text
 
@@ -31,7 +31,7 @@ _MOMENTS = {
 }
 
 
-class ToolHook:
+class ClaudeCodeHook:
     options: Sequence[str] = ("--host", NAME)
 
     def __init__(self, home: Path, payload: bytes) -> None:

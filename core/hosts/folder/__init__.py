@@ -1,6 +1,5 @@
 """A plain folder of agentskills.io skills, such as a repository."""
 
-from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -9,7 +8,7 @@ from trimtab.core.domain.hook import Hook
 from trimtab.core.hosts.shared.address import Address, Likeness, NoHome, real
 
 if TYPE_CHECKING:
-    from trimtab.core.hosts.protocol import Demo, Host
+    from trimtab.core.hosts.protocol import Host
 
 NAME = "folder"
 _DEPTH = 4  # levels that are searched to recognise one
@@ -42,9 +41,3 @@ def sent(payload: bytes) -> bool:
 
 def hook(folder: Path | None, profile: str | None, payload: bytes) -> Hook:
     raise Refused("A plain folder has no agent to run a hook. In CI, use `trimtab scan` and `trimtab skills check`.")
-
-
-def build_demo(folder: Path, now: datetime) -> "Demo":
-    from trimtab.core.hosts.folder.demo import write_demo
-
-    return write_demo(real(folder), now)

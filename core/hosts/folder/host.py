@@ -5,20 +5,20 @@ from pathlib import Path
 
 from trimtab.core.domain.places import Places
 from trimtab.core.domain.snapshot import Problem
+from trimtab.core.hosts.base import records
+from trimtab.core.hosts.base.host import BaseHost
+from trimtab.core.hosts.base.roots import Root, Visibility
+from trimtab.core.hosts.base.state_folder import STATE, state_outside
 from trimtab.core.hosts.folder import NAME
-from trimtab.core.hosts.kept import records
-from trimtab.core.hosts.kept.host import KeptHost
-from trimtab.core.hosts.kept.outside import STATE, state_outside
-from trimtab.core.hosts.kept.roots import Root, Sight
+from trimtab.core.hosts.shared.neighbours import Neighbourhood, Reach
 from trimtab.core.hosts.shared.scan import ARCHIVE, Scan, Walk
-from trimtab.core.hosts.shared.sharing import Neighbourhood, Reach
 from trimtab.core.skills.package import GENERATED
 
 _SKIPPED = GENERATED | {ARCHIVE, "site-packages", ".tox", ".nox"}
 _WALK = Walk(lambda name: name not in _SKIPPED and not name.startswith("<"))
 
 
-class FolderHost(KeptHost):
+class FolderHost(BaseHost):
     name = NAME
     title = "Folder"
     lenient = False
@@ -31,9 +31,9 @@ class FolderHost(KeptHost):
     def roots(self, problems: list[Problem]) -> list[Root]:
         return [Root(self.home, "folder's", _WALK)]
 
-    def sights(self, scans: Sequence[tuple[Root, Scan]], problems: list[Problem]) -> list[Sight]:
+    def sights(self, scans: Sequence[tuple[Root, Scan]], problems: list[Problem]) -> list[Visibility]:
         return [
-            Sight(
+            Visibility(
                 found,
                 root,
                 self.home.name if found.name == "." else found.name,

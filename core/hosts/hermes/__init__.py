@@ -1,6 +1,5 @@
 """Hermes Agent, as of 0.19.0. Each function loads only what it needs, so that the hook starts quickly."""
 
-from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,9 +9,9 @@ from trimtab.core.hosts.hermes.layout import NAME
 from trimtab.core.hosts.shared.address import Address
 
 if TYPE_CHECKING:
-    from trimtab.core.hosts.protocol import Demo, Host
+    from trimtab.core.hosts.protocol import Host
 
-__all__ = ["NAME", "build_demo", "homes", "hook", "open_home", "recognises", "sent"]
+__all__ = ["NAME", "homes", "hook", "open_home", "recognises", "sent"]
 
 
 def open_home(folder: Path | None, profile: str | None) -> "Host":
@@ -22,7 +21,7 @@ def open_home(folder: Path | None, profile: str | None) -> "Host":
 
 
 def homes(folder: Path | None) -> list[Address]:
-    from trimtab.core.hosts.hermes.sharing import address_of
+    from trimtab.core.hosts.hermes.neighbours import address_of
 
     return list(map(address_of, all_homes(folder)))
 
@@ -32,12 +31,6 @@ def sent(payload: bytes) -> bool:
 
 
 def hook(folder: Path | None, profile: str | None, payload: bytes) -> Hook:
-    from trimtab.core.hosts.hermes.tool_hook import ToolHook
+    from trimtab.core.hosts.hermes.tool_hook import HermesHook
 
-    return ToolHook(find_home(folder, profile))
-
-
-def build_demo(folder: Path, now: datetime) -> "Demo":
-    from trimtab.core.hosts.hermes.demo import write_demo
-
-    return write_demo(folder, now)
+    return HermesHook(find_home(folder, profile))

@@ -8,14 +8,14 @@ from msgspec.structs import replace
 
 from trimtab.core.domain.skills import Guard, Origin, Remark, Skill, State
 from trimtab.core.hosts.hermes import usage
-from trimtab.core.hosts.hermes.config import Config
+from trimtab.core.hosts.hermes.config import HermesConfig
 from trimtab.core.hosts.hermes.forecast import BUILT_IN, with_forecast
 from trimtab.core.hosts.hermes.index import Index, description_of, hidden_by, index_view, is_disabled
 from trimtab.core.hosts.hermes.layout import CONFIG, USAGE
 from trimtab.core.hosts.hermes.sidecars import Sidecars
-from trimtab.core.hosts.shared.cataloguing import LOOK_ALIKE, ties, with_lru_ranks
+from trimtab.core.hosts.shared.catalog import LOOK_ALIKE, ties, with_lru_ranks
+from trimtab.core.hosts.shared.neighbours import Reach
 from trimtab.core.hosts.shared.scan import Found, Scan
-from trimtab.core.hosts.shared.sharing import Reach
 
 _READ_ONLY = {
     Origin.BUNDLED: "bundled with Hermes, so read-only",
@@ -31,11 +31,17 @@ def usage_keys(name: str, path: str, names: Counter[str]) -> list[str]:
     return [name, *dict.fromkeys(others)]
 
 
-class Catalog:
+class HermesCatalog:
     """`scans` starts with the home's own skills; the rest are external folders."""
 
     def __init__(
-        self, scans: Sequence[Scan], archive: Scan, index: Index, config: Config, sidecars: Sidecars, sharing: Reach
+        self,
+        scans: Sequence[Scan],
+        archive: Scan,
+        index: Index,
+        config: HermesConfig,
+        sidecars: Sidecars,
+        sharing: Reach,
     ) -> None:
         self._sharing = sharing
         self._archive, self._index, self._config, self._sidecars = archive, index, config, sidecars

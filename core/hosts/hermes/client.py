@@ -122,4 +122,4 @@ def _client(runtime: Record, model: str) -> tuple[Any, str]:
 
 
 if __name__ == "__main__":
-    runpy.run_path(str(Path(__file__).parents[2] / "llm/serving.py"))["serve"](_connect)
+    runpy.run_path(str(Path(__file__).parents[2] / "llm/worker_loop.py"))["serve"](_connect)

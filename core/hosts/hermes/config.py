@@ -26,7 +26,7 @@ _LEAST_SOUL_CAP = 20_000  # with no setting, a model with a large context gets m
 _SHORTER_AGEING_FROM = 44  # the _config_version whose defaults are 14 and 30 days
 
 
-class Config(Struct, frozen=True):
+class HermesConfig(Struct, frozen=True):
     limits: dict[Target, tuple[int, str]]  # each with where it came from
     enabled: dict[Target, bool]
     disabled_skills: frozenset[str]
@@ -47,7 +47,7 @@ class Config(Struct, frozen=True):
     plain_terminal: bool  # whether its commands run beside it, with the user's own HOME
 
 
-def read_config(home: Path, problems: list[Problem]) -> Config:
+def read_config(home: Path, problems: list[Problem]) -> HermesConfig:
     """Whatever is missing or unusable takes Hermes's default, and the latter is added to `problems`."""
     reader = Reader(home, problems)
     version = reader.own.get("_config_version")
@@ -65,7 +65,7 @@ def read_config(home: Path, problems: list[Problem]) -> Config:
         Path(os.path.expanduser(reader.expand(name, bare=True))) for name in _names(skills.get("external_dirs"))
     )
     roots = dict.fromkeys(Path(os.path.realpath(home / folder)) for folder in external)
-    return Config(
+    return HermesConfig(
         limits={target: reader.number("memory", f"{target}_char_limit", DEFAULT_LIMITS[target]) for target in Target},
         enabled={target: reader.flag("memory", key) for target, key in _ENABLED_KEYS.items()},
         disabled_skills=frozenset(_names(skills.get("disabled"))),

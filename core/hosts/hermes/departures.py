@@ -10,7 +10,7 @@ from trimtab.core.domain.skills import Skill, State
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.hosts.hermes import layout
 from trimtab.core.hosts.hermes.jobs import follow_jobs, parse_jobs
-from trimtab.core.hosts.hermes.records import Records
+from trimtab.core.hosts.hermes.records import UsageRecords
 from trimtab.core.hosts.shared.skill_files import SkillFiles
 from trimtab.core.journal.draft import Draft
 from trimtab.core.skills.redirects import Redirects
@@ -23,7 +23,7 @@ class Departures:
         spellings: Sequence[str],
         snapshot: Snapshot,
         draft: Draft,
-        records: Records,
+        records: UsageRecords,
         files: SkillFiles,
     ) -> None:
         self._home, self._spellings, self._snapshot = home, spellings, snapshot

@@ -8,10 +8,10 @@ from trimtab.core.domain.curator import Curator
 from trimtab.core.domain.skills import Guard, Origin, Skill, State
 from trimtab.core.domain.snapshot import Problem
 from trimtab.core.hosts.hermes import layout, usage
-from trimtab.core.hosts.hermes.ageing import next_pass, next_transition
-from trimtab.core.hosts.hermes.config import Config
+from trimtab.core.hosts.hermes.config import HermesConfig
 from trimtab.core.hosts.hermes.curator_state import pause_of
 from trimtab.core.hosts.hermes.sidecars import Sidecars
+from trimtab.core.hosts.hermes.transitions import next_pass, next_transition
 
 BUILT_IN = "plan"  # Hermes 0.19.0 never archives or consolidates it
 _UNMANAGED = {
@@ -23,7 +23,7 @@ _UNMANAGED = {
 }
 
 
-def exemption(name: str, origin: Origin, record: usage.Record, config: Config, sidecars: Sidecars) -> str | None:
+def exemption(name: str, origin: Origin, record: usage.Record, config: HermesConfig, sidecars: Sidecars) -> str | None:
     """Why Hermes's own curator leaves the skill alone."""
     if record.get("pinned"):
         return "pinned"
@@ -36,7 +36,7 @@ def exemption(name: str, origin: Origin, record: usage.Record, config: Config, s
     return None if config.curator_enabled else "the curator is switched off"
 
 
-def with_forecast(skill: Skill, linked: bool, config: Config, sidecars: Sidecars, now: datetime) -> Skill:
+def with_forecast(skill: Skill, linked: bool, config: HermesConfig, sidecars: Sidecars, now: datetime) -> Skill:
     record = next(iter(usage.records_under(sidecars.usage, [skill.name])), None)
     why = skill.guards.get(Guard.UNKNOWN) or exemption(skill.name, skill.origin, record or {}, config, sidecars)
     if why or linked:
@@ -52,7 +52,7 @@ def with_forecast(skill: Skill, linked: bool, config: Config, sidecars: Sidecars
 
 
 def curator_of(
-    skills: list[Skill], config: Config, sidecars: Sidecars, problems: list[Problem], now: datetime
+    skills: list[Skill], config: HermesConfig, sidecars: Sidecars, problems: list[Problem], now: datetime
 ) -> Curator:
     needed = {*sidecars.unreadable, layout.CURATOR_STATE, *(() if config.readable else (layout.CONFIG,))}
     obstacles = [f"{one.path}: {one.message}" for one in problems if one.path in needed]

@@ -17,9 +17,9 @@ from trimtab.core.domain.skills import SKILL_FILE, Skill
 from trimtab.core.domain.snapshot import Problem, Snapshot
 from trimtab.core.domain.staged import Staged
 from trimtab.core.domain.steps import Step
-from trimtab.core.hosts.hermes import backups, index, layout, learned, limits, locking, prompt_filter, reverting
-from trimtab.core.hosts.hermes.catalog import Catalog
-from trimtab.core.hosts.hermes.config import Config, environment, read_config
+from trimtab.core.hosts.hermes import backups, index, layout, learned_files, limits, locks, prompt_filter, undo
+from trimtab.core.hosts.hermes.catalog import HermesCatalog
+from trimtab.core.hosts.hermes.config import HermesConfig, environment, read_config
 from trimtab.core.hosts.hermes.discovery import profile_name
 from trimtab.core.hosts.hermes.forecast import curator_of
 from trimtab.core.hosts.hermes.jobs import follow_jobs
@@ -27,13 +27,13 @@ from trimtab.core.hosts.hermes.locality import runs_here
 from trimtab.core.hosts.hermes.memory_files import read_memory
 from trimtab.core.hosts.hermes.mismatches import mismatches
 from trimtab.core.hosts.hermes.models import endpoint_for
+from trimtab.core.hosts.hermes.neighbours import reach_around
 from trimtab.core.hosts.hermes.past import HermesPast
-from trimtab.core.hosts.hermes.pending import read_pending
 from trimtab.core.hosts.hermes.salvage import salvage
-from trimtab.core.hosts.hermes.sharing import reach_around
 from trimtab.core.hosts.hermes.sidecars import read_sidecars
+from trimtab.core.hosts.hermes.skill_steps import HermesSkillSteps
 from trimtab.core.hosts.hermes.soul import read_soul
-from trimtab.core.hosts.hermes.staging import Staging
+from trimtab.core.hosts.hermes.staged_writes import read_pending
 from trimtab.core.hosts.hermes.transcripts import StateDb
 from trimtab.core.hosts.hermes.usage import render_usage
 from trimtab.core.hosts.hermes.walk import WALK
@@ -41,8 +41,8 @@ from trimtab.core.hosts.protocol import Defaults, Past, Transcripts
 from trimtab.core.hosts.shared.cap_edit import CapEdit, stage_cap
 from trimtab.core.hosts.shared.config_file import ConfigFile
 from trimtab.core.hosts.shared.memory_steps import keep_reachable, revert_text, stage_memory
+from trimtab.core.hosts.shared.neighbours import Neighbourhood
 from trimtab.core.hosts.shared.scan import Scanner
-from trimtab.core.hosts.shared.sharing import Neighbourhood
 from trimtab.core.journal.draft import Draft, Plan
 from trimtab.core.memory.document import MemoryDocument
 from trimtab.core.memory.formats import Document
@@ -88,7 +88,7 @@ class HermesHost:
         archive = self._scanner.scan(root, layout.ARCHIVE)
         listing = index.build_index(scans, config)
         reach = reach_around(self.home, config.external_dirs, neighbours)
-        skills = Catalog(scans, archive, listing, config, sidecars, reach).skills(now)
+        skills = HermesCatalog(scans, archive, listing, config, sidecars, reach).skills(now)
         curator = curator_of(skills, config, sidecars, problems, now)
         all_seen = config.readable and not any(scan.faults for scan in (*scans, archive))
         wrong = tuple(mismatches(skills, sidecars, all_seen and not any(skill.problem for skill in skills)))
@@ -126,7 +126,7 @@ class HermesHost:
         return path.name in _TOP_LEVEL if path.parent == self.home else not path.name.endswith((".lock", ".tmp"))
 
     def locks(self, steps: Sequence[Step]) -> list[Path]:
-        return locking.locks(self.home, steps)
+        return locks.locks(self.home, steps)
 
     def defaults(self) -> Defaults:
         return {}
@@ -141,7 +141,7 @@ class HermesHost:
         """Hermes minds no outside edit."""
 
     def stage(self, intents: Sequence[Intent], snapshot: Snapshot, draft: Draft) -> list[str]:
-        notes = Staging(self.home, self.spellings, snapshot, draft).stage(intents)
+        notes = HermesSkillSteps(self.home, self.spellings, snapshot, draft).stage(intents)
         notes += stage_cap(intents, draft, self.edit_cap)
         stage_memory(intents, snapshot, draft, self.document)
         for record in (intent for intent in intents if isinstance(intent, ClearRecord)):  # last, once its write is in
@@ -157,13 +157,13 @@ class HermesHost:
         if path in self.configs:
             return self.configs[path].reverted(before, after, current)
         merged = revert_text(path, (before, after, current), self.memory_paths.get(path), self._bank, self.document)
-        return reverting.revert(path, before, after, current) if merged is None else merged
+        return undo.revert(path, before, after, current) if merged is None else merged
 
     def after_undo(
         self, returning: Sequence[Skill], going: Sequence[Skill], snapshot: Snapshot, draft: Draft
     ) -> list[str]:
         keep_reachable(snapshot, draft, self.document)
-        return reverting.after_undo(self.home, returning, going, snapshot, draft)
+        return undo.after_undo(self.home, returning, going, snapshot, draft)
 
     def job_references(self, redirects: Redirects) -> list[Reference]:
         source = read_text(self.home / layout.JOBS, MAX_DATA_BYTES)
@@ -173,10 +173,10 @@ class HermesHost:
         return read_pending(self.home)
 
     def learned_files(self) -> dict[str, os.stat_result]:
-        return learned.learned_files(self.home)
+        return learned_files.learned_files(self.home)
 
     def is_learned(self, path: str) -> bool:
-        return learned.is_learned(path)
+        return learned_files.is_learned(path)
 
     def holds_records(self, path: str) -> bool:
         records = (layout.USAGE, layout.JOBS, layout.CURATOR_STATE, layout.SUPPRESSED)
@@ -226,7 +226,7 @@ class HermesHost:
         usual = self.home == Path(os.path.realpath(os.path.expanduser("~/.hermes")))
         return Bank(layout.BANK, f"{'~/.hermes' if usual else '$HERMES_HOME'}/{layout.BANK}")
 
-    def _memory(self, config: Config, settings: Settings) -> tuple[MemoryFile, ...]:
+    def _memory(self, config: HermesConfig, settings: Settings) -> tuple[MemoryFile, ...]:
         return tuple(read_memory(self.home, target, config, settings) for target in Target)
 
     def _problem(self, path: str, message: str) -> Problem:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from trimtab.core.hosts.hermes.config import Config
+from trimtab.core.hosts.hermes.config import HermesConfig
 from trimtab.core.hosts.shared.scan import Found, Scan
 
 _WRAPPER = 1588  # the fixed text around the list, whose lines are each counted with a newline
@@ -28,11 +28,11 @@ def description_of(found: Found) -> str:
     return str(found.head.fields.get("description") or "")
 
 
-def is_disabled(found: Found, config: Config) -> bool:
+def is_disabled(found: Found, config: HermesConfig) -> bool:
     return found.name in config.disabled_skills or found.folder_name in config.disabled_skills
 
 
-def hidden_by(found: Found, config: Config) -> str | None:
+def hidden_by(found: Found, config: HermesConfig) -> str | None:
     """The frontmatter setting that keeps the skill out of the index on this machine."""
     platforms, environments = (_listed(found.head.fields.get(key)) for key in ("platforms", "environments"))
     if platforms and not any(sys.platform.startswith(_PLATFORMS.get(name, name)) for name in platforms):
@@ -42,7 +42,7 @@ def hidden_by(found: Found, config: Config) -> str | None:
     return None
 
 
-def build_index(scans: Sequence[Scan], config: Config) -> Index:
+def build_index(scans: Sequence[Scan], config: HermesConfig) -> Index:
     """The first scan is of the home's own skills, whose names win over external ones."""
     listed: dict[str, set[str]] = {}
     names: set[str] = set()
@@ -67,7 +67,7 @@ def _listed(value: object) -> list[str]:
     return [str(name).lower().strip() for name in (value if isinstance(value, list) else [value] if value else [])]
 
 
-def _running_in(environment: str, config: Config) -> bool:
+def _running_in(environment: str, config: HermesConfig) -> bool:
     """Hermes shows a skill whose environment it does not know."""
     match environment:
         case "kanban":

@@ -8,7 +8,7 @@ from pathlib import Path
 from trimtab.core.domain.errors import Unreadable
 from trimtab.core.domain.memory import MemoryFile
 from trimtab.core.hosts.hermes import layout
-from trimtab.core.hosts.hermes.config import Config
+from trimtab.core.hosts.hermes.config import HermesConfig
 from trimtab.core.hosts.shared.locality import is_in_place
 from trimtab.core.text.files import read_text
 
@@ -17,7 +17,7 @@ _CONTAINER_MARKS = (".container-mode", "home")  # in a container, commands get `
 _FILES_WITH_PATHS = (layout.CONFIG, layout.CURATOR_STATE, "gateway_state.json")
 
 
-def runs_here(home: Path, config: Config, memory: Sequence[MemoryFile]) -> bool:
+def runs_here(home: Path, config: HermesConfig, memory: Sequence[MemoryFile]) -> bool:
     root = home.parents[1] if home.parent.name == "profiles" else home
     named = [Path(variable)] if (variable := os.environ.get("HERMES_HOME", "").strip()) else []
     in_place = any(is_in_place(folder, [Path.home() / ".hermes", *named]) for folder in {home, root})

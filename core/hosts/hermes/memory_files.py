@@ -6,7 +6,7 @@ from trimtab.core.domain.errors import Unreadable
 from trimtab.core.domain.memory import MemoryFile, Target
 from trimtab.core.domain.settings import Settings
 from trimtab.core.hosts.hermes import layout
-from trimtab.core.hosts.hermes.config import DEFAULT_LIMITS, Config
+from trimtab.core.hosts.hermes.config import DEFAULT_LIMITS, HermesConfig
 from trimtab.core.memory.document import DELIMITER, MemoryDocument, strict_entries
 from trimtab.core.text.files import BOM, plain, read_text
 from trimtab.core.text.words import count
@@ -14,7 +14,7 @@ from trimtab.core.text.words import count
 _SOFT_LIMITS = {Target.MEMORY: 2000, Target.USER: 1000}  # at the default hard caps
 
 
-def read_memory(home: Path, target: Target, config: Config, settings: Settings) -> MemoryFile:
+def read_memory(home: Path, target: Target, config: HermesConfig, settings: Settings) -> MemoryFile:
     limit, limit_source = config.limits[target]
     scaled = max(round(_SOFT_LIMITS[target] * limit / DEFAULT_LIMITS[target]), 1)
     budget = settings.budget(target, limit, limit_source, scaled)

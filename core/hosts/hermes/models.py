@@ -13,7 +13,7 @@ from trimtab.core.domain.snapshot import Problem
 from trimtab.core.hosts.hermes.config import Reader, environment
 from trimtab.core.hosts.hermes.interpreter import VARIABLE, hermes_python
 from trimtab.core.safety.display import excerpt
-from trimtab.core.safety.veil import Veil
+from trimtab.core.safety.mask import SecretMask
 from trimtab.core.text.files import mapping
 
 _SLOTS = {Purpose.CURATING: ("curator", "background_review"), Purpose.REVIEWING: ("background_review", "curator")}
@@ -108,7 +108,7 @@ def _through_hermes(python: Path, home: Path, setting: _Setting, read_only: bool
     if greeting.broken:  # such as a version of Hermes whose client has changed
         with suppress(ModelFailure):
             return _at_its_address(setting)
-    said = excerpt(Veil(setting.variables, setting.key).hide(greeting.error), 240)
+    said = excerpt(SecretMask(setting.variables, setting.key).hide(greeting.error), 240)
     message = f"Hermes's client cannot use {setting.source}. It said: “{said}”"
     raise ModelFailure(f"{message} {_NO_SIGN_IN}" if has_sign_ins else message)
 

@@ -15,7 +15,7 @@ from trimtab.core.domain.skills import SKILL_FILE, Skill
 from trimtab.core.domain.snapshot import Problem
 from trimtab.core.domain.steps import FileState, PutFile
 from trimtab.core.hosts.hermes import backups, layout
-from trimtab.core.hosts.hermes.learned import is_learned
+from trimtab.core.hosts.hermes.learned_files import is_learned
 from trimtab.core.hosts.hermes.sidecars import Sidecars, read_sidecars
 from trimtab.core.hosts.hermes.usage import moment, records_under
 from trimtab.core.hosts.protocol import Copy

@@ -10,16 +10,16 @@ from trimtab.core.domain.errors import Unreadable
 from trimtab.core.domain.skills import Origin, Skill, State
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.hosts.hermes import layout, usage
-from trimtab.core.hosts.hermes.ageing import archived_by, next_pass
 from trimtab.core.hosts.hermes.catalog import usage_keys
-from trimtab.core.hosts.hermes.config import Config, read_config
+from trimtab.core.hosts.hermes.config import HermesConfig, read_config
 from trimtab.core.hosts.hermes.forecast import exemption
 from trimtab.core.hosts.hermes.sidecars import Sidecars, read_sidecars
+from trimtab.core.hosts.hermes.transitions import archived_by, next_pass
 from trimtab.core.journal.draft import Draft
 from trimtab.core.text.files import BOM, plain, styled_like
 
 
-class Records:
+class UsageRecords:
     """Each file is parsed once however many skills change, and not at all if none does. `save` comes last."""
 
     def __init__(self, home: Path, snapshot: Snapshot, draft: Draft) -> None:
@@ -111,7 +111,7 @@ class Records:
         return [f"{names} {verb} marked as viewed now, so that Hermes's next pass does not archive {them}."]
 
     @cached_property
-    def _settings(self) -> tuple[Config, Sidecars]:
+    def _settings(self) -> tuple[HermesConfig, Sidecars]:
         return read_config(self._home, []), read_sidecars(self._home, [])
 
 

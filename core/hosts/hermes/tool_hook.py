@@ -27,7 +27,7 @@ _MOMENTS = {
 }
 
 
-class ToolHook:
+class HermesHook:
     options: Sequence[str] = ()
     advice = ""
 

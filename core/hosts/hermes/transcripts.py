@@ -8,7 +8,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from trimtab.core.domain.conversations import Call, Conversation, Mark, Message, Request
+from trimtab.core.domain.conversations import Call, Conversation, Mark, Message, UserRequest
 from trimtab.core.hosts.hermes import layout
 from trimtab.core.hosts.hermes.messages import message_of, time_of, tool_calls
 from trimtab.core.hosts.hermes.tool_calls import writes_of
@@ -56,7 +56,7 @@ _MESSAGES = """
 class StateDb:
     def __init__(self, home: Path) -> None:
         self._file = home / layout.TRANSCRIPTS
-        self._requests: tuple[object, list[Request]] = (None, [])
+        self._requests: tuple[object, list[UserRequest]] = (None, [])
         self._uses: tuple[int, dict[str, datetime]] = (0, {})
 
     def revision(self) -> object:
@@ -68,10 +68,10 @@ class StateDb:
             for row in self._rows("SELECT id, title, started_at FROM sessions ORDER BY started_at DESC")
         ]
 
-    def requests(self) -> list[Request]:
+    def requests(self) -> list[UserRequest]:
         if self._requests[0] != (revision := self.revision()):
             found = (
-                Request(text.strip(), skill)
+                UserRequest(text.strip(), skill)
                 for calls, text in self._rows(_REQUESTS)
                 for skill in _viewed(calls)
                 if isinstance(text, str) and text.strip() and not text.startswith(_NOT_TYPED)

@@ -9,7 +9,7 @@ from typing import Any
 from msgspec import Struct
 
 from trimtab.core.domain.skills import Origin
-from trimtab.core.hosts.openclaw.config import Config, read_config
+from trimtab.core.hosts.openclaw.config import OpenClawConfig, read_config
 from trimtab.core.hosts.openclaw.discovery import (
     NAME,
     default_state,
@@ -54,7 +54,7 @@ class Agent(Struct, frozen=True):
         return [Path(environ["HOME"], ".agents/skills")] if usual else []
 
 
-def entries_of(config: Config) -> dict[str, dict[str, Any]]:
+def entries_of(config: OpenClawConfig) -> dict[str, dict[str, Any]]:
     """Each agent's own settings, by its id."""
     listed = config.at("agents.list")
     older = {str(one.get("id")): one for one in map(mapping, listed if isinstance(listed, list) else ())}
@@ -62,13 +62,13 @@ def entries_of(config: Config) -> dict[str, dict[str, Any]]:
     return {_normal(name): mapping(entry) for name, entry in found.items()} or {"main": {}}
 
 
-def agent_setting(agent: Agent, config: Config, path: str) -> Any:
+def agent_setting(agent: Agent, config: OpenClawConfig, path: str) -> Any:
     """The agent's own, or else the one that all agents share."""
     own = config.at(path, entries_of(config).get(agent.id, {}))
     return config.at(f"agents.defaults.{path}") if own is None else own
 
 
-def agents_in(state: Path, config: Config, environ: Mapping[str, str]) -> list[Agent]:
+def agents_in(state: Path, config: OpenClawConfig, environ: Mapping[str, str]) -> list[Agent]:
     """The default one first. With an unreadable config, those that have left a folder."""
     entries = entries_of(config)
     if config.fault:
@@ -130,7 +130,7 @@ def addresses(folder: Path | None) -> list[Address]:
     return found
 
 
-def extra_dirs(config: Config, state: Path, environ: Mapping[str, str]) -> list[Path]:
+def extra_dirs(config: OpenClawConfig, state: Path, environ: Mapping[str, str]) -> list[Path]:
     return [state / expanded(one, environ) for one in config.texts(config.at("skills.load.extraDirs"))]
 
 

@@ -19,7 +19,7 @@ _MAX_INCLUDES, _MAX_NESTING = 100, 64
 _VARIABLE = re.compile(r"\$(\$?)\{([A-Z_][A-Z0-9_]*)\}")
 
 
-class Config(Struct, frozen=True):
+class OpenClawConfig(Struct, frozen=True):
     """With a `fault` it is empty. `files` are those that it came from, its own first."""
 
     fields: dict[str, Any]
@@ -56,7 +56,7 @@ class Config(Struct, frozen=True):
         return None
 
 
-def read_config(state: Path, environ: Mapping[str, str]) -> Config:
+def read_config(state: Path, environ: Mapping[str, str]) -> OpenClawConfig:
     chosen = environ.get("OPENCLAW_CONFIG_PATH", "").strip()
     usual = next((state / name for name in CONFIGS if (state / name).exists()), state / CONFIGS[0])
     files = [expanded(chosen) if chosen and state == real(default_state()) else usual]
@@ -67,10 +67,10 @@ def read_config(state: Path, environ: Mapping[str, str]) -> Config:
         if not isinstance(fields, dict):
             raise Unreadable(files[0], "should hold an object")
     except Unreadable as error:
-        return Config({}, tuple(files), variables, Problem(error.path, f"{error.cause}; using the defaults"))
+        return OpenClawConfig({}, tuple(files), variables, Problem(error.path, f"{error.cause}; using the defaults"))
     own = mapping(fields.get("env"))
     inline = {name: value for name, value in (own | mapping(own.get("vars"))).items() if isinstance(value, str)}
-    return Config(fields, tuple(files), inline | variables)
+    return OpenClawConfig(fields, tuple(files), inline | variables)
 
 
 def parse_json5(text: str) -> Any:

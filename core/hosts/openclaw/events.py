@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from trimtab.core.domain.conversations import Message, Result, Role
-from trimtab.core.hosts.kept.catalog import record_key
-from trimtab.core.hosts.kept.evidence import Use
-from trimtab.core.hosts.kept.file_tools import call_of
-from trimtab.core.hosts.kept.logs import Event, Log, blocks, texts
-from trimtab.core.hosts.kept.transcripts import Heard
+from trimtab.core.hosts.base.catalog import record_key
+from trimtab.core.hosts.base.evidence import Use
+from trimtab.core.hosts.base.file_tools import call_of
+from trimtab.core.hosts.base.logs import Event, EventLog, blocks, texts
+from trimtab.core.hosts.base.transcripts import Heard
 from trimtab.core.hosts.openclaw.discovery import expanded
 from trimtab.core.text.files import encodable, mapping
 
@@ -26,7 +26,7 @@ _INJECTED = re.compile(
 )
 
 
-def hear(event: Event, log: Log) -> Iterator[Heard]:
+def hear(event: Event, log: EventLog) -> Iterator[Heard]:
     message = mapping(event.get("message"))
     if event.get("type") != "message" or (role := _ROLES.get(str(message.get("role")))) is None:
         return
@@ -56,7 +56,7 @@ def hear(event: Event, log: Log) -> Iterator[Heard]:
     )
 
 
-def uses(home: Path, workspaces: dict[str, Path], events: Iterable[Event], log: Log) -> Iterator[Use]:
+def uses(home: Path, workspaces: dict[str, Path], events: Iterable[Event], log: EventLog) -> Iterator[Use]:
     """OpenClaw has no skill tool: a use is a read of SKILL.md. A skill goes by its folder."""
     base = workspaces[log.place]
     for event in events:

@@ -15,18 +15,18 @@ from trimtab.core.domain.places import Places
 from trimtab.core.domain.settings import Settings
 from trimtab.core.domain.snapshot import Problem, Snapshot
 from trimtab.core.domain.steps import PutFile
-from trimtab.core.hosts.kept import records
-from trimtab.core.hosts.kept.catalog import Tally, by_precedence
-from trimtab.core.hosts.kept.evidence import Finder, with_evidence
-from trimtab.core.hosts.kept.host import KeptHost, Loaded, Setup
-from trimtab.core.hosts.kept.memory_files import read_memory
-from trimtab.core.hosts.kept.outside import STATE, state_outside
-from trimtab.core.hosts.kept.records import Records
-from trimtab.core.hosts.kept.roots import Listing, Root, Sight
-from trimtab.core.hosts.kept.transcripts import LogTranscripts
-from trimtab.core.hosts.openclaw import bootstrap, caps, events, limits, listing, locality, logs, memory_files, skills
+from trimtab.core.hosts.base import records
+from trimtab.core.hosts.base.catalog import Tally, by_precedence
+from trimtab.core.hosts.base.evidence import Finder, with_evidence
+from trimtab.core.hosts.base.host import BaseHost, Loaded, Setup
+from trimtab.core.hosts.base.memory_files import read_memory
+from trimtab.core.hosts.base.records import Records
+from trimtab.core.hosts.base.roots import Root, SkillIndex, Visibility
+from trimtab.core.hosts.base.state_folder import STATE, state_outside
+from trimtab.core.hosts.base.transcripts import LogTranscripts
+from trimtab.core.hosts.openclaw import bootstrap, caps, events, index, limits, locality, logs, memory_files, skills
 from trimtab.core.hosts.openclaw.agents import Agent, addresses, agent_setting, agents_in, entries_of
-from trimtab.core.hosts.openclaw.config import Config, read_config
+from trimtab.core.hosts.openclaw.config import OpenClawConfig, read_config
 from trimtab.core.hosts.openclaw.discovery import NAME
 from trimtab.core.hosts.openclaw.notes import document_of
 from trimtab.core.hosts.openclaw.provenance import Provenance, provenance_of
@@ -42,7 +42,7 @@ from trimtab.core.text.files import digest
 _RECORDED = re.compile(r"MEMORY\.md|USER\.md|memory/.+\.md")  # the files whose provenance is kept
 
 
-class OpenClawHost(KeptHost):
+class OpenClawHost(BaseHost):
     name = NAME
     title = "OpenClaw"
     notice = "OpenClaw sees the change by its next conversation."
@@ -111,20 +111,20 @@ class OpenClawHost(KeptHost):
     def roots(self, problems: list[Problem]) -> list[Root]:
         return skills.roots_of(self._agent, self._config, self._environ)
 
-    def sights(self, scans: Sequence[tuple[Root, Scan]], problems: list[Problem]) -> list[Sight]:
+    def sights(self, scans: Sequence[tuple[Root, Scan]], problems: list[Problem]) -> list[Visibility]:
         loader = skills.Loader(self._agent, self._config, problems)
         return by_precedence([sight for root, scan in scans for sight in loader.sights(root, scan)])
 
-    def listing(self, sights: Sequence[Sight], tally: Callable[[str, str], Tally]) -> Listing:
+    def listing(self, sights: Sequence[Visibility], tally: Callable[[str, str], Tally]) -> SkillIndex:
         config, entry = self._config, entries_of(self._config).get(self._agent.id, {})
         own = config.number("skillsLimits.maxSkillsPromptChars", [], entry, least=0)
         chars, number = (
             config.number(f"skills.limits.{name}", [], least=0)
             for name in ("maxSkillsPromptChars", "maxSkillsInPrompt")
         )
-        chars = next(one for one in (own, chars, listing.MOST_CHARS) if one is not None)
+        chars = next(one for one in (own, chars, index.MOST_CHARS) if one is not None)
         user_home = self._environ.get("HOME", str(self.home.parent)).rstrip("/")
-        return listing.build_listing(sights, user_home, listing.MOST_SKILLS if number is None else number, chars)
+        return index.build_listing(sights, user_home, index.MOST_SKILLS if number is None else number, chars)
 
     def with_evidence(self, records: Records, now: datetime) -> Records:
         """Of every agent, since they share the managed skills."""
@@ -188,8 +188,12 @@ class OpenClawHost(KeptHost):
                     f"outside it would {effect} the file, from the agent's next write on."
                 )
 
-    def _read_config(self) -> Config:
-        return read_config(self.home, self._environ) if self._agent.state else Config({}, (self.home,), self._environ)
+    def _read_config(self) -> OpenClawConfig:
+        return (
+            read_config(self.home, self._environ)
+            if self._agent.state
+            else OpenClawConfig({}, (self.home,), self._environ)
+        )
 
     def _agents(self) -> list[Agent]:
         return agents_in(self.home, self._config, self._environ) if self._agent.state else [self._agent]

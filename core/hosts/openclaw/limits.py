@@ -11,7 +11,7 @@ from trimtab.core.domain.memory import Budget, Target
 from trimtab.core.domain.settings import Settings
 from trimtab.core.hosts.openclaw import caps
 from trimtab.core.hosts.openclaw.agents import Agent, entries_of
-from trimtab.core.hosts.openclaw.config import Config
+from trimtab.core.hosts.openclaw.config import OpenClawConfig
 from trimtab.core.hosts.openclaw.config_outline import JSON5
 from trimtab.core.hosts.openclaw.discovery import CONFIGS
 from trimtab.core.hosts.openclaw.memory_files import FILES, HERMIONE, HERMIONE_LIMITS, budgets, file_caps
@@ -26,7 +26,7 @@ _CAPS = frozenset({_PER_FILE, *(key for key, _ in HERMIONE_LIMITS.values())})
 CONFIG_FILES = {name: ConfigFile(name, JSON5, _CAPS) for name in CONFIGS}
 
 
-def edit_cap(agent: Agent, config: Config, target: Target, chars: int) -> CapEdit:
+def edit_cap(agent: Agent, config: OpenClawConfig, target: Target, chars: int) -> CapEdit:
     file = config.files[0]
     if agent.state is None:
         raise Refused("Only the workspace is open, and the cap is in openclaw.json. Give its folder with --home.")
@@ -54,7 +54,7 @@ def edit_cap(agent: Agent, config: Config, target: Target, chars: int) -> CapEdi
     return CapEdit(file.name, source, edited, (*shared, NOTICE))
 
 
-def _budget(agent: Agent, config: Config, target: Target) -> Budget:
+def _budget(agent: Agent, config: OpenClawConfig, target: Target) -> Budget:
     return budgets(agent, config, Settings(), [])[target][0]
 
 
@@ -68,7 +68,7 @@ def _explained(budget: Budget) -> str:
     return f"{budget.limit:,}, which is OpenClaw's {_PER_FILE}"
 
 
-def _per_file_keys(agent: Agent, config: Config) -> Keys:
+def _per_file_keys(agent: Agent, config: OpenClawConfig) -> Keys:
     """Among several agents it is the agent's own setting, so that the others keep their cap."""
     entries = entries_of(config)
     own = entries.get(agent.id, {})
@@ -100,7 +100,7 @@ def _with(value: Any, keys: Keys, chars: int) -> Any:
     return mapping(value) | {keys[0]: _with(mapping(value).get(keys[0]), keys[1:], chars)}
 
 
-def _newly_cut(agent: Agent, config: Config, changed: Config, target: Target) -> Iterator[str]:
+def _newly_cut(agent: Agent, config: OpenClawConfig, changed: OpenClawConfig, target: Target) -> Iterator[str]:
     """A lower cap can cut another file, and a higher one can leave less of the total for it."""
     old, new = _allowances(agent, config), _allowances(agent, changed)
     for name in (name for name in caps.ORDER if name != FILES[target] and new[name] < old[name]):
@@ -109,7 +109,7 @@ def _newly_cut(agent: Agent, config: Config, changed: Config, target: Target) ->
                 yield f"{name} has {size:,} characters, and the model would get only {new[name]:,} of them."
 
 
-def _allowances(agent: Agent, config: Config) -> dict[str, int]:
+def _allowances(agent: Agent, config: OpenClawConfig) -> dict[str, int]:
     (per_file, _), total = file_caps(agent, config, [])
     left = caps.room_left(agent.workspace, per_file, total)
     return {name: min(room, per_file, caps.USER if name == "USER.md" else room) for name, room in left.items()}

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 from trimtab.core.domain.memory import MemoryFile
 from trimtab.core.hosts.openclaw.agents import Agent, agent_setting
-from trimtab.core.hosts.openclaw.config import Config
+from trimtab.core.hosts.openclaw.config import OpenClawConfig
 from trimtab.core.hosts.openclaw.discovery import usual_states
 from trimtab.core.hosts.shared.locality import is_in_place
 
 _IMAGE_HOME = "/home/node/"  # the user's folder in OpenClaw's Docker image
 
 
-def runs_here(agent: Agent, config: Config, memory: Sequence[MemoryFile]) -> bool:
+def runs_here(agent: Agent, config: OpenClawConfig, memory: Sequence[MemoryFile]) -> bool:
     """A sandbox for only some conversations is enough to make it unknown."""
     if agent.state is None or config.fault or not is_in_place(agent.state, usual_states()):
         return False

@@ -10,7 +10,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from trimtab.core.domain.errors import Unreadable
-from trimtab.core.hosts.kept.logs import Log, Row, file_log, files_in
+from trimtab.core.hosts.base.logs import EventLog, LogRow, file_log, files_in
 from trimtab.core.hosts.openclaw.agents import Agent
 from trimtab.core.hosts.shared.database import opened, revision_of
 from trimtab.core.text.files import MAX_DATA_BYTES, mapping, parse_json, read_bytes, read_text
@@ -22,7 +22,7 @@ _SESSIONS = """SELECT e.session_id, e.seq, e.created_at, last.events, last.first
 ) last USING (session_id, seq)"""
 
 
-def logs_of(agent: Agent, retired: bool = False) -> list[Log]:
+def logs_of(agent: Agent, retired: bool = False) -> list[EventLog]:
     """With `retired`, also those of conversations that were reset, deleted or put into cold storage."""
     if agent.state is None:
         return []
@@ -44,13 +44,13 @@ def revision(agent: Agent) -> object:
     return revision_of(agent.folder / DATABASE), [log.revision for log in logs if log]
 
 
-def _stored(file: Path) -> list[Log]:
+def _stored(file: Path) -> list[EventLog]:
     with opened(file, file, "transcript_events", "session_windows") as database:
         keys = dict(database.execute("SELECT session_id, session_key FROM session_windows")) if database else {}
     with opened(file, file, "transcript_events") as database:
         sessions = database.execute(_SESSIONS).fetchall() if database else []
     return [
-        Log(
+        EventLog(
             str(name),
             f"{file}#{name}",
             _seconds(at),
@@ -63,20 +63,20 @@ def _stored(file: Path) -> list[Log]:
     ]
 
 
-def _rows(file: Path, session: str, position: int) -> Iterator[Row]:
+def _rows(file: Path, session: str, position: int) -> Iterator[LogRow]:
     """Older schemas have no compressed events."""
     with opened(file, file, "transcript_events") as database:
         query = "SELECT * FROM transcript_events WHERE session_id = ? AND seq >= ? ORDER BY seq"
         for row in map(dict, database.execute(query, (session, position)) if database else ()):
             text, packed = row["event_json"], row.get("event_zstd")
             data = _unpacked(packed, file) if text is None and packed else text or b""
-            yield Row(
+            yield LogRow(
                 data if isinstance(data, bytes) else str(data).encode(), _seconds(row["created_at"]), row["seq"] + 1
             )
 
 
-def _cold_rows(file: Path, position: int) -> Iterator[Row]:
-    yield from (Row(line, 0, 0) for line in _unpacked(read_bytes(file) or b"", file).splitlines())
+def _cold_rows(file: Path, position: int) -> Iterator[LogRow]:
+    yield from (LogRow(line, 0, 0) for line in _unpacked(read_bytes(file) or b"", file).splitlines())
 
 
 def _unpacked(data: bytes, file: Path) -> bytes:

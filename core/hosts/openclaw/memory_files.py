@@ -9,10 +9,10 @@ from trimtab.core.domain.errors import Unreadable
 from trimtab.core.domain.memory import Budget, MemoryFile, Target
 from trimtab.core.domain.settings import Settings
 from trimtab.core.domain.snapshot import Problem
-from trimtab.core.hosts.kept.memory_files import budget_of
+from trimtab.core.hosts.base.memory_files import budget_of
 from trimtab.core.hosts.openclaw import caps
 from trimtab.core.hosts.openclaw.agents import Agent, entries_of
-from trimtab.core.hosts.openclaw.config import Config
+from trimtab.core.hosts.openclaw.config import OpenClawConfig
 from trimtab.core.hosts.openclaw.provenance import Provenance
 from trimtab.core.text.files import digest, mapping
 
@@ -22,7 +22,7 @@ HERMIONE_LIMITS = {Target.MEMORY: ("memoryCharLimit", 2200), Target.USER: ("user
 _REVIEW = {"turns": "memoryReviewTurns", "tool_calls": "skillReviewCalls", "flush_turns": "flushMinTurns"}
 
 
-def has_hermione(config: Config) -> bool:
+def has_hermione(config: OpenClawConfig) -> bool:
     return (
         config.at(HERMIONE) is not None
         and config.at(f"{HERMIONE}.enabled") is not False
@@ -30,7 +30,7 @@ def has_hermione(config: Config) -> bool:
     )
 
 
-def review_settings(config: Config, problems: list[Problem]) -> dict[str, Any]:
+def review_settings(config: OpenClawConfig, problems: list[Problem]) -> dict[str, Any]:
     """Hermione's thresholds, under the names that Trimtab's settings have for them."""
     if not has_hermione(config):
         return {}
@@ -44,7 +44,7 @@ def review_settings(config: Config, problems: list[Problem]) -> dict[str, Any]:
     return {name: value for name, value in found.items() if value is not None}
 
 
-def file_caps(agent: Agent, config: Config, problems: list[Problem]) -> tuple[tuple[int, str], int]:
+def file_caps(agent: Agent, config: OpenClawConfig, problems: list[Problem]) -> tuple[tuple[int, str], int]:
     """The cap on each workspace file, with where it comes from, and the cap on all of them together."""
 
     def setting(name: str, default: int) -> tuple[int, str]:
@@ -56,7 +56,7 @@ def file_caps(agent: Agent, config: Config, problems: list[Problem]) -> tuple[tu
 
 
 def budgets(
-    agent: Agent, config: Config, settings: Settings, problems: list[Problem]
+    agent: Agent, config: OpenClawConfig, settings: Settings, problems: list[Problem]
 ) -> dict[Target, tuple[Budget, int]]:
     """Each file's budget, and how much of it OpenClaw would put into the prompt."""
     per_file, total = file_caps(agent, config, problems)

@@ -13,11 +13,11 @@ from typing import Any
 from trimtab.core.domain.errors import Unreadable
 from trimtab.core.domain.skills import SKILL_FILE, Origin
 from trimtab.core.domain.snapshot import Problem
-from trimtab.core.hosts.kept.roots import Root, Sight, is_true
+from trimtab.core.hosts.base.roots import Root, Visibility, is_true
 from trimtab.core.hosts.openclaw.agents import Agent, entries_of, extra_dirs
-from trimtab.core.hosts.openclaw.config import Config, parse_json5
+from trimtab.core.hosts.openclaw.config import OpenClawConfig, parse_json5
 from trimtab.core.hosts.openclaw.discovery import expanded
-from trimtab.core.hosts.openclaw.listing import collated
+from trimtab.core.hosts.openclaw.index import collated
 from trimtab.core.hosts.shared.address import real
 from trimtab.core.hosts.shared.scan import Found, Scan, Walk
 from trimtab.core.skills.frontmatter import parse_skill, quoted
@@ -37,7 +37,7 @@ def enters(name: str) -> bool:
 _WALK, _SHALLOW = Walk(enters, depth=DEPTH), Walk(enters, depth=2)
 
 
-def roots_of(agent: Agent, config: Config, environ: Mapping[str, str]) -> list[Root]:
+def roots_of(agent: Agent, config: OpenClawConfig, environ: Mapping[str, str]) -> list[Root]:
     own = [Root(folder, label, _WALK, origin, wide=label == "managed") for folder, label, origin in agent.own_roots()]
     personal = [Root(folder, "personal", _WALK, Origin.EXTERNAL) for folder in agent.personal_root(environ)]
     roots = [*own[:2], *personal, *own[2:]]
@@ -69,19 +69,19 @@ def installed_from_hub(agent: Agent) -> set[str]:
     return {f"{lock.parents[1]}/skills/{slug}" for lock, slugs in listed for slug in slugs}
 
 
-def allowlist(agent: Agent, config: Config) -> list[str] | None:
+def allowlist(agent: Agent, config: OpenClawConfig) -> list[str] | None:
     entry = entries_of(config).get(agent.id, {})
     listed = entry["skills"] if "skills" in entry else config.at("agents.defaults.skills")
     return None if listed is None else config.texts(listed)
 
 
-def limit(config: Config, name: str, problems: list[Problem]) -> int:
+def limit(config: OpenClawConfig, name: str, problems: list[Problem]) -> int:
     given = config.number(f"skills.limits.{name}", problems, least=0)
     return _LIMITS[name] if given is None else given
 
 
 class Loader:
-    def __init__(self, agent: Agent, config: Config, problems: list[Problem]) -> None:
+    def __init__(self, agent: Agent, config: OpenClawConfig, problems: list[Problem]) -> None:
         self._config, self._allowed = config, allowlist(agent, config)
         self._limits = {name: limit(config, name, problems) for name in _LIMITS}
         self._targets = [real(expanded(one)) for one in config.texts(config.at("skills.load.allowSymlinkTargets"))]
@@ -90,7 +90,7 @@ class Loader:
         with suppress(Unreadable):  # the setup reports it
             self._from_hub = installed_from_hub(agent)
 
-    def sights(self, root: Root, scan: Scan) -> list[Sight]:
+    def sights(self, root: Root, scan: Scan) -> list[Visibility]:
         """Within a root, the last with a name wins."""
         most, beyond = self._limits["maxSkillsLoadedPerSource"], self._beyond_the_scan(scan.skills)
         sights, loaded = [], 0
@@ -124,7 +124,7 @@ class Loader:
             return None
         return "A link out of its root, which OpenClaw follows only if `skills.load.allowSymlinkTargets` allows it"
 
-    def _sight(self, root: Root, found: Found, unloaded: str | None) -> Sight:
+    def _sight(self, root: Root, found: Found, unloaded: str | None) -> Visibility:
         fields, problem = _fields(found)
         folder = f"{found.root}/{found.path}"
         name = str(fields.get("name") or "").strip() or Path(folder).name
@@ -134,7 +134,7 @@ class Loader:
         if found.head.links > 1 and root.origin is not Origin.BUNDLED:
             unloaded = unloaded or "Its SKILL.md has another hard link, so OpenClaw does not load it"
         marks = [mark for mark in _INSTALLED if os.path.exists(f"{folder}/{mark}")] if root.origin.owned else []
-        return Sight(
+        return Visibility(
             found,
             root,
             name,

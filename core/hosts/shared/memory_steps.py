@@ -10,7 +10,7 @@ from trimtab.core.journal.draft import Draft
 from trimtab.core.memory import bank
 from trimtab.core.memory.edits import MemoryEdits
 from trimtab.core.memory.formats import Document, Opener
-from trimtab.core.memory.reverting import revert_memory
+from trimtab.core.memory.undo import revert_memory
 
 
 def stage_memory(intents: Sequence[Intent], snapshot: Snapshot, draft: Draft, opener: Opener) -> None:

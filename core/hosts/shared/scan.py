@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from trimtab.core.domain.errors import Unreadable
 from trimtab.core.domain.skills import SKILL_FILE
-from trimtab.core.hosts.shared.heads import Head, head_of
+from trimtab.core.hosts.shared.headers import Header, head_of
 from trimtab.core.skills.package import MAX_DEPTH
 
 MAX_SKILLS = 50_000
@@ -33,7 +33,7 @@ class Found(Struct, frozen=True, dict=True):
     real: str  # the folder, with links resolved
     linked: bool  # reached through a link, or its SKILL.md is one
     inside: str | None  # the path of a skill that holds it
-    head: Head
+    head: Header
 
     @property
     def folder_name(self) -> str:

@@ -10,10 +10,10 @@ import pytest
 from tests.homes import run
 from tests.hosts import ClaudeCode, FarWorkspace, Folder, Hermes, Hermione, OpenClaw, ProjectSkills
 from tests.trims import apply_trim
-from tests.tui.driving import dashboard
-from trimtab.core.actions.workspace import Workspace
+from tests.tui.driver import dashboard
 from trimtab.core.demo.homes import make_demo
 from trimtab.core.hosts.registry import KINDS
+from trimtab.core.workspace import Workspace
 
 WITH_MEMORY = (Hermes, OpenClaw, Hermione, FarWorkspace, ClaudeCode)
 HOSTILE = "[/bold] [link=x]y \x1b]0;owned\x07\x1b[2J \u202e ../../x $(id)"

@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from tests.hosts import ClaudeCode, Folder, Hermes, OpenClaw
-from trimtab.core.actions.workspace import open_workspace
+from trimtab.core.workspace import open_workspace
 
 VARIABLES = {Hermes: "HERMES_HOME", OpenClaw: "OPENCLAW_STATE_DIR", ClaudeCode: "CLAUDE_CONFIG_DIR"}
 

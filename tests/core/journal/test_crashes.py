@@ -8,13 +8,13 @@ import shutil
 import pytest
 
 from tests.homes import Home, idle, note
-from trimtab.core.actions.applying import apply
-from trimtab.core.actions.curator.keeping import propose_deletion
-from trimtab.core.actions.curator.passes import propose_pass
-from trimtab.core.actions.merging import propose_merge
+from trimtab.core.changes.apply import apply
+from trimtab.core.curator.lifecycle import propose_deletion
+from trimtab.core.curator.passes import propose_pass
 from trimtab.core.domain.errors import TrimtabError
 from trimtab.core.domain.intents import Destination, MoveEntry, Place, RemoveEntry
 from trimtab.core.journal import steps, transaction
+from trimtab.core.merges.proposal import propose_merge
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 

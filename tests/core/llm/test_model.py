@@ -9,9 +9,9 @@ from msgspec.structs import replace
 
 from tests.models import Answer, model_of
 from tests.servers import HANG, Raw, completion, failure
-from trimtab.core.actions.modelling import choose_model
 from trimtab.core.domain.endpoint import Purpose
 from trimtab.core.domain.errors import ModelFailure
+from trimtab.core.model_setup.choice import choose_model
 
 FAILURES = [
     ("I would rather talk.", "malformed"),

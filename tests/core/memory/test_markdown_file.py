@@ -7,7 +7,7 @@ from trimtab.core.hosts.claude_code.memory_index import DIALECT as CLAUDE
 from trimtab.core.hosts.openclaw.notes import DIALECT as CLAW
 from trimtab.core.memory.markdown_file import MarkdownFile
 from trimtab.core.memory.pieces import Part
-from trimtab.core.memory.reverting import revert_memory
+from trimtab.core.memory.undo import revert_memory
 
 LINES = st.sampled_from(
     [

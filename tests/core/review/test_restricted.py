@@ -3,9 +3,9 @@
 import json
 
 from tests.servers import failure
-from trimtab.core.actions.modelling import choose_model, open_model
 from trimtab.core.domain.endpoint import Purpose
-from trimtab.core.review.reviewing import review
+from trimtab.core.model_setup.choice import choose_model, open_model
+from trimtab.core.review.run import review
 
 READ = [("read_memory", {}), ("list_skills", {})]
 STEPS = "1. Run `zpool scrub tank`.\n2. Wait, then run `zpool status tank`."

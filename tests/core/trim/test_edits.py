@@ -5,7 +5,7 @@ import pytest
 from tests.homes import note
 from tests.hosts import ClaudeCode, Hermes, OpenClaw
 from tests.trims import EXPIRED, MIXED, TIDES, TWINS, acting, answered, apply_trim, trim
-from trimtab.core.actions.applying import apply
+from trimtab.core.changes.apply import apply
 from trimtab.core.domain.errors import Refused
 from trimtab.core.domain.intents import RemoveEntry
 from trimtab.core.memory import bank

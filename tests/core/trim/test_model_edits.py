@@ -7,7 +7,7 @@ import pytest
 
 from tests.servers import failure
 from tests.trims import EXPIRED, MIXED, STEPS, TIDES, TWINS, acting, answered, answering, trim
-from trimtab.core.actions.record.looking import look
+from trimtab.core.history.recorder import record_versions
 
 SECRET = "Tall-Heron-42"
 WORDY = "The staging server is currently reached on the port 7001."
@@ -33,7 +33,7 @@ def test_one_request_holds_the_whole_picture_and_no_secret(home, chat):
         WORDY, f"The router at 10.0.0.1 has the password {SECRET}", f"Type {SECRET} or plainlooking when asked."
     )
     home.memory("Prefers tea.", file="USER.md")
-    look(home.later(-9))
+    record_versions(home.later(-9))
     chat.usual = {"edits": []}
     trim(home, "--model", "--fit", "60")
     (heard,) = chat.heard

@@ -12,13 +12,13 @@ from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.skills.checks import Flaw, check_skills
 from trimtab.render.curator import severity_cell
 from trimtab.render.text import facts, line
-from trimtab.tui.screens.curator.gathered import GatheredPane
+from trimtab.tui.screens.curator.slow_list import SlowListPane
 from trimtab.tui.widgets.row_list import Column
 
 _COLUMNS = (Column("Level", "medium"), Column("Skill", "x" * 24), Column("Finding", grows=True))
 
 
-class Checks(GatheredPane[Flaw]):
+class ChecksPane(SlowListPane[Flaw]):
     TITLE = "Checks"
     HELP = (
         "Invalid skills, name clashes, dead links, and descriptions that the index cuts or cannot tell apart. Advice "

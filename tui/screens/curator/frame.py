@@ -8,17 +8,17 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 from textual.widgets import ContentSwitcher, Label
 
-from trimtab.core.actions.curator.passes import propose_pause
 from trimtab.core.attention import Need, Survey
+from trimtab.core.curator.passes import propose_pause
 from trimtab.core.domain.curator import Pause
 from trimtab.render.curator import last_pass, next_pass, standing, thresholds
 from trimtab.render.text import safe
 from trimtab.tui.dialogs.choices import ChooseOne
 from trimtab.tui.feed import Feed
-from trimtab.tui.screens.curator.absorbed import PastMerges
-from trimtab.tui.screens.curator.checks import Checks
-from trimtab.tui.screens.curator.passes import NextPass
-from trimtab.tui.screens.curator.repairs import Records
+from trimtab.tui.screens.curator.checks import ChecksPane
+from trimtab.tui.screens.curator.passes import NextPassPane
+from trimtab.tui.screens.curator.past_merges import PastMergesPane
+from trimtab.tui.screens.curator.repairs import RepairsPane
 from trimtab.tui.screens.pane import ListPane, Pane
 from trimtab.tui.widgets.toned import Readout
 
@@ -31,10 +31,10 @@ _PAUSES = {
 
 class ListTab(Label):
     def on_click(self) -> None:
-        self.query_ancestor(Curator).turn_to(int(str(self.name)))
+        self.query_ancestor(CuratorPane).turn_to(int(str(self.name)))
 
 
-class Curator(Pane):
+class CuratorPane(Pane):
     TITLE = "Curator"
     HELP = "t goes to the next list: the next pass, usage records to repair, the agent's past merges, and checks."
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -44,7 +44,12 @@ class Curator(Pane):
 
     def __init__(self, feed: Feed) -> None:
         super().__init__(feed)
-        self._lists: list[ListPane[Any]] = [NextPass(feed), Records(feed), PastMerges(feed), Checks(feed)]
+        self._lists: list[ListPane[Any]] = [
+            NextPassPane(feed),
+            RepairsPane(feed),
+            PastMergesPane(feed),
+            ChecksPane(feed),
+        ]
         self._current = self._lists[0]
         self._standing = Readout(id="standing")
 
@@ -60,7 +65,7 @@ class Curator(Pane):
             Group(standing(curator, self.feed.workspace.host.title) + safe(f" · {times}", "muted"), thresholds(curator))
         )
         for tab, pane in zip(self.query(ListTab), self._lists, strict=True):
-            waiting = len(pane.rows(survey)) if isinstance(pane, NextPass | Records) else 0
+            waiting = len(pane.rows(survey)) if isinstance(pane, NextPassPane | RepairsPane) else 0
             tab.update(pane.TITLE + (f" ({waiting:,})" if waiting else ""))
             tab.set_class(pane is self._current, "-current")
         self._current.show(survey)

@@ -8,10 +8,10 @@ from rich.console import RenderableType
 from rich.text import Text
 from textual.binding import Binding, BindingType
 
-from trimtab.core.actions.curator.keeping import propose_pins
-from trimtab.core.actions.curator.passes import due, propose_pass
-from trimtab.core.actions.summary import path_of
 from trimtab.core.attention import Need, Survey
+from trimtab.core.changes.summary import path_of
+from trimtab.core.curator.lifecycle import propose_pins
+from trimtab.core.curator.passes import due, propose_pass
 from trimtab.core.domain.errors import Refused
 from trimtab.core.domain.proposal import Proposal
 from trimtab.core.domain.skills import Skill, State
@@ -30,7 +30,7 @@ _COLUMNS = (
 )
 
 
-class NextPass(ListPane[Skill]):
+class NextPassPane(ListPane[Skill]):
     TITLE = "Next pass"
     HELP = (
         "The transitions that are due, by the agent's own rules. Stale is only a label; an archived skill is no longer "

@@ -7,9 +7,9 @@ from rich.console import RenderableType
 from rich.text import Text
 from textual.binding import Binding, BindingType
 
-from trimtab.core.actions.applying import preview
-from trimtab.core.actions.curator.repairing import propose_repairs
 from trimtab.core.attention import Survey
+from trimtab.core.changes.apply import preview
+from trimtab.core.curator.repairs import propose_repairs
 from trimtab.core.domain.curator import Mismatch
 from trimtab.render.previews import preview_view
 from trimtab.render.text import line, safe
@@ -20,7 +20,7 @@ from trimtab.tui.widgets.row_list import Column
 _COLUMNS = (Column("", "✓"), Column("Repair", "mark archived"), Column("Record", "x" * 24), Column("Why", grows=True))
 
 
-class Records(ListPane[Mismatch]):
+class RepairsPane(ListPane[Mismatch]):
     TITLE = "Records"
     HELP = (
         "The agent's usage records that disagree with the skills on disk, each with its repair. A doubtful repair, "

@@ -1,0 +1,100 @@
+"""Repair the usage records, and audit the merges that the agent's own curator made."""
+
+from difflib import get_close_matches
+from typing import Annotated
+
+import typer
+
+from trimtab.cli import documents
+from trimtab.cli.approval import Offer
+from trimtab.cli.output import emit, show, show_table, tell
+from trimtab.cli.session import DryRun, Json, Override, Reveal, Yes, open_home, warn
+from trimtab.core.curator.past_merges import AbsorbedSkill, PastMergeAudit
+from trimtab.core.curator.repairs import propose_repairs
+from trimtab.core.domain.errors import TrimtabError
+from trimtab.render.curator import absorbed_detail, loss, share_cell
+from trimtab.render.text import safe
+
+
+def repair(
+    context: typer.Context,
+    every: Annotated[bool, typer.Option("--all", help="Include the doubtful repairs.")] = False,
+    dry_run: DryRun = False,
+    yes: Yes = False,
+    as_json: Json = False,
+) -> None:
+    """Propose to mend the usage records. Those that disagree with the disk, or a damaged file."""
+    workspace = open_home(context)
+    snapshot = workspace.snapshot()
+    offer = Offer(workspace, propose_repairs(workspace, snapshot, every), snapshot, as_json, False)
+    if not every and any(one.doubtful for one in snapshot.mismatches):
+        offer.lead = [safe("Doubtful repairs are left out. --all includes them.", "muted")]
+    if dry_run:
+        offer.rehearse()
+    else:
+        offer.propose(yes)
+
+
+def audit(
+    context: typer.Context,
+    name: Annotated[str | None, typer.Argument(metavar="[SKILL]", help="List what this absorbed skill lost.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Show what the agent's own merges lost."""
+    workspace = open_home(context)
+    snapshot = workspace.snapshot()
+    past = PastMergeAudit(workspace, snapshot)
+    found = past.absorbed()
+    warn(past.problems)
+    found = _named(found, name) if name else found
+    if as_json:
+        emit(list(map(documents.absorbed, found)))
+    elif name:
+        show(
+            *(part for one in found for part in (safe(one.merge.name, "strong"), absorbed_detail(one, snapshot.taken)))
+        )
+    else:
+        rows = ((one.merge.name, one.merge.into, share_cell(one), loss(one), one.where or "") for one in found)
+        show_table(
+            ("Skill*", "Went into*", ">Carried", "Result*", "Copy*"),
+            rows,
+            "The agent's curator has recorded no merges.",
+        )
+    if not as_json and any(one.recoverable for one in found):
+        lines = "" if name else "`trimtab curator audit SKILL` lists the lines. "
+        tell(f"{lines}`trimtab curator recover {name or 'SKILL'}` brings them back.")
+
+
+def recover(
+    context: typer.Context,
+    name: Annotated[str, typer.Argument(metavar="SKILL", help="The absorbed skill.")],
+    whole: Annotated[
+        bool | None,
+        typer.Option(
+            "--whole/--into-target",
+            help="Bring back the skill itself, or add what is missing to its target.",
+            show_default=False,
+        ),
+    ] = None,
+    override: Override = "",
+    yes: Yes = False,
+    reveal: Reveal = False,
+    as_json: Json = False,
+) -> None:
+    """Propose to bring back what a past merge lost. If under a fifth of the skill arrived, it comes back whole."""
+    workspace = open_home(context)
+    snapshot = workspace.snapshot()
+    past = PastMergeAudit(workspace, snapshot)
+    found = past.absorbed()
+    warn(past.problems)
+    Offer(workspace, past.propose_recovery(_named(found, name)[0], whole), snapshot, as_json, reveal, override).propose(
+        yes
+    )
+
+
+def _named(found: list[AbsorbedSkill], name: str) -> list[AbsorbedSkill]:
+    if named := [one for one in found if one.merge.name.casefold() == name.strip().casefold()]:
+        return named
+    near = get_close_matches(name, [one.merge.name for one in found], n=3)
+    hint = f"Did you mean {' or '.join(near)}?" if near else "See `trimtab curator audit`."
+    raise TrimtabError(f"No merge of {name!r} is on record. {hint}")

@@ -1,0 +1,51 @@
+"""`trimtab skills lock` and `verify`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from trimtab.cli.output import emit, show_table, tell
+from trimtab.cli.session import Json, open_home, warn
+from trimtab.core.history.manifest import drift, manifest_of, read_manifest, write_manifest
+from trimtab.core.text.words import count
+
+File = Annotated[
+    Path | None, typer.Argument(metavar="[FILE]", help="The manifest. By default, one in Trimtab's state.")
+]
+
+
+def lock(context: typer.Context, file: File = None, as_json: Json = False) -> None:
+    """Write a manifest of the version of every live skill.
+
+    Example: trimtab skills lock skills.lock.json
+    """
+    workspace = open_home(context)
+    warn((snapshot := workspace.snapshot()).problems)
+    manifest = manifest_of(workspace, snapshot)
+    written = write_manifest(workspace, manifest, file)
+    tell(f"Wrote the versions of {count(len(manifest.skills), 'skill')} to {written}.")
+    if as_json:
+        emit(
+            {
+                "path": str(written),
+                "skills": [{"path": path, "version": one.version} for path, one in manifest.skills.items()],
+            }
+        )
+
+
+def verify(context: typer.Context, file: File = None, as_json: Json = False) -> None:
+    """Check the live skills against a manifest. Exits 1 if any differs.
+
+    Example: trimtab skills verify skills.lock.json
+    """
+    workspace = open_home(context)
+    locked = read_manifest(workspace, file)
+    found = drift(locked, manifest_of(workspace, workspace.snapshot()))
+    if as_json:
+        emit({"ok": not found, "differences": found})
+    else:
+        rows = ((one.status, one.path, ", ".join(one.files)) for one in found)
+        show_table(("Status", "Skill*", "Files*"), rows, f"All as locked: {count(len(locked.skills), 'skill')}.")
+    if found:
+        raise typer.Exit(1)

@@ -1,1 +1,0 @@
-"""The use cases that both front ends call."""

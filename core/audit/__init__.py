@@ -1,0 +1,1 @@
+"""What is wrong in a home, and the proposal that fixes it."""

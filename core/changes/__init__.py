@@ -1,0 +1,1 @@
+"""The one way to change an agent's files: the gate, a preview, apply and undo."""

@@ -1,0 +1,190 @@
+"""The one way to change an agent's files: show a proposal's effect, then carry it out."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+from msgspec.structs import replace
+
+from trimtab.core.changes.differences import Difference, differences
+from trimtab.core.changes.gate.added_text import screen
+from trimtab.core.changes.gate.evidence import Evidence, replay
+from trimtab.core.changes.gate.objections import Objection, rule_on
+from trimtab.core.changes.handover import for_agent
+from trimtab.core.changes.preview import Preview
+from trimtab.core.changes.proposal_store import discard
+from trimtab.core.changes.reversal import Reversal
+from trimtab.core.changes.summary import summarise
+from trimtab.core.changes.undo import stage_undo
+from trimtab.core.domain.change import Change
+from trimtab.core.domain.errors import OnlyTheAgent, Outdated, Refused, TrimtabError
+from trimtab.core.domain.findings import Finding, Severity
+from trimtab.core.domain.intents import ClearRecord, Intent, RestoreEntry, RevertFiles, UndoChange
+from trimtab.core.domain.memory import Resize, Target
+from trimtab.core.domain.proposal import Proposal
+from trimtab.core.domain.snapshot import Snapshot
+from trimtab.core.domain.steps import PutFile, Step
+from trimtab.core.journal.draft import Draft, Plan
+from trimtab.core.journal.transaction import commit
+from trimtab.core.text.words import count
+from trimtab.core.workspace import Workspace
+
+_ATTEMPTS = 3
+
+
+def preview(workspace: Workspace, proposal: Proposal, snapshot: Snapshot | None = None) -> Preview:
+    """Writes nothing and takes no lock."""
+    return replace(_prepare(workspace, proposal, snapshot or workspace.snapshot())[0], items=proposal.acting)
+
+
+def apply(workspace: Workspace, proposal: Proposal) -> Change:
+    """Carry out the selected items on the files as they are now: all of them, or none."""
+    with workspace.writing():
+        workspace.settle()
+        if proposal.id in workspace.history().spent_ids:
+            raise Refused(f"{proposal.id} has been applied already. See `trimtab history`.")
+        steps: tuple[Step, ...] = ()
+        for _ in range(_ATTEMPTS):  # which locks a change needs is known only from its steps
+            with workspace.agent_locked(steps) as held:
+                snapshot = workspace.snapshot()
+                shown, plan = _prepare(workspace, proposal, snapshot, locked=True)
+                if shown.objections:
+                    raise shown.refusal()
+                if held.issuperset(workspace.host.locks(steps := plan.steps)):
+                    notices = workspace.host.notices([step.path for step in steps])
+                    notes = (*shown.notes, *(notice for notice in notices if notice not in shown.notes))
+                    change = Change(
+                        proposal.id, snapshot.taken, proposal.source, shown.summary, proposal.acting, steps, notes
+                    )
+                    override = proposal.override if shown.overridden else ""
+                    change = replace(
+                        change, approver=workspace.approver, override=override, overridden=shown.overridden
+                    )
+                    change = commit(workspace.state, change, plan)
+                    discard(workspace, proposal.id)
+                    return change
+        raise Outdated("The agent keeps changing these files. Nothing was changed. Try again.")
+
+
+def files_changed(workspace: Workspace, change: Change) -> tuple[Difference, ...]:
+    return _differences(workspace, change.steps, workspace.blob)
+
+
+def _prepare(
+    workspace: Workspace, proposal: Proposal, snapshot: Snapshot, locked: bool = False
+) -> tuple[Preview, Plan]:
+    """Under the locks, requests are replayed only if that could stop the change."""
+    items, host = proposal.acting, workspace.host
+    summary, nothing = summarise(items, snapshot), Plan((), {})
+    if not items:
+        return Preview(summary, (Objection(None, "No item that changes anything is selected."),)), nothing
+    if proposal.broken_group:
+        return Preview(summary, (Objection(None, proposal.broken_group),)), nothing
+    ruling = rule_on(items, snapshot, host)
+    if ruling.objections:
+        return Preview(summary, ruling.objections, ruling.warnings), nothing
+    draft, intents = Draft(workspace.state.disk), [item.intent for item in items]
+    try:
+        notes = _stage(workspace, intents, snapshot, draft)
+        plan = draft.plan()
+        findings = screen(workspace, plan)
+    except TrimtabError as error:
+        return Preview(summary, (Objection(None, str(error), isinstance(error, Outdated)),)), nothing
+    written = {step.path for step in plan.steps if isinstance(step, PutFile)}
+    after = ((f, host.document(f.target, draft.text(f.path) or "")) for f in snapshot.memory if f.path in written)
+    sizes = tuple(Resize(file, document.chars, document.lines) for file, document in after)
+    files = _differences(workspace, [step for step in plan.steps if not _clears(step, intents)], plan.blobs.__getitem__)
+    shown = Preview(
+        summary,
+        _no_room(ruling.overflow, snapshot),
+        ruling.warnings,
+        tuple(notes),
+        sizes,
+        files,
+        overflow=ruling.overflow,
+        findings=findings,
+    )
+    backward = all(isinstance(intent, UndoChange | RevertFiles | RestoreEntry) for intent in intents)
+    shown = replace(shown, objections=(*shown.objections, *(() if backward else _too_long(sizes))))
+    try:
+        host.check(plan)
+    except OnlyTheAgent as error:
+        barred = (*shown.objections, *(() if backward or proposal.override else _doubts(findings, None)))
+        words = "" if barred else for_agent(files, host.places)  # what Trimtab would refuse, it does not hand over
+        advice = " Ask the agent to make the change itself, with the text below." * bool(words)
+        return replace(shown, objections=(*barred, Objection(None, f"{error}{advice}")), for_agent=words), nothing
+    if backward:
+        return replace(shown, warnings=(*shown.warnings, *_still_over(sizes, ruling.overflow))), plan
+    strict = snapshot.settings.evidence == "block"
+    evidence = replay(workspace, snapshot, intents, plan) if strict or not locked else None
+    doubts = _doubts(findings, evidence if strict else None)
+    if proposal.override:
+        return replace(shown, evidence=evidence, overridden=tuple(map(str, doubts))), plan
+    return replace(shown, evidence=evidence, objections=(*shown.objections, *doubts)), plan
+
+
+def _stage(workspace: Workspace, intents: Sequence[Intent], snapshot: Snapshot, draft: Draft) -> list[str]:
+    match intents[0]:
+        case UndoChange() as undo:
+            return stage_undo(workspace, undo, snapshot, draft)
+        case RevertFiles():
+            steps = [step for intent in intents if isinstance(intent, RevertFiles) for step in intent.steps]
+            return Reversal(workspace, snapshot, draft, intents, forward=True).stage(steps)
+    return workspace.host.stage(intents, snapshot, draft)
+
+
+def _differences(workspace: Workspace, steps: Sequence[Step], blob: Callable[[str], bytes]) -> tuple[Difference, ...]:
+    """A record that comes or goes whole is not shown: a secret in it is spelled as JSON, and would escape its mask."""
+    return tuple(
+        Difference(one.path, one.action)
+        if workspace.host.holds_records(one.path) and not (one.before and one.after)
+        else _without_settings(workspace, one)
+        for one in differences(steps, blob)
+    )
+
+
+def _without_settings(workspace: Workspace, difference: Difference) -> Difference:
+    """Of a host's config, only the cap that changes is shown."""
+    config = workspace.host.configs.get(difference.path)
+    if config is None:
+        return difference
+    return Difference(difference.path, difference.action, *config.shown(difference.before, difference.after))
+
+
+def _clears(step: Step, intents: Sequence[Intent]) -> bool:
+    return isinstance(step, PutFile) and any(isinstance(one, ClearRecord) and one.path == step.path for one in intents)
+
+
+def _no_room(overflow: Mapping[Target, int], snapshot: Snapshot) -> tuple[Objection, ...]:
+    files = ((snapshot.file(target), over) for target, over in overflow.items())
+    return tuple(
+        Objection(
+            None,
+            f"{file.name} would be {over:,} over its cap of {file.budget.limit:,}. Free {over:,} chars first.",
+        )
+        for file, over in files
+    )
+
+
+def _too_long(sizes: Sequence[Resize]) -> list[Objection]:
+    return [
+        Objection(None, f"{size.file.name} would have {size.lines:,} lines, and the model gets only {cap.limit:,}.")
+        for size in sizes
+        if (cap := size.file.line_budget) and size.lines > max(cap.limit, size.file.lines)
+    ]
+
+
+def _still_over(sizes: Sequence[Resize], refused: Mapping[Target, int]) -> list[str]:
+    """On the way back, capacity and the scanner only warn."""
+    over = ((size.file, size.after - size.file.budget.limit) for size in sizes if size.file.target not in refused)
+    return [f"{file.name} will be {chars:,} over its cap." for file, chars in over if chars > 0]
+
+
+def _doubts(findings: Sequence[Finding], evidence: Evidence | None) -> list[Objection]:
+    """What blocks a change unless the operator overrides it."""
+    doubts = [
+        f"{one.path}, line {one.line}: {one.rule}. {one.message}" for one in findings if one.severity is Severity.HIGH
+    ]
+    if evidence and evidence.shifts:
+        doubts.append(
+            f"{count(len(evidence.shifts), 'request')} would rank another skill first, and `evidence` is set to block."
+        )
+    return [Objection(None, doubt, overridable=True) for doubt in doubts]

@@ -1,0 +1,66 @@
+"""Put a proposal's items through the gate."""
+
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from trimtab.core.changes.gate.entries import EntryGate
+from trimtab.core.changes.gate.limits import check_limit
+from trimtab.core.changes.gate.skills import SkillGate
+from trimtab.core.domain.errors import Outdated, TrimtabError
+from trimtab.core.domain.intents import ClearRecord, EntryIntent, Intent, RepairMemory, SetLimit, SkillIntent
+from trimtab.core.domain.memory import Kind, Target
+from trimtab.core.domain.proposal import Item
+from trimtab.core.domain.snapshot import Snapshot
+from trimtab.core.hosts.protocol import Host
+from trimtab.core.memory.edits import MemoryEdits
+
+
+class Objection(Struct, frozen=True):
+    """Why a proposal cannot be applied. `n` is the item at fault, if it is one item."""
+
+    n: int | None
+    message: str
+    outdated: bool = False
+    overridable: bool = False
+
+    def __str__(self) -> str:
+        return f"Item {self.n}: {self.message}" if self.n else self.message
+
+
+class Ruling(Struct, frozen=True):
+    objections: tuple[Objection, ...]
+    warnings: tuple[str, ...]
+    overflow: dict[Target, int] = {}  # how far over its cap each file would grow
+
+
+def rule_on(items: Sequence[Item], snapshot: Snapshot, host: Host) -> Ruling:
+    """Judge the items that are about to be carried out together."""
+    intents = [item.intent for item in items]
+    entries, skills = EntryGate(intents, snapshot, host), SkillGate(snapshot)
+    several = len(items) > 1 and not any(isinstance(intent, ClearRecord) for intent in intents)
+    objections: list[Objection] = []
+    warnings: list[str] = []
+    for item in items:
+        intent = item.intent
+        number = item.n if isinstance(intent, EntryIntent) or several else None
+        if isinstance(intent, ClearRecord) and intent.fault:
+            return Ruling((Objection(None, intent.fault, intent.outdated),), ())
+        try:
+            if item.kind == Kind.DEAD_LINK and isinstance(intent, EntryIntent):
+                entries.check_dead(intent.entry)
+            if isinstance(intent, SetLimit):
+                warnings += check_limit(intent, intents, snapshot, host)
+            found = skills.check(intent) if isinstance(intent, SkillIntent) else entries.check(intent)
+            warnings += [str(Objection(number, warning)) for warning in found]
+        except TrimtabError as error:
+            objections.append(Objection(number, str(error), isinstance(error, Outdated)))
+    return Ruling(tuple(objections), tuple(warnings), {} if objections else overflow(intents, snapshot, host))
+
+
+def overflow(intents: Sequence[Intent], snapshot: Snapshot, host: Host) -> dict[Target, int]:
+    """A file may shrink while staying over its cap, but not grow past it. A repair is always allowed."""
+    edits = MemoryEdits(snapshot, host.document)
+    edits.apply_all([intent for intent in intents if not isinstance(intent, RepairMemory)])
+    grown = (size for size in edits.sizes if size.after > max(size.file.chars or 0, size.file.budget.limit))
+    return {size.file.target: size.after - size.file.budget.limit for size in grown}

@@ -1,0 +1,49 @@
+"""What applying a proposal would do."""
+
+from msgspec import Struct
+
+from trimtab.core.changes.differences import Difference
+from trimtab.core.changes.gate.evidence import Evidence
+from trimtab.core.changes.gate.objections import Objection
+from trimtab.core.domain.errors import Outdated, Refused
+from trimtab.core.domain.findings import Finding
+from trimtab.core.domain.memory import Resize, Target
+from trimtab.core.domain.proposal import Item
+
+
+class Preview(Struct, frozen=True):
+    """What applying a proposal now would do, or why it cannot be applied."""
+
+    summary: str
+    objections: tuple[Objection, ...] = ()
+    warnings: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+    sizes: tuple[Resize, ...] = ()
+    files: tuple[Difference, ...] = ()
+    items: tuple[Item, ...] = ()  # those that act
+    overflow: dict[Target, int] = {}
+    findings: tuple[Finding, ...] = ()
+    evidence: Evidence | None = None
+    overridden: tuple[str, ...] = ()
+    parts: tuple["Preview", ...] = ()  # if it is of several proposals
+    for_agent: str = ""  # the change in words, if only the agent may make it
+
+    @property
+    def status(self) -> str:
+        if any(objection.outdated for objection in self.objections):
+            return "outdated"
+        return "blocked" if self.objections else "ready"
+
+    @property
+    def overridable(self) -> bool:
+        return bool(self.objections) and all(objection.overridable for objection in self.objections)
+
+    @property
+    def lacks_only_room(self) -> bool:
+        return bool(self.overflow) and len(self.objections) == len(self.overflow)
+
+    def refusal(self) -> Refused:
+        message = "\n".join(map(str, self.objections)) + f"\n\n{self.for_agent}" * bool(self.for_agent)
+        return (
+            Outdated(f"Outdated, so nothing was changed. {message}") if self.status == "outdated" else Refused(message)
+        )

@@ -1,0 +1,157 @@
+"""Put the inverse of a change's steps into a draft, against the files as they are now."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from trimtab.core.changes.gate.preconditions import ARCHIVING, EDITING
+from trimtab.core.domain.errors import Conflict, Refused, Unreadable
+from trimtab.core.domain.intents import AgeSkill, ArchiveSkill, Departure, Intent, MergeSkills, RevertFiles, WriteSkill
+from trimtab.core.domain.skills import SKILL_FILE, Guard, Skill
+from trimtab.core.domain.snapshot import Snapshot
+from trimtab.core.domain.steps import FileState, MoveFolder, PutFile, Step
+from trimtab.core.journal.draft import Content, Draft
+from trimtab.core.journal.steps import StepStatus, progress
+from trimtab.core.safety.secrets import ERASED
+from trimtab.core.skills.frontmatter import parse_skill
+from trimtab.core.skills.package import list_files
+from trimtab.core.text.three_way import revert_lines
+from trimtab.core.workspace import Workspace
+
+
+class Reversal:
+    """`intents` are those of the first change in a chain of undos, and `forward` says if the steps carried them out."""
+
+    def __init__(
+        self, workspace: Workspace, snapshot: Snapshot, draft: Draft, intents: Sequence[Intent], forward: bool
+    ) -> None:
+        self._workspace, self._snapshot, self._draft = workspace, snapshot, draft
+        self._locate = workspace.state.disk.locate
+        self._skills = {skill.folder: skill for skill in snapshot.skills}
+        self._passing = (
+            EDITING if any(isinstance(one, WriteSkill | RevertFiles) for one in intents) else (Guard.SCHEDULED,)
+        )
+        self._survivors = {one.survivor.path for one in intents if isinstance(one, MergeSkills)}
+        # A skill must be able to come back whatever has become of the things that pointed at it, or of its fellows.
+        self._returns = forward and any(isinstance(one, Departure) for one in intents)
+        self._each_alone = sum(isinstance(one, AgeSkill | ArchiveSkill) for one in intents) > 1
+        self._seen_only = any(isinstance(one, RevertFiles) for one in intents)
+        self._created: set[Path] = set()
+        self._returning: list[Skill] = []
+        self._notes: list[str] = []
+
+    def stage(self, steps: Sequence[Step]) -> list[str]:
+        inverse = [step.inverse() for step in reversed(steps)]
+        self._created = {
+            self._locate(step.path).parent
+            for step in inverse
+            if isinstance(step, PutFile) and step.before is None and step.path.endswith(f"/{SKILL_FILE}")
+        }
+        for step in inverse:
+            if isinstance(step, PutFile):
+                self._file(step)
+            elif isinstance(step, MoveFolder):
+                self._move(step)
+            else:
+                self._draft.folder(step)
+        going = self._going()
+        self._warn_of_twins()
+        notes = self._workspace.host.after_undo(self._returning, going, self._snapshot, self._draft)
+        idle = [] if self._draft.plan().steps else ["Nothing of it is left to take back."]
+        return [*self._notes, *notes, *idle]
+
+    def _file(self, step: PutFile) -> None:
+        owner = self._owner(self._locate(step.path))
+        incidental = self._returns and step.before and step.after and not (owner and owner.path in self._survivors)
+        removes_skill = step.after is None and step.path.endswith(f"/{SKILL_FILE}")
+        try:
+            if owner and not removes_skill and (reason := owner.barred(*self._passing)):
+                raise Refused(f"This would change {owner.name}, which cannot be changed now: {reason}.")
+            self._notes += _revert_file(self._workspace, step, self._draft)
+        except Unreadable:
+            if not self._seen_only or step.before or step.path.endswith(f"/{SKILL_FILE}"):
+                raise
+            self._notes.append(f"{step.path} does not come back: it was too large for a copy to be kept.")
+        except Refused:
+            if not incidental:
+                raise
+            self._notes.append(f"{step.path} has changed or become protected since, so it stays as it is.")
+
+    def _owner(self, file: Path) -> Skill | None:
+        """The innermost live skill that the file is in, unless that is one which is coming back."""
+        folder = next((above for above in file.parents if above in self._skills or above in self._created), None)
+        skill = self._skills.get(folder) if folder else None
+        return skill if skill and skill.live else None
+
+    def _move(self, step: MoveFolder) -> None:
+        state, skill = progress(self._workspace.state.disk, step), self._skills.get(self._locate(step.path))
+        if state is StepStatus.DONE:
+            return
+        if state is StepStatus.PENDING and (skill is None or skill.problem or step.holds in ("", skill.name)):
+            self._draft.folder(step)
+            self._returning += [skill] if skill and not skill.live else []
+            return
+        if state is StepStatus.PENDING:
+            why = f"{step.path} is another skill now"
+        else:
+            why = f"{step.to} is taken" if os.path.lexists(self._locate(step.to)) else f"{step.path} is no longer there"
+        if not self._each_alone:
+            raise Refused(f"{step.holds or 'A folder'} cannot be moved back: {why}. Nothing was written.")
+        self._notes.append(f"{step.holds} is not moved back: {why}.")
+
+    def _going(self) -> list[Skill]:
+        """The live skills that are taken away. One may have been pinned, or added to, since the change."""
+        steps = [step for step in self._draft.plan().steps if isinstance(step, PutFile | MoveFolder)]
+        removed = {self._locate(step.path) for step in steps if isinstance(step, MoveFolder) or step.after is None}
+        going = [s for s in self._snapshot.skills if s.live and removed & {s.folder, s.folder / SKILL_FILE}]
+        for skill in going:
+            if reason := skill.barred(*ARCHIVING) or skill.anchored:
+                raise Refused(f"This would take away {skill.name}, which cannot be changed now: {reason}.")
+            files = () if skill.folder in removed else list_files(skill.folder)
+            if later := next((name for name, _ in files if skill.folder / name not in removed), None):
+                raise Refused(f"{skill.name} has gained {later} since. To remove it whole, delete the skill.")
+        return going
+
+    def _warn_of_twins(self) -> None:
+        texts = (
+            self._draft.content(self._workspace.host.places.stored(folder / SKILL_FILE))
+            for folder in self._created - self._skills.keys()
+        )
+        names = [str(parse_skill(text.data.decode(errors="replace")).fields.get("name")) for text in texts if text]
+        for name in (*names, *(skill.name for skill in self._returning)):
+            if any(other.path not in self._survivors and not other.lenient for other in self._snapshot.named(name)):
+                self._notes.append(f"Another live skill is called {name}, so the agent can load neither by name.")
+
+
+def _revert_file(workspace: Workspace, step: PutFile, draft: Draft) -> list[str]:
+    """`step` leads from what the change wrote back to what it found. Returns what the operator should be told."""
+
+    def content(state: FileState | None) -> Content | None:
+        return Content(workspace.blob(state.blob), state.mode, state.link) if state else None
+
+    written, wanted, found = content(step.before), content(step.after), draft.content(step.path, step.link)
+    data = [None if version is None else version.data for version in (wanted, written, found)]
+    if data[2] in data[:2]:
+        if (
+            wanted
+            and ERASED.encode() in wanted.data
+            and step.before is None
+            and step.path not in workspace.host.memory_paths
+        ):
+            draft.put(step.path, Content(wanted.data.replace(ERASED.encode(), b"ERASED"), wanted.mode), step.link)
+            return [f"{step.path} comes back with ERASED in place of a secret."]
+        draft.put(step.path, wanted, step.link)
+        return []
+    try:
+        before, after, current = ((version or b"").decode() for version in data)
+    except UnicodeDecodeError as error:
+        raise Conflict(
+            step.path, "other contents, which are not text", "the earlier contents" if wanted else ""
+        ) from error
+    merged = workspace.host.revert(step.path, before, after, current)
+    if merged is None:
+        if None in data or step.link:  # half of a file that is being created or deleted is no use
+            raise Conflict(step.path, current, before)
+        merged = revert_lines(step.path, before, after, current)
+    draft.write(step.path, merged, (found or wanted or written or Content(b"")).mode)
+    return []

@@ -1,0 +1,109 @@
+"""The curator's pass: the transitions that are due, and holding them off."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from trimtab.core.changes.proposal_store import numbered
+from trimtab.core.changes.references import find_references
+from trimtab.core.domain.curator import Pause
+from trimtab.core.domain.errors import Refused
+from trimtab.core.domain.intents import AgeSkill, Holder, Intent, PauseCurator, RecordPass, Reference, SkillRef
+from trimtab.core.domain.memory import Target
+from trimtab.core.domain.proposal import Proposal
+from trimtab.core.domain.skills import Skill, State, Transition
+from trimtab.core.domain.snapshot import Snapshot
+from trimtab.core.skills.package import text_digest
+from trimtab.core.skills.redirects import Redirects
+from trimtab.core.text.words import count
+from trimtab.core.workspace import Workspace
+
+KINDS = {State.ARCHIVED: "archive", State.STALE: "mark stale", State.ACTIVE: "reactivate"}
+_PAUSES = {
+    Pause.NONE: "Resume the curator. {host} ages skills again, without asking.",
+    Pause.ALL: "Pause the curator. Neither {host} nor Trimtab runs a pass until it is resumed.",
+    Pause.HOST: "Pause {host}'s curator. Trimtab still proposes passes, so nothing ages without your approval.",
+}
+_OWN_PAUSES = {
+    Pause.NONE: "Resume the curator. Passes are proposed again, and nothing ages without your approval.",
+    Pause.ALL: "Pause the curator. No pass is proposed until it is resumed.",
+}
+_NAMED = 3
+
+
+def due(snapshot: Snapshot) -> list[tuple[Skill, Transition]]:
+    """Archives first, and the longest overdue first among those."""
+    found = [(skill, skill.next) for skill in snapshot.skills if skill.next and skill.next.at <= snapshot.taken]
+    return sorted(found, key=lambda one: (list(KINDS).index(one[1].state), one[1].at, one[0].path))
+
+
+def countdowns(snapshot: Snapshot) -> list[Skill]:
+    """The skills that will go stale or be archived, by either curator, the soonest first."""
+    dated = [(change, skill) for skill in snapshot.skills if (change := skill.next or skill.exposed)]
+    ranked = sorted(
+        dated, key=lambda one: (max(one[0].at, snapshot.taken), one[0].state is not State.ARCHIVED, one[0].at)
+    )
+    return [skill for change, skill in ranked if change.state is not State.ACTIVE]
+
+
+def check_runnable(snapshot: Snapshot, despite_pause: bool = False) -> None:
+    if snapshot.curator.obstacle:
+        raise Refused(f"No pass can be made. {snapshot.curator.obstacle}.")
+    if snapshot.curator.pause is Pause.ALL and not despite_pause:
+        raise Refused(
+            "The curator is paused. Resume it with `trimtab curator resume`, or use "
+            "`trimtab curator pause --keep-proposing` to age skills only on approval."
+        )
+
+
+def propose_pass(workspace: Workspace, snapshot: Snapshot, despite_pause: bool = False) -> Proposal:
+    """Like the host's own pass, it rewrites nothing that refers to a skill; each reason says what does."""
+    check_runnable(snapshot, despite_pause)
+    changes = due(snapshot)
+    leaving = [skill for skill, change in changes if change.state is State.ARCHIVED]
+    pointing: dict[str, list[Reference]] = {}
+    for reference in find_references(workspace, snapshot, Redirects(leaving, snapshot, workspace.host.spellings)):
+        pointing.setdefault(reference.skill, []).append(reference)
+    asked: list[tuple[Intent, str, str]] = []
+    for skill, change in changes:
+        ref = SkillRef(skill.path, text_digest(skill) if change.state is State.ARCHIVED else "", skill.last_activity)
+        twin = f"At {skill.path}. " * (len(snapshot.named(skill.name)) > 1)
+        reason = twin + idleness(skill, snapshot.taken) + _still_named(pointing.get(skill.path, ()), snapshot)
+        asked.append((AgeSkill(ref, skill.name, change.was, change.state), KINDS[change.state], reason))
+    unrecorded = snapshot.curator.unrecorded
+    seeding = f", and starts the clocks of {count(len(unrecorded), 'skill')} with no record" if unrecorded else ""
+    whose = f"{workspace.host.title}'s" if snapshot.curator.hosted else "the"
+    asked.append((RecordPass(unrecorded), "record", f"Counts as {whose} last pass{seeding}."))
+    return numbered(workspace, "curator", asked)
+
+
+def propose_pause(workspace: Workspace, snapshot: Snapshot, pause: Pause) -> Proposal:
+    pause = pause if snapshot.curator.hosted or pause is Pause.ALL else Pause.NONE
+    reason = (_PAUSES if snapshot.curator.hosted else _OWN_PAUSES)[pause].format(host=workspace.host.title)
+    return numbered(
+        workspace,
+        "pause",
+        [(PauseCurator(pause), "resume" if pause is Pause.NONE else "pause", reason)]
+        * (snapshot.curator.pause is not pause),
+    )
+
+
+def idleness(skill: Skill, now: datetime) -> str:
+    if skill.idle:
+        return f"Not used in the {count(skill.idle.days, 'day')} that are on record; {count(skill.uses, 'use')} before."
+    if skill.usage is None or skill.usage.anchor is None:
+        return "No recorded activity."
+    days = (now - skill.usage.anchor).days
+    when = f"{count(days, 'day')} ago" if days > 0 else "today"
+    if skill.last_activity is None:
+        return f"Never used, and first recorded {when}."
+    return f"Last active {when}; {count(skill.uses, 'use')}."
+
+
+def _still_named(references: Sequence[Reference], snapshot: Snapshot) -> str:
+    places = list(
+        dict.fromkeys(
+            snapshot.file(Target(one.where)).name if one.holder is Holder.MEMORY else one.where for one in references
+        )
+    )
+    more = f" and {len(places) - _NAMED:,} more" if len(places) > _NAMED else ""
+    return f" Still named in {', '.join(places[:_NAMED])}{more}." if places else ""

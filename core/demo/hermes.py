@@ -1,0 +1,102 @@
+"""Write the built-in demo home, dated relative to today."""
+
+import json
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing
+from datetime import datetime, timedelta
+from pathlib import Path
+from typing import Any
+
+from trimtab.core.demo.story import SOURCE, Demo, Story, copy_folder, rewound, write
+from trimtab.core.hosts.hermes import layout, usage
+from trimtab.core.hosts.hermes.host import HermesHost
+from trimtab.core.memory.document import DELIMITER
+
+
+def write_demo(folder: Path, now: datetime) -> Demo:
+    """Fill an empty folder."""
+    told = Story(now)
+    story, today = told.parts, told.today
+    copy_folder(SOURCE / "skills", folder / layout.SKILLS)
+    copy_folder(SOURCE / "archive", folder / layout.SKILLS / layout.ARCHIVE)
+    skills: dict[str, dict[str, Any]] = story["skills"]
+    removed = tuple(told.entries("removed"))
+    entries = {"memory": [*removed, *told.entries("memory")], "user": told.entries("user")}
+    contents = {path: DELIMITER.join(entries[target]) for target, path in layout.MEMORY_FILES.items()}
+    contents |= {f"{path}.lock": "" for path in layout.LOCKED} | {layout.JOBS_LOCK: ""}
+    merged = today - timedelta(story["consolidated"].pop("days"))
+    contents[f"{layout.REPORTS}/{merged:%Y%m%d-%H%M%S}/run.json"] = json.dumps(
+        {"started_at": merged.isoformat(), "consolidated": [story["consolidated"]]}
+    )
+    contents |= {
+        layout.CONFIG: f"skills:\n  disabled: {json.dumps(story['disabled'])}\n",
+        layout.USAGE: usage.render_usage(
+            {name: _record(row, today) for name, row in skills.items() if "created" in row}, None
+        ),
+        layout.BUNDLED: "".join(f"{name}:0\n" for name, row in skills.items() if row["origin"] == "bundled"),
+        layout.HUB: json.dumps(
+            {"version": 1, "installed": {name: {} for name, row in skills.items() if row["origin"] == "hub"}}
+        ),
+        layout.CURATOR_STATE: json.dumps(
+            {"last_run_at": (today - timedelta(5)).isoformat(), "paused": False}, indent=2
+        ),
+        layout.JOBS: json.dumps(
+            {"jobs": [{"id": f"job{n}", "skills": [job["skill"]], **job} for n, job in enumerate(story["cron"])]}
+        ),
+    }
+    for path, text in contents.items():
+        write(folder / path, text)
+    _write_pending(folder, story["pending"], today)
+    _write_transcripts(folder / layout.TRANSCRIPTS, story["conversations"], today)
+    lately = [(folder / change["file"], change["was"], change["now"]) for change in story["lately"]]
+    return Demo(HermesHost(folder.resolve()), removed, rewound(lately))
+
+
+def _write_pending(folder: Path, writes: list[dict[str, Any]], today: datetime) -> None:
+    for one in writes:
+        record = one | {"created_at": (today - timedelta(one["days"])).timestamp()}
+        write(folder / layout.PENDING[one["tool"]] / f"{one['id']}.json", json.dumps(record))
+
+
+def _write_transcripts(file: Path, conversations: list[dict[str, Any]], today: datetime) -> None:
+    with closing(sqlite3.connect(file)) as database, database:
+        database.execute("CREATE TABLE sessions (id, title, started_at)")
+        columns = "session_id, role, content, tool_calls, tool_call_id, timestamp"
+        database.execute(f"CREATE TABLE messages (id INTEGER PRIMARY KEY, {columns})")
+        for n, one in enumerate(conversations, 1):
+            session, at = f"demo-{n}", (today - timedelta(one["days"], hours=-one.get("hour", 0))).timestamp()
+            database.execute("INSERT INTO sessions VALUES (?, ?, ?)", (session, one["said"], at))
+            for *row, seconds in _exchange(one):
+                database.execute(
+                    "INSERT INTO messages VALUES (NULL, ?, ?, ?, ?, ?, ?)", (session, *row, at := at + seconds)
+                )
+
+
+def _exchange(conversation: dict[str, Any]) -> Iterator[tuple[str, str | None, str | None, str | None, float]]:
+    """Each message, with the seconds since the one before."""
+    yield "user", conversation["said"], None, None, 0
+    for n, (tool, given) in enumerate(call for one in conversation["calls"] for call in one.items()):
+        seconds, code = given.pop("took", 0.1), given.pop("exit", 0)
+        call = {"id": f"call{n}", "function": {"name": tool, "arguments": json.dumps(given)}}
+        yield "assistant", None, json.dumps([call]), None, 1.3
+        yield "tool", json.dumps({"exit_code": code}), None, f"call{n}", seconds
+    yield "assistant", "Done.", None, None, 1.7
+
+
+def _record(row: dict[str, Any], today: datetime) -> usage.Record:
+    def ago(key: str) -> str | None:
+        return (today - timedelta(row[key])).isoformat() if key in row else None
+
+    return usage.new_record(today - timedelta(row["created"])) | {
+        "created_by": "agent" if row["origin"] == "agent" else None,
+        "use_count": row.get("uses", 0),
+        "view_count": row.get("uses", 0),
+        "patch_count": row.get("patches", 0),
+        "last_used_at": ago("used"),
+        "last_viewed_at": ago("used"),
+        "last_patched_at": ago("patched"),
+        "archived_at": ago("archived"),
+        "state": row.get("state", "active"),
+        "pinned": row.get("pinned", False),
+    }

@@ -1,0 +1,240 @@
+"""The agent's changes, entry by entry and skill by skill, out of the versions that have been seen."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from enum import StrEnum
+from functools import cached_property, lru_cache
+from pathlib import PurePosixPath
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from trimtab.core.domain.change import Change
+from trimtab.core.domain.curator import LedgerRow
+from trimtab.core.domain.errors import Unreadable
+from trimtab.core.domain.memory import Target
+from trimtab.core.domain.skills import SKILL_FILE
+from trimtab.core.domain.steps import FileState, PutFile
+from trimtab.core.journal.versions import Known, Sighting, Version, advance, same
+from trimtab.core.memory.formats import Document
+from trimtab.core.safety.display import excerpt
+from trimtab.core.text.files import decode, digest
+from trimtab.core.text.words import terms
+from trimtab.core.workspace import Workspace
+
+_REWORDED = 0.5  # the share of the shorter entry's words that the other must have
+_MAX_PAIRED = 200
+
+
+class EventKind(StrEnum):
+    ADDED = "added"
+    REWORDED = "reworded"
+    REMOVED = "removed"
+    CREATED = "created"
+    CHANGED = "changed"
+    GONE = "took away"
+
+
+class Event(Struct, frozen=True):
+    """Something that was not Trimtab's doing. It happened between `since` and `seen`, probably `at`.
+
+    For an entry, `path` is its file, and for a skill its folder. Both are relative to the home.
+    """
+
+    id: str
+    at: datetime
+    since: datetime
+    seen: datetime
+    what: EventKind
+    path: str
+    target: Target | None = None
+    before: str = ""
+    after: str = ""
+    among: int = 0  # how many entries, or skills, there were before
+    steps: tuple[PutFile, ...] = ()
+    ledger: LedgerRow | None = None
+    earlier: Document | None = None  # the file that an entry went from
+
+    @property
+    def name(self) -> str:
+        return self.path.rpartition("/")[2]
+
+    @property
+    def summary(self) -> str:
+        if self.target is None:
+            return f"{self.what.capitalize()} the skill {self.name}"
+        joint = {EventKind.ADDED: "to", EventKind.REMOVED: "from"}.get(self.what, "in")
+        return f"{self.what.capitalize()} {joint} {self.name}: “{excerpt(self.after or self.before)}”"
+
+
+class EntryAge(Struct, frozen=True):
+    since: datetime
+    at_least: bool  # it was there when the record began
+
+
+class AgentHistory:
+    def __init__(self, workspace: Workspace, sightings: Sequence[Sighting] | None = None) -> None:
+        self._workspace, self._targets = workspace, workspace.host.memory_paths
+        try:
+            self.sightings = workspace.versions.read() if sightings is None else sightings
+        except Unreadable:
+            self.sightings = []  # looking reports it
+
+    @cached_property
+    def events(self) -> list[Event]:
+        """Oldest first, with what only the host's own ledger has."""
+        found, known = list[Event](), Known()
+        for n, sighting in enumerate(self.sightings):
+            if n and not sighting.changes:
+                found += self._between(
+                    known, sighting, self.sightings[n - 1].at, n if sighting.at == self.sightings[n - 1].at else 0
+                )
+            advance(known, sighting)
+        return sorted(self._with_ledger(found), key=lambda event: event.at)
+
+    @cached_property
+    def ages(self) -> dict[str, EntryAge]:
+        """By `age_key`. An entry that goes and comes back keeps its age."""
+        ages: dict[str, EntryAge] = {}
+        for n, _, sighting, document in self._memory():
+            for key in map(age_key, document.entries):
+                ages.setdefault(key, EntryAge(sighting.ages.get(key, sighting.at), n == 0))
+        return ages
+
+    def first_seen(self) -> dict[str, datetime]:
+        latest = {target: document for _, target, _, document in self._memory()}
+        return {key: self.ages[key].since for document in latest.values() for key in map(age_key, document.entries)}
+
+    def trend(self, target: Target) -> list[tuple[datetime, int]]:
+        points = [(sighting.at, document.chars) for _, which, sighting, document in self._memory() if which is target]
+        return [
+            point
+            for point, earlier in zip(points, [None, *points], strict=False)
+            if not earlier or earlier[1] != point[1]
+        ]
+
+    def _memory(self) -> Iterator[tuple[int, Target, Sighting, Document]]:
+        for n, sighting in enumerate(self.sightings):
+            for path, target in self._targets.items():
+                if path in sighting.files and (document := self._document(target, sighting.files[path])):
+                    yield n, target, sighting, document
+
+    def _document(self, target: Target, version: Version | None) -> Document | None:
+        return _parsed(self._workspace, target, version.blob) if version else self._workspace.host.document(target, "")
+
+    def _between(self, known: Known, sighting: Sighting, since: datetime, order: int) -> Iterator[Event]:
+        """`order` tells apart sightings that have the same time."""
+        changed = {path: new for path, new in sighting.files.items() if not same(new, known.get(path))}
+        folders: dict[str, list[str]] = {}
+        for path in changed:
+            skills = (
+                str(above)
+                for above in PurePosixPath(path).parents
+                if f"{above}/{SKILL_FILE}" in known or f"{above}/{SKILL_FILE}" in changed
+            )
+            if subject := path if path in self._targets else next(skills, None):
+                folders.setdefault(subject, []).append(path)
+        for subject, paths in folders.items():
+            times = [new.written for path in paths if (new := changed[path]) and new.written]
+            at = max((time for time in times if since <= time <= sighting.at), default=sighting.at)
+            event = Event("", at, since, sighting.at, EventKind.CHANGED, subject)
+            if target := self._targets.get(subject):
+                events = list(self._of_entries(replace(event, target=target), known.get(subject), changed[subject]))
+            else:
+                steps = tuple(PutFile(path, _state(known.get(path)), _state(changed[path])) for path in paths)
+                among = (
+                    sum(path.endswith(f"/{SKILL_FILE}") for path in known)
+                    if _what(subject, steps) is EventKind.GONE
+                    else 0
+                )
+                events = [replace(event, what=_what(subject, steps), steps=steps, among=among)]
+            for n, one in enumerate(events):
+                yield replace(one, id=digest(f"{sighting.at} {subject} {n} {order}".encode())[:8])
+
+    def _of_entries(self, event: Event, was: Version | None, now: Version | None) -> Iterator[Event]:
+        old, new = (self._document(self._targets[event.path], version) for version in (was, now))
+        if old is None or new is None:
+            return
+        event = replace(event, among=len(old.entries))
+        kept = set(old.entries) & set(new.entries)
+        gone, come = ([entry for entry in document.entries if entry not in kept] for document in (old, new))
+        for entry, successor in zip(gone, _successors(gone, come), strict=True):
+            what = EventKind.REWORDED if successor else EventKind.REMOVED
+            yield replace(event, what=what, before=entry, after=successor, earlier=old)
+        yield from (replace(event, what=EventKind.ADDED, after=entry) for entry in come)
+
+    def _with_ledger(self, events: list[Event]) -> list[Event]:
+        """A row that led to a version which we saw names its source. Any other row is an event of its own."""
+        rows = self._workspace.host.past().ledger()
+        by_result = {
+            (step.path, step.after and step.after.blob): n for n, event in enumerate(events) for step in event.steps
+        }
+        for row in rows:
+            seen = next(
+                (
+                    by_result[key]
+                    for step in row.steps
+                    if (key := (step.path, step.after and step.after.blob)) in by_result
+                ),
+                None,
+            )
+            if seen is not None and events[seen].since <= row.at <= events[seen].seen:
+                events[seen] = replace(events[seen], ledger=row)
+                continue
+            folder = f"{self._workspace.host.skills_folder}/{row.skill}"
+            if row.steps:
+                above = PurePosixPath(row.steps[0].path).parents
+                folder = str(next((one for one in above if one.name == row.skill.rpartition("/")[2]), above[0]))
+            events.append(
+                Event(row.id, row.at, row.at, row.at, _what(folder, row.steps), folder, steps=row.steps, ledger=row)
+            )
+        return events
+
+
+def timeline(events: Sequence[Event], changes: Sequence[Change]) -> list[Change | Event]:
+    """Newest first."""
+    both: list[Change | Event] = [*events, *changes]
+    return sorted(both, key=lambda one: one.at)[::-1]
+
+
+def age_key(entry: str) -> str:
+    return digest(entry.encode())[:12]
+
+
+def _successors(gone: Sequence[str], come: list[str]) -> list[str]:
+    """For each entry that went, the new one that says it in other words, which is taken out of `come`; or nothing.
+
+    Words that many of them have, as entries in one form do, count for nothing.
+    """
+    words = {entry: set(terms(entry)) for entry in (*gone, *come)}
+    common = {word for word, times in Counter(word for each in words.values() for word in each).items() if times > 3}
+    found = []
+    for old in (words[entry] - common for entry in gone):
+        shares = {
+            entry: len(old & new) / max(min(len(old), len(new)), 1)
+            for entry in come[:_MAX_PAIRED]
+            for new in [words[entry] - common]
+        }
+        best = max(shares, key=shares.__getitem__, default="")
+        found.append(come.pop(come.index(best)) if best and shares[best] >= _REWORDED else "")
+    return found
+
+
+def _state(version: Version | None) -> FileState | None:
+    return version.state if version else None
+
+
+def _what(folder: str, steps: Sequence[PutFile]) -> EventKind:
+    own = next((step for step in steps if step.path == f"{folder}/{SKILL_FILE}"), None)
+    if own is None or (own.before and own.after):
+        return EventKind.CHANGED
+    return EventKind.CREATED if own.after else EventKind.GONE
+
+
+@lru_cache(maxsize=4096)
+def _parsed(workspace: Workspace, target: Target, blob: str) -> Document | None:
+    try:
+        return workspace.host.document(target, decode(workspace.state.blob(blob), blob))
+    except Unreadable:
+        return None

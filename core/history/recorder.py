@@ -1,0 +1,61 @@
+"""Record the versions that are on disk now, and let old ones go."""
+
+from contextlib import suppress
+from datetime import timedelta
+
+from trimtab.core.domain.errors import Refused, TrimtabError
+from trimtab.core.domain.snapshot import Problem
+from trimtab.core.history.events import AgentHistory
+from trimtab.core.journal.versions import Known, advance, same
+from trimtab.core.text.files import MAX_TEXT_BYTES, MEGABYTE
+from trimtab.core.workspace import Workspace
+
+_PATIENCE = 0.5  # seconds: whoever holds Trimtab's lock, the next look sees as much
+
+
+def record_versions(workspace: Workspace) -> list[Problem]:
+    """Read-only, or on a home that is not ours to write, nothing is recorded."""
+    host, versions = workspace.host, workspace.versions
+    if workspace.read_only:
+        return []
+    try:
+        _keep_usage(workspace)
+        files = host.learned_files()
+        if (versions.is_current(files) and _expired(workspace) < 2) or not (files or versions.read()):
+            return []
+        with suppress(Refused), workspace.state.writing(_PATIENCE):
+            if not (history := workspace.history()).unfinished:
+                versions.note(host.learned_files(), history.changes, host.is_learned, workspace.clock())
+                if (count := _expired(workspace)) > 1:
+                    versions.fold(count, AgentHistory(workspace, versions.read()[:count]).first_seen())
+    except (TrimtabError, OSError) as error:
+        return [Problem(workspace.state_label, f"versions are not being recorded: {error}")]
+    return []
+
+
+def _keep_usage(workspace: Workspace) -> None:
+    """Transcripts get deleted, so what they say of use is kept while they are there."""
+    if workspace.host.usage_to_keep(workspace.clock()):
+        with suppress(Refused), workspace.state.writing(_PATIENCE), workspace.agent_locked(()):
+            if not workspace.history().unfinished and (kept := workspace.host.usage_to_keep(workspace.clock())):
+                workspace.state.disk.write(kept[0], kept[1].encode(), 0o600)
+
+
+def _expired(workspace: Workspace) -> int:
+    """How many of the first sightings are past their time, or keep more than there is room for."""
+    (settings, unreadable), sightings, known = workspace.read_settings(), workspace.versions.read(), Known()
+    if unreadable:
+        return 0  # the settings may ask for more to be kept than the defaults do
+    displaced = []
+    for sighting in sightings:
+        gone = (
+            known[path] for path, version in sighting.files.items() if path in known and not same(version, known[path])
+        )
+        displaced.append(sum(one.stamp[0] for one in gone if one.stamp and one.stamp[0] <= MAX_TEXT_BYTES))
+        advance(known, sighting)
+    limit, kept = workspace.clock() - timedelta(days=settings.retention_days), sum(displaced)
+    for count, (sighting, size) in enumerate(zip(sightings, displaced, strict=True)):
+        if count and sighting.at >= limit and kept <= settings.retention_megabytes * MEGABYTE:
+            return count
+        kept -= size
+    return len(sightings)

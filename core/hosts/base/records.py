@@ -1,0 +1,112 @@
+"""skills.json: the usage, states and pins that Trimtab keeps. It is part of the state format."""
+
+from datetime import datetime
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+from trimtab.core.domain.errors import Unreadable
+from trimtab.core.text.files import parse_json, render_json
+
+FILE = "skills.json"
+FORMAT = 1
+Time = Annotated[datetime, Meta(tz=True)]
+
+
+class SkillRecord(Struct, frozen=True, omit_defaults=True):
+    pinned: bool = False
+    adopted: bool = False
+    state: Literal["active", "stale"] = "active"
+    since: Time | None = None  # no idleness is counted before this
+    inherited: int = 0  # the uses of the skills that it absorbed
+    inherited_at: Time | None = None
+    archived_from: str = ""
+    archived_at: Time | None = None
+
+
+class Used(Struct, frozen=True):
+    count: int
+    last: Time
+
+
+class Covered(Struct, frozen=True):
+    """The stretch whose transcripts have all been `read`."""
+
+    since: Time
+    until: Time
+    read: Time
+
+
+class PassRecord(Struct, frozen=True, omit_defaults=True):
+    paused: bool = False
+    last_run: Time | None = None
+    runs: int = 0
+
+
+class Records(Struct, frozen=True):
+    """`skills` goes by the folder, and `uses` by what the transcripts call a skill."""
+
+    format: int = FORMAT
+    skills: dict[str, SkillRecord] = {}
+    uses: dict[str, Used] = {}
+    covered: Covered | None = None
+    curator: PassRecord = PassRecord()
+
+
+def parse_records(source: str | None, path: str) -> Records:
+    fields = _fields(source, path)
+    if isinstance(found := fields.get("format"), int) and found > FORMAT:
+        raise Unreadable(path, f"in format {found}, from a newer Trimtab")
+    try:
+        records = msgspec.convert(fields, Records, strict=False)
+    except (msgspec.ValidationError, UnicodeError) as error:
+        raise Unreadable(path, f"{error}. A time is written like 2026-01-05T09:00:00Z") from error
+    for part in filter(None, (*records.skills.values(), *records.uses.values(), records.covered, records.curator)):
+        for value in msgspec.structs.astuple(part):
+            if isinstance(value, datetime) and not 1 < value.year < 9000:
+                raise Unreadable(path, f"the time {value.isoformat()} is out of range")
+    return records
+
+
+def rewritten(source: str | None, path: str, new: Records) -> str:
+    """Only what differs is written, so fields that Trimtab does not know stay."""
+    fields = _fields(source, path) | {"format": FORMAT}
+    _patch(fields, *(msgspec.to_builtins(one) for one in (parse_records(source, path), new)))
+    return render_json(fields, source or "\n", sort_keys=True, ensure_ascii=False)
+
+
+def revert_records(path: str, before: str, after: str, current: str) -> str:
+    """Field by field. A later pin, state or pass stays, and so does all the usage."""
+    old, new, fields = (_fields(text, path) for text in (before, after, current))
+    was, became, skills = old.get("skills", {}), new.get("skills", {}), fields.setdefault("skills", {})
+    pairs = [(was.get(key, {}), became.get(key, {}), skills.setdefault(key, {})) for key in was.keys() | became.keys()]
+    for earlier, later, now in (
+        *pairs,
+        (old.get("curator", {}), new.get("curator", {}), fields.setdefault("curator", {})),
+    ):
+        for name in earlier.keys() | later.keys():
+            if now.get(name) == later.get(name):
+                now.pop(name, None)
+                now |= {name: earlier[name]} if name in earlier else {}
+    fields["skills"] = {key: record for key, record in skills.items() if record}
+    return render_json(fields, current, sort_keys=True, ensure_ascii=False)
+
+
+def _fields(source: str | None, path: str) -> dict[str, Any]:
+    fields = parse_json(source, path) if source else {}
+    if not isinstance(fields, dict):
+        raise Unreadable(path, "should be a JSON object")
+    return fields
+
+
+def _patch(fields: dict[str, Any], old: dict[str, Any], new: dict[str, Any]) -> None:
+    for key in old.keys() | new.keys():
+        if key not in new:
+            fields.pop(key, None)
+        elif old.get(key) == new[key]:
+            continue
+        elif isinstance(fields.get(key), dict) and isinstance(new[key], dict):
+            _patch(fields[key], old.get(key) or {}, new[key])
+        else:
+            fields[key] = new[key]

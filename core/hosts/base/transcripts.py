@@ -1,0 +1,149 @@
+"""Logs of events, behind the Transcripts protocol."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from datetime import datetime
+from itertools import islice
+from threading import Lock
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from trimtab.core.domain.conversations import Call, Conversation, Mark, Message, Role, UserRequest
+from trimtab.core.domain.errors import Unreadable
+from trimtab.core.domain.staged import EntryWrite, SkillWrite
+from trimtab.core.hosts.base.logs import Event, EventLog, event_of
+
+_GLANCE, _WHOLE = 4000, 400_000  # characters of a message
+_SEARCHED = 5000  # the latest messages, for requests that led to a skill
+_OPENING = 200  # events, among which a conversation has its first message
+
+
+class Heard(Struct, frozen=True):
+    """A message, with the skills that it loads and what it writes to memory or to a skill."""
+
+    message: Message
+    skills: tuple[str, ...] = ()
+    writes: tuple[EntryWrite | SkillWrite, ...] = ()
+
+
+class _Read(Struct):
+    origin: object
+    revision: object = None
+    position: int = 0
+    heard: list[Heard] = []
+
+
+class LogTranscripts:
+    """A message's id is its time in microseconds, since the logs have no numbers that run through them all."""
+
+    def __init__(
+        self,
+        logs: Callable[[], list[EventLog]],
+        hear: Callable[[Event, EventLog], Iterable[Heard]],
+        stamp: Callable[[], object] | None = None,
+    ) -> None:
+        """`stamp` is a revision that costs less than listing the logs."""
+        self._logs, self._hear, self._stamp = logs, hear, stamp
+        self._read: dict[str, _Read] = {}
+        self._lock = Lock()
+
+    def revision(self) -> object:
+        try:
+            return self._stamp() if self._stamp else [(log.place, log.revision) for log in self._logs()]
+        except Unreadable as error:
+            return str(error)
+
+    def conversations(self) -> list[Conversation]:
+        return sorted(filter(None, map(self._conversation, self._logs())), key=lambda one: one.started, reverse=True)
+
+    def requests(self) -> list[UserRequest]:
+        asked: dict[str, str] = {}
+        found = []
+        for one in self._newest(_SEARCHED):
+            if one.message.role is Role.USER and one.message.text:
+                asked[one.message.conversation] = one.message.text[:2000]
+            found += [UserRequest(text, skill) for skill in one.skills if (text := asked.get(one.message.conversation))]
+        return list(dict.fromkeys(reversed(found)))
+
+    def calls(self, since: datetime, until: datetime) -> list[Call]:
+        found = [
+            Call(conversation, one.message.id, one.message.at, one.writes)
+            for log in self._logs()
+            if log.updated >= since.timestamp() and (conversation := self._conversation(log))
+            for one in (self._heard(log) if conversation.started <= until else ())
+            if one.writes and since <= one.message.at <= until
+        ]
+        return sorted(found, key=lambda call: -call.message)
+
+    def latest(self, limit: int) -> list[Message]:
+        messages = (one.message for one in self._newest(limit))
+        return [replace(one, text=one.text[:_GLANCE], fetched=one.fetched[:_GLANCE]) for one in messages]
+
+    def after(self, message: int, limit: int) -> list[Message]:
+        found: list[Heard] = []
+        for heard in (self._heard(log) for log in self._logs() if _latest_id(log) > message):
+            found += heard[(start := bisect_right(heard, message, key=_id)) : start + limit]
+        return [one.message for one in sorted(found, key=_id)[:limit]]
+
+    def leading_to(self, message: Message, limit: int) -> list[Message]:
+        heard = next((self._heard(log) for log in self._logs() if log.id == message.conversation), [])
+        end = bisect_left(heard, message.id, key=_id)
+        return [one.message for one in heard[max(end - limit, 0) : end]]
+
+    def find(self, mark: Mark) -> int:
+        return min(mark.message, round(mark.at.timestamp() * 1e6) + 999) if mark.at else 0
+
+    def last_uses(self) -> Mapping[str, datetime]:
+        return {}  # the snapshot has them already
+
+    def _newest(self, limit: int) -> list[Heard]:
+        """Only the logs that they are in stay in memory."""
+        found: list[Heard] = []
+        for log in sorted(self._logs(), key=lambda log: -log.updated):
+            if len(found) >= limit and _latest_id(log) < _id(found[0]):
+                break
+            found = sorted([*found, *self._heard(log)[-limit:]], key=_id)[-limit:]
+        with self._lock:
+            current = {one.message.conversation for one in found}
+            self._read = {
+                place: read
+                for place, read in self._read.items()
+                if not read.heard or read.heard[0].message.conversation in current
+            }
+        return found
+
+    def _heard(self, log: EventLog) -> list[Heard]:
+        with self._lock:
+            read = self._read.get(log.place)
+            if read is None or read.origin != log.origin:
+                read = self._read[log.place] = _Read(log.origin)
+            if read.revision != log.revision:
+                for row in log.rows(read.position):
+                    for one in self._in(event_of(row), log):
+                        number = max(
+                            round(one.message.at.timestamp() * 1e6), _id(read.heard[-1]) + 1 if read.heard else 0
+                        )
+                        message = replace(
+                            one.message, id=number, text=one.message.text[:_WHOLE], fetched=one.message.fetched[:_WHOLE]
+                        )
+                        read.heard.append(replace(one, message=message))
+                    read.position = row.position
+                read.revision = log.revision
+            return read.heard
+
+    def _conversation(self, log: EventLog) -> Conversation | None:
+        opening = (one.message for row in islice(log.rows(0), _OPENING) for one in self._in(event_of(row), log))
+        first = next(opening, None)
+        return Conversation(log.id, first.text[:200], first.at) if first else None
+
+    def _in(self, event: Event, log: EventLog) -> Iterator[Heard]:
+        yield from self._hear(event, log) if event.get("at") else ()
+
+
+def _id(heard: Heard) -> int:
+    return heard.message.id
+
+
+def _latest_id(log: EventLog) -> float:
+    return (log.updated + 1) * 1e6

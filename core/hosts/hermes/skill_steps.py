@@ -1,0 +1,192 @@
+"""Turn intents about skills into changes to a Hermes home's files."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from trimtab.core.domain.curator import Fix, Pause
+from trimtab.core.domain.errors import Outdated, Refused
+from trimtab.core.domain.intents import (
+    AddEntry,
+    AdoptSkill,
+    AgeSkill,
+    Departure,
+    Destination,
+    Intent,
+    MendRecord,
+    MergeSkills,
+    MoveEntry,
+    PauseCurator,
+    PinSkill,
+    Place,
+    RebuildRecords,
+    RecordPass,
+    RestoreSkill,
+    WriteSkill,
+)
+from trimtab.core.domain.places import Places
+from trimtab.core.domain.skills import MAX_SKILL_CHARS, Skill, State
+from trimtab.core.domain.snapshot import Snapshot
+from trimtab.core.domain.steps import MoveFolder
+from trimtab.core.hosts.hermes import layout, skill_files, usage
+from trimtab.core.hosts.hermes.curator_state import KEEP_PROPOSING, parse_state, pause_of, write_state
+from trimtab.core.hosts.hermes.departures import Departures
+from trimtab.core.hosts.hermes.records import UsageRecords
+from trimtab.core.hosts.hermes.skill_files import at
+from trimtab.core.hosts.shared.skill_files import SkillFiles
+from trimtab.core.journal.draft import Draft
+from trimtab.core.text.files import digest
+
+_NEW_SKILLS = "procedures"  # the category of skills made from memory
+_NAMED = 10  # skills per transition, in the summary that Hermes shows
+
+
+class HermesSkillSteps:
+    """The gate has passed these intents, so the skills that they name exist."""
+
+    def __init__(self, home: Path, spellings: Sequence[str], snapshot: Snapshot, draft: Draft) -> None:
+        self._home, self._spellings, self._snapshot, self._draft = home, spellings, snapshot, draft
+        self._records = UsageRecords(home, snapshot, draft)
+        self._files = SkillFiles(draft, snapshot, Places(home), layout.SKILLS, _too_long)
+        self._skill = self._files.skill
+        self._aged: list[AgeSkill] = []
+
+    def stage(self, intents: Sequence[Intent]) -> list[str]:
+        """Whatever takes a skill's place is complete before that skill leaves."""
+        for intent in intents:
+            self._stage(intent)
+        leaving = Departures(self._home, self._spellings, self._snapshot, self._draft, self._records, self._files)
+        notes = leaving.stage([intent for intent in intents if isinstance(intent, Departure)])
+        return [*notes, *self._records.save()]
+
+    def _stage(self, intent: Intent) -> None:
+        records = self._records
+        match intent:
+            case MoveEntry() | AddEntry() if intent.destination:
+                self._receive(intent, intent.destination)
+            case MergeSkills():
+                survivor = self._skill(intent.survivor.path)
+                self._files.write(survivor.path, intent.files, strict=False)
+                records.hand_over(survivor, [self._skill(ref.path) for ref in intent.absorbed])
+                records.restart_clocks([survivor.name])
+            case WriteSkill():
+                self._write(intent)
+            case RestoreSkill():
+                self._restore(intent)
+            case AgeSkill():
+                self._aged.append(intent)
+                if intent.to is State.ARCHIVED:
+                    self._files.archive(skill := self._skill(intent.skill.path))
+                    records.archived(skill)
+                else:
+                    records.set_state(intent.name, intent.to)
+            case RecordPass():
+                self._stamp(intent)
+            case PinSkill(pinned=True):
+                records.of(self._skill(intent.path).name)["pinned"] = True
+            case PinSkill():
+                for record in usage.records_under(records.all, records.keys_of(self._skill(intent.path))):
+                    record |= {"pinned": False} if record.get("pinned") else {}
+            case AdoptSkill():
+                self._adopt(self._skill(intent.path))
+            case PauseCurator():
+                self._pause(intent.pause)
+            case MendRecord():
+                self._mend(intent)
+            case RebuildRecords():
+                found = self._draft.original(layout.USAGE)
+                if found is None or digest(found.data) != intent.digest:
+                    raise Outdated(f"{layout.USAGE} has changed since this repair was proposed.")
+                self._draft.write(layout.USAGE, intent.text, 0o600)
+
+    def _receive(self, intent: MoveEntry | AddEntry, destination: Destination) -> None:
+        if destination.place is Place.SKILL:
+            self._records.restart_clocks([self._skill(destination.name).name])
+        elif destination.place is Place.NEW_SKILL:
+            skill_files.check_name(destination.name)
+        else:
+            return
+        self._files.receive(intent, destination, self._category())
+
+    def _category(self) -> str:
+        """A new skill must not land inside another skill, or behind a link."""
+        usable = not any(
+            skill.path == _NEW_SKILLS or (skill.path.startswith(f"{_NEW_SKILLS}/") and not skill.origin.owned)
+            for skill in self._snapshot.skills
+        )
+        return f"{_NEW_SKILLS}/" if usable else ""
+
+    def _write(self, intent: WriteSkill) -> None:
+        if intent.digest is None:
+            *categories, name = intent.path.split("/")
+            for category in categories:
+                skill_files.check_name(category, "category")
+            skill_files.check_name(name)
+            skill_files.check_vacant(self._home, intent.path, self._draft)
+            if outer := self._snapshot.around(intent.path):
+                raise Refused(f"{outer.path} is a skill, not a category.")
+            if self._records.reserved(name):
+                raise Refused(f"{name} is the name of a bundled or hub skill, so Hermes would take this for that one.")
+            self._records.all.pop(name, None)  # a record left by an earlier skill would age this one
+            if intent.by_agent:
+                self._records.of(name)["created_by"] = "agent"
+        else:
+            self._records.patched(self._skill(intent.path).name)
+        self._files.write(intent.path, intent.files, strict=True)
+
+    def _restore(self, intent: RestoreSkill) -> None:
+        skill_files.check_vacant(self._home, intent.to, self._draft)
+        skill = self._skill(intent.skill.path)
+        self._draft.folder(MoveFolder(at(skill.path), at(intent.to), skill.name))
+        for one in (skill, *self._snapshot.inside(skill)):
+            self._records.restored(one)
+
+    def _adopt(self, skill: Skill) -> None:
+        record = self._records.of(skill.name)
+        record["created_by"] = "agent"
+        if not any(usage.moment(record.get(field)) for field in ("created_at", *usage.ACTIVITY)):
+            record["created_at"] = self._snapshot.taken.isoformat()
+        self._records.restart_clocks([skill.name])
+
+    def _stamp(self, intent: RecordPass) -> None:
+        for name in set(intent.unrecorded) & set(self._snapshot.curator.unrecorded):
+            self._records.of(name)
+        done = []
+        for state, word in ((State.ARCHIVED, "archived"), (State.STALE, "marked stale"), (State.ACTIVE, "reactivated")):
+            if names := [one.name for one in self._aged if one.to is state]:
+                done.append(f"{len(names)} {word} ({', '.join(names[:_NAMED])}{', …' * (len(names) > _NAMED)})")
+        fields = parse_state(self._draft.text(layout.CURATOR_STATE))
+        fields |= {
+            "last_run_at": self._snapshot.taken.isoformat(),
+            "run_count": usage.counter(fields, "run_count") + 1,
+            "last_run_summary": f"Trimtab: {'; '.join(done) or 'no changes'}",
+            "last_run_duration_seconds": None,
+            "last_report_path": None,
+        }
+        write_state(self._draft, fields)
+
+    def _pause(self, pause: Pause) -> None:
+        fields = parse_state(self._draft.text(layout.CURATOR_STATE))
+        if pause_of(fields) is not pause:
+            fields.pop(KEEP_PROPOSING, None)
+            fields |= {"paused": pause is not Pause.NONE} | ({KEEP_PROPOSING: True} if pause is Pause.HOST else {})
+            write_state(self._draft, fields)
+
+    def _mend(self, intent: MendRecord) -> None:
+        records = self._records
+        if intent.fix is Fix.MARK_ARCHIVED:
+            records.set_state(intent.key, State.ARCHIVED)
+        elif intent.fix is Fix.MARK_ACTIVE:
+            records.set_state(intent.key, State.ACTIVE)
+            records.restart_clocks([intent.key])
+        elif (stray := records.all.pop(intent.key)) and intent.fix is Fix.COMBINE:
+            heir = records.of(intent.into)
+            usage.inherit(heir, [stray])
+            # Its marker would make a hand-written skill age, and its state is not the skill's.
+            unknown = stray.keys() - heir.keys() - {"created_by", "agent_created", "state", "archived_at", "created_at"}
+            heir |= {field: stray[field] for field in unknown} | ({"pinned": True} if stray.get("pinned") else {})
+            if not self._snapshot.named(intent.into):
+                records.set_state(intent.into, State.ARCHIVED)
+
+
+def _too_long(text: str) -> str | None:
+    return f"{MAX_SKILL_CHARS:,} characters" if len(text) > MAX_SKILL_CHARS else None

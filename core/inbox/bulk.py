@@ -1,0 +1,82 @@
+"""Several waiting proposals at once. Each becomes a change of its own, so that each can be undone alone."""
+
+from collections.abc import Iterator, Sequence
+
+from trimtab.core.changes.apply import apply
+from trimtab.core.changes.gate.objections import Objection
+from trimtab.core.changes.preview import Preview
+from trimtab.core.domain.change import Change
+from trimtab.core.domain.errors import TrimtabError
+from trimtab.core.domain.memory import Resize
+from trimtab.core.domain.snapshot import Snapshot
+from trimtab.core.inbox.queue import InboxEntry, proposal_of, resolved
+from trimtab.core.memory.edits import MemoryEdits
+from trimtab.core.text.words import count
+from trimtab.core.workspace import Workspace
+
+
+def combined(workspace: Workspace, chosen: Sequence[InboxEntry], snapshot: Snapshot) -> list[InboxEntry]:
+    """Staged writes that bear on each other become one, in the order that they were staged."""
+    groups: dict[str, list[InboxEntry]] = {}
+    for one in sorted(chosen, key=lambda one: one.created):
+        groups.setdefault(one.chain or one.id, []).append(one)
+    found = []
+    for *earlier, last in groups.values():
+        needed = {records for one in earlier for records in (*one.after, one.records)}.union(last.after)
+        found.append(
+            resolved(workspace, snapshot, last, sorted(needed, key=lambda one: one[0].created)) if earlier else last
+        )
+    return found
+
+
+def sizes_together(workspace: Workspace, chosen: Sequence[InboxEntry], snapshot: Snapshot) -> list[Resize]:
+    intents = [item.intent for one in chosen if one.proposal for item in one.proposal.acting]
+    edits = MemoryEdits(snapshot, workspace.host.document)
+    touched = {target for deltas in edits.apply_all(intents) for target in deltas}
+    return [size for size in edits.sizes if size.file.target in touched]
+
+
+def misfit(chosen: Sequence[InboxEntry], sizes: Sequence[Resize]) -> str | None:
+    """Why these do not fit their caps together."""
+    for size in sizes:
+        if size.after > max(size.file.budget.limit, size.file.chars or 0):
+            alone = (
+                "Each fits, but together"
+                if not any(one.preview and one.preview.overflow for one in chosen)
+                else "Together"
+            )
+            return f"{alone} they put {size.file.name} {size.after - size.file.budget.limit:,} over its cap."
+    return None
+
+
+def preview_together(workspace: Workspace, chosen: Sequence[InboxEntry], snapshot: Snapshot) -> Preview:
+    """The whole of each preview, one after another."""
+    sizes = sizes_together(workspace, chosen, snapshot)
+    previews = [one.preview for one in chosen if one.preview]
+    objections = [
+        Objection(None, f"{one.id} is {one.status}: {one.preview.objections[0] if one.preview else one.summary}")
+        for one in chosen
+        if one.status != "ready" and not (one.preview and one.preview.lacks_only_room)
+    ]
+    objections += [Objection(None, why)] if (why := misfit(chosen, sizes)) else []
+    return Preview(
+        count(len(chosen), "proposal"),
+        tuple(objections),
+        sizes=tuple(sizes),
+        parts=tuple(previews),
+    )
+
+
+def apply_each(
+    workspace: Workspace, chosen: Sequence[InboxEntry]
+) -> Iterator[tuple[InboxEntry, Change | TrimtabError]]:
+    """For what `combined` gave. Those that free room go first, and one that fails does not stop the rest."""
+
+    def grows(one: InboxEntry) -> bool:
+        return any(size.after > (size.file.chars or 0) for size in (one.preview.sizes if one.preview else ()))
+
+    for one in sorted(chosen, key=grows):
+        try:
+            yield one, apply(workspace, proposal_of(one))
+        except TrimtabError as error:
+            yield one, error

@@ -1,0 +1,140 @@
+"""The inbox as it stands against the home now: Trimtab's proposals, and the writes that the host holds."""
+
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from trimtab.core.changes import proposal_store
+from trimtab.core.changes.apply import apply, preview
+from trimtab.core.changes.preview import Preview
+from trimtab.core.changes.summary import REVIEW
+from trimtab.core.domain.errors import Refused, TrimtabError
+from trimtab.core.domain.intents import EntryIntent
+from trimtab.core.domain.proposal import Proposal
+from trimtab.core.domain.snapshot import Snapshot
+from trimtab.core.domain.staged import Staged
+from trimtab.core.inbox.dependencies import chains
+from trimtab.core.inbox.staged_writes import Repeats, propose_rejection, propose_staged
+from trimtab.core.workspace import Workspace
+
+
+class InboxEntry(Struct, frozen=True):
+    """An unreadable one has no `proposal` or `preview`, and its summary gives the cause."""
+
+    id: str
+    source: str
+    origin: str
+    created: datetime
+    summary: str
+    status: str
+    proposal: Proposal | None = None
+    preview: Preview | None = None
+    records: tuple[Staged, ...] = ()  # the host's, if it is the agent's write: the first, and its repeats
+    after: tuple[Repeats, ...] = ()  # the earlier writes that it needs, which are approved with it
+    chain: str = ""  # the same for writes that bear on each other
+
+    @property
+    def label(self) -> str:
+        """The status, as it is shown."""
+        return "no room" if self.preview and self.preview.lacks_only_room else self.status
+
+    @property
+    def repeats(self) -> list[str]:
+        return [record.id for record in self.records[1:]]
+
+
+def waiting(workspace: Workspace, snapshot: Snapshot, only: str | None = None) -> list[InboxEntry]:
+    """Oldest first. With `only`, just the one with that id, or whose repeat has it."""
+    own = proposal_store.waiting_ids(workspace)
+    found = [_own(workspace, snapshot, identity) for identity in own if only in (None, identity)]
+    taken = {*own, *workspace.history().spent_ids}
+    for chain in chains(workspace.host.staged(), snapshot):
+        ids = []
+        for records in chain:
+            ids.append(
+                records[0].id if records[0].id not in taken else proposal_store.free_id(records[0].path.encode(), taken)
+            )
+            taken.add(ids[-1])
+        if only is None or only in ids or any(one.id == only for records in chain for one in records):
+            found += _staged(workspace, snapshot, ids, chain)
+    found = [one for one in found if only in (None, one.id, *(record.id for record in one.records))]
+    return sorted(found, key=lambda one: (one.id != only, one.created))
+
+
+def find_waiting(workspace: Workspace, snapshot: Snapshot, wanted: str) -> InboxEntry:
+    if found := waiting(workspace, snapshot, identity := wanted.strip().lower()):
+        return found[0]
+    if identity in workspace.history().spent_ids:
+        raise TrimtabError(f"{identity} has been applied already. See `trimtab history`.")
+    raise TrimtabError(
+        f"There is no proposal {wanted!r}. If it was the agent's, it was handled elsewhere. See `trimtab inbox`."
+    )
+
+
+def proposal_of(one: InboxEntry) -> Proposal:
+    if one.proposal is None:
+        raise Refused(f"{one.id} cannot be read, so it is left alone. {one.summary}")
+    return one.proposal
+
+
+def suggestion(workspace: Workspace, snapshot: Snapshot, one: InboxEntry) -> Proposal:
+    """What to start an edit from. For a write that is outdated, the nearest that would apply."""
+    proposal = proposal_of(one)
+    return (
+        propose_staged(workspace, snapshot, one.id, [*one.after, one.records], lenient=True)
+        if one.records
+        else proposal
+    )
+
+
+def reject(workspace: Workspace, snapshot: Snapshot, one: InboxEntry) -> None:
+    if not one.records:
+        proposal_store.reject(workspace, one.id)
+        return
+    proposal_of(one)
+    apply(workspace, propose_rejection(workspace, snapshot, one.id, one.records))
+
+
+def _own(workspace: Workspace, snapshot: Snapshot, identity: str) -> InboxEntry:
+    try:
+        proposal = proposal_store.load(workspace, identity)
+    except TrimtabError as error:
+        return InboxEntry(identity, "unknown", "Trimtab", snapshot.taken, str(error), "unreadable")
+    if proposal.source == REVIEW:  # a cut that was to make room has nothing left to do once its entry has gone
+        present = snapshot.entries()
+        needed = (
+            one for one in proposal.items if not isinstance(one.intent, EntryIntent) or one.intent.entry in present
+        )
+        proposal = replace(proposal, items=tuple(needed))
+    shown, origin = preview(workspace, proposal, snapshot), "Trimtab" + "'s review" * (proposal.source == REVIEW)
+    return InboxEntry(identity, proposal.source, origin, proposal.created, shown.summary, shown.status, proposal, shown)
+
+
+def _staged(
+    workspace: Workspace, snapshot: Snapshot, ids: Sequence[str], chain: Sequence[Repeats]
+) -> Iterator[InboxEntry]:
+    """A write that makes sense only after earlier ones is offered together with those."""
+    earlier: list[Repeats] = []
+    for identity, records in zip(ids, chain, strict=True):
+        first = records[0]
+        row = InboxEntry(
+            identity, workspace.host.name, first.origin, first.created, "", "", records=records, chain=ids[0]
+        )
+        if first.problem:
+            yield replace(row, summary=f"{first.path}: {first.problem}", status="unreadable")
+            continue
+        row = resolved(workspace, snapshot, row, ())
+        if row.status == "outdated" and earlier:
+            row = later if (later := resolved(workspace, snapshot, row, earlier)).status != "outdated" else row
+        earlier += [records] * (row.status != "outdated" and not first.barred)
+        yield row
+
+
+def resolved(workspace: Workspace, snapshot: Snapshot, one: InboxEntry, after: Sequence[Repeats]) -> InboxEntry:
+    proposal = propose_staged(workspace, snapshot, one.id, [*after, one.records])
+    shown = preview(workspace, proposal, snapshot)
+    return replace(
+        one, summary=shown.summary, status=shown.status, proposal=proposal, preview=shown, after=tuple(after)
+    )

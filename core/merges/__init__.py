@@ -1,0 +1,1 @@
+"""Find the skills that do the same job, and merge them."""

@@ -1,0 +1,1 @@
+"""Which model a home uses, and the operator's consent to send text to it."""

@@ -1,0 +1,65 @@
+"""Filter and sort the catalog."""
+
+from collections.abc import Callable, Sequence
+from enum import StrEnum
+from functools import cached_property
+from typing import Any
+
+from trimtab.core.domain.skills import Origin, Skill, State
+from trimtab.core.text.words import fold
+
+
+class SkillOrder(StrEnum):
+    NAME = "name"
+    LRU = "lru"
+    RECENT = "recent"
+    USES = "uses"
+    SIZE = "size"
+    STATE = "state"
+    NEXT = "next"
+
+
+_KEYS: dict[SkillOrder, Callable[[Skill], Any]] = {
+    SkillOrder.NAME: lambda skill: not skill.live,
+    SkillOrder.LRU: lambda skill: (skill.lru_rank is None, skill.lru_rank),
+    SkillOrder.RECENT: lambda skill: -(skill.lru_rank or 0),
+    SkillOrder.USES: lambda skill: -skill.uses,
+    SkillOrder.SIZE: lambda skill: -skill.chars,
+    SkillOrder.STATE: lambda skill: list(State).index(skill.state),
+    SkillOrder.NEXT: lambda skill: (0, change.at) if (change := skill.next or skill.exposed) else (1, None),
+}
+_EXACT = frozenset({*State, *Origin, "pinned"})
+
+
+class CatalogView:
+    """Keeps its orders and its folded texts, so that a keystroke costs little."""
+
+    def __init__(self, skills: Sequence[Skill]) -> None:
+        self.skills = skills
+        self._by_name = sorted(skills, key=lambda skill: (skill.name.casefold(), skill.path))
+        self._orders: dict[SkillOrder, list[int]] = {}
+
+    @cached_property
+    def _texts(self) -> list[str]:
+        return [
+            fold(" ".join((one.name, one.path, one.description, *(remark.label for remark in one.remarks))))
+            for one in self._by_name
+        ]
+
+    def arranged(self, query: str = "", order: SkillOrder = SkillOrder.NAME) -> list[Skill]:
+        """Every word must match. A state, an origin or "pinned" means just that; other words are looked for."""
+        skills = self._by_name
+        if order not in self._orders:
+            self._orders[order] = sorted(range(len(skills)), key=list(map(_KEYS[order], skills)).__getitem__)
+        kept = self._orders[order]
+        for word in fold(query).split():
+            kept = [n for n in kept if (_is(skills[n], word) if word in _EXACT else word in self._texts[n])]
+        return [skills[n] for n in kept]
+
+
+def arrange(skills: Sequence[Skill], query: str = "", order: SkillOrder = SkillOrder.NAME) -> list[Skill]:
+    return CatalogView(skills).arranged(query, order)
+
+
+def _is(skill: Skill, word: str) -> bool:
+    return word in (skill.state, skill.origin, "pinned" if skill.pinned else "")

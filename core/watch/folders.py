@@ -1,0 +1,41 @@
+"""Follow a home as it changes on disk."""
+
+import os
+from collections.abc import AsyncGenerator
+from pathlib import Path
+
+from watchfiles import awatch
+
+from trimtab.core.domain.snapshot import Snapshot
+from trimtab.core.hook.signals import SIGNALS
+from trimtab.core.journal.versions import FILE as VERSIONS
+from trimtab.core.workspace import Workspace
+
+_BOOKKEEPING = (VERSIONS, SIGNALS, "discord.json", "review.json", "watch.json")  # no survey reads these
+_QUIET_MS = 50
+_LONGEST_BURST_MS = 250
+_FIRST_LOOK_MS = 300
+
+
+def watched_folders(workspace: Workspace, snapshot: Snapshot) -> frozenset[str]:
+    """Each is watched without its subfolders: a home can hold a whole checkout and its virtual environment."""
+    own = (workspace.host.home, workspace.state.path, workspace.state.path / "proposals")
+    return snapshot.folders | {str(folder) for folder in own if folder.is_dir()}
+
+
+async def changes(workspace: Workspace, folders: frozenset[str]) -> AsyncGenerator[None, None]:
+    """Yields after each burst of changes, and once at the start for what happened before the watch began."""
+    first, own = True, tuple(f"/{workspace.state.path.name}/{name}" for name in _BOOKKEEPING)
+    async for burst in awatch(
+        *filter(os.path.isdir, folders),
+        watch_filter=lambda _, path: not path.endswith(own) and workspace.host.concerns(Path(path)),
+        recursive=False,
+        step=_QUIET_MS,
+        debounce=_LONGEST_BURST_MS,
+        rust_timeout=_FIRST_LOOK_MS,
+        yield_on_timeout=True,
+        ignore_permission_denied=True,
+    ):
+        if burst or first:
+            first = False
+            yield

@@ -1,0 +1,85 @@
+"""The agent's changes, an entry's age, the capacity trend, and a conversation's skills."""
+
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+
+from rich.console import Group, RenderableType
+from rich.text import Text
+
+from trimtab.core.changes.differences import Difference
+from trimtab.core.domain.conversations import Call
+from trimtab.core.domain.snapshot import Snapshot
+from trimtab.core.history.events import AgentHistory, EntryAge, Event
+from trimtab.core.history.manifest import Current
+from trimtab.core.safety.display import excerpt
+from trimtab.core.text.words import count
+from trimtab.render.diffs import file_diffs
+from trimtab.render.text import Hanging, facts, line, safe, signed
+
+_LEVELS = "▁▂▃▄▅▆▇█"
+_DAYS = 30
+
+
+def age_words(age: EntryAge | None, now: datetime) -> str:
+    if age is None:
+        return "unknown"
+    if (days := (now - age.since).days) < 1:
+        return "unknown" if age.at_least else "new"
+    return f"{'at least ' * age.at_least}{count(days, 'day')} old"
+
+
+def trends(record: AgentHistory, snapshot: Snapshot) -> RenderableType:
+    """A cell for each of the last days, by the size at its end. The scale runs from the least to the greatest."""
+    rows = []
+    for file in snapshot.memory:
+        points = record.trend(file.target)
+        days = (snapshot.taken - timedelta(days=back) for back in reversed(range(_DAYS)))
+        sizes = [
+            size for day in days if (size := next((n for at, n in reversed(points) if at <= day), None)) is not None
+        ]
+        if sizes:
+            least, spread = min(sizes), max(max(sizes) - min(sizes), file.budget.limit // 10, 1)
+            cells = "".join(_LEVELS[(size - least) * (len(_LEVELS) - 1) // spread] for size in sizes)
+            start = sizes[0] if len(sizes) == _DAYS else points[0][1]
+            span = f"{signed(sizes[-1] - start)} chars in {count(len(sizes), 'day')}"
+            about = f"  {span}, now {file.budget.percent(sizes[-1])}%"
+            rows.append((safe(file.name, "strong"), safe(cells, "accent") + safe(about, "muted")))
+    return Hanging(rows)
+
+
+def actor(event: Event) -> str:
+    return excerpt(event.ledger.actor, 12) if event.ledger else "agent"
+
+
+def event_view(
+    event: Event, files: Sequence[Difference], call: Call | None, reveal: bool, unified: bool = False
+) -> RenderableType:
+    """Whatever wrote it, it was not Trimtab: usually the agent, but it may have been a hand edit."""
+    since, seen = (f"{moment.astimezone():%Y-%m-%d %H:%M}" for moment in (event.since, event.seen))
+    row = event.ledger
+    conversation = (
+        call and f"“{excerpt(call.conversation.title or 'untitled')}”, {call.conversation.id}, message {call.message}"
+    )
+    table = facts(
+        ("When", seen if since == seen else f"between {since} and {seen}"),
+        ("Ledger", f"{row.action} by {row.actor}, row {row.id}" if row else None),
+        (
+            "Conversation",
+            str(conversation) if call else safe("none found: a background review, or a hand edit", "muted"),
+        ),
+    )
+    return Group(table, Text(), file_diffs(files, reveal, unified))
+
+
+def versions_view(current: Sequence[Current]) -> RenderableType:
+    """Those that have changed since, or are in doubt, come first."""
+    rows = [
+        (
+            safe(one.version, "muted"),
+            line(one.path),
+            safe(", ".join(["changed since"] * one.changed_since + ["uncertain"] * (not one.certain)), "warn"),
+        )
+        for one in sorted(current, key=lambda one: (not one.changed_since, one.certain))
+    ]
+    caveat = safe("The versions on disk when it began, as far as Trimtab saw. This is reported, not enforced.", "muted")
+    return Group(caveat, Hanging(rows))

@@ -1,0 +1,84 @@
+"""Drive the dashboard as an operator would, and read its screen."""
+
+from contextlib import asynccontextmanager
+from datetime import UTC, datetime
+
+from trimtab.core.demo.homes import make_demo
+from trimtab.core.workspace import Workspace
+from trimtab.tui.app import TrimtabApp
+
+FIXED_NOW = datetime(2026, 6, 15, 12, tzinfo=UTC)
+# What the snapshots and screenshots show, and the keys that lead there from the start.
+VIEWS = {
+    "overview": "1",
+    "trim": "2 j j j j",
+    "trim-fitted": "2 f s s",
+    "trim-clauses": "2 j j j x",
+    "trim-notes": "2 f a y o j",
+    "trim-approval": "2 f a",
+    "trim-editor": "2 j j j e",
+    "trim-destination": "2 j j j j j j j d",
+    "skills": "3 j j",
+    "merges": "4 j",
+    "merge-diff": "4 enter pagedown",
+    "merge-ledger": "4 g enter",
+    "inbox": "5",
+    "history": "6",
+    "removed": "6 t",
+    "skill-archive": "3 slash w i r e enter a",
+    "skill-editor": "3 j j e",
+    "curator": "9",
+    "curator-approval": "9 a",
+    "curator-records": "9 t",
+    "past-merges": "9 t t",
+    "checks": "9 t t t",
+    "inbox-marked": "5 space j j space",
+    "inbox-blocked": "5 end a",
+    "conversations": "6 t t",
+    "audit": "7",
+    "activity": "8 j j",
+    "review": "8 r",
+    "review-inbox": "8 r escape 5 end k",
+    "help": "2 question_mark",
+}
+
+
+class Operator:
+    def __init__(self, pilot):
+        self.pilot, self.app = pilot, pilot.app
+
+    @property
+    def screen(self):
+        return "\n".join(strip.text.rstrip() for strip in self.app.screen._compositor.render_strips()) + "\n"
+
+    async def settle(self):
+        quiet = 0
+        while quiet < 2:
+            await self.pilot.pause(0.005)
+            quiet = 0 if self.app.dashboard.feed.busy else quiet + 1
+
+    async def press(self, keys):
+        for key in keys.split():
+            await self.pilot.press(key)
+            await self.settle()
+
+    async def sees(self, text):
+        """Wait for something that the disk brings about."""
+        for _ in range(1500):
+            if text in self.screen:
+                return await self.settle()
+            await self.pilot.pause(0.02)
+        raise AssertionError(f"{text!r} never appeared in:\n{self.screen}")
+
+
+@asynccontextmanager
+async def dashboard(workspace, size=(120, 40), demo=False):
+    async with TrimtabApp(workspace, demo).run_test(size=size, notifications=True) as pilot:
+        pilot.app.animation_level = "none"
+        operator = Operator(pilot)
+        await operator.settle()
+        yield operator
+
+
+def fixed_demo(folder, host=None):
+    return Workspace(make_demo(folder, FIXED_NOW, host), clock=lambda: FIXED_NOW, approver="you")
