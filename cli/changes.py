@@ -64,7 +64,9 @@ def _show_waiting(workspace: Workspace, snapshot: Snapshot, one: InboxEntry, rev
         ]
     offer.extra = {
         "suggestion": [
-            {"path": file.path, "text": file.after} for file in near if not workspace.host.holds_records(file.path)
+            {"path": file.path, "text": file.after}
+            for file in near
+            if not workspace.host.files.is_bookkeeping(file.path)
         ]
     }
     offer.describe()

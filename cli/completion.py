@@ -41,7 +41,7 @@ def _known(workspace: Workspace) -> list[str]:
 
 
 def _waiting(workspace: Workspace) -> list[str]:
-    return [*waiting_ids(workspace), *(one.id for one in workspace.host.staged())]
+    return [*waiting_ids(workspace), *(one.id for one in workspace.staged())]
 
 
 def _offered(

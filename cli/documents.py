@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from trimtab.core.changes.differences import Difference
+from trimtab.core.changes.forecast import Deltas
 from trimtab.core.changes.preview import Preview
 from trimtab.core.changes.summary import path_of, subject_of
 from trimtab.core.curator.past_merges import AbsorbedSkill
@@ -34,7 +35,6 @@ from trimtab.core.domain.proposal import Item, Proposal
 from trimtab.core.domain.skills import Guard, Skill, Transition
 from trimtab.core.history.events import Event
 from trimtab.core.history.removed_entries import RemovedEntry
-from trimtab.core.hosts.protocol import Deltas
 from trimtab.core.safety.secrets import has_secret, mask
 from trimtab.render.items import target_of
 
@@ -63,7 +63,7 @@ def memory_file(file: MemoryFile) -> Document:
 
 
 def skill(one: Skill) -> Document:
-    usage, seen = one.usage, one.index_description
+    usage, seen = one.usage, one.index.description
     return {
         "name": one.name,
         "root": one.base,
@@ -74,14 +74,14 @@ def skill(one: Skill) -> Document:
         "protected": one.protected,
         "shared": Guard.SHARED in one.guards,
         "lru_rank": one.lru_rank,
-        "next": _transition(one.next),
-        "exempt": one.exempt,
-        "host_next": _transition(one.next or one.exposed),
+        "next": _transition(one.ageing.next),
+        "exempt": one.ageing.exempt,
+        "host_next": _transition(one.ageing.next or one.ageing.by_host),
         "last_activity": time(one.last_activity or one.last_seen),
         "activity_source": "record" if usage else "transcripts" if one.last_seen else None,
         "usage": usage and {"uses": usage.uses, "views": usage.views, "patches": usage.patches},
-        "chars": one.chars,
-        "index_cost": one.index_cost,
+        "chars": one.file.chars,
+        "index_cost": one.index.cost,
         "description": one.description,
         "index_description": mask(one.description)[: len(seen)] if has_secret(one.description) else seen,
         "remarks": one.remarks,

@@ -98,7 +98,10 @@ def remove(
 def guidance(context: typer.Context, as_json: Json = False) -> None:
     """Print a short text for the agent's own instructions. It says what to save, and where."""
     workspace = open_home(context)
-    text, file = entries.guidance(workspace.snapshot()), workspace.host.places.spelled(workspace.host.instructions)
+    text, file = (
+        entries.guidance(workspace.snapshot()),
+        workspace.host.places.spelled(workspace.host.layout.instructions),
+    )
     if as_json:
         emit({"file": file, "text": text})
     else:

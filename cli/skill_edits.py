@@ -150,7 +150,7 @@ def check(
     snapshot = open_home(context).snapshot()
     warn(snapshot.problems)
     chosen = [find_skill(snapshot.skills, name) for name in names] if names else [s for s in snapshot.skills if s.live]
-    findings = [one for one in check_skills(chosen, snapshot.skills) if advice or not one.advice]
+    findings = [one for one in check_skills(chosen, snapshot) if advice or not one.advice]
     if as_json:
         emit({"findings": findings})
         return

@@ -59,7 +59,7 @@ def list_skills(
             activity(s, snapshot.taken),
             outlook(s, snapshot.taken),
             counters(s)[0],
-            f"{s.chars:,}",
+            f"{s.file.chars:,}",
         )
         for s in skills
     )

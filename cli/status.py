@@ -31,7 +31,7 @@ def status(context: typer.Context, as_json: Json = False) -> None:
     """
     workspace = open_home(context)
     host, snapshot = workspace.host, workspace.snapshot()
-    history, staged = workspace.history(), host.staged()
+    history, staged = workspace.history(), workspace.staged()
     problems, waiting = workspace.problems(snapshot, history), len(waiting_ids(workspace)) + len(staged)
     dismissed = load_decisions(workspace)[0].dismissed
     alarms = [

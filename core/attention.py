@@ -27,7 +27,6 @@ from trimtab.core.history.recorder import record_versions
 from trimtab.core.inbox.queue import InboxEntry, waiting
 from trimtab.core.merges.groups import Group
 from trimtab.core.safety.scanner import SECRET
-from trimtab.core.text.cache import WORTH_KEEPING
 from trimtab.core.text.words import count
 from trimtab.core.trim.planner import TrimPlan
 from trimtab.core.trim.proposal import items_of, plan_for
@@ -106,13 +105,13 @@ def take_survey(workspace: Workspace, snapshot: Snapshot | None = None) -> Surve
     )
 
 
-def with_new_memory(workspace: Workspace, survey: Survey) -> Survey | None:
-    """A stopgap until the next survey, where there are enough skills to make that slow. None if none is needed."""
-    old = survey.snapshot
-    if len(old.skills) < WORTH_KEEPING or (memory := workspace.host.memory(old.settings)) == old.memory:
-        return None
-    plan = plan_for(workspace, snapshot := replace(old, memory=memory))
-    after = forecast_sizes(workspace.host, snapshot, items := items_of(plan, snapshot)).after
+def with_snapshot(workspace: Workspace, survey: Survey, snapshot: Snapshot) -> Survey:
+    """The survey with a newer snapshot, to show at once while the next whole survey is taken."""
+    snapshot = with_last_uses(workspace, snapshot)
+    if snapshot.memory == survey.snapshot.memory:
+        return replace(survey, snapshot=snapshot)
+    items = items_of(plan := plan_for(workspace, snapshot), snapshot)
+    after = forecast_sizes(workspace.host, snapshot, items).after
     return replace(survey, snapshot=snapshot, plan=plan, trim=items, after_trim=after)
 
 
@@ -211,7 +210,9 @@ def _for_the_curator(snapshot: Snapshot) -> Iterator[Need]:
         yield Need(True, "The usage file is damaged: recover its pins", Topic.CURATOR, "records")
     elif wrong:
         yield Need(False, f"{count(len(wrong), 'usage record')} to repair", Topic.CURATOR, "records")
-    if curator.pause is Pause.NONE and (exposed := [skill.exposed for skill in snapshot.skills if skill.exposed]):
+    if curator.pause is Pause.NONE and (
+        exposed := [skill.ageing.by_host for skill in snapshot.skills if skill.ageing.by_host]
+    ):
         soon = any(
             one.state is State.ARCHIVED and one.at <= max(curator.due or one.at, snapshot.taken) for one in exposed
         )

@@ -90,7 +90,7 @@ def _glance(door: KnownHome, around: Neighbourhood) -> HomeSummary:
         snapshot, history = workspace.snapshot(around if workspace.neighbours else None), workspace.history()
         problems, waiting = (
             workspace.problems(snapshot, history),
-            len(waiting_ids(workspace)) + len(workspace.host.staged()),
+            len(waiting_ids(workspace)) + len(workspace.staged()),
         )
         dismissed = load_decisions(workspace)[0].dismissed
         alarms = [one.finding for one in watch(workspace, snapshot, AgentHistory(workspace).events, history.changes)]

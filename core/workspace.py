@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -12,8 +13,10 @@ from trimtab.core.domain.change import Change, Outcome
 from trimtab.core.domain.errors import Busy, Refused, TrimtabError, Unreadable
 from trimtab.core.domain.settings import Settings
 from trimtab.core.domain.skills import SKILL_FILE
-from trimtab.core.domain.snapshot import Problem, Snapshot
+from trimtab.core.domain.snapshot import Problem, Snapshot, Update
+from trimtab.core.domain.staged import Staged
 from trimtab.core.domain.steps import Step
+from trimtab.core.hosts.capabilities import HasCurator, HasEditableCaps, StagesWrites, SuggestsSettings
 from trimtab.core.hosts.protocol import Host
 from trimtab.core.hosts.registry import neighbourhood, open_home
 from trimtab.core.hosts.shared.headers import HeaderCache
@@ -28,6 +31,9 @@ from trimtab.core.safety.secrets import has_secret
 from trimtab.core.settings_file import settings_in
 from trimtab.core.text.cache import Cache
 from trimtab.core.text.files import digest
+
+if TYPE_CHECKING:
+    from trimtab.core.hosts.shared.config_file import ConfigFile
 
 LOCK_TIMEOUT = 10.0
 
@@ -52,20 +58,24 @@ class Workspace:
         self.read_only = read_only
         self.clock = clock
         self.neighbours = neighbours
-        self.state_label = host.places.spelled(host.state_folder)
+        self.state_label = host.places.spelled(host.layout.state_folder)
         self.lock_timeout = lock_timeout
-        self.state = StateFolder(Disk(host.places), host.state_folder, has_secret, read_only)
+        self.state = StateFolder(Disk(host.places), host.layout.state_folder, has_secret, read_only)
         self.versions = Versions(self.state)
         self.cache = Cache(host.home, read_only)
         self._heads: HeaderCache | None = None
         self.approver = approver or os.environ.get("SUDO_USER") or os.environ.get("USER") or f"user {os.getuid()}"
 
-    def snapshot(self, around: Neighbourhood | None = None) -> Snapshot:
-        """With no `neighbours`, as in a demo, no home is looked at but those in this one's folder."""
+    def snapshot(self, around: Neighbourhood | None = None, update: Update | None = None) -> Snapshot:
+        """With no `neighbours`, as in a demo, no home is looked at but those in this one's folder.
+
+        An `update` makes it quick, but leaves the ageing of unchanged skills as it was worked out earlier.
+        """
         settings, problems = self.read_settings()
         self._heads = self._heads or HeaderCache(self.cache)
-        snapshot = self.host.read(settings, self.clock(), around or (self.neighbours or Neighbourhood)())
-        self._heads.keep(f"{skill.key}/{SKILL_FILE}" for skill in snapshot.skills)
+        snapshot = self.host.read(settings, self.clock(), around or (self.neighbours or Neighbourhood)(), update)
+        if update is None:
+            self._heads.keep(f"{skill.key}/{SKILL_FILE}" for skill in snapshot.skills)
         return replace(snapshot, problems=(*snapshot.problems, *problems))
 
     def settings(self) -> Settings:
@@ -76,9 +86,18 @@ class Workspace:
         try:
             return self.state.blob(name)
         except Unreadable:
-            if (data := self.host.past().blob(name)) is None or digest(data) != name:
+            data = self.host.curator_history().blob(name) if isinstance(self.host, HasCurator) else None
+            if data is None or digest(data) != name:
                 raise
             return data
+
+    def staged(self) -> list[Staged]:
+        """The agent's writes that its host holds for approval, oldest first."""
+        return self.host.staged() if isinstance(self.host, StagesWrites) else []
+
+    def config_file(self, path: str) -> "ConfigFile | None":
+        """The host's config at this stored path. It holds keys, so it is never shown or scanned whole."""
+        return self.host.config_file(path) if isinstance(self.host, HasEditableCaps) else None
 
     def history(self) -> History:
         return Log(self.state).read()
@@ -144,8 +163,9 @@ class Workspace:
             return recover(self.state)
 
     def read_settings(self) -> tuple[Settings, list[Problem]]:
+        defaults = self.host.defaults() if isinstance(self.host, SuggestsSettings) else {}
         try:
-            return settings_in(self.state.path / "config.yaml", self.host.defaults()), []
+            return settings_in(self.state.path / "config.yaml", defaults), []
         except Unreadable as error:
             return Settings(), [Problem(f"{self.state_label}/config.yaml", f"{error.cause}; using the defaults")]
 

@@ -18,7 +18,7 @@ from trimtab.render.text import Hanging, ago, facts, safe, since
 def standing(curator: Curator, host: str) -> Text:
     if not curator.enabled:
         return safe("Switched off in the config", "warn")
-    if curator.pause is Pause.HOST or not (curator.hosted or curator.pause is Pause.ALL):
+    if not curator.acts_unasked and curator.pause is not Pause.ALL:
         return safe("Ages skills only on your approval", "good")
     return safe("Paused", "warn") if curator.pause is Pause.ALL else safe(f"{host} ages skills unasked")
 
@@ -31,7 +31,7 @@ def next_pass(curator: Curator, now: datetime) -> str | None:
     """None if no pass is coming."""
     if not curator.enabled or curator.pause is Pause.ALL:
         return None
-    if curator.due is None and not curator.hosted:
+    if curator.due is None and not curator.starts_itself:
         return None
     if curator.due is None:
         return f"due {count(curator.interval_hours, 'hour')} after the agent first checks"

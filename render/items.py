@@ -7,6 +7,7 @@ from itertools import groupby
 
 from rich.text import Text
 
+from trimtab.core.changes.forecast import Deltas
 from trimtab.core.domain.intents import (
     Destination,
     EntryIntent,
@@ -19,7 +20,6 @@ from trimtab.core.domain.intents import (
 from trimtab.core.domain.memory import Kind, Target
 from trimtab.core.domain.proposal import Item
 from trimtab.core.domain.snapshot import Snapshot
-from trimtab.core.hosts.protocol import Deltas
 from trimtab.render.text import safe, signed
 
 _REMARKS = (Kind.CONFLICT, Kind.MISSING_PATH, Kind.DUPLICATE)

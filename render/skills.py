@@ -35,7 +35,7 @@ def state_cell(skill: Skill) -> Text:
 
 def name_cell(skill: Skill) -> Text:
     labels = ", ".join(remark.label for remark in skill.remarks)
-    return line(skill.name) + safe(f"  {labels}" if labels else "", "bad" if skill.problem else "warn")
+    return line(skill.name) + safe(f"  {labels}" if labels else "", "bad" if skill.file.problem else "warn")
 
 
 def activity(skill: Skill, now: datetime) -> str:
@@ -53,10 +53,10 @@ def counters(skill: Skill) -> list[str]:
 
 def outlook(skill: Skill, now: datetime) -> Text:
     """The next transition and the days until it, or a word for why there is none."""
-    if change := skill.next or skill.exposed:
+    if change := skill.ageing.next or skill.ageing.by_host:
         when = "due" if change.at <= now else f"{_days(change, now):,}d"
-        urgent = skill.exposed or (change.state is State.ARCHIVED and change.at <= now)
-        return safe(f"{_SHORT[change.state]} {when}{'!' * bool(skill.exposed)}", "warn" if urgent else "")
+        urgent = skill.ageing.by_host or (change.state is State.ARCHIVED and change.at <= now)
+        return safe(f"{_SHORT[change.state]} {when}{'!' * bool(skill.ageing.by_host)}", "warn" if urgent else "")
     if not skill.live:
         return Text()
     held = next((word for guard, word in _HELD.items() if guard in skill.guards), None)
@@ -67,8 +67,8 @@ def outlook(skill: Skill, now: datetime) -> Text:
 def forecast(skill: Skill, snapshot: Snapshot) -> Text | None:
     """The next transition in full, or why there is none."""
     now, curator = snapshot.taken, snapshot.curator
-    if (change := skill.next or skill.exposed) is None:
-        return safe(f"Exempt: {skill.exempt}") if skill.exempt else None
+    if (change := skill.ageing.next or skill.ageing.by_host) is None:
+        return safe(f"Exempt: {skill.ageing.exempt}") if skill.ageing.exempt else None
     when = (
         "at the next pass"
         if change.at <= now
@@ -82,10 +82,11 @@ def forecast(skill: Skill, snapshot: Snapshot) -> Text | None:
     rule = f"after {count(days, 'idle day')}{', assumed' * (f'{setting}_after_days' in curator.assumed)}"
     rule = "it has been used since it went stale" if change.state is State.ACTIVE else rule
     paused = "; the curator is paused" * (curator.pause is Pause.ALL)
-    if skill.exposed:
+    if skill.ageing.by_host:
         held = " once it is resumed" * (curator.pause is not Pause.NONE)
         return safe(
-            f"Trimtab leaves it: {skill.exempt}. The agent's own curator{held} would {_DOES[change.state]} {when}.",
+            f"Trimtab leaves it: {skill.ageing.exempt}. "
+            f"The agent's own curator{held} would {_DOES[change.state]} {when}.",
             "warn",
         )
     return safe(f"{change.state.capitalize()} {when}") + safe(f" ({rule}{paused})", "muted")
@@ -101,7 +102,7 @@ def totals(snapshot: Snapshot) -> Text:
 
 
 def index_cost(snapshot: Snapshot) -> Text:
-    listed = sum(skill.index_cost > 0 for skill in snapshot.skills)
+    listed = sum(skill.index.cost > 0 for skill in snapshot.skills)
     limit = "" if snapshot.index_limit is None else f"/{snapshot.index_limit:,}"
     return safe(f"Index: {snapshot.index_cost:,}{limit} chars a turn", "strong") + safe(
         f" for {count(listed, 'skill')}", "muted"
@@ -112,31 +113,31 @@ def skill_detail(skill: Skill, snapshot: Snapshot, reveal: bool = False) -> Rend
     """Reads the skill's files, so call it off the interface thread."""
     usage = skill.usage
     used = count(usage.uses, "use") if usage else ""
-    if usage and snapshot.curator.hosted:
+    if usage and not usage.only_uses:
         used += f", {count(usage.views, 'view')}, {count(usage.patches, 'patch', 'patches')}"
-    cut = len(skill.index_description) < len(skill.description.strip("'\""))
+    cut = len(skill.index.description) < len(skill.description.strip("'\""))
     body: RenderableType
     try:
         listing = [f"{name} ({humanize.naturalsize(status.st_size)})" for name, status in list_files(skill.folder)]
         text = shown(skill_text(skill).replace("\r\n", "\n").removeprefix("\ufeff"), reveal)
-        body = Text(text) if skill.problem else rendered(parse_skill(text).body)
+        body = Text(text) if skill.file.problem else rendered(parse_skill(text).body)
     except Unreadable as error:
         listing, body = [], safe(str(error), "bad")
     more = f", and {len(listing) - _FILES_LISTED:,} more" if len(listing) > _FILES_LISTED else ""
     table = facts(
         (
             "Model sees",
-            _as_the_model_sees(skill) if skill.index_cost else safe("nothing: it is not in the index", "muted"),
+            _as_the_model_sees(skill) if skill.index.cost else safe("nothing: it is not in the index", "muted"),
         ),
-        ("In full", skill.description if cut or not skill.index_cost else None),
-        ("Cost", f"{skill.index_cost:,} chars a turn in the index; {skill.chars:,} chars when loaded"),
+        ("In full", skill.description if cut or not skill.index.cost else None),
+        ("Cost", f"{skill.index.cost:,} chars a turn in the index; {skill.file.chars:,} chars when loaded"),
         ("Usage", " · ".join(filter(None, (used, activity(skill, snapshot.taken))))),
         ("", safe("From the transcripts, since it has no usage record.", "muted") if skill.last_seen else None),
         ("Next", forecast(skill, snapshot)),
         ("Pin", _PIN[snapshot.edit_lock] if skill.pinned and skill.live else None),
-        ("Protected", skill.protected if skill.live and skill.protected != skill.exempt else None),
+        ("Protected", skill.protected if skill.live and skill.protected != skill.ageing.exempt else None),
         *((remark.label.capitalize(), safe(remark.detail, "warn")) for remark in skill.remarks),
-        ("Folder", skill.key if skill.origin is Origin.EXTERNAL or skill.lenient else skill.path),
+        ("Folder", skill.key if skill.origin is Origin.EXTERNAL or not snapshot.rules.names_clash else skill.path),
         ("Files", ", ".join(listing[:_FILES_LISTED]) + more or None),
     )
     return Group(table, Text(), body)
@@ -145,7 +146,7 @@ def skill_detail(skill: Skill, snapshot: Snapshot, reveal: bool = False) -> Rend
 def _as_the_model_sees(skill: Skill) -> Text:
     """Masked before it is cut, since half a secret is not recognised."""
     masked = shown(skill.description) != escaped(skill.description)
-    seen = shown(skill.description)[: len(skill.index_description)] if masked else skill.index_description
+    seen = shown(skill.description)[: len(skill.index.description)] if masked else skill.index.description
     return safe(f"{skill.name}: {seen}" if seen else skill.name, "strong")
 
 

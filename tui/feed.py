@@ -6,10 +6,10 @@ from contextlib import aclosing
 from functools import partial
 from typing import TypeVar
 
-from trimtab.core.attention import Survey, audit_of, take_survey, with_new_memory
+from trimtab.core.attention import Survey, audit_of, take_survey, with_snapshot
 from trimtab.core.audit.disk_scan import DiskScanner
 from trimtab.core.domain.errors import TrimtabError
-from trimtab.core.domain.snapshot import Snapshot
+from trimtab.core.domain.snapshot import Snapshot, Update
 from trimtab.core.history.alerts import Alert
 from trimtab.core.merges.finder import OverlapFinder
 from trimtab.core.merges.groups import Group
@@ -56,6 +56,7 @@ class Feed:
         self._finder = OverlapFinder(workspace.cache, self._searching)
         self._scanner = DiskScanner(self._scanning)
         self._closed = False
+        self._changed: frozenset[str] | None = None
         self._unaudited = asyncio.Event()
         self._stale, self._unsearched, self._surveyed = asyncio.Event(), asyncio.Event(), asyncio.Event()
         self._running = 0
@@ -77,7 +78,9 @@ class Feed:
         if not self._closed:
             self._on_update()
 
-    def reload(self) -> None:
+    def reload(self, changed: frozenset[str] | None = None) -> None:
+        """Read these paths again, or else the whole home."""
+        self._changed = None if changed is None or self._changed is None else self._changed | changed
         self._stale.set()
 
     async def off_thread(self, work: Callable[[], T]) -> T:
@@ -104,25 +107,24 @@ class Feed:
         while await self._stale.wait():
             self._stale.clear()
             try:
-                await self._show_new_memory()
-                snapshot = await self.off_thread(self.workspace.snapshot)
+                changed, self._changed = self._changed, frozenset()
+                update = Update(self.survey.snapshot, changed) if self.survey and changed is not None else None
+                snapshot = await self.off_thread(partial(self.workspace.snapshot, update=update))
                 if self.survey is None:
                     self.glimpse = snapshot
                     await self._glimpsed()
+                else:
+                    self.survey = await self.off_thread(partial(with_snapshot, self.workspace, self.survey, snapshot))
+                    self._updated()
                 self.survey, self.activity = await self.off_thread(partial(self._survey, snapshot))
                 self._duties.snapshot, self.glimpse = self.survey.snapshot, None
             except (TrimtabError, OSError) as error:
-                self.trouble, self.glimpse = str(error), None
+                self.trouble, self.glimpse, self._changed = str(error), None, None
             else:
                 self.trouble = None if self._watching else self.trouble
                 self._unsearched.set()
                 self._unaudited.set()
                 self._surveyed.set()
-            self._updated()
-
-    async def _show_new_memory(self) -> None:
-        if self.survey and (early := await self.off_thread(partial(with_new_memory, self.workspace, self.survey))):
-            self.survey = early
             self._updated()
 
     def _survey(self, snapshot: Snapshot) -> tuple[Survey, Activity]:
@@ -207,8 +209,8 @@ class Feed:
         self._watching = True
         try:
             async with aclosing(changes(self.workspace, folders)) as bursts:
-                async for _ in bursts:
-                    self.reload()
+                async for changed in bursts:
+                    self.reload(changed)
         except FileNotFoundError:
             self.reload()  # a folder went away as the watch began
         except (OSError, RuntimeError, ValueError) as error:

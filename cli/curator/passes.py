@@ -15,6 +15,7 @@ from trimtab.core.curator.passes import check_runnable, due, propose_pass, propo
 from trimtab.core.domain.curator import Pause
 from trimtab.core.domain.errors import Refused
 from trimtab.core.domain.snapshot import Snapshot
+from trimtab.core.hosts.capabilities import HasCurator
 from trimtab.core.workspace import Workspace
 from trimtab.render.skills import forecast
 from trimtab.render.text import safe, since
@@ -62,7 +63,7 @@ def run(
     proposal = propose_pass(workspace, snapshot, despite_pause=dry_run)
     warn(snapshot.problems)
     offer = Offer(workspace, proposal, snapshot, as_json, False)
-    exposed = [skill for skill in snapshot.skills if skill.exposed and skill.exposed.at <= snapshot.taken]
+    exposed = [skill for skill in snapshot.skills if skill.ageing.by_host and skill.ageing.by_host.at <= snapshot.taken]
     offer.lead = [
         safe(f"! {skill.name}: {forecast(skill, snapshot)} `trimtab curator pin {skill.name}` stops that.", "warn")
         for skill in exposed
@@ -132,7 +133,9 @@ def _set_pause(context: typer.Context, wanted: Pause, as_json: bool) -> None:
     workspace = open_home(context)
     snapshot = workspace.snapshot()
     offer = Offer(workspace, propose_pause(workspace, snapshot, wanted), snapshot, as_json, False)
-    offer.carry_out(f"The curator is {wanted if snapshot.curator.hosted else snapshot.curator.pause} already.")
+    offer.carry_out(
+        f"The curator is {wanted if isinstance(workspace.host, HasCurator) else snapshot.curator.pause} already."
+    )
 
 
 def _consolidate(

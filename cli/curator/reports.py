@@ -39,7 +39,7 @@ def status(context: typer.Context, as_json: Json = False) -> None:
     curator, now = snapshot.curator, snapshot.taken
     pinned = [skill.name for skill in snapshot.skills if skill.live and skill.pinned]
     idlest = [skill for skill in arrange(snapshot.skills, order=SkillOrder.LRU)[:_FEW] if skill.lru_rank]
-    exposed = [skill for skill in snapshot.skills if skill.exposed]
+    exposed = [skill for skill in snapshot.skills if skill.ageing.by_host]
     coming = countdowns(snapshot)[:_FEW]
     if as_json:
         emit(

@@ -22,6 +22,7 @@ from trimtab.core.domain.memory import Resize, Target
 from trimtab.core.domain.proposal import Proposal
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.domain.steps import PutFile, Step
+from trimtab.core.hosts.capabilities import ChecksOutsideEdits
 from trimtab.core.journal.draft import Draft, Plan
 from trimtab.core.journal.transaction import commit
 from trimtab.core.text.words import count
@@ -105,7 +106,8 @@ def _prepare(
     backward = all(isinstance(intent, UndoChange | RevertFiles | RestoreEntry) for intent in intents)
     shown = replace(shown, objections=(*shown.objections, *(() if backward else _too_long(sizes))))
     try:
-        host.check(plan)
+        if isinstance(host, ChecksOutsideEdits):
+            host.check(plan)
     except OnlyTheAgent as error:
         barred = (*shown.objections, *(() if backward or proposal.override else _doubts(findings, None)))
         words = "" if barred else for_agent(files, host.places)  # what Trimtab would refuse, it does not hand over
@@ -135,7 +137,7 @@ def _differences(workspace: Workspace, steps: Sequence[Step], blob: Callable[[st
     """A record that comes or goes whole is not shown: a secret in it is spelled as JSON, and would escape its mask."""
     return tuple(
         Difference(one.path, one.action)
-        if workspace.host.holds_records(one.path) and not (one.before and one.after)
+        if workspace.host.files.is_bookkeeping(one.path) and not (one.before and one.after)
         else _without_settings(workspace, one)
         for one in differences(steps, blob)
     )
@@ -143,7 +145,7 @@ def _differences(workspace: Workspace, steps: Sequence[Step], blob: Callable[[st
 
 def _without_settings(workspace: Workspace, difference: Difference) -> Difference:
     """Of a host's config, only the cap that changes is shown."""
-    config = workspace.host.configs.get(difference.path)
+    config = workspace.config_file(difference.path)
     if config is None:
         return difference
     return Difference(difference.path, difference.action, *config.shown(difference.before, difference.after))

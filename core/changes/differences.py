@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from trimtab.core.domain.errors import Unreadable
 from trimtab.core.domain.steps import FileState, MoveFolder, PutFile, Step
-from trimtab.core.memory.document import DELIMITER
+from trimtab.core.hosts.shared.entry_list import without_delimiters
 from trimtab.core.text.files import BOM, plain
 
 _SHOWN = 256 * 1024  # bytes of a file that comes or goes whole, or that holds only records
@@ -53,9 +53,4 @@ def _put(step: PutFile, blob: Callable[[str], bytes]) -> Difference:
         return Difference(step.path, f"{action} link to {after or before}")
     if before and after and before.startswith(BOM) != after.startswith(BOM):
         action += ", BOM removed" if before.startswith(BOM) else ", BOM put back"
-    before, after = plain(before), plain(after)
-    if all(set(text.strip().split("\n")[1::2]) <= {"§"} for text in (before, after)):
-        # One entry a line: the delimiters between them say nothing, and would be matched with the wrong ones.
-        tidy = before.replace(DELIMITER, "\n"), after.replace(DELIMITER, "\n")
-        before, after = tidy if "§" not in "\n".join(tidy).split("\n") else (before, after)
-    return Difference(step.path, action, before, after)
+    return Difference(step.path, action, *without_delimiters(plain(before), plain(after)))

@@ -7,8 +7,10 @@ from msgspec import Struct
 from trimtab.core.domain.memory import Resize, Target
 from trimtab.core.domain.proposal import Item
 from trimtab.core.domain.snapshot import Snapshot
-from trimtab.core.hosts.protocol import Deltas, Host
+from trimtab.core.hosts.protocol import Host
 from trimtab.core.memory.edits import MemoryEdits
+
+Deltas = dict[Target, int]  # the characters that each memory file gains
 
 
 class SizeForecast(Struct, frozen=True):

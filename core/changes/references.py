@@ -11,6 +11,7 @@ from trimtab.core.domain.errors import Unreadable
 from trimtab.core.domain.intents import Holder, Reference
 from trimtab.core.domain.skills import SKILL_FILE, Skill
 from trimtab.core.domain.snapshot import Snapshot
+from trimtab.core.hosts.capabilities import HasJobs
 from trimtab.core.skills.package import list_files
 from trimtab.core.skills.redirects import Redirects, bare_names, called
 from trimtab.core.text.files import read_text
@@ -25,7 +26,7 @@ def find_references(
     """With no heir, a cron job is rid of the skill only if the operator asked to `detach` it."""
     if not redirects.skills:
         return []
-    jobs = workspace.host.job_references(redirects)
+    jobs = workspace.host.job_references(redirects) if isinstance(workspace.host, HasJobs) else []
     if not (redirects.heir or detach):
         jobs = [
             replace(job, left=job.left or "`--detach`, on the command line, takes it out of the job too")
@@ -55,8 +56,8 @@ def _in_skills(snapshot: Snapshot, redirects: Redirects) -> Iterator[Reference]:
                 continue
             text = _text(holder.folder / file)
             if not few or any(needle in text for needle in needles):
-                narrower = holder.wide and not all(
-                    one.wide for one in (*redirects.skills.values(), redirects.heir or holder)
+                narrower = holder.found_in.serves_all_homes and not all(
+                    one.found_in.serves_all_homes for one in (*redirects.skills.values(), redirects.heir or holder)
                 )
                 held = (
                     holder.locked

@@ -87,7 +87,7 @@ class Reversal:
         state, skill = progress(self._workspace.state.disk, step), self._skills.get(self._locate(step.path))
         if state is StepStatus.DONE:
             return
-        if state is StepStatus.PENDING and (skill is None or skill.problem or step.holds in ("", skill.name)):
+        if state is StepStatus.PENDING and (skill is None or skill.file.problem or step.holds in ("", skill.name)):
             self._draft.folder(step)
             self._returning += [skill] if skill and not skill.live else []
             return
@@ -119,7 +119,9 @@ class Reversal:
         )
         names = [str(parse_skill(text.data.decode(errors="replace")).fields.get("name")) for text in texts if text]
         for name in (*names, *(skill.name for skill in self._returning)):
-            if any(other.path not in self._survivors and not other.lenient for other in self._snapshot.named(name)):
+            if self._snapshot.rules.names_clash and any(
+                other.path not in self._survivors for other in self._snapshot.named(name)
+            ):
                 self._notes.append(f"Another live skill is called {name}, so the agent can load neither by name.")
 
 
@@ -136,7 +138,7 @@ def _revert_file(workspace: Workspace, step: PutFile, draft: Draft) -> list[str]
             wanted
             and ERASED.encode() in wanted.data
             and step.before is None
-            and step.path not in workspace.host.memory_paths
+            and step.path not in workspace.host.layout.memory_paths
         ):
             draft.put(step.path, Content(wanted.data.replace(ERASED.encode(), b"ERASED"), wanted.mode), step.link)
             return [f"{step.path} comes back with ERASED in place of a secret."]
@@ -148,7 +150,10 @@ def _revert_file(workspace: Workspace, step: PutFile, draft: Draft) -> list[str]
         raise Conflict(
             step.path, "other contents, which are not text", "the earlier contents" if wanted else ""
         ) from error
-    merged = workspace.host.revert(step.path, before, after, current)
+    config = workspace.config_file(step.path)
+    merged = (
+        config.reverted(before, after, current) if config else workspace.host.revert(step.path, before, after, current)
+    )
     if merged is None:
         if None in data or step.link:  # half of a file that is being created or deleted is no use
             raise Conflict(step.path, current, before)

@@ -22,7 +22,7 @@ class Archive:
 
     def __init__(self, workspace: Workspace, snapshot: Snapshot) -> None:
         self._workspace, self._snapshot = workspace, snapshot
-        self.past = workspace.host.past()
+        self.past = workspace.host.archive_records()
         self.skills = [skill for skill in snapshot.skills if not skill.live]
         places = workspace.host.places
         self._moves: dict[Path, tuple[Path, datetime]] = {
@@ -70,7 +70,9 @@ class Archive:
                 continue  # it comes back inside that one
             to = self.former_path(skill)
             if category is not None:
-                to = posixpath.normpath(posixpath.join(skill.shift, category.strip("/"), posixpath.basename(to)))
+                to = posixpath.normpath(
+                    posixpath.join(skill.found_in.prefix, category.strip("/"), posixpath.basename(to))
+                )
                 if outer := self._snapshot.around(to):
                     raise Refused(f"{outer.path} is a skill, not a category.")
             others = [path for path in copies[skill.name] if path != skill.path]

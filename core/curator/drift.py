@@ -51,7 +51,7 @@ def advise_drift(workspace: Workspace, snapshot: Snapshot, skills: Sequence[Skil
     """A proposal for each that has drifted. The likeliest go first, since the budget may not reach to all."""
     chosen = [skill for skill in skills if skill.live and skill.changeable]
     faults: dict[str, list[str]] = {}
-    for flaw in check_skills(chosen, snapshot.skills):
+    for flaw in check_skills(chosen, snapshot):
         if flaw.rule in ("dead-link", "dead-related-skill"):
             faults.setdefault(flaw.skill, []).append(flaw.message)
     chosen.sort(key=lambda skill: (skill.path not in faults, -(skill.usage.patches if skill.usage else 0), skill.path))

@@ -65,13 +65,13 @@ def idle_for(snapshot: Snapshot, days: int) -> list[Skill]:
     if snapshot.curator.obstacle:
         raise Refused(f"Nothing can be pruned. {snapshot.curator.obstacle}.")
     limit = snapshot.taken - timedelta(days=min(days, _MAX_DAYS))
-    ageing = [skill for skill in snapshot.skills if skill.next and not skill.anchored]
+    ageing = [skill for skill in snapshot.skills if skill.ageing.next and not skill.anchored]
     idle = [skill for skill in ageing if _idle_since(skill, snapshot.taken) <= limit]
     return sorted(idle, key=lambda skill: skill.lru_rank or 0)
 
 
 def _idle_since(skill: Skill, now: datetime) -> datetime:
-    return now - skill.idle if skill.idle is not None else (skill.usage and skill.usage.anchor) or now
+    return now - skill.ageing.idle if skill.ageing.idle is not None else (skill.usage and skill.usage.anchor) or now
 
 
 def propose_deletion(
@@ -104,6 +104,8 @@ def _pointing(
     workspace: Workspace, snapshot: Snapshot, skills: Sequence[Skill], detach: bool
 ) -> dict[str, tuple[Reference, ...]]:
     found: dict[str, tuple[Reference, ...]] = {skill.path: () for skill in skills}
-    for one in find_references(workspace, snapshot, Redirects(skills, snapshot, workspace.host.spellings), detach):
+    for one in find_references(
+        workspace, snapshot, Redirects(skills, snapshot, workspace.host.layout.spellings), detach
+    ):
         found[one.skill] += (one,)
     return found

@@ -12,6 +12,7 @@ from trimtab.core.domain.memory import Target
 from trimtab.core.domain.proposal import Proposal
 from trimtab.core.domain.skills import Skill, State, Transition
 from trimtab.core.domain.snapshot import Snapshot
+from trimtab.core.hosts.capabilities import HasCurator
 from trimtab.core.skills.package import text_digest
 from trimtab.core.skills.redirects import Redirects
 from trimtab.core.text.words import count
@@ -32,13 +33,17 @@ _NAMED = 3
 
 def due(snapshot: Snapshot) -> list[tuple[Skill, Transition]]:
     """Archives first, and the longest overdue first among those."""
-    found = [(skill, skill.next) for skill in snapshot.skills if skill.next and skill.next.at <= snapshot.taken]
+    found = [
+        (skill, skill.ageing.next)
+        for skill in snapshot.skills
+        if skill.ageing.next and skill.ageing.next.at <= snapshot.taken
+    ]
     return sorted(found, key=lambda one: (list(KINDS).index(one[1].state), one[1].at, one[0].path))
 
 
 def countdowns(snapshot: Snapshot) -> list[Skill]:
     """The skills that will go stale or be archived, by either curator, the soonest first."""
-    dated = [(change, skill) for skill in snapshot.skills if (change := skill.next or skill.exposed)]
+    dated = [(change, skill) for skill in snapshot.skills if (change := skill.ageing.next or skill.ageing.by_host)]
     ranked = sorted(
         dated, key=lambda one: (max(one[0].at, snapshot.taken), one[0].state is not State.ARCHIVED, one[0].at)
     )
@@ -61,7 +66,9 @@ def propose_pass(workspace: Workspace, snapshot: Snapshot, despite_pause: bool =
     changes = due(snapshot)
     leaving = [skill for skill, change in changes if change.state is State.ARCHIVED]
     pointing: dict[str, list[Reference]] = {}
-    for reference in find_references(workspace, snapshot, Redirects(leaving, snapshot, workspace.host.spellings)):
+    for reference in find_references(
+        workspace, snapshot, Redirects(leaving, snapshot, workspace.host.layout.spellings)
+    ):
         pointing.setdefault(reference.skill, []).append(reference)
     asked: list[tuple[Intent, str, str]] = []
     for skill, change in changes:
@@ -71,14 +78,16 @@ def propose_pass(workspace: Workspace, snapshot: Snapshot, despite_pause: bool =
         asked.append((AgeSkill(ref, skill.name, change.was, change.state), KINDS[change.state], reason))
     unrecorded = snapshot.curator.unrecorded
     seeding = f", and starts the clocks of {count(len(unrecorded), 'skill')} with no record" if unrecorded else ""
-    whose = f"{workspace.host.title}'s" if snapshot.curator.hosted else "the"
+    whose = f"{workspace.host.title}'s" if isinstance(workspace.host, HasCurator) else "the"
     asked.append((RecordPass(unrecorded), "record", f"Counts as {whose} last pass{seeding}."))
     return numbered(workspace, "curator", asked)
 
 
 def propose_pause(workspace: Workspace, snapshot: Snapshot, pause: Pause) -> Proposal:
-    pause = pause if snapshot.curator.hosted or pause is Pause.ALL else Pause.NONE
-    reason = (_PAUSES if snapshot.curator.hosted else _OWN_PAUSES)[pause].format(host=workspace.host.title)
+    pause = pause if isinstance(workspace.host, HasCurator) or pause is Pause.ALL else Pause.NONE
+    reason = (_PAUSES if isinstance(workspace.host, HasCurator) else _OWN_PAUSES)[pause].format(
+        host=workspace.host.title
+    )
     return numbered(
         workspace,
         "pause",
@@ -88,8 +97,9 @@ def propose_pause(workspace: Workspace, snapshot: Snapshot, pause: Pause) -> Pro
 
 
 def idleness(skill: Skill, now: datetime) -> str:
-    if skill.idle:
-        return f"Not used in the {count(skill.idle.days, 'day')} that are on record; {count(skill.uses, 'use')} before."
+    if skill.ageing.idle:
+        days = count(skill.ageing.idle.days, "day")
+        return f"Not used in the {days} that are on record; {count(skill.uses, 'use')} before."
     if skill.usage is None or skill.usage.anchor is None:
         return "No recorded activity."
     days = (now - skill.usage.anchor).days

@@ -10,12 +10,12 @@ from trimtab.core.domain.curator import PastMerge
 from trimtab.core.domain.errors import Refused, Unreadable
 from trimtab.core.domain.intents import CopiedFile, DataFile, LinkedFile, MergeSkills, SkillFile, TextFile, WriteSkill
 from trimtab.core.domain.proposal import Proposal
-from trimtab.core.domain.skills import SKILL_FILE, Skill, State
+from trimtab.core.domain.skills import SKILL_FILE, MainFile, Skill, State
 from trimtab.core.domain.snapshot import Problem, Snapshot
-from trimtab.core.hosts.protocol import Copy
+from trimtab.core.hosts.capabilities import HasCurator
 from trimtab.core.merges.planner import plan_merge
 from trimtab.core.skills.lookup import matching
-from trimtab.core.skills.package import Package, SupportFile, folder_digest, load_package
+from trimtab.core.skills.package import Package, SavedSkill, SupportFile, folder_digest, load_package
 from trimtab.core.text.files import decode
 from trimtab.core.workspace import Workspace
 
@@ -52,7 +52,8 @@ class PastMergeAudit:
         self._workspace, self._snapshot = workspace, snapshot
         self._archive = Archive(workspace, snapshot)
         self._live = [skill for skill in snapshot.skills if skill.live]
-        self._merges = self._archive.past.merges()
+        self._history = workspace.host.curator_history() if isinstance(workspace.host, HasCurator) else None
+        self._merges = self._history.merges() if self._history else []
         self._heirs = {merge.name: merge.into for merge in reversed(self._merges)} | {
             ref.path.rpartition("/")[2]: item.intent.survivor.path
             for change in workspace.history().changes
@@ -64,7 +65,7 @@ class PastMergeAudit:
 
     @property
     def problems(self) -> list[Problem]:
-        return self._archive.past.problems
+        return self._history.problems if self._history else []
 
     def absorbed(self) -> list[AbsorbedSkill]:
         """Newest first."""
@@ -96,7 +97,7 @@ class PastMergeAudit:
         if skill := self._skill(merge.name):
             copy = load_package(skill)
             return AbsorbedSkill(merge, target, skill.path, copy, carried(copy, target))
-        if saved := self._archive.past.copy_of(merge.name):
+        if self._history and (saved := self._history.copy_of(merge.name)):
             copy = _package(merge.name, saved)
             return AbsorbedSkill(merge, target, saved.where, copy, carried(copy, target), backed_up=True)
         return AbsorbedSkill(merge, target)
@@ -131,9 +132,9 @@ class PastMergeAudit:
         return numbered(self._workspace, "recover", [(intent, "complete", reason)])
 
 
-def _package(name: str, saved: Copy) -> Package:
+def _package(name: str, saved: SavedSkill) -> Package:
     text = decode(next((file.data for file in saved.files if file.path == SKILL_FILE), b""), f"{saved.where}: {name}")
-    skill = Skill(name, saved.where, saved.path, "", "", len(text), (), State.ARCHIVED)
+    skill = Skill(name, saved.where, saved.path, "", MainFile(len(text)), state=State.ARCHIVED)
     return Package(skill, text, tuple(file for file in saved.files if file.path != SKILL_FILE))
 
 

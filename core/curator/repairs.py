@@ -7,6 +7,7 @@ from trimtab.core.domain.intents import MendRecord
 from trimtab.core.domain.proposal import Item, Proposal
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.domain.steps import PutFile
+from trimtab.core.hosts.capabilities import HasCurator
 from trimtab.core.workspace import Workspace
 
 
@@ -14,7 +15,7 @@ def propose_repairs(workspace: Workspace, snapshot: Snapshot, doubtful: bool = F
     """Unless they are asked for, the `doubtful` repairs are listed but left out."""
     items = []
     for n, mismatch in enumerate(snapshot.mismatches, 1):
-        if mismatch.fix is Fix.REBUILD:
+        if mismatch.fix is Fix.REBUILD and isinstance(workspace.host, HasCurator):
             intent, account = workspace.host.rebuilt_records(
                 lambda path: _last_written(workspace, path), snapshot.taken
             )

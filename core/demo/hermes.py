@@ -11,7 +11,7 @@ from typing import Any
 from trimtab.core.demo.story import SOURCE, Demo, Story, copy_folder, rewound, write
 from trimtab.core.hosts.hermes import layout, usage
 from trimtab.core.hosts.hermes.host import HermesHost
-from trimtab.core.memory.document import DELIMITER
+from trimtab.core.hosts.shared.entry_list import DELIMITER
 
 
 def write_demo(folder: Path, now: datetime) -> Demo:

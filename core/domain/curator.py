@@ -30,7 +30,8 @@ class Curator(Struct, frozen=True):
     assumed: tuple[str, ...] = ()
     unrecorded: tuple[str, ...] = ()  # the skills whose clocks a pass would start
     obstacle: str | None = None  # why no pass can be worked out
-    hosted: bool = True  # false if the host has none, so that skills age only by Trimtab's proposals
+    acts_unasked: bool = False  # whether skills age without the operator's approval
+    starts_itself: bool = False  # whether a first pass will come without the operator starting it
 
 
 class Fix(StrEnum):

@@ -35,7 +35,10 @@ class Origin(StrEnum):
 
 
 class Guard(StrEnum):
-    """What stands in the way of changing a skill. Each kind of change says which of these it can pass."""
+    """What stands in the way of changing a skill. Each kind of change says which of these it can pass.
+
+    The weightiest come first.
+    """
 
     ARCHIVED = "archived"
     READ_ONLY = "read-only"
@@ -57,6 +60,7 @@ class Usage(Struct, frozen=True):
     patches: int = 0
     created: datetime | None = None
     last_activity: datetime | None = None
+    only_uses: bool = False  # the host counts neither views nor patches
 
     @property
     def anchor(self) -> datetime | None:
@@ -72,11 +76,50 @@ class Transition(Struct, frozen=True):
     at: datetime
 
 
+class Ageing(Struct, frozen=True):
+    """What will become of a skill that nothing uses."""
+
+    next: Transition | None = None
+    exempt: str | None = None  # why there is no next transition
+    by_host: Transition | None = None  # what the host's own curator will do although Trimtab holds the skill back
+    idle: timedelta | None = None  # how long it is known to have gone unused, where the record of use has gaps
+
+
 class Remark(Struct, frozen=True):
-    """Something unusual about a skill: a word for lists, and a sentence for its detail."""
+    """Something unusual about a skill: a label for lists, and a sentence for its detail."""
 
     label: str
     detail: str
+
+
+class MainFile(Struct, frozen=True):
+    """A skill's SKILL.md."""
+
+    chars: int
+    revision: tuple[int, ...] = ()  # changes whenever the file does
+    problem: str | None = None  # why the skill does not load
+
+
+class IndexLine(Struct, frozen=True):
+    """A skill in the list that the model chooses from."""
+
+    description: str = ""  # as the model sees it
+    cost: int = 0  # in characters on every turn, and 0 when the model is not told of the skill
+
+
+class SkillRoot(Struct, frozen=True):
+    """Which of the host's folders of skills holds a skill."""
+
+    label: str = ""  # empty if the host has only one root that a proposal could be about
+    serves_all_homes: bool = False
+    prefix: str = ""  # the end of the root's path, put in front of the skill's because another root has that one too
+
+
+class SkillRules(Struct, frozen=True):
+    """What a host demands of its skills."""
+
+    needs_frontmatter: bool = True  # whether a skill must have a name, a description and a body
+    names_clash: bool = True  # if not, the host loads the first of several skills with one name
 
 
 class Skill(Struct, frozen=True):
@@ -86,28 +129,19 @@ class Skill(Struct, frozen=True):
     root: str
     path: str  # the folder, relative to `root`
     description: str
-    index_description: str  # as the model sees it
-    chars: int
-    revision: tuple[int, ...]  # changes whenever SKILL.md does
+    file: MainFile
+    index: IndexLine = IndexLine()
     state: State = State.ACTIVE
     origin: Origin = Origin.MANUAL
     pinned: bool = False
     usage: Usage | None = None
     lru_rank: int | None = None
-    next: Transition | None = None
-    exempt: str | None = None  # why there is no next transition
-    exposed: Transition | None = None  # what the host's own curator will do although Trimtab holds it back
-    index_cost: int = 0  # 0 when the model is not told of it
+    last_seen: datetime | None = None  # its last use in the transcripts, if it has no record. It never ages by this
+    ageing: Ageing = Ageing()
     guards: dict[Guard, str] = {}  # each with its reason, the weightiest first
     anchored: str | None = None  # why its folder may not move
-    problem: str | None = None
     remarks: tuple[Remark, ...] = ()
-    last_seen: datetime | None = None  # its last use in the transcripts, if it has no record. It never ages by this
-    idle: timedelta | None = None  # how long it is known to have gone unused, where the record of use has gaps
-    lenient: bool = False  # its host needs no name or body in it, and takes the first of several with one name
-    wide: bool = False  # its root serves the host's other homes too
-    source: str = ""  # which of the host's roots it is in, where a proposal could be about one of several
-    shift: str = ""  # the end of its root, put in front of `path` because another root has the same path
+    found_in: SkillRoot = SkillRoot()
 
     @property
     def folder(self) -> Path:
@@ -116,12 +150,12 @@ class Skill(Struct, frozen=True):
     @property
     def base(self) -> str:
         """The folder of skills that it is in."""
-        return f"{self.root}/{self.shift}".removesuffix("/")
+        return f"{self.root}/{self.found_in.prefix}".removesuffix("/")
 
     @property
     def relative(self) -> str:
         """Its folder, relative to `base`."""
-        return self.path.removeprefix(f"{self.shift}/")
+        return self.path.removeprefix(f"{self.found_in.prefix}/")
 
     @property
     def key(self) -> str:
@@ -133,7 +167,11 @@ class Skill(Struct, frozen=True):
         return self.state is not State.ARCHIVED
 
     def barred(self, *passing: Guard) -> str | None:
-        return next((reason for guard, reason in self.guards.items() if guard not in passing), None)
+        """The weightiest reason not to change the skill, apart from the guards that this change is `passing`."""
+        for guard, reason in self.guards.items():
+            if guard not in passing:
+                return reason
+        return None
 
     @property
     def protected(self) -> str | None:

@@ -10,7 +10,7 @@ from msgspec import Struct
 from trimtab.core.domain.curator import Curator, Mismatch
 from trimtab.core.domain.memory import Bank, Budget, Entry, MemoryFile, Target
 from trimtab.core.domain.settings import Settings
-from trimtab.core.domain.skills import Skill, State
+from trimtab.core.domain.skills import Skill, SkillRules, State
 
 
 class Problem(Struct, frozen=True):
@@ -46,6 +46,8 @@ class Snapshot(Struct, frozen=True, dict=True):
     no_new_skills: str | None = None  # why the model would not be told of a new skill
     instructions: tuple[Instructions, ...] = ()
     runs_here: bool = False  # whether it is known that the agent's commands see this machine's files, as this user
+    rules: SkillRules = SkillRules()
+    reusable: object = None  # what the host keeps of this reading, to make the next one quick
 
     def file(self, target: Target) -> MemoryFile:
         """One that this kind of home does not have is switched off, and cannot be changed."""
@@ -103,3 +105,10 @@ class Snapshot(Struct, frozen=True, dict=True):
         states = Counter(skill.state for skill in self.skills)
         pinned = sum(skill.pinned for skill in self.skills if skill.live)
         return {state.value: states[state] for state in State} | {"pinned": pinned}
+
+
+class Update(Struct, frozen=True):
+    """An earlier snapshot, and every path in its `folders` that has changed since."""
+
+    earlier: Snapshot
+    changed: frozenset[str]

@@ -53,7 +53,7 @@ def _losses(workspace: Workspace, snapshot: Snapshot, events: Sequence[Event]) -
             missing = [one for one in lost.values() if stands(workspace, snapshot, one)]
             if len(missing) >= _AT_LEAST:
                 first, noun = burst[0], "entries" if target else "skills"
-                path = first.path if target else workspace.host.skills_folder
+                path = first.path if target else workspace.host.layout.skills_folder
                 message = (
                     f"{len(missing):,} of {max(first.among, len(lost)):,} {noun} went at once, and not through Trimtab."
                 )

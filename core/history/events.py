@@ -16,6 +16,7 @@ from trimtab.core.domain.errors import Unreadable
 from trimtab.core.domain.memory import Target
 from trimtab.core.domain.skills import SKILL_FILE
 from trimtab.core.domain.steps import FileState, PutFile
+from trimtab.core.hosts.capabilities import HasCurator
 from trimtab.core.journal.versions import Known, Sighting, Version, advance, same
 from trimtab.core.memory.formats import Document
 from trimtab.core.safety.display import excerpt
@@ -75,7 +76,7 @@ class EntryAge(Struct, frozen=True):
 
 class AgentHistory:
     def __init__(self, workspace: Workspace, sightings: Sequence[Sighting] | None = None) -> None:
-        self._workspace, self._targets = workspace, workspace.host.memory_paths
+        self._workspace, self._targets = workspace, workspace.host.layout.memory_paths
         try:
             self.sightings = workspace.versions.read() if sightings is None else sightings
         except Unreadable:
@@ -166,7 +167,8 @@ class AgentHistory:
 
     def _with_ledger(self, events: list[Event]) -> list[Event]:
         """A row that led to a version which we saw names its source. Any other row is an event of its own."""
-        rows = self._workspace.host.past().ledger()
+        host = self._workspace.host
+        rows = host.curator_history().ledger() if isinstance(host, HasCurator) else []
         by_result = {
             (step.path, step.after and step.after.blob): n for n, event in enumerate(events) for step in event.steps
         }
@@ -182,7 +184,7 @@ class AgentHistory:
             if seen is not None and events[seen].since <= row.at <= events[seen].seen:
                 events[seen] = replace(events[seen], ledger=row)
                 continue
-            folder = f"{self._workspace.host.skills_folder}/{row.skill}"
+            folder = f"{self._workspace.host.layout.skills_folder}/{row.skill}"
             if row.steps:
                 above = PurePosixPath(row.steps[0].path).parents
                 folder = str(next((one for one in above if one.name == row.skill.rpartition("/")[2]), above[0]))

@@ -58,7 +58,7 @@ def number_of(erasures: Sequence[Erasure]) -> int:
 def erase(workspace: Workspace, erasures: Sequence[Erasure]) -> int:
     """Each copy gives way to one with a mask, so that the rest of the history still reads. Returns how many did."""
     state = workspace.state
-    for path in workspace.host.learned_files():
+    for path in workspace.host.files.learned():
         try:
             data = read_bytes(workspace.host.home / path, MAX_TEXT_BYTES) or b""
         except Unreadable:

@@ -47,7 +47,7 @@ class Current(Struct, frozen=True):
 
 def manifest_of(workspace: Workspace, snapshot: Snapshot) -> Manifest:
     """Every live skill: the home's own by their path, and the others by their whole one."""
-    root = f"{workspace.host.home / workspace.host.skills_folder}/"
+    root = f"{workspace.host.home / workspace.host.layout.skills_folder}/"
     found = {skill.key.removeprefix(root): file_digests(skill) for skill in snapshot.skills if skill.live}
     return Manifest(FORMAT, {path: Locked(version_of(files), files) for path, files in sorted(found.items())})
 
@@ -109,7 +109,7 @@ def current_at(workspace: Workspace, record: AgentHistory, moment: datetime) -> 
                 doubtful.add(path)
                 then |= {path: version} if version and not n else {}
         advance(latest, sighting)
-    prefix, was, now = f"{workspace.host.skills_folder}/", _by_skill(then), _by_skill(latest)
+    prefix, was, now = f"{workspace.host.layout.skills_folder}/", _by_skill(then), _by_skill(latest)
     return [
         Current(
             folder.removeprefix(prefix),

@@ -6,6 +6,7 @@ from datetime import timedelta
 from trimtab.core.domain.errors import Refused, TrimtabError
 from trimtab.core.domain.snapshot import Problem
 from trimtab.core.history.events import AgentHistory
+from trimtab.core.hosts.capabilities import UsageFromTranscripts
 from trimtab.core.journal.versions import Known, advance, same
 from trimtab.core.text.files import MAX_TEXT_BYTES, MEGABYTE
 from trimtab.core.workspace import Workspace
@@ -20,12 +21,12 @@ def record_versions(workspace: Workspace) -> list[Problem]:
         return []
     try:
         _keep_usage(workspace)
-        files = host.learned_files()
+        files = host.files.learned()
         if (versions.is_current(files) and _expired(workspace) < 2) or not (files or versions.read()):
             return []
         with suppress(Refused), workspace.state.writing(_PATIENCE):
             if not (history := workspace.history()).unfinished:
-                versions.note(host.learned_files(), history.changes, host.is_learned, workspace.clock())
+                versions.note(host.files.learned(), history.changes, host.files.is_learned, workspace.clock())
                 if (count := _expired(workspace)) > 1:
                     versions.fold(count, AgentHistory(workspace, versions.read()[:count]).first_seen())
     except (TrimtabError, OSError) as error:
@@ -35,9 +36,9 @@ def record_versions(workspace: Workspace) -> list[Problem]:
 
 def _keep_usage(workspace: Workspace) -> None:
     """Transcripts get deleted, so what they say of use is kept while they are there."""
-    if workspace.host.usage_to_keep(workspace.clock()):
+    if isinstance(host := workspace.host, UsageFromTranscripts) and host.usage_to_keep(workspace.clock()):
         with suppress(Refused), workspace.state.writing(_PATIENCE), workspace.agent_locked(()):
-            if not workspace.history().unfinished and (kept := workspace.host.usage_to_keep(workspace.clock())):
+            if not workspace.history().unfinished and (kept := host.usage_to_keep(workspace.clock())):
                 workspace.state.disk.write(kept[0], kept[1].encode(), 0o600)
 
 

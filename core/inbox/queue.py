@@ -50,7 +50,7 @@ def waiting(workspace: Workspace, snapshot: Snapshot, only: str | None = None) -
     own = proposal_store.waiting_ids(workspace)
     found = [_own(workspace, snapshot, identity) for identity in own if only in (None, identity)]
     taken = {*own, *workspace.history().spent_ids}
-    for chain in chains(workspace.host.staged(), snapshot):
+    for chain in chains(workspace.staged(), snapshot):
         ids = []
         for records in chain:
             ids.append(

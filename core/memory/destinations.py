@@ -104,7 +104,7 @@ def skills_about(text: str, snapshot: Snapshot, widely: bool = False) -> list[Sk
     speaks_of_skills = re.search("skill|技能", text, re.IGNORECASE)
     ranked: list[tuple[float, Skill]] = []
     for skill in snapshot.skills:
-        if not skill.index_cost:
+        if not skill.index.cost:
             continue
         name = _name_terms(skill.name)
         if skill.name in words and ("-" in skill.name or speaks_of_skills):

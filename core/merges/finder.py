@@ -34,7 +34,7 @@ class OverlapFinder:
             pair
             for pair in self._pairs(skills, 0)
             if pair.same_job
-            and not (pair.a.problem or pair.b.problem)
+            and not (pair.a.file.problem or pair.b.file.problem)
             and (pair.a.origin.owned or pair.b.origin.owned)
             and not decisions.keeps_apart(pair.a.path, pair.b.path)
         ]
@@ -44,9 +44,9 @@ class OverlapFinder:
 
     def _pairs(self, skills: Sequence[Skill], at_least: int) -> list[Pair]:
         live = [skill for skill in skills if skill.live]
-        signature = digest(ascii((at_least, [(skill.key, skill.revision) for skill in live])).encode())
+        signature = digest(ascii((at_least, [(skill.key, skill.file.revision) for skill in live])).encode())
         if self._scores.signature != signature:
-            settled = all(is_settled(skill.revision) for skill in live if skill.revision)
+            settled = all(is_settled(skill.file.revision) for skill in live if skill.file.revision)
             self._scores = _Scores(signature, scored(live, at_least, self._progress))
             if self._cache and settled and len(live) >= WORTH_KEEPING:
                 self._cache.store("overlaps", self._scores)

@@ -63,10 +63,10 @@ def _ranked(skills: Sequence[Skill], pairs: Sequence[Pair]) -> tuple[Skill, ...]
 
     def claim(skill: Skill) -> tuple[object, ...]:
         overlaps = sum(skill.key in (pair.a.key, pair.b.key) for pair in pairs)
-        umbrella = overlaps == len(pairs) > 1 and skill.chars == max(other.chars for other in skills)
+        umbrella = overlaps == len(pairs) > 1 and skill.file.chars == max(other.file.chars for other in skills)
         active = skill.last_activity.timestamp() if skill.last_activity else 0
-        ownership = skill.changeable, skill.index_cost > 0, skill.wide, skill.anchored is not None
-        return *ownership, umbrella, skill.uses, skill.origin is Origin.MANUAL, active, skill.chars
+        ownership = skill.changeable, skill.index.cost > 0, skill.found_in.serves_all_homes, skill.anchored is not None
+        return *ownership, umbrella, skill.uses, skill.origin is Origin.MANUAL, active, skill.file.chars
 
     return tuple(sorted(skills, key=claim, reverse=True))
 
@@ -77,9 +77,9 @@ def why_survivor(group: Group) -> str:
         return "none of them may be changed"
     if not runner_up.changeable:
         return "the only one that may be changed"
-    if survivor.wide and not runner_up.wide:
+    if survivor.found_in.serves_all_homes and not runner_up.found_in.serves_all_homes:
         return "it serves other homes too"
-    if survivor.anchored or (survivor.index_cost and not runner_up.index_cost):
+    if survivor.anchored or (survivor.index.cost and not runner_up.index.cost):
         return survivor.anchored or "the only one that the model is shown"
     if survivor.uses > runner_up.uses:
         return f"the most used: {count(survivor.uses, 'use')} against {runner_up.uses:,}"

@@ -35,7 +35,7 @@ def propose_merge(
     merge = plan_merge(
         load_package(survivor), list(map(load_package, absorbed)), workspace.host.index_view, layout, edits
     )
-    redirects = Redirects.of([merge.intent], snapshot, workspace.host.spellings)
+    redirects = Redirects.of([merge.intent], snapshot, workspace.host.layout.spellings)
     intent = replace(merge.intent, references=tuple(find_references(workspace, snapshot, redirects)))
     merge = replace(merge, intent=intent)
     names = ", ".join(skill.name for skill in absorbed)

@@ -9,6 +9,7 @@ from trimtab.core.domain.endpoint import Endpoint, Purpose, Route
 from trimtab.core.domain.errors import ModelFailure
 from trimtab.core.domain.settings import ModelSettings
 from trimtab.core.domain.snapshot import Snapshot
+from trimtab.core.hosts.capabilities import HasModel
 from trimtab.core.llm.by_hand import BY_HAND, ModelByHand
 from trimtab.core.llm.cache import Answers
 from trimtab.core.llm.endpoints import own_endpoint
@@ -75,7 +76,7 @@ def endpoint_of(workspace: Workspace, choice: ModelChoice, purpose: Purpose) -> 
     if choice.route is not Route.HOST:
         named = ModelSettings(command=choice.text) if choice.route is Route.COMMAND else ModelSettings(choice.text)
         return own_endpoint(named, variables, "the dashboard")
-    if endpoint := workspace.host.model(purpose, workspace.read_only):
+    if isinstance(workspace.host, HasModel) and (endpoint := workspace.host.model(purpose, workspace.read_only)):
         return endpoint
     raise NoModel(
         f"No model is set. Press I in the dashboard to choose one, or name one in {config}, such as "

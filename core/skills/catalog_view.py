@@ -24,9 +24,11 @@ _KEYS: dict[SkillOrder, Callable[[Skill], Any]] = {
     SkillOrder.LRU: lambda skill: (skill.lru_rank is None, skill.lru_rank),
     SkillOrder.RECENT: lambda skill: -(skill.lru_rank or 0),
     SkillOrder.USES: lambda skill: -skill.uses,
-    SkillOrder.SIZE: lambda skill: -skill.chars,
+    SkillOrder.SIZE: lambda skill: -skill.file.chars,
     SkillOrder.STATE: lambda skill: list(State).index(skill.state),
-    SkillOrder.NEXT: lambda skill: (0, change.at) if (change := skill.next or skill.exposed) else (1, None),
+    SkillOrder.NEXT: lambda skill: (
+        (0, change.at) if (change := skill.ageing.next or skill.ageing.by_host) else (1, None)
+    ),
 }
 _EXACT = frozenset({*State, *Origin, "pinned"})
 

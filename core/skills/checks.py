@@ -11,7 +11,8 @@ from msgspec.structs import replace
 
 from trimtab.core.domain.errors import Unreadable
 from trimtab.core.domain.findings import Severity
-from trimtab.core.domain.skills import MAX_DESCRIPTION, SKILL_FILE, Skill
+from trimtab.core.domain.skills import MAX_DESCRIPTION, SKILL_FILE, Skill, SkillRules
+from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.skills.frontmatter import SkillText, parse_skill
 from trimtab.core.skills.outline import outline
 from trimtab.core.skills.package import list_files, skill_text
@@ -92,15 +93,16 @@ ADVICE = (
 )
 
 
-def check_skills(chosen: Sequence[Skill], among: Sequence[Skill]) -> list[Flaw]:
+def check_skills(chosen: Sequence[Skill], snapshot: Snapshot) -> list[Flaw]:
     """Findings for the chosen skills, the worst first. Read-only skills get no advice."""
-    checker = _Checker(among)
+    checker = _Checker(snapshot.skills, snapshot.rules)
     found = [finding for skill in chosen for finding in checker.check(skill)]
     return sorted(found, key=lambda one: (one.advice, one.severity.rank, one.path, one.line))
 
 
 class _Checker:
-    def __init__(self, skills: Sequence[Skill]) -> None:
+    def __init__(self, skills: Sequence[Skill], rules: SkillRules) -> None:
+        self._rules = rules
         live = [skill for skill in skills if skill.live]
         self._callers: dict[str, list[Skill]] = {}
         for skill in live:
@@ -108,7 +110,7 @@ class _Checker:
                 self._callers.setdefault(name, []).append(skill)
         self._paths = {skill.path for skill in live}
         self._archived = {skill.name for skill in skills if not skill.live}
-        self._listed = Counter(skill.index_description for skill in live if skill.index_cost)
+        self._listed = Counter(skill.index.description for skill in live if skill.index.cost)
 
     def check(self, skill: Skill) -> Iterator[Flaw]:
         def finding(rule: str, severity: Severity, message: str, file: str = SKILL_FILE, line: int = 1) -> Flaw:
@@ -116,12 +118,12 @@ class _Checker:
 
         for name in dict.fromkeys((skill.name.casefold(), skill.folder.name.casefold())):
             others = [other for other in self._callers.get(name, ()) if other.key != skill.key]
-            if others := [other for other in others if not skill.lenient or other.name == skill.name == name]:
+            if others := [other for other in others if self._rules.names_clash or other.name == skill.name == name]:
                 where = ", ".join(other.key.removeprefix(f"{skill.root}/") for other in others)
-                effect = "only one of them is loaded" if skill.lenient else "it cannot be loaded by name"
+                effect = "it cannot be loaded by name" if self._rules.names_clash else "only one of them is loaded"
                 yield finding(
                     "name-clash",
-                    Severity.MEDIUM if skill.lenient else Severity.HIGH,
+                    Severity.HIGH if self._rules.names_clash else Severity.MEDIUM,
                     f"{name} also names {where}, so {effect}.",
                 )
         try:
@@ -132,19 +134,19 @@ class _Checker:
             return
         text = parse_skill(source)
         for fault in faults(text)[: 1 if text.fault else None]:
-            if skill.lenient and not skill.problem:
+            if not self._rules.needs_frontmatter and not skill.file.problem:
                 yield replace(finding("invalid", Severity.LOW, f"Not portable: {fault}."), advice=True)
             else:
                 yield finding("invalid", Severity.HIGH, f"Not a valid skill: {fault}.")
-        if skill.problem and not faults(text):
-            yield finding("invalid", Severity.HIGH, f"It does not load: {skill.problem}.")
+        if skill.file.problem and not faults(text):
+            yield finding("invalid", Severity.HIGH, f"It does not load: {skill.file.problem}.")
         line = _line_of(source, "description:")
-        if skill.index_cost and skill.index_description and self._listed[skill.index_description] > 1:
-            message = f"Another skill also reads “{skill.index_description}” in the index."
+        if skill.index.cost and skill.index.description and self._listed[skill.index.description] > 1:
+            message = f"Another skill also reads “{skill.index.description}” in the index."
             yield finding("indistinguishable", Severity.MEDIUM, message, line=line)
-        if skill.index_cost and len(skill.index_description) < len(skill.description.strip("'\"")):
+        if skill.index.cost and len(skill.index.description) < len(skill.description.strip("'\"")):
             yield finding(
-                "description-cut", Severity.LOW, f"Cut in the index to “{skill.index_description}”", line=line
+                "description-cut", Severity.LOW, f"Cut in the index to “{skill.index.description}”", line=line
             )
         for name in related_names(text.fields):
             if name.casefold() not in self._callers and name not in self._paths:

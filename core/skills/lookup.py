@@ -42,7 +42,9 @@ def no_such_skill(skills: Sequence[Skill], wanted: str, noun: str, listing: str)
 def called(skill: Skill, skills: Sequence[Skill]) -> str:
     """What means this skill and no other, in a command."""
     return (
-        skill.key if skill.source and len(matching([one for one in skills if one.live], skill.path)) > 1 else skill.path
+        skill.key
+        if skill.found_in.label and len(matching([one for one in skills if one.live], skill.path)) > 1
+        else skill.path
     )
 
 

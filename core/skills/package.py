@@ -34,6 +34,14 @@ class SupportFile(Struct, frozen=True):
             return None
 
 
+class SavedSkill(Struct, frozen=True):
+    """A skill's files, SKILL.md among them, out of one of the host's backups."""
+
+    where: str
+    path: str
+    files: tuple[SupportFile, ...]
+
+
 class Package(Struct, frozen=True):
     skill: Skill
     text: str
@@ -74,7 +82,7 @@ def _support_files(skill: Skill) -> tuple[SupportFile, ...]:
 
 def _bound(skill: Skill, content: str) -> str:
     """A proposal about a skill must not fit the same text at the same path in another root."""
-    return digest(f"{skill.source} {content}".encode()) if skill.source else content
+    return digest(f"{skill.found_in.label} {content}".encode()) if skill.found_in.label else content
 
 
 def text_digest(skill: Skill) -> str:

@@ -97,7 +97,7 @@ class Referee:
             return None
         if name == Place.HANDOFF:
             return Destination(Place.HANDOFF)
-        named = [skill for skill in self._snapshot.named(name) if skill.changeable and skill.index_cost]
+        named = [skill for skill in self._snapshot.named(name) if skill.changeable and skill.index.cost]
         if place == Place.SKILL and len(named) == 1:
             return Destination(Place.SKILL, named[0].path)
         if f"{name.removesuffix('.md')}.md" not in self._plan.advisers.notes and not _only_names(name, entries):

@@ -118,7 +118,7 @@ class TrimRequest:
             "files": [self._file(file) for file in snapshot.memory if file.chars],
             "pointer_chars": len(bank.pointer(snapshot.bank, Destination(Place.TOPIC, "a"))) + 3,
             "notes": [name.removesuffix(".md") for name in self._plan.advisers.notes],
-            "skills": " ".join(sorted({skill.name for skill in snapshot.skills if skill.index_cost})[:_MOST_SKILLS]),
+            "skills": " ".join(sorted({skill.name for skill in snapshot.skills if skill.index.cost})[:_MOST_SKILLS]),
         }
 
     def _file(self, file: MemoryFile) -> dict[str, Any]:

@@ -23,12 +23,12 @@ def watched_folders(workspace: Workspace, snapshot: Snapshot) -> frozenset[str]:
     return snapshot.folders | {str(folder) for folder in own if folder.is_dir()}
 
 
-async def changes(workspace: Workspace, folders: frozenset[str]) -> AsyncGenerator[None, None]:
-    """Yields after each burst of changes, and once at the start for what happened before the watch began."""
+async def changes(workspace: Workspace, folders: frozenset[str]) -> AsyncGenerator[frozenset[str] | None, None]:
+    """Yields the paths of each burst of changes. First it yields None, since anything may have changed until then."""
     first, own = True, tuple(f"/{workspace.state.path.name}/{name}" for name in _BOOKKEEPING)
     async for burst in awatch(
         *filter(os.path.isdir, folders),
-        watch_filter=lambda _, path: not path.endswith(own) and workspace.host.concerns(Path(path)),
+        watch_filter=lambda _, path: not path.endswith(own) and workspace.host.files.affects_snapshot(Path(path)),
         recursive=False,
         step=_QUIET_MS,
         debounce=_LONGEST_BURST_MS,
@@ -37,5 +37,5 @@ async def changes(workspace: Workspace, folders: frozenset[str]) -> AsyncGenerat
         ignore_permission_denied=True,
     ):
         if burst or first:
+            yield None if first else frozenset(path for _, path in burst)
             first = False
-            yield

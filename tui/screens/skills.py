@@ -104,7 +104,7 @@ class SkillsPane(ListPane[Skill]):
             safe(activity(row, now), "" if row.usage else "muted"),
             outlook(row, now),
             uses,
-            f"{row.chars:,}",
+            f"{row.file.chars:,}",
             views,
             patches,
         ]
@@ -197,7 +197,10 @@ class SkillsPane(ListPane[Skill]):
     def action_create(self, outside: bool) -> None:
         near = self.list.current
         self._drafts.create(
-            near.path.rpartition("/")[0] if near and near.live and near.origin.owned and not near.shift else "", outside
+            near.path.rpartition("/")[0]
+            if near and near.live and near.origin.owned and not near.found_in.prefix
+            else "",
+            outside,
         )
 
     def _chosen(self) -> list[Skill]:

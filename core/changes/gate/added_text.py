@@ -19,7 +19,7 @@ def screen(workspace: Workspace, plan: Plan) -> tuple[Finding, ...]:
             before, after = plan.blobs[step.before.blob] if step.before else b"", plan.blobs[step.after.blob]
             if after.count(ERASED.encode()) > before.count(ERASED.encode()):
                 raise Refused(f"This would write a mask into {step.path}, in place of a secret that has been erased.")
-            if not workspace.host.holds_records(step.path) and step.path not in workspace.host.configs:
+            if not workspace.host.files.is_bookkeeping(step.path) and not workspace.config_file(step.path):
                 found += added_findings(readable(before) or "", readable(after) or "", step.path)
     dismissed = load_decisions(workspace)[0].dismissed if found else ()
     return tuple(sorted((one for one in found if one.id not in dismissed), key=lambda one: one.severity.rank))

@@ -20,7 +20,7 @@ from trimtab.core.domain.intents import (
 from trimtab.core.domain.memory import Entry, Kind, MemoryFile, Target
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.hosts.protocol import Host
-from trimtab.core.memory.document import DELIMITER_LINE
+from trimtab.core.hosts.shared.entry_list import check_is_one_entry
 from trimtab.core.safety.display import UNSAFE, excerpt
 from trimtab.core.safety.secrets import PLACEHOLDER, find_secrets, has_secret
 from trimtab.core.skills.package import skill_text
@@ -133,7 +133,7 @@ class EntryGate:
             raise Outdated(f"the agent no longer reads “{excerpt(said.text)}” in {said.path}.")
         if ref := intent.covered_by:
             skill = live_skill(self._snapshot, ref.path)
-            if not skill.index_cost or digest(skill_text(skill).encode()) != ref.digest:
+            if not skill.index.cost or digest(skill_text(skill).encode()) != ref.digest:
                 raise Outdated(f"the skill {skill.name}, which covered it, has changed.")
 
     def _move(self, intent: MoveEntry) -> None:
@@ -159,7 +159,7 @@ class EntryGate:
     def _destination(self, destination: Destination) -> None:
         if (place := destination.place) is Place.SKILL:
             check_changeable(skill := live_skill(self._snapshot, destination.name))
-            if not skill.index_cost:
+            if not skill.index.cost:
                 raise Refused(f"{skill.name} is disabled or hidden, so the model would never find the text there.")
         elif place is not Place.NEW_SKILL:
             if why := self._host.blocked(destination.name):
@@ -180,8 +180,7 @@ class EntryGate:
 def _check_shape(text: str, original: str) -> None:
     if not text or text != text.strip():
         raise Refused("the new wording is empty, or has space around it. To drop the entry, use REMOVE.")
-    if DELIMITER_LINE.search(text):
-        raise Refused("a line with only § would split the entry in two.")
+    check_is_one_entry(text)
     if "\0" in text or "\r" in text:
         raise Refused("the new wording has control characters in it.")
     if len(PLACEHOLDER.findall(text)) > len(PLACEHOLDER.findall(original)):

@@ -43,7 +43,7 @@ def replay(workspace: Workspace, snapshot: Snapshot, intents: Sequence[Intent], 
     }
     if not written and not heirs:
         return None
-    before = {skill.name: skill.index_description for skill in snapshot.skills if skill.index_cost}
+    before = {skill.name: skill.index.description for skill in snapshot.skills if skill.index.cost}
     after = {name: line for name, line in before.items() if heirs.get(name, name) == name} | written
     cases = [UserRequest(case.request, case.skill) for case in snapshot.settings.cases]
     try:
@@ -74,6 +74,6 @@ def _listings(workspace: Workspace, snapshot: Snapshot, plan: Plan) -> dict[str,
         if isinstance(step, PutFile) and step.after and step.path.endswith(f"/{SKILL_FILE}"):
             text = parse_skill(plan.blobs[step.after.blob].decode(errors="replace"))
             name, line = str(text.fields.get("name")), workspace.host.index_view(text.description)
-            if all(skill.index_cost and skill.index_description != line for skill in snapshot.named(name)):
+            if all(skill.index.cost and skill.index.description != line for skill in snapshot.named(name)):
                 lines[name] = line
     return lines

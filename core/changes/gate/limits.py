@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from trimtab.core.domain.errors import Outdated, Refused
 from trimtab.core.domain.intents import Intent, SetLimit
 from trimtab.core.domain.snapshot import Snapshot
+from trimtab.core.hosts.capabilities import HasEditableCaps
 from trimtab.core.hosts.protocol import Host
 
 LARGEST_CAP = 2_000_000  # Trimtab could not read a memory file that grew much larger
@@ -23,6 +24,8 @@ def check_limit(intent: SetLimit, intents: Sequence[Intent], snapshot: Snapshot,
         raise Outdated(f"The cap of {file.name} is {file.budget.limit:,} now, and no longer {intent.was:,}.")
     if intent.chars == intent.was:
         raise Refused(f"The cap of {file.name} is {intent.chars:,} already.")
+    if not isinstance(host, HasEditableCaps):
+        raise Refused(f"The cap is fixed in {host.title}, and no setting changes it.")
     yield from host.edit_cap(intent.target, intent.chars).warnings
     if file.chars and file.chars > intent.chars:
         effect = "The model will not get all of it" if file.budget.cuts else "The agent cannot add to it"

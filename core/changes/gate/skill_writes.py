@@ -29,11 +29,11 @@ def check_mergeable(survivor: Skill, absorbed: Sequence[Skill]) -> None:
     for skill in absorbed:
         if reason := skill.locked or skill.anchored:
             raise Refused(f"{skill.name} cannot be absorbed: {reason}.")
-        if skill.wide and not survivor.wide:
+        if skill.found_in.serves_all_homes and not survivor.found_in.serves_all_homes:
             raise Refused(
                 f"{skill.name} serves other homes too, which do not see {survivor.name}. Let {skill.name} survive."
             )
-        if skill.index_cost and not survivor.index_cost and survivor.name != skill.name:
+        if skill.index.cost and not survivor.index.cost and survivor.name != skill.name:
             raise Refused(
                 f"{survivor.name} is disabled or hidden, so the model would lose {skill.name}. Pick another survivor."
             )

@@ -79,7 +79,7 @@ class SkillGate:
                     raise Refused(f"{skill.name} needs no pin: it is {skill.protected}, and never ages.")
                 if skill.origin is Origin.LINKED:
                     yield f"{skill.name} is a link. Its own profile can still archive it, so pin it there too."
-                if not skill.lenient and (
+                if snapshot.rules.names_clash and (
                     twins := [one.path for one in snapshot.named(skill.name) if one is not skill]
                 ):
                     yield f"This pins {', '.join(twins)} too, since a pin goes by the name."
@@ -96,15 +96,15 @@ class SkillGate:
         if isinstance(intent, Departure):
             self._holders(intent)
             for ref in leaving(intent):
-                if (one := snapshot.own_skill(ref.path)) and one.wide:
+                if (one := snapshot.own_skill(ref.path)) and one.found_in.serves_all_homes:
                     yield f"{one.name} leaves the other agents or projects too. References there are not rewritten."
 
     def _age(self, intent: AgeSkill) -> None:
         skill = live_skill(self._snapshot, intent.skill.path)
-        if skill.exempt:
-            raise Outdated(f"{skill.name} no longer ages: {skill.exempt}.")
+        if skill.ageing.exempt:
+            raise Outdated(f"{skill.name} no longer ages: {skill.ageing.exempt}.")
         check_idle(skill, intent.skill)
-        coming = skill.next
+        coming = skill.ageing.next
         if not coming or coming.at > self._snapshot.taken or (coming.was, coming.state) != (intent.was, intent.to):
             raise Outdated(f"{skill.name} is no longer due to become {intent.to}.")
         if intent.to is State.ARCHIVED:
@@ -122,7 +122,9 @@ class SkillGate:
         skill = any_skill(self._snapshot, intent.skill.path)
         check_digest(skill, text_digest(skill), intent.skill.digest)
         for name in (one.name for one in (skill, *self._snapshot.inside(skill))):
-            if live := [one for one in self._snapshot.named(name) if not one.lenient or one.base == skill.base]:
+            if live := [
+                one for one in self._snapshot.named(name) if self._snapshot.rules.names_clash or one.base == skill.base
+            ]:
                 raise Refused(f"{name} is live already, at {live[0].path}. To swap the copies, archive that one first.")
             if name in self._returning:
                 raise Refused(f"only one copy of {name} can be live. Restore one of them.")
@@ -136,7 +138,7 @@ class SkillGate:
         self._passed_through |= above
         if outer:
             yield f"This puts it inside the skill {outer.name}."
-        if not skill.lenient and (clash := self._folders.get(PurePosixPath(intent.to).name)):
+        if self._snapshot.rules.names_clash and (clash := self._folders.get(PurePosixPath(intent.to).name)):
             yield f"Its folder has the same name as {clash}, so the agent's skill tool cannot tell them apart."
 
     @cached_property

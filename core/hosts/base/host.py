@@ -1,8 +1,8 @@
-"""The Host protocol, for a host that only has to say where its files are and how it reads them."""
+"""The base of a host with no curator of its own. A subclass says where its files are and how it reads them."""
 
 import os
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from abc import abstractmethod
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta
 from functools import cache, partial
@@ -11,41 +11,37 @@ from pathlib import Path
 from msgspec import Struct
 
 from trimtab.core.domain.curator import Curator, Pause
-from trimtab.core.domain.endpoint import Endpoint, Purpose
-from trimtab.core.domain.errors import Refused, Unreadable
-from trimtab.core.domain.intents import Intent, RebuildRecords, Reference
+from trimtab.core.domain.errors import Unreadable
+from trimtab.core.domain.intents import Intent
 from trimtab.core.domain.memory import Bank, MemoryFile, Target
 from trimtab.core.domain.places import Places
 from trimtab.core.domain.settings import Settings
-from trimtab.core.domain.skills import SKILL_FILE, Skill
-from trimtab.core.domain.snapshot import Instructions, Problem, Snapshot
-from trimtab.core.domain.staged import Staged
+from trimtab.core.domain.skills import SKILL_FILE, IndexLine, Skill, SkillRules
+from trimtab.core.domain.snapshot import Instructions, Problem, Snapshot, Update
 from trimtab.core.domain.steps import Step
-from trimtab.core.hosts.base.catalog import Catalog, Facts, Tally, lost_pins
+from trimtab.core.hosts.base.catalog import BaseCatalog, Tally, UseEvidence, lost_pins, with_distinct_paths
 from trimtab.core.hosts.base.evidence import is_worth_keeping
 from trimtab.core.hosts.base.own_files import OwnFiles, Watch
 from trimtab.core.hosts.base.past import BasePast
 from trimtab.core.hosts.base.records import Records, parse_records, revert_records, rewritten
-from trimtab.core.hosts.base.roots import Root, SkillIndex, Visibility
-from trimtab.core.hosts.base.skill_steps import SkillSteps
+from trimtab.core.hosts.base.skill_steps import BaseSkillSteps
 from trimtab.core.hosts.base.transcripts import LogTranscripts
-from trimtab.core.hosts.protocol import Defaults, Past, Transcripts
+from trimtab.core.hosts.capabilities import UsageFromTranscripts
+from trimtab.core.hosts.protocol import HomeLayout, Host
 from trimtab.core.hosts.shared.address import Address
-from trimtab.core.hosts.shared.cap_edit import CapEdit, stage_cap
-from trimtab.core.hosts.shared.config_file import ConfigFile
+from trimtab.core.hosts.shared.entry_list import EntryList
 from trimtab.core.hosts.shared.memory_steps import keep_reachable, revert_text, stage_memory
 from trimtab.core.hosts.shared.neighbours import Neighbourhood, Reach
-from trimtab.core.hosts.shared.scan import ARCHIVE, Found, Scan, Scanner, Walk
+from trimtab.core.hosts.shared.roots import Root, SkillIndex, Visibility
+from trimtab.core.hosts.shared.scan import ARCHIVE, Scan, Scanner, SkillFolder, WalkRules
 from trimtab.core.hosts.shared.skill_files import SkillFiles
-from trimtab.core.journal.draft import Draft, Plan
-from trimtab.core.memory.document import MemoryDocument
+from trimtab.core.journal.draft import Draft
 from trimtab.core.memory.formats import Document
 from trimtab.core.skills.package import GENERATED
-from trimtab.core.skills.redirects import Redirects
 from trimtab.core.text.files import MAX_DATA_BYTES, read_text
 
 _INTERVAL = 168  # hours between scheduled passes
-_SHELF = Walk(lambda name: True)
+_ARCHIVE_WALK = WalkRules(lambda name: True)
 
 
 class Setup(Struct, frozen=True):
@@ -69,27 +65,20 @@ class Loaded(Struct, frozen=True):
     folders: tuple[Path, ...] = ()  # likewise, for any file in them
 
 
-class BaseHost(ABC):
+class BaseHost(Host, UsageFromTranscripts):
     """The methods that a host may need to override come first. Their defaults suit a bare folder of skills."""
 
-    name: str
-    title: str
     profile = "default"
-    choice: str | None = None
-    guessed = False
-    instructions = ""
     notice = ""  # when the agent sees a change
-    lenient = True
+    rules = SkillRules(needs_frontmatter=False, names_clash=False)
     bank = Bank()
+    files: OwnFiles
 
-    def __init__(self, places: Places, state_folder: str, skills_folder: str, records_path: str) -> None:
-        self.places, self.home = places, places.home
-        self.state_folder, self.skills_folder, self._records_path = state_folder, skills_folder, records_path
-        self.spellings: Sequence[str] = (str(self.home),)
-        self.memory_paths: Mapping[str, Target] = {}
-        self.configs: Mapping[str, ConfigFile] = {}
-        self.transcripts: Transcripts = LogTranscripts(list, lambda event, log: ())
-        self._watch = Watch([], set())
+    def __init__(self, places: Places, layout: HomeLayout, records_path: str) -> None:
+        """`records_path` is where Trimtab keeps the usage, states and pins of this home's skills."""
+        self.places, self.layout, self._records_path = places, layout, records_path
+        self.files = OwnFiles(places, self._own_roots, layout.memory_paths, records_path)
+        self.transcripts = LogTranscripts(list, lambda event, log: ())
 
     @abstractmethod
     def roots(self, problems: list[Problem]) -> list[Root]:
@@ -107,8 +96,8 @@ class BaseHost(ABC):
 
     def listing(self, sights: Sequence[Visibility], tally: Callable[[str, str], Tally]) -> SkillIndex:
         """Of the skills that the model may be told of. By the format's own rule, each has its name and description."""
-        lines = {one.key: (one.description, len(one.name) + len(one.description)) for one in sights}
-        return SkillIndex(sum(cost for _, cost in lines.values()), lines)
+        lines = {skill.key: IndexLine(skill.description, len(skill.name) + len(skill.description)) for skill in sights}
+        return SkillIndex(sum(line.cost for line in lines.values()), lines)
 
     def with_evidence(self, records: Records, now: datetime) -> Records:
         """With the uses that its transcripts add. Raises Unreadable."""
@@ -118,7 +107,7 @@ class BaseHost(ABC):
         """A skill's use, by its folder and its name: from the records, and from any counter of the host's."""
         return lambda folder, name: Tally()
 
-    def archived_name(self, found: Found) -> str:
+    def archived_name(self, found: SkillFolder) -> str:
         return found.name
 
     def siblings(self) -> list[Address]:
@@ -134,22 +123,7 @@ class BaseHost(ABC):
         return None
 
     def document(self, target: Target, source: str) -> Document:
-        return MemoryDocument(source)
-
-    def check(self, plan: Plan) -> None:  # noqa: B027  most hosts mind no outside edit
-        pass
-
-    def edit_cap(self, target: Target, chars: int) -> CapEdit:
-        raise Refused(f"The cap is fixed in {self.title}, and no setting changes it.")
-
-    def defaults(self) -> Defaults:
-        return {}
-
-    def environment(self) -> Mapping[str, str]:
-        return os.environ
-
-    def index_view(self, description: str) -> str:
-        return description.strip()
+        return EntryList(source)
 
     def reach(self, roots: Sequence[Root], neighbours: Neighbourhood) -> Reach:
         known = neighbours.homes()
@@ -159,7 +133,7 @@ class BaseHost(ABC):
         own, borrowed = ([root.folder for root in roots if root.origin.owned is owned] for owned in (True, False))
         return neighbours.reach(others, own, borrowed)
 
-    def read(self, settings: Settings, now: datetime, neighbours: Neighbourhood) -> Snapshot:
+    def read(self, settings: Settings, now: datetime, neighbours: Neighbourhood, update: Update | None) -> Snapshot:
         problems, damage, gaps = list[Problem](), list[Problem](), list[Problem]()
         setup, records = self.setup(settings, problems), self._records(damage)
         try:
@@ -167,32 +141,53 @@ class BaseHost(ABC):
         except Unreadable as error:
             gaps.append(Problem(error.path, error.cause))
         tally, roots = self.tally(records, gaps), self.roots(problems)
-        scans = [(root, Scanner(root.walk).scan(root.folder)) for root in roots]
-        shelves = [(root, Scanner(_SHELF).scan(root.folder, ARCHIVE)) for root in roots if root.origin.owned]
+        unknown = setup.unreadable or (self.places.spelled(damage[0].path) if damage else None)
+        gap = f"its use is unknown until {self.places.spelled(gaps[0].path)} can be read" if gaps else None
+
+        earlier = update and update.earlier.reusable
+        scanner = Scanner(earlier, update.changed) if update and isinstance(earlier, dict) else Scanner()
+        scans = [(root, scanner.scan(root.folder, root.walk)) for root in roots]
+        archives = [(root, scanner.scan(root.folder, _ARCHIVE_WALK, ARCHIVE)) for root in roots if root.origin.owned]
         live = self.sights(scans, problems)
-        shown = [one for one in live if not (one.problem or one.unloaded or one.disabled or one.hidden)]
-        unknown = setup.unreadable or next((self.places.spelled(one.path) for one in damage), None)
-        gap = next((f"its use is unknown until {self.places.spelled(one.path)} can be read" for one in gaps), None)
-        listing, reach = self.listing(shown, tally), self.reach(roots, neighbours)
-        facts = Facts(
-            str(self.home), records, tally, listing, reach, self.lenient, unknown, gap, cache(self._last_talk)
+        listing = self.listing([skill for skill in live if skill.is_offered], tally)
+        catalog = BaseCatalog(
+            live,
+            listing,
+            self.reach(roots, neighbours),
+            unknown,
+            home=self.home,
+            evidence=UseEvidence(records, tally, gap, cache(self._last_message)),
+            rules=self.rules,
+            settings=settings.ageing,
+            now=now,
         )
-        archived = [self._shelved(root, scan) for root, scan in shelves]
-        skills = Catalog(facts, settings.ageing, now).skills(live, [one for each in archived for one in each])
+        archived = (
+            Visibility(found, root, self.archived_name(found), found.description, root.origin)
+            for root, scan in archives
+            for found in scan.skills
+        )
+        skills = tuple(with_distinct_paths(catalog.skills(archived, {})))
+
         problems += [*damage, *gaps, *(Problem(file.path, file.problem) for file in setup.memory if file.problem)]
-        problems += [Problem(fault.path, fault.cause) for _, scan in (*scans, *shelves) for fault in scan.faults]
-        problems += [Problem(f"{one.key}/{SKILL_FILE}", one.problem) for one in skills if one.problem and one.live]
+        problems += [Problem(fault.path, fault.cause) for _, scan in (*scans, *archives) for fault in scan.faults]
+        problems += [
+            Problem(f"{skill.key}/{SKILL_FILE}", skill.file.problem)
+            for skill in skills
+            if skill.file.problem and skill.live
+        ]
         own, locate = [root.folder for root in roots if root.origin.owned], self.places.locate
         problems += lost_pins(self.home, records, own, self.places.spelled(self._records_path))
-        whole = {*own, locate(self.state_folder), *[locate(self.bank.folder)] * self.bank.linked}
-        loaded, stored = self.always_loaded(), map(locate, (*self.memory_paths, self._records_path))
-        self._watch = Watch([*setup.files, *loaded.files, *loaded.folders, *stored, *own], {*whole, *loaded.folders})
-        folders = self._watch.folders.union(*(scan.folders for _, scan in (*scans, *shelves)))
+        whole = {*own, locate(self.layout.state_folder), *([locate(self.bank.folder)] if self.bank.linked else [])}
+        loaded, stored = self.always_loaded(), map(locate, (*self.layout.memory_paths, self._records_path))
+        self.files.watch = watch = Watch(
+            [*setup.files, *loaded.files, *loaded.folders, *stored, *own], {*whole, *loaded.folders}
+        )
+        folders = watch.folders.union(*(scan.folders for _, scan in (*scans, *archives)))
         folders |= {str(folder) for folder in loaded.folders if os.path.isdir(folder)}
         return Snapshot(
             now,
             setup.memory,
-            tuple(skills),
+            skills,
             listing.total,
             tuple(dict.fromkeys(Problem(self.places.spelled(one.path), one.message) for one in problems)),
             frozenset(folders),
@@ -207,16 +202,12 @@ class BaseHost(ABC):
             no_new_skills=setup.no_new_skills,
             instructions=tuple(Instructions(self.places.spelled(file), text) for file, text in loaded.texts),
             runs_here=setup.runs_here,
+            rules=self.rules,
+            reusable=scanner.scans,
         )
 
-    def memory(self, settings: Settings) -> tuple[MemoryFile, ...]:
-        return self.setup(settings, []).memory
-
-    def concerns(self, path: Path) -> bool:
-        return self._watch.concerns(path)
-
     def notices(self, paths: Sequence[str]) -> list[str]:
-        return [self.notice] if self.notice and not all(map(self.holds_records, paths)) else []
+        return [self.notice] if self.notice and not all(map(self.files.is_bookkeeping, paths)) else []
 
     def locks(self, steps: Sequence[Step]) -> list[Path]:
         """The host has none. This one is between the homes that share the records, and so the skills."""
@@ -231,18 +222,17 @@ class BaseHost(ABC):
         return None
 
     def stage(self, intents: Sequence[Intent], snapshot: Snapshot, draft: Draft) -> list[str]:
-        files = SkillFiles(draft, snapshot, self.places, self.skills_folder, self.too_long)
-        SkillSteps(snapshot, draft, files, self.places, self._records_path, self.finds).stage(intents, self.spellings)
+        files = SkillFiles(draft, snapshot, self.places, self.layout.skills_folder, self.too_long)
+        steps = BaseSkillSteps(snapshot, draft, files, self.layout.spellings, self._records_path, self.finds)
+        notes = steps.stage(intents)
         stage_memory(intents, snapshot, draft, self.document)
-        return stage_cap(intents, draft, self.edit_cap)
+        return notes
 
     def revert(self, path: str, before: str, after: str, current: str) -> str | None:
-        if path in self.configs:
-            return self.configs[path].reverted(before, after, current)
         if path == self._records_path:
             parse_records(current, self.places.spelled(path))
             return revert_records(path, before, after, current)
-        return revert_text(path, (before, after, current), self.memory_paths.get(path), self.bank, self.document)
+        return revert_text(path, (before, after, current), self.layout.memory_paths.get(path), self.bank, self.document)
 
     def after_undo(
         self, returning: Sequence[Skill], going: Sequence[Skill], snapshot: Snapshot, draft: Draft
@@ -250,33 +240,8 @@ class BaseHost(ABC):
         keep_reachable(snapshot, draft, self.document)
         return []
 
-    def learned_files(self) -> dict[str, os.stat_result]:
-        return self._files().learned()
-
-    def is_learned(self, path: str) -> bool:
-        return path != self._records_path and self._files().is_learned(path)
-
-    def holds_records(self, path: str) -> bool:
-        return path == self._records_path
-
-    def past(self) -> Past:
-        problems: list[Problem] = []
-        return BasePast(self.home, self._records(problems), problems)
-
-    def rebuilt_records(self, last_written: Callable[[str], bytes], now: datetime) -> tuple[RebuildRecords, str]:
-        raise Refused(f"Mend {self.places.spelled(self._records_path)} by hand, or move it away.")
-
-    def job_references(self, redirects: Redirects) -> list[Reference]:
-        return []
-
-    def staged(self) -> list[Staged]:
-        return []
-
-    def model(self, purpose: Purpose, read_only: bool) -> Endpoint | None:
-        return None
-
-    def blocked(self, entry: str) -> str | None:
-        return None
+    def archive_records(self) -> BasePast:
+        return BasePast(self.home, self._records([]))
 
     def _records(self, problems: list[Problem]) -> Records:
         try:
@@ -285,21 +250,13 @@ class BaseHost(ABC):
             problems.append(Problem(error.path, f"{error.cause}. It holds the pins: mend it, or move it away"))
             return Records()
 
-    def _files(self) -> OwnFiles:
-        return OwnFiles(self.places, [root for root in self.roots([]) if root.origin.owned], tuple(self.memory_paths))
+    def _own_roots(self) -> list[Root]:
+        return [root for root in self.roots([]) if root.origin.owned]
 
-    def _last_talk(self) -> datetime | None:
+    def _last_message(self) -> datetime | None:
         with suppress(Unreadable):
             return next((message.at for message in self.transcripts.latest(1)), None)
         return None
-
-    def _shelved(self, root: Root, scan: Scan) -> list[Visibility]:
-        return [
-            Visibility(
-                one, root, self.archived_name(one), str(one.head.fields.get("description") or "").strip(), root.origin
-            )
-            for one in scan.skills
-        ]
 
 
 def _curator(records: Records, settings: Settings, unknown: str | None) -> Curator:
@@ -314,5 +271,4 @@ def _curator(records: Records, settings: Settings, unknown: str | None) -> Curat
         stale_after_days=settings.ageing.stale_after_days,
         archive_after_days=settings.ageing.archive_after_days,
         obstacle=unknown and f"{unknown} cannot be read",
-        hosted=False,
     )

@@ -2,41 +2,50 @@
 
 import os
 import stat
-from collections.abc import Sequence, Set
+from collections.abc import Callable, Collection, Sequence, Set
 from contextlib import suppress
 from pathlib import Path
 
-from msgspec import Struct
-
 from trimtab.core.domain.places import Places
-from trimtab.core.hosts.base.roots import Root
+from trimtab.core.hosts.shared.roots import Root
 from trimtab.core.hosts.shared.scan import ARCHIVE, Scanner
 from trimtab.core.skills.package import GENERATED, list_files
 
 
-class OwnFiles(Struct, frozen=True):
-    places: Places
-    roots: Sequence[Root]
-    memory: Sequence[str]
+class OwnFiles:
+    """`roots` gives the operator's own folders of skills. Each reading of the home sets `watch` anew."""
+
+    def __init__(self, places: Places, roots: Callable[[], list[Root]], memory: Collection[str], records: str) -> None:
+        self._places, self._roots, self._memory, self._records = places, roots, memory, records
+        self.watch = Watch([], set())
 
     def learned(self) -> dict[str, os.stat_result]:
         """Raises OSError for a folder that cannot be listed, so that its files are not taken to be gone."""
-        found: dict[str, os.stat_result] = {}
-        for scan in (Scanner(root.walk).scan(root.folder) for root in self.roots):
+        files: dict[str, os.stat_result] = {}
+        for scan in (Scanner().scan(root.folder, root.walk) for root in self._roots()):
             for error in scan.unlisted:
                 raise error
-            for skill in (one for one in scan.skills if not one.linked and one.path != "."):
-                folder = self.places.stored(f"{skill.root}/{skill.path}")
-                found |= {f"{folder}/{name}": status for name, status in list_files(Path(skill.root, skill.path))}
-        for path in self.memory:
+            for skill in (found for found in scan.skills if not found.linked and found.path != "."):
+                folder = self._places.stored(skill.key)
+                files |= {f"{folder}/{name}": status for name, status in list_files(Path(skill.key))}
+        for path in self._memory:
             with suppress(FileNotFoundError):
-                found[path] = self.places.locate(path).stat()
+                files[path] = self._places.locate(path).stat()
         kinds = (stat.S_IFREG, stat.S_IFLNK)
-        return {path: one for path, one in found.items() if stat.S_IFMT(one.st_mode) in kinds and _is_lasting(path)}
+        return {
+            path: status for path, status in files.items() if stat.S_IFMT(status.st_mode) in kinds and _is_lasting(path)
+        }
 
     def is_learned(self, path: str) -> bool:
-        above = (self.places.home / self.places.spelled(path)).parents[1:]
-        return path in self.memory or (_is_lasting(path) and any(root.folder in above for root in self.roots))
+        above = (self._places.home / self._places.spelled(path)).parents[1:]
+        in_a_skill = path != self._records and _is_lasting(path) and any(root.folder in above for root in self._roots())
+        return in_a_skill or path in self._memory
+
+    def is_bookkeeping(self, path: str) -> bool:
+        return path == self._records
+
+    def affects_snapshot(self, path: Path) -> bool:
+        return self.watch.concerns(path)
 
 
 class Watch:

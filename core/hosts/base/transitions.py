@@ -2,36 +2,34 @@
 
 from datetime import datetime, timedelta
 
-from msgspec.structs import replace
-
 from trimtab.core.domain.settings import AgeingSettings
-from trimtab.core.domain.skills import Guard, Origin, Skill, State, Transition
+from trimtab.core.domain.skills import Ageing, Guard, Origin, Skill, State, Transition
 
 
-def with_forecast(
+def ageing_of(
     skill: Skill, active: datetime, covered: tuple[datetime, datetime] | None, settings: AgeingSettings, now: datetime
-) -> Skill:
+) -> Ageing:
     """`active` is when it was last used, written, adopted or restored."""
     if why := _exemption(skill):
-        return replace(skill, exempt=why)
+        return Ageing(exempt=why)
     if covered is None:
-        return replace(skill, exempt="nothing records its use, and that is no sign of disuse")
+        return Ageing(exempt="nothing records its use, and that is no sign of disuse")
     start = max(active, covered[0])
     stale_at, archive_at = (
         start + timedelta(days) for days in (settings.stale_after_days, settings.archive_after_days)
     )
-    skill = replace(skill, idle=max(covered[1] - start, timedelta()))
+    idle = max(covered[1] - start, timedelta())
     if skill.state is State.STALE and now < min(stale_at, archive_at):
-        return replace(skill, next=Transition(State.STALE, State.ACTIVE, now))
+        return Ageing(idle=idle, next=Transition(State.STALE, State.ACTIVE, now))
     if skill.state is State.ACTIVE and max(covered[1], stale_at) < archive_at:
         coming = Transition(State.ACTIVE, State.STALE, stale_at)
     else:
         coming = Transition(skill.state, State.ARCHIVED, archive_at)
     if covered[1] < coming.at <= now:
-        return replace(skill, exempt=f"its use is on record only until {covered[1].astimezone():%Y-%m-%d}")
+        return Ageing(idle=idle, exempt=f"its use is on record only until {covered[1].astimezone():%Y-%m-%d}")
     if coming.state is State.ARCHIVED and skill.anchored:
-        return replace(skill, exempt=skill.anchored)
-    return replace(skill, next=coming)
+        return Ageing(idle=idle, exempt=skill.anchored)
+    return Ageing(idle=idle, next=coming)
 
 
 def _exemption(skill: Skill) -> str | None:
@@ -39,5 +37,5 @@ def _exemption(skill: Skill) -> str | None:
         return why
     if skill.origin is not Origin.AGENT:
         return "hand-written, so it does not age until it is adopted"
-    shown = skill.index_cost and (skill.index_description or not skill.description)
+    shown = skill.index.cost and (skill.index.description or not skill.description)
     return None if shown else "the model is not told what it is for, so its disuse says nothing"

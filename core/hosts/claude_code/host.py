@@ -18,15 +18,16 @@ from trimtab.core.hosts.base.evidence import with_evidence
 from trimtab.core.hosts.base.host import BaseHost, Loaded, Setup
 from trimtab.core.hosts.base.memory_files import budget_of, read_memory
 from trimtab.core.hosts.base.records import Records, Used
-from trimtab.core.hosts.base.roots import Root, SkillIndex, Visibility, is_true
 from trimtab.core.hosts.base.transcripts import LogTranscripts
 from trimtab.core.hosts.claude_code import events, instructions, memory_index, skills
 from trimtab.core.hosts.claude_code.counter import read_counter
 from trimtab.core.hosts.claude_code.discovery import NAME, PROJECTS, STATE, Project, addresses, choice_of, usual_folder
 from trimtab.core.hosts.claude_code.settings import is_hooked, memory_folder, read_options
+from trimtab.core.hosts.protocol import HomeLayout
 from trimtab.core.hosts.shared.address import Address
 from trimtab.core.hosts.shared.locality import is_in_place
-from trimtab.core.hosts.shared.scan import Found, Scan, unsuffixed
+from trimtab.core.hosts.shared.roots import Root, SkillIndex, Visibility, is_true
+from trimtab.core.hosts.shared.scan import Scan, SkillFolder, unsuffixed
 from trimtab.core.memory.formats import Document
 from trimtab.core.memory.markdown_file import MarkdownFile
 
@@ -34,7 +35,6 @@ from trimtab.core.memory.markdown_file import MarkdownFile
 class ClaudeCodeHost(BaseHost):
     name = NAME
     title = "Claude Code"
-    instructions = "CLAUDE.md"
     notice = "Claude Code sees the change in its next session."
 
     def __init__(self, project: Project, guessed: bool = False, environ: Mapping[str, str] = os.environ) -> None:
@@ -44,11 +44,11 @@ class ClaudeCodeHost(BaseHost):
         places = Places(
             project.home, {name: one for name, one in outside.items() if one and not one.is_relative_to(project.home)}
         )
-        super().__init__(places, project.state_folder, "skills", f"{STATE}/{records.FILE}")
+        memory_paths = {places.stored(self._memory / memory_index.FILE): Target.MEMORY} if project.slug else {}
+        layout = HomeLayout(project.state_folder, "skills", (str(project.home), ".claude"), memory_paths, "CLAUDE.md")
+        super().__init__(places, layout, f"{STATE}/{records.FILE}")
         self.profile, self.choice, self.guessed = project.label, choice_of(project), guessed
-        self.spellings = (str(self.home), ".claude")
         if project.slug:
-            self.memory_paths = {places.stored(self._memory / memory_index.FILE): Target.MEMORY}
             self.bank = Bank(places.stored(self._memory), "memory", linked=True)
             self.transcripts = LogTranscripts(partial(events.logs_in, self.home / PROJECTS / project.slug), events.hear)
 
@@ -57,7 +57,7 @@ class ClaudeCodeHost(BaseHost):
         problems += options.faults
         sandboxed = options.merged("sandbox").get("enabled") is True
         return Setup(
-            tuple(self._index(path, settings) for path in self.memory_paths),
+            tuple(self._index(path, settings) for path in self.layout.memory_paths),
             self.places.spelled(options.faults[0].path) if options.faults else None,
             (*options.files, self.home / skills.INSTALLED),
             sandboxed=sandboxed,
@@ -86,7 +86,7 @@ class ClaudeCodeHost(BaseHost):
                 sights.append(sight := skills.sight_of(root, found, self._options))
                 if sight.description == "---":
                     problems.append(
-                        Problem(f"{sight.key}/SKILL.md", f"{found.head.fault}, so it is listed with no description")
+                        Problem(f"{sight.key}/SKILL.md", f"{found.header.fault}, so it is listed with no description")
                     )
             elif root.origin.owned and not found.path.startswith("."):
                 problems.append(
@@ -113,7 +113,7 @@ class ClaudeCodeHost(BaseHost):
 
         return of
 
-    def archived_name(self, found: Found) -> str:
+    def archived_name(self, found: SkillFolder) -> str:
         return unsuffixed(found.folder_name)
 
     def siblings(self) -> list[Address]:

@@ -5,20 +5,20 @@ from contextlib import suppress
 from pathlib import Path
 
 from trimtab.core.domain.errors import Unreadable
-from trimtab.core.domain.skills import SKILL_FILE, Origin
+from trimtab.core.domain.skills import SKILL_FILE, IndexLine, Origin
 from trimtab.core.hosts.base.catalog import Tally
-from trimtab.core.hosts.base.roots import Root, SkillIndex, Visibility, is_true
 from trimtab.core.hosts.claude_code.discovery import Project, is_config
 from trimtab.core.hosts.claude_code.settings import ClaudeSettings, read_object
 from trimtab.core.hosts.shared.address import in_copy, real
-from trimtab.core.hosts.shared.scan import ARCHIVE, Found, Walk
+from trimtab.core.hosts.shared.roots import Root, SkillIndex, Visibility, is_true
+from trimtab.core.hosts.shared.scan import ARCHIVE, SkillFolder, WalkRules
 from trimtab.core.skills.frontmatter import parse_skill
 from trimtab.core.skills.package import GENERATED
 from trimtab.core.text.files import mapping, read_text, utf16_length, utf16_start
 from trimtab.core.text.words import count
 
 INSTALLED = "plugins/installed_plugins.json"
-WALK = Walk(lambda name: name != ARCHIVE and name not in GENERATED, depth=3)  # it loads only the first level
+WALK = WalkRules(lambda name: name != ARCHIVE and name not in GENERATED, depth=3)  # it loads only the first level
 _LONGEST = 1536  # a description in the list
 _SHARE, _WINDOW, _LARGE_WINDOW = 0.01, 800_000, 3_000_000  # of the context window, in characters
 _OVERRIDES = {
@@ -29,7 +29,10 @@ _OVERRIDES = {
 
 def own_roots(project: Project) -> list[Root]:
     personal, *local = project.own_roots()
-    return [Root(personal, "personal", WALK, wide=True), *(Root(folder, "project", WALK) for folder in local)]
+    return [
+        Root(personal, "personal", WALK, serves_all_homes=True),
+        *(Root(folder, "project", WALK) for folder in local),
+    ]
 
 
 def plugin_roots(project: Project, options: ClaudeSettings) -> list[Root]:
@@ -48,9 +51,9 @@ def plugin_roots(project: Project, options: ClaudeSettings) -> list[Root]:
     return list(roots.values())
 
 
-def sight_of(root: Root, found: Found, options: ClaudeSettings) -> Visibility:
+def sight_of(root: Root, found: SkillFolder, options: ClaudeSettings) -> Visibility:
     """The command is the folder's name. Claude Code makes do with any frontmatter, or with none."""
-    fields, name = found.head.fields, root.prefix + found.path
+    fields, name = found.header.fields, root.prefix + found.path
     override = "" if root.prefix else str(options.merged("skillOverrides").get(name))
     reasons = (
         _OVERRIDES.get(override) if override != "off" else None,
@@ -63,7 +66,7 @@ def sight_of(root: Root, found: Found, options: ClaudeSettings) -> Visibility:
         name,
         str(fields.get("description") or "").strip() or _first_line(found),
         root.origin,
-        problem=None if found.head.chars else found.head.fault,
+        problem=None if found.header.chars else found.header.fault,
         disabled=_OVERRIDES["off"] if override == "off" else None,
         hidden=next(filter(None, reasons), None),
         bare=override == "name-only",
@@ -86,25 +89,25 @@ def build_listing(
     window = _LARGE_WINDOW if "[1m]" in str(options.get("model")).lower() else _WINDOW
     chosen = int(given) if given.isdecimal() and len(given) < 10 else 0
     budget = chosen or int(window * (options.number("skillListingBudgetFraction") or _SHARE))
-    lines = {one.key: ("", utf16_length(f"- {_title(one)}\n")) for one in sights}
-    room, nameless = budget - sum(cost for _, cost in lines.values()) + 1, 0
+    lines = {one.key: IndexLine("", utf16_length(f"- {_title(one)}\n")) for one in sights}
+    room, nameless = budget - sum(line.cost for line in lines.values()) + 1, 0
     for one in sorted(sights, key=lambda one: -used.count if (used := tally(one.key, one.name).used) else 0):
-        when = str(one.found.head.fields.get("when_to_use") or "").strip()
+        when = str(one.found.header.fields.get("when_to_use") or "").strip()
         view = "" if one.bare else index_view(" - ".join(filter(None, (one.description, when))), options)
         if view and (more := utf16_length(f": {view}")) <= room:
-            lines[one.key], room = (view, lines[one.key][1] + more), room - more
+            lines[one.key], room = IndexLine(view, lines[one.key].cost + more), room - more
         elif view:
             nameless += 1
     remark = f"{'about ' * (not chosen)}{count(nameless, 'skill')} by name only" * bool(nameless)
-    return SkillIndex(max(sum(cost for _, cost in lines.values()) - 1, 0), lines, budget, remark)
+    return SkillIndex(max(sum(line.cost for line in lines.values()) - 1, 0), lines, budget, remark)
 
 
 def _title(sight: Visibility) -> str:
-    label = sight.root.prefix + str(sight.found.head.fields.get("name") or sight.found.path)
+    label = sight.root.prefix + str(sight.found.header.fields.get("name") or sight.found.path)
     return sight.name if label == sight.name else f"{sight.name} ({label})"
 
 
-def _first_line(found: Found) -> str:
+def _first_line(found: SkillFolder) -> str:
     with suppress(Unreadable):
         body = parse_skill(read_text(Path(found.real, SKILL_FILE)) or "").body
         line = body.strip().partition("\n")[0].lstrip("#").strip()

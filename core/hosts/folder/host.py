@@ -4,28 +4,30 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from trimtab.core.domain.places import Places
+from trimtab.core.domain.skills import SkillRules
 from trimtab.core.domain.snapshot import Problem
 from trimtab.core.hosts.base import records
 from trimtab.core.hosts.base.host import BaseHost
-from trimtab.core.hosts.base.roots import Root, Visibility
 from trimtab.core.hosts.base.state_folder import STATE, state_outside
 from trimtab.core.hosts.folder import NAME
+from trimtab.core.hosts.protocol import HomeLayout
 from trimtab.core.hosts.shared.neighbours import Neighbourhood, Reach
-from trimtab.core.hosts.shared.scan import ARCHIVE, Scan, Walk
+from trimtab.core.hosts.shared.roots import Root, Visibility
+from trimtab.core.hosts.shared.scan import ARCHIVE, Scan, WalkRules
 from trimtab.core.skills.package import GENERATED
 
 _SKIPPED = GENERATED | {ARCHIVE, "site-packages", ".tox", ".nox"}
-_WALK = Walk(lambda name: name not in _SKIPPED and not name.startswith("<"))
+_WALK = WalkRules(lambda name: name not in _SKIPPED and not name.startswith("<"))
 
 
 class FolderHost(BaseHost):
     name = NAME
     title = "Folder"
-    lenient = False
+    rules = SkillRules()
 
     def __init__(self, home: Path, state: Path | None = None) -> None:
         places = Places(home, {STATE: state or state_outside(home)})
-        super().__init__(places, STATE, ".", f"{STATE}/{records.FILE}")
+        super().__init__(places, HomeLayout(STATE, ".", (str(home),)), f"{STATE}/{records.FILE}")
         self.profile = home.name
 
     def roots(self, problems: list[Problem]) -> list[Root]:
@@ -37,9 +39,9 @@ class FolderHost(BaseHost):
                 found,
                 root,
                 self.home.name if found.name == "." else found.name,
-                str(found.head.fields.get("description") or "").strip(),
+                found.description,
                 root.origin,
-                found.head.fault,
+                found.header.fault,
             )
             for root, scan in scans
             for found in scan.skills

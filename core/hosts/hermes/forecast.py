@@ -2,10 +2,8 @@
 
 from datetime import datetime
 
-from msgspec.structs import replace
-
-from trimtab.core.domain.curator import Curator
-from trimtab.core.domain.skills import Guard, Origin, Skill, State
+from trimtab.core.domain.curator import Curator, Pause
+from trimtab.core.domain.skills import Ageing, Guard, Origin, Skill, State
 from trimtab.core.domain.snapshot import Problem
 from trimtab.core.hosts.hermes import layout, usage
 from trimtab.core.hosts.hermes.config import HermesConfig
@@ -23,32 +21,34 @@ _UNMANAGED = {
 }
 
 
-def exemption(name: str, origin: Origin, record: usage.Record, config: HermesConfig, sidecars: Sidecars) -> str | None:
+def exemption(name: str, origin: Origin, pinned: bool, config: HermesConfig, sidecars: Sidecars) -> str | None:
     """Why Hermes's own curator leaves the skill alone."""
-    if record.get("pinned"):
+    if pinned:
         return "pinned"
     if name == BUILT_IN and not config.newer:
         return "a built-in that Hermes depends on"
     if origin is not Origin.AGENT and not (origin is Origin.BUNDLED and config.prune_builtins):
         return _UNMANAGED[origin]
-    if job := next((job for job in sidecars.jobs if job.names(name)), None):
-        return f"used by the cron job “{job.name}”"
+    for job in sidecars.jobs:
+        if job.names(name):
+            return f"used by the cron job “{job.name}”"
     return None if config.curator_enabled else "the curator is switched off"
 
 
-def with_forecast(skill: Skill, linked: bool, config: HermesConfig, sidecars: Sidecars, now: datetime) -> Skill:
-    record = next(iter(usage.records_under(sidecars.usage, [skill.name])), None)
-    why = skill.guards.get(Guard.UNKNOWN) or exemption(skill.name, skill.origin, record or {}, config, sidecars)
+def ageing_of(skill: Skill, linked: bool, config: HermesConfig, sidecars: Sidecars, now: datetime) -> Ageing:
+    record = sidecars.usage.get(skill.name)
+    pinned = record is not None and record.pinned
+    why = skill.guards.get(Guard.UNKNOWN) or exemption(skill.name, skill.origin, pinned, config, sidecars)
     if why or linked:
-        return replace(skill, exempt=why or _UNMANAGED[Origin.LINKED])
+        return Ageing(exempt=why or _UNMANAGED[Origin.LINKED])
     if record is None:
-        return replace(skill, exempt="no record yet: the next pass starts its clock")
-    coming = next_transition(record, config, now)
-    if coming is None:
-        archived = record.get("state") == State.ARCHIVED
-        return replace(skill, exempt="its record says archived" if archived else "its record has no dates")
+        return Ageing(exempt="no record yet: the next pass starts its clock")
+    if (coming := next_transition(record, config, now)) is None:
+        return Ageing(
+            exempt="its record says archived" if record.state == State.ARCHIVED else "its record has no dates"
+        )
     held = skill.barred(Guard.BUNDLED, Guard.BROKEN) or (skill.anchored if coming.state is State.ARCHIVED else None)
-    return replace(skill, exempt=held, exposed=coming) if held else replace(skill, next=coming)
+    return Ageing(exempt=held, by_host=coming) if held else Ageing(coming)
 
 
 def curator_of(
@@ -64,7 +64,7 @@ def curator_of(
     unrecorded = (
         skill.name
         for skill in skills
-        if skill.live and skill.origin is Origin.BUNDLED and not usage.records_under(sidecars.usage, [skill.name])
+        if skill.origin is Origin.BUNDLED and skill.live and skill.name not in sidecars.usage
     )
     return Curator(
         enabled=config.curator_enabled,
@@ -79,7 +79,9 @@ def curator_of(
         prune_builtins=config.prune_builtins,
         assumed=config.assumed,
         unrecorded=tuple(
-            name for name in dict.fromkeys(unrecorded) if not exemption(name, Origin.BUNDLED, {}, config, sidecars)
+            name for name in dict.fromkeys(unrecorded) if not exemption(name, Origin.BUNDLED, False, config, sidecars)
         ),
         obstacle=next(iter(obstacles), None),
+        acts_unasked=pause_of(sidecars.curator) is Pause.NONE,
+        starts_itself=True,
     )

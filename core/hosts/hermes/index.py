@@ -2,21 +2,16 @@
 
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
-from msgspec import Struct
-
+from trimtab.core.domain.skills import IndexLine, Origin
 from trimtab.core.hosts.hermes.config import HermesConfig
-from trimtab.core.hosts.shared.scan import Found, Scan
+from trimtab.core.hosts.shared.roots import Root, SkillIndex, Visibility
+from trimtab.core.hosts.shared.scan import Scan, SkillFolder
 
 _WRAPPER = 1588  # the fixed text around the list, whose lines are each counted with a newline
 _SHOWN, _CUT_TO = 60, 57
 _PLATFORMS = {"macos": "darwin", "windows": "win32"}
-
-
-class Index(Struct, frozen=True):
-    total: int
-    costs: dict[tuple[str, str], int]  # by root and path, for the skills that are listed
 
 
 def index_view(description: str) -> str:
@@ -24,43 +19,48 @@ def index_view(description: str) -> str:
     return text if len(text) <= _SHOWN else f"{text[:_CUT_TO]}..."
 
 
-def description_of(found: Found) -> str:
-    return str(found.head.fields.get("description") or "")
+def visibility_of(found: SkillFolder, root: Root, config: HermesConfig) -> Visibility:
+    name, off = found.name, config.disabled_skills
+    return Visibility(
+        found,
+        root,
+        name,
+        found.description,
+        root.origin,
+        problem=found.header.fault,
+        disabled="skills.disabled" if off and (name in off or found.folder_name in off) else None,
+        hidden=_hidden_by(found.header.fields, config),
+    )
 
 
-def is_disabled(found: Found, config: HermesConfig) -> bool:
-    return found.name in config.disabled_skills or found.folder_name in config.disabled_skills
+def build_index(skills: Sequence[Visibility], scans: Sequence[Scan]) -> SkillIndex:
+    """A name of the home's own is listed once in each category, and an external one only if it is new."""
+    listed, names, lines = set[tuple[str, str]](), set[str](), {}
+    for skill in skills:
+        name, path = skill.name, skill.found.path
+        category = "general" if path == "." else path.rpartition("/")[0] or path
+        taken = name in names if skill.origin is Origin.EXTERNAL else (category, name) in listed
+        if not (taken or skill.disabled or skill.hidden):
+            listed.add((category, name))
+            names.add(name)
+            view = index_view(skill.description)
+            lines[skill.found.key] = IndexLine(view, len(f"    - {name}: {view}\n" if view else f"    - {name}\n"))
+    about = {category: text for scan in reversed(scans) for category, text in scan.categories.items()}
+    categories = {category for category, _ in listed}
+    headings = sum(len(f"  {name}: {about[name]}\n" if about.get(name) else f"  {name}:\n") for name in categories)
+    return SkillIndex(_WRAPPER + headings + sum(line.cost for line in lines.values()) if lines else 0, lines)
 
 
-def hidden_by(found: Found, config: HermesConfig) -> str | None:
+def _hidden_by(fields: Mapping[object, object], config: HermesConfig) -> str | None:
     """The frontmatter setting that keeps the skill out of the index on this machine."""
-    platforms, environments = (_listed(found.head.fields.get(key)) for key in ("platforms", "environments"))
+    if "platforms" not in fields and "environments" not in fields:
+        return None
+    platforms, environments = _listed(fields.get("platforms")), _listed(fields.get("environments"))
     if platforms and not any(sys.platform.startswith(_PLATFORMS.get(name, name)) for name in platforms):
         return f"platforms: {', '.join(platforms)}"
     if environments and not any(_running_in(name, config) for name in environments):
         return f"environments: {', '.join(environments)}"
     return None
-
-
-def build_index(scans: Sequence[Scan], config: HermesConfig) -> Index:
-    """The first scan is of the home's own skills, whose names win over external ones."""
-    listed: dict[str, set[str]] = {}
-    names: set[str] = set()
-    costs = {}
-    about: dict[str, str] = {}
-    for scan in scans:
-        about = scan.categories | about
-        for found in scan.skills:
-            category = found.path.rpartition("/")[0] or found.path.replace(".", "general", found.path == ".")
-            taken = listed.get(category, ()) if scan is scans[0] else names
-            if found.name in taken or is_disabled(found, config) or hidden_by(found, config):
-                continue
-            listed.setdefault(category, set()).add(found.name)
-            names.add(found.name)
-            view = index_view(description_of(found))
-            costs[found.root, found.path] = len(f"    - {found.name}: {view}\n" if view else f"    - {found.name}\n")
-    headings = sum(len(f"  {name}: {about[name]}\n" if about.get(name) else f"  {name}:\n") for name in listed)
-    return Index(_WRAPPER + headings + sum(costs.values()) if costs else 0, costs)
 
 
 def _listed(value: object) -> list[str]:

@@ -3,16 +3,17 @@
 import os
 import posixpath
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
 
-from trimtab.core.domain.errors import Unreadable
+from trimtab.core.domain.errors import Refused, Unreadable
 from trimtab.core.domain.intents import Holder, Reference
 from trimtab.core.hosts.hermes import layout
+from trimtab.core.journal.draft import Draft
 from trimtab.core.skills.redirects import ELSEWHERE, Redirects, bare_names, called
 from trimtab.core.text.files import parse_json, read_text, render_json
 from trimtab.core.text.three_way import revert_fields
@@ -30,7 +31,7 @@ class Job(Struct, frozen=True, dict=True):
 
     def names(self, name: str) -> bool:
         """The only form that Hermes's own curator understands."""
-        return any(ref.lstrip("/") == name for ref in self.skills)
+        return name in self.words and any(ref.lstrip("/") == name for ref in self.skills)
 
     def uses(self, name: str | None, path: str) -> bool:
         """`name` is None where another skill keeps it, so that only the path can mean this one."""
@@ -73,6 +74,28 @@ def follow_jobs(
             references += [Reference(path, Holder.JOB, job.name, job.id, left) for path, left in found]
     unchanged = data == parse_json(source, layout.JOBS)
     return source if unchanged else render_json(data, source, ensure_ascii=source.isascii()), references
+
+
+def redirect_jobs(draft: Draft, home: Path, redirects: Redirects, references: Sequence[Reference]) -> list[str]:
+    """Rewrite the jobs that follow a skill which leaves, and refuse if any other needs it. Returns notes."""
+    if (source := draft.text(layout.JOBS)) is None:
+        return []
+    in_jobs = [reference for reference in references if reference.holder is Holder.JOB]
+    following = {reference.part for reference in in_jobs if reference.left is None}
+    draft.write(layout.JOBS, source := follow_jobs(source, home, redirects, following)[0])
+    jobs = parse_jobs(source, home)
+    for job in jobs:
+        for skill in redirects.skills.values():
+            if job.uses(skill.name if skill.name in redirects.names else None, skill.path):
+                why = next((f": {held.left}" for held in in_jobs if held.part == job.id and held.left), "")
+                raise Refused(f"The cron job “{job.name}” would be left without {skill.name}{why}.")
+    return [
+        f"The cron job “{job.name}” now has nothing to run. Pause or remove it in Hermes."
+        if job.idle
+        else f"An undo puts the skill back into the cron job “{job.name}”; a restore does not."
+        for job in jobs
+        if job.id in following and not redirects.heir
+    ]
 
 
 def revert_jobs(before: str, after: str, current: str) -> str:

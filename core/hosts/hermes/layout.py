@@ -31,3 +31,4 @@ STATE = "trimtab"
 
 LOCKED = (*MEMORY_FILES.values(), USAGE)  # each has a `.lock` beside it
 MARKERS = (CONFIG, "memories", SKILLS)  # a home that has been used has one of these
+READ_FILES = (CONFIG, SOUL, HUB, JOBS, *LOCKED)  # those that a snapshot is read from, besides the skills

@@ -1,4 +1,4 @@
-"""The files that hold what the agent has learned."""
+"""Which files of a Hermes home hold what the agent has learned, and which hold its records."""
 
 import os
 import stat
@@ -10,16 +10,35 @@ from trimtab.core.hosts.hermes import layout
 from trimtab.core.hosts.hermes.walk import is_scanned
 from trimtab.core.skills.package import GENERATED, MAX_DEPTH
 
+_TOP_LEVEL = frozenset(
+    {path.partition("/")[0] for path in layout.READ_FILES} | {".env", "pending", layout.STATE, layout.HOOK_CONSENT}
+)
 
-def learned_files(home: Path) -> dict[str, os.stat_result]:
-    """Raises OSError for a folder that cannot be listed, so that its files are not taken to be gone."""
-    found = dict(_walk(str(home / layout.SKILLS), layout.SKILLS)) if (home / layout.SKILLS).is_dir() else {}
-    for path in layout.MEMORY_FILES.values():
-        with suppress(FileNotFoundError):
-            found[path] = (home / path).stat()
-    return {
-        path: status for path, status in found.items() if stat.S_ISREG(status.st_mode) or stat.S_ISLNK(status.st_mode)
-    }
+
+class HermesFiles:
+    def __init__(self, home: Path) -> None:
+        self._home = home
+
+    def learned(self) -> dict[str, os.stat_result]:
+        """Raises OSError for a folder that cannot be listed, so that its files are not taken to be gone."""
+        skills = self._home / layout.SKILLS
+        found = dict(_walk(str(skills), layout.SKILLS)) if skills.is_dir() else {}
+        for path in layout.MEMORY_FILES.values():
+            with suppress(FileNotFoundError):
+                found[path] = (self._home / path).stat()
+        kinds = (stat.S_IFREG, stat.S_IFLNK)
+        return {path: status for path, status in found.items() if stat.S_IFMT(status.st_mode) in kinds}
+
+    def is_learned(self, path: str) -> bool:
+        return is_learned(path)
+
+    def is_bookkeeping(self, path: str) -> bool:
+        records = (layout.USAGE, layout.JOBS, layout.CURATOR_STATE, layout.SUPPRESSED)
+        return path in records or path.rpartition("/")[0] in layout.PENDING.values()
+
+    def affects_snapshot(self, path: Path) -> bool:
+        """The top of a live home is busy with databases and logs."""
+        return path.name in _TOP_LEVEL if path.parent == self._home else not path.name.endswith((".lock", ".tmp"))
 
 
 def is_learned(path: str) -> bool:

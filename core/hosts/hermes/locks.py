@@ -12,7 +12,7 @@ from trimtab.core.hosts.hermes.config import read_config
 from trimtab.core.text.files import digest
 
 
-def locks(home: Path, steps: Sequence[Step]) -> list[Path]:
+def locks_for(home: Path, steps: Sequence[Step]) -> list[Path]:
     """A skill's lock comes first, because Hermes records a patch while it holds that."""
     general = [home / f"{path}.lock" for path in layout.LOCKED] + [home / layout.JOBS_LOCK]
     return [*_skill_locks(home, steps), *(lock for lock in general if lock.parent.is_dir())]

@@ -7,7 +7,7 @@ from trimtab.core.domain.memory import MemoryFile, Target
 from trimtab.core.domain.settings import Settings
 from trimtab.core.hosts.hermes import layout
 from trimtab.core.hosts.hermes.config import DEFAULT_LIMITS, HermesConfig
-from trimtab.core.memory.document import DELIMITER, MemoryDocument, strict_entries
+from trimtab.core.hosts.shared.entry_list import DELIMITER, EntryList, strict_entries
 from trimtab.core.text.files import BOM, plain, read_text
 from trimtab.core.text.words import count
 
@@ -24,7 +24,7 @@ def read_memory(home: Path, target: Target, config: HermesConfig, settings: Sett
     except Unreadable as error:
         effect = ". Until then Hermes starts with no memory at all" if "UTF-8" in error.cause else ""
         return MemoryFile(target, path, budget, problem=error.cause + effect, enabled=enabled)
-    document = MemoryDocument(source)
+    document = EntryList(source)
     return MemoryFile(
         target,
         path,
@@ -38,7 +38,7 @@ def read_memory(home: Path, target: Target, config: HermesConfig, settings: Sett
     )
 
 
-def _misreading(source: str, document: MemoryDocument, limit: int) -> str | None:
+def _misreading(source: str, document: EntryList, limit: int) -> str | None:
     text = plain(source)
     parts = [entry for part in text.split(DELIMITER) if (entry := part.strip())]
     found = []

@@ -18,13 +18,12 @@ def mismatches(skills: Sequence[Skill], sidecars: Sidecars, all_seen: bool) -> I
     live = Counter(skill.name for skill in skills if skill.live)
     archived = {skill.name for skill in skills if not skill.live}
     owners: dict[str, set[str]] = {}
-    for skill in skills:
-        for key in usage_keys(skill.name, skill.path, live)[1:]:
-            owners.setdefault(key, set()).add(skill.name)
+    if sidecars.usage.keys() - live.keys() - archived:
+        for skill in skills:
+            for key in usage_keys(skill.name, skill.path, live)[1:]:
+                owners.setdefault(key, set()).add(skill.name)
     for key, record in sidecars.usage.items():
-        if not isinstance(record, dict):
-            continue
-        says_archived = record.get("state") == State.ARCHIVED
+        says_archived = record.state == State.ARCHIVED
         if key in live:
             if says_archived:
                 yield Mismatch(key, Fix.MARK_ACTIVE, "Its record says archived, but its folder is live.")
@@ -37,5 +36,5 @@ def mismatches(skills: Sequence[Skill], sidecars: Sidecars, all_seen: bool) -> I
                 yield Mismatch(key, Fix.COMBINE, reason, names[0])
         else:
             # A plugin's skill is recorded as `plugin:name`, and lives outside the folders that are read here.
-            doubtful = bool(record.get("pinned")) or ":" in key or not all_seen
+            doubtful = record.pinned or ":" in key or not all_seen
             yield Mismatch(key, Fix.DROP, "No live or archived skill has this name.", doubtful=doubtful)

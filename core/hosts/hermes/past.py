@@ -17,11 +17,10 @@ from trimtab.core.domain.steps import FileState, PutFile
 from trimtab.core.hosts.hermes import backups, layout
 from trimtab.core.hosts.hermes.learned_files import is_learned
 from trimtab.core.hosts.hermes.sidecars import Sidecars, read_sidecars
-from trimtab.core.hosts.hermes.usage import moment, records_under
-from trimtab.core.hosts.protocol import Copy
+from trimtab.core.hosts.hermes.usage import moment
 from trimtab.core.hosts.shared.scan import unsuffixed
 from trimtab.core.skills.frontmatter import parse_skill
-from trimtab.core.skills.package import SupportFile, skill_text
+from trimtab.core.skills.package import SavedSkill, SupportFile, skill_text
 from trimtab.core.text.files import MAX_DATA_BYTES, digest, parse_json, read_bytes, read_text
 
 _SUMMARY_LINE = re.compile(r"^\s*• (\S+) → (\S+)\s*$", re.MULTILINE)
@@ -86,7 +85,8 @@ class HermesPast:
         suffix = skill.folder.name.removeprefix(unsuffixed(skill.folder.name))[1:]
         if suffix or exactly:
             return moment(f"{suffix[:8]}T{suffix[8:]}")
-        return next((moment(one.get("archived_at")) for one in records_under(self._sidecars.usage, [skill.name])), None)
+        record = self._sidecars.usage.get(skill.name)
+        return moment(record.archived_at) if record else None
 
     def was_called(self, skill: Skill, wanted: str) -> bool:
         folded, folder = wanted.strip().strip("/").casefold(), unsuffixed(skill.folder.name).casefold()
@@ -95,7 +95,7 @@ class HermesPast:
         shelved = skill.path.removeprefix(f"{layout.ARCHIVE}/").casefold()
         return folded in (folder, shelved) or folded == self.former_path(skill).casefold()
 
-    def copy_of(self, name: str) -> Copy | None:
+    def copy_of(self, name: str) -> SavedSkill | None:
         if found := self._ledger_copy(name):
             path, blobs = found
             files = [
@@ -104,10 +104,10 @@ class HermesPast:
                 if (data := self.blob(blob)) is not None
             ]
             if any(file.path == SKILL_FILE for file in files):
-                return Copy(layout.LEDGER_BLOBS, path, tuple(files))
+                return SavedSkill(layout.LEDGER_BLOBS, path, tuple(files))
         if backed_up := self._backed_up(name):
             path, backup = backed_up
-            return Copy(str(backup.relative_to(self._home)), path, tuple(backups.folder_in(backup, path)))
+            return SavedSkill(str(backup.relative_to(self._home)), path, tuple(backups.folder_in(backup, path)))
         return None
 
     def _reported(self, report: Path) -> Iterator[PastMerge]:
@@ -164,7 +164,7 @@ class HermesPast:
 
     def _declared_category(self, skill: Skill) -> str:
         """The frontmatter's word counts only for a category that exists."""
-        value: Any = None if skill.problem else parse_skill(skill_text(skill)).fields
+        value: Any = None if skill.file.problem else parse_skill(skill_text(skill)).fields
         for key in ("metadata", "hermes", "category"):
             value = value.get(key) if isinstance(value, dict) else None
         return (

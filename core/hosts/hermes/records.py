@@ -62,6 +62,18 @@ class UsageRecords:
         if skill.origin is Origin.BUNDLED:
             self._suppressed[skill.name] = True  # or Hermes's next update would put it back
 
+    def deleted(self, skills: Sequence[Skill]) -> None:
+        """A record stays as long as any remaining skill could be recorded under its key."""
+        gone = {skill.key for skill in skills}
+        remaining = [skill for skill in self._snapshot.skills if skill.key not in gone]
+        claimed = {key for skill in remaining for key in (skill.name, skill.path, skill.folder.name)}
+        live = {skill.name for skill in remaining if skill.live}
+        for skill in skills:
+            for key in set(self.keys_of(skill)) - claimed:
+                self.all.pop(key, None)
+            if skill.live and skill.name in self.all and skill.name not in live:
+                self.set_state(skill.name, State.ARCHIVED)  # it now belongs to the copy in the archive
+
     def restored(self, skill: Skill) -> None:
         self._suppressed[skill.name] = False
         if usage.records_under(self.all, [skill.name]):
@@ -86,12 +98,13 @@ class UsageRecords:
         when = next_pass(sidecars.last_run, config, self._snapshot.taken)
         for name in names:
             for record in usage.records_under(self.all, [name]):
-                own = Origin.AGENT if usage.is_agents(record) else Origin.MANUAL
+                recorded = usage.read_record(record)
+                own = Origin.AGENT if recorded.by_agent else Origin.MANUAL
                 origin = (
                     Origin.HUB if name in sidecars.hub_names else Origin.BUNDLED if name in sidecars.bundled else own
                 )
-                ages = not exemption(name, origin, record, config, sidecars)
-                if ages and (always or archived_by(record, config, when)):
+                ages = not exemption(name, origin, recorded.pinned, config, sidecars)
+                if ages and (always or archived_by(recorded, config, when)):
                     record["last_viewed_at"] = self._now
                     self._restarted.append(name)
 

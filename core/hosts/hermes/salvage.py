@@ -5,11 +5,17 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import datetime
+from itertools import chain, islice
+from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
 
-from trimtab.core.hosts.hermes import usage
+from trimtab.core.domain.intents import RebuildRecords
+from trimtab.core.hosts.hermes import backups, layout, usage
+from trimtab.core.hosts.hermes.usage import render_usage
+from trimtab.core.text.files import digest, read_bytes
+from trimtab.core.text.words import count
 
 _STRING = r'"(?:[^"\\\n]|\\.){0,500}"'
 _RECORD = re.compile(rf"({_STRING})\s*:\s*\{{")
@@ -23,6 +29,21 @@ class Salvage(Struct, frozen=True):
     filled: list[str]  # the keys that an older copy had to complete
     partial: list[str]  # those whose pin is unknown
     whole: bool  # whether nothing can have been lost
+
+
+def rebuilt_records(home: Path, last_written: bytes, now: datetime) -> tuple[RebuildRecords, str]:
+    """The repair, and an account of what it recovers. `last_written` is the file as Trimtab last left it."""
+    damaged, name = read_bytes(home / layout.USAGE) or b"", layout.USAGE.rpartition("/")[2]
+    saved = (file.data for backup in backups.backups(home) for file in backups.files_in(backup, name.__eq__))
+    found = salvage(damaged, chain([last_written], islice(saved, 1)), now)
+    pins = [key for key, record in found.records.items() if record.get("pinned")]
+    account = f"Pins recovered: {', '.join(pins) or 'none'}. {count(len(found.records), 'record')} recovered"
+    account += f", {len(found.filled):,} of them from an older copy." if found.filled else "."
+    if found.partial:
+        account += f" Whether {', '.join(found.partial)} had a pin is lost."
+    if not found.whole:
+        account += " Records in the damaged part may be missing, so check your pins afterwards."
+    return RebuildRecords(digest(damaged), render_usage(found.records, None)), account
 
 
 def salvage(damaged: bytes, older: Iterable[bytes], now: datetime) -> Salvage:

@@ -3,6 +3,7 @@
 import posixpath
 from collections.abc import Callable
 from datetime import datetime
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -13,15 +14,15 @@ from trimtab.core.domain.snapshot import Problem
 from trimtab.core.hosts.hermes import layout
 from trimtab.core.hosts.hermes.curator_state import parse_state
 from trimtab.core.hosts.hermes.jobs import Job, parse_jobs
-from trimtab.core.hosts.hermes.usage import ACTIVITY, moment, parse_usage
+from trimtab.core.hosts.hermes.usage import SkillUsage, moment, parse_usage, read_record
 from trimtab.core.text.files import BOM, MAX_DATA_BYTES, parse_json, plain, read_text
 
 T = TypeVar("T")
-_BOM = "starts with a byte order mark"
+_WITH_BOM = "starts with a byte order mark, so Hermes 0.19.0 reads it as empty and will wipe its pins"
 
 
 class Sidecars(Struct, frozen=True):
-    usage: dict[str, Any]
+    usage: dict[str, SkillUsage]
     bundled: frozenset[str]
     hub_names: frozenset[str]
     hub_paths: frozenset[str]
@@ -47,10 +48,9 @@ def read_sidecars(home: Path, problems: list[Problem]) -> Sidecars:
             problems.append(Problem(path, error.cause))
             return absent
 
-    usage: dict[str, Any] = read(layout.USAGE, lambda source: _usage(source, problems), {})
-    fault = next(
-        (one.message for one in problems if one.path == layout.USAGE and (unreadable or _BOM in one.message)), None
-    )
+    usage, has_bom, complaint = read(layout.USAGE, _usage, (dict[str, SkillUsage](), False, ""))
+    fault = problems[-1].message if unreadable else _WITH_BOM if has_bom else None
+    problems += [Problem(layout.USAGE, message) for message in (has_bom and _WITH_BOM, complaint) if message]
     bundled: frozenset[str] = read(layout.BUNDLED, _bundled, frozenset())
     hub: dict[str, str] = read(layout.HUB, _hub, {})
     jobs: tuple[Job, ...] = read(layout.JOBS, lambda source: parse_jobs(source, home), ())
@@ -62,24 +62,15 @@ def read_sidecars(home: Path, problems: list[Problem]) -> Sidecars:
     return Sidecars(usage, bundled, frozenset(hub), hub_paths, jobs, curator, fault, needed)
 
 
-def _usage(source: str, problems: list[Problem]) -> dict[str, Any]:
-    records = parse_usage(source)
-    if source.startswith(BOM):
-        effect = "Hermes 0.19.0 reads it as empty and will wipe its pins"
-        problems.append(Problem(layout.USAGE, f"{_BOM}, so {effect}"))
-    undated = [
-        f"{key}.{field} is {record[field]!r}"
-        for key, record in records.items()
-        if isinstance(record, dict)
-        for field in ("created_at", *ACTIVITY)
-        if record.get(field) and moment(record[field]) is None
-    ]
-    if undated:
-        more = f" ({len(undated) - 1} more like it)" if undated[1:] else ""
-        problems.append(
-            Problem(layout.USAGE, f"{undated[0]}, which is not an ISO 8601 time, so Hermes ignores it{more}")
-        )
-    return records
+@lru_cache(maxsize=1)  # the dashboard reads the same text again after every change to the home
+def _usage(source: str) -> tuple[dict[str, SkillUsage], bool, str]:
+    """The records, whether the file starts with a BOM, and what is wrong with its times."""
+    written = parse_usage(source)
+    records = {key: read_record(record) for key, record in written.items() if isinstance(record, dict)}
+    bad = [f"{key}.{field} is {written[key][field]!r}" for key, record in records.items() for field in record.bad_times]
+    more = f" ({len(bad) - 1} more like it)" if bad[1:] else ""
+    complaint = f"{bad[0]}, which is not an ISO 8601 time, so Hermes ignores it{more}" if bad else ""
+    return records, source.startswith(BOM), complaint
 
 
 def _bundled(source: str) -> frozenset[str]:

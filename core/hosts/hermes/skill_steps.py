@@ -1,5 +1,6 @@
-"""Turn intents about skills into changes to a Hermes home's files."""
+"""What a change to skills does to Hermes's usage records, its curator's state and its cron jobs."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -24,60 +25,74 @@ from trimtab.core.domain.intents import (
     WriteSkill,
 )
 from trimtab.core.domain.places import Places
-from trimtab.core.domain.skills import MAX_SKILL_CHARS, Skill, State
+from trimtab.core.domain.skills import MAX_SKILL_CHARS, SKILL_FILE, SUPPORT, Skill, State
 from trimtab.core.domain.snapshot import Snapshot
-from trimtab.core.domain.steps import MoveFolder
-from trimtab.core.hosts.hermes import layout, skill_files, usage
+from trimtab.core.hosts.hermes import layout, usage
 from trimtab.core.hosts.hermes.curator_state import KEEP_PROPOSING, parse_state, pause_of, write_state
-from trimtab.core.hosts.hermes.departures import Departures
+from trimtab.core.hosts.hermes.jobs import redirect_jobs
 from trimtab.core.hosts.hermes.records import UsageRecords
-from trimtab.core.hosts.hermes.skill_files import at
+from trimtab.core.hosts.hermes.walk import is_scanned
 from trimtab.core.hosts.shared.skill_files import SkillFiles
+from trimtab.core.hosts.shared.skill_steps import SkillSteps
 from trimtab.core.journal.draft import Draft
+from trimtab.core.skills.redirects import Redirects
 from trimtab.core.text.files import digest
 
+_NAME = re.compile(r"[a-z0-9][a-z0-9._-]{0,63}")
 _NEW_SKILLS = "procedures"  # the category of skills made from memory
 _NAMED = 10  # skills per transition, in the summary that Hermes shows
 
 
-class HermesSkillSteps:
-    """The gate has passed these intents, so the skills that they name exist."""
+class HermesSkillSteps(SkillSteps):
+    agent = "Hermes"
 
-    def __init__(self, home: Path, spellings: Sequence[str], snapshot: Snapshot, draft: Draft) -> None:
-        self._home, self._spellings, self._snapshot, self._draft = home, spellings, snapshot, draft
-        self._records = UsageRecords(home, snapshot, draft)
-        self._files = SkillFiles(draft, snapshot, Places(home), layout.SKILLS, _too_long)
-        self._skill = self._files.skill
+    def __init__(self, places: Places, spellings: Sequence[str], snapshot: Snapshot, draft: Draft) -> None:
+        super().__init__(snapshot, draft, SkillFiles(draft, snapshot, places, layout.SKILLS, _too_long), spellings)
+        self._records = UsageRecords(places.home, snapshot, draft)
         self._aged: list[AgeSkill] = []
 
-    def stage(self, intents: Sequence[Intent]) -> list[str]:
-        """Whatever takes a skill's place is complete before that skill leaves."""
-        for intent in intents:
-            self._stage(intent)
-        leaving = Departures(self._home, self._spellings, self._snapshot, self._draft, self._records, self._files)
-        notes = leaving.stage([intent for intent in intents if isinstance(intent, Departure)])
-        return [*notes, *self._records.save()]
+    def _check_name(self, name: str, what: str) -> None:
+        if not _NAME.fullmatch(name) or not is_scanned(name):
+            raise Refused(f"{name!r} cannot name a Hermes {what}. Use up to 64 lowercase letters, digits and hyphens.")
 
-    def _stage(self, intent: Intent) -> None:
+    def _finds(self, path: str) -> bool:
+        return all(is_scanned(part) and not part.startswith(".") for part in Path(path).parts)
+
+    def _hides(self, folder: Path, name: str) -> bool:
+        return name in SUPPORT and (folder / SKILL_FILE).exists()
+
+    def _archive(self, skill: Skill) -> None:
+        self._files.archive(skill)
+        self._records.archived(skill)
+
+    def _forget(self, deleted: Sequence[Skill]) -> None:
+        self._records.deleted(deleted)
+
+    def _redirect_jobs(self, departures: Sequence[Departure], redirects: Redirects) -> list[str]:
+        references = [reference for intent in departures for reference in intent.references]
+        return redirect_jobs(self._draft, self._places.home, redirects, references)
+
+    def _save(self) -> list[str]:
+        return self._records.save()
+
+    def _record(self, intent: Intent) -> None:
         records = self._records
         match intent:
-            case MoveEntry() | AddEntry() if intent.destination:
-                self._receive(intent, intent.destination)
             case MergeSkills():
                 survivor = self._skill(intent.survivor.path)
-                self._files.write(survivor.path, intent.files, strict=False)
                 records.hand_over(survivor, [self._skill(ref.path) for ref in intent.absorbed])
                 records.restart_clocks([survivor.name])
+            case WriteSkill(digest=None):
+                self._create(intent)
             case WriteSkill():
-                self._write(intent)
+                records.patched(self._skill(intent.path).name)
             case RestoreSkill():
-                self._restore(intent)
+                outer = self._skill(intent.skill.path)
+                for skill in (outer, *self._snapshot.inside(outer)):
+                    records.restored(skill)
             case AgeSkill():
                 self._aged.append(intent)
-                if intent.to is State.ARCHIVED:
-                    self._files.archive(skill := self._skill(intent.skill.path))
-                    records.archived(skill)
-                else:
+                if intent.to is not State.ARCHIVED:
                     records.set_state(intent.name, intent.to)
             case RecordPass():
                 self._stamp(intent)
@@ -101,10 +116,6 @@ class HermesSkillSteps:
     def _receive(self, intent: MoveEntry | AddEntry, destination: Destination) -> None:
         if destination.place is Place.SKILL:
             self._records.restart_clocks([self._skill(destination.name).name])
-        elif destination.place is Place.NEW_SKILL:
-            skill_files.check_name(destination.name)
-        else:
-            return
         self._files.receive(intent, destination, self._category())
 
     def _category(self) -> str:
@@ -115,30 +126,15 @@ class HermesSkillSteps:
         )
         return f"{_NEW_SKILLS}/" if usable else ""
 
-    def _write(self, intent: WriteSkill) -> None:
-        if intent.digest is None:
-            *categories, name = intent.path.split("/")
-            for category in categories:
-                skill_files.check_name(category, "category")
-            skill_files.check_name(name)
-            skill_files.check_vacant(self._home, intent.path, self._draft)
-            if outer := self._snapshot.around(intent.path):
-                raise Refused(f"{outer.path} is a skill, not a category.")
-            if self._records.reserved(name):
-                raise Refused(f"{name} is the name of a bundled or hub skill, so Hermes would take this for that one.")
-            self._records.all.pop(name, None)  # a record left by an earlier skill would age this one
-            if intent.by_agent:
-                self._records.of(name)["created_by"] = "agent"
-        else:
-            self._records.patched(self._skill(intent.path).name)
-        self._files.write(intent.path, intent.files, strict=True)
-
-    def _restore(self, intent: RestoreSkill) -> None:
-        skill_files.check_vacant(self._home, intent.to, self._draft)
-        skill = self._skill(intent.skill.path)
-        self._draft.folder(MoveFolder(at(skill.path), at(intent.to), skill.name))
-        for one in (skill, *self._snapshot.inside(skill)):
-            self._records.restored(one)
+    def _create(self, intent: WriteSkill) -> None:
+        name = intent.path.rpartition("/")[2]
+        if outer := self._snapshot.around(intent.path):
+            raise Refused(f"{outer.path} is a skill, not a category.")
+        if self._records.reserved(name):
+            raise Refused(f"{name} is the name of a bundled or hub skill, so Hermes would take this for that one.")
+        self._records.all.pop(name, None)  # a record left by an earlier skill would age this one
+        if intent.by_agent:
+            self._records.of(name)["created_by"] = "agent"
 
     def _adopt(self, skill: Skill) -> None:
         record = self._records.of(skill.name)

@@ -1,17 +1,20 @@
 """pending/: the writes that Hermes holds while `write_approval` is on."""
 
 import re
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path, PurePosixPath
 
 import msgspec
 
-from trimtab.core.domain.errors import Unreadable
+from trimtab.core.domain.errors import Outdated, Unreadable
+from trimtab.core.domain.intents import ClearRecord, Intent
 from trimtab.core.domain.skills import SKILL_FILE, SUPPORT
 from trimtab.core.domain.staged import EntryWrite, SkillWrite, Staged
 from trimtab.core.hosts.hermes import layout
 from trimtab.core.hosts.hermes.tool_calls import writes_of
 from trimtab.core.hosts.hermes.usage import moment
+from trimtab.core.journal.draft import Draft
 from trimtab.core.text.files import MAX_TEXT_BYTES, decode, digest, parse_json, read_bytes
 
 _ORIGINS = {"background_review": "background review", "foreground": "conversation", "assistant_tool": "conversation"}
@@ -22,6 +25,13 @@ def read_pending(home: Path) -> list[Staged]:
     files = [(tool, file) for tool, folder in layout.PENDING.items() for file in (home / folder).glob("*.json")]
     found = (_read(tool, file, file.relative_to(home).as_posix()) for tool, file in files if file.name.isprintable())
     return sorted(filter(None, found), key=lambda one: (one.created, one.path))
+
+
+def clear_pending(intents: Sequence[Intent], draft: Draft) -> None:
+    for record in (intent for intent in intents if isinstance(intent, ClearRecord)):
+        if (found := draft.original(record.path)) is None or digest(found.data) != record.digest:
+            raise Outdated(f"{record.path} is gone or has changed, so this write was handled elsewhere.")
+        draft.put(record.path, None)
 
 
 def _read(tool: str, file: Path, path: str) -> Staged | None:

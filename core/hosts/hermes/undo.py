@@ -10,7 +10,6 @@ from trimtab.core.hosts.hermes import layout, usage
 from trimtab.core.hosts.hermes.curator_state import revert_state
 from trimtab.core.hosts.hermes.jobs import parse_jobs, revert_jobs
 from trimtab.core.hosts.hermes.records import UsageRecords, revert_suppressed
-from trimtab.core.hosts.hermes.skill_files import at
 from trimtab.core.journal.draft import Draft
 
 _STRUCTURED = {
@@ -21,7 +20,7 @@ _STRUCTURED = {
 }
 
 
-def revert(path: str, before: str, after: str, current: str) -> str | None:
+def revert_records(path: str, before: str, after: str, current: str) -> str | None:
     return _STRUCTURED[path](before, after, current) if path in _STRUCTURED else None
 
 
@@ -34,7 +33,11 @@ def after_undo(
                 raise Refused(f"This would take away {skill.name}, which the cron job “{job.name}” now uses.")
     names = [skill.name for skill in returning]
     if returning:  # a survivor is giving up the use that it inherited
-        names += [s.name for s in snapshot.skills if s.live and draft.rewrites(at(s.path, SKILL_FILE))]
+        names += [
+            skill.name
+            for skill in snapshot.skills
+            if skill.live and draft.rewrites(f"{layout.SKILLS}/{skill.path}/{SKILL_FILE}")
+        ]
     records = UsageRecords(home, snapshot, draft)
     try:
         records.restart_clocks(dict.fromkeys([*names, *_unguarded(records, draft)]))

@@ -4,8 +4,10 @@ from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
+from msgspec import Struct
+
 from trimtab.core.domain.errors import Conflict, Unreadable
-from trimtab.core.domain.skills import Usage
+from trimtab.core.domain.skills import State, Usage
 from trimtab.core.hosts.hermes import layout
 from trimtab.core.text.files import parse_json, render_json
 
@@ -14,6 +16,17 @@ Record = dict[str, Any]
 COUNTERS = ("use_count", "view_count", "patch_count")
 ACTIVITY = ("last_used_at", "last_viewed_at", "last_patched_at")
 _ABSENT = object()
+
+
+class SkillUsage(Struct, frozen=True):
+    """One record, as Hermes reads it."""
+
+    usage: Usage
+    state: object  # Hermes neither ages nor revives a skill whose state it does not know
+    pinned: bool
+    by_agent: bool
+    archived_at: object
+    bad_times: tuple[str, ...]  # the fields that should hold a time, and do not
 
 
 def parse_usage(source: str | None) -> dict[str, Any]:
@@ -38,6 +51,8 @@ def moment(value: object) -> datetime | None:
         return None
     if not 1 < parsed.year < 9000:
         return None
+    if parsed.tzinfo is UTC:
+        return parsed
     return parsed.astimezone(UTC) if parsed.tzinfo else parsed.replace(tzinfo=UTC)
 
 
@@ -48,22 +63,37 @@ def counter(record: Record, field: str) -> int:
         return 0
 
 
-def is_agents(record: Record) -> bool:
-    return record.get("created_by") == "agent" or record.get("agent_created") is True
-
-
 def records_under(records: dict[str, Any], keys: Iterable[str]) -> list[Record]:
     return [record for key in keys if isinstance(record := records.get(key), dict)]
 
 
-def summarise(records: Sequence[Record]) -> Usage | None:
+def read_record(record: Record) -> SkillUsage:
+    times = {field: moment(record[field]) for field in ("created_at", *ACTIVITY) if record.get(field)}
+    bad_times = tuple(field for field in times if not times[field]) if None in times.values() else ()
+    created, active = times.pop("created_at", None), list(filter(None, times.values()))
+    counts = counter(record, "use_count"), counter(record, "view_count"), counter(record, "patch_count")
+    return SkillUsage(
+        Usage(*counts, created, max(active) if active else None),
+        record.get("state", State.ACTIVE),
+        bool(record.get("pinned")),
+        record.get("created_by") == "agent" or record.get("agent_created") is True,
+        record.get("archived_at"),
+        bad_times,
+    )
+
+
+def total(records: Sequence[SkillUsage]) -> Usage | None:
     """One skill's usage, over all the keys that Hermes has recorded it under."""
-    if not records:
-        return None
-    uses, views, patches = (sum(counter(record, field) for record in records) for field in COUNTERS)
-    created = [at for record in records if (at := moment(record.get("created_at")))]
-    active = [at for record in records for field in ACTIVITY if (at := moment(record.get(field)))]
-    return Usage(uses, views, patches, min(created, default=None), max(active, default=None))
+    if len(records) < 2:
+        return records[0].usage if records else None
+    parts = [record.usage for record in records]
+    return Usage(
+        sum(part.uses for part in parts),
+        sum(part.views for part in parts),
+        sum(part.patches for part in parts),
+        min(filter(None, (part.created for part in parts)), default=None),
+        max(filter(None, (part.last_activity for part in parts)), default=None),
+    )
 
 
 def new_record(now: datetime) -> Record:

@@ -21,9 +21,9 @@ from trimtab.core.hosts.base.evidence import Finder, with_evidence
 from trimtab.core.hosts.base.host import BaseHost, Loaded, Setup
 from trimtab.core.hosts.base.memory_files import read_memory
 from trimtab.core.hosts.base.records import Records
-from trimtab.core.hosts.base.roots import Root, SkillIndex, Visibility
 from trimtab.core.hosts.base.state_folder import STATE, state_outside
 from trimtab.core.hosts.base.transcripts import LogTranscripts
+from trimtab.core.hosts.capabilities import ChecksOutsideEdits, Defaults, HasEditableCaps, SuggestsSettings
 from trimtab.core.hosts.openclaw import bootstrap, caps, events, index, limits, locality, logs, memory_files, skills
 from trimtab.core.hosts.openclaw.agents import Agent, addresses, agent_setting, agents_in, entries_of
 from trimtab.core.hosts.openclaw.config import OpenClawConfig, read_config
@@ -31,9 +31,11 @@ from trimtab.core.hosts.openclaw.discovery import NAME
 from trimtab.core.hosts.openclaw.notes import document_of
 from trimtab.core.hosts.openclaw.provenance import Provenance, provenance_of
 from trimtab.core.hosts.openclaw.usage import Tallies
-from trimtab.core.hosts.protocol import Defaults
+from trimtab.core.hosts.protocol import HomeLayout
 from trimtab.core.hosts.shared.address import Address
-from trimtab.core.hosts.shared.cap_edit import CapEdit
+from trimtab.core.hosts.shared.cap_edit import CapEdit, stage_cap
+from trimtab.core.hosts.shared.config_file import ConfigFile
+from trimtab.core.hosts.shared.roots import Root, SkillIndex, Visibility
 from trimtab.core.hosts.shared.scan import Scan
 from trimtab.core.journal.draft import Draft, Plan
 from trimtab.core.memory.formats import Document
@@ -42,7 +44,7 @@ from trimtab.core.text.files import digest
 _RECORDED = re.compile(r"MEMORY\.md|USER\.md|memory/.+\.md")  # the files whose provenance is kept
 
 
-class OpenClawHost(BaseHost):
+class OpenClawHost(BaseHost, ChecksOutsideEdits, HasEditableCaps, SuggestsSettings):
     name = NAME
     title = "OpenClaw"
     notice = "OpenClaw sees the change by its next conversation."
@@ -54,15 +56,16 @@ class OpenClawHost(BaseHost):
         places = Places(home, mounts if agent.state else {STATE: state_outside(home)})
         top = "trimtab" if agent.state else STATE
         state = f"{top}/agents/{agent.id}" if agent.state else top
-        super().__init__(places, state, places.stored(agent.workspace / "skills"), f"{top}/{records.FILE}")
+        layout = HomeLayout(
+            state,
+            places.stored(agent.workspace / "skills"),
+            spellings=(str(agent.workspace), f"{home.name}/{agent.workspace.name}"),
+            memory_paths={places.stored(agent.workspace / name): target for target, name in memory_files.FILES.items()},
+            instructions=places.stored(agent.workspace / "AGENTS.md"),
+        )
+        super().__init__(places, layout, f"{top}/{records.FILE}")
         self._agent, self._environ = agent, environ
         self.profile, self.choice, self.guessed = agent.profile, agent.id, guessed
-        self.spellings = (str(agent.workspace), f"{home.name}/{agent.workspace.name}")
-        self.memory_paths = {
-            places.stored(agent.workspace / name): target for target, name in memory_files.FILES.items()
-        }
-        self.instructions = places.stored(agent.workspace / "AGENTS.md")
-        self.configs = limits.CONFIG_FILES
         self.bank = Bank(places.stored(agent.workspace / "memory"), "memory")
         self.transcripts = LogTranscripts(partial(logs.logs_of, agent), events.hear, partial(logs.revision, agent))
         self._config = self._read_config()
@@ -83,7 +86,7 @@ class OpenClawHost(BaseHost):
             problems.append(Problem(str(agent.workspace), f"the workspace of {agent.id} does not exist{unset}"))
         memory_files.review_settings(config, problems)
         budgets, memory = memory_files.budgets(agent, config, settings, problems), []
-        for path, target in self.memory_paths.items():
+        for path, target in self.layout.memory_paths.items():
             file = read_memory(self.places, path, target, budgets[target][0], self.document)
             file = replace(file, unseen=caps.unseen_lines(file.source, file.name, budgets[target][1]))
             memory.append(memory_files.with_provenance(file, self._provenance, problems))
@@ -150,11 +153,14 @@ class OpenClawHost(BaseHost):
     def document(self, target: Target, source: str) -> Document:
         return document_of(source, memory_files.has_hermione(self._config))
 
+    def config_file(self, path: str) -> ConfigFile | None:
+        return limits.CONFIG_FILES.get(path)
+
     def edit_cap(self, target: Target, chars: int) -> CapEdit:
         return limits.edit_cap(self._agent, self._read_config(), target, chars)
 
     def notices(self, paths: Sequence[str]) -> list[str]:
-        return [limits.NOTICE] if any(path in self.configs for path in paths) else super().notices(paths)
+        return [limits.NOTICE] if any(path in limits.CONFIG_FILES for path in paths) else super().notices(paths)
 
     def defaults(self) -> Defaults:
         return {"review": memory_files.review_settings(self._read_config(), [])}
@@ -170,7 +176,7 @@ class OpenClawHost(BaseHost):
                 raise Refused(
                     f"OpenClaw does not trust {file.name}, and a move would put its text where it is trusted."
                 )
-        return super().stage(intents, snapshot, draft)
+        return [*super().stage(intents, snapshot, draft), *stage_cap(intents, draft, self.edit_cap)]
 
     def check(self, plan: Plan) -> None:
         for step in (step for step in plan.steps if isinstance(step, PutFile)):

@@ -3,8 +3,8 @@
 from bisect import bisect_left
 from collections.abc import Sequence
 
-from trimtab.core.domain.skills import SKILL_FILE
-from trimtab.core.hosts.base.roots import SkillIndex, Visibility
+from trimtab.core.domain.skills import SKILL_FILE, IndexLine
+from trimtab.core.hosts.shared.roots import SkillIndex, Visibility
 from trimtab.core.text.files import utf16_length, utf16_start
 from trimtab.core.text.words import count
 
@@ -46,7 +46,7 @@ def build_listing(sights: Sequence[Visibility], user_home: str, most_skills: int
         cut = cuts[fitting - 1] if fitting else 0
     effects = [f"descriptions cut to {cut}" if cut else "names only"] * (cut is not None)
     effects += [f"{count(len(sights) - number, 'skill')} left out"] * (number < len(sights))
-    shown = {one.key: line for one, line in zip(listed, lines(number, cut), strict=False)}
+    shown = {one.key: IndexLine(*line) for one, line in zip(listed, lines(number, cut), strict=False)}
     return SkillIndex(total(number, cut), shown, most_chars, ", ".join(effects))
 
 

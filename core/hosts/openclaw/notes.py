@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from trimtab.core.domain.memory import Kind
-from trimtab.core.memory.document import DELIMITER_LINE, MemoryDocument
+from trimtab.core.hosts.shared.entry_list import DELIMITER_LINE, EntryList
 from trimtab.core.memory.formats import Document
 from trimtab.core.memory.markdown_file import Dialect, MarkdownFile
 from trimtab.core.memory.pieces import Piece, joined
@@ -42,5 +42,5 @@ def document_of(source: str, hermione: bool) -> Document:
     text = plain(source)
     outside_code = re.sub(r"(?ms)^```.*?^```", "", text) if "§" in text else ""
     if DELIMITER_LINE.search(outside_code) or (hermione and not _MARKUP.search(text)):
-        return MemoryDocument(source, utf16_length)
+        return EntryList(source, utf16_length)
     return MarkdownFile(source, DIALECT)

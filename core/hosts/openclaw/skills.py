@@ -13,13 +13,13 @@ from typing import Any
 from trimtab.core.domain.errors import Unreadable
 from trimtab.core.domain.skills import SKILL_FILE, Origin
 from trimtab.core.domain.snapshot import Problem
-from trimtab.core.hosts.base.roots import Root, Visibility, is_true
 from trimtab.core.hosts.openclaw.agents import Agent, entries_of, extra_dirs
 from trimtab.core.hosts.openclaw.config import OpenClawConfig, parse_json5
 from trimtab.core.hosts.openclaw.discovery import expanded
 from trimtab.core.hosts.openclaw.index import collated
 from trimtab.core.hosts.shared.address import real
-from trimtab.core.hosts.shared.scan import Found, Scan, Walk
+from trimtab.core.hosts.shared.roots import Root, Visibility, is_true
+from trimtab.core.hosts.shared.scan import Scan, SkillFolder, WalkRules
 from trimtab.core.skills.frontmatter import parse_skill, quoted
 from trimtab.core.text.files import mapping, parse_json, plain, read_text
 
@@ -34,11 +34,14 @@ def enters(name: str) -> bool:
     return not name.startswith(".") and name != "node_modules"
 
 
-_WALK, _SHALLOW = Walk(enters, depth=DEPTH), Walk(enters, depth=2)
+_WALK, _SHALLOW = WalkRules(enters, depth=DEPTH), WalkRules(enters, depth=2)
 
 
 def roots_of(agent: Agent, config: OpenClawConfig, environ: Mapping[str, str]) -> list[Root]:
-    own = [Root(folder, label, _WALK, origin, wide=label == "managed") for folder, label, origin in agent.own_roots()]
+    own = [
+        Root(folder, label, _WALK, origin, serves_all_homes=label == "managed")
+        for folder, label, origin in agent.own_roots()
+    ]
     personal = [Root(folder, "personal", _WALK, Origin.EXTERNAL) for folder in agent.personal_root(environ)]
     roots = [*own[:2], *personal, *own[2:]]
     if bundled := _bundled(environ):
@@ -102,7 +105,7 @@ class Loader:
             loaded += not (sight.problem or sight.unloaded)
         return sights[::-1]
 
-    def _beyond_the_scan(self, skills: Sequence[Found]) -> dict[str, str]:
+    def _beyond_the_scan(self, skills: Sequence[SkillFolder]) -> dict[str, str]:
         most, children = self._limits["maxCandidatesPerRoot"], dict[str, set[str]]()
         for parts in (found.path.split("/") for found in skills if len(skills) > most):
             for depth in range(len(parts)):
@@ -114,7 +117,7 @@ class Loader:
             "/".join(parts): why for parts in paths if any("/".join(parts[: n + 1]) in cut for n in range(len(parts)))
         }
 
-    def _escapes(self, root: Root, found: Found) -> str | None:
+    def _escapes(self, root: Root, found: SkillFolder) -> str | None:
         if not found.linked:
             return None
         if not real(Path(found.real, SKILL_FILE)).is_relative_to(found.real):
@@ -124,14 +127,14 @@ class Loader:
             return None
         return "A link out of its root, which OpenClaw follows only if `skills.load.allowSymlinkTargets` allows it"
 
-    def _sight(self, root: Root, found: Found, unloaded: str | None) -> Visibility:
+    def _sight(self, root: Root, found: SkillFolder, unloaded: str | None) -> Visibility:
         fields, problem = _fields(found)
         folder = f"{found.root}/{found.path}"
         name = str(fields.get("name") or "").strip() or Path(folder).name
         description = "" if fields.get("description") is None else str(fields["description"]).strip()
-        if found.head.revision and found.head.revision[1] > self._limits["maxSkillFileBytes"]:
+        if found.header.revision and found.header.revision[1] > self._limits["maxSkillFileBytes"]:
             problem = f"over the {self._limits['maxSkillFileBytes']:,} bytes that OpenClaw loads"
-        if found.head.links > 1 and root.origin is not Origin.BUNDLED:
+        if found.header.links > 1 and root.origin is not Origin.BUNDLED:
             unloaded = unloaded or "Its SKILL.md has another hard link, so OpenClaw does not load it"
         marks = [mark for mark in _INSTALLED if os.path.exists(f"{folder}/{mark}")] if root.origin.owned else []
         return Visibility(
@@ -185,15 +188,15 @@ def _bundled(environ: Mapping[str, str]) -> Path | None:
     return folder if program and (folder := real(program).with_name("skills")).is_dir() else None
 
 
-def _fields(found: Found) -> tuple[dict[Any, Any], str | None]:
+def _fields(found: SkillFolder) -> tuple[dict[Any, Any], str | None]:
     """OpenClaw puts quotes around a description that is not valid YAML, and skips a skill with any other fault."""
-    if found.head.fault:
+    if found.header.fault:
         with suppress(Unreadable):
             source = plain(read_text(Path(found.real, SKILL_FILE)) or "")
             mended = parse_skill(re.sub(r"(?m)^description:[ \t]*(\S.*)", _quote, source, count=1) + "\n")
             if not mended.fault:
                 return mended.fields, None
-    return found.head.fields, found.head.fault
+    return found.header.fields, found.header.fault
 
 
 def _quote(line: re.Match[str]) -> str:

@@ -27,7 +27,7 @@ class Header(Struct, frozen=True, array_like=True):
 _READ: dict[str, Header] = {}  # by path, for every home: several can have the same roots
 
 
-def head_of(path: str) -> Header:
+def read_header(path: str) -> Header:
     try:
         status = os.stat(path)
     except OSError as error:

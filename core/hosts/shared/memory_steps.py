@@ -6,11 +6,11 @@ from trimtab.core.domain.errors import Refused
 from trimtab.core.domain.intents import AddEntry, Intent, MoveEntry, RestoreEntry
 from trimtab.core.domain.memory import Bank, Target
 from trimtab.core.domain.snapshot import Snapshot
+from trimtab.core.hosts.shared.memory_undo import revert_memory
 from trimtab.core.journal.draft import Draft
 from trimtab.core.memory import bank
 from trimtab.core.memory.edits import MemoryEdits
 from trimtab.core.memory.formats import Document, Opener
-from trimtab.core.memory.undo import revert_memory
 
 
 def stage_memory(intents: Sequence[Intent], snapshot: Snapshot, draft: Draft, opener: Opener) -> None:

@@ -41,12 +41,12 @@ class SkillFiles:
     def __init__(
         self, draft: Draft, snapshot: Snapshot, places: Places, root: str, too_long: Callable[[str], str | None]
     ) -> None:
-        self._draft, self._snapshot, self._places, self._root, self._too_long = draft, snapshot, places, root, too_long
+        self._draft, self._snapshot, self.places, self._root, self._too_long = draft, snapshot, places, root, too_long
 
     def at(self, path: str, file: str = "") -> str:
         """From a skill's path to a stored one."""
         skill = self._snapshot.skill_at(path)
-        folder = self._places.stored(skill.key) if skill and skill.origin.owned else f"{self._root}/{path}"
+        folder = self.places.stored(skill.key) if skill and skill.origin.owned else f"{self._root}/{path}"
         return f"{folder.removeprefix('./')}/{file}".rstrip("/")
 
     def skill(self, path: str) -> Skill:
@@ -106,12 +106,12 @@ class SkillFiles:
 
     def archive(self, skill: Skill) -> str:
         """Named as Hermes names it, so that Hermes can restore it. Returns where it goes."""
-        plain = path = self._places.stored(f"{skill.base}/{ARCHIVE}/{posixpath.basename(skill.path)}")
+        plain = path = self.places.stored(f"{skill.base}/{ARCHIVE}/{posixpath.basename(skill.path)}")
         now = self._snapshot.taken
         while self._draft.exists(path):
             path = f"{plain}-{now.astimezone(UTC):%Y%m%d%H%M%S}"
             now += timedelta(seconds=1)
-        self._draft.folder(MoveFolder(self._places.stored(skill.key), path, skill.name))
+        self._draft.folder(MoveFolder(self.places.stored(skill.key), path, skill.name))
         return path
 
     def delete(self, skill: Skill) -> None:
@@ -121,28 +121,34 @@ class SkillFiles:
             links = [name for name in inner if os.path.islink(os.path.join(folder, name))]
             files += [f"{folder}/{name}" for name in sorted(names + links)]
             folders.append(folder)
-        if len(files) > _MAX_DELETED or not all(map(str.isprintable, map(self._places.stored, (*files, *folders)))):
+        if len(files) > _MAX_DELETED or not all(map(str.isprintable, map(self.places.stored, (*files, *folders)))):
             raise Refused(f"{skill.name} has over {_MAX_DELETED:,} files, or unprintable names. Archive it instead.")
         for file in sorted(files, key=lambda file: file != f"{skill.key}/{SKILL_FILE}"):
-            self._draft.put(self._places.stored(file), None, link=True)
+            self._draft.put(self.places.stored(file), None, link=True)
         categories = PurePosixPath(skill.relative).parents[:-1]
         for folder in (*folders, *(f"{skill.base}/{category}" for category in categories)):
             if stat.S_ISDIR(mode := Path(folder).lstat().st_mode):
-                self._draft.folder(DropFolder(self._places.stored(folder), stat.S_IMODE(mode)))
+                self._draft.folder(DropFolder(self.places.stored(folder), stat.S_IMODE(mode)))
 
     def _write_skill(self, folder: str, text: str, strict: bool) -> None:
         """Unless `strict`, a fault that the file already has is let through. So is one that its host does not mind."""
         path, parsed, skill = self.at(folder, SKILL_FILE), parse_skill(text), self._snapshot.own_skill(folder)
         found = self._draft.content(path)
         before = found.data.decode(errors="replace") if found else ""
-        known = faults(parse_skill(before)) if found and (not strict or (skill and skill.lenient)) else []
+        known = (
+            faults(parse_skill(before))
+            if found and (not strict or (skill and not self._snapshot.rules.needs_frontmatter))
+            else []
+        )
         problems = [fault for fault in faults(parsed) if fault not in known]
         if (limit := self._too_long(text)) and not self._too_long(before):
             problems.append(f"it is over {limit}; put the new text in a reference file")
         if problems:
             raise Refused(f"{path} would not be a valid skill: {problems[0]}.")
         name = parsed.fields.get("name")
-        if not (skill and skill.lenient and name == parse_skill(before).fields.get("name")):
+        if not (
+            skill and not self._snapshot.rules.needs_frontmatter and name == parse_skill(before).fields.get("name")
+        ):
             self._check_identity(folder, posixpath.basename(folder) if name is None else str(name))
         self._draft.write(path, text)
 
@@ -151,7 +157,7 @@ class SkillFiles:
         snapshot, skill = self._snapshot, self._snapshot.own_skill(folder)
         if skill and skill.name == name:
             return
-        if skill and not skill.problem and len(snapshot.named(skill.name)) == 1:
+        if skill and not skill.file.problem and len(snapshot.named(skill.name)) == 1:
             raise Refused(f"{skill.name} must keep its name: its usage record and whatever refers to it go by that.")
         wanted = {name.casefold(), *([] if skill else [posixpath.basename(folder).casefold()])}
         for other in snapshot.skills:

@@ -10,7 +10,7 @@ import pytest
 from msgspec.structs import replace
 
 from benchmarks.make_home import make_home
-from trimtab.core.attention import take_survey, with_new_memory
+from trimtab.core.attention import take_survey, with_snapshot
 from trimtab.core.audit import disk_scan
 from trimtab.core.changes.decisions import Decisions
 from trimtab.core.domain.errors import TrimtabError
@@ -41,9 +41,9 @@ def test_only_changed_skills_and_those_with_odd_values_are_parsed_again(large, m
     read, reading = [], headers.read_text
     monkeypatch.setattr(headers, "read_text", lambda path: read.append(path.parent.name) or reading(path))
     second = anew(large).snapshot()
-    assert {"dated", "edited"} <= set(read) and len(read) <= 2 + sum(bool(one.problem) for one in first.skills)
+    assert {"dated", "edited"} <= set(read) and len(read) <= 2 + sum(bool(one.file.problem) for one in first.skills)
     assert second.named("edited")[0].description == "After!!"
-    assert [(one.name, one.chars) for one in second.skills] == [(one.name, one.chars) for one in first.skills]
+    assert [(one.name, one.file.chars) for one in second.skills] == [(one.name, one.file.chars) for one in first.skills]
 
 
 def test_a_file_written_a_moment_ago_is_not_cached(large, monkeypatch):
@@ -99,9 +99,8 @@ def test_a_clean_file_is_scanned_again_only_when_it_changes_and_no_finding_is_ca
 def test_new_memory_is_surveyed_ahead_of_the_skills_as_a_full_survey_would(large):
     workspace = large.open()
     survey = take_survey(workspace)
-    assert with_new_memory(workspace, survey) is None
     large.write("memories/USER.md", "Prefers tea.\n§\nPrefers tea!")
-    early, full = with_new_memory(workspace, survey), take_survey(workspace)
+    early, full = with_snapshot(workspace, survey, workspace.snapshot()), take_survey(workspace)
     assert early.snapshot.memory == full.snapshot.memory != survey.snapshot.memory
     assert (early.trim, early.after_trim) == (full.trim, full.after_trim)
 

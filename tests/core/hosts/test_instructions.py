@@ -16,7 +16,7 @@ def loaded(home):
 
 def refreshes(home, path):
     workspace, file = home.open(), (home.path / path).resolve()
-    return str(file.parent) in workspace.snapshot().folders and workspace.host.concerns(file)
+    return str(file.parent) in workspace.snapshot().folders and workspace.host.files.affects_snapshot(file)
 
 
 def test_hermes_loads_its_soul_without_the_bom_and_no_file_of_the_working_folder(home):

@@ -5,9 +5,9 @@ from hypothesis import strategies as st
 from trimtab.core.domain.memory import Bank
 from trimtab.core.hosts.claude_code.memory_index import DIALECT as CLAUDE
 from trimtab.core.hosts.openclaw.notes import DIALECT as CLAW
+from trimtab.core.hosts.shared.memory_undo import revert_memory
 from trimtab.core.memory.markdown_file import MarkdownFile
 from trimtab.core.memory.pieces import Part
-from trimtab.core.memory.undo import revert_memory
 
 LINES = st.sampled_from(
     [

@@ -31,7 +31,7 @@ class ChecksPane(SlowListPane[Flaw]):
     ]
 
     def gather(self, snapshot: Snapshot) -> Sequence[Flaw]:
-        return check_skills([skill for skill in snapshot.skills if skill.live], snapshot.skills)
+        return check_skills([skill for skill in snapshot.skills if skill.live], snapshot)
 
     def columns(self) -> Sequence[Column]:
         return _COLUMNS

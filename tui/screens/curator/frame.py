@@ -11,6 +11,7 @@ from textual.widgets import ContentSwitcher, Label
 from trimtab.core.attention import Need, Survey
 from trimtab.core.curator.passes import propose_pause
 from trimtab.core.domain.curator import Pause
+from trimtab.core.hosts.capabilities import HasCurator
 from trimtab.render.curator import last_pass, next_pass, standing, thresholds
 from trimtab.render.text import safe
 from trimtab.tui.dialogs.choices import ChooseOne
@@ -97,7 +98,7 @@ class CuratorPane(Pane):
         def keep(index: int) -> None:
             self.post_message(self.Approve(propose_pause(self.feed.workspace, self.snapshot, choices[index])))
 
-        if curator.hosted:
+        if isinstance(self.feed.workspace.host, HasCurator):
             self.app.push_screen(ChooseOne("How should skills age?", [_PAUSES[pause] for pause in choices], keep))
         else:
             keep(choices.index(Pause.NONE if curator.pause is Pause.ALL else Pause.ALL))

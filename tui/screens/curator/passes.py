@@ -62,10 +62,10 @@ class NextPassPane(ListPane[Skill]):
 
     def rows(self, survey: Survey) -> Sequence[Skill]:
         snapshot = survey.snapshot
-        return [*(skill for skill, _ in due(snapshot)), *(skill for skill in snapshot.skills if skill.exposed)]
+        return [*(skill for skill, _ in due(snapshot)), *(skill for skill in snapshot.skills if skill.ageing.by_host)]
 
     def cells(self, row: Skill) -> Sequence[Text | str]:
-        change, included = row.next, row.next is not None and row.path not in self._left_out
+        change, included = row.ageing.next, row.ageing.next is not None and row.path not in self._left_out
         tone = "muted" if not included else "warn" if change and change.state is State.ARCHIVED else "accent"
         return [
             safe("✓" * included, "good") if change else safe("!", "warn"),
@@ -87,8 +87,8 @@ class NextPassPane(ListPane[Skill]):
 
     def action_include(self) -> None:
         skill = self.selected()
-        if not skill.next:
-            raise Refused(f"Trimtab's pass leaves {skill.name} alone: {skill.exempt}. Press p to pin it.")
+        if not skill.ageing.next:
+            raise Refused(f"Trimtab's pass leaves {skill.name} alone: {skill.ageing.exempt}. Press p to pin it.")
         self._left_out ^= {skill.path}
         self.redraw()
 

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from trimtab.core.domain.skills import Origin
-from trimtab.core.hosts.shared.scan import Found, Walk
+from trimtab.core.domain.skills import IndexLine, Origin
+from trimtab.core.hosts.shared.scan import SkillFolder, WalkRules
 
 
 class Root(Struct, frozen=True):
@@ -13,16 +13,16 @@ class Root(Struct, frozen=True):
 
     folder: Path
     label: str
-    walk: Walk
+    walk: WalkRules
     origin: Origin = Origin.MANUAL
-    wide: bool = False  # it serves the host's other homes too
+    serves_all_homes: bool = False
     prefix: str = ""  # of its skills' names
 
 
 class Visibility(Struct, frozen=True):
     """One skill as its host reads it."""
 
-    found: Found
+    found: SkillFolder
     root: Root
     name: str
     description: str
@@ -33,17 +33,28 @@ class Visibility(Struct, frozen=True):
     hidden: str | None = None  # why only the user can call it
     bare: bool = False  # listed by its name alone
     untraced: bool = False  # it can be used without leaving a trace in the transcripts
+    shadowed: bool = False  # it is unloaded because an earlier skill has its name
 
     @property
     def key(self) -> str:
-        return f"{self.found.root}/{self.found.path}"
+        return self.found.key
+
+    @property
+    def place(self) -> str:
+        """How the operator is told which skill this is."""
+        return self.found.key if self.root.label else self.found.path
+
+    @property
+    def is_offered(self) -> bool:
+        """Whether the model may be told of it."""
+        return not (self.problem or self.unloaded or self.disabled or self.hidden)
 
 
 class SkillIndex(Struct, frozen=True):
-    """`lines` has the description that the model sees and its cost, by the key of each skill that is listed."""
+    """The list of skills that the model gets. `lines` goes by the key of each skill that is in it."""
 
     total: int
-    lines: dict[str, tuple[str, int]]
+    lines: dict[str, IndexLine]
     limit: int | None = None
     remark: str = ""
 

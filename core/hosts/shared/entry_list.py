@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 
+from trimtab.core.domain.errors import Refused
 from trimtab.core.memory.markdown import document_spans, regrouped, stripped_span
 from trimtab.core.text.files import BOM, plain, styled_like
 
@@ -15,7 +16,20 @@ def strict_entries(text: str) -> list[str]:
     return list(dict.fromkeys(entry for part in text.split(DELIMITER) if (entry := part.strip())))
 
 
-class MemoryDocument:
+def check_is_one_entry(text: str) -> None:
+    if DELIMITER_LINE.search(text):
+        raise Refused("a line with only § would split the entry in two.")
+
+
+def without_delimiters(before: str, after: str) -> tuple[str, str]:
+    """Two texts for a diff. Between entries of one line each, a delimiter would be matched with the wrong one."""
+    if not all(set(text.strip().split("\n")[1::2]) <= {"§"} for text in (before, after)):
+        return before, after
+    tidy = before.replace(DELIMITER, "\n"), after.replace(DELIMITER, "\n")
+    return tidy if "§" not in "\n".join(tidy).split("\n") else (before, after)
+
+
+class EntryList:
     """Entries, and the gaps before, between and after them."""
 
     def __init__(self, source: str, units: Callable[[str], int] = len) -> None:

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.homes import D
-from trimtab.core.memory.document import MemoryDocument, strict_entries
+from trimtab.core.hosts.shared.entry_list import EntryList, strict_entries
 
 PIECES = st.sampled_from(
     ["a", "b c", "字", "\n", "\n\n", "§", D, " ", "# H\n", "- item\n", "```\n", "| x |\n", "Do:\n"]
@@ -15,17 +15,17 @@ MARKDOWN = "# Memory\n\n## Hosts\n\n- otter runs Docker\n- burrow runs ZFS\n  - 
 @given(TEXTS, st.sampled_from(["\n", "\r\n"]), st.sampled_from(["", "\ufeff"]))
 def test_reading_then_writing_gives_the_same_bytes(text, newline, bom):
     source = bom + text.replace("\n", newline)
-    assert MemoryDocument(source).render() == source
+    assert EntryList(source).render() == source
 
 
 @given(TEXTS)
 def test_size_is_what_the_host_counts_whatever_the_layout(text):
-    assert MemoryDocument(text).chars == len(D.join(strict_entries(text)))
+    assert EntryList(text).chars == len(D.join(strict_entries(text)))
 
 
 @given(TEXTS)
 def test_a_repair_keeps_every_line_and_leaves_what_the_host_writes(text):
-    document = MemoryDocument(text)
+    document = EntryList(text)
     document.repair()
     repaired = document.render()
     assert repaired == D.join(strict_entries(repaired))
@@ -33,7 +33,7 @@ def test_a_repair_keeps_every_line_and_leaves_what_the_host_writes(text):
 
 
 def test_markdown_splits_into_headings_bullets_and_whole_procedures():
-    assert MemoryDocument(MARKDOWN).entries == [
+    assert EntryList(MARKDOWN).entries == [
         "# Memory",
         "## Hosts",
         "- otter runs Docker",
@@ -43,31 +43,31 @@ def test_markdown_splits_into_headings_bullets_and_whole_procedures():
 
 
 def test_removing_from_markdown_leaves_the_rest_as_it_was():
-    document = MemoryDocument(MARKDOWN)
+    document = EntryList(MARKDOWN)
     document.remove("- otter runs Docker")
     assert document.render() == MARKDOWN.replace("- otter runs Docker\n", "")
 
 
 def test_a_repaired_document_needs_no_second_repair():
-    document = MemoryDocument(MARKDOWN)
+    document = EntryList(MARKDOWN)
     document.repair()
-    again = MemoryDocument(document.render())
+    again = EntryList(document.render())
     assert again.is_regular and again.entries[0] == "# Memory\n## Hosts\n- otter runs Docker"
 
 
 @pytest.mark.parametrize("text", ["a\n§\n§\n§\n§\nb", "§\na\n\n§\n\nb\n§\n", "a\n § \nb"])
 def test_stray_delimiters_are_never_entries(text):
-    document = MemoryDocument(text)
+    document = EntryList(text)
     assert document.entries == ["a", "b"] and not document.is_regular
 
 
 def test_an_entry_of_several_lines_stays_one_entry():
     entry = "Release steps:\n- tag\n- build\n- publish"
-    assert MemoryDocument(entry).entries == [entry]
+    assert EntryList(entry).entries == [entry]
 
 
 def test_removing_an_entry_removes_its_exact_repeats_and_keeps_the_final_newline():
-    document = MemoryDocument(D.join("abab") + "\n")
+    document = EntryList(D.join("abab") + "\n")
     document.remove("b")
     assert document.render() == f"a{D}a\n"
 
@@ -76,7 +76,7 @@ SECTIONS = "# Notes\n\n## Staging\n- Port 7001\n- Backups nightly\n\n## Old\n\n#
 
 
 def test_a_line_that_needs_its_heading_is_never_an_entry_of_its_own():
-    assert MemoryDocument(SECTIONS).entries[1:] == [
+    assert EntryList(SECTIONS).entries[1:] == [
         "## Staging\n- Port 7001\n- Backups nightly",
         "## Old",
         "## Production\n- Backups nightly",
@@ -87,11 +87,11 @@ def test_a_line_that_needs_its_heading_is_never_an_entry_of_its_own():
 @pytest.mark.parametrize("lines", [2, 200])
 def test_after_a_repair_every_line_is_still_under_its_own_heading(lines):
     hosts = ("otter", "burrow")
-    document = MemoryDocument(
+    document = EntryList(
         "## Empty\n" + "".join(f"## {host}\n" + "".join(f"- {host} fact {n}\n" for n in range(lines)) for host in hosts)
     )
     document.repair()
-    again = MemoryDocument(document.render())
+    again = EntryList(document.render())
     assert again.is_regular and again.entries[0] == "## Empty"
     for entry in again.entries[1:]:
         heading, *facts = entry.split("\n")

@@ -5,8 +5,8 @@ from contextlib import suppress
 
 from trimtab.core.domain.errors import Conflict
 from trimtab.core.domain.memory import Bank
+from trimtab.core.hosts.shared.entry_list import DELIMITER, EntryList
 from trimtab.core.memory.bank import is_pointer
-from trimtab.core.memory.document import DELIMITER, MemoryDocument
 from trimtab.core.memory.formats import Document
 from trimtab.core.memory.markdown_file import MarkdownFile
 from trimtab.core.text.diff import hunks
@@ -18,12 +18,12 @@ def revert_memory(
     path: str, before: str, after: str, current: str, bank: Bank, opened: Callable[[str], Document]
 ) -> str:
     was, document = opened(before), opened(current)
-    if isinstance(was, MemoryDocument) and not was.is_regular:
+    if isinstance(was, EntryList) and not was.is_regular:
         ours, theirs = plain(after).strip(), plain(current).strip()
         if theirs.startswith(ours + DELIMITER):  # only added to, so the layout can come back too
             return styled_like(before, plain(before).rstrip() + theirs.removeprefix(ours))
-    if isinstance(was, MemoryDocument) and isinstance(document, MarkdownFile) and len(document.entries) < 2:
-        document = MemoryDocument(current)  # a list that is down to one entry looks like any text
+    if isinstance(was, EntryList) and isinstance(document, MarkdownFile) and len(document.entries) < 2:
+        document = EntryList(current)  # a list that is down to one entry looks like any text
     _revert_entries(path, was, opened(after).entries, document, bank)
     if isinstance(document, MarkdownFile):
         with suppress(Conflict):  # line by line, the blank lines and headings come back as they were
@@ -59,7 +59,7 @@ def _revert_entries(path: str, was: Document, new: list[str], document: Document
 
 
 def _put_back(entry: str, was: Document, document: Document) -> None:
-    if isinstance(document, MemoryDocument):
+    if isinstance(document, EntryList):
         earlier = was.entries[: was.entries.index(entry)]
         above = next((other for other in reversed(earlier) if other in document), None)
         document.add(entry, after=above, first=above is None)

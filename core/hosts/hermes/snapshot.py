@@ -1,0 +1,103 @@
+"""Read a Hermes home into a snapshot."""
+
+import os
+from collections.abc import Iterable
+from datetime import datetime
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from trimtab.core.domain.memory import Bank, Target
+from trimtab.core.domain.settings import Settings
+from trimtab.core.domain.skills import SKILL_FILE, Origin
+from trimtab.core.domain.snapshot import Problem, Snapshot, Update
+from trimtab.core.hosts.hermes import layout
+from trimtab.core.hosts.hermes.catalog import HermesCatalog
+from trimtab.core.hosts.hermes.config import HermesConfig, read_config
+from trimtab.core.hosts.hermes.forecast import curator_of
+from trimtab.core.hosts.hermes.index import build_index, visibility_of
+from trimtab.core.hosts.hermes.locality import runs_here
+from trimtab.core.hosts.hermes.memory_files import read_memory
+from trimtab.core.hosts.hermes.mismatches import mismatches
+from trimtab.core.hosts.hermes.neighbours import reach_around
+from trimtab.core.hosts.hermes.sidecars import Sidecars, read_sidecars
+from trimtab.core.hosts.hermes.soul import read_soul
+from trimtab.core.hosts.hermes.walk import WALK
+from trimtab.core.hosts.shared.catalog import Built
+from trimtab.core.hosts.shared.neighbours import Neighbourhood, Reach
+from trimtab.core.hosts.shared.roots import Root
+from trimtab.core.hosts.shared.scan import Scan, Scanner
+
+
+class _Reusable(Struct, frozen=True):
+    """The parts of a reading that an update can take over, as long as the `context` of every skill is the same."""
+
+    context: tuple[HermesConfig, Sidecars]
+    scans: dict[str, Scan]
+    reach: Reach
+    skills: Built
+
+
+def read_snapshot(
+    home: Path, settings: Settings, now: datetime, neighbours: Neighbourhood, update: Update | None
+) -> Snapshot:
+    problems: list[Problem] = []
+    config = read_config(home, problems)
+    memory = tuple(read_memory(home, target, config, settings) for target in Target)
+    problems += [Problem(file.path, note) for file in memory if (note := file.problem or file.misreading)]
+    if not any((home / name).exists() for name in layout.MARKERS):
+        problems.append(Problem(str(home), f"has none of {', '.join(layout.MARKERS)}. Is it a Hermes home?"))
+    sidecars = read_sidecars(home, problems)
+    context = config, replace(sidecars, usage={}, curator={})
+    if update and isinstance(earlier := update.earlier.reusable, _Reusable) and earlier.context == context:
+        scanner, reach, built = Scanner(earlier.scans, update.changed), earlier.reach, earlier.skills
+    else:
+        scanner, reach, built = Scanner(), reach_around(home, config.external_dirs, neighbours), {}
+
+    own = Root(home / layout.SKILLS, "", WALK)
+    roots = [own, *(Root(folder, "", WALK, Origin.EXTERNAL) for folder in config.external_dirs)]
+    scans, archive = [scanner.scan(root.folder, WALK) for root in roots], scanner.scan(own.folder, WALK, layout.ARCHIVE)
+    live = [
+        visibility_of(found, root, config) for root, scan in zip(roots, scans, strict=True) for found in scan.skills
+    ]
+    index = build_index(live, scans)
+    catalog = HermesCatalog(live, index, reach, config, sidecars, now)
+    skills = catalog.skills((visibility_of(found, own, config) for found in archive.skills), built)
+
+    curator = curator_of(skills, config, sidecars, problems, now)
+    faults = [(fault.path, fault.cause) for scan in (*scans, archive) for fault in scan.faults]
+    broken = [(skill, skill.file.problem) for skill in skills if skill.file.problem]
+    all_seen = config.readable and not faults and not broken
+    faults += [(f"{skill.key}/{SKILL_FILE}", problem) for skill, problem in broken if skill.live]
+    return Snapshot(
+        now,
+        memory,
+        tuple(skills),
+        index.total,
+        (*problems, *(Problem(path.removeprefix(f"{home}/"), cause) for path, cause in faults)),
+        _watched_folders(home, (*scans, archive)),
+        curator,
+        tuple(mismatches(skills, sidecars, all_seen)),
+        settings,
+        config.sandboxed,
+        config.hooked,
+        config.reviews,
+        bank_of(home),
+        instructions=read_soul(home, config.soul_cap),
+        runs_here=runs_here(home, config, memory),
+        reusable=_Reusable(context, scanner.scans, reach, catalog.built),
+    )
+
+
+def bank_of(home: Path) -> Bank:
+    """Anywhere but in the usual place, Hermes runs with its home in a variable."""
+    usual = home == Path(os.path.realpath(os.path.expanduser("~/.hermes")))
+    return Bank(layout.BANK, f"{'~/.hermes' if usual else '$HERMES_HOME'}/{layout.BANK}")
+
+
+def _watched_folders(home: Path, scans: Iterable[Scan]) -> frozenset[str]:
+    folders = {str(home / folder) for folder in ("pending", *layout.PENDING.values())}
+    for file in (home / path for path in layout.READ_FILES):
+        folders |= {os.path.realpath(file.parent), os.path.dirname(os.path.realpath(file))}
+    return frozenset(filter(os.path.isdir, folders)).union(*(scan.folders for scan in scans))
