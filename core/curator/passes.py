@@ -98,8 +98,8 @@ def propose_pause(workspace: Workspace, snapshot: Snapshot, pause: Pause) -> Pro
 
 def idleness(skill: Skill, now: datetime) -> str:
     if skill.ageing.idle:
-        days = count(skill.ageing.idle.days, "day")
-        return f"Not used in the {days} that are on record; {count(skill.uses, 'use')} before."
+        unused = count(skill.ageing.idle.days, "day")
+        return f"Not used in the {unused} that are on record; {count(skill.uses, 'use')} before."
     if skill.usage is None or skill.usage.anchor is None:
         return "No recorded activity."
     days = (now - skill.usage.anchor).days

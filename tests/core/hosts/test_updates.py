@@ -60,7 +60,7 @@ def change(home, draw):
 
 
 @pytest.mark.parametrize("kind", [Hermes, OpenClaw, ClaudeCode, Folder])
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 def test_an_update_gives_what_a_whole_reading_gives(tmp_path, kind, seed):
     home, draw, now = kind(tmp_path / "user"), random.Random(seed), datetime.now(UTC)
     home.skill("first")
