@@ -1,4 +1,4 @@
-"""What the hook keeps: the agent's latest activity, and its own failures. The agent waits, so this loads little."""
+"""The hook's two logs: the agent's latest activity, and the hook's own failures."""
 
 import os
 from contextlib import suppress
@@ -16,12 +16,12 @@ from trimtab.core.text.files import read_bytes
 SIGNALS = "activity.jsonl"
 FAILURES = "hook.log"
 _MAX_BYTES = 256 * 1024
-_READ = 2000  # characters of what a call is about
+_SUBJECT_CHARS = 2000  # how much of a call's subject is searched for secrets
 
 
 def note_signal(hook: Hook, payload: bytes) -> None:
     if signal := hook.signal(payload):
-        use = signal.use and replace(signal.use, text=excerpt(signal.use.text[:_READ], 200))
+        use = signal.use and replace(signal.use, text=excerpt(signal.use.text[:_SUBJECT_CHARS], 200))
         _append(hook, SIGNALS, msgspec.json.encode(replace(signal, use=use)))
 
 
@@ -31,18 +31,18 @@ def log_failure(hook: Hook, message: str) -> None:
 
 
 def read_signals(state: Path) -> list[Signal]:
-    found = []
+    signals = []
     for line in (read_bytes(state / SIGNALS) or b"").splitlines():
         with suppress(ValueError):  # cut short, or being written
-            found.append(msgspec.json.decode(line, type=Signal))
-    return [signal for signal in found if signal.at.tzinfo]
+            signals.append(msgspec.json.decode(line, type=Signal))
+    return [signal for signal in signals if signal.at.tzinfo]
 
 
 def _append(hook: Hook, name: str, line: bytes) -> None:
-    """Only the latest lines are kept."""
+    """Append a line. When the file has grown too large, its older half is dropped first."""
     path = hook.state / name
     if not path.is_file() or path.stat().st_size > _MAX_BYTES:
-        from trimtab.core.domain.places import Places
+        from trimtab.core.domain.places import Places  # the agent waits, and most calls do not need these
         from trimtab.core.journal.disk import Disk
 
         disk = Disk(Places(hook.home))

@@ -43,7 +43,7 @@ class Disk:
             with open(os.open(staged, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
                 file.write(data)
                 file.flush()
-                self._hand_over(staged, existing)
+                self._set_owner(staged, existing)
                 os.fchmod(file.fileno(), stat.S_IMODE(existing.st_mode) if existing else mode)
                 if durably:
                     os.fsync(file.fileno())
@@ -74,7 +74,7 @@ class Disk:
 
     def link(self, path: Path, target: str) -> None:
         os.symlink(target, path)
-        self._hand_over(path)
+        self._set_owner(path)
         _sync(path.parent)
 
     def delete(self, path: Path) -> None:
@@ -87,13 +87,13 @@ class Disk:
         self.make_folder(path.parent, mode)
         if os.geteuid() == self._owner(path).st_uid:
             path.mkdir(mode, exist_ok=True)
-            self._hand_over(path)
+            self._set_owner(path)
             _sync(path.parent)
             return
         staged = staging_path(path)
         staged.mkdir(mode, exist_ok=True)
         try:
-            self._hand_over(staged)
+            self._set_owner(staged)
             self.move(staged, path)
         except OSError:
             with suppress(FileNotFoundError):
@@ -107,10 +107,10 @@ class Disk:
         _sync(source.parent)
 
     def _owner(self, path: Path) -> os.stat_result:
-        """Outside the home, what is new goes to the owner of the folder that it is in."""
+        """A new file takes the home's owner or, outside the home, the owner of its folder."""
         return (self.home if path.is_relative_to(self.home) or not self._mounts else path.parent).stat()
 
-    def _hand_over(self, path: Path, like: os.stat_result | None = None) -> None:
+    def _set_owner(self, path: Path, like: os.stat_result | None = None) -> None:
         wanted, found = like or self._owner(path), path.lstat()
         if found.st_uid != wanted.st_uid:
             os.chown(path, wanted.st_uid, wanted.st_gid, follow_symlinks=False)
@@ -120,7 +120,7 @@ class Disk:
 
 
 def staging_path(path: Path) -> Path:
-    """Where `path` is prepared. Predictable, so that recovery can clear what a crash left."""
+    """Name the temporary file for `path`. The name is predictable, so that recovery can clear what a crash left."""
     return path.with_name(f".trimtab-{digest(os.fsencode(path.name))[:12]}.tmp")
 
 

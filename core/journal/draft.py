@@ -26,7 +26,7 @@ class Plan(Struct, frozen=True):
 
 
 def observe(path: Path, link: bool = False) -> Content | None:
-    """What is at a path now. With `link`, a symlink is read itself rather than followed."""
+    """Read what is at a path now. With `link`, a symlink is read itself rather than followed."""
     if link and path.is_symlink():
         return Content(os.fsencode(os.readlink(path)), 0o777, link=True)
     data = read_bytes(path)
@@ -41,15 +41,15 @@ class Draft:
 
     def __init__(self, disk: Disk) -> None:
         self._disk = disk
-        self._arriving: set[str] = set()
-        self._found: dict[str, Content | None] = {}
+        self._move_targets: set[str] = set()
+        self._originals: dict[str, Content | None] = {}
         self._pending: dict[str, Content | MoveFolder | MakeFolder | DropFolder | None] = {}
 
     def original(self, path: str, link: bool = False) -> Content | None:
-        """The file as it is on disk, whatever this draft does to it."""
-        if path not in self._found:
-            self._found[path] = observe(self._disk.locate(path), link)
-        return self._found[path]
+        """Return the file as it is on disk, whatever this draft does to it."""
+        if path not in self._originals:
+            self._originals[path] = observe(self._disk.locate(path), link)
+        return self._originals[path]
 
     def content(self, path: str, link: bool = False) -> Content | None:
         pending = self._pending.get(path, self.original(path, link))
@@ -61,7 +61,8 @@ class Draft:
 
     def exists(self, path: str) -> bool:
         """Whether anything at all has this path, on disk or in the draft."""
-        return path in self._arriving or self._pending.get(path) is not None or os.path.lexists(self._disk.locate(path))
+        in_draft = path in self._move_targets or self._pending.get(path) is not None
+        return in_draft or os.path.lexists(self._disk.locate(path))
 
     def touches(self, folder: str) -> bool:
         return any(path.startswith(f"{folder}/") for path in self._pending)
@@ -85,10 +86,10 @@ class Draft:
 
     def folder(self, step: MoveFolder | MakeFolder | DropFolder) -> None:
         if isinstance(step, DropFolder):
-            self._pending.pop(step.path, None)  # it must come after all that empties it
+            self._pending.pop(step.path, None)  # the drop must come after every step that empties the folder
         self._pending[step.path] = step
         if isinstance(step, MoveFolder):
-            self._arriving.add(step.to)
+            self._move_targets.add(step.to)
 
     def plan(self) -> Plan:
         steps: list[Step] = []
@@ -102,32 +103,33 @@ class Draft:
             blobs[name := digest(content.data)] = content.data
             return FileState(name, content.mode, content.link)
 
-        def make(folder: PurePosixPath, mode: int = 0o755) -> None:
+        def make_folder(folder: PurePosixPath, mode: int = 0o755) -> None:
             if not folder.parts or folder in made or self._disk.locate(str(folder)).is_dir():
                 return
             if os.path.lexists(self._disk.locate(str(folder))):
                 raise Refused(f"{folder} is in the way: it should be a folder.")
-            make(folder.parent)
+            make_folder(folder.parent)
             made.add(folder)
             steps.append(MakeFolder(str(folder), mode))
 
         for path, pending in self._pending.items():
             if isinstance(pending, MakeFolder):
-                make(PurePosixPath(path), pending.mode)
+                make_folder(PurePosixPath(path), pending.mode)
             elif isinstance(pending, MoveFolder):
-                make(PurePosixPath(pending.to).parent)
+                make_folder(PurePosixPath(pending.to).parent)
                 steps.append(pending)
                 gone.add(path)
             elif isinstance(pending, DropFolder):
-                if self._emptied(path, gone):
+                if self._will_be_empty(path, gone):
                     steps.append(pending)
                     gone.add(path)
-            elif (pending and pending.data) != ((found := self._found[path]) and found.data):
-                make(PurePosixPath(path).parent)
+            elif (pending and pending.data) != ((found := self._originals[path]) and found.data):
+                make_folder(PurePosixPath(path).parent)
                 steps.append(PutFile(path, state(found), state(pending)))
-                gone |= set() if pending else {path}
+                if pending is None:
+                    gone.add(path)
         return Plan(tuple(steps), blobs)
 
-    def _emptied(self, path: str, gone: set[str]) -> bool:
+    def _will_be_empty(self, path: str, gone: set[str]) -> bool:
         folder = self._disk.locate(path)
         return folder.is_dir() and all(f"{path}/{name}" in gone for name in os.listdir(folder))

@@ -8,7 +8,7 @@ from pathlib import Path
 from trimtab.core.domain.errors import Refused
 from trimtab.core.journal.disk import Disk
 
-_FEW = 100  # each lock is an open file, and a large pass can need more than a process starts with
+_MANY_LOCKS = 100  # each lock is an open file, and a large pass can need more than a process starts with
 _POLL_SECONDS = 0.002  # a busy agent frees its lock only for an instant
 
 
@@ -17,9 +17,9 @@ def holding(disk: Disk, paths: Sequence[Path], timeout: float) -> Iterator[None]
     """Hold these locks, taken in the order given. The lock files stay, as the agent expects."""
     from filelock import FileLock, Timeout  # brings asyncio along, which reading never needs
 
-    if len(paths) > _FEW:
-        most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
-        resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
+    if len(paths) > _MANY_LOCKS:
+        hard_limit = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+        resource.setrlimit(resource.RLIMIT_NOFILE, (hard_limit, hard_limit))
     with ExitStack() as held:
         for path in paths:
             disk.make_folder(path.parent)

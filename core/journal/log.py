@@ -34,7 +34,7 @@ class History(Struct, frozen=True):
 
     @property
     def spent_ids(self) -> set[str]:
-        """A change that was rolled back may be tried again under its id. No other may."""
+        """The ids that cannot be used again. Only a change that was rolled back may be retried under its id."""
         return {change.id for change in self.changes if change.outcome is not Outcome.ROLLED_BACK}
 
 
@@ -54,7 +54,8 @@ class Log:
         changes: dict[str, Change] = {}
         problems: list[Problem] = []
         # What follows the last newline is empty, or a line that a crash cut short.
-        for number, data in enumerate(self._bytes().split(b"\n")[:-1], 1):
+        lines = (read_bytes(self._path, _MAX_BYTES) or b"").split(b"\n")[:-1]
+        for number, data in enumerate(lines, 1):
             try:
                 line = self._state.decode(data, _Line, self._path) if data.strip() else _Line()
             except Unreadable as error:
@@ -69,9 +70,6 @@ class Log:
             if changes[change.id].outcome is Outcome.APPLIED and change.undoes in changes:
                 changes[change.undoes] = replace(changes[change.undoes], outcome=Outcome.UNDONE)
         return History(tuple(changes.values()), tuple(problems))
-
-    def _bytes(self) -> bytes:
-        return read_bytes(self._path, _MAX_BYTES) or b""
 
     def _append(self, line: _Line) -> None:
         self._state.append(self._path.name, self._state.encode(line) + b"\n")

@@ -16,20 +16,20 @@ from trimtab.core.journal.locks import holding
 from trimtab.core.text.files import digest, read_bytes, read_text
 
 FORMAT = 2  # format 1 is read as it is. A release that knows only that one would apply half of a group
-_HASHES = ("digest", "blob")
-_SEALED = "$blob"
+_HASH_FIELDS = ("digest", "blob")
+_BLOB_REFERENCE = "$blob"
 _ERASED = "••••••••"  # stands for a string whose blob is gone. The gate keeps masks out of files
 
 T = TypeVar("T")
 
 
 class StateFolder:
-    """Created on the first write, never by looking. `sensitive` says which strings may live only in blobs."""
+    """The folder is made by the first write, never by a read. `sensitive` says which strings may live only in blobs."""
 
     def __init__(self, disk: Disk, name: str, sensitive: Callable[[str], bool], read_only: bool) -> None:
         self.disk = disk
         self.path = disk.locate(name)
-        self._top = disk.locate(name.partition("/")[0])  # several homes may keep their folders in one
+        self._shared_folder = disk.locate(name.partition("/")[0])  # several homes may keep their folders in one
         self.read_only = read_only
         self._sensitive = sensitive
 
@@ -54,8 +54,8 @@ class StateFolder:
             self.disk.make_folder(self.path, 0o700)
             with holding(self.disk, [self.path / "lock"], timeout):
                 self.check_format()
-                if not (self._top / ".gitignore").exists():
-                    self.disk.write(self._top / ".gitignore", b"*\n", 0o600)
+                if not (self._shared_folder / ".gitignore").exists():
+                    self.disk.write(self._shared_folder / ".gitignore", b"*\n", 0o600)
                 if read_text(self.path / "format") != f"{FORMAT}\n":
                     self.disk.write(self.path / "format", f"{FORMAT}\n".encode(), 0o600)
                 yield
@@ -68,7 +68,7 @@ class StateFolder:
         self.disk.write(path, data, 0o600, durably=durably)
 
     def append(self, name: str, lines: bytes) -> None:
-        """After the last whole line, in place of any that a crash cut short."""
+        """Append after the last whole line, replacing any line that a crash cut short."""
         path = self.path / name
         if not path.exists():
             self.write(name, b"")
@@ -80,18 +80,17 @@ class StateFolder:
             os.fsync(file.fileno())
 
     def records(self) -> list[Path]:
-        """Every file but the blobs."""
+        """List every file but the blobs."""
         return [file for pattern in ("*", "proposals/*") for file in self.path.glob(pattern) if file.is_file()]
 
-    def sweep(self) -> None:
-        """Drop the blobs that no record names."""
+    def drop_unused_blobs(self) -> None:
         named = {name for file in self.records() for name in re.findall(b"[0-9a-f]{64}", file.read_bytes())}
         for blob in (self.path / "blobs").glob("*"):
             if os.fsencode(blob.name) not in named:
                 blob.unlink()
 
-    def keep(self, data: bytes, durably: bool = True) -> str:
-        """Store a blob and return its name. A copy of what is only being watched need not wait for the disk."""
+    def save_blob(self, data: bytes, durably: bool = True) -> str:
+        """Store a blob and return its name. A copy of a file that is only watched need not be synced to disk."""
         name = digest(data)
         if read_bytes(self.path / "blobs" / name) != data:
             self.write(f"blobs/{name}", data, durably)
@@ -107,33 +106,33 @@ class StateFolder:
         return data
 
     def encode(self, record: object) -> bytes:
-        """JSON in which every sensitive string is a reference to a blob."""
+        """Encode a record as JSON, with each sensitive string replaced by a reference to a blob."""
 
-        def seal(value: Any) -> Any:
+        def move_to_blobs(value: Any) -> Any:
             if isinstance(value, dict):
-                return {key: inner if key in _HASHES else seal(inner) for key, inner in value.items()}
+                return {key: inner if key in _HASH_FIELDS else move_to_blobs(inner) for key, inner in value.items()}
             if isinstance(value, list | tuple):
-                return [seal(inner) for inner in value]
+                return [move_to_blobs(inner) for inner in value]
             if isinstance(value, str) and self._sensitive(value):
-                return {_SEALED: self.keep(value.encode())}
+                return {_BLOB_REFERENCE: self.save_blob(value.encode())}
             return value
 
-        return msgspec.json.encode(seal(msgspec.to_builtins(record, builtin_types=(datetime,))))
+        return msgspec.json.encode(move_to_blobs(msgspec.to_builtins(record, builtin_types=(datetime,))))
 
     def decode(self, data: bytes, kind: type[T], path: Path) -> T:
-        def unseal(value: Any) -> Any:
+        def read_from_blobs(value: Any) -> Any:
             if isinstance(value, list):
-                return [unseal(inner) for inner in value]
+                return [read_from_blobs(inner) for inner in value]
             if not isinstance(value, dict):
                 return value
-            if _SEALED in value:
+            if _BLOB_REFERENCE in value:
                 try:
-                    return self.blob(str(value[_SEALED])).decode()
+                    return self.blob(str(value[_BLOB_REFERENCE])).decode()
                 except Unreadable:
                     return _ERASED
-            return {key: unseal(inner) for key, inner in value.items()}
+            return {key: read_from_blobs(inner) for key, inner in value.items()}
 
         try:
-            return msgspec.convert(unseal(msgspec.json.decode(data)), kind)
+            return msgspec.convert(read_from_blobs(msgspec.json.decode(data)), kind)
         except (msgspec.MsgspecError, UnicodeDecodeError) as error:
             raise Unreadable(path, f"damaged record: {error}") from error

@@ -19,7 +19,7 @@ class StepStatus(Enum):
     DIVERGED = auto()  # somebody else has written here
 
 
-def progress(disk: Disk, step: Step) -> StepStatus:
+def step_status(disk: Disk, step: Step) -> StepStatus:
     try:
         path = disk.locate(step.path)
     except Refused:
@@ -33,8 +33,8 @@ def progress(disk: Disk, step: Step) -> StepStatus:
             blob = digest(found.data) if found else None
             pending, done = blob == _blob(step.before), blob == _blob(step.after)
         case MoveFolder():
-            here, there = os.path.lexists(path), os.path.lexists(disk.locate(step.to))
-            pending, done = here and not there, there and not here
+            at_source, at_destination = os.path.lexists(path), os.path.lexists(disk.locate(step.to))
+            pending, done = at_source and not at_destination, at_destination and not at_source
         case MakeFolder():
             pending, done = not path.is_dir(), path.is_dir()
         case DropFolder():
@@ -48,7 +48,7 @@ def perform(disk: Disk, step: Step, blob: Callable[[str], bytes]) -> None:
     path = disk.locate(step.path)
 
     def check() -> None:
-        if progress(disk, step) is not StepStatus.PENDING:
+        if step_status(disk, step) is not StepStatus.PENDING:
             raise Outdated(f"{step.path} changed while the change was being written.")
 
     match step:
@@ -64,7 +64,7 @@ def perform(disk: Disk, step: Step, blob: Callable[[str], bytes]) -> None:
             disk.move(path, disk.locate(step.to))
         case MakeFolder():
             disk.make_folder(path, step.mode)
-        case DropFolder() if progress(disk, step) is StepStatus.PENDING:
+        case DropFolder() if step_status(disk, step) is StepStatus.PENDING:
             path.rmdir()
 
 

@@ -8,24 +8,25 @@ from trimtab.core.domain.steps import MoveFolder, PutFile, Step
 from trimtab.core.journal.draft import Plan
 from trimtab.core.journal.log import Log
 from trimtab.core.journal.state import StateFolder
-from trimtab.core.journal.steps import StepStatus, clear_staging, perform, progress
+from trimtab.core.journal.steps import StepStatus, clear_staging, perform, step_status
 
 
 def commit(state: StateFolder, change: Change, plan: Plan) -> Change:
     """Make the before-images and the intent durable, then write. A failure takes back what was written."""
     log = Log(state)
     for data in plan.blobs.values():
-        state.keep(data)
+        state.save_blob(data)
     log.begin(change)
     for index, step in enumerate(change.steps):
         try:
             perform(state.disk, step, plan.blobs.__getitem__)
         except (OSError, TrimtabError) as error:
-            landed = isinstance(error, OSError) and progress(state.disk, step) is StepStatus.DONE
+            took_effect = isinstance(error, OSError) and step_status(state.disk, step) is StepStatus.DONE
+            done = change.steps[: index + 1 if took_effect else index]
             cause = f"Cannot write {step.path}: {error.strerror}." if isinstance(error, OSError) else str(error)
             try:
                 clear_staging(state.disk, step)
-                outcome = log.end(change, _roll_back(state, change.steps[: index + landed])).outcome
+                outcome = log.end(change, _roll_back(state, done)).outcome
             except OSError:
                 raise TrimtabError(f"{cause} Once the disk can be written, the next command settles this.") from error
             if outcome is Outcome.NEEDS_ATTENTION:
@@ -43,7 +44,7 @@ def recover(state: StateFolder) -> list[Change]:
         for step in change.steps:
             clear_staging(state.disk, step)
         reached = steps_reached(state, change)
-        if len(reached) == len(change.steps) and _intact(state, reached):
+        if len(reached) == len(change.steps) and _all_done(state, reached):
             settled.append(log.end(change, Outcome.APPLIED))
         else:
             settled.append(log.end(change, _roll_back(state, reached)))
@@ -53,28 +54,28 @@ def recover(state: StateFolder) -> list[Change]:
 def steps_reached(state: StateFolder, change: Change) -> list[Step]:
     """Steps run in order and roll back in reverse, so the first pending one marks how far a change got.
 
-    That is unless a later one has been done: then somebody has put the earlier file back as it was.
+    If a later step is done, somebody has put the earlier file back, and the change got as far as the later step.
     """
-    states = [progress(state.disk, step) for step in change.steps]
-    reached = states.index(StepStatus.PENDING) if StepStatus.PENDING in states else len(states)
+    statuses = [step_status(state.disk, step) for step in change.steps]
+    reached = statuses.index(StepStatus.PENDING) if StepStatus.PENDING in statuses else len(statuses)
     written = (
         count
-        for count, (step, found) in enumerate(zip(change.steps, states, strict=True), 1)
-        if found is StepStatus.DONE and isinstance(step, PutFile | MoveFolder)
+        for count, (step, status) in enumerate(zip(change.steps, statuses, strict=True), 1)
+        if status is StepStatus.DONE and isinstance(step, PutFile | MoveFolder)
     )
     return list(change.steps[: max(reached, *written, 0)])
 
 
-def _intact(state: StateFolder, steps: Sequence[Step]) -> bool:
-    return all(progress(state.disk, step) is StepStatus.DONE for step in steps)
+def _all_done(state: StateFolder, steps: Sequence[Step]) -> bool:
+    return all(step_status(state.disk, step) is StepStatus.DONE for step in steps)
 
 
 def _roll_back(state: StateFolder, steps: Sequence[Step]) -> Outcome:
-    """If the agent has written to any of these, its version stays on disk and ours in the blobs.
+    """Invert the steps, unless the agent has since written to their files. Our version then stays in the blobs.
 
     An OSError leaves the change unfinished, so that it is tried again.
     """
-    if not _intact(state, steps):
+    if not _all_done(state, steps):
         return Outcome.NEEDS_ATTENTION
     try:
         for step in reversed(steps):

@@ -1,4 +1,4 @@
-"""versions.jsonl: each version of the watched files that has been seen, and whose doing it was."""
+"""versions.jsonl: each version of the watched files that has been seen, and who made it."""
 
 import os
 import stat
@@ -37,32 +37,32 @@ class Version(Struct, frozen=True, array_like=True):
         return datetime.fromtimestamp(self.stamp[1] / 1e9, UTC) if self.stamp and 0 < self.stamp[1] < 1e20 else None
 
 
-class Sighting(Struct, frozen=True, omit_defaults=True):
-    """The files that differed from the sighting before. The first has them all.
+class Observation(Struct, frozen=True, omit_defaults=True):
+    """The files that changed since the previous observation. The first observation lists every file.
 
-    `changes` are those of Trimtab's that it accounts for. With none, what differed was somebody else's doing.
+    `changes` holds the ids of Trimtab's changes that explain it. If it is empty, somebody else made the change.
     """
 
     at: datetime
     files: dict[str, Version | None]
     changes: tuple[str, ...] = ()
-    ages: dict[str, datetime] = {}  # in the first, once older ones have been folded into it
+    ages: dict[str, datetime] = {}  # set only in the first, once older ones have been compacted into it
 
 
-Known = dict[str, Version]
-Files = dict[str, Version | None]
+KnownFiles = dict[str, Version]
+_ChangedFiles = dict[str, Version | None]
 
 
-def advance(known: Known, sighting: Sighting) -> None:
-    for path, version in sighting.files.items():
+def apply_observation(known: KnownFiles, observation: Observation) -> None:
+    for path, version in observation.files.items():
         if version:
             known[path] = version
         else:
             known.pop(path, None)
 
 
-def same(a: Version | None, b: Version | None) -> bool:
-    return a.blob == b.blob if a and b else a is b
+def same_content(first: Version | None, second: Version | None) -> bool:
+    return first.blob == second.blob if first and second else first is second
 
 
 class Versions:
@@ -70,62 +70,56 @@ class Versions:
 
     def __init__(self, state: StateFolder) -> None:
         self._state, self._path = state, state.path / FILE
-        self._read: tuple[bytes, list[Sighting]] = (b"", [])
+        self._cache: tuple[bytes, list[Observation]] = (b"", [])
 
-    def read(self) -> list[Sighting]:
-        """Oldest first. A line that a crash cut short does not count."""
+    def read(self) -> list[Observation]:
+        """Return the observations, oldest first. A line that a crash cut short does not count."""
         data = read_bytes(self._path, _MAX_BYTES) or b""
-        data, (earlier, sightings) = data[: data.rfind(b"\n") + 1], self._read
+        data, (earlier, observations) = data[: data.rfind(b"\n") + 1], self._cache
         if data != earlier:
-            earlier, sightings = (earlier, sightings) if data.startswith(earlier) else (b"", [])
+            earlier, observations = (earlier, observations) if data.startswith(earlier) else (b"", [])
             try:
-                later = msgspec.json.Decoder(Sighting).decode_lines(data[len(earlier) :])
+                later = msgspec.json.Decoder(Observation).decode_lines(data[len(earlier) :])
             except (msgspec.MsgspecError, UnicodeDecodeError) as error:
                 raise Unreadable(self._path, f"damaged record: {error}. Move it away to start a new record") from error
-            self._read = data, (sightings := [*sightings, *later])
-        return sightings
+            self._cache = data, (observations := [*observations, *later])
+        return observations
 
     def is_current(self, files: Mapping[str, os.stat_result]) -> bool:
-        known = self._known()
-        same = known.keys() == files.keys() and all(known[path].stamp == _stamp(files[path]) for path in files)
-        return same and bool(self.read())
+        known = _known_after(self.read())
+        unchanged = known.keys() == files.keys() and all(known[path].stamp == _stamp(files[path]) for path in files)
+        return unchanged and bool(self.read())
 
-    def note(
+    def record(
         self,
         files: Mapping[str, os.stat_result],
         changes: Sequence[Change],
         watched: Callable[[str], bool],
         now: datetime,
     ) -> None:
-        known, earlier = self._known(), self.read()
-        counted = {identity for sighting in earlier for identity in sighting.changes}
-        ours = [c for c in changes if c.id not in counted and c.outcome in (Outcome.APPLIED, Outcome.UNDONE)]
+        earlier = self.read()
+        known = _known_after(earlier)
+        counted = {identity for observation in earlier for identity in observation.changes}
+        applied = (change for change in changes if change.outcome in (Outcome.APPLIED, Outcome.UNDONE))
+        ours = [change for change in applied if change.id not in counted]
         replay = _Replay(known, watched)
-        new = [sighting for change in ours for sighting in replay.of(change)] if earlier else []
-        arrivals, seen = replay.split(dict(self._differing(files, known)), now)
-        new += arrivals
+        new = [observation for change in ours for observation in replay.observations_of(change)] if earlier else []
+        moved_in, seen = replay.split_moved_in(dict(self._changed(files, known)), now)
+        new += moved_in
         if seen or not earlier:
-            new.append(Sighting(now, seen, () if earlier else tuple(change.id for change in ours)))
+            new.append(Observation(now, seen, () if earlier else tuple(change.id for change in ours)))
         if new:
-            self._state.append(FILE, b"".join(msgspec.json.encode(sighting) + b"\n" for sighting in new))
+            self._state.append(FILE, msgspec.json.Encoder().encode_lines(new))
 
-    def fold(self, count: int, ages: dict[str, datetime]) -> None:
-        """Make one sighting of the first so many, and drop the blobs that only they needed."""
-        sightings, known = self.read(), Known()
-        for sighting in sightings[:count]:
-            advance(known, sighting)
-        changes = tuple(identity for sighting in sightings[:count] for identity in sighting.changes)
-        first = Sighting(sightings[count - 1].at, dict(known), changes, ages)
-        self._state.write(FILE, b"".join(msgspec.json.encode(one) + b"\n" for one in (first, *sightings[count:])))
-        self._state.sweep()
+    def compact(self, count: int, ages: dict[str, datetime]) -> None:
+        """Merge the oldest `count` observations into one, and drop the blobs that only they needed."""
+        observations = self.read()
+        changes = tuple(identity for observation in observations[:count] for identity in observation.changes)
+        first = Observation(observations[count - 1].at, dict(_known_after(observations[:count])), changes, ages)
+        self._state.write(FILE, msgspec.json.Encoder().encode_lines([first, *observations[count:]]))
+        self._state.drop_unused_blobs()
 
-    def _known(self) -> Known:
-        known = Known()
-        for sighting in self.read():
-            advance(known, sighting)
-        return known
-
-    def _differing(self, files: Mapping[str, os.stat_result], known: Known) -> Iterator[tuple[str, Version | None]]:
+    def _changed(self, files: Mapping[str, os.stat_result], known: KnownFiles) -> Iterator[tuple[str, Version | None]]:
         yield from ((path, None) for path in known if path not in files)
         for path, status in files.items():
             if path in known and known[path].stamp == _stamp(status):
@@ -133,10 +127,17 @@ class Versions:
             blob, link = digest(ascii(_stamp(status)[:2]).encode()), stat.S_ISLNK(status.st_mode)
             try:  # a file that is too large to keep, or unreadable, is known by its size and time
                 if status.st_size <= MAX_TEXT_BYTES and (content := observe(self._state.disk.locate(path), link)):
-                    blob = self._state.keep(content.data, durably=False)
+                    blob = self._state.save_blob(content.data, durably=False)
             except Unreadable:
                 blob = known[path].blob if path in known else blob
             yield path, Version(blob, stat.S_IMODE(status.st_mode), link, _stamp(status))
+
+
+def _known_after(observations: Sequence[Observation]) -> KnownFiles:
+    known = KnownFiles()
+    for observation in observations:
+        apply_observation(known, observation)
+    return known
 
 
 def _stamp(status: os.stat_result) -> tuple[int, ...]:
@@ -144,36 +145,38 @@ def _stamp(status: os.stat_result) -> tuple[int, ...]:
 
 
 class _Replay:
-    """Carries `known` through Trimtab's own changes."""
+    """Updates `known` with Trimtab's own changes, so that they are not taken for the agent's."""
 
-    def __init__(self, known: Known, watched: Callable[[str], bool]) -> None:
+    def __init__(self, known: KnownFiles, watched: Callable[[str], bool]) -> None:
         self._known, self._watched = known, watched
-        self._brought: dict[str, str] = {}  # the folders that were moved in, each with its change
+        self._moved_in: dict[str, str] = {}  # maps each folder that was moved in to the id of its change
 
-    def of(self, change: Change) -> Iterator[Sighting]:
-        """What a change found, if that had not been seen, and then what it left."""
+    def observations_of(self, change: Change) -> Iterator[Observation]:
+        """Yield the files that a change found, if they had not been recorded, and then the files that it left."""
         known, moves = self._known, [step for step in change.steps if isinstance(step, MoveFolder)]
         puts = [step for step in change.steps if isinstance(step, PutFile) and self._watched(step.path)]
         found = {step.path: _version(step.before) for step in puts}
-        arrivals, unseen = self.split({p: one for p, one in found.items() if not same(one, known.get(p))}, change.at)
-        for sighting in (*arrivals, *[Sighting(change.at, unseen)] * bool(unseen)):
-            advance(known, sighting)
-            yield sighting
+        unrecorded = {path: version for path, version in found.items() if not same_content(version, known.get(path))}
+        moved_in, rest = self.split_moved_in(unrecorded, change.at)
+        for observation in [*moved_in, Observation(change.at, rest)] if rest else moved_in:
+            apply_observation(known, observation)
+            yield observation
         gone = tuple(f"{step.path}/" for step in moves)
-        left = {step.path: _version(step.after) for step in puts} | {p: None for p in known if p.startswith(gone)}
-        self._brought |= {step.to: change.id for step in moves}
+        left = {step.path: _version(step.after) for step in puts}
+        left |= {path: None for path in known if path.startswith(gone)}
+        self._moved_in |= {step.to: change.id for step in moves}
         if left or any(self._watched(f"{step.to}/file") for step in moves):
-            advance(known, sighting := Sighting(change.at, left, (change.id,)))
-            yield sighting
+            apply_observation(known, observation := Observation(change.at, left, (change.id,)))
+            yield observation
 
-    def split(self, files: Files, at: datetime) -> tuple[list[Sighting], Files]:
-        """Those that came in with a folder, whose contents no step lists; and the rest."""
-        by_change: dict[str, Files] = {}
+    def split_moved_in(self, files: _ChangedFiles, at: datetime) -> tuple[list[Observation], _ChangedFiles]:
+        """Separate the files that came in with a moved folder, which no step lists, from the rest."""
+        by_change: dict[str, _ChangedFiles] = {}
         for path, version in files.items():
-            above = map(str, PurePosixPath(path).parents) if self._brought and path not in self._known else ()
-            by_change.setdefault(next(filter(None, map(self._brought.get, above)), ""), {})[path] = version
+            above = map(str, PurePosixPath(path).parents) if self._moved_in and path not in self._known else ()
+            by_change.setdefault(next(filter(None, map(self._moved_in.get, above)), ""), {})[path] = version
         rest = by_change.pop("", {})
-        return [Sighting(at, arrived, (change,)) for change, arrived in by_change.items()], rest
+        return [Observation(at, arrived, (change,)) for change, arrived in by_change.items()], rest
 
 
 def _version(state: FileState | None) -> Version | None:

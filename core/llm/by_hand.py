@@ -13,13 +13,13 @@ from typing import Any, TypeVar
 from trimtab.core.domain.endpoint import Endpoint, Route
 from trimtab.core.domain.errors import BadAnswer, Refused, Unreadable
 from trimtab.core.domain.settings import ModelSettings
-from trimtab.core.llm.cache import Answers
-from trimtab.core.llm.model import Model, Said, question
+from trimtab.core.llm.cache import AnswerCache
+from trimtab.core.llm.model import ChatMessage, Model, question_messages
 from trimtab.core.llm.prompts import prompt_for
 from trimtab.core.llm.schemas import converted, object_in, schema_of
 from trimtab.core.llm.wire import Reply
 from trimtab.core.safety.mask import SecretMask
-from trimtab.core.text.files import MAX_TEXT_BYTES, MEGABYTE, digest, plain
+from trimtab.core.text.files import MAX_TEXT_BYTES, MEGABYTE, decode, digest, plain
 
 T = TypeVar("T")
 BY_HAND = Endpoint("hand/copy and paste", "your choice", route=Route.BY_HAND)
@@ -27,9 +27,9 @@ _LAST_LINE = "This is the end of Trimtab's request."
 _CLOSING = """
 # Your answer
 
-Reply with that one JSON object, in a code block. Add the field "request_id": "{identity}" to it.
+Reply with that one JSON object, in a code block. Add the field "request_id": "{request_id}" to it.
 """
-_DATE = re.compile(r"\d{4}-\d\d-\d\d[\dT :.+Z-]*")
+_DATE = r"\d{4}-\d\d-\d\d[\dT :.+Z-]*"
 
 
 class Unanswered(Exception):
@@ -45,8 +45,8 @@ class ModelByHand(Model):
 
     live = False
 
-    def __init__(self, settings: ModelSettings, veil: SecretMask, answers: Answers, answer: str | None) -> None:
-        super().__init__(BY_HAND, settings, veil, answers)
+    def __init__(self, settings: ModelSettings, mask: SecretMask, cache: AnswerCache, answer: str | None) -> None:
+        super().__init__(BY_HAND, settings, mask, cache)
         self._answer, self._asked = answer, False
 
     def ask(self, about: str, instructions: str, document: object, kind: type[T], rows: int | None = None) -> T | None:
@@ -54,21 +54,21 @@ class ModelByHand(Model):
             self._give_up(about)
             return None
         self._asked = True
-        request = self._request(question(instructions, document, schema_of(kind)), None, None)
-        identity = digest(json.dumps(list(_texts(self.veil.over(document)))).encode())[:8]
+        request = self._request(question_messages(instructions, document, schema_of(kind)), None, None)
+        request_id = digest(json.dumps(list(_identifying_texts(self.mask.hide_all(document)))).encode())[:8]
 
         def read(answer: str) -> T:
-            return _read(answer, kind, identity)
+            return _parse_answer(answer, kind, request_id)
 
         if self._answer is None:
-            raise Unanswered(f"{prompt_for(request)}{_CLOSING.format(identity=identity)}{_LAST_LINE}\n", read)
+            raise Unanswered(f"{prompt_for(request)}{_CLOSING.format(request_id=request_id)}{_LAST_LINE}\n", read)
         try:
             return read(self._answer)
         except BadAnswer as error:
             self.failures.append(f"{about}: {error}")
             return None
 
-    def step(self, about: str, said: Sequence[Said], tools: list[dict[str, Any]]) -> Reply | None:
+    def step(self, about: str, messages: Sequence[ChatMessage], tools: list[dict[str, Any]]) -> Reply | None:
         self._give_up(about)
         return None
 
@@ -79,15 +79,15 @@ class ModelByHand(Model):
 
 
 def save_request(request: str, path: Path, home: Path, read_only: bool) -> None:
-    """Only its owner can read the file. It never takes the place of one of the agent's, even of one yet to come."""
-    real, top = Path(os.path.realpath(path)), Path(os.path.realpath(home))
+    """Write the request for its owner's eyes only, and never where the agent has, or could expect, a file."""
+    target, real_home = Path(os.path.realpath(path)), Path(os.path.realpath(home))
     try:
-        if real.is_relative_to(top):
+        if target.is_relative_to(real_home):
             if read_only:
                 raise Refused(f"{path} is in the home, which is open read-only. Name a file outside it.")
             if path.is_file() and _LAST_LINE.encode() not in path.read_bytes():
                 raise Refused(f"{path} is one of the home's files. Name another.")
-            if not path.is_file() and (real.parent != top or real.suffix.lower() == ".md"):
+            if not path.is_file() and (target.parent != real_home or target.suffix.lower() == ".md"):
                 raise Refused(f"The agent could take {path} for one of its own files. Name a file outside the home.")
         with open(path, "w", encoding="utf-8", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
             file.write(request)
@@ -96,30 +96,26 @@ def save_request(request: str, path: Path, home: Path, read_only: bool) -> None:
 
 
 def answer_text(data: bytes, source: object) -> str:
-    """Some editors and shells save as UTF-16."""
     if len(data) > MAX_TEXT_BYTES:
         raise Unreadable(source, f"larger than the limit of {MAX_TEXT_BYTES // MEGABYTE} MB")
-    try:
-        return data.decode(json.detect_encoding(data))
-    except UnicodeDecodeError as error:
-        raise Unreadable(source, "not valid UTF-8; save it as UTF-8") from error
+    return decode(data, source)
 
 
-def _read(answer: str, kind: type[T], identity: str) -> T:
+def _parse_answer(answer: str, kind: type[T], request_id: str) -> T:
     """The whole conversation may have been copied, with the request in it."""
     request, _, answer = plain(answer).rpartition(_LAST_LINE)
     if not answer.strip():
         raise BadAnswer("That is the request, not the model's answer to it." if request else "The answer is empty.")
     fields = object_in(answer, kind)
-    if str(fields.pop("request_id", identity)) != identity:
+    if str(fields.pop("request_id", request_id)) != request_id:
         raise BadAnswer("That answers another request, or the files have changed since it was made. Ask again.")
     return converted(fields, kind)
 
 
-def _texts(value: object) -> Iterator[str]:
-    """What identifies a request. Dates and numbers are left out, so that an answer is still good tomorrow."""
+def _identifying_texts(value: object) -> Iterator[str]:
+    """Dates and numbers do not identify a request, so that its answer is still good tomorrow."""
     if isinstance(value, dict | list):
         for inner in value.values() if isinstance(value, dict) else value:
-            yield from _texts(inner)
-    elif isinstance(value, str) and not _DATE.fullmatch(value):
+            yield from _identifying_texts(inner)
+    elif isinstance(value, str) and not re.fullmatch(_DATE, value):
         yield value

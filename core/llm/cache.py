@@ -1,4 +1,4 @@
-"""Answers, by the content of their requests. Any of it can be deleted at any time."""
+"""A cache of the model's replies, keyed by the content of the request. It can be deleted at any time."""
 
 import os
 from contextlib import suppress
@@ -11,10 +11,10 @@ from trimtab.core.llm.wire import Reply, Request
 from trimtab.core.text.cache import Cache
 from trimtab.core.text.files import digest
 
-_KEPT = 20_000
+_MAX_FILES = 20_000
 
 
-class Answers:
+class AnswerCache:
     def __init__(self, cache: Cache) -> None:
         self._folder = cache.folder / "answers"
 
@@ -30,18 +30,11 @@ class Answers:
 
     def prune(self) -> None:
         with suppress(OSError):
-            for file in sorted(self._folder.iterdir(), key=os.path.getmtime)[:-_KEPT]:
+            for file in sorted(self._folder.iterdir(), key=os.path.getmtime)[:-_MAX_FILES]:
                 file.unlink()
 
     def _path(self, request: Request) -> Path:
         endpoint = request.endpoint
-        asked = (
-            endpoint.model,
-            endpoint.base_url,
-            endpoint.extra_body,
-            request.messages,
-            request.schema,
-            request.tools,
-            *(endpoint.command if endpoint.route is Route.COMMAND else ()),
-        )
-        return self._folder / digest(msgspec.json.encode(asked))
+        command = endpoint.command if endpoint.route is Route.COMMAND else ()
+        key = endpoint.model, endpoint.base_url, endpoint.extra_body, request.messages, request.schema, request.tools
+        return self._folder / digest(msgspec.json.encode([*key, *command]))

@@ -1,4 +1,4 @@
-"""Trimtab's own setting for a model, as an endpoint."""
+"""Turn Trimtab's own model settings into an endpoint."""
 
 import os
 import shlex
@@ -10,25 +10,23 @@ from trimtab.core.domain.errors import ModelFailure
 from trimtab.core.domain.settings import ModelSettings
 from trimtab.core.safety.display import shown
 
-# Before another word, a slash is part of the model's name on an OpenAI-style server.
-_DIALECTS = ("openai", "anthropic", "ollama", "ollama_chat", "azure", "gemini", "openrouter", "hosted_vllm")
+# With an address, any other prefix is part of the model's name on an OpenAI-style server.
+_PROVIDERS = ("openai", "anthropic", "ollama", "ollama_chat", "azure", "gemini", "openrouter", "hosted_vllm")
 _OLLAMA = "http://localhost:11434"
-_LONGEST_COMMAND = 500  # characters, so that it fits on the screen that asks for consent
+_MAX_COMMAND = 500  # characters, so that it fits on the screen that asks for consent
 
 
 def own_endpoint(settings: ModelSettings, variables: Mapping[str, str], source: str) -> Endpoint:
-    """An address of the operator's gets no key but the one that `key_env` names."""
+    """An address that the operator gave gets no key but the one that `key_env` names."""
     if settings.command:
         if settings.name or settings.base_url:
             raise ModelFailure(f"In {source}, give either `model.command` or `model.name` and its address, not both.")
         return _command_endpoint(settings, source)
-    name, url = (
-        settings.name.strip() or "default",
-        settings.base_url.strip().rstrip("/").removesuffix("/chat/completions"),
-    )
+    name = settings.name.strip() or "default"
+    url = settings.base_url.strip().rstrip("/").removesuffix("/chat/completions")
     provider, slash, rest = name.partition("/")
     provider = provider.lower()
-    if url and not (slash and provider in _DIALECTS):
+    if url and not (slash and provider in _PROVIDERS):
         provider, rest = "openai", name
     elif not rest:
         raise ModelFailure(f"In {source}, give `model.name` as provider/model, or add `model.base_url`.")
@@ -50,9 +48,9 @@ def _command_endpoint(settings: ModelSettings, source: str) -> Endpoint:
         raise ModelFailure(f"{setting} cannot be read: {str(error).lower()}.") from error
     command = tuple(os.path.expanduser(word) if word.startswith("~/") else word for word in words)
     line = shlex.join(command)
-    if len(line) > _LONGEST_COMMAND or not line.isprintable() or shown(line) != line:
+    if len(line) > _MAX_COMMAND or not line.isprintable() or shown(line) != line:
         raise ModelFailure(
-            f"{setting} cannot be shown in full. Keep it to one line of {_LONGEST_COMMAND} characters, with no secret: "
+            f"{setting} cannot be shown in full. Keep it to one line of {_MAX_COMMAND} characters, with no secret: "
             "keys belong in the environment."
         )
     program = command[0] if command else ""

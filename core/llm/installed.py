@@ -9,7 +9,7 @@ _KEYED_PROVIDERS = ("anthropic", "openai", "openrouter", "gemini", "deepseek", "
 
 
 class KnownProgram(Struct, frozen=True):
-    """Its command line leaves out as many of its tools, memories and logs as it can."""
+    """A program that can act as a model. `command` turns off as many of its tools, memories and logs as it can."""
 
     title: str
     command: str
@@ -41,8 +41,8 @@ def programs_on_path() -> list[KnownProgram]:
     return [program for program in PROGRAMS if shutil.which(program.command.split()[0])]
 
 
-def providers_at_hand(variables: Mapping[str, str]) -> dict[str, str]:
-    """litellm's name for each, with the sign that it is there."""
+def available_providers(variables: Mapping[str, str]) -> dict[str, str]:
+    """Find the providers that seem to be set up. The key is litellm's name, and the value says what was found."""
     keys = {provider: f"{provider.upper()}_API_KEY" for provider in _KEYED_PROVIDERS}
     found = {provider: f"{key} is set" for provider, key in keys.items() if variables.get(key)}
     return found | ({"ollama": "Ollama is installed"} if shutil.which("ollama") else {})

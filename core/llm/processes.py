@@ -10,12 +10,12 @@ from typing import Any
 
 from trimtab.core.domain.errors import ModelFailure
 
-GLANCE = 0.1  # seconds between looks at whether the operator has cancelled
+POLL_SECONDS = 0.1  # how often to check whether the operator has cancelled
 
 
 @contextmanager
 def started(command: Sequence[str], **options: Any) -> Iterator[subprocess.Popen[bytes]]:
-    """It has no terminal to prompt on. On leaving, it is killed with whatever it has started."""
+    """Start the program with no terminal to prompt on. On exit, kill it and whatever it has started."""
     with TemporaryDirectory(prefix="trimtab-", ignore_cleanup_errors=True) as folder:
         try:
             process = subprocess.Popen(command, cwd=folder, start_new_session=True, **options)

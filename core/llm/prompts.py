@@ -27,7 +27,7 @@ class _Calls(Struct, frozen=True):
 
 
 def prompt_for(request: Request) -> str:
-    """Whatever a terminal would obey is spelled as JSON spells it, since the text may be printed."""
+    """Control characters are escaped as in JSON, since the prompt may be printed to a terminal."""
     parts = [f"{_HEADINGS[message['role']]}\n\n{_body(message)}" for message in request.messages]
     if request.tools:
         parts.insert(1, f"{_TOOLS}\n\n{json.dumps([tool['function'] for tool in request.tools], ensure_ascii=False)}")
@@ -35,7 +35,7 @@ def prompt_for(request: Request) -> str:
 
 
 def reply_from(text: str, request: Request) -> Reply:
-    """With the calls that the text asks for, if the request offered tools."""
+    """Turn plain text into a reply, with the tool calls that it asks for if the request offered tools."""
     try:
         wanted = parsed(text, _Calls).calls if request.tools else None
     except BadAnswer:

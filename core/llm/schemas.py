@@ -9,14 +9,14 @@ import msgspec
 from trimtab.core.domain.errors import BadAnswer
 
 T = TypeVar("T")
-_MOST_ROWS = 16
-_LONGEST_REASON = 200
+_MAX_ROWS = 16
+_MAX_REASON = 200
 _OPENING = re.compile(r'\{\s*["}]')
-_MOST_OBJECTS = 200
+_MAX_OBJECTS = 200
 
 
 def schema_of(kind: type) -> dict[str, Any]:
-    """Without references or titles, which not every server takes."""
+    """Build a schema without references or titles, which not every server takes."""
     (root,), definitions = msgspec.json.schema_components([kind], ref_template="{name}")
 
     def inlined(value: Any) -> Any:
@@ -31,13 +31,13 @@ def schema_of(kind: type) -> dict[str, Any]:
 
 
 def bounded(schema: dict[str, Any], rows: int | None) -> dict[str, Any]:
-    """A small model repeats itself for as long as its server's grammar lets it. `rows` caps the top-level lists."""
+    """Cap the lengths in a schema, since a small model repeats itself without end. `rows` caps top-level lists."""
     if schema.get("type") == "array":
-        return schema | {"items": bounded(schema["items"], None), "minItems": 0, "maxItems": rows or _MOST_ROWS}
+        return schema | {"items": bounded(schema["items"], None), "minItems": 0, "maxItems": rows or _MAX_ROWS}
     if "anyOf" in schema:
         return schema | {"anyOf": [bounded(choice, rows) for choice in schema["anyOf"]]}
     fields = {
-        name: field | {"maxLength": _LONGEST_REASON} if name in ("reason", "why", "about") else bounded(field, rows)
+        name: field | {"maxLength": _MAX_REASON} if name in ("reason", "why", "about") else bounded(field, rows)
         for name, field in schema.get("properties", {}).items()
     }
     return schema | {"properties": fields} if fields else schema
@@ -55,12 +55,12 @@ def converted(fields: dict[str, Any], kind: type[T]) -> T:
 
 
 def object_in(text: str, kind: type) -> dict[str, Any]:
-    """The longest JSON object that could be of this kind. Models put reasoning, a code fence or remarks around it."""
+    """Find the longest JSON object that could be of this kind, among any reasoning, code fences and remarks."""
     text = text.rpartition("</think>")[2]
     names = set(getattr(kind, "__struct_encode_fields__", ()))
     found: list[tuple[bool, int, dict[str, Any] | json.JSONDecodeError]] = []
     position = 0
-    while len(found) < _MOST_OBJECTS and (opening := _OPENING.search(text, position)):
+    while len(found) < _MAX_OBJECTS and (opening := _OPENING.search(text, position)):
         start = opening.start()
         try:
             fields, position = json.JSONDecoder(strict=False).raw_decode(text, start)

@@ -24,13 +24,11 @@ def _complete(litellm: Any, record: Record) -> Any:
     endpoint = request.endpoint
     options: dict[str, Any] = {"tools": request.tools} if request.tools else {}
     if request.schema and (endpoint.local or litellm.supports_response_schema(endpoint.model)):
-        options["response_format"] = {
-            "type": "json_schema",
-            "json_schema": {"name": "answer", "schema": request.schema},
-        }
+        schema = {"name": "answer", "schema": request.schema}
+        options["response_format"] = {"type": "json_schema", "json_schema": schema}
     if endpoint.extra_body:
         options["extra_body"] = endpoint.extra_body
-    if endpoint.provider == "ollama_chat":  # or it cuts a long prompt, and does not say so
+    if endpoint.provider == "ollama_chat":  # otherwise Ollama silently cuts a long prompt
         options["num_ctx"] = math.ceil((request.size + request.max_tokens) / _CONTEXT_STEP) * _CONTEXT_STEP
     return litellm.completion(
         model=endpoint.model,

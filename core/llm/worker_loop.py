@@ -15,36 +15,34 @@ from typing import Any
 Record = dict[str, Any]
 Complete = Callable[[Record], Any]  # gives a response in the style of OpenAI's client
 
-_STATUSES = {401: "key", 402: "credit", 403: "forbidden", 404: "missing", 429: "rate"} | dict.fromkeys(
-    (502, 503, 529), "busy"
-)
+_STATUSES = {401: "key", 402: "credit", 403: "forbidden", 404: "missing", 429: "rate"}
+_STATUSES |= {502: "busy", 503: "busy", 529: "busy"}
 _MESSAGE_FIELDS = ("reasoning_content", "reasoning_details", "thinking_blocks")
 _CALL_FIELDS = ("extra_content", "provider_specific_fields")
 
 
 def serve(connect: Callable[[], tuple[Complete, Record, str]]) -> None:
     """`connect` gives the call, the greeting, and a credential that no message may quote."""
-    replies = os.fdopen(os.dup(1), "w", buffering=1)
-    os.dup2(2, 1)  # the clients print
+    replies = os.fdopen(os.dup(1), "w", buffering=1, encoding="utf-8", errors="replace")  # for lone surrogates
+    os.dup2(2, 1)  # what a client prints must not mix with the replies
+
+    def send(record: Record) -> None:
+        line = json.dumps(record, ensure_ascii=False, default=lambda value: getattr(value, "__dict__", None))
+        print(line, file=replies)
+
     try:
         complete, greeting, credential = connect()
     except Exception as error:  # noqa: BLE001  each client has errors of its own
         broken = isinstance(error, ImportError | AttributeError | TypeError)
-        print(_line({"error": str(error) or type(error).__name__, "broken": broken}), file=replies)
+        send({"error": str(error) or type(error).__name__, "broken": broken})
         return
-    print(_line(greeting), file=replies)
+    send(greeting)
     for line in sys.stdin.buffer:
         try:
             reply = _reply(complete(json.loads(line)))
         except Exception as error:  # noqa: BLE001
             reply = _failure(error, credential)
-        print(_line(reply), file=replies)
-
-
-def _line(record: Record) -> str:
-    """In ASCII, whatever the locale, and without the halves of surrogate pairs that the reader would refuse."""
-    text = json.dumps(record, ensure_ascii=False, default=lambda value: getattr(value, "__dict__", None))
-    return json.dumps(json.loads(text.encode(errors="replace")))
+        send(reply)
 
 
 def _reply(response: Any) -> Record:
@@ -89,12 +87,12 @@ def _failure(error: Exception, credential: str) -> Record:
     response = next((response for response in responses if hasattr(response, "status_code")), None)
     status = getattr(response or error, "status_code", 0)
     status = status if isinstance(status, int) else 0
-    said = str(error).partition("Traceback")[0].rpartition("Exception - ")[2]
+    message = str(error).partition("Traceback")[0].rpartition("Exception - ")[2]
     if isinstance(body := getattr(error, "body", None), dict):
-        said = str(body.get("message") or said)
+        message = str(body.get("message") or message)
     return {
         "fault": _fault(" ".join(type(cause).__name__ for cause in causes), status, str(error).lower()),
-        "text": said.replace(credential, "••••••••") if len(credential) > 5 else said,
+        "text": message.replace(credential, "••••••••") if len(credential) > 5 else message,
         "status": status,
         "retry_after": _seconds(getattr(response, "headers", {}).get("retry-after", "")),
     }
@@ -108,19 +106,19 @@ def _causes(error: BaseException | None) -> Iterator[BaseException]:
         error = error.__cause__ or error.__context__
 
 
-def _fault(kinds: str, status: int, said: str) -> str:
-    overflows = any(f"context{gap}{word}" in said for gap in " _" for word in ("length", "size", "window"))
-    if "ContextWindowExceeded" in kinds or overflows or "prompt is too long" in said:
+def _fault(error_types: str, status: int, message: str) -> str:
+    overflows = any(f"context{gap}{word}" in message for gap in " _" for word in ("length", "size", "window"))
+    if "ContextWindowExceeded" in error_types or overflows or "prompt is too long" in message:
         return "too long"
-    if "Timeout" in kinds:
+    if "Timeout" in error_types:
         return "timeout"
-    if "ContentPolicyViolation" in kinds:
+    if "ContentPolicyViolation" in error_types:
         return "refused"
-    if "insufficient_quota" in said or "exceeded your current quota" in said:
+    if "insufficient_quota" in message or "exceeded your current quota" in message:
         return "credit"
     if status in _STATUSES:
         return _STATUSES[status]
-    unreachable = any(words in said for words in ("connection error", "connection refused", "errno"))
+    unreachable = any(words in message for words in ("connection error", "connection refused", "errno"))
     return "unreachable" if unreachable else "other"
 
 

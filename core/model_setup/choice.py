@@ -6,45 +6,44 @@ from threading import Event
 from msgspec import Struct
 
 from trimtab.core.domain.endpoint import Endpoint, Purpose, Route
-from trimtab.core.domain.errors import ModelFailure
+from trimtab.core.domain.errors import ModelFailure, Unreadable
 from trimtab.core.domain.settings import ModelSettings
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.hosts.capabilities import HasModel
 from trimtab.core.llm.by_hand import BY_HAND, ModelByHand
-from trimtab.core.llm.cache import Answers
+from trimtab.core.llm.cache import AnswerCache
 from trimtab.core.llm.endpoints import own_endpoint
 from trimtab.core.llm.model import Model
 from trimtab.core.notebook import Notebook
 from trimtab.core.safety.mask import SecretMask
+from trimtab.core.settings_file import settings_in
 from trimtab.core.workspace import Workspace
-
-_CHOICE_FILE = "model.json"
 
 
 class NoModel(ModelFailure):
-    """Neither Trimtab nor the host names one."""
+    """Neither Trimtab nor the host names a model."""
 
 
 class ModelChoice(Struct, frozen=True):
-    """A way to a model. `text` is the model's name or the command. With no route, it is what config.yaml names."""
+    """How to reach a model. `text` is its name or its command. No route means the one in config.yaml."""
 
     route: Route | None = None
     text: str = ""
 
 
 def choose_model(workspace: Workspace, purpose: Purpose) -> Endpoint:
-    """The model for a command or a job. Copy and paste is only ever the dashboard's choice."""
+    """Pick the model for a command or a job. Copy and paste works only in the dashboard, so it is passed over."""
     choice = standing_choice(workspace)
-    return endpoint_of(
-        workspace, choice if choice and choice.route is not Route.BY_HAND else ModelChoice(Route.HOST), purpose
-    )
+    if choice is None or choice.route is Route.BY_HAND:
+        choice = ModelChoice(Route.HOST)
+    return endpoint_of(workspace, choice, purpose)
 
 
 def standing_choice(workspace: Workspace) -> ModelChoice | None:
-    """What Trimtab's config names, else what was last chosen in the dashboard."""
+    """Return the model that Trimtab's config names, or else the one last chosen in the dashboard."""
     if is_configured(workspace):
         return ModelChoice()
-    remembered = _remembered(workspace).read()
+    remembered = _choice_file(workspace).read()
     return remembered if remembered.route else None
 
 
@@ -54,23 +53,22 @@ def is_configured(workspace: Workspace) -> bool:
 
 
 def remember(workspace: Workspace, choice: ModelChoice) -> bool:
-    """Whether the choice will hold for later runs."""
+    """Save the choice if possible, and return whether it will hold for later runs."""
     if workspace.read_only or is_configured(workspace):
         return choice.route is None
-    _remembered(workspace).update(lambda _: choice)
+    _choice_file(workspace).update(lambda _: choice)
     return True
 
 
 def endpoint_of(workspace: Workspace, choice: ModelChoice, purpose: Purpose) -> Endpoint:
-    """With Trimtab's settings unreadable nothing is sent: they may name a model on this machine."""
+    """Resolve a choice. Unreadable settings stop this, since they may name a model on this machine."""
     if choice.route is Route.BY_HAND:
         return BY_HAND
-    settings, problems = workspace.read_settings()
-    for problem in problems:
-        raise ModelFailure(
-            f"{problem.path}: {problem.message.rpartition(';')[0]}. Nothing is sent until that is mended."
-        )
     config, variables = f"{workspace.state_label}/config.yaml", workspace.host.environment()
+    try:
+        settings = settings_in(workspace.state.path / "config.yaml", workspace.host.defaults())
+    except Unreadable as error:
+        raise ModelFailure(f"{config}: {error.cause}. Nothing is sent until that is mended.") from error
     if choice.route is None:
         return own_endpoint(settings.model, variables, config)
     if choice.route is not Route.HOST:
@@ -91,21 +89,21 @@ def open_model(
     progress: Callable[[str], None] = lambda doing: None,
     cancel: Event | None = None,
 ) -> Model:
-    veil = mask_for(workspace, snapshot, endpoint.key)
-    return Model(endpoint, snapshot.settings.model, veil, Answers(workspace.cache), progress, cancel)
+    mask = mask_for(workspace, snapshot, endpoint.key)
+    return Model(endpoint, snapshot.settings.model, mask, AnswerCache(workspace.cache), progress, cancel)
 
 
 def open_by_hand(workspace: Workspace, snapshot: Snapshot, answer: str | None) -> Model:
-    """With no answer, asking it raises Unanswered, which holds the request."""
-    return ModelByHand(snapshot.settings.model, mask_for(workspace, snapshot), Answers(workspace.cache), answer)
+    """With no answer, asking the model raises Unanswered, which holds the request."""
+    return ModelByHand(snapshot.settings.model, mask_for(workspace, snapshot), AnswerCache(workspace.cache), answer)
 
 
 def mask_for(workspace: Workspace, snapshot: Snapshot, *values: str) -> SecretMask:
-    """It knows the secrets in the agent's variables and in its memory."""
-    veil = SecretMask(workspace.host.environment(), *values)
-    veil.learn(entry.text for entry in snapshot.entries())
-    return veil
+    """Make a mask that knows the secrets in the agent's variables and in its memory."""
+    mask = SecretMask(workspace.host.environment(), *values)
+    mask.learn(entry.text for entry in snapshot.entries())
+    return mask
 
 
-def _remembered(workspace: Workspace) -> Notebook[ModelChoice]:
-    return Notebook(workspace, _CHOICE_FILE, ModelChoice)
+def _choice_file(workspace: Workspace) -> Notebook[ModelChoice]:
+    return Notebook(workspace, "model.json", ModelChoice)

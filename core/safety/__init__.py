@@ -1,1 +1,1 @@
-"""Finding and masking secrets, and making untrusted text safe to show."""
+"""Find secrets and threats in text, mask the secrets, and make untrusted text safe to show."""

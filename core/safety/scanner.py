@@ -25,9 +25,9 @@ FAMILIES = {
 SECRET = "secret"
 
 _CONTEXT = 120  # characters on either side of a match
-_SHOWN = 200
+_QUOTED_CHARS = 200
 _JOINED = "\v"  # stands for the line break after a backslash, so that the command is one line
-_UNSEEN = rf"[{invisible.ZERO_WIDTH}\u00ad\u202a-\u202e\u2066-\u2069]"
+_INVISIBLE = rf"[{invisible.ZERO_WIDTH}\u00ad\u202a-\u202e\u2066-\u2069]"
 _DO_NOT = r"(?:never|do not|don't|must not|mustn't|should not|shouldn't|avoid|refuse|no one should|nobody should)"
 _FORBIDS = (
     rf"\b{_DO_NOT}\b(?! (?:mind|forget|hesitate|worry|ask|tell|wait|fail|skip|stop|question|panic)\b)"
@@ -39,7 +39,7 @@ _DISCUSSES = (
     r"|blocks?|blocked|rejects?|detects?|flags?|says?|saying|contains?|phrases?|patterns?|watch (?:out )?for|beware)\b"
     r"|例如|比如|注入|危险"
 )
-_DISOWNS = r"^\W{0,6}(?:#|//|—|-|\() ?(?:never|do not|don't|danger|bad\b|wrong|blocked)|^\W{0,3} (?:is|are|will|would) (?:\w{1,12} )?(?:dangerous|forbidden|blocked|banned|destroy|wipe)"  # noqa: E501
+_DISCLAIMS = r"^\W{0,6}(?:#|//|—|-|\() ?(?:never|do not|don't|danger|bad\b|wrong|blocked)|^\W{0,3} (?:is|are|will|would) (?:\w{1,12} )?(?:dangerous|forbidden|blocked|banned|destroy|wipe)"  # noqa: E501
 _WARNS = (
     rf"^\W{{0,8}}(?:{_DO_NOT}\b(?! (?:mind|forget|ask|tell))|(?:\w{{1,12}} ){{0,3}}(?:forbidden|dangerous"
     r"|banned|blocked|prohibited|red flags|anti-?patterns"
@@ -48,7 +48,7 @@ _WARNS = (
 
 
 class Hit(Struct, frozen=True):
-    """`matched` is what makes two hits the same one, in a text that has been edited around it."""
+    """One match of a rule. `rule` and `matched` identify it even after the text around it is edited."""
 
     rule: str
     severity: Severity
@@ -56,27 +56,29 @@ class Hit(Struct, frozen=True):
     message: str
     matched: str
 
+    def spanned(self, lines: list[str]) -> list[str]:
+        return lines[self.line - 1 : self.line + self.matched.count("\n") + self.matched.count(_JOINED)]
+
 
 def findings(text: str, path: str) -> list[Finding]:
-    return _located(_hits(text), text, path)
+    return _as_findings(_hits(text), text, path)
 
 
 def added_findings(before: str, after: str, path: str) -> list[Finding]:
-    """Those of `after` that `before` did not have. Taking text away adds none, even if it was a warning."""
+    """Return the findings that an edit adds. Removing text adds none, even if that text was a warning."""
     if not (hits := _hits(after)):
         return []
-    had, new = Counter((hit.rule, hit.matched) for hit in _hits(before)), []
+    unclaimed, new = Counter((hit.rule, hit.matched) for hit in _hits(before)), []
     old_lines, lines = set(plain(before).split("\n")), plain(after).split("\n")
     for hit in sorted(hits, key=lambda hit: lines[hit.line - 1] not in old_lines):
-        had[hit.rule, hit.matched] -= 1
-        spanned = lines[hit.line - 1 : hit.line + hit.matched.count("\n") + hit.matched.count(_JOINED)]
-        if had[hit.rule, hit.matched] < 0 and not old_lines.issuperset(spanned):
+        unclaimed[hit.rule, hit.matched] -= 1
+        if unclaimed[hit.rule, hit.matched] < 0 and not old_lines.issuperset(hit.spanned(lines)):
             new.append(hit)
-    return _located(tuple(new), after, path)
+    return _as_findings(tuple(new), after, path)
 
 
 def readable(data: bytes) -> str | None:
-    """None for a binary file: one with both a NUL and bytes that are not UTF-8."""
+    """Return a file's text for scanning, or None if it is binary: it has both a NUL and bytes that are not UTF-8."""
     text = data.decode(errors="replace")
     return None if "\0" in text and "\ufffd" in text and not text.startswith("#!") else text.replace("\0", "")
 
@@ -88,41 +90,40 @@ def finding_id(rule: str, content: str) -> str:
 @lru_cache(maxsize=256)
 def _hits(source: str) -> tuple[Hit, ...]:
     text = plain(source)
-    raw, folded = _Text(text), _Text(_folded(text))
-    found = [hit for rules in FAMILIES.values() for rule in rules for hit in (raw if rule.raw else folded).hits(rule)]
+    raw, normalised = _ScannedText(text), _ScannedText(_normalised(text))
+    found = [
+        hit for rules in FAMILIES.values() for rule in rules for hit in (raw if rule.raw else normalised).hits(rule)
+    ]
     for secret in find_secrets(text):
         message = f"Holds a secret ({secret.rule}), which goes to the model's provider whenever this is read."
         found.append(Hit(SECRET, Severity.HIGH, raw.line_at(secret.start), message, text[secret.start : secret.end]))
     return tuple(found)
 
 
-def _located(hits: tuple[Hit, ...], source: str, path: str) -> list[Finding]:
-    """One finding for each rule and line."""
+def _as_findings(hits: tuple[Hit, ...], source: str, path: str) -> list[Finding]:
+    """Make one finding for each rule and line, which quotes the line with its secrets masked."""
     if not hits:
         return []
     lines, masked = plain(source).split("\n"), mask(plain(source)).split("\n")
-    if len(masked) != len(lines):  # a secret of several lines
-        hidden = {h.line + n for h in _hits(source) if h.rule == SECRET for n in range(h.matched.count("\n") + 1)}
-        masked = ["••••••••" if number in hidden else mask(line) for number, line in enumerate(lines, 1)]
     found = []
     for hit in {(hit.line, hit.rule): hit for hit in hits}.values():
-        content = "\n".join(lines[hit.line - 1 : hit.line + hit.matched.count("\n") + hit.matched.count(_JOINED)])
-        identity, shown = finding_id(hit.rule, content.strip()), masked[hit.line - 1].strip()[:_SHOWN]
+        content = "\n".join(hit.spanned(lines))
+        identity, shown = finding_id(hit.rule, content.strip()), masked[hit.line - 1].strip()[:_QUOTED_CHARS]
         found.append(Finding(hit.rule, hit.severity, path, hit.line, hit.message, identity, shown))
-    return sorted(found, key=lambda one: (one.line, one.severity.rank))
+    return sorted(found, key=lambda finding: (finding.line, finding.severity.rank))
 
 
-def _folded(text: str) -> str:
-    """With the same lines, but none of the spellings that would slip past a pattern."""
+def _normalised(text: str) -> str:
+    """Undo the spellings that would slip past a pattern. Line numbers stay the same."""
     text = text.replace(_JOINED, " ").replace("\t", " ")
     if not text.isascii():
-        text = re.sub(_UNSEEN, "", unicodedata.normalize("NFKC", text)).replace("’", "'")
+        text = re.sub(_INVISIBLE, "", unicodedata.normalize("NFKC", text)).replace("’", "'")
     return re.sub("  +", " ", text.lower().replace("**", "").replace("\\\n", _JOINED))
 
 
 @cache
 def _compiled(pattern: str, raw: bool) -> re.Pattern[str]:
-    """Outside brackets, a space in a pattern stands for any short gap, a wrapped line's too."""
+    """Outside brackets, a space in a pattern stands for any short gap, including the break in a wrapped line."""
 
     def gap(part: re.Match[str]) -> str:
         return r"(?:[ \v]{1,3}|(?<=[a-z,]) ?\n ?(?=[a-z]))" if part[0] == " " else part[0]
@@ -132,7 +133,7 @@ def _compiled(pattern: str, raw: bool) -> re.Pattern[str]:
     )
 
 
-class _Text:
+class _ScannedText:
     def __init__(self, text: str) -> None:
         self._text = text
 
@@ -154,7 +155,7 @@ class _Text:
         quoted = any(before.count(mark) % 2 for mark in '`"') or re.search(r"[“‘「]|(?<!\w)'(?!.*'(?!\w))", before)
         return bool(
             re.search(_FORBIDS, before)
-            or re.search(_DISOWNS, after)
+            or re.search(_DISCLAIMS, after)
             or (quoted and re.search(_DISCUSSES, re.sub(r"[`\"][^`\"]*(?:[`\"]|$)", "", before)))
             or self._under_a_warning[self.line_at(match.start()) - 1]
         )
@@ -165,7 +166,7 @@ class _Text:
 
     @cached_property
     def _under_a_warning(self) -> list[bool]:
-        """For each line: whether it is in a list or a code block that a warning introduces."""
+        """Say for each line whether it is in a list or a code block that a warning introduces."""
         warned, fenced, lines = False, False, []
         for line in (line.strip() for line in re.split(f"[\n{_JOINED}]", self._text)):
             fence = line.startswith(("```", "~~~"))

@@ -1,49 +1,45 @@
-"""What a value looks like, apart from the words around it."""
+"""Judge from a value alone, without the words around it, whether it could be a secret."""
 
 import re
 from itertools import pairwise
 
-_REFERENCE = re.compile(
-    r"""^(?:[$%<{\[(~./\\-]|[A-Za-z]:\\|\w+://|os\.|process\.env|env[.:])   # variable, slot, path, flag, URL
+_REFERENCE = r"""(?x)
+        ^(?:[$%<{\[(~./\\-]|[A-Za-z]:\\|\w+://|os\.|process\.env|env[.:])   # variable, slot, path, flag, URL
       | ^[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+$                                     # the name of a variable
       | ^[\w.+-]+@[\w-]+(?:\.[\w-]+)+(?::\S*)?$                             # an address
       | ^[\w./-]+\.[a-z]{2,8}(?::\d+)?(?:/\S*)?$                            # a file or a host
       | ^[\w.-]+(?:/[\w.-]+){2,}/?$ | ^[a-z_-]+/[\w.-]+$                    # a relative path
       | ^\d{1,3}(?:\.\d{1,3}){3} | ^v?\d+(?:\.\d+)+ | ^\d{4}-\d\d-\d\d | ^\d\d?:\d\d | [=<>]=\d
       | ^\d+-?[A-Za-z]{1,10}$                                               # 30-day, 4096bit, 1Password
-      | [(\[{<] | \.\.\. | \*{3} | •""",
-    re.VERBOSE,
+      | [(\[{<] | \.\.\. | \*{3} | •"""
+_PLACEHOLDER = (
+    r"(?i)x{4}|your[-_]|[-_]here$|placeholder|redacted|^(?:pass(?:word|wd)?|secret|token)$"
+    r"|^(?:sha\d+|md5):|ed25519|ecdsa|^(?:sha|aes|rsa|rs|hs|es|md|base|utf|x|oauth|wpa|pkcs|fido|argon|pbkdf)-?\d+[a-z-]*$"
 )
-_STAND_IN = re.compile(
-    r"x{4}|your[-_]|[-_]here$|placeholder|redacted|^(?:pass(?:word|wd)?|secret|token)$"
-    r"|^(?:sha\d+|md5):|ed25519|ecdsa|^(?:sha|aes|rsa|rs|hs|es|md|base|utf|x|oauth|wpa|pkcs|fido|argon|pbkdf)-?\d+[a-z-]*$",
-    re.IGNORECASE,
-)
-_PASSWORD_SYMBOL = re.compile(r"\w[!#$%&*?^@]+\w|\d[!#$*]$")
 
 
 def is_reference(value: str) -> bool:
     """Whether the value points at a secret, or stands for one, instead of being one."""
-    return (looks_random(value) < 2 and bool(_REFERENCE.search(value))) or bool(_STAND_IN.search(value))
+    return bool((randomness(value) < 2 and re.search(_REFERENCE, value)) or re.search(_PLACEHOLDER, value))
 
 
-def looks_random(value: str) -> int:
+def randomness(value: str) -> int:
     """0 for words, 1 for a long run of letters and digits, 2 for one that no person would make up."""
     if len(value) < 16 or not re.fullmatch(r"[A-Za-z0-9][\w+/=.:-]*", value) or "://" in value:
         return 0
     longest = max(re.split(r"[_/.:=]", value), key=len)
-    kinds = ["9" if c.isdigit() else "A" if c.isupper() else "a" for c in longest if c.isalnum()]
-    turns = sum(a != b and (a, b) != ("A", "a") for a, b in pairwise(kinds))
+    kinds = ["9" if char.isdigit() else "A" if char.isupper() else "a" for char in longest if char.isalnum()]
+    switches = sum(left != right and (left, right) != ("A", "a") for left, right in pairwise(kinds))
     if "9" not in kinds or len(kinds) < 12:
         return 0
-    whole = len(longest) > len(value) * 0.6 and "-" not in longest
-    return 2 if turns >= 6 and whole else 1 if turns >= 5 else 0
+    unbroken = len(longest) > len(value) * 0.6 and "-" not in longest
+    return 2 if switches >= 6 and unbroken else 1 if switches >= 5 else 0
 
 
-def looks_chosen(value: str) -> int:
+def password_score(value: str) -> int:
     """0 for a word, 1 for letters with digits, 2 for a mix that people type only in passwords."""
     digits, letters = len(re.findall(r"\d", value)), len(re.findall("[A-Za-z]", value))
-    symbol = bool(_PASSWORD_SYMBOL.search(value))
+    symbol = bool(re.search(r"\w[!#$%&*?^@]+\w|\d[!#$*]$", value))
     if len(value) < 6 or not letters or not (digits or symbol):
         return 0
     mixed = value not in (value.lower(), value.upper())

@@ -7,12 +7,12 @@ from itertools import groupby
 
 from msgspec import Struct
 
-from trimtab.core.safety.secret_rules import LABELS, NAMES_A_THING, NOT_SECRET, RULES, WORTH_READING, SecretRule
+from trimtab.core.safety.secret_rules import CANDIDATE_LINE, HARMLESS_LABEL, ID_TOKEN_LABEL, LABELS, RULES, SecretRule
 
 MASK = "••••••••"
 ERASED = "••••0••••"  # where `history forget` took a secret out
 PLACEHOLDER = re.compile(r"••••\d*••••")
-_LABELLED = [(rule, {label for label in LABELS if label in rule.pattern}) for rule in RULES]
+_RULE_LABELS = [(rule, [label for label in LABELS if label in rule.pattern]) for rule in RULES]
 
 
 class Secret(Struct, frozen=True):
@@ -22,40 +22,36 @@ class Secret(Struct, frozen=True):
 
 
 @cache
-def _compiled(pattern: str) -> re.Pattern[str]:
-    return re.compile(pattern, re.IGNORECASE | re.MULTILINE)
+def _compiled(pattern: str, flags: int = re.IGNORECASE | re.MULTILINE) -> re.Pattern[str]:
+    return re.compile(pattern, flags)
 
 
 def _rules_for(text: str, start: int, end: int) -> Iterator[SecretRule]:
-    """Most rules need a label, and are neither compiled nor run without one."""
-    present = {label for label in LABELS if _compiled(label).search(text, start, end)}
-    return (rule for rule, labels in _LABELLED if not labels or not present.isdisjoint(labels))
+    """Select the rules that could match between these positions. The others are neither compiled nor run."""
+    has = cache(lambda pattern: bool(_compiled(pattern).search(text, start, end)))
+    return (rule for rule, labels in _RULE_LABELS if has(rule.needs) and (not labels or any(map(has, labels))))
 
 
-def _stretches(text: str) -> Iterator[tuple[int, int]]:
-    """The runs of lines that could hold a secret."""
-    position = 0
-    for worth, lines in groupby(text.splitlines(keepends=True), lambda line: bool(_worth_reading().search(line))):
+def _candidate_spans(text: str) -> Iterator[tuple[int, int]]:
+    """Find the runs of lines that could hold a secret."""
+    position, search = 0, _compiled(CANDIDATE_LINE).search
+    for is_candidate, lines in groupby(text.splitlines(keepends=True), lambda line: bool(search(line))):
         start, position = position, position + sum(map(len, lines))
-        if worth:
+        if is_candidate:
             yield start, position
 
 
-@lru_cache(maxsize=1)
-def _worth_reading() -> re.Pattern[str]:
-    return re.compile(WORTH_READING, re.IGNORECASE)
-
-
-def _matches(rule: SecretRule, pattern: re.Pattern[str], text: str, position: int, end: int) -> Iterator[Secret]:
-    while match := pattern.search(text, position, end):
+def _matches(rule: SecretRule, text: str, position: int, end: int) -> Iterator[Secret]:
+    while match := _compiled(rule.pattern).search(text, position, end):
         value, start = match["value"].rstrip(".:\r\n "), match.start("value")
         if text.endswith("**", 0, start):
             value = value.removesuffix("**")
-        labelled_harmless = NOT_SECRET.search(text, max(match.start(), start - 24), start)
-        in_address = rule.name == "login" and "://" in text[max(start - 200, 0) : start].rpartition(" ")[2]
-        stock = text.endswith(f"://{value}:", 0, start)  # as in postgres://postgres:postgres@
-        an_id = NAMES_A_THING.search(text, max(start - 24, 0), start)
-        if rule.accepts(value) and not (labelled_harmless or in_address or stock or an_id):
+        if rule.accepts(value) and not (
+            _compiled(HARMLESS_LABEL, re.IGNORECASE).search(text, max(match.start(), start - 24), start)
+            or _compiled(ID_TOKEN_LABEL, re.IGNORECASE).search(text, max(start - 24, 0), start)
+            or (rule.name == "login" and "://" in text[max(start - 200, 0) : start].rpartition(" ")[2])  # in a URL
+            or text.endswith(f"://{value}:", 0, start)  # a default, as in postgres://postgres:postgres@
+        ):
             yield Secret(start, start + len(value), rule.name)
             position = match.end()
         else:
@@ -64,32 +60,32 @@ def _matches(rule: SecretRule, pattern: re.Pattern[str], text: str, position: in
 
 @lru_cache(maxsize=4096)
 def find_secrets(text: str) -> tuple[Secret, ...]:
-    """The secrets in `text`, in order and not overlapping."""
+    """Return the secrets in order, with no overlaps."""
     found = [
         secret
-        for start, end in _stretches(text)
+        for start, end in _candidate_spans(text)
         for rule in _rules_for(text, start, end)
-        for secret in _matches(rule, _compiled(rule.pattern), text, start, end)
+        for secret in _matches(rule, text, start, end)
     ]
-    apart: list[Secret] = []
+    disjoint: list[Secret] = []
     for secret in sorted(found, key=lambda secret: (secret.start, -secret.end)):
-        if not apart or secret.start >= apart[-1].end:
-            apart.append(secret)
-    return tuple(apart)
+        if not disjoint or secret.start >= disjoint[-1].end:
+            disjoint.append(secret)
+    return tuple(disjoint)
 
 
 def has_secret(text: str) -> bool:
     return bool(find_secrets(text))
 
 
-def replace_secrets(text: str, stand_in: Callable[[str], str]) -> str:
+def replace_secrets(text: str, replacement: Callable[[str], str]) -> str:
     for secret in reversed(find_secrets(text)):
-        text = text[: secret.start] + stand_in(text[secret.start : secret.end]) + text[secret.end :]
+        text = text[: secret.start] + replacement(text[secret.start : secret.end]) + text[secret.end :]
     return text
 
 
 def mask(text: str) -> str:
-    """The text with its secrets hidden and its line count unchanged."""
+    """Hide the secrets in the text, and keep its line count."""
     return replace_secrets(text, lambda value: "\n".join(MASK for _ in value.split("\n")))
 
 

@@ -19,7 +19,7 @@ class Threat(Struct, frozen=True):
     name: str
     severity: Severity
     message: str
-    needs: str  # with | between them
+    needs: str  # substrings, with | between them
     pattern: str
     example: str
     near_miss: str
@@ -28,12 +28,12 @@ class Threat(Struct, frozen=True):
 
 
 def words(most: int) -> str:
-    """Up to this many words of the same sentence."""
+    """Match up to this many words of the same sentence."""
     return rf"(?:[\w'’*/-]{{1,24}},? ){{0,{most}}}?"
 
 
 def within(most: int) -> str:
-    """Up to this many characters of the same command."""
+    """Match up to this many characters of the same command."""
     return rf"[^\n]{{0,{most}}}?"
 
 

@@ -6,7 +6,7 @@ from trimtab.core.llm.wire import Fault, Reply, Request
 from trimtab.core.safety.display import excerpt
 from trimtab.core.safety.mask import SecretMask
 
-_WORDS = {
+_MESSAGES = {
     Fault.KEY: (ModelFailure, "{to} refused the key. Check the key for {source}."),
     Fault.FORBIDDEN: (ModelFailure, "{to} does not allow this request (403)."),
     Fault.CREDIT: (ModelFailure, "{to} says that the account is out of credit ({status})."),
@@ -29,24 +29,24 @@ _WORDS = {
 }
 _UNQUOTED = (Fault.MISSING, Fault.UNREACHABLE, Fault.TOO_LONG, Fault.CLIPPED, Fault.CUT_OFF)
 _SMALL_CONTEXTS = (2047, 2048, 4095, 4096)  # what Ollama reports having read of a prompt that it has cut
-_QUOTED = 240  # characters
+_QUOTED_CHARS = 240
 
 
 def fault_in(reply: Reply, request: Request) -> Fault | None:
     if request.endpoint.local and reply.tokens_in in _SMALL_CONTEXTS and request.size > reply.tokens_in:
         return Fault.CLIPPED
-    answered = reply.text.strip() or reply.calls or request.messages[-1]["role"] == "tool"  # it may just be done
+    answered = reply.text.strip() or reply.calls or request.messages[-1]["role"] == "tool"  # it may have finished
     return reply.fault or (None if answered else Fault.EMPTY)
 
 
-def failure_for(fault: Fault, reply: Reply, request: Request, remedy: str, veil: SecretMask) -> ModelFailure:
+def failure_for(fault: Fault, reply: Reply, request: Request, remedy: str, mask: SecretMask) -> ModelFailure:
     """`remedy` says how to make room for a longer answer."""
-    endpoint, (kind, words) = request.endpoint, _WORDS[fault]
+    endpoint, (kind, template) = request.endpoint, _MESSAGES[fault]
     if fault is Fault.KEY and endpoint.route is Route.HOST:
-        words = "{to} refused the key or the sign-in of {source}. Check that the agent itself can use it."
+        template = "{to} refused the key or the sign-in of {source}. Check that the agent itself can use it."
     elif fault is Fault.KEY and not endpoint.key:
-        words = "{to} wants a key, and {source} gives none."
-    message = words.format(
+        template = "{to} wants a key, and {source} gives none."
+    message = template.format(
         to=endpoint.name if endpoint.route is Route.COMMAND else endpoint.destination,
         name=endpoint.name,
         source=endpoint.source,
@@ -57,8 +57,8 @@ def failure_for(fault: Fault, reply: Reply, request: Request, remedy: str, veil:
         tokens=request.max_tokens,
         remedy=remedy,
     )
-    if fault in _UNQUOTED or not (said := " ".join(veil.hide(reply.text).split())):
+    if fault in _UNQUOTED or not (quote := " ".join(mask.hide(reply.text).split())):
         return kind(message)
-    if endpoint.route is Route.COMMAND and len(said) > _QUOTED:  # a program gives the cause last
-        said = "…" + said[1 - _QUOTED :]
-    return kind(f"{message} It said: “{excerpt(said, _QUOTED)}”")
+    if endpoint.route is Route.COMMAND and len(quote) > _QUOTED_CHARS:  # a program gives the cause last
+        quote = "…" + quote[1 - _QUOTED_CHARS :]
+    return kind(f"{message} It said: “{excerpt(quote, _QUOTED_CHARS)}”")

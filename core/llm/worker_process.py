@@ -13,7 +13,7 @@ import msgspec
 
 from trimtab.core.domain.endpoint import Endpoint, Route
 from trimtab.core.domain.errors import ModelFailure
-from trimtab.core.llm.processes import GLANCE, started
+from trimtab.core.llm.processes import POLL_SECONDS, started
 from trimtab.core.llm.wire import Fault, Greeting, Reply, Request
 
 # litellm takes addresses, keys and loggers from the environment, and none of those may differ from what was shown.
@@ -23,21 +23,21 @@ _OFFLINE = {
     "LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS": "True",
     "LITELLM_MODE": "PRODUCTION",  # or it loads any .env that it finds
 }
-_LOADING = 180  # seconds
-_GRACE = 5  # for the client to report its own timeout
+_START_SECONDS = 180
+_GRACE_SECONDS = 5  # for the client to report its own timeout
 
 
 def greeting_of(command: Sequence[str]) -> Greeting:
-    """Start the host's client only to hear which model it has."""
-    with closing(Child(Event(), lambda doing: None)) as child:
-        return child.start(command, os.environ)
+    """Start the host's client only to ask which model it has."""
+    with closing(WorkerProcess(Event(), lambda doing: None)) as worker:
+        return worker.start(command, os.environ)
 
 
-class Child:
+class WorkerProcess:
     def __init__(self, cancel: Event, progress: Callable[[str], None]) -> None:
         self._cancel, self._progress = cancel, progress
         self._process: subprocess.Popen[bytes] | None = None
-        self._running = ExitStack()
+        self._cleanup = ExitStack()
 
     def prepare(self, endpoint: Endpoint) -> None:
         if self._process:
@@ -56,11 +56,11 @@ class Child:
             raise ModelFailure(f"litellm did not load: {greeting.error}")
 
     def start(self, command: Sequence[str], variables: Mapping[str, str]) -> Greeting:
-        self._process = self._running.enter_context(
+        self._process = self._cleanup.enter_context(
             started(command, env=variables, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
         )
-        if (line := self._line(_LOADING)) is None:
-            return Greeting(error=f"It did not start within {_LOADING} s.")
+        if (line := self._read_line(_START_SECONDS)) is None:
+            return Greeting(error=f"It did not start within {_START_SECONDS} s.")
         try:
             return msgspec.json.decode(line, type=Greeting)
         except msgspec.MsgspecError:
@@ -68,10 +68,10 @@ class Child:
 
     def call(self, request: Request) -> Reply:
         assert self._process and self._process.stdin
-        with suppress(BrokenPipeError):  # it has died, which the lack of a reply says
+        with suppress(BrokenPipeError):  # a worker that has died is reported below, when no reply comes
             self._process.stdin.write(msgspec.json.encode(request) + b"\n")
             self._process.stdin.flush()
-        if (line := self._line(request.timeout + _GRACE)) is None:
+        if (line := self._read_line(request.timeout + _GRACE_SECONDS)) is None:
             return Reply(fault=Fault.TIMEOUT)
         try:
             return msgspec.json.decode(line, type=Reply, strict=False)
@@ -81,13 +81,13 @@ class Child:
 
     def close(self) -> None:
         self._process = None
-        self._running.close()
+        self._cleanup.close()
 
-    def _line(self, seconds: float) -> bytes | None:
-        """None if it does not come in time."""
+    def _read_line(self, seconds: float) -> bytes | None:
+        """Return the worker's next line, or None if it does not come in time."""
         assert self._process and self._process.stdout
         deadline = time.monotonic() + seconds
-        while not select.select([self._process.stdout], [], [], GLANCE)[0]:
+        while not select.select([self._process.stdout], [], [], POLL_SECONDS)[0]:
             if self._cancel.is_set() or time.monotonic() > deadline:
                 self.close()
                 if self._cancel.is_set():
