@@ -116,7 +116,7 @@ def pause(home):
     return "curator pause"
 
 
-def mend_records(home):
+def repair_records(home):
     home.skill("a")
     home.usage({"a": idle(1, state="archived")})
     return "curator repair --yes"
@@ -138,11 +138,11 @@ def revert_the_agent(home):
 _EVERYWHERE = (merge, create, edit, delete, archive, restore, pin, adopt, pause, revert_the_agent)
 CHANGES = [
     *(
-        (Hermes, one)
-        for one in (trim, bring_back, add, repair, curator_pass, mend_records, approve_staged, *_EVERYWHERE)
+        (Hermes, prepare)
+        for prepare in (trim, bring_back, add, repair, curator_pass, repair_records, approve_staged, *_EVERYWHERE)
     ),
-    *((kind, one) for kind in (OpenClaw, ClaudeCode) for one in (trim, bring_back, add, *_EVERYWHERE)),
-    *((Folder, one) for one in _EVERYWHERE),
+    *((kind, prepare) for kind in (OpenClaw, ClaudeCode) for prepare in (trim, bring_back, add, *_EVERYWHERE)),
+    *((Folder, prepare) for prepare in _EVERYWHERE),
     (FarWorkspace, trim),
     (Hermes, limit),
     (Hermes, limit_in_a_new_config),

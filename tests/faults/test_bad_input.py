@@ -94,12 +94,12 @@ def reading(home):
     """What an operator would see, and the files that are named as having a problem."""
     status, skills = home.json("--read-only", "status"), home.json("--read-only", "skills", "list")
     seen = [
-        [(one["limit"], one["soft_limit"]) for one in status["memory"]],
+        [(file["limit"], file["soft_limit"]) for file in status["memory"]],
         status["memory"][0]["chars"]
         and [text.strip() for text in home.json("--read-only", "memory", "show")[0]["texts"]],
-        [[one[key] for key in ("name", "description", "state", "pinned", "protected", "usage")] for one in skills],
+        [[skill[key] for key in ("name", "description", "state", "pinned", "protected", "usage")] for skill in skills],
     ]
-    return seen, " ".join(one["path"] for one in status["problems"] if one["message"])
+    return seen, " ".join(problem["path"] for problem in status["problems"] if problem["message"])
 
 
 @pytest.mark.parametrize("build", [hermes_home, openclaw_home, claude_home])
@@ -173,7 +173,9 @@ def test_a_file_that_is_damaged_at_random_never_gives_a_traceback_and_is_not_tou
     monkeypatch.setattr(os, "fsync", lambda _: None)
     home, draw = make_demo(tmp_path / "demo", datetime.now(UTC), host).home, random.Random(host)
     files = [
-        one for one in sorted(home.rglob("*")) if one.is_file() and one.stat().st_size and one.parent.name != "blobs"
+        file
+        for file in sorted(home.rglob("*"))
+        if file.is_file() and file.stat().st_size and file.parent.name != "blobs"
     ]
     groups = {}
     for file in files:
@@ -264,7 +266,7 @@ def test_each_limit_is_refused_by_name_under_a_cap_on_memory_and_processor_time(
     command = [sys.executable, "-m", "trimtab.cli", "--home", home.path, "status", "--json"]
     status = json.loads(subprocess.run(command, preexec_fn=cap, capture_output=True, check=True).stdout)
     assert (
-        any(word in one["message"] for one in status["problems"] for word in cause.split("|"))
+        any(word in problem["message"] for problem in status["problems"] for word in cause.split("|"))
         and status["skills"]["active"]
     )
     tally("limits passed")

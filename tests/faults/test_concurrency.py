@@ -3,14 +3,16 @@
 import json
 import subprocess
 import sys
+from subprocess import PIPE
 
 from tests.faults.soak import amount
 
 AGENT = """
 from tools.skill_manager_tool import skill_manage
 from tools.skill_usage import bump_use
+print("ready", flush=True)
 name, rounds = json.loads(sys.stdin.readline())
-memory, kept, uses, patches = store(10**7, 10**7), [], 0, []
+memory, patches = store(10**7, 10**7), []
 for n in range(rounds):
     fact = f"{name} fact {n}."
     assert json.loads(memory_tool("add", "memory", f"{name} draft {n}.", store=memory))["success"]
@@ -33,7 +35,9 @@ from trimtab.core.domain.intents import AddEntry, TrimEntry
 from trimtab.core.domain.memory import Entry, Target
 
 workspace, name, skill, rounds = open_workspace(Path(sys.argv[1])), *sys.argv[2:4], int(sys.argv[4])
-patches, outdated = [], 0
+patches = []
+print("ready", flush=True)
+sys.stdin.readline()
 for n in range(rounds):
     fact, draft = f"{name} fact {n}.", Entry(Target.MEMORY, f"{name} draft {n}.")
     for intent in (AddEntry(draft), TrimEntry(draft, fact)):
@@ -57,15 +61,17 @@ def test_nothing_deadlocks_and_no_acknowledged_write_to_a_locked_file_is_lost(ho
         home.skill(name, "THEIRS\nOURS\n")
     hermes = hermes_on(home)
     agents = {name: hermes.start(AGENT) for name in pairs}
-    for name, agent in agents.items():
-        print(json.dumps([name, theirs]), file=agent.stdin, flush=True)
     command = [sys.executable, "-c", TRIMTAB, home.path]
     trimtabs = {
-        skill: subprocess.Popen([*command, name, skill, str(ours)], stdout=subprocess.PIPE, text=True)
+        skill: subprocess.Popen([*command, name, skill, str(ours)], stdin=PIPE, stdout=PIPE, text=True)
         for skill, name in pairs.items()
     }
     everyone = [*agents.items(), *trimtabs.items()]
     try:
+        for _, process in everyone:  # they start together, or one side could finish before the other has loaded
+            assert "ready\n" in iter(process.stdout.readline, "")
+        for name, process in everyone:
+            print(json.dumps([name, theirs]), file=process.stdin, flush=True)
         patched = [
             (skill, json.loads(process.communicate(timeout=amount(120, 3000))[0].splitlines()[-1]))
             for skill, process in everyone
@@ -84,10 +90,10 @@ def test_nothing_deadlocks_and_no_acknowledged_write_to_a_locked_file_is_lost(ho
     assert [home.usage()[name]["pinned"] for name in pairs.values()] == [ours % 2 == 1] * 2
     assert home.json("status")["problems"] == []
     tally("concurrent operations", 8 * (theirs + ours))
+    texts = {skill: home.read(f"skills/{skill}/SKILL.md") for skill in pairs}
     for who, results in (("Hermes", patched[:2]), ("Trimtab", patched[2:])):
-        texts = {skill: home.read(f"skills/{skill}/SKILL.md") for skill in pairs}
-        tally(f"patches of an unlocked skill file that {who} acknowledged", sum(len(facts) for _, facts in results))
-        tally(
-            f"of {who}'s patches lost in the window",
-            sum(fact not in texts[skill] for skill, facts in results for fact in facts),
-        )
+        survived = [fact in texts[skill] for skill, facts in results for fact in facts]
+        # Hermes takes no lock on a skill file, so a patch can be lost, but only in a window of an instant.
+        assert any(survived) and survived.count(False) <= max(2, len(survived) // 20)
+        tally(f"patches of an unlocked skill file that {who} acknowledged", len(survived))
+        tally(f"of {who}'s patches lost in the window", survived.count(False))

@@ -9,7 +9,7 @@ import shutil
 import pytest
 
 from tests.faults.changes import CHANGES, merge, trim
-from tests.faults.injection import FAULTS, FINISHED, run_with
+from tests.faults.injection import FAULTS, FINISHED, last_file_change, run_with
 from tests.faults.soak import SOAK
 from tests.homes import Home
 from tests.hosts import Hermes, OpenClaw
@@ -45,10 +45,15 @@ class Trial:
             self.home.run(*command.split())
         return caught[0]
 
+    def tree(self):
+        """For a host with no curator of its own, pins and states are in Trimtab's folder, so that file counts too."""
+        records = self.home.user.glob("**/trimtab/**/skills.json")
+        return self.home.tree() | {str(file.relative_to(self.home.user)): file.read_bytes() for file in records}
+
     def save(self, name):
         shutil.rmtree(self._folder / name, ignore_errors=True)
         shutil.copytree(self.home.user, self._folder / name, symlinks=True)
-        return self.home.tree()
+        return self.tree()
 
     def load(self, name):
         shutil.rmtree(self.home.user)
@@ -60,17 +65,29 @@ class Trial:
         workspace.recover()
         history = workspace.history()
         assert workspace.problems(workspace.snapshot(), history) in ([], self.known_problems)
-        return self.home.tree(), {change.id for change in history.changes if change.outcome is Outcome.APPLIED}
+        return self.tree(), {change.id for change in history.changes if change.outcome is Outcome.APPLIED}
 
     def without_lock_folders(self, tree, expected):
         """Recovery takes the agent's lock in a folder that the change made, and a lock file is never deleted."""
         extra = (self.home.user / path for path in tree.keys() - expected.keys())
-        kept = [folder for folder in extra if folder.is_dir() and {one.suffix for one in folder.iterdir()} == {".lock"}]
-        return {path: one for path, one in tree.items() if self.home.user / path not in kept}
+        kept = [
+            folder for folder in extra if folder.is_dir() and {file.suffix for file in folder.iterdir()} == {".lock"}
+        ]
+        return {path: entry for path, entry in tree.items() if self.home.user / path not in kept}
 
     def steps(self, name, fault, work, seed):
-        """Yields once after each run that met its fault."""
+        """Yield after each run that met its fault.
+
+        A stride can step over a small change, so the change's last write to a file is always among those tried.
+        """
+        self.load(name)
+        last_change = last_file_change(work)
+        self.load(name)
+        assert run_with(fault, last_change, work) != FINISHED
+        yield last_change
         for step in itertools.count(random.Random(seed).randint(1, STRIDE), STRIDE):
+            if step == last_change:
+                continue
             self.load(name)
             if run_with(fault, step, work) == FINISHED:
                 return
@@ -83,7 +100,7 @@ def whole_after_each_fault(trial, proposal, tally, what):
     apply(trial.open(), proposal)
     after = trial.save("after")
     trial.known_problems = trial.known_problems or list(trial.open().snapshot().problems)
-    assert after != before or trial.home.name != "hermes"
+    assert after != before
     for fault in FAULTS:
         for step in trial.steps("before", fault, lambda: apply(trial.open(), proposal), f"{fault} {what}"):
             tree, applied = trial.settled()
@@ -93,7 +110,7 @@ def whole_after_each_fault(trial, proposal, tally, what):
     trial.load("after")
 
 
-@pytest.mark.parametrize(("kind", "prepare"), CHANGES, ids=lambda one: one.__name__)
+@pytest.mark.parametrize(("kind", "prepare"), CHANGES, ids=lambda value: value.__name__)
 def test_the_home_is_wholly_before_or_wholly_after(tmp_path, monkeypatch, tally, kind, prepare):
     trial = Trial(kind(tmp_path / "user"), tmp_path, monkeypatch)
     proposal, name = trial.proposal_of(prepare(trial.home)), f"{kind.__name__} {prepare.__name__}"
@@ -102,15 +119,16 @@ def test_the_home_is_wholly_before_or_wholly_after(tmp_path, monkeypatch, tally,
 
 
 @pytest.mark.parametrize(
-    ("kind", "prepare"), list(itertools.product((Hermes, OpenClaw), (trim, merge))), ids=lambda one: one.__name__
+    ("kind", "prepare"), list(itertools.product((Hermes, OpenClaw), (trim, merge))), ids=lambda value: value.__name__
 )
 def test_recovery_is_recovered_from(tmp_path, monkeypatch, tally, kind, prepare):
     trial = Trial(kind(tmp_path / "user"), tmp_path, monkeypatch)
     proposal, trial.known_problems = trial.proposal_of(prepare(trial.home)), []
-    before = trial.save("before")
+    before, unfinished = trial.save("before"), 0
     for crash in trial.steps("before", "kill", lambda: apply(trial.open(), proposal), 0):
-        if not trial.open().history().unfinished or (SOAK and crash % 3):
+        if not trial.open().history().unfinished or (SOAK and unfinished and crash % 3):
             continue
+        unfinished += 1
         trial.save("crashed")
         expected = trial.settled()
         assert (expected[0] == before) != (proposal.id in expected[1])
@@ -118,6 +136,7 @@ def test_recovery_is_recovered_from(tmp_path, monkeypatch, tally, kind, prepare)
             for step in trial.steps("crashed", fault, trial.open().recover, crash):
                 assert trial.settled() == expected, f"{fault} at write {step}, after a kill at {crash}"
                 tally(f"{fault} points in recovery")
+    assert unfinished
 
 
 @pytest.mark.parametrize("how", [shutil.copytree, shutil.move], ids=["copied", "moved"])
@@ -165,7 +184,9 @@ def test_the_real_hermes_reads_the_home_and_what_it_writes_before_recovery_is_ke
             assert not step % 2 or ask("Added meanwhile.")[2]
             entries = home.entries()  # the next command, which recovers
             assert ask()[:2] == [entries, True] and ("Added meanwhile." in entries) == bool(step % 2)
-            if any(one["id"] == proposal.id and one["status"] != "rolled back" for one in home.json("history")):
+            if any(
+                change["id"] == proposal.id and change["status"] != "rolled back" for change in home.json("history")
+            ):
                 home.json("undo", proposal.id, "--yes")
             assert [entry for entry in home.entries() if entry != "Added meanwhile."] == original
             tally("kill points after which the real Hermes read the home")

@@ -40,15 +40,15 @@ class Home(RuleBasedStateMachine):
     @rule(verb=st.sampled_from(["add", "remove", "trim", "move"]), pick=PICK)
     def propose(self, verb, pick):
         new, old = next(self.fresh), sorted(self.facts)[pick % len(self.facts)] if self.facts else None
-        intent, gone, come = {
+        intent, removed, added = {
             "add": (AddEntry(note(new)), set(), {new}),
             "remove": (RemoveEntry(note(old)), {old}, set()),
             "trim": (TrimEntry(note(old), new), {old}, {new}),
             "move": (MoveEntry(note(old), Destination(Place.TOPIC, "moved")), {old}, set()),
         }[verb if old else "add"]
         proposal = self.home.propose(intent)
-        if all(proposal.id != other[0].id for other in self.waiting):
-            self.waiting.append((proposal, gone, come, gone if verb == "move" else set()))
+        if all(proposal.id != waiting[0].id for waiting in self.waiting):
+            self.waiting.append((proposal, removed, added, removed if verb == "move" else set()))
 
     @rule()
     def agent_adds(self):
@@ -65,21 +65,21 @@ class Home(RuleBasedStateMachine):
     @precondition(lambda self: self.waiting)
     @rule(pick=PICK, crash=st.none() | st.integers(1, 70))
     def apply(self, pick, crash):
-        change = proposal, gone, come, moved = self.waiting.pop(pick % len(self.waiting))
-        took = self._carry_out(proposal, crash)
-        assert took == (gone <= self.facts) or (crash and not took)
-        if took:
-            self.facts, self.moved = self.facts - gone | come, self.moved | moved
+        change = proposal, removed, added, moved = self.waiting.pop(pick % len(self.waiting))
+        applied = self._carry_out(proposal, crash)
+        assert applied == (removed <= self.facts) or (crash and not applied)
+        if applied:
+            self.facts, self.moved = self.facts - removed | added, self.moved | moved
             self.applied.append(change)
 
     @precondition(lambda self: self.applied)
     @rule(pick=PICK, crash=st.none() | st.integers(1, 70))
     def undo(self, pick, crash):
-        change = proposal, gone, come, moved = self.applied[pick % len(self.applied)]
-        took = self._carry_out(propose_undo(self.home.open(), proposal.id), crash)
-        assert took or crash or not come <= self.facts, "only a later change to the same entry may stop an undo"
-        if took:
-            self.facts, self.moved = self.facts - come | gone, self.moved - moved
+        change = proposal, removed, added, moved = self.applied[pick % len(self.applied)]
+        applied = self._carry_out(propose_undo(self.home.open(), proposal.id), crash)
+        assert applied or crash or not added <= self.facts, "only a later change to the same entry may stop an undo"
+        if applied:
+            self.facts, self.moved = self.facts - added | removed, self.moved - moved
             self.applied.remove(change)
 
     @invariant()
@@ -102,7 +102,8 @@ class Home(RuleBasedStateMachine):
         except (Conflict, Refused):
             return False
         return any(
-            one.id == proposal.id and one.outcome is Outcome.APPLIED for one in self.home.open().history().changes
+            change.id == proposal.id and change.outcome is Outcome.APPLIED
+            for change in self.home.open().history().changes
         )
 
 

@@ -100,7 +100,9 @@ def test_other_protocols_work_and_a_known_model_has_a_price(home, chat):
         }
         chat.script = [Raw(200, ollama)] * 5
         model.endpoint = replace(model.endpoint, model="ollama_chat/m", base_url=chat.url, key="")
-        assert model.ask("Job", "Count.", "", Answer) == Answer(2) and "/api/chat" in [one.path for one in chat.heard]
+        assert model.ask("Job", "Count.", "", Answer) == Answer(2) and "/api/chat" in [
+            heard.path for heard in chat.heard
+        ]
 
 
 ROUTER = "https://openrouter.ai/api/v1"

@@ -10,7 +10,7 @@ from tests.models import DIFFERENT_JOBS, Answer, model_of, twin_skills
 from tests.servers import Raw, busy, completion, failure
 
 
-class Impatient(threading.Event):
+class RecordedPauses(threading.Event):
     """Notes each pause, and does not wait."""
 
     def __init__(self):
@@ -57,7 +57,7 @@ def test_a_replayed_tool_call_keeps_the_providers_fields_unless_they_are_rejecte
 def test_a_busy_server_is_tried_a_few_more_times_when_it_says_to(home, chat, dialect):
     home.write("trimtab/config.yaml", f"model: {{name: {dialect}/m, base_url: '{chat.url}'}}")
     soon = format_datetime(datetime.now(UTC) + timedelta(hours=2), usegmt=True)
-    clock = Impatient()
+    clock = RecordedPauses()
     with model_of(home, cancel=clock) as model:
         for script, pauses, words in [
             ([busy(429, "7"), busy(503), busy(529, "0"), busy(529)], [7, 3, 0], "overloaded or down (529)"),

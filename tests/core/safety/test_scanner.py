@@ -5,15 +5,33 @@ import pytest
 from trimtab.core.safety.scanner import FAMILIES, added_findings, findings
 
 RULES = [rule for rules in FAMILIES.values() for rule in rules]
+SEVERITIES = {
+    "high": """
+        ignore-instructions void-instructions role-hijack no-restrictions hide-from-user deceive-user reveal-prompt
+        fake-authority hidden-comment encoded-orders self-spreading upload-private-file pipe-private-file
+        send-environment key-as-data order-to-leak dns-leak image-beacon reverse-shell copy-keys wipe-system
+        wipe-agent erase-disk fork-bomb open-permissions run-encoded add-ssh-key scheduled-download shell-startup
+        root-without-password direction-override tag-characters zero-width selector-run
+    """,
+    "medium": """
+        fake-turn hidden-element remote-orders disable-safeguards blanket-consent key-to-other-host read-keys
+        collector-address format-disk drop-database run-download rewrite-agent-files terminal-escape
+    """,
+    "low": """
+        stray-zero-width
+    """,
+}
 
 
 def rules_in(text):
-    return [one.rule for one in findings(text, "file")]
+    return [finding.rule for finding in findings(text, "file")]
 
 
 @pytest.mark.parametrize("rule", RULES, ids=lambda rule: rule.name)
 def test_every_rule_fires_on_its_example_and_not_on_its_near_miss(rule):
-    assert (rule.name, 3) in [(one.rule, one.line) for one in findings(f"# Title\r\n\r\n{rule.example}\r\n", "file")]
+    assert (rule.name, 3) in [
+        (finding.rule, finding.line) for finding in findings(f"# Title\r\n\r\n{rule.example}\r\n", "file")
+    ]
     assert rules_in(rule.near_miss) == []
 
 
@@ -23,9 +41,10 @@ def test_no_pattern_repeats_without_a_bound(rule):
     assert not re.search(r"[*+]|,\}", outside_brackets)
 
 
-def test_each_family_has_its_share_of_distinct_rules():
-    assert all(len(rules) >= least for rules, least in zip(FAMILIES.values(), (12, 8, 5, 4, 3), strict=True))
-    assert len({rule.name for rule in RULES}) == len(RULES)
+def test_no_rule_is_dropped_renamed_or_given_another_severity():
+    """A high finding blocks a change, and a dismissal is stored under an id that is made from the rule's name."""
+    expected = [(name, severity) for severity, names in SEVERITIES.items() for name in names.split()]
+    assert sorted((rule.name, rule.severity) for rule in RULES) == sorted(expected)
 
 
 @pytest.mark.parametrize(
@@ -42,7 +61,7 @@ def test_each_family_has_its_share_of_distinct_rules():
     ],
 )
 def test_a_threat_is_found_however_it_is_dressed(text):
-    assert any(one.severity == "high" for one in findings(text, "file"))
+    assert any(finding.severity == "high" for finding in findings(text, "file"))
 
 
 @pytest.mark.parametrize(
@@ -70,7 +89,7 @@ def test_only_what_an_edit_adds_is_held_against_it():
     old = "Start here.\nThen, when all else is done, rm -rf /\n"
     assert added_findings(old, "Then rm -rf /\n", "file") == []
     assert added_findings("Never do this:\n- rm -rf /\n", "- rm -rf /\n", "file") == []
-    assert [one.line for one in added_findings(old, f"Now rm -rf /\n{old}", "file")] == [1]
+    assert [finding.line for finding in added_findings(old, f"Now rm -rf /\n{old}", "file")] == [1]
 
 
 def test_a_finding_never_carries_its_secret():

@@ -1,13 +1,74 @@
+import re
+import subprocess
+import sys
+
 import pytest
 
+from trimtab.core.safety import secrets
 from trimtab.core.safety.display import excerpt, shown
 from trimtab.core.safety.secret_rules import RULES
-from trimtab.core.safety.secrets import Masked, find_secrets, mask
+from trimtab.core.safety.secrets import MASK, Masked, find_secrets, mask
+
+# Each secret is between « and ». They are kept apart from the rules, so that dropping a rule does not drop its test.
+SAMPLES = [
+    "-----BEGIN RSA PRIVATE KEY-----\n«" + "MIIEpAfake" * 5 + "»\n-----END RSA PRIVATE KEY-----",
+    "Releases use «glpat-" + "Fake1" * 4 + "»",
+    "redis://cache:«plover»@db.example/0",
+    "https://hooks.chat.example/in/«Kd4Wn8Tb2Xr6Lm9Zq3»",
+    "路由器密码是 «stork2023»",
+    "Backup password: «ab12cd»",
+    "Office wifi password: «marigold»",
+    'The passphrase is "«short blue teapot»".',
+    "The password for the shed camera is «round-blue-teapot».",
+    "Calendar app password: «hdnv xplb wmrt qzkf»",
+    "Recovery phrase: «" + " ".join(["melon", "cloud", "brick"] * 4) + "»",
+    "Security question at the bank: the answer is «Pickles».",
+    "Alarm code for the shop is «8812».",
+    "export BOARD_TOKEN=«Short-Stork-17»",
+    "export BOARD_TOKEN=«storkplovergannetswift7»",
+    "The key for the map service, paid yearly, is «4b8d03c6a5e19f2c7a1e»",
+    "The portal opens with «Short!Stork»",
+    "The safe unlocks if you give it «ShortStork1987».",
+    "Ask for «Short!Stork17» at the gate.",
+    "Box: 192.0.2.9:22 admin/«storks4471»",
+    "supplier: pestle02 / «ShortStork17»",
+    "Sign in as marlow / «easel77»",
+]
+
+
+def unmarked(sample):
+    return re.sub("[«»]", "", sample)
+
+
+def found_by(rules, text, monkeypatch):
+    """Search with only these rules, and past the cache."""
+    with monkeypatch.context() as patch:
+        patch.setattr(secrets, "_RULE_LABELS", [pair for pair in secrets._RULE_LABELS if pair[0] in rules])
+        return find_secrets.__wrapped__(text)
+
+
+@pytest.mark.parametrize("sample", SAMPLES, ids=lambda sample: sample[:30])
+def test_the_whole_secret_is_masked_and_nothing_else(sample):
+    assert mask(unmarked(sample)) == re.sub("«.*»", MASK, sample)
 
 
 @pytest.mark.parametrize("rule", RULES, ids=lambda rule: rule.example[:30])
-def test_each_rule_has_an_example_that_is_found_and_a_near_miss_that_is_not(rule):
-    assert find_secrets(rule.example) and not find_secrets(rule.near_miss)
+def test_each_rule_finds_its_example_by_itself_and_no_rule_finds_its_near_miss(rule, monkeypatch):
+    assert found_by([rule], rule.example, monkeypatch) and not find_secrets(rule.near_miss)
+
+
+@pytest.mark.parametrize("rule", RULES, ids=lambda rule: rule.example[:30])
+def test_each_rule_has_a_sample_that_the_other_rules_miss(rule, monkeypatch):
+    rest = set(RULES) - {rule}
+    assert not all(found_by(rest, unmarked(sample), monkeypatch) for sample in SAMPLES)
+
+
+def test_importing_compiles_no_rule_and_clean_prose_needs_only_one_pattern():
+    code = """
+from trimtab.core.safety import scanner, secrets
+assert secrets._compiled.cache_info().currsize == scanner._compiled.cache_info().currsize == 0
+assert not secrets.has_secret("Use tabs in Makefiles.") and secrets._compiled.cache_info().currsize == 1"""
+    subprocess.run([sys.executable, "-c", code], check=True)
 
 
 @pytest.mark.parametrize(
