@@ -66,7 +66,7 @@ def endpoint_of(workspace: Workspace, choice: ModelChoice, purpose: Purpose) -> 
         return BY_HAND
     config, variables = f"{workspace.state_label}/config.yaml", workspace.host.environment()
     try:
-        settings = settings_in(workspace.state.path / "config.yaml", workspace.host.defaults())
+        settings = settings_in(workspace.state.path / "config.yaml", defaults)
     except Unreadable as error:
         raise ModelFailure(f"{config}: {error.cause}. Nothing is sent until that is mended.") from error
     if choice.route is None:
