@@ -9,7 +9,7 @@ from textual.app import App
 
 from trimtab.core.domain.endpoint import Endpoint, Purpose, Route
 from trimtab.core.domain.errors import ModelFailure, Refused
-from trimtab.core.llm.processes import GLANCE
+from trimtab.core.llm.processes import POLL_SECONDS
 from trimtab.core.model_setup.choice import ModelChoice, endpoint_of, remember, standing_choice
 from trimtab.core.model_setup.consent import agree, disclosure, is_new
 from trimtab.core.model_setup.options import ModelOption, model_options
@@ -93,7 +93,7 @@ class ModelPicker:
         search = asyncio.create_task(self._feed.off_thread(find))
         try:
             while not search.done() and not progress.cancel.is_set():
-                await asyncio.wait([search], timeout=GLANCE)
+                await asyncio.wait([search], timeout=POLL_SECONDS)
             return None if progress.cancel.is_set() else search.result()
         finally:
             search.cancel()

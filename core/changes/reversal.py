@@ -11,7 +11,7 @@ from trimtab.core.domain.skills import SKILL_FILE, Guard, Skill
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.domain.steps import FileState, MoveFolder, PutFile, Step
 from trimtab.core.journal.draft import Content, Draft
-from trimtab.core.journal.steps import StepStatus, progress
+from trimtab.core.journal.steps import StepStatus, step_status
 from trimtab.core.safety.secrets import ERASED
 from trimtab.core.skills.frontmatter import parse_skill
 from trimtab.core.skills.package import list_files
@@ -84,7 +84,7 @@ class Reversal:
         return skill if skill and skill.live else None
 
     def _move(self, step: MoveFolder) -> None:
-        state, skill = progress(self._workspace.state.disk, step), self._skills.get(self._locate(step.path))
+        state, skill = step_status(self._workspace.state.disk, step), self._skills.get(self._locate(step.path))
         if state is StepStatus.DONE:
             return
         if state is StepStatus.PENDING and (skill is None or skill.file.problem or step.holds in ("", skill.name)):

@@ -17,7 +17,7 @@ from trimtab.core.domain.memory import Target
 from trimtab.core.domain.skills import SKILL_FILE
 from trimtab.core.domain.steps import FileState, PutFile
 from trimtab.core.hosts.capabilities import HasCurator
-from trimtab.core.journal.versions import Known, Sighting, Version, advance, same
+from trimtab.core.journal.versions import KnownFiles, Observation, Version, apply_observation, same_content
 from trimtab.core.memory.formats import Document
 from trimtab.core.safety.display import excerpt
 from trimtab.core.text.files import decode, digest
@@ -75,7 +75,7 @@ class EntryAge(Struct, frozen=True):
 
 
 class AgentHistory:
-    def __init__(self, workspace: Workspace, sightings: Sequence[Sighting] | None = None) -> None:
+    def __init__(self, workspace: Workspace, sightings: Sequence[Observation] | None = None) -> None:
         self._workspace, self._targets = workspace, workspace.host.layout.memory_paths
         try:
             self.sightings = workspace.versions.read() if sightings is None else sightings
@@ -85,13 +85,13 @@ class AgentHistory:
     @cached_property
     def events(self) -> list[Event]:
         """Oldest first, with what only the host's own ledger has."""
-        found, known = list[Event](), Known()
+        found, known = list[Event](), KnownFiles()
         for n, sighting in enumerate(self.sightings):
             if n and not sighting.changes:
                 found += self._between(
                     known, sighting, self.sightings[n - 1].at, n if sighting.at == self.sightings[n - 1].at else 0
                 )
-            advance(known, sighting)
+            apply_observation(known, sighting)
         return sorted(self._with_ledger(found), key=lambda event: event.at)
 
     @cached_property
@@ -115,7 +115,7 @@ class AgentHistory:
             if not earlier or earlier[1] != point[1]
         ]
 
-    def _memory(self) -> Iterator[tuple[int, Target, Sighting, Document]]:
+    def _memory(self) -> Iterator[tuple[int, Target, Observation, Document]]:
         for n, sighting in enumerate(self.sightings):
             for path, target in self._targets.items():
                 if path in sighting.files and (document := self._document(target, sighting.files[path])):
@@ -124,9 +124,9 @@ class AgentHistory:
     def _document(self, target: Target, version: Version | None) -> Document | None:
         return _parsed(self._workspace, target, version.blob) if version else self._workspace.host.document(target, "")
 
-    def _between(self, known: Known, sighting: Sighting, since: datetime, order: int) -> Iterator[Event]:
+    def _between(self, known: KnownFiles, sighting: Observation, since: datetime, order: int) -> Iterator[Event]:
         """`order` tells apart sightings that have the same time."""
-        changed = {path: new for path, new in sighting.files.items() if not same(new, known.get(path))}
+        changed = {path: new for path, new in sighting.files.items() if not same_content(new, known.get(path))}
         folders: dict[str, list[str]] = {}
         for path in changed:
             skills = (

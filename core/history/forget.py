@@ -71,7 +71,7 @@ def erase(workspace: Workspace, erasures: Sequence[Erasure]) -> int:
         renamed = {}
         for blob in sorted((state.path / "blobs").glob("*")):
             if (copy := masked(data := blob.read_bytes(), erasures)) != data:
-                renamed[blob.name.encode()] = state.keep(copy).encode()
+                renamed[blob.name.encode()] = state.save_blob(copy).encode()
         for file in state.records():
             data = file.read_bytes()
             rewritten = re.sub(
@@ -79,7 +79,7 @@ def erase(workspace: Workspace, erasures: Sequence[Erasure]) -> int:
             )
             if rewritten != data and file.name not in _KEPT:
                 state.write(str(file.relative_to(state.path)), rewritten)
-        state.sweep()
+        state.drop_unused_blobs()
         workspace.cache.erase()
     return len(renamed)
 

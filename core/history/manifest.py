@@ -11,7 +11,7 @@ from trimtab.core.domain.errors import Refused, Unreadable
 from trimtab.core.domain.skills import SKILL_FILE
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.history.events import AgentHistory
-from trimtab.core.journal.versions import Known, advance, same
+from trimtab.core.journal.versions import KnownFiles, apply_observation, same_content
 from trimtab.core.skills.package import file_digests
 from trimtab.core.text.files import MAX_DATA_BYTES, digest, plain, read_text
 from trimtab.core.workspace import Workspace
@@ -94,21 +94,21 @@ def drift(locked: Manifest, now: Manifest) -> list[Drift]:
 
 def current_at(workspace: Workspace, record: AgentHistory, moment: datetime) -> list[Current]:
     """A version counts from its file's time of writing, where that falls between the two looks around it."""
-    sightings, then, latest, doubtful = record.sightings, Known(), Known(), set[str]()
+    sightings, then, latest, doubtful = record.sightings, KnownFiles(), KnownFiles(), set[str]()
     if not sightings:
         raise Refused("No version has been recorded yet.")
     for n, sighting in enumerate(sightings):
         for path, version in sighting.files.items():
-            if n and same(version, latest.get(path)):
+            if n and same_content(version, latest.get(path)):
                 continue
             written = version.written if version else None
             spans = sighting.at > moment and (not n or (sightings[n - 1].at <= moment and not sighting.changes))
             if sighting.at <= moment or (spans and written and written <= moment):
-                advance(then, replace(sighting, files={path: version}))
+                apply_observation(then, replace(sighting, files={path: version}))
             elif spans:
                 doubtful.add(path)
                 then |= {path: version} if version and not n else {}
-        advance(latest, sighting)
+        apply_observation(latest, sighting)
     prefix, was, now = f"{workspace.host.layout.skills_folder}/", _by_skill(then), _by_skill(latest)
     return [
         Current(
@@ -125,7 +125,7 @@ def version_of(files: dict[str, str]) -> str:
     return digest(ascii(sorted(files.items())).encode())[:12]
 
 
-def _by_skill(known: Known) -> dict[str, dict[str, str]]:
+def _by_skill(known: KnownFiles) -> dict[str, dict[str, str]]:
     skills: dict[str, dict[str, str]] = {
         path.rpartition("/")[0]: {} for path in known if path.endswith(f"/{SKILL_FILE}")
     }

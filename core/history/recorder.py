@@ -7,7 +7,7 @@ from trimtab.core.domain.errors import Refused, TrimtabError
 from trimtab.core.domain.snapshot import Problem
 from trimtab.core.history.events import AgentHistory
 from trimtab.core.hosts.capabilities import UsageFromTranscripts
-from trimtab.core.journal.versions import Known, advance, same
+from trimtab.core.journal.versions import KnownFiles, apply_observation, same_content
 from trimtab.core.text.files import MAX_TEXT_BYTES, MEGABYTE
 from trimtab.core.workspace import Workspace
 
@@ -26,9 +26,9 @@ def record_versions(workspace: Workspace) -> list[Problem]:
             return []
         with suppress(Refused), workspace.state.writing(_PATIENCE):
             if not (history := workspace.history()).unfinished:
-                versions.note(host.files.learned(), history.changes, host.files.is_learned, workspace.clock())
+                versions.record(host.files.learned(), history.changes, host.files.is_learned, workspace.clock())
                 if (count := _expired(workspace)) > 1:
-                    versions.fold(count, AgentHistory(workspace, versions.read()[:count]).first_seen())
+                    versions.compact(count, AgentHistory(workspace, versions.read()[:count]).first_seen())
     except (TrimtabError, OSError) as error:
         return [Problem(workspace.state_label, f"versions are not being recorded: {error}")]
     return []
@@ -44,16 +44,18 @@ def _keep_usage(workspace: Workspace) -> None:
 
 def _expired(workspace: Workspace) -> int:
     """How many of the first sightings are past their time, or keep more than there is room for."""
-    (settings, unreadable), sightings, known = workspace.read_settings(), workspace.versions.read(), Known()
+    (settings, unreadable), sightings, known = workspace.read_settings(), workspace.versions.read(), KnownFiles()
     if unreadable:
         return 0  # the settings may ask for more to be kept than the defaults do
     displaced = []
     for sighting in sightings:
         gone = (
-            known[path] for path, version in sighting.files.items() if path in known and not same(version, known[path])
+            known[path]
+            for path, version in sighting.files.items()
+            if path in known and not same_content(version, known[path])
         )
         displaced.append(sum(one.stamp[0] for one in gone if one.stamp and one.stamp[0] <= MAX_TEXT_BYTES))
-        advance(known, sighting)
+        apply_observation(known, sighting)
     limit, kept = workspace.clock() - timedelta(days=settings.retention_days), sum(displaced)
     for count, (sighting, size) in enumerate(zip(sightings, displaced, strict=True)):
         if count and sighting.at >= limit and kept <= settings.retention_megabytes * MEGABYTE:

@@ -17,7 +17,7 @@ from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.domain.staged import Act, EntryWrite, SkillWrite
 from trimtab.core.domain.steps import MakeFolder
 from trimtab.core.history.events import Event, EventKind
-from trimtab.core.journal.steps import StepStatus, progress
+from trimtab.core.journal.steps import StepStatus, step_status
 from trimtab.core.skills.package import text_hash
 from trimtab.core.workspace import Workspace
 
@@ -47,7 +47,7 @@ def stands(workspace: Workspace, snapshot: Snapshot, event: Event) -> bool:
         return event.before not in entries if event.before else event.after in entries
     if event.what is EventKind.GONE:
         return not any(skill.live and skill.folder.name == event.name for skill in snapshot.skills)
-    return any(progress(workspace.state.disk, step) is not StepStatus.PENDING for step in event.steps)
+    return any(step_status(workspace.state.disk, step) is not StepStatus.PENDING for step in event.steps)
 
 
 def archived_copy(snapshot: Snapshot, event: Event) -> Skill | None:

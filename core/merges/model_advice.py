@@ -77,7 +77,7 @@ def advise_merge(
         return replace(advice, doubt="it wrote none.")
     sources = "\n".join([*bodies, plain(ruled.text)])
     # A secret returns only in a line that is otherwise as it was. Any other mask stays, and the gate refuses it.
-    hidden = dict(zip(model.veil.hide(sources).split("\n"), sources.split("\n"), strict=True))
+    hidden = dict(zip(model.mask.hide(sources).split("\n"), sources.split("\n"), strict=True))
     body = "\n".join(hidden.get(line, line) for line in body.split("\n"))
 
     def merge_with(merged: str) -> ProposedMerge:

@@ -30,16 +30,16 @@ _USE = 300
 class ReviewEvidence:
     """`earlier` messages have been reviewed, and only explain the `new` ones."""
 
-    def __init__(self, earlier: Sequence[Message], new: Sequence[Message], veil: SecretMask) -> None:
+    def __init__(self, earlier: Sequence[Message], new: Sequence[Message], mask: SecretMask) -> None:
         self._messages = sorted((*earlier, *new), key=lambda message: message.id)
-        self._veil = veil
+        self._mask = mask
         self.new = frozenset(message.id for message in new)
 
     @cached_property
     def said(self) -> dict[int, Message]:
         """Own words by message, masked. What the agent repeats of something fetched is left out."""
         spoken = [one for one in self._messages if one.attended and one.role is not Role.TOOL]
-        self._veil.overhear(self._messages)
+        self._mask.learn_from_messages(self._messages)
         agents = (text for one in spoken if one.role is Role.AGENT for text in (one.text, *(u.text for u in one.uses)))
         wanted = {run for text in agents for run in _runs(text)}
         fetched: set[str] = set()
@@ -104,9 +104,9 @@ class ReviewEvidence:
         return [set(terms(part)) for part in parts if " " in part.strip() or not part.isascii() if _instructs(part)]
 
     def _own(self, message: Message, fetched: set[str]) -> Message:
-        text = "".join(part for part in sentences(self._veil.hide(message.text)) if fetched.isdisjoint(_runs(part)))
+        text = "".join(part for part in sentences(self._mask.hide(message.text)) if fetched.isdisjoint(_runs(part)))
         uses = tuple(
-            replace(use, text=self._veil.hide(use.text)[:_USE])
+            replace(use, text=self._mask.hide(use.text)[:_USE])
             for use in message.uses
             if not use.writes and fetched.isdisjoint(_runs(use.text))
         )

@@ -4,7 +4,7 @@ import json
 from contextlib import suppress
 
 from trimtab.core.domain.errors import TrimtabError
-from trimtab.core.llm.model import Model, Said
+from trimtab.core.llm.model import ChatMessage, Model
 from trimtab.core.llm.wire import Invocation
 from trimtab.core.review.evidence import ReviewEvidence, words_of
 from trimtab.core.review.tools import Tools
@@ -33,19 +33,19 @@ def run_restricted(
         for one in grounds.said.values()
         if one.id in grounds.new or any(later.id in grounds.new for later in grounds.following(one, _CONTEXT))
     ]
-    said = [Said("system", _INSTRUCTIONS.format(steps=steps)), Said("user", {"messages": messages})]
+    said = [ChatMessage("system", _INSTRUCTIONS.format(steps=steps)), ChatMessage("user", {"messages": messages})]
     for step in range(1, steps + 1):
         reply = model.step(f"Review, step {step} of at most {steps}", said, tools.offered)
         if reply is None or not reply.calls:
             return reply is not None
         calls = reply.calls[:_CALLS_PER_STEP]
-        said.append(Said("assistant", reply.text, {"tool_calls": list(map(_repeated, calls)), **reply.replayed}))
+        said.append(ChatMessage("assistant", reply.text, {"tool_calls": list(map(_repeated, calls)), **reply.replayed}))
         for call in calls:
             try:
                 result = tools.run(call)
             except TrimtabError as error:
                 passed.append((_subject(call), result := str(error)))
-            said.append(Said("tool", result, {"tool_call_id": call.id}))
+            said.append(ChatMessage("tool", result, {"tool_call_id": call.id}))
         tools.next_step()
     return True
 

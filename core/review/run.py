@@ -87,7 +87,7 @@ class _Reviewer:
         self, workspace: Workspace, snapshot: Snapshot, progress: ReviewProgress, conversation: str | None
     ) -> None:
         self._snapshot, self._only, self._transcripts = snapshot, conversation, workspace.host.transcripts
-        self._veil = mask_for(workspace, snapshot)
+        self._mask = mask_for(workspace, snapshot)
         self._room = _MODEL_CHARS >> progress.failures if progress.failures < _TRIES else 0  # it may have been too much
         self.keeper = Keeper(workspace, snapshot, set(progress.offered))
         self.passed: list[tuple[str, str]] = []
@@ -97,7 +97,7 @@ class _Reviewer:
     def by_rules(self, cursor: Cursor) -> Cursor:
         for page in self._pages(cursor):
             new = self._new(page, cursor)
-            grounds = self._grounds(new, self._veil)
+            grounds = self._grounds(new, self._mask)
             for message in (one for one in new if one.is_turn):
                 self.turns.add(message.id)
                 for wish in wishes(message, grounds):
@@ -112,8 +112,8 @@ class _Reviewer:
         """One run, over as much as fits. The cursor stays if the model fails."""
         read, new = self._batch(cursor)
         for first in _firsts(new):
-            model.veil.overhear(self._transcripts.leading_to(first, _OVERHEARD))
-        grounds = self._grounds(new, model.veil)
+            model.mask.learn_from_messages(self._transcripts.leading_to(first, _OVERHEARD))
+        grounds = self._grounds(new, model.mask)
         if grounds.new.isdisjoint(grounds.said):
             return cursor.past(read, self._only)
         self.turns.update(message.id for message in new if message.is_turn)
@@ -146,7 +146,7 @@ class _Reviewer:
     def _grant(self, wish: Wish, grounds: ReviewEvidence) -> None:
         if not grounds.said.keys() >= set(wish.messages):
             raise Refused("It is not in the user's own words.")
-        sources, text = list(map(grounds.quote, wish.messages)), self._veil.hide(wish.text)
+        sources, text = list(map(grounds.quote, wish.messages)), self._mask.hide(wish.text)
         if any(source.role is Role.AGENT for source in sources):
             grounds.check_not_planted(text, "")
         if is_retracted(wish, grounds):
@@ -160,7 +160,7 @@ class _Reviewer:
             self.keeper.elsewhere(text, sources, reason)
 
     def _pass_over(self, text: str, why: str) -> None:
-        self.passed.append((excerpt(self._veil.hide(text), 100), self._veil.hide(why)))
+        self.passed.append((excerpt(self._mask.hide(text), 100), self._mask.hide(why)))
 
     def _pages(self, cursor: Cursor) -> Iterator[list[Message]]:
         position = self._transcripts.find(cursor.mark)
@@ -171,9 +171,9 @@ class _Reviewer:
     def _new(self, page: Sequence[Message], cursor: Cursor) -> list[Message]:
         return [one for one in cursor.unread(page) if self._only in (None, one.conversation)]
 
-    def _grounds(self, new: Sequence[Message], veil: SecretMask) -> ReviewEvidence:
+    def _grounds(self, new: Sequence[Message], mask: SecretMask) -> ReviewEvidence:
         earlier = [one for first in _firsts(new) for one in self._transcripts.leading_to(first, _CONTEXT)]
-        return ReviewEvidence(earlier, new, veil)
+        return ReviewEvidence(earlier, new, mask)
 
 
 def _firsts(messages: Sequence[Message]) -> list[Message]:

@@ -45,12 +45,12 @@ def announce_alerts(workspace: Workspace, findings: Sequence[Finding]) -> None:
     """Each high or medium finding once, for as long as it stands. The text that it found is not sent."""
     if not is_posting(workspace):
         return
-    veil = SecretMask(workspace.host.environment())
+    mask = SecretMask(workspace.host.environment())
     standing = [one for one in findings if one.severity is not Severity.LOW]
 
     def updated(box: Outbox) -> Outbox:
         new = [one for one in standing if one.id not in box.alerted]
-        lines = [f"- {one.severity}: {literal(excerpt(veil.hide(f'{one.rule} in {one.path}'), 140))}" for one in new]
+        lines = [f"- {one.severity}: {literal(excerpt(mask.hide(f'{one.rule} in {one.path}'), 140))}" for one in new]
         more = [f"and {len(new) - _LISTED:,} more"] * (len(new) > _LISTED)
         note = "\n".join([f"**Audit** {count(len(new), 'new alert')}", *lines[:_LISTED], *more])
         return replace(box, notes=(*box.notes, *[note] * bool(new))[-_KEPT:], alerted=tuple(one.id for one in standing))

@@ -26,7 +26,7 @@ class Relay:
         self._workspace, self._report, self._outbox = workspace, report, outbox_of(workspace)
         self._shut: Channel | None = None
         self._told = ""
-        self._veil, self._heard = SecretMask({}), set[int]()
+        self._mask, self._heard = SecretMask({}), set[int]()
         self._worded: tuple[object, dict[str, str]] = (None, {})
 
     def push(self, snapshot: Snapshot, activity: Activity | None = None) -> None:
@@ -88,21 +88,21 @@ class Relay:
 
     def _texts(self, snapshot: Snapshot, channel: Channel, activity: Activity) -> dict[str, str]:
         if self._worded[0] != activity.runs:
-            since, veil = self._outbox.read().since, self._veil
-            veil.know(self._workspace.host.environment(), channel.url, channel.token)
-            veil.learn(entry.text for entry in snapshot.entries())
-            veil.overhear(message for message in activity.messages if message.id not in self._heard)
+            since, mask = self._outbox.read().since, self._mask
+            mask.add_known(self._workspace.host.environment(), channel.url, channel.token)
+            mask.learn(entry.text for entry in snapshot.entries())
+            mask.learn_from_messages(message for message in activity.messages if message.id not in self._heard)
             self._heard = {message.id for message in activity.messages}
             new = [run for run in activity.runs if since and run.until >= since][-_FOLLOWED:]
-            self._worded = activity.runs, {run.key: run_text(run, veil) for run in new}
+            self._worded = activity.runs, {run.key: run_text(run, mask) for run in new}
         return self._worded[1]
 
 
-def run_text(run: Run, veil: SecretMask) -> str:
+def run_text(run: Run, mask: SecretMask) -> str:
     """Its tools and its closing line. What the user said is not sent."""
     lines = []
     for step in run.steps[-40:]:
-        tool, about = (literal(excerpt(veil.hide(text), 80)) for text in (step.use.tool, step.use.text))
+        tool, about = (literal(excerpt(mask.hide(text), 80)) for text in (step.use.tool, step.use.text))
         lines.append(f"{MARKS[step.result]} {f'**{tool}**' if step.use.writes else tool} {about}{step.remark}".strip())
     while True:
         earlier = len(run.steps) - len(lines)

@@ -33,7 +33,7 @@ def test_ask_writes_the_whole_masked_request_and_proposes_nothing(home, tmp_path
     assert home.json(*command.split(), "--ask", "-") == {"path": None, "request": request} and home.inbox() == {}
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
 def test_an_answer_is_read_however_it_was_copied_and_saved(home, tmp_path, encoding):
     merge, file = twin_skills(home), tmp_path / "answer.txt"
     request = home.run(*merge, "--ask", "-").out
@@ -42,6 +42,12 @@ def test_an_answer_is_read_however_it_was_copied_and_saved(home, tmp_path, encod
     result = home.json("--read-only", *merge, "--answer", str(file))
     assert "One keeps owners." in result["items"][0]["reason"]
     assert (result["model"]["route"], result["model"]["errors"]) == ("by hand", [])
+
+
+def test_an_answer_in_another_encoding_is_refused_with_what_to_do(home, tmp_path):
+    (file := tmp_path / "answer.txt").write_text(json.dumps(DIFFERENT_JOBS), "utf-16")
+    message = " ".join(home.refuses(*twin_skills(home), "--answer", str(file)).split())
+    assert "answer.txt: not valid UTF-8" in message and "save it as UTF-8" in message
 
 
 def test_an_answer_on_stdin_becomes_a_proposal(home, monkeypatch):

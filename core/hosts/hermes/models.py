@@ -93,7 +93,7 @@ class _Setting:
 
 def _through_hermes(python: Path, home: Path, setting: _Setting, read_only: bool) -> Endpoint:
     """Hermes writes in any home that it starts in. Where it must not, it runs in a copy of the settings."""
-    from trimtab.core.llm.child import greeting_of  # other commands should not wait for it to load
+    from trimtab.core.llm.worker_process import greeting_of  # other commands should not wait for it to load
 
     in_copy = read_only or home.stat().st_uid != os.geteuid()
     has_sign_ins = in_copy and os.path.exists(home / "auth.json")
