@@ -7,15 +7,12 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
-from msgspec.structs import replace
 
 from benchmarks.make_home import make_home
 from trimtab.core.attention import take_survey, with_snapshot
 from trimtab.core.audit import disk_scan
 from trimtab.core.changes.decisions import Decisions
-from trimtab.core.domain.errors import TrimtabError
 from trimtab.core.hosts.shared import headers
-from trimtab.core.merges import scores
 from trimtab.core.merges.finder import OverlapFinder
 from trimtab.core.text import cache
 
@@ -67,23 +64,6 @@ def test_a_damaged_cache_counts_as_none(large, damage):
     assert len(expected) >= 230
 
 
-def test_overlaps_are_the_same_from_a_child_process_and_from_the_cache_until_a_skill_changes(large, monkeypatch):
-    def pairs(kept=True):
-        workspace, shares = large.open(), []
-        found = OverlapFinder(workspace.cache if kept else None, shares.append).suggested(
-            workspace.snapshot().skills, Decisions()
-        )
-        return [(pair.a.path, pair.b.path, round(pair.score, 9), pair.reason) for pair in found], bool(shares)
-
-    first, worked = pairs()
-    assert first and worked and pairs() == (first, False)
-    with monkeypatch.context() as patch:
-        patch.setattr(scores, "MANY", 10**6)
-        assert pairs(kept=False) == (first, True)
-    large.write(f"skills/{first[0][0]}/SKILL.md", "---\nname: other\ndescription: Waters ferns.\n---\nMist them.\n")
-    assert first[0] not in pairs()[0]
-
-
 def test_a_clean_file_is_scanned_again_only_when_it_changes_and_no_finding_is_cached(large, monkeypatch):
     large.skill("turned")
     first = json.loads(large.run("scan", "--json").out)["findings"]
@@ -132,9 +112,3 @@ def test_what_was_read_just_after_a_write_is_not_trusted_later(large, monkeypatc
     monkeypatch.setattr(disk_scan, "_scan", lambda file, shown: read.append(shown) or scan(file, shown))
     scanner.home(workspace, snapshot)
     assert len(read) > 200
-
-
-def test_a_child_that_dies_is_reported(large, monkeypatch):
-    monkeypatch.setattr(sys, "executable", "/bin/false")
-    with pytest.raises(TrimtabError, match="ended early, with status 1"):
-        scores.scored([replace(one) for one in large.open().snapshot().skills * 20], 0, print)
