@@ -2,9 +2,9 @@
 
 import json
 import re
-from typing import Any
+from functools import cache
+from typing import TYPE_CHECKING, Any
 
-import yaml
 from msgspec import Struct
 
 from trimtab.core.domain.errors import Unreadable
@@ -12,9 +12,10 @@ from trimtab.core.domain.skills import SKILL_FILE
 from trimtab.core.text.bounded_yaml import RunawayYaml, parse_mapping
 from trimtab.core.text.files import plain
 
-MAX_FRONTMATTER = 64 * 1024
+if TYPE_CHECKING:
+    from frontmatter import YAMLHandler
 
-_CLOSE = re.compile(r"\n---[^\S\n]*\n")
+MAX_FRONTMATTER = 64 * 1024
 
 
 class SkillText(Struct, frozen=True):
@@ -35,36 +36,45 @@ class SkillText(Struct, frozen=True):
         return self.opening + self.header + self.closing + self.body
 
 
+@cache
+def _handler() -> "YAMLHandler":
+    from frontmatter import YAMLHandler  # loaded only when a skill is parsed
+
+    class SkillHandler(YAMLHandler):
+        # These are the hosts' delimiters. The library's own would swallow the blank lines that follow them.
+        FM_BOUNDARY = re.compile(r"\A---|\n---[^\S\n]*\n")
+
+        def load(self, fm: str, **kwargs: object) -> dict[Any, Any]:
+            if len(fm) > MAX_FRONTMATTER:
+                raise RunawayYaml(SKILL_FILE, f"larger than the limit of {MAX_FRONTMATTER // 1024} KB")
+            return parse_mapping(fm, SKILL_FILE)
+
+    return SkillHandler()
+
+
 def parse_skill(source: str) -> SkillText:
-    """Where the YAML is invalid, each line is split at its first colon, as hosts do."""
-    text = plain(source)
-    close = _CLOSE.search(text, 3) if text.startswith("---") else None
-    if close is None:
-        lacks = (
-            "its frontmatter is not closed by a --- line"
-            if text.startswith("---")
-            else "it does not start with --- frontmatter"
-        )
-        return SkillText({}, text, fault=lacks)
-    header = text[3 : close.start()]
-    fields: dict[Any, Any] = {}
-    fault = None
+    """Split a SKILL.md without loss. Where the YAML is invalid, each line is split at its first colon, as hosts do."""
+    text, handler = plain(source), _handler()
+    if not text.startswith("---"):
+        return SkillText({}, text, fault="it does not start with --- frontmatter")
     try:
-        if len(header) > MAX_FRONTMATTER:
-            raise RunawayYaml(SKILL_FILE, f"larger than the limit of {MAX_FRONTMATTER // 1024} KB")
-        fields = parse_mapping(header, SKILL_FILE)
+        header, body = handler.split(text)
+    except ValueError:
+        return SkillText({}, text, fault="its frontmatter is not closed by a --- line")
+    try:
+        fields, fault = handler.load(header), None
     except Unreadable as error:
-        fault = f"frontmatter: {error.cause}"
-        if not isinstance(error, RunawayYaml):
-            pairs = (line.split(":", 1) for line in header.split("\n") if ":" in line)
-            fields = {key.strip(): value.strip() for key, value in pairs}
-    return SkillText(fields, text[close.end() :], "---", header, close[0], fault)
+        lines = [] if isinstance(error, RunawayYaml) else header.split("\n")
+        pairs = (line.split(":", 1) for line in lines if ":" in line)
+        fields, fault = {key.strip(): value.strip() for key, value in pairs}, f"frontmatter: {error.cause}"
+    closing = text[len("---") + len(header) : len(text) - len(body)]
+    return SkillText(fields, body, "---", header, closing, fault)
 
 
 def key_blocks(header: str) -> dict[str, str]:
     """The lines of each top-level key of valid block YAML, with the comments that follow them."""
     root = composed(header)
-    if not isinstance(root, yaml.MappingNode):
+    if not root or root.id != "mapping":
         return {}
     starts = [key.start_mark.index for key, _ in root.value]
     ends = [*starts[1:], len(header)]
@@ -84,6 +94,8 @@ def with_description(header: str, description: str) -> str:
 
 def composed(header: str) -> Any:
     """The header's nodes, with their positions. The parser that counts in characters takes no tab between words."""
+    import yaml
+
     try:
         return yaml.compose(header.replace("\t", " "), yaml.SafeLoader)
     except yaml.YAMLError as error:
@@ -107,4 +119,6 @@ def quoted(value: str) -> str:
 
 def scalar(name: str) -> str:
     """Quoted only if YAML would otherwise read it as something else."""
+    import yaml
+
     return name if re.fullmatch(r"[a-z][\w./-]*", name) and yaml.safe_load(name) == name else quoted(name)

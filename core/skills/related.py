@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-import yaml
 from msgspec.structs import replace
 
 from trimtab.core.skills.frontmatter import composed, parse_skill, scalar
@@ -28,7 +27,7 @@ def with_related(source: str, renames: Mapping[str, str | None], own_name: str) 
     header = text.header
     nodes = sorted(_lists(composed(header)), key=lambda node: -node.start_mark.index)
     for node in nodes:
-        items = node.value if isinstance(node, yaml.SequenceNode) else []
+        items = node.value if node.id == "sequence" else []
         names = [str(item.value) for item in items] or related_names({KEY: node.value})
         kept: list[str | None] = []
         for name in names:
@@ -42,12 +41,7 @@ def with_related(source: str, renames: Mapping[str, str | None], own_name: str) 
             listed = ", ".join(scalar(name) for name in kept if name)
             header = f"{header[: node.start_mark.index]}[{listed}]{header[node.end_mark.index :]}"
     edited = parse_skill(replace(text, header=header).joined())
-    plain_lists = all(
-        isinstance(item, yaml.ScalarNode)
-        for node in nodes
-        if isinstance(node, yaml.SequenceNode)
-        for item in node.value
-    )
+    plain_lists = all(item.id == "scalar" for node in nodes if node.id == "sequence" for item in node.value)
     if edited.fault or not plain_lists or _without_lists(edited.fields) != _without_lists(text.fields):
         return None
     return source if header == text.header else styled_like(source, edited.joined())
@@ -60,7 +54,7 @@ def _without_lists(fields: Mapping[Any, Any]) -> dict[Any, Any]:
 
 
 def _lists(node: Any) -> Iterator[Any]:
-    for key, value in node.value if isinstance(node, yaml.MappingNode) else ():
+    for key, value in node.value if node and node.id == "mapping" else ():
         yield from [value] if key.value == KEY else _lists(value)
 
 

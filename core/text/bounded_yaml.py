@@ -1,15 +1,12 @@
 """YAML from files that may be broken or built to explode."""
 
+from collections.abc import Iterable
 from typing import Any
-
-import yaml
 
 from trimtab.core.domain.errors import Unreadable
 
 MAX_DEPTH = 32
 MAX_NODES = 100_000
-
-_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
 class RunawayYaml(Unreadable):
@@ -18,9 +15,12 @@ class RunawayYaml(Unreadable):
 
 def parse_mapping(text: str, path: object, first_line: int = 1) -> dict[Any, Any]:
     """The mapping in `text`, empty for an empty document."""
+    import yaml
+
+    loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
     try:
-        _check_bounds(text, path)
-        data = yaml.load(text, _LOADER)
+        _check_bounds(yaml.parse(text, loader), path)
+        data = yaml.load(text, loader)
     except yaml.MarkedYAMLError as error:
         # Not str(error): that quotes the line, which may hold a key.
         where = f" on line {error.problem_mark.line + first_line}" if error.problem_mark else ""
@@ -35,12 +35,14 @@ def parse_mapping(text: str, path: object, first_line: int = 1) -> dict[Any, Any
     return data
 
 
-def _check_bounds(text: str, path: object) -> None:
+def _check_bounds(events: Iterable[Any], path: object) -> None:
     """Count nodes as if aliases were written out. The event parser neither recurses nor expands."""
+    import yaml
+
     nodes = 0
     opened: list[tuple[str | None, int]] = []
     sizes: dict[str | None, int] = {}
-    for event in yaml.parse(text, _LOADER):
+    for event in events:
         if isinstance(event, yaml.CollectionStartEvent):
             opened.append((event.anchor, nodes))
         elif isinstance(event, yaml.CollectionEndEvent):
