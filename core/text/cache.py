@@ -3,6 +3,7 @@
 import os
 import shutil
 import time
+import zlib
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -57,14 +58,14 @@ class Cache:
 
 
 def _stamp(data: bytes) -> bytes:
-    """Fits no file that was cut short, or that two processes wrote at once."""
-    return digest(_release() + data).encode()
+    """A checksum that fails if the file was cut short, written by two processes at once, or left by other code."""
+    return b"%x" % zlib.crc32(data, zlib.crc32(_release()))
 
 
 @cache
 def _release() -> bytes:
-    """Changes with any of the code whose results are kept."""
+    """The sizes and times of the code whose results are cached."""
     core = Path(__file__).parents[1]
-    parts = ("text", "skills", "safety", "safety/threats", "hosts/shared", "actions")
-    files = (file for part in parts for file in (core / part).glob("*.py"))
-    return ascii(sorted((file.name, *revision_of(file.stat())[1:3]) for file in files)).encode()
+    folders = ("text", "skills", "merges", "audit", "safety", "safety/threats", "hosts/shared")
+    files = (file for folder in folders for file in os.scandir(core / folder) if file.name.endswith(".py"))
+    return ascii(sorted((file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files)).encode()

@@ -8,8 +8,6 @@ import stat
 from pathlib import Path
 from typing import Any
 
-import msgspec
-
 from trimtab.core.domain.errors import Unreadable
 
 MEGABYTE = 1024 * 1024
@@ -81,11 +79,10 @@ def appended(source: str, text: str) -> str:
 
 def render_json(data: object, source: str | None, **options: Any) -> str:
     """Indented JSON, with the BOM and line ends of the file that it replaces."""
-    try:  # the json module indents in Python, which is ten times as slow
-        text = msgspec.json.format(json.dumps(data, **options), indent=2)
-    except (msgspec.DecodeError, UnicodeEncodeError):  # NaN, or half a surrogate pair
-        text = json.dumps(data, indent=2, **options).encode(errors="backslashreplace").decode()
-    return styled_like(source or "", text + "\n" * plain(source or "").endswith("\n"))
+    source = source or ""
+    # Half a surrogate pair cannot be written as UTF-8, so it stays the JSON escape that it was read from.
+    text = json.dumps(data, indent=2, **options).encode(errors="backslashreplace").decode()
+    return styled_like(source, f"{text}\n" if source.endswith(("\n", "\r")) else text)
 
 
 def parse_json(source: str, path: object) -> Any:
