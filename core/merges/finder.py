@@ -1,5 +1,6 @@
 """Find the skills that do the same job."""
 
+import os
 from collections.abc import Callable, Sequence
 
 from msgspec import Struct
@@ -7,7 +8,7 @@ from msgspec import Struct
 from trimtab.core.changes.decisions import Decisions
 from trimtab.core.domain.skills import Skill
 from trimtab.core.merges.groups import Group, Pair, group_pairs
-from trimtab.core.merges.scores import Score, scored
+from trimtab.core.merges.search_process import Score, SearchedSkill, search
 from trimtab.core.text.cache import WORTH_KEEPING, Cache, is_settled
 from trimtab.core.text.files import digest
 
@@ -47,7 +48,13 @@ class OverlapFinder:
         signature = digest(ascii((at_least, [(skill.key, skill.file.revision) for skill in live])).encode())
         if self._scores.signature != signature:
             settled = all(is_settled(skill.file.revision) for skill in live if skill.file.revision)
-            self._scores = _Scores(signature, scored(live, at_least, self._progress))
+            searched = [
+                SearchedSkill(position, os.fsencode(skill.key), skill.name, skill.description, skill.file.revision)
+                for position, skill in enumerate(live)
+            ]
+            scores = search(searched, at_least, self._cache, self._progress)
+            scores.sort(key=lambda pair: (-pair.score, live[pair.a].path, live[pair.b].path))
+            self._scores = _Scores(signature, scores)
             if self._cache and settled and len(live) >= WORTH_KEEPING:
                 self._cache.store("overlaps", self._scores)
-        return [Pair(live[a], live[b], score, same_job, why) for a, b, score, same_job, why in self._scores.pairs]
+        return [Pair(live[pair.a], live[pair.b], pair.score, pair.same_job, pair.reason) for pair in self._scores.pairs]

@@ -13,7 +13,7 @@ from trimtab.core.text.bounded_yaml import RunawayYaml, parse_mapping
 from trimtab.core.text.files import plain
 
 if TYPE_CHECKING:
-    from frontmatter import YAMLHandler
+    from frontmatter.default_handlers import YAMLHandler
 
 MAX_FRONTMATTER = 64 * 1024
 
@@ -38,7 +38,7 @@ class SkillText(Struct, frozen=True):
 
 @cache
 def _handler() -> "YAMLHandler":
-    from frontmatter import YAMLHandler  # loaded only when a skill is parsed
+    from frontmatter.default_handlers import YAMLHandler  # loaded only when a skill is parsed
 
     class SkillHandler(YAMLHandler):
         # These are the hosts' delimiters. The library's own would swallow the blank lines that follow them.

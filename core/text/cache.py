@@ -38,8 +38,8 @@ class Cache:
         self._read_only = read_only
 
     def load(self, name: str, kind: type[T]) -> T | None:
-        with suppress(OSError, ValueError):
-            stamp, _, data = (self.folder / name).read_bytes().partition(b"\n")
+        with suppress(OSError, ValueError), open(self.folder / name, "rb", buffering=0) as file:
+            stamp, data = file.readline(16), file.read()
             if stamp == _stamp(data):
                 return msgspec.msgpack.decode(data, type=kind)
         return None
@@ -50,7 +50,8 @@ class Cache:
                 data = msgspec.msgpack.encode(value)
                 self.folder.mkdir(0o700, parents=True, exist_ok=True)
                 self.folder.chmod(0o700)
-                (self.folder / name).write_bytes(_stamp(data) + b"\n" + data)
+                with open(self.folder / name, "wb") as file:
+                    file.writelines((_stamp(data), data))
 
     def erase(self) -> None:
         with suppress(FileNotFoundError):
@@ -59,7 +60,7 @@ class Cache:
 
 def _stamp(data: bytes) -> bytes:
     """A checksum that fails if the file was cut short, written by two processes at once, or left by other code."""
-    return b"%x" % zlib.crc32(data, zlib.crc32(_release()))
+    return b"%08x\n" % zlib.crc32(data, zlib.crc32(_release()))
 
 
 @cache
