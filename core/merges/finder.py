@@ -19,7 +19,7 @@ class _Scores(Struct, frozen=True):
 
 
 class OverlapFinder:
-    """Keeps its scores between calls and between processes, until a skill changes."""
+    """Reuses its scores between calls and between processes, until a skill changes."""
 
     def __init__(self, cache: Cache | None = None, progress: Callable[[float], None] = lambda share: None) -> None:
         self._cache, self._progress = cache, progress

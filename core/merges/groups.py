@@ -48,27 +48,27 @@ def group_pairs(pairs: Sequence[Pair], kept_apart: Callable[[str, str], bool]) -
         joined = left + right
         if left is right or len(joined) > _MAX_GROUP or any(kept_apart(a.path, b.path) for a in left for b in right):
             continue
-        if any(all(hub is other or frozenset((hub.key, other.key)) in linked for other in joined) for hub in joined):
+        if any(all(hub is skill or frozenset((hub.key, skill.key)) in linked for skill in joined) for hub in joined):
             members |= dict.fromkeys((skill.key for skill in joined), joined)
     inside: dict[int, list[Pair]] = {}
     for pair in pairs:
         if (group := members.get(pair.a.key)) and group is members.get(pair.b.key):
             inside.setdefault(id(group), []).append(pair)
-    groups = [Group(_ranked(members[within[0].a.key], within), tuple(within)) for within in inside.values()]
+    groups = [Group(_survivor_first(members[links[0].a.key], links), tuple(links)) for links in inside.values()]
     return sorted(groups, key=lambda group: (not group.mergeable, -group.score))
 
 
-def _ranked(skills: Sequence[Skill], pairs: Sequence[Pair]) -> tuple[Skill, ...]:
-    """By ownership, then an umbrella before what it covers, then by use."""
+def _survivor_first(skills: Sequence[Skill], pairs: Sequence[Pair]) -> tuple[Skill, ...]:
+    """Sort by ownership, then an umbrella before what it covers, then by use."""
 
-    def claim(skill: Skill) -> tuple[object, ...]:
+    def precedence(skill: Skill) -> tuple[object, ...]:
         overlaps = sum(skill.key in (pair.a.key, pair.b.key) for pair in pairs)
-        umbrella = overlaps == len(pairs) > 1 and skill.file.chars == max(other.file.chars for other in skills)
+        umbrella = overlaps == len(pairs) > 1 and skill.file.chars == max(member.file.chars for member in skills)
         active = skill.last_activity.timestamp() if skill.last_activity else 0
         ownership = skill.changeable, skill.index.cost > 0, skill.found_in.serves_all_homes, skill.anchored is not None
         return *ownership, umbrella, skill.uses, skill.origin is Origin.MANUAL, active, skill.file.chars
 
-    return tuple(sorted(skills, key=claim, reverse=True))
+    return tuple(sorted(skills, key=precedence, reverse=True))
 
 
 def why_survivor(group: Group) -> str:

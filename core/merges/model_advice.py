@@ -32,7 +32,7 @@ command, warning and fact of the others where it belongs, and say each thing onc
 (••••) included: a line that you reword counts as lost. Invent nothing. Use the new names in `renamed_files`."""
 
 
-class _Answer(Struct, frozen=True):
+class _MergeAnswer(Struct, frozen=True):
     same_job: bool
     reason: str
     body: str | None = None
@@ -60,46 +60,47 @@ class MergeAdvice(Struct, frozen=True):
 def advise_merge(
     workspace: Workspace, snapshot: Snapshot, survivor: Skill, absorbed: Sequence[Skill], model: Model
 ) -> MergeAdvice | None:
-    """None if there is no usable answer. A pinned or read-only skill is refused before anything is sent."""
-    ruled = propose_merge(workspace, snapshot, survivor, absorbed, Layout.INLINE).merge
+    """The advice, or None for no usable answer. A pinned or read-only skill is refused before anything is sent."""
+    by_rules = propose_merge(workspace, snapshot, survivor, absorbed, Layout.INLINE).merge
     bodies = [parse_skill(skill_text(skill)).body for skill in (survivor, *absorbed)]
     skills = [
         {"name": skill.name, "description": skill.description, "body": body}
-        | {"renamed_files": ruled.intent.renamed.get(skill.path, {})}
+        | {"renamed_files": by_rules.intent.renamed.get(skill.path, {})}
         for skill, body in zip((survivor, *absorbed), bodies, strict=True)
     ]
-    if (answer := model.ask(f"Merge into {survivor.name}", _INSTRUCTIONS, {"skills": skills}, _Answer)) is None:
+    if (answer := model.ask(f"Merge into {survivor.name}", _INSTRUCTIONS, {"skills": skills}, _MergeAnswer)) is None:
         return None
     advice = MergeAdvice(answer.same_job, excerpt(answer.reason, 240))
     if not answer.same_job:
         return advice
     if not (body := parse_skill(plain(answer.body or "").strip() + "\n").body.strip()):
         return replace(advice, doubt="it wrote none.")
-    sources = "\n".join([*bodies, plain(ruled.text)])
+    sources = "\n".join([*bodies, plain(by_rules.text)])
     # A secret returns only in a line that is otherwise as it was. Any other mask stays, and the gate refuses it.
     hidden = dict(zip(model.veil.hide(sources).split("\n"), sources.split("\n"), strict=True))
     body = "\n".join(hidden.get(line, line) for line in body.split("\n"))
 
     def merge_with(merged: str) -> ProposedMerge:
-        text = replace(parse_skill(ruled.text), body=f"\n{merged}\n").joined()
+        text = replace(parse_skill(by_rules.text), body=f"\n{merged}\n").joined()
         return propose_merge(workspace, snapshot, survivor, absorbed, Layout.INLINE, {SKILL_FILE: text})
 
     written = merge_with(body)
-    firsts = {one.strip().partition("\n")[0] for one in bodies}.intersection(written.merge.intent.lost_lines)
-    if titles := sorted(f"“{line[2:].strip()}”" for line in firsts if line.startswith("# ")):
+    first_lines = {text.strip().partition("\n")[0] for text in bodies}.intersection(written.merge.intent.lost_lines)
+    if titles := sorted(f"“{line[2:].strip()}”" for line in first_lines if line.startswith("# ")):
         written = merge_with(f"{body}\n\n{ALSO_TITLED}{', '.join(titles)}.")  # one skill has room for one title
-    for objection in preview(workspace, written.proposal, snapshot).objections:
-        return replace(advice, doubt=objection.message)
+    if objections := preview(workspace, written.proposal, snapshot).objections:
+        return replace(advice, doubt=objections[0].message)
     lost, added = written.merge.intent.lost_lines, new_literals(sources, body)
-    doubts = [f"loses {count(len(lost), 'line')}"] * bool(lost) + [f"adds {', '.join(added[:10])}"] * bool(added)
+    doubts = [f"loses {count(len(lost), 'line')}"] if lost else []
+    doubts += [f"adds {', '.join(added[:10])}"] if added else []
     return replace(advice, written=written, doubt=f"it {', and '.join(doubts)}." if doubts else None)
 
 
-def with_advice(workspace: Workspace, ruled: ProposedMerge, advice: MergeAdvice | None) -> Proposal:
+def with_advice(workspace: Workspace, by_rules: ProposedMerge, advice: MergeAdvice | None) -> Proposal:
     """The model's merge if nothing is in doubt. Otherwise the rules' stands, with the model's as an unselected item."""
     if advice is None:
-        return ruled.proposal
-    (item,) = (advice.sound or ruled).proposal.items
+        return by_rules.proposal
+    (item,) = (advice.sound or by_rules).proposal.items
     items = [replace(item, reason=f"{item.reason} {advice.verdict}")]
     if advice.written and advice.doubt:
         reason = f"The model's text, to apply instead of item 1: {advice.doubt}"

@@ -10,8 +10,8 @@ from msgspec.structs import replace
 from trimtab.core.domain.intents import CopiedFile, LinkedFile, MergeSkills, SkillFile, SkillRef, TextFile
 from trimtab.core.domain.skills import MAX_SKILL_CHARS, SKILL_FILE
 from trimtab.core.merges.frontmatter import merged_header
-from trimtab.core.merges.ledger import Fate, LedgerLine, Source, account
-from trimtab.core.merges.sections import closed, inline, other_titles, sections_text, unique_sections
+from trimtab.core.merges.ledger import Fate, LedgerLine, MergeSource, build_ledger
+from trimtab.core.merges.sections import inline, other_titles, sections_text, unique_sections, with_fence_closed
 from trimtab.core.merges.support_files import FilePlacement, Relinker, label_of
 from trimtab.core.skills.frontmatter import parse_skill
 from trimtab.core.skills.outline import outline
@@ -54,11 +54,13 @@ def plan_merge(
     header = merged_header(parse_skill(survivor.text), others, index_view)
     texts = merger.references | {SKILL_FILE: replace(header, body=merger.body).joined()}
     texts = {path: plain((edits or {}).get(path, text)) for path, text in texts.items()}
-    ledger = account(Source(survivor.skill.path, plain(survivor.text)), merger.sources, texts)
+    ledger = build_ledger(MergeSource(survivor.skill.path, plain(survivor.text)), merger.sources, texts)
     texts[SKILL_FILE] = styled_like(survivor.text, texts[SKILL_FILE])
     intent = MergeSkills(
         survivor=SkillRef(survivor.skill.path, survivor.digest),
-        absorbed=tuple(SkillRef(p.skill.path, p.digest, p.skill.last_activity) for p in absorbed),
+        absorbed=tuple(
+            SkillRef(package.skill.path, package.digest, package.skill.last_activity) for package in absorbed
+        ),
         # SKILL.md comes last, so that it never links to a file that is not there yet.
         files=(*merger.support, *(TextFile(path, text) for path, text in texts.items())),
         lost_lines=tuple(dict.fromkeys(line.text for line in ledger if line.fate is Fate.LOST)),
@@ -78,7 +80,7 @@ class _Merger:
         self.renamed: dict[str, dict[str, str]] = {}
         self.references: dict[str, str] = {}
         self.support: list[SkillFile] = []
-        self.sources: list[Source] = []
+        self.sources: list[MergeSource] = []
         self.layouts: dict[str, Layout] = {}
         self.notes: list[str] = []
 
@@ -100,7 +102,7 @@ class _Merger:
         name = " ".join(package.skill.name.replace("`", "").split())
         variants, titles = [relinked], other_titles(body, sections, self.body)
         if is_inline:
-            self.body, rest = inline(_ended(self.body), sections, name)
+            self.body, rest = inline(_ready_to_append(self.body), sections, name)
             self._append(name, titles, sections_text(rest, top=3))
         else:
             path = self._placement.claim(f"references/{label_of(package)}.md", "merged")
@@ -111,14 +113,14 @@ class _Merger:
                 "Paths in commands start at the skill's folder."
             )
             self.references[path] = f"{intro}\n\n{rebase.markdown(text, SKILL_FILE, path)}\n"
-            topics = ", ".join(dict.fromkeys(s.title for s in outline(text) if s.level == 2))
+            topics = ", ".join(dict.fromkeys(section.title for section in outline(text) if section.level == 2))
             about = " ".join(parse_skill(original).description.split())
             self._append(name, about, f"Read [{path}]({path}){f' for: {topics[:200]}' if topics else ''}.", titles)
-        self.sources.append(Source(package.skill.path, original, tuple(variants)))
+        self.sources.append(MergeSource(package.skill.path, original, tuple(variants)))
 
     def _append(self, name: str, *paragraphs: str) -> None:
         if text := "\n\n".join(filter(None, paragraphs)):
-            self.body = f"{_ended(self.body)}\n## From `{name}`\n\n{text}\n"
+            self.body = f"{_ready_to_append(self.body)}\n## From `{name}`\n\n{text}\n"
 
     def _carry_files(self, package: Package, placed: dict[str, str], relinker: Relinker) -> None:
         name = package.skill.name
@@ -134,11 +136,8 @@ class _Merger:
                 continue
             self._present.add(path)
             if path != file.path:
-                why = (
-                    "because the name is taken"
-                    if file.path in self._present
-                    else "to stay beside the files it goes with"
-                )
+                taken = file.path in self._present
+                why = "because the name is taken" if taken else "to stay beside the files it goes with"
                 self.notes.append(f"{name}'s {file.path} becomes {path}, {why}.")
             if file.link:
                 self.support.append(LinkedFile(path, relinker.symlink(file)))
@@ -152,6 +151,6 @@ class _Merger:
                     )
 
 
-def _ended(body: str) -> str:
-    text = closed(body)
+def _ready_to_append(body: str) -> str:
+    text = with_fence_closed(body)
     return text if text.endswith("\n") else f"{text}\n"

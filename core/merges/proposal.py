@@ -39,10 +39,6 @@ def propose_merge(
     intent = replace(merge.intent, references=tuple(find_references(workspace, snapshot, redirects)))
     merge = replace(merge, intent=intent)
     names = ", ".join(skill.name for skill in absorbed)
-    reason = " ".join(
-        [
-            f"{survivor.name} takes over the text, files and usage history of {names}, which will be archived.",
-            *merge.notes,
-        ]
-    )
+    summary = f"{survivor.name} takes over the text, files and usage history of {names}, which will be archived."
+    reason = " ".join([summary, *merge.notes])
     return ProposedMerge(new_proposal(workspace, "merge", [Item(1, merge.intent, "merge", reason)]), merge)

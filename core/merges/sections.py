@@ -1,5 +1,6 @@
 """The text that only an absorbed skill has, and its place in the survivor."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from msgspec.structs import replace
@@ -12,11 +13,11 @@ ALSO_TITLED = "The text that it shares with this skill was headed "
 def unique_sections(body: str, known: Sequence[Section]) -> list[Section]:
     """The sections of `body`, cut down to the units that the `known` ones lack. Order and wording stay."""
     sections = outline(body)
-    said = {(section.warns, unit.key) for section in known for unit in section.units}
+    known_units = {(section.warns, unit.key) for section in known for unit in section.units}
     procedures = [[unit.key for unit in section.units] for section in known]
     kept: list[Section] = []
     for whole in reversed(sections):
-        new = {index for index, unit in enumerate(whole.units) if (whole.warns, unit.key) not in said}
+        new = {index for index, unit in enumerate(whole.units) if (whole.warns, unit.key) not in known_units}
         section = replace(whole, units=_with_context(whole.units, new | _own_procedure(whole, new, procedures)))
         heads_something = bool(kept) and kept[-1].level > section.level > 1 and _encloses(section, kept[-1], sections)
         if section.units or heads_something:
@@ -36,8 +37,8 @@ def _own_procedure(section: Section, new: set[int], procedures: Sequence[list[st
     return set(range(steps[0], end or len(section.units)))
 
 
-def _in_order(keys: Sequence[str], among: Sequence[str]) -> bool:
-    remaining = iter(among)
+def _in_order(keys: Sequence[str], procedure: Sequence[str]) -> bool:
+    remaining = iter(procedure)
     return all(key in remaining for key in keys)
 
 
@@ -64,7 +65,7 @@ def _leads_in(unit: Unit) -> bool:
 
 
 def _encloses(outer: Section, inner: Section, sections: Sequence[Section]) -> bool:
-    return all(other.level > outer.level for other in sections if outer.start < other.start < inner.start)
+    return all(section.level > outer.level for section in sections if outer.start < section.start < inner.start)
 
 
 def other_titles(body: str, kept: Sequence[Section], merged: str) -> str:
@@ -74,15 +75,19 @@ def other_titles(body: str, kept: Sequence[Section], merged: str) -> str:
     return f"{ALSO_TITLED}{', '.join(titles)}." if titles else ""
 
 
+def _is_list_item(unit: Unit) -> bool:
+    return not unit.code and unit.key != " ".join(" ".join(unit.lines).split())
+
+
 def unit_text(units: Sequence[Unit]) -> str:
-    """Units that were apart stay apart, unless both are list items."""
+    """Join the units. Those that were apart stay apart, unless both are list items."""
     text = ""
     for previous, unit in zip([None, *units], units, strict=False):
         if previous:
-            listed = all(one.key != " ".join(" ".join(one.lines).split()) and not one.code for one in (previous, unit))
+            listed = _is_list_item(previous) and _is_list_item(unit)
             text += "\n" if previous.end == unit.start or listed else "\n\n"
         text += "\n".join(unit.lines).rstrip("\n")
-    return closed(text)
+    return with_fence_closed(text)
 
 
 def sections_text(sections: Sequence[Section], top: int = 2) -> str:
@@ -99,25 +104,26 @@ def sections_text(sections: Sequence[Section], top: int = 2) -> str:
 def inline(body: str, sections: Sequence[Section], name: str) -> tuple[str, list[Section]]:
     """Add each section to the survivor's section of the same title. Returns those that have none."""
     own = [section for section in outline(body) if section.level > 1]
-    homes = {section.key: section for section in own if sum(other.key == section.key for other in own) == 1}
+    titles = Counter(section.key for section in own)
+    targets = {section.key: section for section in own if titles[section.key] == 1}
     lines = body.split("\n")
     additions: dict[int, str] = {}
-    homeless: list[Section] = []
+    unplaced: list[Section] = []
     for section in sections:
-        home = homes.get(section.key)
-        under_homeless = bool(homeless) and section.level > homeless[-1].level > 1
-        if home is None or under_homeless:
-            homeless.append(section)
+        target = targets.get(section.key)
+        under_unplaced = bool(unplaced) and section.level > unplaced[-1].level > 1
+        if target is None or under_unplaced:
+            unplaced.append(section)
         elif section.units:
-            end = home.units[-1].end if home.units else home.start + 1
+            end = target.units[-1].end if target.units else target.start + 1
             additions[end] = additions.get(end, "") + f"\nFrom `{name}`:\n\n{unit_text(section.units)}\n"
     for end in sorted(additions, reverse=True):
         followed_by_gap = end >= len(lines) or not lines[end].strip()
         lines.insert(end, additions[end].removesuffix("\n") if followed_by_gap else additions[end])
-    return "\n".join(lines), homeless
+    return "\n".join(lines), unplaced
 
 
-def closed(text: str) -> str:
+def with_fence_closed(text: str) -> str:
     """The text with any code block closed, so that what is added after it is not swallowed."""
     fence = open_fence(text) if "```" in text or "~~~" in text else ""
     return f"{text.rstrip()}\n{fence}" if fence else text

@@ -31,16 +31,16 @@ class MergeSheet:
     @property
     def survivor(self) -> Skill:
         taking_part = [skill for skill in self.group.skills if skill.key not in self.left_out]
-        return next(
-            (skill for skill in taking_part if skill.key == self._survivor and skill.changeable),
-            taking_part[0],
-        )
+        chosen = (skill for skill in taking_part if skill.key == self._survivor and skill.changeable)
+        return next(chosen, taking_part[0])
 
     @property
     def absorbed(self) -> list[Skill]:
-        out = {*self.left_out, self.survivor.key}
+        excluded = {*self.left_out, self.survivor.key}
         return [
-            skill for skill in self.group.skills if skill.key not in out and skill.changeable and not skill.anchored
+            skill
+            for skill in self.group.skills
+            if skill.key not in excluded and skill.changeable and not skill.anchored
         ]
 
     @property
@@ -67,25 +67,25 @@ class MergeSheet:
             self.toggle_advice()
 
     def has_text_from_model(self, snapshot: Snapshot) -> bool:
-        """For the skills as they are now. Raises Refused if they may not be merged."""
-        current = _sources(self.propose(snapshot, for_editing=True))
-        return bool(self.advice and self.advice.written and _sources(self.advice.written) == current)
+        """Whether the model wrote a text for the skills as they are now. Raises Refused if they may not be merged."""
+        current = _source_digests(self.propose(snapshot, for_editing=True))
+        return bool(self.advice and self.advice.written and _source_digests(self.advice.written) == current)
 
     def toggle_advice(self) -> None:
-        """Between the model's text and what was there before."""
+        """Switch between the model's text and what was there before."""
         if self.follows_advice:
             del self._edits[self._arrangement]
             self.layout, self._edits = self._displaced[0], self._edits | self._displaced[1]
         elif self.advice and (written := self.advice.written):
             layout, self.layout = self.layout, Layout.INLINE
-            self._displaced = layout, {key: one for key, one in self._edits.items() if key == self._arrangement}
+            self._displaced = layout, {key: edit for key, edit in self._edits.items() if key == self._arrangement}
             self.edit(written.merge.text, written)
 
     def edit(self, text: str, of: ProposedMerge) -> None:
         """Take the operator's own SKILL.md, made from the one in `of`. An empty text drops the edit."""
         self._edits.pop(self._arrangement, None)
         if text.strip():
-            self._edits[self._arrangement] = _sources(of), text
+            self._edits[self._arrangement] = _source_digests(of), text
 
     def propose(self, snapshot: Snapshot, for_editing: bool = False) -> ProposedMerge:
         """An edit that was made before a skill changed can only be edited again: it would undo that change."""
@@ -95,7 +95,7 @@ class MergeSheet:
         sources, text = self._edits.get(self._arrangement, (None, ""))
         edits = {SKILL_FILE: text} if text else {}
         proposed = propose_merge(self._workspace, snapshot, self.survivor, self.absorbed, self.layout, edits)
-        if text and sources != _sources(proposed) and not for_editing:
+        if text and sources != _source_digests(proposed) and not for_editing:
             raise Outdated(
                 "A skill has changed since you edited this merge. Edit it again (e) and keep it to see what it "
                 "now lacks, or empty it to start afresh."
@@ -103,10 +103,10 @@ class MergeSheet:
         return proposed
 
     def next_survivor(self) -> None:
-        able = [skill.key for skill in self.group.skills if skill.changeable and skill.key not in self.left_out]
-        if len(able) < 2:
+        candidates = [skill.key for skill in self.group.skills if skill.changeable and skill.key not in self.left_out]
+        if len(candidates) < 2:
             raise Refused("No other skill in this group may be changed, so no other can survive.")
-        self._survivor = able[(able.index(self.survivor.key) + 1) % len(able)]
+        self._survivor = candidates[(candidates.index(self.survivor.key) + 1) % len(candidates)]
 
     def next_layout(self) -> None:
         layouts = list(Layout)
@@ -118,6 +118,6 @@ class MergeSheet:
         self.left_out = self.group.key - set(keys)
 
 
-def _sources(proposed: ProposedMerge) -> object:
+def _source_digests(proposed: ProposedMerge) -> object:
     intent = proposed.merge.intent
     return [ref.digest for ref in (intent.survivor, *intent.absorbed)]

@@ -3,6 +3,7 @@
 import os
 import posixpath
 import re
+import stat
 from collections.abc import Iterable
 from pathlib import PurePosixPath
 from urllib.parse import unquote
@@ -11,12 +12,9 @@ from trimtab.core.domain.skills import SKILL_FILE
 from trimtab.core.skills.package import Package, SupportFile
 from trimtab.core.text.words import slug
 
-_LINK = re.compile(
-    r"(?<=\]\()(?![a-z][a-z0-9+.-]*:|[#/~$<{])([^\s()#]+)|^(\[[^\]\n]+\]: +)(?![a-z]+:|[#/~$<])([^\s#]+)",
-    re.MULTILINE,
-)
-_CODE = re.compile(r"^ *(```|~~~).*?^ *\1|`[^`\n]+`(?!\]\()", re.MULTILINE | re.DOTALL)
-_URL = re.compile(r"(\b[a-z][a-z0-9+.-]{0,20}://[^\s)>\"'`]+)")
+_LINK = r"(?m)(?<=\]\()(?![a-z][a-z0-9+.-]*:|[#/~$<{])([^\s()#]+)|^(\[[^\]\n]+\]: +)(?![a-z]+:|[#/~$<])([^\s#]+)"
+_CODE = r"(?ms)^ *(```|~~~).*?^ *\1|`[^`\n]+`(?!\]\()"
+_URL = r"(\b[a-z][a-z0-9+.-]{0,20}://[^\s)>\"'`]+)"
 
 
 def label_of(package: Package) -> str:
@@ -34,12 +32,9 @@ class FilePlacement:
     def holds(self, path: str, file: SupportFile) -> bool:
         """Whether this very file is at `path` already."""
         there = self._files.get(path.casefold())
-        return there is not None and (there.path, there.data, there.link, there.mode & 0o100) == (
-            path,
-            file.data,
-            file.link,
-            file.mode & 0o100,
-        )
+        if there is None or (there.mode ^ file.mode) & stat.S_IXUSR:
+            return False
+        return (there.path, there.data, there.link) == (path, file.data, file.link)
 
     def claim(self, path: str, label: str, file: SupportFile | None = None) -> str:
         """Take `path`, or the nearest free name to it that carries `label`."""
@@ -61,13 +56,15 @@ class FilePlacement:
     def place(self, package: Package) -> dict[str, str]:
         """A path in the survivor for each of the package's files."""
         label = label_of(package)
-        clashing = [f for f in package.files if f.path.casefold() in self._files and not self.holds(f.path, f)]
+        clashing = [
+            file for file in package.files if file.path.casefold() in self._files and not self.holds(file.path, file)
+        ]
         # Scripts that load each other by name must stay side by side, so their folder moves as one.
         together = {
             file.path.partition("/")[0]
             for file in clashing
-            for other in package.files
-            if "/" in file.path and other is not file and _may_load(other, file)
+            for script in package.files
+            if "/" in file.path and script is not file and _may_load(script, file)
         }
         placed = {}
         for file in package.files:
@@ -78,7 +75,7 @@ class FilePlacement:
 
     def _taken(self, path: str, as_file: bool) -> bool:
         key = path.casefold()
-        return key in self._files or (as_file and any(other.startswith(f"{key}/") for other in self._files))
+        return key in self._files or (as_file and any(name.startswith(f"{key}/") for name in self._files))
 
 
 def _may_load(script: SupportFile, file: SupportFile) -> bool:
@@ -111,16 +108,14 @@ class Relinker:
 
     def markdown(self, text: str, source: str, destination: str) -> str:
         """Links are relative to their file. Paths in prose and code are relative to the skill. Lines stay lines."""
-        in_code = [match.span() for match in _CODE.finditer(text)]
+        in_code = [match.span() for match in re.finditer(_CODE, text)]
         pieces, position = [], 0
-        for link in _LINK.finditer(text):
+        for link in re.finditer(_LINK, text):
             group = 1 if link[1] else 3
             coded = any(start <= link.start(group) < end for start, end in in_code)
             if not coded and self._leads_somewhere(link[group], source):
-                pieces += [
-                    self.mentions(text[position : link.start(group)]),
-                    self.target(link[group], source, destination),
-                ]
+                pieces.append(self.mentions(text[position : link.start(group)]))
+                pieces.append(self.target(link[group], source, destination))
                 position = link.end(group)
         return "".join(pieces) + self.mentions(text[position:])
 
@@ -131,7 +126,7 @@ class Relinker:
         return target.startswith("../") or any(file == path or file.startswith(f"{path}/") for file in known)
 
     def mentions(self, text: str) -> str:
-        pieces = _URL.split(text)
+        pieces = re.split(_URL, text)
         pieces[::2] = map(self._paths, pieces[::2])
         return "".join(pieces)
 

@@ -19,7 +19,7 @@ class SkillOrder(StrEnum):
     NEXT = "next"
 
 
-_KEYS: dict[SkillOrder, Callable[[Skill], Any]] = {
+_SORT_KEYS: dict[SkillOrder, Callable[[Skill], Any]] = {
     SkillOrder.NAME: lambda skill: not skill.live,
     SkillOrder.LRU: lambda skill: (skill.lru_rank is None, skill.lru_rank),
     SkillOrder.RECENT: lambda skill: -(skill.lru_rank or 0),
@@ -30,11 +30,11 @@ _KEYS: dict[SkillOrder, Callable[[Skill], Any]] = {
         (0, change.at) if (change := skill.ageing.next or skill.ageing.by_host) else (1, None)
     ),
 }
-_EXACT = frozenset({*State, *Origin, "pinned"})
+_LABELS = frozenset({*State, *Origin, "pinned"})
 
 
 class CatalogView:
-    """Keeps its orders and its folded texts, so that a keystroke costs little."""
+    """Caches each sort order and each skill's searchable text, so that a keystroke costs little."""
 
     def __init__(self, skills: Sequence[Skill]) -> None:
         self.skills = skills
@@ -44,18 +44,18 @@ class CatalogView:
     @cached_property
     def _texts(self) -> list[str]:
         return [
-            fold(" ".join((one.name, one.path, one.description, *(remark.label for remark in one.remarks))))
-            for one in self._by_name
+            fold(" ".join((skill.name, skill.path, skill.description, *(remark.label for remark in skill.remarks))))
+            for skill in self._by_name
         ]
 
     def arranged(self, query: str = "", order: SkillOrder = SkillOrder.NAME) -> list[Skill]:
-        """Every word must match. A state, an origin or "pinned" means just that; other words are looked for."""
+        """Every word must match. A state, an origin or "pinned" matches that label; other words match the text."""
         skills = self._by_name
         if order not in self._orders:
-            self._orders[order] = sorted(range(len(skills)), key=list(map(_KEYS[order], skills)).__getitem__)
+            self._orders[order] = sorted(range(len(skills)), key=list(map(_SORT_KEYS[order], skills)).__getitem__)
         kept = self._orders[order]
         for word in fold(query).split():
-            kept = [n for n in kept if (_is(skills[n], word) if word in _EXACT else word in self._texts[n])]
+            kept = [n for n in kept if (_has_label(skills[n], word) if word in _LABELS else word in self._texts[n])]
         return [skills[n] for n in kept]
 
 
@@ -63,5 +63,5 @@ def arrange(skills: Sequence[Skill], query: str = "", order: SkillOrder = SkillO
     return CatalogView(skills).arranged(query, order)
 
 
-def _is(skill: Skill, word: str) -> bool:
+def _has_label(skill: Skill, word: str) -> bool:
     return word in (skill.state, skill.origin, "pinned" if skill.pinned else "")

@@ -19,9 +19,9 @@ from trimtab.core.skills.package import list_files, skill_text
 from trimtab.core.skills.related import related_names
 from trimtab.core.text.files import BOM, plain, read_text
 
-_LINK = re.compile(r"\]\((?![a-z][a-z0-9+.-]*:|[#/~$<{])([^\s()#?*{<]+)(?:#[^\s)]*)?(?: \"[^\"]*\")?\)")
-_DEFINED = re.compile(r"^ {0,3}\[[^\]^]+\]: +([\w.][\w./%-]*\.\w{1,5})(?:#\S*)? *$", re.MULTILINE)
-_SUPPORT = re.compile(r"`((?:references|templates|assets|scripts)/[\w./-]+\.\w+)[` ]")
+_LINK = r"\]\((?![a-z][a-z0-9+.-]*:|[#/~$<{])([^\s()#?*{<]+)(?:#[^\s)]*)?(?: \"[^\"]*\")?\)"
+_LINK_DEFINITION = r"(?m)^ {0,3}\[[^\]^]+\]: +([\w.][\w./%-]*\.\w{1,5})(?:#\S*)? *$"
+_SUPPORT_PATH = r"`((?:references|templates|assets|scripts)/[\w./-]+\.\w+)[` ]"
 _STANDARD_KEYS = frozenset({"name", "description", "license", "compatibility", "metadata", "allowed-tools"})
 _MAX_LINES, _MAX_CHARS = 500, 20_000  # the format advises 5,000 tokens
 
@@ -38,54 +38,56 @@ class Flaw(Struct, frozen=True):
     advice: bool = False
 
 
-class Advice(Struct, frozen=True):
-    rule: str
-    applies: Callable[[Skill, SkillText, str], object]
+class _PortabilityRule(Struct, frozen=True):
+    name: str
+    is_broken: Callable[[Skill, SkillText, str], object]  # given the skill, its parsed text and its source
     message: str
 
 
-def _not_text(value: object) -> bool:
-    return not isinstance(value, dict) or not all(isinstance(inner, str) for inner in value.values())
+def _maps_to_strings(value: object) -> bool:
+    return isinstance(value, dict) and all(isinstance(inner, str) for inner in value.values())
 
 
-ADVICE = (
-    Advice(
+_PORTABILITY_RULES = (
+    _PortabilityRule(
         "name-format",
         lambda skill, *_: len(skill.name) > 64 or not re.fullmatch(r"[a-z0-9]+(?:-[a-z0-9]+)*", skill.name),
         "A portable name is up to 64 lowercase letters and digits, with single hyphens between them.",
     ),
-    Advice(
+    _PortabilityRule(
         "name-unlike-folder",
         lambda skill, *_: skill.name != skill.folder.name,
         "The name differs from the folder's, so tools disagree on what to call it.",
     ),
-    Advice(
+    _PortabilityRule(
         "extra-keys",
         lambda _, text, __: text.fields.keys() - _STANDARD_KEYS,
         "It has top-level keys that the format does not define. They belong under `metadata`.",
     ),
-    Advice(
+    _PortabilityRule(
         "metadata-shape",
-        lambda _, text, __: _not_text(text.fields.get("metadata", {})),
+        lambda _, text, __: not _maps_to_strings(text.fields.get("metadata", {})),
         "The format's `metadata` maps strings to strings.",
     ),
-    Advice(
+    _PortabilityRule(
         "allowed-tools-shape",
         lambda _, text, __: not isinstance(text.fields.get("allowed-tools", ""), str),
         "The format's `allowed-tools` is one string with spaces between the tools.",
     ),
-    Advice(
+    _PortabilityRule(
         "compatibility-length",
         lambda _, text, __: not 1 <= len(str(text.fields.get("compatibility", "-") or "")) <= 500,
         "`compatibility` should have 1 to 500 characters.",
     ),
-    Advice(
+    _PortabilityRule(
         "flow-yaml",
         lambda _, text, __: re.search(r"^\s*[\w-]+:\s+[\[{]", text.header, re.MULTILINE),
         "The reference validator rejects YAML in [brackets] or {braces}.",
     ),
-    Advice("bom", lambda _, __, source: source.startswith(BOM), "The reference validator rejects a byte order mark."),
-    Advice(
+    _PortabilityRule(
+        "bom", lambda _, __, source: source.startswith(BOM), "The reference validator rejects a byte order mark."
+    ),
+    _PortabilityRule(
         "long",
         lambda _, text, __: text.body.count("\n") > _MAX_LINES or len(text.body) > _MAX_CHARS,
         "It is over 500 lines or about 5,000 tokens. Detail can go to references/.",
@@ -97,29 +99,29 @@ def check_skills(chosen: Sequence[Skill], snapshot: Snapshot) -> list[Flaw]:
     """Findings for the chosen skills, the worst first. Read-only skills get no advice."""
     checker = _Checker(snapshot.skills, snapshot.rules)
     found = [finding for skill in chosen for finding in checker.check(skill)]
-    return sorted(found, key=lambda one: (one.advice, one.severity.rank, one.path, one.line))
+    return sorted(found, key=lambda flaw: (flaw.advice, flaw.severity.rank, flaw.path, flaw.line))
 
 
 class _Checker:
     def __init__(self, skills: Sequence[Skill], rules: SkillRules) -> None:
         self._rules = rules
         live = [skill for skill in skills if skill.live]
-        self._callers: dict[str, list[Skill]] = {}
+        self._by_name: dict[str, list[Skill]] = {}
         for skill in live:
             for name in dict.fromkeys((skill.name.casefold(), skill.path.rpartition("/")[2].casefold())):
-                self._callers.setdefault(name, []).append(skill)
+                self._by_name.setdefault(name, []).append(skill)
         self._paths = {skill.path for skill in live}
         self._archived = {skill.name for skill in skills if not skill.live}
-        self._listed = Counter(skill.index.description for skill in live if skill.index.cost)
+        self._index_lines = Counter(skill.index.description for skill in live if skill.index.cost)
 
     def check(self, skill: Skill) -> Iterator[Flaw]:
         def finding(rule: str, severity: Severity, message: str, file: str = SKILL_FILE, line: int = 1) -> Flaw:
             return Flaw(rule, severity, skill.path, f"{skill.path}/{file}", line, message)
 
         for name in dict.fromkeys((skill.name.casefold(), skill.folder.name.casefold())):
-            others = [other for other in self._callers.get(name, ()) if other.key != skill.key]
-            if others := [other for other in others if self._rules.names_clash or other.name == skill.name == name]:
-                where = ", ".join(other.key.removeprefix(f"{skill.root}/") for other in others)
+            rivals = [rival for rival in self._by_name.get(name, ()) if rival.key != skill.key]
+            if rivals := [rival for rival in rivals if self._rules.names_clash or rival.name == skill.name == name]:
+                where = ", ".join(rival.key.removeprefix(f"{skill.root}/") for rival in rivals)
                 effect = "it cannot be loaded by name" if self._rules.names_clash else "only one of them is loaded"
                 yield finding(
                     "name-clash",
@@ -141,7 +143,7 @@ class _Checker:
         if skill.file.problem and not faults(text):
             yield finding("invalid", Severity.HIGH, f"It does not load: {skill.file.problem}.")
         line = _line_of(source, "description:")
-        if skill.index.cost and skill.index.description and self._listed[skill.index.description] > 1:
+        if skill.index.cost and skill.index.description and self._index_lines[skill.index.description] > 1:
             message = f"Another skill also reads “{skill.index.description}” in the index."
             yield finding("indistinguishable", Severity.MEDIUM, message, line=line)
         if skill.index.cost and len(skill.index.description) < len(skill.description.strip("'\"")):
@@ -149,15 +151,15 @@ class _Checker:
                 "description-cut", Severity.LOW, f"Cut in the index to “{skill.index.description}”", line=line
             )
         for name in related_names(text.fields):
-            if name.casefold() not in self._callers and name not in self._paths:
+            if name.casefold() not in self._by_name and name not in self._paths:
                 message = f"The related skill {name} {'is archived' if name in self._archived else 'does not exist'}."
                 yield finding("dead-related-skill", Severity.LOW, message, line=_line_of(source, name))
         for file in documents:
             for number, target in _dead_links(skill, file):
                 yield finding("dead-link", Severity.MEDIUM, f"{target} does not exist.", file, number)
-        for advice in ADVICE if skill.origin.owned and not text.fault else ():
-            if advice.applies(skill, text, source):
-                yield Flaw(advice.rule, Severity.LOW, skill.path, f"{skill.path}/{SKILL_FILE}", 1, advice.message, True)
+        for rule in _PORTABILITY_RULES if skill.origin.owned and not text.fault else ():
+            if rule.is_broken(skill, text, source):
+                yield replace(finding(rule.name, Severity.LOW, rule.message), advice=True)
 
 
 def faults(text: SkillText) -> list[str]:
@@ -178,16 +180,16 @@ def _dead_links(skill: Skill, file: str) -> Iterator[tuple[int, str]]:
         source = plain(read_text(skill.folder / file) or "")
     except Unreadable:
         return
-    if not (_LINK.search(source) or _DEFINED.search(source) or _SUPPORT.search(source)):
+    if not any(re.search(pattern, source) for pattern in (_LINK, _LINK_DEFINITION, _SUPPORT_PATH)):
         return
     prose = (unit for section in outline(source) for unit in section.units if not unit.code or "|" in unit.lines[0])
     for number, line in (pair for unit in prose for pair in enumerate(unit.lines, unit.start + 1)):
-        written = [*_LINK.findall(re.sub(r"`[^`]*`(?!\])", "", line)), *_DEFINED.findall(line)]
-        linked = [one for one in written if re.search(r"[./]\w", one)]
+        written = [*re.findall(_LINK, re.sub(r"`[^`]*`(?!\])", "", line)), *re.findall(_LINK_DEFINITION, line)]
+        linked = [path for path in written if re.search(r"[./]\w", path)]
         named = [
-            one
-            for one in _SUPPORT.findall(line)
-            if one.startswith("references/") or (skill.folder / one.partition("/")[0]).is_dir()
+            path
+            for path in re.findall(_SUPPORT_PATH, line)
+            if path.startswith("references/") or (skill.folder / path.partition("/")[0]).is_dir()
         ]
         for target in dict.fromkeys([*linked, *named]):
             bases = ((skill.folder / file).parent, skill.folder)

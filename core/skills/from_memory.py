@@ -5,7 +5,7 @@ from trimtab.core.text.files import appended
 
 
 def new_skill(name: str, title: str, description: str, entry: str) -> str:
-    """The entry goes in word for word."""
+    """A SKILL.md whose body is the entry, word for word."""
     return f"---\nname: {quoted(name)}\ndescription: {quoted(description)}\n---\n\n# {title or name}\n\n{entry}\n"
 
 

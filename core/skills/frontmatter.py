@@ -73,7 +73,7 @@ def parse_skill(source: str) -> SkillText:
 
 def key_blocks(header: str) -> dict[str, str]:
     """The lines of each top-level key of valid block YAML, with the comments that follow them."""
-    root = composed(header)
+    root = yaml_nodes(header)
     if not root or root.id != "mapping":
         return {}
     starts = [key.start_mark.index for key, _ in root.value]
@@ -83,7 +83,7 @@ def key_blocks(header: str) -> dict[str, str]:
 
 def with_description(header: str, description: str) -> str:
     """Valid frontmatter with another description. Comments, order and other keys stay as they are."""
-    root = composed(header)
+    root = yaml_nodes(header)
     values = [value for key, value in (root.value if root else ()) if key.value == "description"]
     if not values:
         return f"{header}\ndescription: {quoted(description)}"
@@ -92,8 +92,8 @@ def with_description(header: str, description: str) -> str:
     return header[:start] + ("" if header[start - 1].isspace() else " ") + quoted(description) + header[end:]
 
 
-def composed(header: str) -> Any:
-    """The header's nodes, with their positions. The parser that counts in characters takes no tab between words."""
+def yaml_nodes(header: str) -> Any:
+    """The header's nodes, with their positions. Only the Python parser counts characters, and it refuses tabs."""
     import yaml
 
     try:
@@ -102,13 +102,13 @@ def composed(header: str) -> Any:
         raise Unreadable(SKILL_FILE, "its frontmatter is too unusual to be edited safely") from error
 
 
-def within(value: object, other: object) -> bool:
-    """Whether a setting says nothing that the other does not."""
-    if isinstance(value, dict) and isinstance(other, dict):
-        return all(key in other and within(inner, other[key]) for key, inner in value.items())
-    if isinstance(value, list) and isinstance(other, list):
-        return all(inner in other for inner in value)
-    return value == other
+def is_subset(value: object, whole: object) -> bool:
+    """Whether a setting says nothing that `whole` does not."""
+    if isinstance(value, dict) and isinstance(whole, dict):
+        return all(key in whole and is_subset(inner, whole[key]) for key, inner in value.items())
+    if isinstance(value, list) and isinstance(whole, list):
+        return all(inner in whole for inner in value)
+    return value == whole
 
 
 def quoted(value: str) -> str:
@@ -118,7 +118,7 @@ def quoted(value: str) -> str:
 
 
 def scalar(name: str) -> str:
-    """Quoted only if YAML would otherwise read it as something else."""
+    """The name as YAML, quoted only if it would otherwise be read as something else."""
     import yaml
 
     return name if re.fullmatch(r"[a-z][\w./-]*", name) and yaml.safe_load(name) == name else quoted(name)

@@ -8,7 +8,7 @@ from trimtab.core.domain.skills import Skill
 
 
 def find_skill(skills: Sequence[Skill], wanted: str) -> Skill:
-    """A live skill is meant before an archived one."""
+    """The single skill that `wanted` means. A live skill is preferred to an archived one."""
     found = matching([skill for skill in skills if skill.live], wanted) or matching(skills, wanted)
     if not found:
         raise no_such_skill(skills, wanted, "skill", "trimtab skills list")
@@ -19,10 +19,10 @@ def find_skill(skills: Sequence[Skill], wanted: str) -> Skill:
 
 
 def matching(skills: Sequence[Skill], wanted: str) -> list[Skill]:
-    """By path, or else name, or else folder name or any of those in another case."""
+    """The skills with this path, or else this name, or else this path, name or folder name in any case."""
     wanted = wanted.strip().removesuffix("/SKILL.md").rstrip("/")
     folded, path = wanted.casefold(), wanted.removeprefix("./")
-    ways = (
+    matchers = (
         lambda skill: (
             "/" in wanted
             and path in (skill.path, skill.relative, skill.key, f"{skill.root.rpartition('/')[2]}/{skill.path}")
@@ -30,7 +30,7 @@ def matching(skills: Sequence[Skill], wanted: str) -> list[Skill]:
         lambda skill: wanted == skill.name,
         lambda skill: folded in (skill.name.casefold(), skill.path.casefold(), skill.folder.name.casefold()),
     )
-    return next((found for way in ways if (found := list(filter(way, skills)))), [])
+    return next((found for matcher in matchers if (found := list(filter(matcher, skills)))), [])
 
 
 def no_such_skill(skills: Sequence[Skill], wanted: str, noun: str, listing: str) -> TrimtabError:
@@ -39,16 +39,13 @@ def no_such_skill(skills: Sequence[Skill], wanted: str, noun: str, listing: str)
     return TrimtabError(f"There is no {noun} {wanted!r}. {hint}")
 
 
-def called(skill: Skill, skills: Sequence[Skill]) -> str:
-    """What means this skill and no other, in a command."""
-    return (
-        skill.key
-        if skill.found_in.label and len(matching([one for one in skills if one.live], skill.path)) > 1
-        else skill.path
-    )
+def command_argument(skill: Skill, skills: Sequence[Skill]) -> str:
+    """How to name this skill, and no other, in a command."""
+    shared = skill.found_in.label and len(matching([rival for rival in skills if rival.live], skill.path)) > 1
+    return skill.key if shared else skill.path
 
 
-def _unambiguous(skill: Skill, among: Sequence[Skill]) -> str:
-    if sum(other.relative == skill.relative for other in among) > 1:
+def _unambiguous(skill: Skill, matches: Sequence[Skill]) -> str:
+    if sum(match.relative == skill.relative for match in matches) > 1:
         return skill.key
     return skill.path if "/" in skill.path else f"./{skill.path}"

@@ -51,7 +51,7 @@ class Package(Struct, frozen=True):
     @property
     def digest(self) -> str:
         listing = [(file.path, digest(file.data), file.link) for file in self.files]
-        return _bound(self.skill, digest(ascii((self.text, listing)).encode()))
+        return _bound_to_root(self.skill, digest(ascii((self.text, listing)).encode()))
 
 
 def skill_text(skill: Skill) -> str:
@@ -80,17 +80,18 @@ def _support_files(skill: Skill) -> tuple[SupportFile, ...]:
     return tuple(files)
 
 
-def _bound(skill: Skill, content: str) -> str:
+def _bound_to_root(skill: Skill, content: str) -> str:
     """A proposal about a skill must not fit the same text at the same path in another root."""
     return digest(f"{skill.found_in.label} {content}".encode()) if skill.found_in.label else content
 
 
 def text_digest(skill: Skill) -> str:
-    return _bound(skill, text_hash(skill))
+    """Like `text_hash`, but different in each root."""
+    return _bound_to_root(skill, text_hash(skill))
 
 
 def text_hash(skill: Skill) -> str:
-    """Of SKILL.md alone, whatever state it is in."""
+    """The hash of SKILL.md alone, or an empty string if it is unreadable."""
     try:
         return digest(read_bytes(skill.folder / SKILL_FILE) or b"")
     except Unreadable:
@@ -98,13 +99,13 @@ def text_hash(skill: Skill) -> str:
 
 
 def folder_digest(skill: Skill) -> str:
-    """Of every file, for a skill whose text need not be readable."""
+    """A digest of every file, which works even if SKILL.md is unreadable."""
     files = [(file.path, digest(file.data), file.link) for file in _support_files(skill)]
     return digest(ascii((text_digest(skill), files)).encode())
 
 
 def file_digests(skill: Skill) -> dict[str, str]:
-    """A link counts by its target, except SKILL.md, which counts by the text that it leads to."""
+    """Each file's hash. A symlink is hashed by its target, except SKILL.md, which is hashed by its text."""
     return {file.path: digest(file.data) for file in _support_files(skill)} | {SKILL_FILE: text_hash(skill)}
 
 

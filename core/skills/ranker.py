@@ -12,18 +12,18 @@ class Ranker:
     """`index` has each skill's description as the model sees it, by its name."""
 
     def __init__(self, index: Mapping[str, str]) -> None:
-        self._lines: defaultdict[str, list[tuple[str, float]]] = defaultdict(list)
+        self._postings: defaultdict[str, list[tuple[str, float]]] = defaultdict(list)
         for name, description in index.items():
-            counts = _counted(f"{name} {description}")
+            counts = _term_counts(f"{name} {description}")
             for term, times in counts.items():
-                self._lines[term].append((name, (1 + math.log(times)) / len(counts) ** 0.25))
+                self._postings[term].append((name, (1 + math.log(times)) / len(counts) ** 0.25))
         self._size = len(index)
 
     def first(self, request: str) -> set[str]:
-        """Several if they tie, and none if no line shares a word with the request."""
+        """The names that fit best: several if they tie, and none if no line shares a word with the request."""
         scores: defaultdict[str, float] = defaultdict(float)
-        for term in _counted(request):
-            lines = self._lines.get(term, ())
+        for term in _term_counts(request):
+            lines = self._postings.get(term, ())
             for name, weight in lines:
                 scores[name] += weight * math.log(1 + self._size / len(lines))
         best = max(scores.values(), default=0)
@@ -31,5 +31,5 @@ class Ranker:
 
 
 @lru_cache(maxsize=60_000)
-def _counted(text: str) -> Counter[str]:
+def _term_counts(text: str) -> Counter[str]:
     return Counter(terms(text))

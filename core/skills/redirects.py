@@ -13,57 +13,61 @@ from trimtab.core.skills.frontmatter import parse_skill
 from trimtab.core.skills.package import GENERATED
 from trimtab.core.skills.related import KEY, related_names, with_related
 
-_PATH = re.compile(r"(?:skills/|\.\./)[\w./-]*[\w-]")
-_LEAD = re.compile(r"[^\s\"'`(<\[=]*$")
+_PATH = r"(?:skills/|\.\./)[\w./-]*[\w-]"
+_PATH_PREFIX = r"[^\s\"'`(<\[=]*$"
 # A bare name may as well be a command or a product, so only a slash command, or one beside "skill", means the skill.
 _NAME = r"[A-Za-z0-9](?:[\w.-]*[A-Za-z0-9])?"
-_CALLED = re.compile(
-    rf"(?:(?<![\w/-])[Ss]kill(?:_view\((?:name=)?|:? )|技能[：: ]?)[`\"'*]{{0,2}}(?P<after>{_NAME})(?![\w/-])"
+_MENTION = (
+    rf"(?a)(?:(?<![\w/-])[Ss]kill(?:_view\((?:name=)?|:? )|技能[：: ]?)[`\"'*]{{0,2}}(?P<after>{_NAME})(?![\w/-])"
     rf"|(?<![\w/.-])(?P<before>{_NAME})(?=[`\"'*]{{0,2}} ?(?:(?<= )skill\b|技能))"
-    r"|(?<![^\s`])/(?P<slash>[a-z0-9]+(?:[-_][a-z0-9]+)+)(?![\w/-]|\.\w)",
-    re.ASCII,
+    r"|(?<![^\s`])/(?P<slash>[a-z0-9]+(?:[-_][a-z0-9]+)+)(?![\w/-]|\.\w)"
 )
-_COMPOUND = re.compile(r"(?<![\w/.-])[a-z0-9]+(?:[-_][a-z0-9]+)+(?![\w/-]|\.\w)", re.ASCII)
+_COMPOUND = r"(?a)(?<![\w/.-])[a-z0-9]+(?:[-_][a-z0-9]+)+(?![\w/-]|\.\w)"
 UNSURE = "the name may not mean the skill there"
 ELSEWHERE = "the path may be in another home"
 NO_HEIR = "there is nothing to point it at"
 
 
-class Followed(Struct, frozen=True):
-    """The rewritten text, and what it pointed at: a skill's path, with why that was left if it was."""
+class Redirected(Struct, frozen=True):
+    """The rewritten text, and each skill path that it pointed at, with why that was not rewritten (or None)."""
 
     text: str
     found: tuple[tuple[str, str | None], ...]
 
 
-def called(text: str) -> set[str]:
+def named_skills(text: str) -> set[str]:
     """The names that a text gives as those of skills."""
-    return {match[str(match.lastgroup)] for match in _CALLED.finditer(text)}
+    return {match[str(match.lastgroup)] for match in re.finditer(_MENTION, text)}
 
 
-def surely_called(text: str) -> set[str]:
-    """Of those, the ones that can hardly be anything else."""
-    matches = (match for match in _CALLED.finditer(text) if match.lastgroup != "slash")
-    return {name for match in matches if (name := match[str(match.lastgroup)]) and _is_sure(match)}
+def surely_named_skills(text: str) -> set[str]:
+    """The names in a text that can hardly be anything but skills."""
+    matches = re.finditer(_MENTION, text)
+    return {match[str(match.lastgroup)] for match in matches if match.lastgroup != "slash" and _is_sure(match)}
 
 
 def _is_sure(match: re.Match[str]) -> bool:
     group = str(match.lastgroup)
     set_off = match.string[: match.start(group)].endswith(("`", '"', "'"))
-    return set_off or bool(_COMPOUND.fullmatch(match[group]))
+    return set_off or bool(re.fullmatch(_COMPOUND, match[group]))
 
 
 def bare_names(text: str) -> list[str]:
     """The words that may be skills' names. A name of one word is too often just that word."""
-    return list(dict.fromkeys(_COMPOUND.findall(text)))
+    return list(dict.fromkeys(re.findall(_COMPOUND, text)))
 
 
-def _may_call(text: str) -> bool:
-    return "kill" in text or "技能" in text or text.startswith("/") or any(lead in text for lead in (" /", "`/", "\n/"))
+def _may_name_a_skill(text: str) -> bool:
+    return (
+        "kill" in text
+        or "技能" in text
+        or text.startswith("/")
+        or any(prefix in text for prefix in (" /", "`/", "\n/"))
+    )
 
 
 class Redirects:
-    """`homes` has the ways that a text spells the folder above `skills/`."""
+    """Points references to `skills` at `heir`. `homes` has the ways that a text spells the folder above `skills/`."""
 
     def __init__(
         self,
@@ -79,34 +83,38 @@ class Redirects:
         self.names = {
             skill.name: skill
             for skill in self.skills.values()
-            if all(other.path in self.skills for other in snapshot.named(skill.name))
+            if all(namesake.path in self.skills for namesake in snapshot.named(skill.name))
         }
-        rivals = heir and any(o is not heir and o.path not in self.skills for o in snapshot.named(heir.name))
-        self.heir_name = (heir.path if rivals else heir.name) if heir else None  # what loads it, and nothing else
+        rivals = heir and any(
+            namesake is not heir and namesake.path not in self.skills for namesake in snapshot.named(heir.name)
+        )
+        self.heir_name = (heir.path if rivals else heir.name) if heir else None  # loads the heir and no namesake
         self._homes = tuple(f"{home}/" for home in homes)
         self._renamed = renamed or {}
 
     @classmethod
     def of(cls, intents: Sequence[Departure], snapshot: Snapshot, homes: Sequence[str]) -> "Redirects":
-        """For one merge, or for any number of skills that leave with no heir."""
+        """The redirects for one merge, or for any number of skills that leave with no heir."""
         skills = [skill for intent in intents for ref in leaving(intent) if (skill := snapshot.own_skill(ref.path))]
         if isinstance(merge := intents[0], MergeSkills):
             return cls(skills, snapshot, homes, snapshot.own_skill(merge.survivor.path), merge.renamed)
         return cls(skills, snapshot, homes)
 
-    def in_skill(self, text: str, holder: Skill, file: str) -> Followed:
+    def in_skill(self, text: str, holder: Skill, file: str) -> Redirected:
         beside = any(skill.root == holder.root for skill in self.skills.values())
-        followed = self.in_text(text, (posixpath.dirname(f"{holder.path}/{file}"), holder.path) * beside)
+        redirected = self.in_text(text, (posixpath.dirname(f"{holder.path}/{file}"), holder.path) if beside else ())
         if file != SKILL_FILE or KEY not in text:
-            return followed
-        parsed = parse_skill(followed.text)
-        listed = {name: skill for name in related_names(parsed.fields) if (skill := self._meant(name))}
+            return redirected
+        parsed = parse_skill(redirected.text)
+        listed = {name: skill for name in related_names(parsed.fields) if (skill := self._skill_for(name))}
         renames: dict[str, str | None] = dict.fromkeys(listed, self.heir_name)
-        edited = with_related(followed.text, renames, holder.name) if listed and not parsed.fault else None
-        left = None if edited else f"its {KEY} cannot be edited safely"
-        return Followed(edited or followed.text, (*followed.found, *((skill.path, left) for skill in listed.values())))
+        edited = with_related(redirected.text, renames, holder.name) if listed and not parsed.fault else None
+        obstacle = None if edited else f"its {KEY} cannot be edited safely"
+        return Redirected(
+            edited or redirected.text, (*redirected.found, *((skill.path, obstacle) for skill in listed.values()))
+        )
 
-    def in_text(self, text: str, bases: Sequence[str] = (), at_home: bool = True) -> Followed:
+    def in_text(self, text: str, bases: Sequence[str] = (), at_home: bool = True) -> Redirected:
         """`bases` are the folders, under `skills/`, that a relative path may start from.
 
         Unless the text is read `at_home`, a path that starts with `skills/` may be in any project.
@@ -114,33 +122,33 @@ class Redirects:
         found: list[tuple[str, str | None]] = []
 
         def path(match: re.Match[str]) -> str:
-            lead = _LEAD.findall(text[max(match.start() - 200, 0) : match.start()])[0]
-            return self._path(match[0], lead or ("" if at_home else "./"), bases, found)
+            prefix = re.findall(_PATH_PREFIX, text[max(match.start() - 200, 0) : match.start()])[0]
+            return self._path(match[0], prefix or ("" if at_home else "./"), bases, found)
 
         def name(match: re.Match[str]) -> str:
             group = str(match.lastgroup)
             if (skill := self.names.get(match[group])) is None:
                 return match[0]
-            left = NO_HEIR if not self.heir else None if _is_sure(match) else UNSURE
-            found.append((skill.path, left))
-            return match[0] if left or not self.heir else match[0].removesuffix(skill.name) + self.heir.name
+            obstacle = NO_HEIR if not self.heir else None if _is_sure(match) else UNSURE
+            found.append((skill.path, obstacle))
+            return match[0] if obstacle or not self.heir else match[0].removesuffix(skill.name) + self.heir.name
 
-        rewritten = _PATH.sub(path, text) if "skills/" in text or "../" in text else text
-        if _may_call(rewritten):
+        rewritten = re.sub(_PATH, path, text) if "skills/" in text or "../" in text else text
+        if _may_name_a_skill(rewritten):
             lines = rewritten.splitlines(keepends=True)
-            rewritten = "".join(_CALLED.sub(name, line) if _may_call(line) else line for line in lines)
-        return Followed(rewritten, tuple(dict.fromkeys(found)))
+            rewritten = "".join(re.sub(_MENTION, name, line) if _may_name_a_skill(line) else line for line in lines)
+        return Redirected(rewritten, tuple(dict.fromkeys(found)))
 
-    def with_bare_names(self, followed: Followed) -> list[tuple[str, str | None]]:
-        """What was followed, and the skills that the text still seems to name after that."""
-        left = {skill for skill, why in followed.found if why}
-        named = (self.names[name].path for name in bare_names(followed.text) if name in self.names)
-        unsure = [(skill, UNSURE if self.heir else NO_HEIR) for skill in named if skill not in left]
-        return list(dict.fromkeys([*followed.found, *unsure]))
+    def with_bare_names(self, redirected: Redirected) -> list[tuple[str, str | None]]:
+        """What the text pointed at, and the skills that the text still seems to name after that."""
+        unchanged = {skill for skill, why in redirected.found if why}
+        named = (self.names[name].path for name in bare_names(redirected.text) if name in self.names)
+        unsure = [(skill, UNSURE if self.heir else NO_HEIR) for skill in named if skill not in unchanged]
+        return list(dict.fromkeys([*redirected.found, *unsure]))
 
-    def is_home(self, lead: str) -> bool:
+    def is_home(self, prefix: str) -> bool:
         """Whether what comes before `skills/` in a path is this home."""
-        return lead.endswith(self._homes)
+        return prefix.endswith(self._homes)
 
     def renamed_in(self, text: str, skill: Skill) -> list[str]:
         """The skill's files that get other names in the merge, and that the text names by their old ones."""
@@ -150,12 +158,12 @@ class Redirects:
             if re.search(rf"(?<![\w/-]){re.escape(old)}(?![\w-])", text)
         ]
 
-    def _meant(self, name: str) -> Skill | None:
+    def _skill_for(self, name: str) -> Skill | None:
         return self.names.get(name) or (self.skills.get(name) if "/" in name else None)
 
-    def _path(self, written: str, lead: str, bases: Sequence[str], found: list[tuple[str, str | None]]) -> str:
+    def _path(self, written: str, prefix: str, bases: Sequence[str], found: list[tuple[str, str | None]]) -> str:
         rooted = written.startswith("skills/")
-        if "://" in lead or (rooted and lead[-1:] not in ("", "/") and lead[-1].isascii()):
+        if "://" in prefix or (rooted and prefix[-1:] not in ("", "/") and prefix[-1].isascii()):
             return written
         for base in [""] if rooted else bases:
             whole = posixpath.normpath(posixpath.join(base, written.removeprefix("skills/")))
@@ -164,17 +172,17 @@ class Redirects:
             if folder is None:
                 continue
             inside, renamed = whole[len(folder) + 1 :], self._renamed.get(folder, {})
-            left = None
-            if rooted and lead.endswith("/") and not self.is_home(lead):
-                left = ELSEWHERE
+            obstacle = None
+            if rooted and prefix.endswith("/") and not self.is_home(prefix):
+                obstacle = ELSEWHERE
             elif self.heir and self.heir.root != self.skills[folder].root:
-                left = "the survivor is in another folder of skills"
+                obstacle = "the survivor is in another folder of skills"
             elif GENERATED.intersection(inside.split("/")):
-                left = "a merge does not carry that folder over"
+                obstacle = "a merge does not carry that folder over"
             elif any(old.startswith(f"{inside}/".lstrip("/")) for old in renamed):
-                left = "files in that folder get other names in the merge"
-            found.append((folder, left if self.heir else NO_HEIR))
-            if left or not self.heir:
+                obstacle = "files in that folder get other names in the merge"
+            found.append((folder, obstacle if self.heir else NO_HEIR))
+            if obstacle or not self.heir:
                 return written
             moved = f"{self.heir.path}/{renamed.get(inside, inside)}".rstrip("/")
             return f"skills/{moved}" if rooted else posixpath.relpath(f"/{moved}", f"/{base}")

@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from trimtab.core.skills.frontmatter import composed, parse_skill, scalar
+from trimtab.core.skills.frontmatter import parse_skill, scalar, yaml_nodes
 from trimtab.core.text.files import styled_like
 
 KEY = "related_skills"
@@ -21,11 +21,11 @@ def related_names(fields: Mapping[Any, Any]) -> list[str]:
 def with_related(source: str, renames: Mapping[str, str | None], own_name: str) -> str | None:
     """The skill with these names replaced in the list, or dropped if None. Nothing else is reformatted.
 
-    None if the YAML is such that the edit would change more than the list.
+    Returns None if the edit would change more than the list.
     """
     text = parse_skill(source)
     header = text.header
-    nodes = sorted(_lists(composed(header)), key=lambda node: -node.start_mark.index)
+    nodes = sorted(_list_nodes(yaml_nodes(header)), key=lambda node: -node.start_mark.index)
     for node in nodes:
         items = node.value if node.id == "sequence" else []
         names = [str(item.value) for item in items] or related_names({KEY: node.value})
@@ -53,9 +53,9 @@ def _without_lists(fields: Mapping[Any, Any]) -> dict[Any, Any]:
     }
 
 
-def _lists(node: Any) -> Iterator[Any]:
+def _list_nodes(node: Any) -> Iterator[Any]:
     for key, value in node.value if node and node.id == "mapping" else ():
-        yield from [value] if key.value == KEY else _lists(value)
+        yield from [value] if key.value == KEY else _list_nodes(value)
 
 
 def _edited_block(header: str, items: list[Any], names: list[str | None]) -> str:

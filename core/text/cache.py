@@ -26,12 +26,12 @@ def revision_of(status: os.stat_result) -> Revision:
 
 
 def is_settled(revision: Revision) -> bool:
-    """A file that was written a moment ago can be written again and keep its revision."""
+    """Whether the revision can be trusted. A file written a moment ago can be written again and keep its revision."""
     return bool(revision) and revision[-1] < time.time_ns() - _COARSEST_TICK
 
 
 class Cache:
-    """What another release left counts as nothing, and so does what cannot be read."""
+    """One home's cached values. A value that is damaged, or that another release stored, counts as missing."""
 
     def __init__(self, home: Path, read_only: bool = False) -> None:
         self.folder = platformdirs.user_cache_path("trimtab") / digest(os.fsencode(home))[:16]

@@ -13,7 +13,7 @@ from trimtab.core.text.words import CJK
 Span = tuple[int, int]
 
 CONTEXT = 2
-_TOKEN = re.compile(rf"[{CJK}]|[^\W{CJK}]+|\s+|.")
+_TOKEN = rf"[{CJK}]|[^\W{CJK}]+|\s+|."
 _MAX_ALIGNED = 400  # pairs of lines
 _SAME_LINE = 0.55  # below this, two lines are different lines rather than one edited line
 _MAX_WORD_DIFF = 4000  # characters; a diff is quadratic
@@ -55,13 +55,14 @@ def word_marks(old: str, new: str) -> tuple[tuple[Span, ...], tuple[Span, ...]]:
     """The stretches of each text that the other lacks."""
     if len(old) + len(new) > _MAX_WORD_DIFF:
         return (), ()
-    a, b = _TOKEN.findall(old.replace("\n", " ")), _TOKEN.findall(new.replace("\n", " "))
-    edits = list(hunks(a, b))
-    return _spans(a, [(edit.start, edit.end) for edit in edits]), _spans(b, [(e.new_start, e.new_end) for e in edits])
+    old_tokens, new_tokens = (re.findall(_TOKEN, text.replace("\n", " ")) for text in (old, new))
+    edits = list(hunks(old_tokens, new_tokens))
+    removed, added = [(edit.start, edit.end) for edit in edits], [(edit.new_start, edit.new_end) for edit in edits]
+    return _spans(old_tokens, removed), _spans(new_tokens, added)
 
 
 def _spans(tokens: list[str], edits: list[Span]) -> tuple[Span, ...]:
-    """A space that both texts have does not split a stretch in two."""
+    """Turn ranges of tokens into ranges of characters, joining those that only a space separates."""
     offsets, spans = [0, *accumulate(map(len, tokens))], list[Span]()
     for start, end in (edit for edit in edits if edit[1] > edit[0]):
         joined = spans and start - spans[-1][1] == 1 and tokens[start - 1].isspace()
@@ -84,9 +85,9 @@ def diff_rows(before: str, after: str) -> list[DiffRow]:
 
     for hunk in hunks(old, new):
         unchanged(hunk.start - i, first=not rows, last=False)
-        gone = [Side(k + 1, old[k]) for k in range(hunk.start, hunk.end)]
-        come = [Side(k + 1, new[k]) for k in range(hunk.new_start, hunk.new_end)]
-        rows.extend(_aligned(gone, come))
+        removed = [Side(k + 1, old[k]) for k in range(hunk.start, hunk.end)]
+        added = [Side(k + 1, new[k]) for k in range(hunk.new_start, hunk.new_end)]
+        rows.extend(_aligned(removed, added))
         i, j = hunk.end, hunk.new_end
     unchanged(len(old) - i, first=not rows, last=True)
     return rows
@@ -96,24 +97,24 @@ def _lines(text: str) -> list[str]:
     return text.removesuffix("\n").split("\n") if text else []
 
 
-def _aligned(gone: list[Side], come: list[Side]) -> list[DiffRow]:
+def _aligned(removed: list[Side], added: list[Side]) -> list[DiffRow]:
     """Put each edited line opposite its new form, and the rest side by side in order."""
-    if gone and come and 1 < len(gone) * len(come) <= _MAX_ALIGNED:
+    if removed and added and 1 < len(removed) * len(added) <= _MAX_ALIGNED:
         likeness, i, j = max(
-            (fuzz.token_set_ratio(a.text, b.text), -i, -j) for i, a in enumerate(gone) for j, b in enumerate(come)
+            (fuzz.token_set_ratio(a.text, b.text), -i, -j) for i, a in enumerate(removed) for j, b in enumerate(added)
         )
         if likeness >= 100 * _SAME_LINE:
             i, j = -i, -j
             return [
-                *_aligned(gone[:i], come[:j]),
-                _paired(gone[i], come[j]),
-                *_aligned(gone[i + 1 :], come[j + 1 :]),
+                *_aligned(removed[:i], added[:j]),
+                _paired(removed[i], added[j]),
+                *_aligned(removed[i + 1 :], added[j + 1 :]),
             ]
-    return [_paired(a, b) for a, b in zip_longest(gone, come)]
+    return [_paired(a, b) for a, b in zip_longest(removed, added)]
 
 
 def _paired(old: Side | None, new: Side | None) -> DiffRow:
     if old and new and fuzz.token_set_ratio(old.text[:_MAX_WORD_DIFF], new.text[:_MAX_WORD_DIFF]) >= 100 * _SAME_LINE:
-        gone, come = word_marks(old.text, new.text)
-        old, new = Side(old.number, old.text, gone), Side(new.number, new.text, come)
+        removed, added = word_marks(old.text, new.text)
+        old, new = Side(old.number, old.text, removed), Side(new.number, new.text, added)
     return DiffRow(old, new, changed=True)

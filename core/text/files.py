@@ -1,4 +1,4 @@
-"""Bounded reads of files that somebody else wrote."""
+"""Read files that somebody else wrote, within limits, and write text back in their style."""
 
 import hashlib
 import json
@@ -51,13 +51,14 @@ def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str | None:
 
 
 def encodable(text: str) -> str:
-    """JSON can spell half a surrogate pair, which UTF-8 cannot."""
+    """The text with `?` for any half of a surrogate pair, which JSON can spell and UTF-8 cannot."""
     return text.encode(errors="replace").decode()
 
 
 def unescaped(output: str) -> str:
-    """A tool's output as it reads, if it is JSON. It may have been cut, so it is not parsed."""
-    return re.sub(r'\\u([0-9a-fA-F]{4})|\\([nrt"])', lambda m: chr(int(m[1], 16)) if m[1] else _ESCAPES[m[2]], output)
+    """A tool's output with its JSON escapes resolved. The output may have been cut short, so it is not parsed."""
+    escape = r'\\u([0-9a-fA-F]{4})|\\([nrt"])'
+    return re.sub(escape, lambda match: chr(int(match[1], 16)) if match[1] else _ESCAPES[match[2]], output)
 
 
 def plain(source: str) -> str:
@@ -103,5 +104,5 @@ def utf16_start(text: str, units: int) -> str:
 
 
 def mapping(value: object) -> dict[str, Any]:
-    """What should be an object in somebody else's JSON or YAML. Anything else counts as an empty one."""
+    """The value if it is a JSON or YAML object, and otherwise an empty dict."""
     return value if isinstance(value, dict) else {}

@@ -13,7 +13,7 @@ def revert_lines(path: str, before: str, after: str, current: str) -> str:
     edits = [(hunk, now[hunk.new_start : hunk.new_end]) for hunk in later]
     for hunk in hunks(base, old):
         wanted = old[hunk.new_start : hunk.new_end]
-        clash = next((other for other in later if _overlap(hunk, other)), None)
+        clash = next((edit for edit in later if _overlap(hunk, edit)), None)
         if clash is None:
             edits.append((hunk, wanted))
             continue
