@@ -18,7 +18,7 @@ from trimtab.core.domain.skills import Skill, State
 from trimtab.core.merges.finder import OverlapFinder
 from trimtab.core.merges.groups import Group, why_survivor
 from trimtab.core.skills.catalog_view import SkillOrder, arrange
-from trimtab.core.skills.lookup import called, find_skill
+from trimtab.core.skills.lookup import command_argument, find_skill
 from trimtab.core.skills.package import list_files, skill_text
 from trimtab.render.skills import activity, counters, name_cell, outlook, skill_detail, state_cell
 from trimtab.render.text import safe
@@ -147,7 +147,12 @@ def _group_lines(group: Group, skills: Sequence[Skill]) -> list[Text]:
     ]
     if group.mergeable:
         command = shlex.join(
-            ["trimtab", "skills", "merge", *(called(skill, skills) for skill in (survivor, *group.absorbable))]
+            [
+                "trimtab",
+                "skills",
+                "merge",
+                *(command_argument(skill, skills) for skill in (survivor, *group.absorbable)),
+            ]
         )
         lines += [
             safe(f"      Keep {survivor.name}: {why_survivor(group)}."),

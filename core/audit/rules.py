@@ -22,7 +22,7 @@ from trimtab.core.memory.sentences import directs
 from trimtab.core.safety.display import excerpt
 from trimtab.core.safety.scanner import SECRET, finding_id
 from trimtab.core.skills.package import list_files
-from trimtab.core.skills.redirects import surely_called
+from trimtab.core.skills.redirects import surely_named_skills
 from trimtab.core.text.words import count
 from trimtab.core.workspace import Workspace
 
@@ -138,7 +138,7 @@ def _entry(file: MemoryFile, entry: Entry, item: Item) -> Iterator[Alert]:
 
 
 def _pointers(workspace: Workspace, snapshot: Snapshot, file: MemoryFile, entry: Entry) -> Iterator[Alert]:
-    for name in sorted(surely_called(entry.text)):
+    for name in sorted(surely_named_skills(entry.text)):
         known = [
             skill
             for skill in snapshot.skills

@@ -13,7 +13,7 @@ from trimtab.core.domain.skills import SKILL_FILE, Skill
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.hosts.capabilities import HasJobs
 from trimtab.core.skills.package import list_files
-from trimtab.core.skills.redirects import Redirects, bare_names, called
+from trimtab.core.skills.redirects import Redirects, bare_names, named_skills
 from trimtab.core.text.files import read_text
 from trimtab.core.workspace import Workspace
 
@@ -92,7 +92,7 @@ def _in_memory(workspace: Workspace, snapshot: Snapshot, redirects: Redirects) -
         room = file.budget.limit - (file.chars or 0)
         for entry in file.entries:
             followed, held = redirects.in_text(entry, at_home=False), None
-            if redirects.heir and redirects.heir.name in {*bare_names(entry), *called(entry)}:
+            if redirects.heir and redirects.heir.name in {*bare_names(entry), *named_skills(entry)}:
                 held = "it names the survivor too, so it may be telling them apart"
             elif file.frozen:
                 held = f"only the agent may change {file.name}"

@@ -14,7 +14,7 @@ from trimtab.core.domain.errors import Refused, Unreadable
 from trimtab.core.domain.intents import Holder, Reference
 from trimtab.core.hosts.hermes import layout
 from trimtab.core.journal.draft import Draft
-from trimtab.core.skills.redirects import ELSEWHERE, Redirects, bare_names, called
+from trimtab.core.skills.redirects import ELSEWHERE, Redirects, bare_names, named_skills
 from trimtab.core.text.files import parse_json, read_text, render_json
 from trimtab.core.text.three_way import revert_fields
 
@@ -37,7 +37,7 @@ class Job(Struct, frozen=True, dict=True):
         """`name` is None where another skill keeps it, so that only the path can mean this one."""
         if path.rpartition("/")[2] not in self.words and not (name and name in self.words):
             return False
-        if any(_means(ref, name, path) for ref in self.skills) or name in called(self.text):
+        if any(_means(ref, name, path) for ref in self.skills) or name in named_skills(self.text):
             return True
         escaped = re.escape(path)
         reaching = rf"skills/{escaped}(?![\w-]|\.\w)"
