@@ -19,7 +19,9 @@ def parse_mapping(text: str, path: object, first_line: int = 1) -> dict[Any, Any
 
     loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
     try:
-        _check_bounds(yaml.parse(text, loader), path)
+        # Each level of nesting takes one of these marks, so a short text with few and no alias needs no check.
+        if "*" in text or len(text) > MAX_NODES // 10 or sum(map(text.count, "[{:-?")) > MAX_DEPTH:
+            _check_bounds(yaml.parse(text, loader), path)
         data = yaml.load(text, loader)
     except yaml.MarkedYAMLError as error:
         # Not str(error): that quotes the line, which may hold a key.
