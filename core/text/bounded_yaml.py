@@ -19,8 +19,8 @@ def parse_mapping(text: str, path: object, first_line: int = 1) -> dict[Any, Any
 
     loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
     try:
-        # Each level of nesting takes one of these marks, so a short text with few and no alias needs no check.
-        if "*" in text or len(text) > MAX_NODES // 10 or sum(map(text.count, "[{:-?")) > MAX_DEPTH:
+        # Each level of nesting takes one of these marks, so a short text with few and no anchor needs no check.
+        if "&" in text or "*" in text or len(text) > MAX_NODES // 10 or sum(map(text.count, "[{:-?")) > MAX_DEPTH:
             _check_bounds(yaml.parse(text, loader), path)
         data = yaml.load(text, loader)
     except yaml.MarkedYAMLError as error:
