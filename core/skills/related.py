@@ -3,10 +3,9 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-import yaml
 from msgspec.structs import replace
 
-from trimtab.core.skills.frontmatter import composed, parse_skill, scalar
+from trimtab.core.skills.frontmatter import parse_skill, scalar, yaml_nodes
 from trimtab.core.text.files import styled_like
 
 KEY = "related_skills"
@@ -22,13 +21,13 @@ def related_names(fields: Mapping[Any, Any]) -> list[str]:
 def with_related(source: str, renames: Mapping[str, str | None], own_name: str) -> str | None:
     """The skill with these names replaced in the list, or dropped if None. Nothing else is reformatted.
 
-    None if the YAML is such that the edit would change more than the list.
+    Returns None if the edit would change more than the list.
     """
     text = parse_skill(source)
     header = text.header
-    nodes = sorted(_lists(composed(header)), key=lambda node: -node.start_mark.index)
+    nodes = sorted(_list_nodes(yaml_nodes(header)), key=lambda node: -node.start_mark.index)
     for node in nodes:
-        items = node.value if isinstance(node, yaml.SequenceNode) else []
+        items = node.value if node.id == "sequence" else []
         names = [str(item.value) for item in items] or related_names({KEY: node.value})
         kept: list[str | None] = []
         for name in names:
@@ -42,12 +41,7 @@ def with_related(source: str, renames: Mapping[str, str | None], own_name: str) 
             listed = ", ".join(scalar(name) for name in kept if name)
             header = f"{header[: node.start_mark.index]}[{listed}]{header[node.end_mark.index :]}"
     edited = parse_skill(replace(text, header=header).joined())
-    plain_lists = all(
-        isinstance(item, yaml.ScalarNode)
-        for node in nodes
-        if isinstance(node, yaml.SequenceNode)
-        for item in node.value
-    )
+    plain_lists = all(item.id == "scalar" for node in nodes if node.id == "sequence" for item in node.value)
     if edited.fault or not plain_lists or _without_lists(edited.fields) != _without_lists(text.fields):
         return None
     return source if header == text.header else styled_like(source, edited.joined())
@@ -59,9 +53,9 @@ def _without_lists(fields: Mapping[Any, Any]) -> dict[Any, Any]:
     }
 
 
-def _lists(node: Any) -> Iterator[Any]:
-    for key, value in node.value if isinstance(node, yaml.MappingNode) else ():
-        yield from [value] if key.value == KEY else _lists(value)
+def _list_nodes(node: Any) -> Iterator[Any]:
+    for key, value in node.value if node and node.id == "mapping" else ():
+        yield from [value] if key.value == KEY else _list_nodes(value)
 
 
 def _edited_block(header: str, items: list[Any], names: list[str | None]) -> str:

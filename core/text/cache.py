@@ -3,6 +3,7 @@
 import os
 import shutil
 import time
+import zlib
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -25,20 +26,20 @@ def revision_of(status: os.stat_result) -> Revision:
 
 
 def is_settled(revision: Revision) -> bool:
-    """A file that was written a moment ago can be written again and keep its revision."""
+    """Whether the revision can be trusted. A file written a moment ago can be written again and keep its revision."""
     return bool(revision) and revision[-1] < time.time_ns() - _COARSEST_TICK
 
 
 class Cache:
-    """What another release left counts as nothing, and so does what cannot be read."""
+    """One home's cached values. A value that is damaged, or that another release stored, counts as missing."""
 
     def __init__(self, home: Path, read_only: bool = False) -> None:
         self.folder = platformdirs.user_cache_path("trimtab") / digest(os.fsencode(home))[:16]
         self._read_only = read_only
 
     def load(self, name: str, kind: type[T]) -> T | None:
-        with suppress(OSError, ValueError):
-            stamp, _, data = (self.folder / name).read_bytes().partition(b"\n")
+        with suppress(OSError, ValueError), open(self.folder / name, "rb", buffering=0) as file:
+            stamp, data = file.readline(16), file.read()
             if stamp == _stamp(data):
                 return msgspec.msgpack.decode(data, type=kind)
         return None
@@ -49,7 +50,8 @@ class Cache:
                 data = msgspec.msgpack.encode(value)
                 self.folder.mkdir(0o700, parents=True, exist_ok=True)
                 self.folder.chmod(0o700)
-                (self.folder / name).write_bytes(_stamp(data) + b"\n" + data)
+                with open(self.folder / name, "wb") as file:
+                    file.writelines((_stamp(data), data))
 
     def erase(self) -> None:
         with suppress(FileNotFoundError):
@@ -57,14 +59,14 @@ class Cache:
 
 
 def _stamp(data: bytes) -> bytes:
-    """Fits no file that was cut short, or that two processes wrote at once."""
-    return digest(_release() + data).encode()
+    """A checksum that fails if the file was cut short, written by two processes at once, or left by other code."""
+    return b"%08x\n" % zlib.crc32(data, zlib.crc32(_release()))
 
 
 @cache
 def _release() -> bytes:
-    """Changes with any of the code whose results are kept."""
+    """The sizes and times of the code whose results are cached."""
     core = Path(__file__).parents[1]
-    parts = ("text", "skills", "safety", "safety/threats", "hosts/shared", "actions")
-    files = (file for part in parts for file in (core / part).glob("*.py"))
-    return ascii(sorted((file.name, *revision_of(file.stat())[1:3]) for file in files)).encode()
+    folders = ("text", "skills", "merges", "audit", "safety", "safety/threats", "hosts/shared")
+    files = (file for folder in folders for file in os.scandir(core / folder) if file.name.endswith(".py"))
+    return ascii(sorted((file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files)).encode()

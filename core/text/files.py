@@ -1,4 +1,4 @@
-"""Bounded reads of files that somebody else wrote."""
+"""Read files that somebody else wrote, within limits, and write text back in their style."""
 
 import hashlib
 import json
@@ -7,8 +7,6 @@ import re
 import stat
 from pathlib import Path
 from typing import Any
-
-import msgspec
 
 from trimtab.core.domain.errors import Unreadable
 
@@ -53,13 +51,14 @@ def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str | None:
 
 
 def encodable(text: str) -> str:
-    """JSON can spell half a surrogate pair, which UTF-8 cannot."""
+    """The text with `?` for any half of a surrogate pair, which JSON can spell and UTF-8 cannot."""
     return text.encode(errors="replace").decode()
 
 
 def unescaped(output: str) -> str:
-    """A tool's output as it reads, if it is JSON. It may have been cut, so it is not parsed."""
-    return re.sub(r'\\u([0-9a-fA-F]{4})|\\([nrt"])', lambda m: chr(int(m[1], 16)) if m[1] else _ESCAPES[m[2]], output)
+    """A tool's output with its JSON escapes resolved. The output may have been cut short, so it is not parsed."""
+    escape = r'\\u([0-9a-fA-F]{4})|\\([nrt"])'
+    return re.sub(escape, lambda match: chr(int(match[1], 16)) if match[1] else _ESCAPES[match[2]], output)
 
 
 def plain(source: str) -> str:
@@ -81,11 +80,10 @@ def appended(source: str, text: str) -> str:
 
 def render_json(data: object, source: str | None, **options: Any) -> str:
     """Indented JSON, with the BOM and line ends of the file that it replaces."""
-    try:  # the json module indents in Python, which is ten times as slow
-        text = msgspec.json.format(json.dumps(data, **options), indent=2)
-    except (msgspec.DecodeError, UnicodeEncodeError):  # NaN, or half a surrogate pair
-        text = json.dumps(data, indent=2, **options).encode(errors="backslashreplace").decode()
-    return styled_like(source or "", text + "\n" * plain(source or "").endswith("\n"))
+    source = source or ""
+    # Half a surrogate pair cannot be written as UTF-8, so it stays the JSON escape that it was read from.
+    text = json.dumps(data, indent=2, **options).encode(errors="backslashreplace").decode()
+    return styled_like(source, f"{text}\n" if source.endswith(("\n", "\r")) else text)
 
 
 def parse_json(source: str, path: object) -> Any:
@@ -106,5 +104,5 @@ def utf16_start(text: str, units: int) -> str:
 
 
 def mapping(value: object) -> dict[str, Any]:
-    """What should be an object in somebody else's JSON or YAML. Anything else counts as an empty one."""
+    """The value if it is a JSON or YAML object, and otherwise an empty dict."""
     return value if isinstance(value, dict) else {}
