@@ -11,23 +11,24 @@ from trimtab.core.domain.memory import Bank
 from trimtab.core.journal.draft import Draft
 from trimtab.core.skills.frontmatter import quoted
 from trimtab.core.text.files import appended, plain, styled_like
+from trimtab.core.text.markdown import HEADING_START
+from trimtab.core.text.patterns import lazy_regex
 
 PLACES = (Place.TOPIC, Place.HANDOFF)
-MOVED = "Moved from memory on"
+_MOVED = "Moved from memory on"
 _INDEX = "INDEX.md"
 _WHEN = " before work on: "
 _TASKS = "open tasks"
-_SECTION = re.compile(rf"\n## {MOVED} \d{{4}}-\d\d-\d\d[^\n]*\n")
-_HEADING = re.compile(r"^\n?#{1,6} ", re.MULTILINE)
-_END = "\n<!-- End of the moved entry -->\n"  # after one that has what looks like a heading of its own
+_SECTION = lazy_regex(rf"\n## {_MOVED} \d{{4}}-\d\d-\d\d[^\n]*\n")
+_END = "\n<!-- End of the moved entry -->\n"  # follows an entry that seems to have a heading of its own
 _PRIVATE = 0o600  # like the memory that these notes came from
-_TOPIC = re.compile(r"[^\W_][\w-]{0,63}")
-_LINK = re.compile(
+_TOPIC = lazy_regex(r"[^\W_][\w-]{0,63}")
+_LINK = lazy_regex(
     r"\]\(\s{0,9}<?(?![a-z][a-z0-9+.-]*:)((?:[^()<>#\n]|\([^()\n]*\)){1,300}?\.md)"
     r"(?:#[^)\n]*)?>?(?: \"[^\"\n]*\")?\s*\)",
     re.IGNORECASE,
 )
-_CODE = re.compile(r"(?<!\[)`[^`\n]*`")
+_CODE = lazy_regex(r"(?<!\[)`[^`\n]*`")
 
 
 def links(text: str) -> list[str]:
@@ -46,7 +47,7 @@ def leads_to(bank: Bank, entry: str, destination: Destination) -> bool:
 
 
 def topic_of(destination: Destination) -> str:
-    """What the pointer calls a note."""
+    """The name by which a pointer refers to a note."""
     return _TASKS if destination.place is Place.HANDOFF else destination.name
 
 
@@ -55,7 +56,7 @@ def destination_of(topic: str) -> Destination:
 
 
 def topics(pointer: str) -> list[str]:
-    """Those that a pointer to the index names."""
+    """The topics that a pointer to the index names."""
     return [topic for topic in pointer.partition(_WHEN)[2].rstrip(".").split(", ") if topic]
 
 
@@ -65,22 +66,22 @@ def with_topics(pointer: str, named: Sequence[str]) -> str:
 
 
 def can_extend(bank: Bank, entry: str) -> bool:
-    """Whether it is a pointer that a topic can be added to. One that the agent has reworded is left as it is."""
+    """Whether a topic can be added to this entry. A pointer that the agent has reworded is left as it is."""
     start = entry.partition(_WHEN)[0]
     named = all(topic == _TASKS or can_name(bank, topic) for topic in topics(entry))
     return not bank.linked and is_pointer(bank, entry) and start.endswith(_INDEX) and named
 
 
 def is_ours(bank: Bank, pointer: str) -> bool:
-    """Whether Trimtab wrote it for just the topics that it names."""
+    """Whether Trimtab wrote the pointer, so that it serves only the topics that it names."""
     return pointer.startswith(f"Read {bank.spelled}/{_INDEX}{_WHEN}")
 
 
 def pointer(bank: Bank, destination: Destination, about: str = "") -> str:
-    """The entry that leads the agent there, and says when to go."""
+    """The entry that leads the agent to a note, and says when to read it."""
     if not bank.linked:
         return with_topics(f"Read {bank.spelled}/{_INDEX}", [topic_of(destination)])
-    label = _title(destination).capitalize()
+    label = topic_of(destination).replace("-", " ").capitalize()
     return f"[{label}]({name_of(bank, destination)}) — {words_only(about) or _usual_about(destination)}"
 
 
@@ -110,8 +111,8 @@ def file_note(
 ) -> None:
     """Append a note, word for word and with the `section` that it was in, and say in the index when to read it."""
     name, about = name_of(bank, destination), words_only(about) or _usual_about(destination)
-    origin = f"{MOVED} {now.astimezone():%Y-%m-%d}" + (f", from under “{section}”" if section else "")
-    end = _END if _HEADING.search(text) else ""
+    origin = f"{_MOVED} {now.astimezone():%Y-%m-%d}" + (f", from under “{section}”" if section else "")
+    end = _END if HEADING_START.search(text) else ""
     _append(bank, draft, path_of(bank, destination), f"\n## {origin}\n\n{text}\n{end}", about)
     line = f"- [{name}]({name}): {about}\n"
     if not bank.linked and line not in plain(draft.text(index_of(bank)) or ""):
@@ -119,7 +120,7 @@ def file_note(
 
 
 def sections(note: str) -> list[tuple[str, str]]:
-    """Each entry that was moved to a note: all that was appended for it, and its own text."""
+    """For each entry that was moved to a note, return the whole section that was appended and the entry's text."""
     text = plain(note)
     marks = list(_SECTION.finditer(text))
     ends = [*(mark.start() for mark in marks[1:]), len(text)]
@@ -128,15 +129,15 @@ def sections(note: str) -> list[tuple[str, str]]:
 
 
 def _own_part(body: str) -> str:
-    """What stands under a later heading is somebody else's."""
+    """Cut the body at the next heading, since what stands under that was written by somebody else."""
     if _END in body:
         return body[: body.index(_END) + len(_END)]
-    later = _HEADING.search(body, len(body) - len(body.lstrip()) + 1)
+    later = HEADING_START.search(body, len(body) - len(body.lstrip()) + 1)
     return body[: later.start()] if later else body
 
 
 def take_back(bank: Bank, draft: Draft, destination: Destination, section: str) -> bool:
-    """Take a section out of its note. A note that is left with only our heading goes. Says whether it has gone."""
+    """Take a section out of its note, and delete the note if only our heading is left. Returns whether it did."""
     path, name = path_of(bank, destination), name_of(bank, destination)
     source = draft.text(path) or ""
     if section not in plain(source):
@@ -153,7 +154,7 @@ def take_back(bank: Bank, draft: Draft, destination: Destination, section: str) 
 
 
 def revert_notes(bank: Bank, path: str, before: str, after: str, current: str) -> str | None:
-    """Take an appended stretch back out, keeping the file's heading for the notes that came later."""
+    """Take appended text back out, keeping the file's heading for the notes that came later."""
     added = after.removeprefix(before or _start_of(bank, path, after))
     if added == after or added not in current:
         return None
@@ -181,21 +182,18 @@ def has_later_notes(bank: Bank, draft: Draft, name: str) -> bool:
 
 
 def _reserved(bank: Bank) -> str:
+    """The one name that no note may have, since the bank's own list has it."""
     return "memory" if bank.linked else "index"
-
-
-def _title(destination: Destination) -> str:
-    return topic_of(destination).replace("-", " ")
 
 
 def _usual_about(destination: Destination) -> str:
     if destination.place is Place.HANDOFF:
         return "Open tasks. Read it before you pick up earlier work."
-    return f"Read it before work on {_title(destination)}."
+    return f"Read it before work on {destination.name.replace('-', ' ')}."
 
 
 def words_only(text: str) -> str:
-    """On one line, and with nothing that Markdown would take for a link, a comment or code."""
+    """Put the text on one line, with nothing that Markdown would take for a link, a comment or code."""
     return " ".join(re.sub(r"[\[\]`<>]", "", text).split())
 
 
@@ -210,16 +208,14 @@ def _heading(bank: Bank, path: str, about: str = "") -> str:
 
 
 def _start_of(bank: Bank, path: str, created: str) -> str:
-    """The heading that Trimtab gave this file, whatever it was said to be about."""
+    """The heading that Trimtab gave this file, whatever description it has."""
     first = _SECTION.search(created)
     return created[: first.start()] if first else _heading(bank, path)
 
 
 def _only_heading(bank: Bank, path: str, text: str) -> bool:
-    def undescribed(heading: str) -> str:
-        return re.sub(r"(?m)^description: .*", "", heading, count=1).strip()
-
-    return undescribed(text) == undescribed(_heading(bank, path))
+    found, ours = (re.sub(r"(?m)^description: .*", "", start, count=1) for start in (text, _heading(bank, path)))
+    return found.strip() == ours.strip()
 
 
 def _append(bank: Bank, draft: Draft, path: str, text: str, about: str = "") -> None:

@@ -1,31 +1,33 @@
 """Cut an entry into sentences and clauses, and put it together again without some of them."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
 from itertools import pairwise
 
 from msgspec import Struct
 
-_QUOTED = re.compile(
+from trimtab.core.text.patterns import lazy_regex
+
+_QUOTED = lazy_regex(
     r"`[^`\n]{0,400}`|「[^「」\n]{0,200}」|\"[^\"\n]{0,200}\"|“[^“”\n]{0,200}”|\[[^\[\]\n]{0,200}\]\([^()\n]{0,300}\)"
     r"|\b(?:e\.g|i\.e|etc|vs|approx|Dr|Mrs?|Ms|Fig|No)\.|(?:^|(?<=\n)|(?<=[.:;] ))\d{1,2}\.(?= )|(?<!\S)\d{1,2}\)|\(\d{1,2}\)"
 )
-_BRACKETED = re.compile(r"\([^()\n]{0,300}\)|（[^（）\n]{0,300}）")
-_END = re.compile(
+_BRACKETED = lazy_regex(r"\([^()\n]{0,300}\)|（[^（）\n]{0,300}）")
+_END = lazy_regex(
     r"(?:[.!?](?:\*\*)?(?=\s|$)|[。！？])\s*|\n\s*"  # of a sentence
     r"|[;；]\s*|(?:,(?!\d)|(?<!\d),|，)\s*| [—–|] |——"  # of a clause
     r"|(?::(?:\*\*)?(?=\s)|：|(?<=[\u3400-\u9fff)])(?<!\d):|(?<!\d):(?=[\u3400-\u9fff①]))\s*"  # of a label
     r"|(?<=\S)(?=[②-⑳])|(?<=\S) (?=[②-⑳])"
 )
-_ASIDE = re.compile(r"(?<=\S)(?: (?=\()|(?=（)|(?<=[^\x00-\x7f])(?=\())(?:\([^()]{8,300}\)|（[^（）]{4,300}）)$")
-_LEANS_BACK = re.compile(
+_ASIDE = lazy_regex(r"(?<=\S)(?: (?=\()|(?=（)|(?<=[^\x00-\x7f])(?=\())(?:\([^()]{8,300}\)|（[^（）]{4,300}）)$")
+_LEANS_BACK = lazy_regex(
     r"^Not\b|\b(?:it|its|this|that|these|those|them|there|then|otherwise|instead)\b|[这那它该此]|否则", re.IGNORECASE
 )
 
 
 class Clause(Struct, frozen=True):
-    """`text + end` are its characters. `end` is the punctuation and space after it."""
+    """A clause's `text`, and the punctuation and space that `end` it."""
 
     text: str
     end: str
@@ -48,7 +50,7 @@ class Clause(Struct, frozen=True):
 
 @lru_cache(maxsize=4096)
 def clauses(text: str) -> tuple[Clause, ...]:
-    """They join back into the text. Code, quotations and brackets are never cut, and a closing aside is its own."""
+    """Split the text so that it joins back. Code, quotations and brackets stay whole. A closing aside is a clause."""
     unquoted = _QUOTED.sub(lambda match: "x" * len(match[0]), text)
     hidden = _BRACKETED.sub(lambda match: f"{match[0][0]}{'x' * (len(match[0]) - 2)}{match[0][-1]}", unquoted)
     found, start = list[Clause](), 0
@@ -58,10 +60,8 @@ def clauses(text: str) -> tuple[Clause, ...]:
             found[-1] = Clause(found[-1].text, found[-1].end + body + end)
         elif aside := _ASIDE.search(hidden, max(start, stop - 310), stop):
             inside = text[aside.start() : stop].lstrip()
-            found += [
-                Clause(text[start : aside.start()], text[aside.start() : stop - len(inside)]),
-                Clause(inside, end),
-            ]
+            gap = text[aside.start() : stop - len(inside)]
+            found += [Clause(text[start : aside.start()], gap), Clause(inside, end)]
         elif body or end:
             found.append(Clause(body, end))
         start = after
@@ -69,33 +69,39 @@ def clauses(text: str) -> tuple[Clause, ...]:
 
 
 def by_sentence(parts: Sequence[Clause]) -> list[range]:
-    """The places of each sentence's clauses. A list under a label is one sentence, however many lines it has."""
+    """The indexes of each sentence's clauses. A list under a label is one sentence, however many lines it has."""
     ends = [index + 1 for index, part in enumerate(parts) if part.pause == 3 and not part.is_label]
-    edges = sorted({0, *ends, len(parts)})
-    return [range(start, end) for start, end in pairwise(edges)]
+    return [range(start, end) for start, end in pairwise(sorted({0, *ends, len(parts)}))]
 
 
 def between_semicolons(parts: Sequence[Clause], sentence: range) -> list[range]:
-    """The places of the clauses in each stretch of a sentence."""
+    """Split a sentence's indexes into stretches, at its semicolons."""
     edges = [sentence.start, *(index + 1 for index in sentence[:-1] if parts[index].pause >= 2), sentence.stop]
     return [range(start, end) for start, end in pairwise(edges)]
 
 
-def joined(parts: Sequence[Clause]) -> str:
-    return "".join(part.text + part.end for part in parts).strip()
+def joined(parts: Sequence[Clause], indexes: Iterable[int] | None = None) -> str:
+    """The text of the clauses at these indexes, or else of all the clauses."""
+    chosen = parts if indexes is None else (parts[index] for index in indexes)
+    return "".join(part.text + part.end for part in chosen).strip()
+
+
+def has_label(text: str) -> bool:
+    """Whether the text opens as "Backups: …" or "Backups (at night): …" does."""
+    return any(part.is_label for part in clauses(text)[:2])
 
 
 def as_fact(part: Clause) -> str:
     return " ".join(part.text.replace("**", "").split()).lstrip("-*•①②③④⑤⑥⑦⑧⑨ ")
 
 
-def leans_back(sentence: str) -> bool:
-    """Whether it needs the sentence before it to be understood."""
+def refers_back(sentence: str) -> bool:
+    """Whether a sentence can only be understood with the one before it."""
     return _LEANS_BACK.search(sentence) is not None
 
 
 def without(text: str, cut: Collection[int]) -> str:
-    """The text without the clauses at these places, and with its punctuation mended. No word is added."""
+    """The text without the clauses at these indexes, and with its punctuation repaired. No word is added."""
     parts, kept = clauses(text), list[Clause]()
     last = max((index for index in range(len(parts)) if index not in cut), default=-1)
     for index, part in enumerate(parts):

@@ -9,20 +9,21 @@ from msgspec import Struct
 
 from trimtab.core.memory import cues
 from trimtab.core.memory.clauses import clauses
-from trimtab.core.memory.cues import MONTH, either
+from trimtab.core.memory.cues import MONTH, any_of
 from trimtab.core.memory.facts import literals, without_literals
 from trimtab.core.memory.languages import is_readable
 from trimtab.core.memory.sentences import past_verbs
+from trimtab.core.text.patterns import lazy_regex
 from trimtab.core.text.words import weight
 
 _WHEN = "⌚"  # stands in for the dates, which may have commas
-_TRAILING = 12  # characters. More after the dates says something of the things that they pick out
+_TRAILING = 12  # characters. A longer text after the dates describes the things that they pick out
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _DAY = r"(?P<day>[0-3]?\d)(?:st|nd|rd|th)?"
 _FIRST_DAY = r"(?P<first>[0-3]?\d(?:st|nd|rd|th)? ?(?:[-–]|to) ?)?"
 _YEAR = r"(?P<year>20\d\d)"
 _SPELLINGS = tuple(
-    re.compile(rf"(?<![\dA-Za-z_./]){spelling}(?![\d_]|\.\d)", re.IGNORECASE)
+    lazy_regex(rf"(?<![\dA-Za-z_./]){spelling}(?![\d_]|\.\d)", re.IGNORECASE)
     for spelling in (
         rf"{_YEAR}[-/.](?P<month>[01]?\d)[-/.]{_DAY}",
         rf"{_DAY}[-/.](?P<either>[0-3]?\d)[-/.]{_YEAR}",
@@ -31,30 +32,30 @@ _SPELLINGS = tuple(
         rf"(?P<month>{MONTH})\.? {_FIRST_DAY}{_DAY}\b(?:,? {_YEAR})?",
     )
 )
-_JOINS_TWO = re.compile(r" ?(?:[-–—~至到]|to|until|through|and|al?|au|bis|부터|から|đến) ?", re.IGNORECASE)
-_UNTIL = re.compile(
+_JOINS_TWO = lazy_regex(r" ?(?:[-–—~至到]|to|until|through|and|al?|au|bis|부터|から|đến) ?", re.IGNORECASE)
+_UNTIL = lazy_regex(
     r"(?:\b(?:until|till|through|thru|hasta el|até|bis|jusqu'au|đến hết)|截至|截止到?|直到|至) ?$", re.IGNORECASE
 )
-_DEADLINE = re.compile(r"\b(?:by|before|due)\b[^.;]{0,30}$", re.IGNORECASE)
-_FOR_A_WHILE = either(
+_DEADLINE = lazy_regex(r"\b(?:by|before|due)\b[^.;]{0,30}$", re.IGNORECASE)
+_FOR_A_WHILE = any_of(
     """away holidays? vacation leave trip travel(?:l?ing)? out_of_(?:the_)?office ooo offline unavailable closed paused?
     suspended freeze frozen on_hold temporar(?:y|ily) for_now instead_of staying visiting""",
     "出差 休假 放假 请假 旅行 停更 暂停 暂时 临时 闭店 冻结",
 )
-_OF_THAT_TIME = re.compile(
+_OF_THAT_TIME = lazy_regex(
     r"\b(?:then|that (?:week|time|period)|those days|meanwhile|in the meantime)\W*$|^\W*(?:during|meanwhile|until then)\b"
     r"|^\W*(?:and )?then (?:it )?(?:goes back|back to normal|resumes?|as usual)\W*$|^期间|^届时",
     re.IGNORECASE,
 )
-_SAYS_MORE = either("and but also prefers? likes wants", "并且 而且 但 喜欢")
-_OUTLASTS = either(
+_SAYS_MORE = any_of("and but also prefers? likes wants", "并且 而且 但 喜欢")
+_OUTLASTS = any_of(
     "always never every_year annual(?:ly)? yearly since from_now_on after(?:wards)? thereafter extended renew\\w* unless or_later at_least",
     "每年 以后 今后 之后 永远 延长 续",
 )
 
 
 class Dated(Struct, frozen=True):
-    """A date as it is written, and the last day that it can mean. With no year in the entry, that is not known."""
+    """Where a date is written, and the last `day` that it can mean. That is None if the entry has no year."""
 
     start: int
     end: int
@@ -63,7 +64,7 @@ class Dated(Struct, frozen=True):
 
 
 class Ending(Struct, frozen=True):
-    """`proved` if the whole entry is about the time that ended on that day."""
+    """An end that has passed. It is `proved` if the whole entry is about the time that ended on that day."""
 
     written: str
     day: date
@@ -105,7 +106,7 @@ def ending_of(text: str, today: date) -> Ending | None:
 
 
 def _is_all_about(text: str, start: int, end: int, until: bool) -> bool:
-    """A span can also pick out things that last: "Invoices from 1 May to 30 June have the old rate"."""
+    """Whether the text is only about this span. "Invoices from 1 May to 30 June have the old rate" outlasts it."""
     if not is_readable(text) or _OUTLASTS.search(without_literals(text)) or past_verbs(_FOR_A_WHILE.sub("", text)):
         return False
     parts = clauses(f"{text[:start]}{_WHEN}{text[end:]}")
@@ -121,13 +122,12 @@ def _is_all_about(text: str, start: int, end: int, until: bool) -> bool:
     if weight(after.strip()) > (0 if until else _TRAILING) and not parts[own].text.startswith(_WHEN):
         return False
     order = said.replace(_WHEN, "").strip(" *") + " "
-    return bool(
-        _FOR_A_WHILE.search(said) or (until and (cues.IMPERATIVE.match(order) or order.lower().startswith("no ")))
-    )
+    is_order = cues.IMPERATIVE.match(order) or order.lower().startswith("no ")
+    return bool(_FOR_A_WHILE.search(said) or (until and is_order))
 
 
 def _readings(match: re.Match[str], year: int) -> Iterator[date]:
-    """03/04/2026 has two."""
+    """The days that a written date can mean. 03/04/2026 can mean two."""
     day, fields = int(match["day"]), match.groupdict()
     if either_way := fields.get("either"):
         pairs = [(int(either_way), day), (day, int(either_way))]

@@ -10,17 +10,19 @@ from trimtab.core.domain.memory import Entry
 from trimtab.core.domain.skills import Skill
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.memory import bank, cues
-from trimtab.core.memory.clauses import Clause, clauses, joined
+from trimtab.core.memory.clauses import Clause, clauses, has_label, joined
 from trimtab.core.memory.directives import holds_rule
 from trimtab.core.memory.languages import UNKNOWN, language_of
 from trimtab.core.memory.sentences import sentences
 from trimtab.core.safety.secrets import replace_secrets
 from trimtab.core.text.files import digest
+from trimtab.core.text.patterns import lazy_regex
 from trimtab.core.text.words import has_cjk, slug, terms, weight
 
-_FRAMING = re.compile(r"\b(?:how to|steps?|procedure|first)\b|\([^)]{0,200}\)", re.IGNORECASE)
-_INDEX_LINE = re.compile(r"(\[[^\]\n]*\]\([^)\n]*\))[\s—–:：-]*")
-_AFTER_SUBJECT = re.compile(r" (?:is|are|was|were|has|have|at|on|in|via|uses|runs|lives|[a-z]{3,}ed|v?\d[\d.]*)\b")
+_FRAMING = lazy_regex(r"\b(?:how to|steps?|procedure|first)\b|\([^)]{0,200}\)", re.IGNORECASE)
+_INDEX_LINE = lazy_regex(r"(\[[^\]\n]*\]\([^)\n]*\))[\s—–:：-]*")
+_NOT_IN_TITLE = lazy_regex(r"\((?:[^()]|\([^()]*\)){0,200}\)|（[^）]{0,200}）|[*#`]|^\d+[.)] ")
+_AFTER_SUBJECT = lazy_regex(r" (?:is|are|was|were|has|have|at|on|in|via|uses|runs|lives|[a-z]{3,}ed|v?\d[\d.]*)\b")
 _TITLE, _GIST = 60, 90  # characters, counting one of an unspaced script as three
 _CANDIDATES = 5
 # By language: a pointer to a skill, and when to read a skill or a note.
@@ -43,25 +45,21 @@ _WORDINGS = {
 def title_of(text: str) -> str:
     """What the entry is about, in its own words: its label, or else how it opens."""
     parts = clauses(replace_secrets(text, lambda _: "").lstrip("-*#> \n"))
-    title = (
-        re.sub(r"\((?:[^()]|\([^()]*\)){0,200}\)|（[^）]{0,200}）|[*#`]|^\d+[.)] ", "", parts[0].text[:400])
-        if parts
-        else ""
-    )
+    title = _NOT_IN_TITLE.sub("", parts[0].text[:400]) if parts else ""
     return _whole_words(re.sub(r"^(?:In|For|On) (?=\S+$)", "", " ".join(title.split())), _TITLE)
 
 
 def subject_of(text: str) -> str:
-    """Its label or, if it opens with a sentence, that sentence's subject."""
+    """The entry's label or, if it opens with a sentence, that sentence's subject."""
     title = title_of(text)
-    if any(part.is_label for part in clauses(text)[:2]):
+    if has_label(text):
         return title
     subject = _AFTER_SUBJECT.split(re.sub(rf"(?i)^(?:on )?{cues.DATE}\W*", "", title), maxsplit=1)[0]
     return subject if slug(subject) else title
 
 
 def about(text: str, title: str = "") -> str:
-    """When to read the entry and what it has, in its own language. Hosts cut a description, so the when goes first."""
+    """Say when to read the entry, then what it holds, in its own language. Hosts cut off a description's end."""
     first, *rest = clauses(replace_secrets(text, lambda _: "")) or [Clause("", "")]
     body = " ".join(joined(rest if first.is_label else [first, *rest]).replace("**", "").split())
     gist = _whole_words(body[: _GIST * 4], _GIST)
@@ -70,13 +68,12 @@ def about(text: str, title: str = "") -> str:
 
 
 def _whole_words(text: str, most: int) -> str:
-    """An unspaced script is cut at its punctuation or not at all, since where its words end is not known."""
+    """Shorten the text between words. An unspaced script is cut only at its punctuation."""
     if weight(text) <= most:
         return text
     ends = [match.start() for match in re.finditer(r"[\s，。；、→(（]", text) if match.start()]
-    return text[: max((end for end in ends if weight(text[:end]) <= most), default=min(ends, default=most))].rstrip(
-        ",;:"
-    )
+    cut = max((end for end in ends if weight(text[:end]) <= most), default=min(ends, default=most))
+    return text[:cut].rstrip(",;:")
 
 
 def topic_for(text: str) -> Destination:
@@ -124,7 +121,7 @@ def taken_names(snapshot: Snapshot) -> set[str]:
 
 
 def move(entry: Entry, destination: Destination, snapshot: Snapshot, stays: str = "", described: str = "") -> MoveEntry:
-    """The intent to move an entry, but for the wording that `stays`.
+    """The intent to move an entry, leaving the wording that `stays` behind.
 
     A skill needs a pointer of its own, and so does a file that memory links to.
     """
@@ -141,7 +138,7 @@ def move(entry: Entry, destination: Destination, snapshot: Snapshot, stays: str 
 
 
 def closing_rules(text: str) -> str:
-    """A rule after a procedure's steps must hold when the skill has not been loaded too."""
+    """The rules after a procedure's first sentence. They must hold even when its skill has not been loaded."""
     return " ".join(sentence.strip() for sentence in sentences(text)[1:] if holds_rule(sentence))
 
 
@@ -151,7 +148,7 @@ def hint_of(link: str) -> str:
 
 
 def _link(entry: Entry, destination: Destination, snapshot: Snapshot, described: str) -> str | None:
-    """None if another line leads there already."""
+    """The index line that the entry leaves behind, or None if another line leads to the note already."""
     if any(other != entry and bank.leads_to(snapshot.bank, other.text, destination) for other in snapshot.entries()):
         return None
     if bank.leads_to(snapshot.bank, entry.text, destination) and (own := _INDEX_LINE.match(entry.text)):
@@ -162,10 +159,9 @@ def _link(entry: Entry, destination: Destination, snapshot: Snapshot, described:
 
 
 def parse_destination(text: str) -> Destination:
-    """From the form that a destination prints as: `handoff`, `topic:NAME` and so on."""
+    """Read a destination in the form that it prints as: `handoff`, `topic:NAME` and so on."""
     place, _, name = text.strip().partition(":")
     if place.lower() not in list(Place) or bool(name) == (place.lower() in (Place.HANDOFF, Place.USER)):
-        raise TrimtabError(
-            f"{text!r} is not a destination. Use user, handoff, topic:NAME, skill:NAME or new-skill:NAME."
-        )
+        forms = "user, handoff, topic:NAME, skill:NAME or new-skill:NAME"
+        raise TrimtabError(f"{text!r} is not a destination. Use {forms}.")
     return Destination(Place(place.lower()), name.strip())

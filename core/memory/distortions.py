@@ -9,71 +9,71 @@ from itertools import combinations
 from rapidfuzz import fuzz
 
 from trimtab.core.memory.clauses import Clause, as_fact, clauses
-from trimtab.core.memory.cues import either
-from trimtab.core.memory.directives import NEGATION, orders
-from trimtab.core.memory.facts import Words, all_numbers, literals, numbers, units, without_literals
+from trimtab.core.memory.cues import NEGATION, any_of
+from trimtab.core.memory.directives import gives_order
+from trimtab.core.memory.facts import Words, all_numbers, literals, numbers, units, values_in, without_literals
 from trimtab.core.memory.languages import language_of, without_false_friends
+from trimtab.core.text.patterns import lazy_regex
 from trimtab.core.text.words import terms
 
-ENOUGH = 0.4  # of a clause's words, for it to count as still there
+ENOUGH_WORDS = 0.4  # of a clause's words, for it to count as still there
 _SAME_WORD = 70  # how alike "kept" and "keep" are, out of 100
 _NEW_WORDS = 0.3  # of a wording, past which it is no longer made from the entries
-# They say that something is wanted, and a terse rule does without them.
-_FRAME = either(
+# These words only say that something is wanted, and a terse rule does without them.
+_FRAMING = any_of(
     """users?(?:'s)? agent operator assistant wants? prefers? preferred preferences? likes? expects? requires?
     should must always needs? please explicitly strictly really actually currently note important critical
     make_sure ensure rather instead""",
     "用户 希望 偏好 喜欢 要求 需要 必须 一律 所有 进行 使用 可以 应该 사용자는?",
 )
 _OPPOSITES = (
-    (either("before", "(?<![目当提])前"), either("after", "(?<![以今最然])后(?![台端备])")),
+    (any_of("before", "(?<![目当提])前"), any_of("after", "(?<![以今最然])后(?![台端备])")),
     (
-        either("above over more_than at_least minimum", "高于 超过 至少"),
-        either("below under less_than at_most", "低于 少于"),
+        any_of("above over more_than at_least minimum", "高于 超过 至少"),
+        any_of("below under less_than at_most", "低于 少于"),
     ),
-    (either("enabled? true on", "开启 启用"), either("disabled? false off", "关闭 禁用")),
-    (either("must always required", "必须 一律"), either("optional sometimes", "可选")),
+    (any_of("enabled? true on", "开启 启用"), any_of("disabled? false off", "关闭 禁用")),
+    (any_of("must always required", "必须 一律"), any_of("optional sometimes", "可选")),
 )
-_ORDERS = re.compile(
-    r"\b(?:over|than|instead of|before|after|then|from|into|to)\b|→|->|>|优先于|先于|再|到", re.IGNORECASE
-)
+_DIRECTION = lazy_regex(r"\b(?:over|than|instead of|before|after|then|from|into|to)\b|→|->|>|优先于|先于|再|到", re.I)
 _VERB_LAST = ("ko", "ja")  # their negations follow what they deny
-_JOINS = re.compile(r"\b(?:and|but|while|whereas)\b|而|但", re.IGNORECASE)
-_NEGATIVE = re.compile(r"(?<![^\s(:=])[-−]\d+")
-_EITHER = either("or", "或")
+_JOINS = lazy_regex(r"\b(?:and|but|while|whereas)\b|而|但", re.IGNORECASE)
+_NEGATIVE = lazy_regex(r"(?<![^\s(:=])[-−]\d+")
+_EITHER = any_of("or", "或")
 
 
 def distortions(texts: Sequence[str], wording: str, also_known: str) -> Iterator[str]:
-    """Each as the end of "It …"."""
+    """Describe each change of meaning, in words that complete "It …"."""
     source = "\n".join(texts)
     old, new = [part for text in texts for part in clauses(text)], clauses(wording)
     yield from made_up(f"{source}\n{also_known}", wording)
-    yield from _turned_round(texts, wording)
+    yield from _negations_changed(texts, wording)
     yield from _figures_changed(source, wording, old, new)
-    yield from _exchanged(old, new)
+    yield from _swapped_words(old, new)
     words, was_here = Words.of(wording), Words.of(f"{source}\n{also_known}")
     for part in (part for part in new if part.text not in source):
-        if (origin := nearest(part.text, old)) is None:
+        if (origin := nearest_clause(part.text, old)) is None:
             continue
-        for side, other in (pair for sides in _OPPOSITES for pair in (sides, sides[::-1])):
-            if (was := side.search(origin.text)) and not side.search(wording) and not other.search(source):
-                yield from (f"changes “{was[0]}” to “{now[0]}”" for now in other.finditer(part.text))
+        for side, opposite in (pair for sides in _OPPOSITES for pair in (sides, sides[::-1])):
+            if (was := side.search(origin.text)) and not side.search(wording) and not opposite.search(source):
+                yield from (f"changes “{was[0]}” to “{now[0]}”" for now in opposite.finditer(part.text))
         offers_choice = _EITHER.search(part.text) and not NEGATION.search(part.text)
         if offers_choice and not _EITHER.search(source) and re.search(r"\band\b|和|并", origin.text):
             yield "changes “and” to “or”"
         if pivot := _reversed_at(origin.text, part.text):
             yield f"reverses the two sides of “{pivot}”"
-        lost = [word for word in _plain_words(origin.text) if not words.share(word)]
-        added = [word for word in _plain_words(part.text) if not was_here.share(word)]
+        old_words, new_words = _plain_words(origin.text), _plain_words(part.text)
+        lost = [word for word in old_words if not words.share(word)]
+        added = [word for word in new_words if not was_here.share(word)]
         inflected = lost and added and fuzz.ratio(lost[0].lower(), added[0].lower()) >= _SAME_WORD
-        if lost and added and not inflected and len(_plain_words(origin.text)) == len(_plain_words(part.text)):
+        if lost and added and not inflected and len(old_words) == len(new_words):
             yield f"changes “{lost[0]}” to “{added[0]}”"
 
 
-def _exchanged(old: Sequence[Clause], new: Sequence[Clause]) -> Iterator[str]:
+def _swapped_words(old: Sequence[Clause], new: Sequence[Clause]) -> Iterator[str]:
     """Two words that have changed places between like phrases, as in "tabs in Go and spaces in Python"."""
-    before, after = _phrases(old), _phrases(new)
-    was, now = _places(before), _places(after)
+    before, after = list(_phrases(old)), list(_phrases(new))
+    was, now = _phrase_indexes(before), _phrase_indexes(after)
     paths = {(was[term], now[term]): term for term in was if term in now}
     for (a, to_a), (b, to_b) in combinations(paths, 2):
         if a == b or to_a == to_b:
@@ -87,49 +87,41 @@ def _exchanged(old: Sequence[Clause], new: Sequence[Clause]) -> Iterator[str]:
             return
 
 
-def _phrases(parts: Sequence[Clause]) -> list[tuple[dict[str, str], bool]]:
-    """Of each: its words by their stems, and whether it denies something."""
-    return [
-        (
-            {term: word for word in re.findall(r"\w+", content(phrase)) for term in terms(word)},
-            bool(NEGATION.search(phrase)),
-        )
-        for part in parts
-        for phrase in _JOINS.split(part.text)
-    ]
+def _phrases(parts: Sequence[Clause]) -> Iterator[tuple[dict[str, str], bool]]:
+    """For each phrase, yield its words by their stems, and whether it denies something."""
+    for phrase in (phrase for part in parts for phrase in _JOINS.split(part.text)):
+        by_stem = {term: word for word in re.findall(r"\w+", content_words(phrase)) for term in terms(word)}
+        yield by_stem, bool(NEGATION.search(phrase))
 
 
-def _places(phrases: Sequence[tuple[dict[str, str], bool]]) -> dict[str, int]:
-    """Of the words that are in just one phrase."""
+def _phrase_indexes(phrases: Sequence[tuple[dict[str, str], bool]]) -> dict[str, int]:
+    """For each word that is in just one phrase, the index of that phrase."""
     times = Counter(term for words, _ in phrases for term in words)
     return {term: place for place, (words, _) in enumerate(phrases) for term in words if times[term] == 1}
 
 
 def _reversed_at(old: str, new: str) -> str | None:
     """The word of order or direction whose two sides have changed places, as in "tabs over spaces"."""
-    for was in _ORDERS.finditer(old):
+    for was in _DIRECTION.finditer(old):
         left, right = set(terms(old[: was.start()])), set(terms(old[was.end() :]))
-        for now in (now for now in _ORDERS.finditer(new) if now[0].lower() == was[0].lower()):
+        for now in (now for now in _DIRECTION.finditer(new) if now[0].lower() == was[0].lower()):
             before, after = set(terms(new[: now.start()])), set(terms(new[now.end() :]))
-            once = len(_ORDERS.findall(old)) == len(_ORDERS.findall(new))
+            once = len(_DIRECTION.findall(old)) == len(_DIRECTION.findall(new))
             if once and (left - right) & (after - before) and (right - left) & (before - after):
                 return was[0]
     return None
 
 
 def _plain_words(text: str) -> list[str]:
-    return [
-        word
-        for word in re.findall(r"[A-Za-zÀ-ỹ0-9]{2,}", content(without_literals(text)))
-        if word.isalpha() and terms(word)
-    ]
+    words = re.findall(r"[A-Za-zÀ-ỹ0-9]{2,}", content_words(without_literals(text)))
+    return [word for word in words if word.isalpha() and terms(word)]
 
 
-def nearest(text: str, among: Sequence[Clause]) -> Clause | None:
-    """The clause that has most of its words."""
-    shared = [(Words.of(part.text).count(content(text))[0], -len(part.text)) for part in among]
-    best = max(range(len(among)), key=shared.__getitem__, default=None)
-    return among[best] if best is not None and shared[best][0] else None
+def nearest_clause(text: str, among: Sequence[Clause]) -> Clause | None:
+    """The clause that has most of the text's words. Of two that have as many, it is the shorter."""
+    wanted = content_words(text)
+    shared = {part: Words.of(part.text).count(wanted)[0] for part in among}
+    return max(filter(shared.get, among), key=lambda part: (shared[part], -len(part.text)), default=None)
 
 
 def made_up(source: str, wording: str) -> Iterator[str]:
@@ -138,19 +130,19 @@ def made_up(source: str, wording: str) -> Iterator[str]:
     yield from (f"adds the number {number}" for number in numbers(without_literals(wording)) if number not in figures)
     known = Words.of(source)
     for part in clauses(wording):
-        here, total = known.count(content(part.text))
-        new_order = total and not here and (NEGATION.search(part.text) or orders(part.text))
-        if (new_order or (total - here >= 2 and here < total * ENOUGH)) and not part.is_label:
+        here, total = known.count(content_words(part.text))
+        new_order = total and not here and (NEGATION.search(part.text) or gives_order(part.text))
+        if (new_order or (total - here >= 2 and here < total * ENOUGH_WORDS)) and not part.is_label:
             yield f"adds “{as_fact(part)}”"
             return
-    here, total = known.count(content(wording))
+    here, total = known.count(content_words(wording))
     if total - here > max(total * _NEW_WORDS, 2):
         yield "is in words that the entries do not have"
 
 
 @lru_cache(maxsize=1024)
 def denials_in(text: str) -> tuple[list[tuple[str, str]], str]:
-    """Each clause that denies something, with the words that it denies. Then all the words that are not denied."""
+    """Return each clause that denies something with the words that it denies, and all the words that are not denied."""
     denied, affirmed, verb_last = [], [], language_of(text) in _VERB_LAST
     for part in clauses(without_false_friends(text)):
         for piece in re.split(r"\bbut\b|但|[()（）]", part.text):
@@ -158,12 +150,12 @@ def denials_in(text: str) -> tuple[list[tuple[str, str]], str]:
             scope = "" if first is None else piece[first.end() :]
             if first and (verb_last or not (scope.strip() or piece.strip() == first[0])):
                 scope = piece
-            denied += [(as_fact(part), content(scope))] if first else []
+            denied += [(as_fact(part), content_words(scope))] if first else []
             affirmed.append(piece.removesuffix(scope))
     return denied, " ".join(affirmed)
 
 
-def _turned_round(texts: Sequence[str], wording: str) -> Iterator[str]:
+def _negations_changed(texts: Sequence[str], wording: str) -> Iterator[str]:
     old = [denials_in(text) for text in texts]
     was_denied, was_affirmed = [denial for denials, _ in old for denial in denials], " ".join(said for _, said in old)
     denied, affirmed = denials_in(wording)
@@ -180,7 +172,8 @@ def _only_affirmed(
     denied, said = Words.of(" ".join(scope for _, scope in others)), Words.of(affirmed)
     for clause, scope in denials:
         here, total = said.count(scope)
-        if total and here >= total * ENOUGH and denied.count(scope)[0] * 3 < here and Words.of(anyway).share(scope) < 1:
+        is_affirmed = total and here >= total * ENOUGH_WORDS and denied.count(scope)[0] * 3 < here
+        if is_affirmed and Words.of(anyway).share(scope) < 1:
             yield clause
 
 
@@ -197,32 +190,32 @@ def _figures_changed(source: str, wording: str, old: Sequence[Clause], new: Sequ
         values = _values(part.text)
         for value in values:
             origins = [origin for origin in old if value in _values(origin.text)]
-            rival = nearest(_words_only(part.text), old)
+            rival = nearest_clause(_words_only(part.text), old)
             around = Words.of(" ".join(_words_only(origin.text) for origin in origins))
             named = rival and Words.of(rival.text).count(value)[0]  # as "the spec" names `spec/`
             taken_over = rival and not named and _values(rival.text) and set(_values(rival.text)).isdisjoint(values)
             if origins and taken_over and not around.count(_words_only(part.text))[0]:
                 yield f"gives {value} to “{as_fact(part)}”"
-        for origin in old:
-            if len(values) == 2 and _values(origin.text) == values[::-1] and _shape(origin.text) == _shape(part.text):
+        for origin in (origin for origin in old if len(values) == 2 and _values(origin.text) == values[::-1]):
+            if _word_between_values(origin.text) == _word_between_values(part.text):
                 yield f"swaps {values[1]} and {values[0]}"
 
 
 def _values(text: str) -> tuple[str, ...]:
-    return tuple(sorted({*literals(text), *numbers(without_literals(text))}, key=text.find))
+    return tuple(sorted(set(values_in(text)), key=text.find))
 
 
 def _words_only(text: str) -> str:
     return re.sub(r"\d+", " ", without_literals(text))
 
 
-def _shape(text: str) -> list[str]:
-    """The word before its second value, such as the "to" of "copy A to B"."""
+def _word_between_values(text: str) -> list[str]:
+    """The word before the text's second value, such as the "to" of "copy A to B"."""
     return re.findall(r"[^\W\d]+|→|->", text[: text.find(_values(text)[1])].replace("`", ""))[-1:]
 
 
-def content(text: str) -> str:
-    return NEGATION.sub(" ", _FRAME.sub(" ", text))
+def content_words(text: str) -> str:
+    return NEGATION.sub(" ", _FRAMING.sub(" ", text))
 
 
 def new_literals(source: str, text: str) -> list[str]:

@@ -23,7 +23,7 @@ from trimtab.core.memory.formats import Opener
 
 
 class MemoryEdits:
-    """Both memory files, as a row of intents changes them."""
+    """Both memory files, as a series of intents changes them."""
 
     def __init__(self, snapshot: Snapshot, opener: Opener) -> None:
         self.documents = {target: opener(target, snapshot.file(target).source) for target in Target}
@@ -39,25 +39,25 @@ class MemoryEdits:
         deltas: list[dict[Target, int]] = [{} for _ in intents]
         sizes = {target: document.chars for target, document in self.documents.items()}
 
-        def note(index: int, touched: list[Target]) -> None:
+        def measure(index: int, touched: list[Target]) -> None:
             for target in touched:
                 size = self.documents[target].chars
                 deltas[index][target] = deltas[index].get(target, 0) + size - sizes[target]
                 sizes[target] = size
 
         for index in sorted(range(len(intents)), key=lambda index: isinstance(intents[index], RepairMemory)):
-            note(index, self._apply(intents[index]))
+            measure(index, self._apply(intents[index]))
         for index, intent in enumerate(intents):  # a later item may have taken away the pointer that it relied on
-            note(index, self._point_at(intent) if isinstance(intent, MoveEntry | AddEntry) else [])
+            measure(index, self._point_at(intent) if isinstance(intent, MoveEntry | AddEntry) else [])
         return deltas
 
     def carry_out(self, intents: Sequence[Intent]) -> None:
-        """As `apply_all`, without measuring each step."""
+        """Apply the intents without measuring each step, which is faster than `apply_all`."""
         for intent in sorted(intents, key=lambda intent: isinstance(intent, RepairMemory)):
             self._apply(intent)
 
     def stop_pointing(self, destination: Destination) -> list[Target]:
-        """At a note that is gone. Returns the files that it touched."""
+        """Remove the pointers to a note that is gone. Returns the files that it touched."""
         files, touched = self._snapshot.bank, []
         for target, document in self.documents.items():
             for entry in (entry for entry in document.entries if bank.leads_to(files, entry, destination)):
@@ -113,7 +113,7 @@ class MemoryEdits:
         return self._point_at(intent)
 
     def _point_at(self, intent: MoveEntry | AddEntry) -> list[Target]:
-        """The user's file shares the pointer of the agent's notes if they have one, and room. Else it gets its own."""
+        """See that a pointer leads to the note. The user's file shares that of the agent's notes, if they have room."""
         own, destination, files = intent.entry.target, intent.destination, self._snapshot.bank
         if destination is None or destination.place not in bank.PLACES:
             return []
@@ -139,8 +139,6 @@ class MemoryEdits:
 
 
 def entry_rewrites(intent: MergeSkills) -> list[TrimEntry]:
-    """The entries that a merge points at its survivor."""
-    rewrites = (
-        TrimEntry(Entry(Target(one.where), one.part), one.new_text) for one in intent.references if one.new_text
-    )
-    return list(dict.fromkeys(rewrites))
+    """Reword the entries that name a skill which the merge absorbs."""
+    reworded = dict.fromkeys((reference.where, reference.part, reference.new_text) for reference in intent.references)
+    return [TrimEntry(Entry(Target(where), text), new_text) for where, text, new_text in reworded if new_text]

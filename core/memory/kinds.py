@@ -8,16 +8,17 @@ from msgspec import Struct
 from trimtab.core.domain.memory import Kind
 from trimtab.core.memory import cues
 from trimtab.core.memory.clauses import clauses, joined
-from trimtab.core.memory.cues import either
-from trimtab.core.memory.directives import Force, forces, holds_rule
+from trimtab.core.memory.cues import any_of
+from trimtab.core.memory.directives import RuleLevel, holds_rule, rule_levels
 from trimtab.core.memory.facts import literals, values_in
-from trimtab.core.memory.sentences import directs, is_story, past_verbs, prose, sentences, states
+from trimtab.core.memory.sentences import directs, past_verbs, prose, sentences, states_fact
 from trimtab.core.memory.steps import split_steps
+from trimtab.core.text.patterns import lazy_regex
 from trimtab.core.text.words import weight
 
 
 class KindRule(Struct, frozen=True):
-    """`guess` ends the sentence "This looks like …"."""
+    """One kind of entry, and the test for it. `guess` completes the sentence "This looks like …"."""
 
     kind: Kind
     guess: str
@@ -26,26 +27,26 @@ class KindRule(Struct, frozen=True):
     near_miss: str
 
 
-_SLUG = re.compile(r"(?<![\w/.-])[a-z][a-z0-9]{0,40}(?:[-_][a-z][a-z0-9]{0,40}){1,8}(?![\w-])", re.ASCII)
-_SKILLS = either("skills", "技能")
-_OWNING = either("have installed available enabled loaded created active custom", "已安?装 已创建 已有 可用 现有")
-_TODO = re.compile(
+_SLUG = lazy_regex(r"(?<![\w/.-])[a-z][a-z0-9]{0,40}(?:[-_][a-z][a-z0-9]{0,40}){1,8}(?![\w-])", re.ASCII)
+_SKILLS = any_of("skills", "技能")
+_OWNING = any_of("have installed available enabled loaded created active custom", "已安?装 已创建 已有 可用 现有")
+_TODO = lazy_regex(
     r"[\W\d]{0,6}(?:(?-i:TODO|FIXME)\b|待办|待处理|(?:to[- ]?do|next steps?|pending|follow[- ]?up|in progress)\W{0,2}[:：]"
     r"|\[ \] |(?:still )?(?:waiting (?:on|for)|needs? to (?:chase|finish|follow up))\b|remember to .{0,80}\b(?:tomorrow|next week))",
     re.IGNORECASE,
 )
-_FINISHED = either(
+_FINISHED = any_of(
     "fixed merged deleted finished completed shipped deployed pushed failed started cleaned installed",
     "已(?:经|完成|修|安装) 完成 修了 완료 終了 完了",
 )
-_PERSON = either("user operator she he they", "用户 [他她]")
-_ABOUT_USER = re.compile(
+_PERSON = any_of("user operator she he they", "用户 [他她]")
+_ABOUT_USER = lazy_regex(
     r"\W{0,4}(?:(?:the )?user(?:'s (?:name|birthday|time ?zone)\b| (?:is (?:an? |named|called|based|from)|lives|works|was born|speaks))"
     r"|用户(?:叫|名叫|是|住在|来自))",
     re.IGNORECASE,
 )
-_QUIRK = either("silently otherwise hangs? fails? crash(?:es)? breaks? ignores? quirk gotcha", "否则 不然 报错 坑")
-_OWN_SETUP = either("env(?:ironment)? setup config\\w* provider hardware machine user name runs", "环境 配置 主机 用户")
+_QUIRK = any_of("silently otherwise hangs? fails? crash(?:es)? breaks? ignores? quirk gotcha", "否则 不然 报错 坑")
+_OWN_SETUP = any_of("env(?:ironment)? setup config\\w* provider hardware machine user name runs", "环境 配置 主机 用户")
 _LONG_REFERENCE = 600
 
 
@@ -73,12 +74,17 @@ def is_event(text: str) -> bool:
     if _PERSON.search(body) and not _FINISHED.search(body):  # what somebody said or chose may well still hold
         return False
     if re.search(cues.DATE, text, re.IGNORECASE) or cues.WHEN.search(text):
-        return _is_over(body) and not (states(body) and literals(text))
-    return bool(_FINISHED.search(body)) and not states(body) and not literals(text) and max(forces(text)) is Force.NONE
+        return _is_over(body) and not (states_fact(body) and literals(text))
+    return (
+        bool(_FINISHED.search(body))
+        and not states_fact(body)
+        and not literals(text)
+        and max(rule_levels(text)) is RuleLevel.NONE
+    )
 
 
 def is_everyday(text: str) -> bool:
-    """Whether it reads as the agent's own setup, or as a warning about a tool. Either may be needed at any time."""
+    """Whether the text reads as the agent's own setup, or as a warning about a tool. Either may be needed at any time."""
     return bool(_OWN_SETUP.search(clauses(text)[0].text) or _QUIRK.search(prose(text)))
 
 
@@ -87,18 +93,14 @@ def _is_over(text: str) -> bool:
 
 
 def _is_project_detail(text: str) -> bool:
-    """Many exact values under one name."""
-    return (
-        weight(text) >= 150
-        and values_in(text) >= 3
-        and len(clauses(text)) >= 3
-        and not is_everyday(text)
-        and not holds_rule(text)
-    )
+    """Whether the text has many exact values under one name."""
+    is_dense = weight(text) >= 150 and len(values_in(text)) >= 3 and len(clauses(text)) >= 3
+    return is_dense and not is_everyday(text) and not holds_rule(text)
 
 
 def _is_history(text: str) -> bool:
-    return past_verbs(text) >= 2 and is_story(text) and not cues.STILL_TRUE.search(prose(text)) and not literals(text)
+    is_story = past_verbs(text) >= 2 and not directs(text) and not states_fact(text)
+    return is_story and not cues.STILL_TRUE.search(prose(text)) and not literals(text) and not holds_rule(text)
 
 
 def _is_reference(text: str) -> bool:
@@ -130,7 +132,7 @@ RULES = (
     KindRule(
         Kind.HISTORY,
         "a story that sets no lasting rule",
-        lambda text: _is_history(text) and not holds_rule(text),
+        _is_history,
         "The courier lost the parcel and we ordered a second one.",
         "User was born in Graz and studied law.",
     ),

@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 
 from trimtab.core.memory.facts import without_literals
+from trimtab.core.text.patterns import lazy_regex
 
 ENGLISH, CHINESE, UNKNOWN = "en", "zh", ""
 _SCRIPTS = (
@@ -24,8 +25,8 @@ _SMALL_WORDS = {
     UNKNOWN: "yang dan untuk dengan tidak jangan di ke dari ini itu het een niet van voor geen ang ng mga och inte att",
 }
 _WORDS = {language: frozenset(words.split()) for language, words in _SMALL_WORDS.items()}
-_ENGLISH_SPELLING = re.compile("(?:[^i]ed|tion|ly|ck)s?$|th|wh")
-_TERSE = 6  # plain words. So few may have no small word among them
+_ENGLISH_SPELLING = lazy_regex("(?:[^i]ed|tion|ly|ck)s?$|th|wh")
+_TERSE = 6  # plain words. A shorter text may well have no small word
 _LEAST_SHARE = 0.07
 
 
@@ -43,17 +44,17 @@ def language_of(text: str) -> str:
     accented = sum(not word.isascii() for word in plain)
     if best != ENGLISH and hits[best] + accented >= 2:
         return best
-    if accented > max(hits[ENGLISH] / 2, 0):
+    if accented > hits[ENGLISH] / 2:
         return UNKNOWN
     signs = hits[ENGLISH] + sum(bool(_ENGLISH_SPELLING.search(word)) for word in plain) / 2
     return ENGLISH if len(plain) < _TERSE or signs >= len(plain) * _LEAST_SHARE else UNKNOWN
 
 
 def without_false_friends(text: str) -> str:
-    """In Portuguese, "no" means "in the"."""
+    """Replace the words that would be misread as English. In Portuguese, "no" means "in the"."""
     return re.sub(r"(?i)\bno\b", "em", text) if language_of(text) == "pt" else text
 
 
 def is_readable(text: str) -> bool:
-    """Whether the rules know enough of its words to act with no model."""
+    """Whether the rules know enough of the text's language to act with no model."""
     return language_of(text) in (ENGLISH, CHINESE)

@@ -12,11 +12,12 @@ from msgspec.structs import replace
 from trimtab.core.domain.memory import Kind, Spot
 from trimtab.core.memory.pieces import LINE, Part, Piece, joined, pieces_of
 from trimtab.core.text.files import BOM, plain
+from trimtab.core.text.patterns import lazy_regex
 
 _NAME = attrgetter("name")
 _NOTES = "Notes"  # new entries go under this, since the last heading of a file may change their meaning
 # A heading that says only what sort of entries follow, or when they were written.
-_GENERAL = re.compile(
+_GENERAL = lazy_regex(
     r"(?:[\W\d_]|\b(?:and|key|my|important|general|misc\w*|other|more|long|short|term|durable|standing|active|"
     r"user|about|the|me|profile|memory|memories|index|notes?|facts?|preferences?|rules?|directives?|conventions?|"
     r"decisions?|lessons?|learn\w+|environment|setup|context|feedback|references?|tips?|gotchas|md)\b|"
@@ -30,21 +31,21 @@ class Dialect(Struct, frozen=True):
 
     loaded: Callable[[Sequence[Piece]], str]  # the text that its caps apply to
     units: Callable[[str], int]
-    leads: re.Pattern[str] | None = None
-    tails: re.Pattern[str] | None = None
+    leads: re.Pattern[str] | None = None  # the comments that belong to the entry below them
+    tails: re.Pattern[str] | None = None  # the comments that belong to the entry that they follow
     generated: re.Pattern[str] | None = None  # the titles of sections that the host writes, which go when emptied
-    # What the markup makes of an entry, and why. It is told whether the entry is in such a section.
+    # The kind that an entry's markup gives it, and why. The flag says whether it is in a generated section.
     settles: Callable[[Piece, bool], tuple[Kind, str] | None] = lambda piece, generated: None
 
 
 class MarkdownFile:
-    """An entry is known by its text, without its bullet. A text that is there twice says which one it is."""
+    """An entry is named by its text, without its bullet. The name of a text that is there twice says which it is."""
 
     def __init__(self, source: str, dialect: Dialect) -> None:
         self._dialect, self._newline = dialect, next(iter(re.findall(r"\r\n|\r|\n", source[:10_000])), "\n")
         self.pieces = list(pieces_of(source, dialect.leads, dialect.tails))
         self._title = _title_of(self.pieces)
-        self.spots = dict(self._named())  # as it was read
+        self.spots = dict(self._name_entries())  # as it was read
 
     @property
     def entries(self) -> list[str]:
@@ -66,30 +67,27 @@ class MarkdownFile:
 
     def quoted(self, entry: str) -> tuple[str, str]:
         index = self._index(entry)
-        titles = [
-            self.pieces[n].text for n in self._over(index) if self._narrows(self.pieces[n]) or self._is_generated(n)
-        ]
-        return " / ".join(titles), plain(self.pieces[index].raw).strip()
+        over = (n for n in self._headings_over(index) if self._narrows(self.pieces[n]) or self._is_generated(n))
+        return " / ".join(self.pieces[n].text for n in over), plain(self.pieces[index].raw).strip()
 
     def add(self, entry: str) -> None:
         if entry not in self:
-            self._insert(self._room_for_notes(), self._worded(Piece(Part.ENTRY, "", tail=self._newline), entry))
+            self._insert(self._room_for_notes(), self._with_text(Piece(Part.ENTRY, "", tail=self._newline), entry))
 
     def replace(self, entry: str, new: str) -> None:
-        """Its bullet and its comments stay."""
-        index, new = (
-            self._index(entry),
-            new.removesuffix(entry.removeprefix(self.spots[entry].text) if entry in self.spots else ""),
-        )
+        """The entry keeps its bullet and its comments."""
+        index = self._index(entry)
+        if entry in self.spots:
+            new = new.removesuffix(entry.removeprefix(self.spots[entry].text))
         if new != entry and new in self and self._scope(self._index(new)) in ("", self._scope(index)):
             self.remove(entry)
         else:
-            self.pieces[index] = self._worded(self.pieces[index], new)
+            self.pieces[index] = self._with_text(self.pieces[index], new)
 
     def remove(self, entry: str) -> None:
         if entry not in self:
             return
-        over = self._over(index := self._index(entry))
+        over = self._headings_over(index := self._index(entry))
         self._cut(index, index + 1)
         if not any(map(self._is_generated, over)):
             return
@@ -101,12 +99,12 @@ class MarkdownFile:
             self._cut(n, end)
 
     def repair(self) -> None:
-        """Any Markdown is read as it stands."""
+        """There is nothing to repair, since any Markdown is read as it stands."""
 
     def setting(self, entry: str) -> str:
         """The entry with its comments and the headings over it, as a file of its own."""
-        pieces = (self._ended(self.pieces[n]) for n in (*self._over(self._index(entry)), self._index(entry)))
-        return self._newline.join(piece.raw for piece in pieces)
+        indexes = (*self._headings_over(index := self._index(entry)), index)
+        return self._newline.join(self._with_newline(self.pieces[n]).raw for n in indexes)
 
     def restore(self, entry: str, setting: str) -> None:
         earlier = MarkdownFile(setting, self._dialect)
@@ -118,14 +116,14 @@ class MarkdownFile:
     def put_back(self, entry: str, earlier: "MarkdownFile", name: str = "") -> None:
         """Bring an entry back from an earlier version of the file, with its comments and under its headings."""
         index = earlier._index(entry)
-        over, scope = earlier._over(index), earlier._scope(index)
+        over, scope = earlier._headings_over(index), earlier._scope(index)
         beside = (piece.name for piece in reversed(earlier.pieces[max(over, default=-1) + 1 : index]))
-        above = next((one for one in beside if one and one in self and self._scope(self._index(one)) == scope), None)
+        above = next((text for text in beside if text in self and self._scope(self._index(text)) == scope), None)
         at = self._index(above) + 1 if above else self._start_under([earlier.pieces[n] for n in over])
         self._insert(at, replace(earlier.pieces[index], name=name or entry))
 
     def _start_under(self, headings: Sequence[Piece]) -> int:
-        """Those that are gone are made again, at the end of the one above them."""
+        """Find where the text under these headings starts. A heading that is gone is made again, under its parent."""
         start, end = sum(piece.part is Part.FRONTMATTER for piece in self.pieces), len(self.pieces)
         for heading in headings:
             same = (n for n in range(start, end) if self.pieces[n].level and self.pieces[n].text == heading.text)
@@ -135,8 +133,8 @@ class MarkdownFile:
             start, end = found + 1, self._end_of(found)
         return start + any(piece.part is Part.BLANK for piece in self.pieces[start : start + 1] if start + 1 < end)
 
-    def _named(self) -> Iterator[tuple[str, Spot]]:
-        """Names each entry's piece on the way."""
+    def _name_entries(self) -> Iterator[tuple[str, Spot]]:
+        """Give each entry's piece a name of its own, and yield that name with the entry's spot."""
         placed, line, over = [], 1, list[int]()
         for index, piece in enumerate(self.pieces):
             if piece.part is Part.HEADING:
@@ -157,12 +155,13 @@ class MarkdownFile:
             taken.add(name)
             self.pieces[index] = piece = replace(self.pieces[index], name=name)
             kind, reason = self._dialect.settles(piece, generated) or (None, "")
-            yield name, replace(spot, text=text, kind=kind, reason=reason, repeats=original * (name != original))
+            repeats = original if name != original else ""
+            yield name, replace(spot, text=text, kind=kind, reason=reason, repeats=repeats)
 
     def _index(self, entry: str) -> int:
         return indexOf(map(_NAME, self.pieces), entry)
 
-    def _over(self, index: int) -> list[int]:
+    def _headings_over(self, index: int) -> list[int]:
         """The headings that a piece stands under, the outermost first."""
         found: list[int] = []
         for n in reversed(list(compress(range(index), map(attrgetter("level"), self.pieces)))):
@@ -175,15 +174,14 @@ class MarkdownFile:
         return next((n for n in later if 0 < self.pieces[n].level <= self.pieces[heading].level), len(self.pieces))
 
     def _scope(self, index: int) -> str:
-        return self._scope_under(self._over(index))
+        return self._scope_under(self._headings_over(index))
 
     def _scope_under(self, over: Sequence[int]) -> str:
-        return " / ".join(
-            self.pieces[n].text for n in over if self._narrows(self.pieces[n]) and not self._is_generated(n)
-        )
+        narrowing = (n for n in over if self._narrows(self.pieces[n]) and not self._is_generated(n))
+        return " / ".join(self.pieces[n].text for n in narrowing)
 
     def _narrows(self, heading: Piece, among: Sequence[Piece] = ()) -> bool:
-        """The file's title does not."""
+        """Whether a heading limits the meaning of the entries under it. The file's title does not."""
         title = _title_of(among) if among else self._title
         return not (title and (heading.level, heading.body) == (1, title.body)) and not _GENERAL.fullmatch(heading.text)
 
@@ -191,9 +189,9 @@ class MarkdownFile:
         return bool(self._dialect.generated and self._dialect.generated.fullmatch(self.pieces[heading].text))
 
     def _room_for_notes(self) -> int:
-        """After the last entry that stands under the title alone, or under "Notes". Makes that heading if need be."""
+        """Find the place for a new entry: last under "Notes", or under a lone title. Adds "Notes" if need be."""
         headings = [n for n, piece in enumerate(self.pieces) if piece.level]
-        own = [n for n in headings if not any(map(self._is_generated, (*self._over(n), n)))]
+        own = [n for n in headings if not any(map(self._is_generated, (*self._headings_over(n), n)))]
         sections = [n for n in own if self.pieces[n].level > 1 or self._narrows(self.pieces[n])]
         notes = [n for n in sections if self.pieces[n].text.casefold() == _NOTES.casefold() and not self._scope(n)]
         start = max(notes or own, default=-1)
@@ -205,37 +203,39 @@ class MarkdownFile:
         level = min(*(self.pieces[n].level for n in sections), 2)
         return self._insert(end, Piece(Part.HEADING, f"{'#' * level} {_NOTES}{self._newline}", level=level)) + 1
 
-    def _worded(self, piece: Piece, text: str) -> Piece:
-        """Under a bullet, no line of the text can become a heading or an entry of its own."""
-        alone = piece.body and [(one.part, one.text) for one in pieces_of(text, None, None)] == [(Part.ENTRY, text)]
-        bullet = piece.bullet or (
-            "" if alone else next((one.bullet for one in self.pieces if one.bullet.strip() in ("-", "*", "+")), "- ")
-        )
+    def _with_text(self, piece: Piece, text: str) -> Piece:
+        """Give a piece this text. Under a bullet, none of its lines can become a heading or an entry of its own."""
+        parsed = [(found.part, found.text) for found in pieces_of(text, None, None)]
+        bullet = piece.bullet
+        if not bullet and not (piece.body and parsed == [(Part.ENTRY, text)]):
+            bullet = next((item.bullet for item in self.pieces if item.bullet.strip() in ("-", "*", "+")), "- ")
         body = re.sub(r"\n(?=.)", "\n" + " " * len(bullet), text).replace("\n", self._newline)
         return replace(piece, bullet=bullet, body=body, name=text)
 
     def _insert(self, at: int, piece: Piece) -> int:
-        """With a blank line wherever it would otherwise run into its neighbour. Returns where it went."""
-        blank, piece = Piece(Part.BLANK, self._newline), self._ended(piece)
-        before, after = self.pieces[max(at - 1, 0) : at], self.pieces[at : at + 1]
-        self.pieces[max(at - 1, 0) : at] = map(self._ended, before)
-        gap = [blank] * any(_needs_gap(one, piece) for one in before)
-        self.pieces[at:at] = [*gap, piece, *[blank] * any(_needs_gap(piece, one) for one in after)]
-        return at + len(gap)
+        """Insert a piece, with a blank line wherever it would run into its neighbour. Returns its index."""
+        blank, piece = Piece(Part.BLANK, self._newline), self._with_newline(piece)
+        gap_before = [blank] if at and _needs_gap(self.pieces[at - 1], piece) else []
+        gap_after = [blank] if at < len(self.pieces) and _needs_gap(piece, self.pieces[at]) else []
+        if at:
+            self.pieces[at - 1] = self._with_newline(self.pieces[at - 1])
+        self.pieces[at:at] = [*gap_before, piece, *gap_after]
+        return at + len(gap_before)
 
-    def _ended(self, piece: Piece) -> Piece:
+    def _with_newline(self, piece: Piece) -> Piece:
         return piece if piece.raw.endswith(("\r", "\n", BOM)) else replace(piece, tail=piece.tail + self._newline)
 
     def _cut(self, start: int, end: int) -> None:
-        """One of the two blank lines around it goes too."""
+        """Delete these pieces, and one of the two blank lines around them."""
         del self.pieces[start:end]
         before, after = (self.pieces[n] if 0 <= n < len(self.pieces) else None for n in (start - 1, start))
         if after and after.part is Part.BLANK and (not before or before.part is Part.BLANK):
             del self.pieces[start]
         elif before and before.part is Part.BLANK and not after:
             del self.pieces[start - 1]
-        elif before and after and before.part is Part.ENTRY and not after.bullet and after.part is not Part.BLANK:
-            self.pieces[start:start] = [Piece(Part.BLANK, self._newline)] * (not after.raw.startswith(("#", "<!--")))
+        elif before and after and before.part is Part.ENTRY and after.part is not Part.BLANK:
+            runs_on = not after.bullet and not after.raw.startswith(("#", "<!--"))
+            self.pieces[start:start] = [Piece(Part.BLANK, self._newline)] if runs_on else []
 
 
 def _needs_gap(above: Piece, below: Piece) -> bool:

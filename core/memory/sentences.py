@@ -4,12 +4,13 @@ import re
 
 from trimtab.core.memory import cues
 from trimtab.core.memory.clauses import by_sentence, clauses
+from trimtab.core.text.patterns import lazy_regex
 
-_QUOTED = re.compile(r"`[^`\n]*`|「[^「」\n]*」|\"[^\"\n]*\"")
-_SUBJECT_OR_START = re.compile(
+_QUOTED = lazy_regex(r"`[^`\n]*`|「[^「」\n]*」|\"[^\"\n]*\"")
+_SUBJECT_OR_START = lazy_regex(
     r"(?:^|[,;:.]\s*|\b(?:I|we|he|she|they|it|user|and|but|then|who|which)\s+(?:\w+ly\s+)?)$", re.IGNORECASE
 )
-_AFTER_VERB = re.compile(
+_AFTER_VERB = lazy_regex(
     r"\s*(?:$|[,.;:)\d]|(?:the|an?|to|in|on|at|up|out|off|by|for|with|it|me|him|her|them|that|about|all|and|from|after|over|through"
     r"|every|our|his|their|two|three|fine|ok|again|back|late)\b)",
     re.IGNORECASE,
@@ -17,7 +18,7 @@ _AFTER_VERB = re.compile(
 
 
 def sentences(text: str) -> list[str]:
-    """The text in pieces that join back into it."""
+    """Split the text into sentences that join back into it."""
     parts = clauses(text)
     return ["".join(parts[index].text + parts[index].end for index in sentence) for sentence in by_sentence(parts)]
 
@@ -46,11 +47,6 @@ def directs(text: str) -> bool:
     return bool(cues.ORDER.search(text) or cues.WISH.search(text) or cues.IMPERATIVE.search(text))
 
 
-def states(text: str) -> bool:
+def states_fact(text: str) -> bool:
     """Whether the text says how things are."""
     return cues.PRESENT.search(prose(text)) is not None
-
-
-def is_story(text: str) -> bool:
-    """Whether the text only tells of what happened."""
-    return past_verbs(text) > 0 and not directs(text) and not states(text)

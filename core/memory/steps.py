@@ -5,16 +5,17 @@ import re
 from msgspec import Struct
 
 from trimtab.core.memory.clauses import clauses
-from trimtab.core.memory.cues import either
-from trimtab.core.memory.directives import Force, force_of
+from trimtab.core.memory.cues import any_of
+from trimtab.core.memory.directives import RuleLevel, rule_level
+from trimtab.core.text.patterns import lazy_regex
 from trimtab.core.text.words import weight
 
 _NUMBERINGS = (
-    re.compile(r"(?<![\w.:/-])(?:step |\(|（)?([1-9]\d?)(?:[)）、]|[.:](?=\s))", re.IGNORECASE | re.ASCII),
-    re.compile(r"([①-⑳])"),
+    lazy_regex(r"(?<![\w.:/-])(?:step |\(|（)?([1-9]\d?)(?:[)）、]|[.:](?=\s))", re.IGNORECASE | re.ASCII),
+    lazy_regex(r"([①-⑳])"),
 )
-_ARROW = re.compile(r"→|->")
-_NOT_STEPS = either("rules? defaults? safety lessons? tiers? tiered priorit(?:y|ies) order", "规则 规矩 教训 顺序 方向")
+_ARROW = lazy_regex(r"→|->")
+_NOT_STEPS = any_of("rules? defaults? safety lessons? tiers? tiered priorit(?:y|ies) order", "规则 规矩 教训 顺序 方向")
 _LEAST_WEIGHT = 60  # anything shorter costs little more than the pointer that would replace it
 
 
@@ -24,11 +25,11 @@ class Procedure(Struct, frozen=True):
 
 
 def split_steps(text: str) -> Procedure | None:
-    """The entry as a procedure. None if it is not one, or if it is a list of rules in the shape of one."""
+    """Read the entry as a procedure. Returns None if it is not one, or is a list of rules in the shape of one."""
     found = (_numbered(text) or _chained(text)) if weight(text) >= _LEAST_WEIGHT else None
-    if found is None or _NOT_STEPS.search(found.title) or force_of(found.title) is Force.RULE:
+    if found is None or _NOT_STEPS.search(found.title) or rule_level(found.title) is RuleLevel.RULE:
         return None
-    rules = sum(force_of(clauses(step)[0].text) is Force.RULE for step in found.steps if step)
+    rules = sum(rule_level(clauses(step)[0].text) is RuleLevel.RULE for step in found.steps if step)
     return None if rules * 4 >= len(found.steps) else found
 
 
@@ -46,7 +47,7 @@ def _numbered(text: str) -> Procedure | None:
 
 
 def _chained(text: str) -> Procedure | None:
-    """In "a → b; c → d" the arrows map things to each other, and no one clause has many."""
+    """Read steps that arrows join. In "a → b; c → d" the arrows map things to each other, so no clause has many."""
     parts = clauses(text)
     chain = next((part.text for part in parts[:2] if len(_ARROW.findall(part.text)) >= 4), None)
     return _procedure(parts[0].text if parts[0].is_label else "", _ARROW.split(chain)) if chain else None

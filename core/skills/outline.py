@@ -1,14 +1,14 @@
 """A skill's body as sections of units: the smallest pieces that make sense alone."""
 
 import re
-from functools import cache
-from typing import Any
 
 from msgspec import Struct
 
-_MARKER = re.compile(r"\s*(?:[-*+]|\d{1,3}[.)])\s+")
-_SENTENCE_END = re.compile(r"[.!?:。！？：][)`*\"]*\s*$")
-_WARNING = re.compile(r"\b(?:never|don'?t|do not|avoid|wrong|bad|anti-?patterns?)\b|不要|禁止|错误", re.IGNORECASE)
+from trimtab.core.text.markdown import parse_blocks, warns
+from trimtab.core.text.patterns import lazy_regex
+
+_MARKER = lazy_regex(r"\s*(?:[-*+]|\d{1,3}[.)])\s+")
+_SENTENCE_END = lazy_regex(r"[.!?:。！？：][)`*\"]*\s*$")
 
 
 class Unit(Struct, frozen=True):
@@ -20,7 +20,7 @@ class Unit(Struct, frozen=True):
 
     @property
     def key(self) -> str:
-        """Equal for units that say the same. Indentation inside code matters."""
+        """A text that is equal for units which say the same. Indentation inside code matters."""
         if self.code:
             margin = self.indent
             return "\n".join(line[margin:].rstrip() for line in self.lines)
@@ -57,17 +57,6 @@ class Section(Struct, frozen=True):
         return warns(self.title)
 
 
-@cache
-def block_parser() -> Any:
-    from markdown_it import MarkdownIt  # slow to load, and most commands parse no Markdown
-
-    return MarkdownIt("commonmark", {"html": False}).enable("table").disable(["inline", "lheading"])
-
-
-def warns(heading: str) -> bool:
-    return _WARNING.search(heading) is not None
-
-
 def line_key(line: str) -> str:
     marker = _MARKER.match(line)
     return " ".join(line[marker.end() if marker else 0 :].split())
@@ -79,13 +68,9 @@ def heading_key(title: str) -> str:
 
 def outline(body: str) -> list[Section]:
     lines = body.split("\n")
-    headings: dict[int, tuple[int, int]] = {}
-    blocks: dict[int, int] = {}
-    for token in block_parser().parse(body):
-        if token.map and token.type == "heading_open" and token.level == 0:
-            headings[token.map[0]] = (int(token.tag[1]), token.map[1])
-        elif token.map and token.type in ("fence", "code_block", "table_open"):
-            blocks[token.map[0]] = token.map[1]
+    parsed = parse_blocks(body)
+    headings = {block.start: (block.level, block.end) for block in parsed if block.level}
+    blocks = dict(span for block in parsed for span in block.verbatim)
     sections = [Section(0, "", 0, [])]
     number = 0
     while number < len(lines):
@@ -108,9 +93,3 @@ def _continues(unit: Unit, number: int, line: str) -> bool:
     """Whether the line is the wrapped remainder of the one above."""
     adjoins = unit.end == number and bool(line.strip()) and not unit.code
     return adjoins and not _MARKER.match(line) and not _SENTENCE_END.search(unit.lines[-1]) and not line[0].isupper()
-
-
-def open_fence(body: str) -> str:
-    """The line that would close a code block left open at the end, or an empty string."""
-    fences = [token for token in block_parser().parse(f"{body}\n\n\0") if token.type == "fence"]
-    return fences[-1].markup if fences and fences[-1].content.rstrip().endswith("\ufffd") else ""

@@ -1,6 +1,5 @@
 """Words and terms, for comparing texts in any script."""
 
-import re
 import sys
 import threading
 import unicodedata
@@ -9,15 +8,16 @@ from itertools import chain
 
 from Stemmer import Stemmer
 
+from trimtab.core.text.patterns import lazy_regex
 from trimtab.core.text.stop_words import STOP_WORDS
 
 CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af"
+CJK_PARTICLES = lazy_regex("[的了吗呢吧啊]")
 
-_CJK_CHARACTER = re.compile(f"[{CJK}]")
-_RUN = re.compile(rf"([{CJK}]+)|[^\W_{CJK}]+")
-_CJK_PARTICLES = re.compile("[的了吗呢吧啊]")
+_CJK_CHARACTER = lazy_regex(f"[{CJK}]")
+_RUN = lazy_regex(rf"([{CJK}]+)|[^\W_{CJK}]+")
 _STEMMER = Stemmer("english", 0)
-_STEMMING = threading.Lock()  # a stemmer keeps its word in itself
+_STEMMING = threading.Lock()  # a stemmer holds the word that it is working on, so threads must take turns
 
 
 def has_cjk(text: str) -> bool:
@@ -55,7 +55,7 @@ def _terms_between_spaces(text: str) -> tuple[str, ...]:
     found: list[str] = []
     for match in _RUN.finditer(text):
         if match[1]:
-            for run in _CJK_PARTICLES.split(match[1]):
+            for run in CJK_PARTICLES.split(match[1]):
                 found.extend(run[i : i + 2] for i in range(len(run) - 1))
         elif match[0] not in STOP_WORDS:
             found.append(stem(match[0]))
@@ -65,9 +65,9 @@ def _terms_between_spaces(text: str) -> tuple[str, ...]:
 def slug(text: str, words: int = 4, ascii_only: bool = False) -> str:
     """A short file name made of the text's first content words. May be empty."""
     if ascii_only:
-        text = _RUN.sub(lambda m: " " if m[1] else m[0], text)
+        text = _RUN.sub(lambda run: " " if run[1] else run[0], text)
         text = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode()
-    kept = [m[0][:20] for m in _RUN.finditer(fold(text)) if m[0] not in STOP_WORDS and not m[0].isdigit()]
+    kept = [run[0][:20] for run in _RUN.finditer(fold(text)) if run[0] not in STOP_WORDS and not run[0].isdigit()]
     return "-".join(list(dict.fromkeys(kept))[:words])[:48].strip("-")
 
 

@@ -92,10 +92,9 @@ def test_an_edit_leaves_every_other_entry_heading_and_comment_as_it_was(source, 
         and "Promoted" not in piece.raw
         and not (piece.level and "Promoted" in source)
     ]
-    edits = [
-        lambda: document.add("Fresh."),
-        *[lambda: document.remove(entry), lambda: document.replace(entry, "Fresh.")] * bool(entry),
-    ]
+    edits = [lambda: document.add("Fresh.")]
+    if entry:
+        edits += [lambda: document.remove(entry), lambda: document.replace(entry, "Fresh.")]
     data.draw(st.sampled_from(edits))()
     rest = document.render()
     for raw in spared:
@@ -148,7 +147,7 @@ def test_the_same_text_in_two_places_is_two_entries():
         "## Host A\n- Backups run nightly.\n- Backups run nightly.\n## Host B\n- Backups run nightly.\n", CLAW
     )
     first, repeat, other = document.entries
-    assert [document.spots[one].repeats for one in document.entries] == ["", first, ""]
+    assert [document.spots[entry].repeats for entry in document.entries] == ["", first, ""]
     document.remove(repeat)
     document.replace(other, other.replace("nightly", "weekly"))
     assert document.render() == "## Host A\n- Backups run nightly.\n## Host B\n- Backups run weekly.\n"

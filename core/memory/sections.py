@@ -1,19 +1,15 @@
-"""Entries in a memory file that somebody wrote as a Markdown document."""
+"""Find the sections and entries of a list of entries that somebody wrote as a Markdown document instead."""
 
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
 
-from trimtab.core.skills.outline import block_parser, warns
+from trimtab.core.text.markdown import heading_level, introduces, is_heading, parse_blocks, warns
 
 Span = tuple[int, int]
 
-_HEADING = re.compile(r"(#{1,6}) +\S[^\n]*")
 _LONG_ENTRY = 800  # real entries stay under about 720 characters
-
-
-def is_heading(text: str) -> bool:
-    return _HEADING.fullmatch(text) is not None
 
 
 def document_spans(text: str, alone: bool) -> list[Span] | None:
@@ -46,7 +42,7 @@ def regrouped(texts: Sequence[str]) -> list[str]:
     document's title, or under its only heading, become an entry each.
     """
     sections = _sections(texts)
-    levels = [_level(heading) for head, _ in sections for heading in head]
+    levels = [heading_level(heading) for head, _ in sections for heading in head]
     titled = levels[:1] == [1] and levels.count(1) == 1
     only = sum(bool(body) for _, body in sections) == 1
     entries: list[str] = []
@@ -64,8 +60,9 @@ def regrouped(texts: Sequence[str]) -> list[str]:
 
 
 def headings_over(texts: Sequence[str]) -> dict[str, str]:
-    """The section heading that each entry stands under. A document's title is none."""
-    return {block: head[-1] for head, body in _sections(texts) if head and _level(head[-1]) > 1 for block in body}
+    """The section heading that each entry stands under. A document's title does not count."""
+    sections = ((head[-1], body) for head, body in _sections(texts) if head)
+    return {block: heading for heading, body in sections if heading_level(heading) > 1 for block in body}
 
 
 def _sections(texts: Sequence[str]) -> list[tuple[list[str], list[str]]]:
@@ -73,40 +70,29 @@ def _sections(texts: Sequence[str]) -> list[tuple[list[str], list[str]]]:
     sections: list[tuple[list[str], list[str]]] = []
     for text in texts:
         head, body = sections[-1] if sections else ([], [])
-        if not _HEADING.match(text):
+        if not heading_level(text):
             sections[-1:] = [(head, body)]
             body.append(text)
         elif not is_heading(text):  # a section that is one entry
             sections += [([], [text]), ([], [])]
-        elif head and not body and _level(text) > _level(head[-1]):
+        elif head and not body and heading_level(text) > heading_level(head[-1]):
             head.append(text)
         else:
             sections.append(([text], []))
     return sections
 
 
-def _level(heading: str) -> int:
-    return len(heading) - len(heading.lstrip("#"))
-
-
 def _blocks(text: str) -> list[Span]:
     """Headings, paragraphs, tables and single bullets. What a line introduces stays with that line."""
     starts = [0, *(match.end() for match in re.finditer("\n", text)), len(text)]
     cuts = [0]
-    introduced = False
-    for token in block_parser().parse(text):
-        if token.map is None or token.nesting < 0:
-            continue
-        start = starts[token.map[0]]
-        if token.level == 0:
-            previous = text[cuts[-1] : start].strip()
-            follows = previous.rstrip("*").endswith((":", "：")) or token.type in ("fence", "code_block", "hr")
-            introduced = follows and token.type != "heading_open" and not is_heading(previous)
-            if not introduced:
-                cuts.append(start)
-        elif token.level == 1 and token.type == "list_item_open" and token.markup in "-*+" and not introduced:
-            cuts.append(start)
-    spans = [stripped_span(text, start, end) for start, end in zip(cuts, [*cuts[1:], len(text)], strict=True)]
+    for block in parse_blocks(text):
+        previous = text[cuts[-1] : starts[block.start]].strip()
+        follows = introduces(previous) or block.is_code or block.kind == "hr"
+        if not follows or block.level or is_heading(previous):
+            cuts.append(starts[block.start])
+            cuts += [starts[first] for first, _ in block.items if block.kind == "bullet_list"]
+    spans = [stripped_span(text, start, end) for start, end in pairwise([*cuts, len(text)])]
     return [(start, end) for start, end in spans if end > start]
 
 
