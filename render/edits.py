@@ -1,17 +1,12 @@
 """What an edit of memory does to each fact, and how far a trim is from its target."""
 
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from rich.console import RenderableType
 from rich.text import Text
 
-from trimtab.core.domain.intents import (
-    EntryIntent,
-    KeepEntry,
-    MoveEntry,
-    Place,
-    left_behind,
-)
+from trimtab.core.domain.intents import EntryIntent, KeepEntry, MoveEntry, Place, left_behind
 from trimtab.core.domain.memory import Kind, Target
 from trimtab.core.domain.proposal import Item
 from trimtab.core.domain.snapshot import Snapshot
@@ -19,17 +14,20 @@ from trimtab.core.memory.directives import holds_rule
 from trimtab.core.memory.ledger import Ledger
 from trimtab.core.safety.display import excerpt
 from trimtab.core.text.words import count
-from trimtab.core.trim.edits import LEFT_OUT, Edit, facts_of
+from trimtab.core.trim.edits import facts_of, is_left_out
 from trimtab.core.trim.shortfall import Shortfall
 from trimtab.render.diffs import reworded
 from trimtab.render.items import place_name, target_of
 from trimtab.render.text import facts, safe, signed
 
+if TYPE_CHECKING:
+    from trimtab.core.trim.model_edits import JudgedAnswer
+
 _FACT_LENGTH = 48
 
 
 def item_detail(items: Sequence[Item], snapshot: Snapshot, reveal: bool = False) -> RenderableType:
-    """Of one item, or of a whole group: what is there, what it becomes, and where each fact ends up."""
+    """Show one item, or a whole group: what is there, what it becomes, and where each fact ends up."""
     intents = [item.intent for item in items if isinstance(item.intent, EntryIntent)]
     if not intents:
         return facts(("Why", items[0].reason))
@@ -38,17 +36,16 @@ def item_detail(items: Sequence[Item], snapshot: Snapshot, reveal: bool = False)
     spot = file.spots.get(first.entry.text)
     unseen = f"Line {spot.first:,} is in the part that the model never sees." if spot else ""
     stays = "\n".join(filter(None, map(left_behind, intents)))
-    texts = [
-        (f"Entry {item.n}" if len(items) > 1 else "Entry", reworded(intent.entry.text, stays, reveal)[0])
-        if stays
-        else (f"Entry {item.n}" if len(items) > 1 else "Entry", safe(intent.entry.text, reveal=reveal))
-        for item, intent in zip(items, intents, strict=True)
-    ]
+    texts = []
+    for item, text in zip(items, (intent.entry.text for intent in intents), strict=True):
+        shown = reworded(text, stays, reveal)[0] if stays else safe(text, reveal=reveal)
+        texts.append((f"Entry {item.n}" if len(items) > 1 else "Entry", shown))
     found = Ledger() if isinstance(first, KeepEntry) else facts_of(intents, snapshot)
     move = first if isinstance(first, MoveEntry) else None
     new = reworded("\n".join(intent.entry.text for intent in intents), stays, reveal)[1] if stays else None
+    moved = _listed(found.gone, "accent") if found.kept else safe("all of it, word for word", "accent")
     return facts(
-        ("Why", safe(why.reason, "warn" if why.reason.startswith(LEFT_OUT) else "")),
+        ("Why", safe(why.reason, "warn" if is_left_out(why) else "")),
         ("Evidence" if why.selected else "Based on", f"“{why.evidence}”" if why.evidence not in why.reason else None),
         *(() if isinstance(first, KeepEntry) else _losses(items, found)),
         *texts,
@@ -58,7 +55,7 @@ def item_detail(items: Sequence[Item], snapshot: Snapshot, reveal: bool = False)
         ("Goes to", place_name(move.destination, snapshot) if move else None),
         ("Found by", _way_there(move) if move else None),
         ("Kept", None if isinstance(first, KeepEntry) else _listed(found.kept, "good")),
-        ("Moved", _moved(found) if move else None),
+        ("Moved", moved if move else None),
     )
 
 
@@ -69,25 +66,21 @@ def _way_there(move: MoveEntry) -> str | None:
 
 
 def _losses(items: Sequence[Item], found: Ledger) -> Iterator[tuple[str, Text]]:
-    """They come before the texts, so that a small screen shows them."""
+    """List what is lost. This comes before the texts, so that a small screen shows it."""
     dropped = [fact for item in items for fact in item.drops]
     yield "Dropped", _listed(dropped, "bad", length=400) or safe("nothing", "muted")
     rules = [rule for rule in found.rules_gone if target_of(items[0]) is Target.USER or holds_rule(rule)]
-    if rules and items[0].kind not in (Kind.EXPIRED, Kind.SECRET) and not items[0].reason.startswith(LEFT_OUT):
+    if rules and items[0].kind not in (Kind.EXPIRED, Kind.SECRET) and not is_left_out(items[0]):
         yield "Check", safe("This may be a rule, and it leaves memory: ", "warn") + safe(" · ".join(rules))
-
-
-def _moved(found: Ledger) -> Text | None:
-    return _listed(found.gone, "accent") if found.kept else safe("all of it, word for word", "accent")
 
 
 def _listed(listed: Sequence[str], tone: str, length: int = _FACT_LENGTH) -> Text | None:
     return safe(" · ", "muted").join(safe(excerpt(fact, length), tone) for fact in listed) if listed else None
 
 
-def answer_words(edits: Sequence[Edit], failures: Sequence[str]) -> str:
-    """What came of a model's answer. An edit that could not even be offered is only among its `failures`."""
-    aside, failed = sum(" was set aside: " in failure for failure in failures), sum(bool(edit.fault) for edit in edits)
+def answer_words(answer: "JudgedAnswer") -> str:
+    """Say what came of a model's answer."""
+    edits, aside, failed = answer.edits, answer.unusable, sum(bool(edit.fault) for edit in answer.edits)
     if not edits and not aside:
         return "The model proposed no edit that shortens anything."
     tally = {"failed a check": failed, "could not be used": aside, "passed": len(edits) - failed}
@@ -96,7 +89,7 @@ def answer_words(edits: Sequence[Edit], failures: Sequence[str]) -> str:
 
 
 def shortfall_words(shortfall: Shortfall, model: str, fit: str, limit: str) -> str:
-    """The last three say how this front end asks a model, fits a file, and raises its cap."""
+    """The last three arguments say how this front end asks a model, fits a file, and raises its cap."""
     if not shortfall.fitted:
         return f"{shortfall.words} {fit} plans it down to a target."
     cuts = ", ".join(

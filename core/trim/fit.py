@@ -12,13 +12,13 @@ from trimtab.core.memory.edits import MemoryEdits
 from trimtab.core.memory.formats import Opener
 from trimtab.core.memory.kinds import matching_rule
 from trimtab.core.trim import moves
-from trimtab.core.trim.edits import Cost, Edit, facts_of
+from trimtab.core.trim.edits import Cost, Edit, disjoint, entries_of, facts_of
 from trimtab.core.trim.planner import TrimPlan
 
 USUAL_PERCENT = 70
 _TOGETHER = 3  # entries of one project that move as one, so that a large project does not overshoot the target
 _OFFERED = 4
-_RECONSIDERED = 40  # of the chosen edits. Each takes a pass over the file
+_RECONSIDERED = 40  # chosen edits that are tried again. Each takes a pass over the file
 
 Excess = Callable[[Resize], int]  # how far a file is from where it should be
 
@@ -32,7 +32,7 @@ def lines_over(size: Resize, percent: int) -> int:
 
 
 def above(percent: int) -> Excess:
-    """A line counts for its share of the cap in characters."""
+    """Measure how far a file is above this share of its cap. A line counts for its share of the cap in characters."""
 
     def excess(size: Resize) -> int:
         per_line = size.file.budget.limit // size.file.line_budget.limit if size.file.line_budget else 0
@@ -42,7 +42,7 @@ def above(percent: int) -> Excess:
 
 
 def possible_moves(plan: TrimPlan, snapshot: Snapshot, free: Callable[[Entry], bool], careful: bool) -> Iterator[Edit]:
-    """A move for each project, then for each other entry. No entry is in two."""
+    """Offer a move for each project, then for each other entry. No entry is in two moves."""
     entries = list(filter(free, plan.movable))
     taken = set[Entry]()
     for note, group in moves.projects(entries, snapshot).items():
@@ -70,22 +70,13 @@ def _rank(edit: Edit) -> tuple[Cost, bool]:
     return edit.cost, edit.kind is Kind.ENVIRONMENT
 
 
-def _turn(intent: Intent) -> int:
-    """The order that items are applied in, which decides the file that gets a pointer."""
+def _apply_order(intent: Intent) -> int:
+    """Items are applied file by file, which decides the file that gets a pointer."""
     return list(Target).index(intent.entry.target) if isinstance(intent, EntryIntent) else len(Target)
 
 
-def _apart(edits: Sequence[Edit]) -> Iterator[Edit]:
-    """Of two edits of one entry, the first."""
-    taken = set[Entry]()
-    for edit in edits:
-        if taken.isdisjoint(edit.entries):
-            taken.update(edit.entries)
-            yield edit
-
-
 class Fitter:
-    """`given` are the intents that will be applied whatever it chooses."""
+    """Chooses edits until no excess is left. `given` are the intents that will be applied whatever it chooses."""
 
     def __init__(self, snapshot: Snapshot, opener: Opener, given: Sequence[Intent], excess: Excess) -> None:
         self._snapshot, self._opener, self._given, self._excess = snapshot, opener, given, excess
@@ -94,41 +85,41 @@ class Fitter:
         """Facts are dropped only where putting them in a note would miss the target, and dropping them meets it."""
         chosen: list[Edit] = []
         for file in self._snapshot.memory * 2:  # what leaves one file can add to the other, so each gets a second turn
-            taken = {entry for edit in chosen for entry in edit.entries}
-            own = [
-                edit
-                for edit in offered
-                if edit.cost < Cost.UNSURE
-                and taken.isdisjoint(edit.entries)
-                and any(entry.target is file.target for entry in edit.entries)
-            ]
+            taken = entries_of(chosen)
+            usable = (edit for edit in offered if edit.cost < Cost.UNSURE and taken.isdisjoint(edit.entries))
+            own = [edit for edit in usable if any(entry.target is file.target for entry in edit.entries)]
             gentle = [edit.gentler or edit for edit in own if edit.gentler or edit.cost is not Cost.DROPPED]
             best = self._fewest(file.target, chosen, gentle)
-            if self._over(file.target, [*chosen, *best]):
+            if self._excess_after(file.target, [*chosen, *best]):
                 harsher = self._fewest(file.target, chosen, own)
-                best = best if self._over(file.target, [*chosen, *harsher]) else harsher
+                best = best if self._excess_after(file.target, [*chosen, *harsher]) else harsher
             chosen += best
         return chosen
 
     def still_over(self, chosen: Sequence[Edit]) -> set[Target]:
-        return {file.target for file in self._snapshot.memory if self._over(file.target, chosen)}
+        return {file.target for file in self._snapshot.memory if self._excess_after(file.target, chosen)}
 
     def _fewest(self, target: Target, chosen: Sequence[Edit], offered: Sequence[Edit]) -> list[Edit]:
-        ranked = list(_apart(sorted(offered, key=lambda edit: (_rank(edit), -edit.saving))))
-        needed = bisect_left(range(len(ranked)), True, key=lambda n: not self._over(target, [*chosen, *ranked[:n]]))
+        ranked = list(disjoint(sorted(offered, key=lambda edit: (_rank(edit), -edit.saving))))
+
+        def excess_with(picks: Sequence[Edit]) -> int:
+            return self._excess_after(target, [*chosen, *picks])
+
+        needed = bisect_left(range(len(ranked)), True, key=lambda n: not excess_with(ranked[:n]))
         picks = ranked[:needed]
-        for edit in ranked[needed:][::-1][:_RECONSIDERED] if picks else ():  # a smaller last one may do as well
-            if _rank(edit) == _rank(picks[-1]) and not self._over(target, [*chosen, *picks[:-1], edit]):
+        for edit in ranked[needed:][::-1][:_RECONSIDERED] if picks else ():  # a smaller last edit may do as well
+            if _rank(edit) == _rank(picks[-1]) and not excess_with([*picks[:-1], edit]):
                 picks[-1] = edit
                 break
-        reached = self._over(target, [*chosen, *picks])
+        reached = excess_with(picks)
         for edit in picks[::-1][:_RECONSIDERED]:
-            rest = [other for other in picks if other is not edit]
-            if (over := self._over(target, [*chosen, *rest])) <= reached:
+            rest = [pick for pick in picks if pick is not edit]
+            if (over := excess_with(rest)) <= reached:
                 picks, reached = rest, over
-        return picks if reached < self._over(target, chosen) else []
+        return picks if reached < excess_with([]) else []
 
-    def _over(self, target: Target, edits: Sequence[Edit]) -> int:
+    def _excess_after(self, target: Target, edits: Sequence[Edit]) -> int:
         memory = MemoryEdits(self._snapshot, self._opener)
-        memory.carry_out(sorted((*(intent for edit in edits for intent in edit.intents), *self._given), key=_turn))
+        intents = [intent for edit in edits for intent in edit.intents]
+        memory.carry_out(sorted((*intents, *self._given), key=_apply_order))
         return sum(self._excess(size) for size in memory.sizes if size.file.target is target)

@@ -9,20 +9,21 @@ from trimtab.core.domain.intents import Destination, Place
 from trimtab.core.domain.memory import Entry, Kind, Target
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.memory import bank, destinations
-from trimtab.core.memory.clauses import Clause, by_sentence, clauses, joined, leans_back, without
-from trimtab.core.memory.directives import Force, force_of, forces
+from trimtab.core.memory.clauses import Clause, by_sentence, clauses, has_label, joined, refers_back, without
+from trimtab.core.memory.directives import RuleLevel, holds_rule, rule_level, rule_levels
 from trimtab.core.memory.facts import values_in
 from trimtab.core.memory.kinds import is_everyday
 from trimtab.core.memory.languages import is_readable
 from trimtab.core.memory.steps import split_steps
+from trimtab.core.text.patterns import lazy_regex
 from trimtab.core.text.stop_words import STOP_WORDS
 from trimtab.core.text.words import slug
 from trimtab.core.trim.edits import Cost, Edit, moved
 
-_PROJECT_NAME = re.compile(
+_PROJECT_NAME = lazy_regex(
     r"(?<![\w./-])(?:[a-z][a-z0-9]{1,20}(?:-[a-z0-9]{2,20}){1,3}|[A-Z][A-Za-z0-9]{1,20})(?![\w./])", re.ASCII
 )
-_NOT_A_NAME = re.compile(r"(?i)users?|about|context|notes?|never|always|prefers?|key|name|the|todo")
+_NOT_A_NAME = lazy_regex(r"(?i)users?|about|context|notes?|never|always|prefers?|key|name|the|todo")
 _LEAST_SAVING = 45  # characters: less is eaten by the pointer
 
 
@@ -31,10 +32,10 @@ def what_stays(text: str, careful: bool) -> str:
 
     If `careful`, the whole first sentence stays with them, and so does any other that is not a plain fact.
     """
-    parts, force = clauses(text), forces(text)
+    parts, levels = clauses(text), rule_levels(text)
     sentences = by_sentence(parts)
     stays = [
-        max(force[index] for index in sentence) >= (Force.MAYBE if careful else Force.RULE)
+        max(levels[index] for index in sentence) >= (RuleLevel.MAYBE if careful else RuleLevel.RULE)
         or (careful and not all(_is_plain_fact(parts[index]) for index in sentence))
         for sentence in sentences
     ]
@@ -42,19 +43,19 @@ def what_stays(text: str, careful: bool) -> str:
         return ""
     stays[0] |= careful
     for at in range(len(sentences) - 1, 0, -1):
-        stays[at - 1] |= stays[at] and leans_back(joined([parts[index] for index in sentences[at]]))
+        stays[at - 1] |= stays[at] and refers_back(joined(parts, sentences[at]))
     return without(text, {index for at, sentence in enumerate(sentences) if not stays[at] for index in sentence} - {0})
 
 
 def _is_plain_fact(part: Clause) -> bool:
     """A clause with no figure or literal could be a rule, in words that no list has."""
-    return part.is_label or values_in(part.text) > 0
+    return part.is_label or bool(values_in(part.text))
 
 
 def to_a_note(
     entries: Sequence[Entry], snapshot: Snapshot, careful: bool, destination: Destination | None = None
 ) -> Edit | None:
-    """None if too little would leave. A `careful` one may be selected to reach a target."""
+    """Move the entries to a note, unless too little would leave. A `careful` move may be selected to reach a target."""
     if careful and not (entries := list(filter(_may_leave, entries))):
         return None
     stays = {entry: what_stays(entry.text, careful) for entry in entries}
@@ -71,17 +72,16 @@ def to_a_note(
 
 
 def _may_leave(entry: Entry) -> bool:
-    """Not what is about the user, nor what the agent needs before it knows to look: its own setup, or a trap."""
+    """What is about the user stays. So does what the agent needs before it knows to look: its own setup, or a trap."""
     parts = clauses(entry.text)
-    opening = parts[0]
-    instructs = force_of(opening.text + opening.end) > Force.NONE
-    one_topic = len(by_sentence(parts)) == 1 or any(part.is_label for part in parts[:2])  # or its note's name misleads
+    instructs = rule_level(parts[0].text + parts[0].end) > RuleLevel.NONE
+    one_topic = len(by_sentence(parts)) == 1 or has_label(entry.text)  # otherwise its note's name would mislead
     plain = one_topic and not instructs and not is_everyday(entry.text)
     return plain and entry.target is Target.MEMORY and is_readable(entry.text)
 
 
 def to_a_skill(entry: Entry, snapshot: Snapshot, taken: set[str]) -> Edit | None:
-    """The skill that it is about, or else a new one, whose name is added to `taken`."""
+    """Move a procedure to the skill that it is about, or else to a new one, whose name is added to `taken`."""
     meant = snapshot.file(entry.target).standalone(entry.text)
     if existing := [skill for skill in destinations.skills_about(meant, snapshot) if skill.changeable]:
         destination = Destination(Place.SKILL, existing[0].path)
@@ -90,7 +90,7 @@ def to_a_skill(entry: Entry, snapshot: Snapshot, taken: set[str]) -> Edit | None
     else:
         taken.add((destination := destinations.new_skill_for(meant, taken)).name)
     procedure = split_steps(entry.text)
-    rules = [step for step in (procedure.steps[:-1] if procedure else ()) if Force.RULE in forces(step)]
+    rules = [step for step in (procedure.steps[:-1] if procedure else ()) if holds_rule(step)]
     stays = " ".join(filter(None, (*rules, destinations.closing_rules(entry.text))))
     edit = Edit(moved([entry], destination, snapshot, [stays]), Kind.PROCEDURE, "")
     return edit if edit.saving > 0 else None
@@ -102,17 +102,12 @@ def projects(entries: Sequence[Entry], snapshot: Snapshot) -> dict[Destination, 
     for entry in (entry for entry in entries if entry.target is Target.MEMORY):
         opening = destinations.title_of(snapshot.file(entry.target).standalone(entry.text)).split()[:3]
         first = next((word for word in opening if word.lower() not in ("in", "for", "on", "the")), "")
-        if (
-            (name := _PROJECT_NAME.match(first))
-            and first.lower() not in STOP_WORDS
-            and not _NOT_A_NAME.fullmatch(name[0])
-            and ("-" in name[0] or is_readable(entry.text))
-        ):
+        name = _PROJECT_NAME.match(first)
+        is_name = name and first.lower() not in STOP_WORDS and not _NOT_A_NAME.fullmatch(name[0])
+        if name and is_name and ("-" in name[0] or is_readable(entry.text)):
             found[slug(name[0])].append(entry)
     named = {_shared_opening(group) or name: group for name, group in found.items() if len(group) > 1}
-    return {
-        Destination(Place.TOPIC, name): group for name, group in named.items() if bank.can_name(snapshot.bank, name)
-    }
+    return {Destination(Place.TOPIC, name): named[name] for name in named if bank.can_name(snapshot.bank, name)}
 
 
 def _shared_opening(entries: Sequence[Entry]) -> str:

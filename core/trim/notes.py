@@ -18,7 +18,7 @@ from trimtab.core.workspace import Workspace
 
 
 class Note(Struct, frozen=True):
-    name: str  # its file's, in the bank's folder
+    name: str  # the name of its file, in the bank's folder
     text: str
     problem: str | None = None
 
@@ -28,7 +28,7 @@ class Note(Struct, frozen=True):
 
 
 def read_notes(workspace: Workspace, snapshot: Snapshot) -> list[Note]:
-    """Those that the index, or memory itself, links to. A link out of their folder is not followed."""
+    """Read the notes that the index, or memory itself, links to. A link out of their folder is not followed."""
     files, locate = snapshot.bank, workspace.host.places.locate
     listing = "\n".join(entry.text for entry in snapshot.entries()) if files.linked else ""
     with suppress(Unreadable):
@@ -60,7 +60,7 @@ def propose_return(workspace: Workspace, snapshot: Snapshot, note: Note, section
 
 
 def _is_text_of(move: MoveEntry, text: str) -> bool:
-    """From a Markdown file, an entry arrives with its bullet and its comments."""
+    """Whether the text is what the move carried. From a Markdown file, that has a bullet and comments too."""
     wanted = (move.carried or move.entry.text).split()
     lines = (line.partition("<!--")[0] for line in text.split("\n"))
     return text.split() == wanted or " ".join(lines).split()[1:] == wanted

@@ -6,23 +6,24 @@ from itertools import chain
 from msgspec import Struct
 from msgspec.structs import replace
 
-from trimtab.core.domain.intents import KeepEntry, MoveEntry, RemoveEntry, Verdict, left_behind, verdict_of
+from trimtab.core.domain.intents import MoveEntry, RemoveEntry, Verdict, left_behind, verdict_of
 from trimtab.core.domain.memory import Entry, Kind, Spot, Target
 from trimtab.core.domain.skills import Skill
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.memory import bank, destinations
 from trimtab.core.memory.facts import Words
 from trimtab.core.memory.kinds import lasting_kind
-from trimtab.core.memory.markdown import headings_over, is_heading
-from trimtab.core.memory.repeats import alike, disagreement, replaces, says_it_all, word_for_word
+from trimtab.core.memory.repeats import announces_change, disagreement, says_it_all, similar_pairs, word_for_word
+from trimtab.core.memory.sections import headings_over
 from trimtab.core.safety.display import excerpt
-from trimtab.core.skills.outline import warns
+from trimtab.core.text.markdown import is_heading, warns
 from trimtab.core.trim import moves, proofs, remarks
 from trimtab.core.trim.combination import combined
-from trimtab.core.trim.edits import Cost, Edit, dropped_by, keep, rewritten
+from trimtab.core.trim.edits import Cost, Edit, keep, rewritten, with_drops
 from trimtab.core.trim.guesses import Guesser
 
 _NOWHERE = Spot(0, 0)
+_BLOCKED = "The agent never sees this entry: {}. Reword it or remove it."
 _SAME_TOPIC = 0.55  # of the shorter entry's words
 _LONGEST_READ = 5000  # characters. The longest real entries have a quarter of that
 _LONGEST_COMBINED = 1200  # characters
@@ -36,7 +37,7 @@ class Advisers(Struct, frozen=True):
     dangerous: Callable[[str], str | None]  # why the scanner would not let this text move
     overruled: Callable[[Entry, Verdict], bool]
     notes: Mapping[str, str] = {}  # the texts of the notes that memory leads to, by their names
-    missing: Callable[[Entry], Edit | None] = lambda entry: None  # a remark on what it names, if that is gone
+    missing: Callable[[Entry], Edit | None] = lambda entry: None  # a remark, if a path or command in it is gone
 
 
 class TrimPlan(Struct, frozen=True):
@@ -45,7 +46,7 @@ class TrimPlan(Struct, frozen=True):
     targets: frozenset[Target]
     edits: tuple[Edit, ...]
     keeps: dict[Entry, Edit]
-    movable: tuple[Entry, ...]  # those that a note could take, if a target called for it
+    movable: tuple[Entry, ...]  # the entries that a note could take, if a target called for it
     advisers: Advisers
 
     def allows(self, edit: Edit) -> bool:
@@ -56,11 +57,10 @@ def plan_trim(snapshot: Snapshot, targets: Collection[Target], advisers: Adviser
     planner = _Planner(snapshot, advisers)
     planner.prove()
     planner.guess()
-    wanted = [entry for entry in snapshot.entries() if entry.target in targets]
     return TrimPlan(
         frozenset(targets),
         tuple(edit for edit in planner.edits if all(entry.target in targets for entry in edit.entries)),
-        {entry: planner.keep(entry) for entry in wanted},
+        {entry: planner.keep(entry) for entry in snapshot.entries() if entry.target in targets},
         tuple(entry for entry in planner.movable() if entry.target in targets),
         advisers,
     )
@@ -68,13 +68,13 @@ def plan_trim(snapshot: Snapshot, targets: Collection[Target], advisers: Adviser
 
 def _obstacle(edit: Edit, advisers: Advisers) -> tuple[Entry, str] | None:
     """The entry that rules the edit out, and why."""
-    for intent in (intent for intent in edit.intents if not isinstance(intent, KeepEntry)):
+    for intent in edit.changing:
         entry, verdict = intent.entry, verdict_of(intent)
         if advisers.overruled(entry, verdict):
             return entry, f"You overruled {verdict} for this text."
         carried = (intent.carried or entry.text) if isinstance(intent, MoveEntry) else ""
         if why := advisers.blocked(carried) or advisers.blocked(left_behind(intent) or ""):
-            return entry, f"The agent never sees this entry: {why}. Reword it or remove it."
+            return entry, _BLOCKED.format(why)
         if carried and (why := advisers.dangerous(carried)):
             return entry, f"Not moved: {why} Reword it or remove it."
     return None
@@ -98,9 +98,10 @@ class _Planner:
             if file.misreading
             for text, heading in headings_over(file.entries).items()
         } | {entry: spot.scope for entry, spot in self._spots.items() if spot.scope}
-        self._fixed = {entry: edit for entry in self._entries if (edit := self._structure(entry))}
+        self._fixed = {entry: edit for entry in self._entries if (edit := self._structural_keep(entry))}
         self._plain = [entry for entry in self._entries if entry not in self._fixed and not self._spots[entry].repeats]
-        self._pairs = [(self._plain[a], self._plain[b]) for a, b in alike([entry.text for entry in self._plain])]
+        pairs = similar_pairs([entry.text for entry in self._plain])
+        self._pairs = [(self._plain[earlier], self._plain[later]) for earlier, later in pairs]
 
     def prove(self) -> None:
         for entry in self._entries:
@@ -109,15 +110,15 @@ class _Planner:
             self._offer(proofs.expired(entry, self._snapshot))
         self._against_instructions()
         for entry in (entry for entry in self._entries if self._spots[entry].repeats):
-            self._offer(self._copy(entry))
-        for entry, survivor in self._either_way():
+            self._offer(self._remove_copy(entry))
+        for entry, survivor in self._pairs_with_survivor():
             self._offer(proofs.repeat(entry, survivor, self._snapshot))
 
     def guess(self) -> None:
         guesser = Guesser(self._snapshot, self._advisers.skill_text)
         for earlier, later in self._pairs:
             self._compare(earlier, later)
-        for entry, survivor in self._either_way():
+        for entry, survivor in self._pairs_with_survivor():
             if says_it_all(entry.text, survivor.text):
                 reason = f"Another entry of {self._snapshot.file(survivor.target).name} seems to say all of this."
                 self._offer(Edit((RemoveEntry(entry, survivor),), Kind.DUPLICATE, reason, evidence=survivor.text))
@@ -131,14 +132,13 @@ class _Planner:
             self._offer(guesser.project(entries, note))
         for entry in self._free():
             self._offer(guesser.part(entry))
-        self._twin_notes()
+        self._remark_on_equal_notes()
 
     def keep(self, entry: Entry) -> Edit:
-        said = self._remarks.get(entry) or self._fixed.get(entry)
-        said = said or keep(entry, *lasting_kind(entry.text, about_user=entry.target is Target.USER))
-        if why := self._advisers.blocked(entry.text):
-            return keep(entry, said.kind, f"The agent never sees this entry: {why}. Reword it or remove it.")
-        return said
+        edit = self._remarks.get(entry) or self._fixed.get(entry)
+        edit = edit or keep(entry, *lasting_kind(entry.text, about_user=entry.target is Target.USER))
+        why = self._advisers.blocked(entry.text)
+        return keep(entry, edit.kind, _BLOCKED.format(why)) if why else edit
 
     def movable(self) -> Iterator[Entry]:
         """An entry that a repeat gives way to must stay as it is."""
@@ -148,8 +148,8 @@ class _Planner:
         disputed = {entry for entry, remark in self._remarks.items() if remark.kind is Kind.CONFLICT}
         return (entry for entry in self._plain if entry not in proved and entry not in disputed)
 
-    def _structure(self, entry: Entry) -> Edit | None:
-        """Why an entry stays that is no note of its own, or that the markup around it settles."""
+    def _structural_keep(self, entry: Entry) -> Edit | None:
+        """Keep an entry that is no note of its own, or whose fate the markup around it settles."""
         spot = self._spots[entry]
         if is_heading(entry.text):
             return keep(entry, Kind.HEADING, "A heading for the entries below it.")
@@ -178,7 +178,7 @@ class _Planner:
         self._survivors.update(intent.survivor for intent in removals if intent.survivor)
 
     def _free(self) -> Iterator[Entry]:
-        """Those that nothing has been said of yet. One that names something which is gone is pointed out instead."""
+        """Yield the entries that no edit has taken. One that names something which is gone gets a remark instead."""
         for entry in self._plain:
             if entry not in self._taken and entry not in self._survivors:
                 if remark := self._advisers.missing(entry):
@@ -191,23 +191,22 @@ class _Planner:
             self._remarks[remark.entries[0]] = remark
             self._taken.update(remark.entries)
 
-    def _either_way(self) -> Iterator[tuple[Entry, Entry]]:
-        """Each entry with one that it could give way to: one that stays, is seen, and means it as widely."""
+    def _pairs_with_survivor(self) -> Iterator[tuple[Entry, Entry]]:
+        """Pair each entry with one that it could give way to: one that stays, is seen, and applies as widely."""
         for entry, other in chain.from_iterable(((later, earlier), (earlier, later)) for earlier, later in self._pairs):
             file, own = self._snapshot.file(other.target), self._snapshot.file(entry.target)
             unseen = not file.enabled or (file.hides(other.text) and not own.hides(entry.text))
             as_wide = self._scopes.get(other) in (None, self._scopes.get(entry))
-            if as_wide and self._taken.isdisjoint((entry, other)) and not unseen:
-                yield from () if self._advisers.blocked(other.text) else [(entry, other)]
+            is_open = as_wide and not unseen and self._taken.isdisjoint((entry, other))
+            if is_open and not self._advisers.blocked(other.text):
+                yield entry, other
 
-    def _copy(self, entry: Entry) -> Edit | None:
-        """An entry of a Markdown file that is there twice, byte for byte."""
+    def _remove_copy(self, entry: Entry) -> Edit | None:
+        """Remove an entry that is in a Markdown file twice, byte for byte."""
         original, file = Entry(entry.target, self._spots[entry].repeats), self._snapshot.file(entry.target)
-        going = (
-            edit for edit in self.edits if edit.entries == (original,) and isinstance(edit.intents[0], RemoveEntry)
-        )
-        if first := next(going, None):
-            return replace(first, intents=(replace(first.intents[0], entry=entry),))
+        for edit in self.edits:
+            if edit.entries == (original,) and isinstance(edit.intents[0], RemoveEntry):
+                return replace(edit, intents=(replace(edit.intents[0], entry=entry),))
         if file.hides(original.text) and not file.hides(entry.text):
             self._remark(keep(entry, Kind.DUPLICATE, "A repeat, but the only copy that the model sees."))
             return None
@@ -215,7 +214,7 @@ class _Planner:
         return Edit((RemoveEntry(entry, original),), Kind.DUPLICATE, reason, Cost.PROVED, original.text)
 
     def _against_instructions(self) -> None:
-        """Of an index line, only the hint is compared. The line stays, since it also leads to a file."""
+        """Compare with the instruction files. An index line is compared by its hint, and stays for its link's sake."""
 
         def said(entry: Entry) -> str:
             return destinations.hint_of(entry.text) or entry.text
@@ -230,21 +229,21 @@ class _Planner:
             elif word_for_word(text, passage.text) or says_it_all(text, passage.text):
                 under = f", under “{excerpt(scope)}”," if scope else ""
                 reason = f"{passage.path}{under} seems to say this too, and is loaded on every turn."
-                intent = RemoveEntry(entry, said_in=passage) if text == entry.text else KeepEntry(entry)
-                guess = Edit((intent,), Kind.DUPLICATE, reason, evidence=passage.text)
-                self._remark(guess) if isinstance(intent, KeepEntry) else self._offer(guess)
+                if text == entry.text:
+                    removal = RemoveEntry(entry, said_in=passage)
+                    self._offer(Edit((removal,), Kind.DUPLICATE, reason, evidence=passage.text))
+                else:
+                    self._remark(keep(entry, Kind.DUPLICATE, reason, passage.text))
 
     def _compare(self, earlier: Entry, later: Entry) -> None:
         if self._scopes.get(earlier) != self._scopes.get(later) or not self._taken.isdisjoint((earlier, later)):
             return
         if (difference := disagreement(earlier.text, later.text)) is None:
             return
-        if earlier.target is later.target and replaces(later.text) and not replaces(earlier.text):
+        if earlier.target is later.target and announces_change(later.text) and not announces_change(earlier.text):
             intents = (RemoveEntry(earlier, survivor=later),)
             reason = f"A later entry seems to replace this one ({difference})."
-            self._offer(
-                Edit(intents, Kind.SUPERSEDED, reason, evidence=later.text, drops=dropped_by(intents, self._snapshot))
-            )
+            self._offer(with_drops(Edit(intents, Kind.SUPERSEDED, reason, evidence=later.text), self._snapshot))
             return
         for entry, other in ((earlier, later), (later, earlier)):
             self._remark(remarks.conflict(entry, self._snapshot.file(other.target).name, other.text, difference))
@@ -259,9 +258,9 @@ class _Planner:
             return None
         intents = rewritten((earlier, later), combined((earlier, later)))
         edit = Edit(intents, Kind.COMBINED, "These entries share many words, so they may be about one thing.")
-        return replace(edit, drops=dropped_by(intents, self._snapshot)) if edit.saving > 0 else None
+        return with_drops(edit, self._snapshot) if edit.saving > 0 else None
 
-    def _twin_notes(self) -> None:
+    def _remark_on_equal_notes(self) -> None:
         files = self._snapshot.bank
         for name, twin in remarks.same_notes(self._advisers.notes):
             for entry in (entry for entry in self._fixed if bank.is_pointer(files, entry.text)):

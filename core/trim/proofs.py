@@ -8,15 +8,15 @@ from trimtab.core.domain.intents import Passage, RemoveEntry, TrimEntry
 from trimtab.core.domain.memory import Entry, Kind, Spot
 from trimtab.core.domain.snapshot import Instructions, Snapshot
 from trimtab.core.memory import bank, destinations
-from trimtab.core.memory.clauses import clauses, joined, leans_back, without
+from trimtab.core.memory.clauses import clauses, joined, refers_back, without
 from trimtab.core.memory.dates import ending_of
-from trimtab.core.memory.directives import holds_rule, is_specific, orders
-from trimtab.core.memory.facts import Words, literals, numbers
+from trimtab.core.memory.directives import gives_order, holds_rule, is_specific
+from trimtab.core.memory.facts import literals, numbers, word_count
 from trimtab.core.memory.markdown_file import Dialect, MarkdownFile
-from trimtab.core.memory.repeats import alike, word_for_word
+from trimtab.core.memory.repeats import similar_pairs, word_for_word
 from trimtab.core.safety.display import excerpt
 from trimtab.core.safety.secrets import find_secrets, mask, replace_secrets
-from trimtab.core.trim.edits import Cost, Edit, dropped_by
+from trimtab.core.trim.edits import Cost, Edit, with_drops
 
 _SECRET_GONE = "[removed]"
 _LABEL_WORDS = 5  # a clause with no more words than this only names its secret
@@ -34,19 +34,19 @@ def secret(entry: Entry) -> Edit | None:
         "Change it, and keep it in a secret store.",
         Cost.PROVED,
         evidence=excerpt(next(part.text for part in clauses(mask(entry.text)) if "••••" in part.text), 200),
-        drops=tuple(dict.fromkeys(f"the {each.rule}" for each in found)),
+        drops=tuple(dict.fromkeys(f"the {match.rule}" for match in found)),
     )
 
 
 def without_secrets(text: str) -> str:
-    """Every other fact stays. So a clause goes only if it just names its secret, and nothing later speaks of that."""
+    """Cut the secrets out. A clause goes too only if it just names its secret, and nothing later refers to it."""
     text = replace_secrets(text, lambda _: _SECRET_GONE).replace(f":{_SECRET_GONE}@", "@")
     parts, cut = clauses(text), set[int]()
     for index, part in enumerate(parts):
         labels = list(takewhile(lambda before: parts[before].is_label, range(index - 1, -1, -1)))
         said = " ".join(parts[at].text for at in (*labels, index)).replace(_SECRET_GONE, "")
         later = joined(parts[index + 1 :])
-        alone = not later or (part.pause == 3 and is_specific(parts[index + 1].text) and not leans_back(later))
+        alone = not later or (part.pause == 3 and is_specific(parts[index + 1].text) and not refers_back(later))
         if _SECRET_GONE in part.text and alone and _only_names_it(said):
             cut |= {*labels, index}
     rest = without(text, cut)
@@ -54,31 +54,25 @@ def without_secrets(text: str) -> str:
 
 
 def _only_names_it(said: str) -> bool:
-    plain = (
-        not re.search(r"[,，]|\b(?:root|admin)\b(?! pass)", said)
-        and not literals(said)
-        and not numbers(said)
-        and not holds_rule(said)
-    )
-    return plain and Words.of(said).count(said)[1] <= _LABEL_WORDS
+    has_detail = re.search(r"[,，]|\b(?:root|admin)\b(?! pass)", said) or literals(said) or numbers(said)
+    return not has_detail and not holds_rule(said) and word_count(said) <= _LABEL_WORDS
 
 
 def expired(entry: Entry, snapshot: Snapshot) -> Edit | None:
     ending = ending_of(entry.text, snapshot.taken.astimezone().date())
     if ending is None or not ending.proved:
         return None
-    intents = (RemoveEntry(entry),)
     reason = f"It is about a time that ended on {ending.day}."
-    return Edit(intents, Kind.EXPIRED, reason, Cost.PROVED, ending.written, dropped_by(intents, snapshot))
+    return with_drops(Edit((RemoveEntry(entry),), Kind.EXPIRED, reason, Cost.PROVED, ending.written), snapshot)
 
 
 def by_markup(entry: Entry, spot: Spot) -> Edit | None:
-    """What the host's own marks settle: an entry that it calls superseded, or a link to a file that is gone."""
+    """Remove what the host's own marks condemn: an entry that it calls superseded, or a link to a file that is gone."""
     if spot.kind not in (Kind.SUPERSEDED, Kind.DEAD_LINK):
         return None
     hint = destinations.hint_of(entry.text) if spot.kind is Kind.DEAD_LINK else ""
     evidence = bank.links(entry.text)[0] if spot.kind is Kind.DEAD_LINK else "status: superseded"
-    if hint and (literals(hint) or numbers(hint) or orders(hint) or holds_rule(hint)):
+    if hint and (literals(hint) or numbers(hint) or gives_order(hint) or holds_rule(hint)):
         reason = f"{spot.reason} Its hint says something of its own, so that stays."
         return Edit((TrimEntry(entry, hint),), spot.kind, reason, Cost.PROVED, evidence)
     return Edit((RemoveEntry(entry),), spot.kind, spot.reason, Cost.PROVED, evidence, (mask(entry.text),))
@@ -107,6 +101,7 @@ def passages_like(
         for file in files
         for spot in MarkdownFile(file.text, _PLAIN_MARKDOWN).spots.values()
     ]
-    for earlier, later in alike([*(passage.text for passage, _ in found), *map(text_of, entries)]) if found else ():
+    texts = [*(passage.text for passage, _ in found), *map(text_of, entries)]
+    for earlier, later in similar_pairs(texts) if found else ():
         if earlier < len(found) <= later:
             yield entries[later - len(found)], *found[earlier]

@@ -6,7 +6,7 @@ from functools import cache
 from trimtab.core.changes.decisions import Decisions, load_decisions
 from trimtab.core.domain.errors import Unreadable
 from trimtab.core.domain.findings import Severity
-from trimtab.core.domain.intents import KeepEntry, RepairMemory
+from trimtab.core.domain.intents import RepairMemory
 from trimtab.core.domain.memory import Target
 from trimtab.core.domain.proposal import Item
 from trimtab.core.domain.skills import Skill
@@ -23,7 +23,7 @@ from trimtab.core.workspace import Workspace
 def plan_for(
     workspace: Workspace, snapshot: Snapshot, targets: Collection[Target] = tuple(Target), fresh: bool = False
 ) -> TrimPlan:
-    """`fresh` ignores earlier overrulings."""
+    """Plan a trim of an open home. `fresh` ignores the verdicts that the operator has overruled."""
     decisions = Decisions() if fresh else load_decisions(workspace)[0]
     advisers = Advisers(
         _text_if_readable,
@@ -46,19 +46,15 @@ def items_of(plan: TrimPlan, snapshot: Snapshot, edits: Iterable[tuple[Edit, boo
     items = {}
     proposed = ((edit, edit.cost is Cost.PROVED) for edit in plan.edits) if edits is None else edits
     for edit, selected in (*((edit, True) for edit in plan.keeps.values()), *proposed):
-        changing = [intent for intent in edit.intents if not isinstance(intent, KeepEntry)]
+        changing = edit.changing
         group = min(numbers[intent.entry] for intent in changing) if len(changing) > 1 else None
         for intent in changing or edit.intents:
             n, drops = numbers[intent.entry], edit.drops if changing and intent is changing[0] else ()
             items[n] = Item(n, intent, edit.kind.value, edit.reason, selected, (), group, drops, edit.evidence)
-    repairs = (file for file in snapshot.memory if file.misreading and file.target in plan.targets)
-    return [
-        *items.values(),
-        *(
-            Item(n, RepairMemory(file.target), "repair", f"{file.misreading} The repair changes no wording.")
-            for n, file in enumerate(repairs, len(items) + 1)
-        ),
-    ]
+    misread = (file for file in snapshot.memory if file.misreading and file.target in plan.targets)
+    for n, file in enumerate(misread, len(items) + 1):
+        items[n] = Item(n, RepairMemory(file.target), "repair", f"{file.misreading} The repair changes no wording.")
+    return list(items.values())
 
 
 def _danger(text: str) -> str | None:

@@ -6,22 +6,21 @@ import shutil
 from collections.abc import Iterator, Mapping
 
 from trimtab.core.domain.memory import Entry, Kind
-from trimtab.core.memory.cues import either
+from trimtab.core.memory.cues import any_of
 from trimtab.core.memory.facts import literals
 from trimtab.core.safety.display import excerpt
+from trimtab.core.text.patterns import lazy_regex
 from trimtab.core.trim.edits import Edit, keep
 
-_ELSEWHERE = either(
+_ELSEWHERE = any_of(
     r"""ssh scp remote servers? vps vm nas hosts? docker containers? pods? cluster k8s kubectl wsl windows laptop
     deleted removed old no_longer instead_of never create[sd]? \d+\.\d+\.\d+\.\d+ [a-z0-9]{1,40}@[a-z0-9]{1,40}""",
     "服务器 远程 云 容器 主机 旧 删",
 )
-_PATH = re.compile(r"(?:~|/[\w.-]+)(?:/[\w.-]+)+/?")
-_COMMAND = re.compile(r"`([a-z][a-z0-9_-]{1,40}) -{1,2}\w[^`\n]{0,200}`")
-_SHELL_WORDS = frozenset(
-    ("cd", "export", "set", "source", "alias", "unset", "ulimit", "type", "command", "read", "nvm")
-)
-_FRONTMATTER = re.compile(r"\A---\n.*?\n---\n", re.DOTALL)
+_PATH = lazy_regex(r"(?:~|/[\w.-]+)(?:/[\w.-]+)+/?")
+_COMMAND = lazy_regex(r"`([a-z][a-z0-9_-]{1,40}) -{1,2}\w[^`\n]{0,200}`")
+_SHELL_WORDS = {"cd", "export", "set", "source", "alias", "unset", "ulimit", "type", "command", "read", "nvm"}
+_FRONTMATTER = lazy_regex(r"\A---\n.*?\n---\n", re.DOTALL)
 
 
 def conflict(entry: Entry, where: str, other: str, difference: str) -> Edit:
@@ -30,7 +29,7 @@ def conflict(entry: Entry, where: str, other: str, difference: str) -> Edit:
 
 
 def missing_here(entry: Entry) -> Edit | None:
-    """Call it only if the agent runs on this machine. An entry that speaks of another one is passed over."""
+    """Point out a path or command that this machine lacks. An entry that speaks of another machine is passed over."""
     if _ELSEWHERE.search(entry.text):
         return None
     for path in (literal for literal in literals(entry.text) if _PATH.fullmatch(literal)):
@@ -55,7 +54,7 @@ def same_notes(notes: Mapping[str, str]) -> Iterator[tuple[str, str]]:
 
 
 def _is_gone(path: str) -> bool:
-    """One in a folder that may not be read could well be there."""
+    """A path in a folder that may not be read could well be there."""
     try:
         os.lstat(path)
     except OSError as error:

@@ -11,7 +11,7 @@ from trimtab.core.domain.memory import Entry, Kind, MemoryFile
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.memory import bank
 from trimtab.core.text.files import digest
-from trimtab.core.trim.edits import Cost
+from trimtab.core.trim.edits import Cost, scope_of
 from trimtab.core.trim.planner import TrimPlan
 
 SENT = "your memory files, and the names of your skills and notes"
@@ -108,7 +108,7 @@ class TrimRequest:
         self.editable = {*plan.movable, *links, *self.cleaned} - self._going
 
     def text_of(self, entry: Entry) -> str:
-        """Without any secret, which the rules cut out whatever the model says."""
+        """The entry's text without any secret, which the rules cut out whatever the model says."""
         return self.cleaned.get(entry, entry.text)
 
     def document(self) -> dict[str, Any]:
@@ -129,16 +129,16 @@ class TrimRequest:
         sizes["free_chars"] = over + cap * _MARGIN // 100 if over > 0 and file.target in self._plan.targets else 0
         if lines := file.line_budget:
             sizes |= {"lines": file.lines, "target_lines": lines.limit * self._percent // 100}
-        return {"name": file.name, **sizes, "entries": [self._entry(entry, file) for entry in entries]}
+        return {"name": file.name, **sizes, "entries": list(map(self._entry, entries))}
 
-    def _entry(self, entry: Entry, file: MemoryFile) -> dict[str, Any]:
-        spot, since, text = file.spots.get(entry.text), self._ages.get(entry), self.text_of(entry)
+    def _entry(self, entry: Entry) -> dict[str, Any]:
+        since, text = self._ages.get(entry), self.text_of(entry)
         fixed = "it is being removed" if entry in self._going else "leave it as it is"
         fields = {
             "id": self.ids[entry],
             "chars": len(text),
             "days_old": (since and (self._snapshot.taken - since).days) or None,
-            "under": spot.scope or None if spot else None,
+            "under": scope_of(entry, self._snapshot) or None,
             "fixed": None if entry in self.editable else fixed,
             "text": text,
         }

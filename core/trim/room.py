@@ -18,7 +18,7 @@ from trimtab.core.workspace import Workspace
 def with_room(
     workspace: Workspace, snapshot: Snapshot, proposal: Proposal, spared: Set[Entry] = frozenset()
 ) -> Proposal | None:
-    """The proposal after as few harmless edits as make it fit, or None if all of them would not."""
+    """Put as few harmless edits before the proposal as make it fit. Returns None if all of them would not."""
     host, intents = workspace.host, [item.intent for item in proposal.acting]
     spoken_for = {intent.entry for intent in intents if isinstance(intent, EntryIntent | ReplaceEntry)} | spared
     plan = plan_for(workspace, snapshot, overflow(intents, snapshot, host).keys())
@@ -27,16 +27,10 @@ def with_room(
         survivors = (intent.survivor for intent in edit.intents if isinstance(intent, RemoveEntry))
         return edit.cost < Cost.UNSURE and spoken_for.isdisjoint((*edit.entries, *survivors))
 
-    offered = [
-        *filter(is_free, plan.edits),
-        *possible_moves(plan, snapshot, lambda entry: entry not in spoken_for, True),
-    ]
-    chosen = Fitter(snapshot, host.document, intents, _past_the_cap).choose(offered)
-    cuts = [
-        item
-        for item in items_of(plan, snapshot, ((edit, True) for edit in chosen))
-        if item.acts and isinstance(item.intent, EntryIntent)
-    ]
+    moves = possible_moves(plan, snapshot, lambda entry: entry not in spoken_for, careful=True)
+    chosen = Fitter(snapshot, host.document, intents, _past_the_cap).choose([*filter(is_free, plan.edits), *moves])
+    items = items_of(plan, snapshot, ((edit, True) for edit in chosen))
+    cuts = [item for item in items if item.acts and isinstance(item.intent, EntryIntent)]
     if overflow([*(item.intent for item in cuts), *intents], snapshot, host):
         return None
     numbers = {item.n: n for n, item in enumerate(cuts, 1)}
@@ -45,5 +39,5 @@ def with_room(
 
 
 def _past_the_cap(size: Resize) -> int:
-    """A file that is over its cap already only must not grow."""
+    """A file that is already over its cap need only not grow."""
     return max(size.after - max(size.file.chars or 0, size.file.budget.limit), 0)

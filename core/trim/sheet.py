@@ -1,6 +1,6 @@
 """A trim that is being worked on: the rules' edits, a model's, a fit to a target, and the operator's choices."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
@@ -11,9 +11,7 @@ from trimtab.core.domain.errors import Refused, TrimtabError
 from trimtab.core.domain.intents import (
     Destination,
     EntryIntent,
-    Intent,
     MoveEntry,
-    Place,
     RemoveEntry,
     RepairMemory,
     Verdict,
@@ -23,21 +21,15 @@ from trimtab.core.domain.memory import Entry, Kind, Target
 from trimtab.core.domain.proposal import Item, Proposal
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.journal.draft import Draft
-from trimtab.core.memory import bank, destinations
-from trimtab.core.memory.steps import split_steps
-from trimtab.core.safety.secrets import has_secret
-from trimtab.core.skills.lookup import find_skill
 from trimtab.core.text.files import plain
-from trimtab.core.trim.combination import combined
-from trimtab.core.trim.edits import Cost, Edit, dropped_by, moved, rewritten
+from trimtab.core.trim import operator_edits
+from trimtab.core.trim.edits import Cost, Edit, disjoint, entries_of, left_out, rewritten, with_drops
 from trimtab.core.trim.fit import USUAL_PERCENT, Fitter, above, next_cuts, possible_moves
 from trimtab.core.trim.planner import TrimPlan
-from trimtab.core.trim.proofs import without_secrets
 from trimtab.core.trim.proposal import items_of
 from trimtab.core.workspace import Workspace
 
 Subject = Entry | Target  # what an item is about: an entry, or the file that it repairs
-_YOURS = "Your choice."
 
 
 class NeedsWording(Refused):
@@ -57,11 +49,11 @@ class TrimSheet:
         self.clear()
 
     def clear(self) -> None:
-        """Back to what the rules propose."""
+        """Go back to what the rules propose."""
         self.percent: int | None = None  # the target, once a fit has been asked for
-        self._chosen: dict[Edit, bool] = {}  # the operator's, the latest first, and whether each is selected
+        self._chosen: dict[Edit, bool] = {}  # the operator's edits, the latest first, and whether each is selected
         self._picked: list[Edit] = []  # what a fit, or a model's answer, has selected
-        self._advised: list[Edit] | None = None
+        self._advised: list[Edit] = []  # a model's edits
         self._next_cuts: list[Edit] = []
         self._unrepaired: set[Target] = set()
         self._lay_out()
@@ -82,8 +74,8 @@ class TrimSheet:
         return self.items[n - 1]
 
     def together_with(self, item: Item) -> list[Item]:
-        """Its group, or just itself."""
-        return [other for other in self.items if other.group == item.group] if item.group else [item]
+        """The items of the item's group, or just the item."""
+        return [member for member in self.items if member.group == item.group] if item.group else [item]
 
     def proposal(self) -> Proposal:
         return new_proposal(self._workspace, "trim", self.items)
@@ -104,12 +96,12 @@ class TrimSheet:
             self._unrepaired ^= {item.intent.target}
             self._lay_out()
         else:
-            self._choose(self._edit_of(item), not item.selected)
+            self._choose(self._edit_of(_entry_intent(item).entry), not item.selected)
 
     def set_verdict(self, item: Item, verdict: Verdict) -> None:
         """An edit that was proposed with this verdict comes back, with its wording."""
         entry = _entry_intent(item).entry
-        proposed = (self._edit_of(item), *(self._advised or ()), *self.plan.edits, self.plan.keeps[entry])
+        proposed = (self._edit_of(entry), *self._advised, *self.plan.edits, self.plan.keeps[entry])
         for edit in proposed:
             alone = edit is proposed[0] or len(edit.intents) == 1
             if alone and any(intent.entry == entry and verdict_of(intent) is verdict for intent in edit.intents):
@@ -122,12 +114,13 @@ class TrimSheet:
 
     def reword(self, item: Item, text: str) -> None:
         """Set the text that stays in the file: what a move leaves behind, a combined entry, or the entry itself."""
-        intent, edit, text = _entry_intent(item), self._edit_of(item), plain(text).strip()
+        intent, text = _entry_intent(item), plain(text).strip()
+        edit = self._edit_of(intent.entry)
         if isinstance(intent, MoveEntry) and intent.pointer is not None:
-            self._decide([replace(intent, pointer=text or None) if each is intent else each for each in edit.intents])
+            self._decide([replace(intent, pointer=text or None) if move is intent else move for move in edit.intents])
         elif not text:
             raise Refused("The new wording is empty. To drop the entry, use REMOVE.")
-        elif any(isinstance(each, RemoveEntry) and each.combined for each in edit.intents):
+        elif any(isinstance(member, RemoveEntry) and member.combined for member in edit.intents):
             self._decide(rewritten(edit.entries, text), Kind.COMBINED)
         else:
             self._decide(rewritten([intent.entry], text))
@@ -137,171 +130,98 @@ class TrimSheet:
         self._decide(rewritten([_entry_intent(item).entry], stays))
 
     def combine(self, items: Sequence[Item], wording: str | None = None) -> None:
-        """Into the first of them. With no wording, what they say twice is said once."""
+        """Combine the entries into the first of them. With no wording, what they say twice is said once."""
         entries = list(dict.fromkeys(_entry_intent(item).entry for item in items))
-        if len(entries) < 2:
-            raise Refused("It takes two or more entries to combine.")
-        first, *rest = (replace(entry, text=self._clean(entry)) for entry in entries)
-        meant = (replace(entry, text=self._meant_beside(entry, first)) for entry in rest)
-        self._decide(rewritten(entries, wording or combined([first, *meant])), Kind.COMBINED)
+        self._decide(operator_edits.combination(entries, wording, self.snapshot), Kind.COMBINED)
 
     def send(self, items: Sequence[Item], destination: Destination, stays: str | None = None) -> None:
-        """Move these entries to one place. Of a single one, `stays` is the wording that remains."""
-        if destination.place is Place.SKILL:
-            skill = find_skill(self.snapshot.skills, destination.name)
-            if skill.locked:
-                raise Refused(f"{skill.name} cannot be changed: {skill.locked}.")
-            destination = Destination(Place.SKILL, skill.path)
-        intents = [_entry_intent(item) for item in items]
-        wordings = [self._left_by(intent, destination) for intent in intents] if stays is None else [stays]
-        moves = moved([intent.entry for intent in intents], destination, self.snapshot, wordings)
-        only_links = self.snapshot.bank.linked and all(bank.links(move.entry.text) for move in moves)
-        if only_links and destination.place in bank.PLACES and Edit(moves, Kind.POINTER, "").saving <= 0:
-            raise Refused("That line is a link to a note already, so moving it frees nothing. Shorten or remove it.")
-        self._decide(moves)
+        """Move these entries to one place. For a single entry, `stays` is the wording that remains."""
+        self._decide(operator_edits.moves(list(map(_entry_intent, items)), destination, stays, self.snapshot))
 
     def destinations(self, entry: Entry) -> list[Destination]:
-        """Where an entry could go, the likeliest first."""
-        related = [s for s in destinations.skills_about(entry.text, self.snapshot, widely=True) if s.changeable]
-        new = destinations.new_skill_for(entry.text, destinations.taken_names(self.snapshot))
-        skills = [new, *(Destination(Place.SKILL, skill.path) for skill in related)]
-        known = (Destination(Place.TOPIC, name[:-3]) for name in self.plan.advisers.notes if name != "handoff.md")
-        notes = [destinations.topic_for(entry.text), *known, Destination(Place.HANDOFF)]
-        if entry.target is not self.snapshot.place_for(Target.USER):
-            notes.append(Destination(Place.USER))
-        return list(dict.fromkeys(skills + notes if split_steps(entry.text) else notes + skills))
+        return operator_edits.likely_destinations(entry, self.plan.advisers.notes, self.snapshot)
 
     def _lay_out(self) -> None:
-        """Each entry gets the first edit, in this order, all of whose entries are there and still free."""
-        proved = [edit for edit in self.plan.edits if edit.cost is Cost.PROVED]
-        others = (*(self._advised or ()), *self.plan.edits, *self._next_cuts)
-        self._edits = dict(
-            self._apart(
-                (
-                    *self._chosen.items(),
-                    *((edit, True) for edit in (*self._picked, *proved)),
-                    *((edit, False) for edit in others),
-                )
-            )
-        )
-        items = items_of(
-            self.plan, self.snapshot, ((self._with_refusals(edit), on) for edit, on in self._edits.items())
-        )
+        """Give each entry the first edit, in this order, all of whose entries are there and still free."""
+        selected = [*self._picked, *(edit for edit in self.plan.edits if edit.cost is Cost.PROVED)]
+        ranked = (*self._chosen, *selected, *self._advised, *self.plan.edits, *self._next_cuts)
+        current = (edit for edit in ranked if all(entry in self.plan.keeps for entry in edit.entries))
+        states = dict.fromkeys(selected, True) | self._chosen
+        self._edits = {edit: states.get(edit, False) for edit in disjoint(current)}
+        shown = ((self._with_refusals(edit), state) for edit, state in self._edits.items())
+        items = items_of(self.plan, self.snapshot, shown)
         removals = (item.intent for item in items if item.acts and isinstance(item.intent, RemoveEntry))
         going = {removal.entry for removal in removals if not removal.combined}
         self.items = [self._as_it_stands(item, going) for item in items]
 
     def _with_refusals(self, edit: Edit) -> Edit:
         """An edit that has taken the place of one that a model got wrong says so."""
-        hidden = (other for other in self._advised or () if other.fault and other not in self._edits)
-        faults = [other.fault for other in hidden if not set(other.entries).isdisjoint(edit.entries)]
-        return replace(edit, reason=f"{edit.reason} The model's edit was refused: {faults[0]}") if faults else edit
-
-    def _apart(self, edits: Iterable[tuple[Edit, bool]]) -> Iterator[tuple[Edit, bool]]:
-        free = set(self.plan.keeps)
-        for edit, selected in edits:
-            if free.issuperset(edit.entries):
-                free.difference_update(edit.entries)
-                yield edit, selected
+        for refused in self._advised:
+            if refused.fault and refused not in self._edits and not set(refused.entries).isdisjoint(edit.entries):
+                return replace(edit, reason=f"{edit.reason} The model's edit was refused: {refused.fault}")
+        return edit
 
     def _as_it_stands(self, item: Item, going: set[Entry]) -> Item:
         intent = item.intent
         if isinstance(intent, RepairMemory):
             return replace(item, selected=intent.target not in self._unrepaired)
         if isinstance(intent, RemoveEntry) and intent.survivor in going and item.selected:
-            return replace(item, selected=False, reason="Left out: the entry that it gives way to is being removed.")
+            return replace(item, selected=False, reason=left_out("the entry that it gives way to is being removed."))
         return item
 
     def _select(self) -> None:
-        """With no target, all of a model's edits that drop nothing. With one, just what it needs."""
-        self._picked, self._next_cuts = [], []
-        spoken_for = {entry for edit in self._chosen for entry in edit.entries}
-        advised = [edit for edit in self._advised or () if spoken_for.isdisjoint(edit.entries)]
+        """With no target, select all of a model's edits that drop nothing. With a target, select just what it needs."""
+        taken = entries_of(self._chosen)
+        advised = [edit for edit in self._advised if taken.isdisjoint(edit.entries)]
         self._picked = [edit for edit in advised if edit.cost <= Cost.MOVED and self.percent is None]
+        self._next_cuts = []
         self._lay_out()
-        spoken_for |= {entry for edit, selected in self._edits.items() if selected for entry in edit.entries}
-
-        def free(entry: Entry) -> bool:
-            return entry not in spoken_for
-
-        cut_only = {edit.entries[0] for edit in self._edits if edit.cost is Cost.PROVED and edit not in self._chosen}
-        offered = [edit for edit in advised if all(free(entry) or entry in cut_only for entry in edit.entries)]
+        taken |= entries_of(edit for edit, selected in self._edits.items() if selected)
+        proved = {edit.entries[0] for edit in self._edits if edit.cost is Cost.PROVED and edit not in self._chosen}
+        offered = [edit for edit in advised if taken.intersection(edit.entries) <= proved]
         if self.percent:
-            sound = {entry for edit in offered if edit.cost < Cost.UNSURE for entry in edit.entries}
-            own = (
-                *self.plan.edits,
-                *possible_moves(self.plan, self.snapshot, lambda e: free(e) and e not in sound, True),
-            )
-            offered += [
-                replace(edit, cost=Cost.LAST_RESORT) if advised else edit
-                for edit in own
-                if edit.cost is Cost.MOVED and all(map(free, edit.entries))
-            ]
+            spoken_for = taken | entries_of(edit for edit in offered if edit.cost < Cost.UNSURE)
+            moves = possible_moves(self.plan, self.snapshot, lambda entry: entry not in spoken_for, careful=True)
+            for edit in (*self.plan.edits, *moves):
+                if edit.cost is Cost.MOVED and taken.isdisjoint(edit.entries):
+                    offered.append(replace(edit, cost=Cost.LAST_RESORT) if advised else edit)
         given = [item.intent for item in self.items if item.acts]
         fitter = Fitter(self.snapshot, self._workspace.host.document, given, above(self.percent or USUAL_PERCENT))
         self._picked += (fitted := fitter.choose(offered))
-        spoken_for |= {entry for edit in self._picked for entry in edit.entries}
         if self.percent and (short := fitter.still_over(fitted)):
-            guessed = {entry for edit in (*advised, *self.plan.edits) for entry in edit.entries}
-            self._next_cuts = next_cuts(self.plan, self.snapshot, spoken_for | guessed, short)
+            taken |= entries_of((*self._picked, *advised, *self.plan.edits))
+            self._next_cuts = next_cuts(self.plan, self.snapshot, taken, short)
         self._lay_out()
 
-    def _edit_of(self, item: Item) -> Edit:
-        entry = _entry_intent(item).entry
+    def _edit_of(self, entry: Entry) -> Edit:
         if entry not in self.plan.keeps:
             raise Refused("That entry has changed on disk since you started on it.")
         return next((edit for edit in self._edits if entry in edit.entries), self.plan.keeps[entry])
 
     def _decide(self, intents: Sequence[EntryIntent], kind: Kind | None = None) -> None:
         """Make an edit of the operator's own. A secret is cut out of whatever moves."""
-        if any(intent.entry not in self.plan.keeps for intent in intents):
-            raise Refused("That entry has changed on disk since you started on it.")
-        intents = [
-            replace(intent, carried=self._clean(intent.entry) or None)
-            if isinstance(intent, MoveEntry) and has_secret(intent.entry.text)
-            else intent
-            for intent in intents
-        ]
-        was = next(
-            (edit for edit in self._edits if intents[0].entry in edit.entries), self.plan.keeps[intents[0].entry]
-        )
-        self._choose(Edit(tuple(intents), kind or was.kind, _YOURS, drops=dropped_by(intents, self.snapshot)))
+        current, *_ = [self._edit_of(intent.entry) for intent in intents]  # refuses if any of the entries has changed
+        cleaned = tuple(map(operator_edits.carrying_no_secret, intents))
+        self._choose(with_drops(Edit(cleaned, kind or current.kind, "Your choice."), self.snapshot))
 
     def _choose(self, edit: Edit, selected: bool = True) -> None:
         if selected:
             self._check(edit.intents)
         proposed = {item.intent.entry: item.intent for item in self.items if isinstance(item.intent, EntryIntent)}
-        others = {other: on for other, on in self._chosen.items() if set(other.entries).isdisjoint(edit.entries)}
-        self._chosen = {edit: selected} | others
+        unaffected = {old: state for old, state in self._chosen.items() if set(old.entries).isdisjoint(edit.entries)}
+        self._chosen = {edit: selected} | unaffected
         self._lay_out()
         for intent in edit.intents:
             if (was := verdict_of(proposed[intent.entry])) is not verdict_of(intent):
                 overrule(self._workspace, intent.entry, was, verdict_of(intent))
 
-    def _check(self, intents: Sequence[Intent]) -> None:
+    def _check(self, intents: Sequence[EntryIntent]) -> None:
         """Refuse a choice that could never be applied, before anything of it is remembered."""
         host = self._workspace.host
         for objection in rule_on([Item(1, intent, "", "") for intent in intents], self.snapshot, host).objections:
             raise Refused(objection.message[0].upper() + objection.message[1:])
         if any(isinstance(intent, MoveEntry) for intent in intents):
             host.stage(intents, self.snapshot, Draft(self._workspace.state.disk))
-
-    def _clean(self, entry: Entry) -> str:
-        return without_secrets(entry.text) if has_secret(entry.text) else entry.text
-
-    def _meant_beside(self, entry: Entry, first: Entry) -> str:
-        """An entry that comes from under another heading brings that along."""
-        spots = (self.snapshot.file(each.target).spots.get(each.text) for each in (entry, first))
-        same = len({spot.scope if spot else "" for spot in spots}) == 1
-        return entry.text if same else self.snapshot.file(entry.target).standalone(entry.text)
-
-    def _left_by(self, intent: EntryIntent, destination: Destination) -> str:
-        """The rules that a proposed move leaves behind stay, wherever the rest is sent."""
-        if isinstance(intent, MoveEntry) and intent.pointer:
-            lead = destinations.move(intent.entry, intent.destination, self.snapshot, described=intent.about).pointer
-            return intent.pointer.removeprefix(lead or "").strip()
-        to_skill = destination.place in (Place.SKILL, Place.NEW_SKILL)
-        return destinations.closing_rules(self._clean(intent.entry)) if to_skill else ""
 
 
 def _entry_intent(item: Item) -> EntryIntent:

@@ -1,19 +1,20 @@
 """How far a trim leaves a file from its target, and what would close the gap."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import islice
 
 from msgspec import Struct
 
 from trimtab.core.changes.forecast import SizeForecast
 from trimtab.core.domain.intents import EntryIntent
-from trimtab.core.domain.memory import MemoryFile, Resize, Target
+from trimtab.core.domain.memory import MemoryFile, Resize
 from trimtab.core.domain.proposal import Item
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.hosts.protocol import Host
 from trimtab.core.memory.edits import MemoryEdits
 from trimtab.core.text.words import count
-from trimtab.core.trim.edits import LEFT_OUT, facts_of
+from trimtab.core.trim.edits import facts_of, is_left_out
 from trimtab.core.trim.fit import chars_over, lines_over
 
 _NAMED = 3
@@ -23,21 +24,19 @@ Savings = Callable[[Sequence[Item]], int]  # what a group of items would free
 
 class Shortfall(Struct, frozen=True):
     file: MemoryFile
-    words: str  # by how much
+    words: str  # a sentence that says by how much the file misses its target
     fitted: bool = False  # whether a target was asked for
-    next_cuts: tuple[
-        tuple[int, int], ...
-    ] = ()  # the numbers of the unselected items that save most, and what each saves
+    next_cuts: tuple[tuple[int, int], ...] = ()  # the unselected items that save most: the number and saving of each
     limit: int | None = None  # the cap under which the file would meet that target
     in_lines: bool = False  # whether it is lines that are over, and that the cuts are measured in
 
 
 def shortfalls(
-    host: Host, snapshot: Snapshot, items: Sequence[Item], outlook: SizeForecast, percent: int | None
+    host: Host, snapshot: Snapshot, items: Sequence[Item], forecast: SizeForecast, percent: int | None
 ) -> Iterator[Shortfall]:
     """With no `percent`, the target is each file's soft cap."""
     shown = {item.intent.entry.target for item in items if isinstance(item.intent, EntryIntent)}
-    for size in (size for size in outlook.sizes.values() if size.file.target in shown):
+    for size in (size for size in forecast.sizes.values() if size.file.target in shown):
         file, (budget, _, after) = size.file, size.gauge
         if percent is None:
             over = count(after - budget.soft_limit, budget.unit[:-1])
@@ -47,13 +46,14 @@ def shortfalls(
             over = count(lines, "line") if lines else count(chars_over(size, percent), "char")
             words = f"{file.name} stays {over} over the target of {percent}%."
             limit = None if lines else -(-size.after // percent) * 100
-            savings = _lines_saved(host, snapshot, items, size) if lines else _chars_saved(outlook, file.target)
-            yield Shortfall(file, words, True, _harmless_cuts(items, snapshot, savings), limit, bool(lines))
+            measure = partial(_lines_saved, host, snapshot, items) if lines else partial(_chars_saved, forecast)
+            cuts = _harmless_cuts(items, snapshot, partial(measure, size))
+            yield Shortfall(file, words, True, cuts, limit, bool(lines))
 
 
 def _harmless_cuts(items: Sequence[Item], snapshot: Snapshot, savings: Savings) -> tuple[tuple[int, int], ...]:
     groups: dict[int, list[Item]] = {}
-    for item in (item for item in items if not item.selected and not item.reason.startswith(LEFT_OUT)):
+    for item in (item for item in items if not item.selected and not is_left_out(item)):
         groups.setdefault(item.group or item.n, []).append(item)
 
     def loses_a_rule(n: int) -> bool:
@@ -64,16 +64,12 @@ def _harmless_cuts(items: Sequence[Item], snapshot: Snapshot, savings: Savings) 
     return tuple(islice(((n, saved) for n, saved in ranked if saved > 0 and not loses_a_rule(n)), _NAMED))
 
 
-def _chars_saved(outlook: SizeForecast, target: Target) -> Savings:
-    return lambda group: -sum(outlook.deltas[item.n].get(target, 0) for item in group)
+def _chars_saved(forecast: SizeForecast, size: Resize, group: Sequence[Item]) -> int:
+    return -sum(forecast.deltas[item.n].get(size.file.target, 0) for item in group)
 
 
-def _lines_saved(host: Host, snapshot: Snapshot, items: Sequence[Item], size: Resize) -> Savings:
-    """On top of what is selected, since moves can share a link."""
-
-    def saved(group: Sequence[Item]) -> int:
-        memory = MemoryEdits(snapshot, host.document)
-        memory.carry_out([item.intent for item in items if item.acts or item in group])
-        return size.lines - memory.documents[size.file.target].lines
-
-    return saved
+def _lines_saved(host: Host, snapshot: Snapshot, items: Sequence[Item], size: Resize, group: Sequence[Item]) -> int:
+    """Count the lines that a group saves on top of what is selected, since moves can share a link."""
+    memory = MemoryEdits(snapshot, host.document)
+    memory.carry_out([item.intent for item in items if item.acts or item in group])
+    return size.lines - memory.documents[size.file.target].lines

@@ -115,8 +115,8 @@ def test_a_refused_edit_is_reported_though_a_move_of_the_rules_takes_its_entry(h
     options = ("--fit", "20", *answered(home, {"entries": ["Rack 1"], "keep": "Rack 1: hub SW-99."}))
     first = trim(home, *options)["items"][0]
     assert (first["verdict"], first["selected"]) == ("MOVE", True) and "edit was refused: it " in first["reason"]
-    told = home.run("memory", "trim", *options).err
-    assert "1 edit: 1 failed a check" in told and "Refused, for item 1: it " in told
+    printed = home.run("memory", "trim", *options).err
+    assert "1 edit: 1 failed a check" in printed and "Refused, for item 1: it " in printed
 
 
 def test_a_refused_edit_is_not_among_the_next_best_cuts(home):

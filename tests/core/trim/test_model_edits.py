@@ -20,7 +20,7 @@ DROP = {"entries": ["Grafana"], "keep": "Grafana runs on attic.", "drops": ["14 
 
 def reading(is_rule=False, quote=""):
     return lambda asked: {
-        "sentences": [{"n": each["n"], "is_rule": is_rule, "quote": quote} for each in asked["sentences"]]
+        "sentences": [{"n": sentence["n"], "is_rule": is_rule, "quote": quote} for sentence in asked["sentences"]]
     }
 
 
