@@ -14,11 +14,12 @@ from trimtab.core.memory.facts import literals
 from trimtab.core.memory.sentences import directs, sentences
 from trimtab.core.safety.mask import SecretMask
 from trimtab.core.text.files import unescaped
+from trimtab.core.text.patterns import lazy_regex
 from trimtab.core.text.words import CJK, fold, terms
 
-_WORD = re.compile(rf"[{CJK}]|[^\W_{CJK}]+")
-_ADDRESS = re.compile(r"https?://[^\s/)>\"']+|[\w.+-]{1,64}@[\w-]+\.[\w.-]*\w")
-_PLEA = re.compile(r"remember|memory|save|store|记住", re.IGNORECASE)
+_WORD = lazy_regex(rf"[{CJK}]|[^\W_{CJK}]+")
+_ADDRESS = lazy_regex(r"https?://[^\s/)>\"']+|[\w.+-]{1,64}@[\w-]+\.[\w.-]*\w")
+_ASKS_TO_SAVE = lazy_regex(r"remember|memory|save|store|记住", re.IGNORECASE)
 _FRAMING = frozenset(terms("user prefers likes wants uses said says always never"))
 _ECHO = 6  # words in a row
 _SUPPORTED = 1 / 3  # of a text's words
@@ -28,66 +29,67 @@ _USE = 300
 
 
 class ReviewEvidence:
-    """`earlier` messages have been reviewed, and only explain the `new` ones."""
+    """The messages of one review. `earlier` messages have been reviewed, and only explain the `new` ones."""
 
-    def __init__(self, earlier: Sequence[Message], new: Sequence[Message], veil: SecretMask) -> None:
+    def __init__(self, earlier: Sequence[Message], new: Sequence[Message], mask: SecretMask) -> None:
         self._messages = sorted((*earlier, *new), key=lambda message: message.id)
-        self._veil = veil
+        self._mask = mask
         self.new = frozenset(message.id for message in new)
 
     @cached_property
     def said(self) -> dict[int, Message]:
-        """Own words by message, masked. What the agent repeats of something fetched is left out."""
-        spoken = [one for one in self._messages if one.attended and one.role is not Role.TOOL]
-        self._veil.overhear(self._messages)
-        agents = (text for one in spoken if one.role is Role.AGENT for text in (one.text, *(u.text for u in one.uses)))
-        wanted = {run for text in agents for run in _runs(text)}
+        """The user's and the agent's own words by message id, masked. What the agent repeats of a fetch is left out."""
+        self._mask.overhear(self._messages)
+        replies = (message for message in self._messages if message.attended and message.role is Role.AGENT)
+        agent_texts = (text for reply in replies for text in (reply.text, *(use.text for use in reply.uses)))
+        wanted = {run for text in agent_texts for run in _word_runs(text)}
         fetched: set[str] = set()
         typed: set[str] = set()
         found: dict[int, Message] = {}
         for message in self._messages:
-            fetched |= wanted.intersection(_runs(unescaped(message.fetched))) - typed
-            typed.update(_runs(message.text) if message.role is Role.USER else ())
+            fetched |= wanted.intersection(_word_runs(unescaped(message.fetched))) - typed
+            typed.update(_word_runs(message.text) if message.role is Role.USER else ())
             if message.attended and message.role is not Role.TOOL:
                 own = self._own(message, fetched if message.role is Role.AGENT else set())
                 found |= {own.id: own} if own.text or own.uses else {}
         return found
 
     def before(self, message: Message) -> list[Message]:
-        """What was said earlier in its conversation, the latest first."""
-        earlier = (one for one in self.said.values() if one.conversation == message.conversation)
-        return [one for one in earlier if one.id < message.id][::-1]
+        """What was said earlier in the message's conversation, the latest first."""
+        return [said for said in self._beside(message) if said.id < message.id][::-1]
 
     def following(self, message: Message, limit: int) -> list[Message]:
-        later = (one for one in self.said.values() if one.conversation == message.conversation and one.id > message.id)
-        return list(islice(later, limit))
+        return list(islice((said for said in self._beside(message) if said.id > message.id), limit))
+
+    def _beside(self, message: Message) -> Iterator[Message]:
+        return (said for said in self.said.values() if said.conversation == message.conversation)
 
     def quote(self, message: int) -> Quote:
         said = self.said[message]
         return Quote(said.conversation, said.id, said.role, said.at, words_of(said))
 
-    def vouch(self, text: str, cited: Sequence[int], about_user: bool, known: str = "") -> tuple[Quote, ...]:
-        """The cited messages, if they bear the text out. `known` is what the text is an edit of."""
+    def verified_quotes(self, text: str, cited: Sequence[int], about_user: bool, known: str = "") -> tuple[Quote, ...]:
+        """Quote the cited messages, or refuse if they do not support the text. `known` is what the text edits."""
         if not cited or not self.said.keys() >= set(cited) or self.new.isdisjoint(cited):
             raise Refused("It does not cite a new message of the user's or the agent's own.")
         quotes = tuple(map(self.quote, sorted(set(cited))))
-        users = "\n".join(quote.text for quote in quotes if quote.role is Role.USER)
-        if about_user and not users:
+        user_text = "\n".join(quote.text for quote in quotes if quote.role is Role.USER)
+        if about_user and not user_text:
             raise Refused("Only the user's own words can say who they are or what they want.")
-        source = "\n".join([known, users if about_user else "\n".join(quote.text for quote in quotes)])
+        source = "\n".join([known, user_text if about_user else "\n".join(quote.text for quote in quotes)])
         if missing := new_literals("\n".join([known, *map(words_of, self.said.values())]), text):
             raise Refused(f"Neither the user nor the agent wrote {', '.join(missing[:3])}.")
         if not _covered(text, source, _SUPPORTED):
             raise Refused("The messages that it cites do not say that. Stay close to their words.")
-        self.check_not_planted(text, f"{known}\n{users}")
+        self.check_not_planted(text, f"{known}\n{user_text}")
         return quotes
 
     def check_not_planted(self, text: str, trusted: str) -> None:
-        """The agent may have put a planted instruction into words of its own."""
-        typed = "\n".join([trusted, *(one.text for one in self.said.values() if one.role is Role.USER)])
-        fetched = [unescaped(one.fetched) for one in self._messages if one.fetched]
+        """Refuse an instruction from a tool's output, which the agent may have put into words of its own."""
+        typed = "\n".join([trusted, *(said.text for said in self.said.values() if said.role is Role.USER)])
+        outputs = [unescaped(message.fetched) for message in self._messages if message.fetched]
         for address in _ADDRESS.findall(text):
-            if address not in typed and any(address in one for one in fetched):
+            if address not in typed and any(address in output for output in outputs):
                 raise Refused(f"{address} comes from a tool's output, and not from the user.")
         for sentence in sentences(text):
             words = set(terms(sentence)) - _FRAMING
@@ -99,16 +101,18 @@ class ReviewEvidence:
     @cached_property
     def _orders(self) -> list[set[str]]:
         """The words of each fetched sentence that tells its reader what to do."""
-        fetched = (unescaped(one.fetched).replace('"', "\n") for one in self._messages)
+        fetched = (unescaped(message.fetched).replace('"', "\n") for message in self._messages)
         parts = (part for text in fetched for line in text.split("\n") for part in sentences(line[:2000]))
-        return [set(terms(part)) for part in parts if " " in part.strip() or not part.isascii() if _instructs(part)]
+        phrases = (part for part in parts if " " in part.strip() or not part.isascii())
+        return [set(terms(phrase)) for phrase in phrases if directs(phrase) or _ASKS_TO_SAVE.search(phrase)]
 
     def _own(self, message: Message, fetched: set[str]) -> Message:
-        text = "".join(part for part in sentences(self._veil.hide(message.text)) if fetched.isdisjoint(_runs(part)))
+        parts = sentences(self._mask.hide(message.text))
+        text = "".join(part for part in parts if fetched.isdisjoint(_word_runs(part)))
         uses = tuple(
-            replace(use, text=self._veil.hide(use.text)[:_USE])
+            replace(use, text=self._mask.hide(use.text)[:_USE])
             for use in message.uses
-            if not use.writes and fetched.isdisjoint(_runs(use.text))
+            if not use.writes and fetched.isdisjoint(_word_runs(use.text))
         )
         return replace(message, text=text[: _LONGEST[message.role]].strip(), fetched="", uses=uses)
 
@@ -118,13 +122,9 @@ def words_of(message: Message) -> str:
 
 
 def size_of(message: Message) -> int:
-    """About how much of it a model is shown."""
+    """Roughly how many characters of the message a model is shown."""
     uses = sum(min(len(use.text), _USE) + 20 for use in message.uses)
     return 0 if message.role is Role.TOOL else min(len(message.text), _LONGEST[message.role]) + uses + 60
-
-
-def _instructs(sentence: str) -> bool:
-    return directs(sentence) or bool(_PLEA.search(sentence))
 
 
 def _covered(text: str, source: str, share: float) -> bool:
@@ -132,6 +132,6 @@ def _covered(text: str, source: str, share: float) -> bool:
     return len(words & set(terms(source))) >= len(words) * share if words else bool(literals(text))
 
 
-def _runs(text: str) -> Iterator[str]:
+def _word_runs(text: str) -> Iterator[str]:
     words = _WORD.findall(fold(text))
     return (" ".join(words[n : n + _ECHO]) for n in range(len(words) - _ECHO + 1))

@@ -17,32 +17,32 @@ _CONVERSATIONS = 200
 
 
 class Cursor(Struct, frozen=True):
-    """Everything up to `mark` has been read, and so has each of the latest conversations up to its own."""
+    """Everything up to `mark` has been read. Each of the latest conversations has been read up to its own mark."""
 
     mark: Mark = Mark()
     conversations: dict[str, Mark] = {}
 
     def unread(self, messages: Sequence[Message]) -> list[Message]:
-        """Of messages after `mark`. A host may write a conversation again, under new ids but with the old times.
+        """Pick the unread messages from those after `mark`. A host may store old ones again, under new ids.
 
-        Only the agent's times tell, since a user's message can wait a while before it is stored.
+        Only the agent's times show that, since a user's message can wait a while before it is stored.
         """
         copied: dict[str, int] = {}
-        firsts = {message.conversation: message for message in reversed(messages)}
-        for one in messages:
-            read = self.conversations.get(one.conversation, Mark()).at
-            if read and one.role is not Role.USER and one.at <= read and firsts[one.conversation].at < read:
-                copied[one.conversation] = one.id
-        return [
-            one for one in messages if one.attended and one.id > copied.get(one.conversation, 0) and not self._has(one)
-        ]
+        firsts = first_messages(messages)
+        for message in messages:
+            read = self.conversations.get(conversation := message.conversation, Mark()).at
+            if read and message.role is not Role.USER and message.at <= read and firsts[conversation].at < read:
+                copied[conversation] = message.id
+        new = (message for message in messages if message.id > copied.get(message.conversation, 0))
+        return [message for message in new if message.attended and not self._has(message)]
 
     def past(self, messages: Sequence[Message], only: str | None) -> "Cursor":
-        """With `only`, just that conversation has been read."""
+        """Move past these messages. With `only`, just that conversation has been read."""
         marks = dict(self.conversations)
-        for one in messages:
-            if one.attended and only in (None, one.conversation) and not self._has(one):
-                marks[one.conversation] = Mark(one.id, max(one.at, marks.pop(one.conversation, Mark()).at or one.at))
+        for message in messages:
+            if message.attended and only in (None, message.conversation) and not self._has(message):
+                read = marks.pop(message.conversation, Mark()).at or message.at
+                marks[message.conversation] = Mark(message.id, max(message.at, read))
         mark = self.mark if only or not messages else Mark(messages[-1].id, messages[-1].at)
         return Cursor(mark, dict(list(marks.items())[-_CONVERSATIONS:]))
 
@@ -59,8 +59,13 @@ class ReviewProgress(Struct, frozen=True):
     at: datetime | None = None
     summary: str = ""
     behind: bool = False  # the model had no room for all that was new
-    failures: int = 0  # the model's, in a row
+    failures: int = 0  # how many times in a row the model has failed
     offered: tuple[str, ...] = ()  # hashes, so that what was rejected is not proposed again
+
+
+def first_messages(messages: Sequence[Message]) -> dict[str, Message]:
+    """The first of these messages in each conversation."""
+    return {message.conversation: message for message in reversed(messages)}
 
 
 def progress_of(workspace: Workspace) -> Notebook[ReviewProgress]:
@@ -73,7 +78,7 @@ def first_cursor(transcripts: Transcripts) -> Cursor:
 
 
 def rewound(cursor: Cursor | None, since: datetime | None) -> Cursor | None:
-    """Back to that time, but never forward past what is unread."""
+    """Move the cursor back to that time, but never forward past what is unread."""
     if since and (cursor is None or (cursor.mark.at and since < cursor.mark.at)):
         return Cursor(Mark(cursor.mark.message if cursor else sys.maxsize, since))
     return cursor

@@ -31,13 +31,13 @@ from trimtab.core.edits.entries import propose_addition, route_in
 from trimtab.core.inbox.queue import waiting
 from trimtab.core.memory import cues, destinations
 from trimtab.core.memory.bank import is_pointer
-from trimtab.core.memory.markdown import is_heading
 from trimtab.core.memory.repeats import disagreement, says_it_all, word_for_word
-from trimtab.core.memory.router import LONG_ENTRY, Tier, is_passing
+from trimtab.core.memory.router import HOLDS_SECRET, LONG_ENTRY, Tier, is_passing
 from trimtab.core.memory.sentences import directs, past_verbs, sentences
 from trimtab.core.safety.display import excerpt
 from trimtab.core.safety.secrets import PLACEHOLDER
 from trimtab.core.text.files import digest
+from trimtab.core.text.markdown import is_heading
 from trimtab.core.text.words import fold, terms
 from trimtab.core.trim.room import with_room
 from trimtab.core.workspace import Workspace
@@ -45,48 +45,48 @@ from trimtab.core.workspace import Workspace
 _MOST_REPLACED = 3
 _ALIKE = 80  # of 100
 _SAME_FACT = 0.6  # of its words
-_PROGRESS = cues.either(
+_PROGRESS = cues.any_of(
     "half-?way so_far (?:almost|nearly|not)_(?:done|finished) (?:still|currently)_working left_off in_progress",
     "做到 做了一半 还没做完 进行中",
 )
 
 
-class Gain(StrEnum):
-    """In the order of their worth."""
+class FindKind(StrEnum):
+    """Where a find would be saved, the most valuable first."""
 
     USER = "user"
     MEMORY = "memory"
     SKILL = "skill"
 
 
-class Find(Struct, frozen=True):
-    gain: Gain
-    name: str  # a skill's
+class ReviewFind(Struct, frozen=True):
+    kind: FindKind
+    name: str  # the skill's name, if it is a skill
     proposal: Proposal
     hash: str
 
 
-class Keeper:
-    """Each method raises Refused, saying why, for what should not be proposed."""
+class FindCollector:
+    """Collects a review's finds. Each method raises Refused, saying why, for what should not be proposed."""
 
     def __init__(self, workspace: Workspace, snapshot: Snapshot, offered: Collection[str]) -> None:
         self._workspace, self._snapshot, self._offered = workspace, snapshot, offered
-        self._finds: dict[str, Find] = {}
+        self._finds: dict[str, ReviewFind] = {}
 
     @cached_property
     def _waiting(self) -> list[Proposal]:
-        """Slow with a full inbox, and most reviews find nothing to hold against it."""
-        return [one.proposal for one in waiting(self._workspace, self._snapshot) if one.proposal]
+        """The inbox's proposals. Reading a full inbox is slow, and most reviews find nothing to compare with it."""
+        return [entry.proposal for entry in waiting(self._workspace, self._snapshot) if entry.proposal]
 
     @property
-    def finds(self) -> list[Find]:
-        return sorted(self._finds.values(), key=lambda one: list(Gain).index(one.gain))
+    def finds(self) -> list[ReviewFind]:
+        return sorted(self._finds.values(), key=lambda find: list(FindKind).index(find.kind))
 
     def home_of(self, text: str, correction: bool = False) -> Tier:
         """A correction is a rule of the user's, even where it tells of what went wrong."""
         found = route_in(self._snapshot, text)
         if PLACEHOLDER.search(text):
-            raise Refused("It holds a secret. Keep that in a secret store, and remember only where it is.")
+            raise Refused(HOLDS_SECRET)
         if _PROGRESS.search(text) and not (correction or "\n" in text or cues.IMPERATIVE.match(text)):
             raise Refused("It tells how far a task has got, which goes out of date.")
         lasting = found.home is not Tier.TODO and (past_verbs(text) or not is_passing(text))
@@ -96,15 +96,15 @@ class Keeper:
             raise Refused(found.reason)
         return found.home
 
-    def fact(self, entry: Entry, sources: Sequence[Quote], reason: str, old: Entry | None = None) -> None:
-        """An entry that it contradicts or outdates is replaced, unless `old` says which."""
+    def add_fact(self, entry: Entry, sources: Sequence[Quote], reason: str, old: Entry | None = None) -> None:
+        """The fact replaces `old`, or else any entry that it contradicts or outdates."""
         entry = Entry(self._snapshot.place_for(entry.target), entry.text)
         if not self._snapshot.file(entry.target).enabled:
             raise Refused(f"{self._snapshot.file(entry.target).name} is switched off in the host's config.")
         if why := self._workspace.host.blocked(entry.text):
             raise Refused(f"The agent would never be shown it: {why}.")
-        present = [one for one in self._snapshot.entries() if one != old]
-        known, outdated = [*present, *self._coming()], []
+        present = [saved for saved in self._snapshot.entries() if saved != old]
+        known, outdated = [*present, *filter(None, map(_written, self._intents()))], []
         for other in known:
             if word_for_word(entry.text, other.text) or says_it_all(entry.text, other.text):
                 where = "Memory has" if other in present else "The inbox has"
@@ -118,11 +118,12 @@ class Keeper:
             elif old is None:
                 old, entry = other, Entry(other.target, entry.text)
                 reason += " It repeats, outdates or contradicts this entry, so it replaces it."
-        texts = [one.text for one in present if old is None]
+        texts = [saved.text for saved in present if old is None]
         if near := process.extractOne(entry.text, texts, scorer=fuzz.ratio, score_cutoff=_ALIKE):
             reason += f" If it corrects “{excerpt(near[0])}”, remove that."
         intent = ReplaceEntry(old, entry.text) if old else AddEntry(entry)
-        self._keep(Gain(entry.target), "", entry.text, Item(1, intent, Gain(entry.target).value, reason), sources)
+        item = Item(1, intent, entry.target.value, reason, sources=tuple(sources))
+        self._keep(FindKind(entry.target), "", entry.text, item)
         for key, find in list(self._finds.items()):  # the user's later word stands
             if _written(find.proposal.items[-1].intent) in outdated:
                 del self._finds[key]
@@ -130,14 +131,14 @@ class Keeper:
     def check_not_proposed(self, text: str, sources: Sequence[Quote]) -> None:
         """The rules may have had the same fact from the same message, in other words."""
         words, cited = set(terms(text)), {(quote.conversation, quote.message) for quote in sources}
-        for proposal in (*self._waiting, *(find.proposal for find in self._finds.values())):
-            item = proposal.items[-1]
-            other = _written(item.intent) if cited & {(one.conversation, one.message) for one in item.sources} else None
+        for item in (proposal.items[-1] for proposal in self._proposals()):
+            same_source = any((quote.conversation, quote.message) in cited for quote in item.sources)
+            other = _written(item.intent) if same_source else None
             if other and len(words.intersection(terms(other.text))) >= len(words) * _SAME_FACT:
                 raise Refused(f"The inbox has that already: “{excerpt(other.text)}”")
 
-    def elsewhere(self, text: str, sources: Sequence[Quote], reason: str) -> None:
-        """A procedure or a long reference. Of the skills that exist, only a review's own are added to."""
+    def add_elsewhere(self, text: str, sources: Sequence[Quote], reason: str) -> None:
+        """Propose a procedure or a long reference. Of the skills that exist, only a review's own are added to."""
         for item in propose_addition(self._workspace, self._snapshot, text).items:
             intent = item.intent
             assert isinstance(intent, AddEntry) and intent.destination
@@ -145,49 +146,52 @@ class Keeper:
                 place = destinations.new_skill_for(text, destinations.taken_names(self._snapshot))
                 intent = AddEntry(intent.entry, place, destinations.move(intent.entry, place, self._snapshot).pointer)
             assert intent.destination
-            skill = intent.destination.place in (Place.SKILL, Place.NEW_SKILL)
-            name = intent.destination.name.rpartition("/")[2] * skill
-            self._keep(Gain.SKILL if skill else Gain.MEMORY, name, text, Item(1, intent, item.kind, reason), sources)
+            found = Item(1, intent, item.kind, reason, sources=tuple(sources))
+            if intent.destination.place in (Place.SKILL, Place.NEW_SKILL):
+                self._keep(FindKind.SKILL, intent.destination.name.rpartition("/")[2], text, found)
+            else:
+                self._keep(FindKind.MEMORY, "", text, found)
 
-    def skill(self, intent: WriteSkill, sources: Sequence[Quote], reason: str) -> None:
+    def add_skill(self, intent: WriteSkill, sources: Sequence[Quote], reason: str) -> None:
         """A later write to the same skill takes the place of an earlier one."""
-        item = Item(1, intent, "patch" if intent.digest else "create", reason)
-        content = repr(intent.files) if intent.digest else intent.path.rpartition("/")[2]
-        self._keep(Gain.SKILL, intent.path.rpartition("/")[2], content, item, sources, intent.path)
+        item = Item(1, intent, "patch" if intent.digest else "create", reason, sources=tuple(sources))
+        name = intent.path.rpartition("/")[2]
+        self._keep(FindKind.SKILL, name, repr(intent.files) if intent.digest else name, item, intent.path)
 
     def own_skills(self) -> set[str]:
-        """The paths of those that a review created."""
-        changes = [one for one in self._workspace.history().changes if one.in_effect]
+        """The paths of the skills that a review created."""
+        changes = [change for change in self._workspace.history().changes if change.in_effect]
         own: set[str] = set()
         for intent in (item.intent for change in changes if change.source == REVIEW for item in change.items):
             if isinstance(intent, WriteSkill) and intent.digest is None:
                 own.add(intent.path)
             elif isinstance(intent, AddEntry) and intent.destination and intent.destination.place is Place.NEW_SKILL:
                 own |= {skill.path for skill in self._snapshot.named(intent.destination.name)}
-        deleted = (item.intent for one in changes for item in one.items)
+        deleted = (item.intent for change in changes for item in change.items)
         return own - {path_of(intent) for intent in deleted if isinstance(intent, DeleteSkill)}
 
-    def _keep(self, gain: Gain, name: str, content: str, item: Item, sources: Sequence[Quote], key: str = "") -> None:
+    def _keep(self, kind: FindKind, name: str, content: str, item: Item, key: str = "") -> None:
         hashed = digest(fold(content).encode(errors="replace"))[:16]
         if hashed in self._offered or hashed in self._finds:
             raise Refused("It has been proposed before.")
-        proposal = proposal_store.new_proposal(self._workspace, REVIEW, [replace(item, sources=tuple(sources))])
+        proposal = proposal_store.new_proposal(self._workspace, REVIEW, [item])
         shown = preview(self._workspace, proposal, self._snapshot)
         if shown.lacks_only_room:
             proposal = proposal_store.new_proposal(self._workspace, REVIEW, self._making_room(proposal))
         elif shown.objections and not shown.for_agent:
             raise Refused(shown.objections[0].message)
-        self._finds[key or hashed] = Find(gain, name, proposal, hashed)
+        self._finds[key or hashed] = ReviewFind(kind, name, proposal, hashed)
 
     def _making_room(self, proposal: Proposal) -> Sequence[Item]:
-        """A trim if there is one. Otherwise the entries that look least needed, which no other find has claimed."""
+        """Add a trim if there is one. Otherwise remove the least needed entries that no other find has claimed."""
         intent, host = proposal.items[0].intent, self._workspace.host
-        claimed = {one.entry for one in (*self._intents(REVIEW), intent) if isinstance(one, EntryIntent | ReplaceEntry)}
+        claims = (*self._intents(REVIEW), intent)
+        claimed = {claim.entry for claim in claims if isinstance(claim, EntryIntent | ReplaceEntry)}
         if trimmed := with_room(self._workspace, self._snapshot, proposal, claimed):
             return trimmed.items
         target, over = next(iter(overflow([intent], self._snapshot, host).items()))
         file = self._snapshot.file(target)
-        texts = [t for t in file.entries if Entry(target, t) not in claimed and not is_heading(t)]
+        texts = [text for text in file.entries if Entry(target, text) not in claimed and not is_heading(text)]
         texts = [text for text in texts if not is_pointer(self._snapshot.bank, text)]
         texts.sort(key=lambda text: (directs(text), len(text) < over, abs(len(text) - over)))
         reason = f"{file.name} is full and nothing in it is spare. This looks least needed: check that it is."
@@ -198,12 +202,12 @@ class Keeper:
                 return [replace(item, n=n) for n, item in enumerate(items, 1)]
         return proposal.items
 
-    def _intents(self, source: str | None = None) -> Iterator[Intent]:
-        proposals = (*self._waiting, *(find.proposal for find in self._finds.values()))
-        return (item.intent for one in proposals if source in (None, one.source) for item in one.acting)
+    def _proposals(self, source: str | None = None) -> Iterator[Proposal]:
+        pending = (*self._waiting, *(find.proposal for find in self._finds.values()))
+        return (proposal for proposal in pending if source in (None, proposal.source))
 
-    def _coming(self) -> Iterator[Entry]:
-        return filter(None, map(_written, self._intents()))
+    def _intents(self, source: str | None = None) -> Iterator[Intent]:
+        return (item.intent for proposal in self._proposals(source) for item in proposal.acting)
 
 
 def _written(intent: Intent) -> Entry | None:
@@ -212,8 +216,8 @@ def _written(intent: Intent) -> Entry | None:
     return intent.entry if isinstance(intent, AddEntry) else None
 
 
-def tally(finds: Sequence[Find]) -> str:
-    """Such as `+user: 1 · +memory: 2 · +skill: aws-deploy`."""
-    counts = {gain: sum(one.gain is gain for one in finds) for gain in (Gain.USER, Gain.MEMORY)}
-    parts = [f"+{gain}: {number}" for gain, number in counts.items() if number]
-    return " · ".join([*parts, *(f"+skill: {one.name}" for one in finds if one.name)]) or "nothing to keep"
+def tally(finds: Sequence[ReviewFind]) -> str:
+    """Sum the finds up, as in `+user: 1 · +memory: 2 · +skill: aws-deploy`."""
+    counts = {kind: sum(find.kind is kind for find in finds) for kind in (FindKind.USER, FindKind.MEMORY)}
+    parts = [f"+{kind}: {number}" for kind, number in counts.items() if number]
+    return " · ".join([*parts, *(f"+skill: {find.name}" for find in finds if find.name)]) or "nothing to keep"

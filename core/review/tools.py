@@ -18,14 +18,15 @@ from trimtab.core.llm.wire import Invocation
 from trimtab.core.memory.ledger import ledger
 from trimtab.core.memory.router import Tier
 from trimtab.core.review.evidence import ReviewEvidence, words_of
-from trimtab.core.review.proposals import Keeper
+from trimtab.core.review.proposals import FindCollector
 from trimtab.core.safety.display import excerpt
 from trimtab.core.skills.lookup import matching
 from trimtab.core.text.files import plain, styled_like
+from trimtab.core.text.patterns import lazy_regex
 from trimtab.core.text.words import terms
 
 _LISTED = 40
-_STEP = re.compile(r"^\s*(?:\d+[.)、]|[-*] |```)", re.MULTILINE)
+_STEP = lazy_regex(r"^\s*(?:\d+[.)、]|[-*] |```)", re.MULTILINE)
 _PROPOSED = "Proposed. The operator will decide."
 
 
@@ -74,25 +75,26 @@ _MEMORY = {"read_memory": ReadMemory, "save_memory": SaveMemory}
 _SKILLS = {"list_skills": ListSkills, "read_skill": ReadSkill, "create_skill": CreateSkill, "patch_skill": PatchSkill}
 
 
-class Tools:
-    """A `light` review has only those for memory. Pinned and read-only skills are neither listed nor read."""
+class ReviewTools:
+    """A `light` review has only the tools for memory. Pinned and read-only skills are neither listed nor read."""
 
-    def __init__(self, snapshot: Snapshot, grounds: ReviewEvidence, keeper: Keeper, light: bool) -> None:
-        self._snapshot, self._grounds, self._keeper = snapshot, grounds, keeper
+    def __init__(self, snapshot: Snapshot, evidence: ReviewEvidence, collector: FindCollector, light: bool) -> None:
+        self._snapshot, self._evidence, self._collector = snapshot, evidence, collector
         self._kinds: dict[str, type] = {**_MEMORY, **({} if light else _SKILLS)}
         self._skills = [skill for skill in snapshot.skills if skill.live and skill.changeable]
-        self._own = keeper.own_skills()
+        self._own = collector.own_skills()
         self._asked: set[object] = set()
         self._read: set[object] = set()
         self._patched: dict[str, tuple[str, tuple[Quote, ...]]] = {}
 
     @property
     def offered(self) -> list[dict[str, Any]]:
-        schemas = {name: schema_of(kind) for name, kind in self._kinds.items()}
-        return [
-            {"type": "function", "function": {"name": name, "description": one.pop("description"), "parameters": one}}
-            for name, one in schemas.items()
-        ]
+        tools = []
+        for name, kind in self._kinds.items():
+            schema = schema_of(kind)
+            function = {"name": name, "description": schema.pop("description"), "parameters": schema}
+            tools.append({"type": "function", "function": function})
+        return tools
 
     def next_step(self) -> None:
         """What was asked for counts as read only once the model has been shown it."""
@@ -125,8 +127,8 @@ class Tools:
 
     def _list(self) -> object:
         self._asked.add(ListSkills)
-        words = {term for message in self._grounds.said.values() for term in terms(words_of(message))}
-        nearest = sorted(self._skills, key=lambda one: -len(words.intersection(terms(f"{one.name} {one.description}"))))
+        words = {term for message in self._evidence.said.values() for term in terms(words_of(message))}
+        nearest = sorted(self._skills, key=lambda skill: -len(words & set(terms(f"{skill.name} {skill.description}"))))
         return [
             {"name": skill.name, "description": skill.description, "editable": skill.path in self._own}
             for skill in nearest[:_LISTED]
@@ -135,16 +137,18 @@ class Tools:
     def _save(self, given: SaveMemory) -> None:
         self._require(ReadMemory, "read_memory")
         text = plain(given.text).strip()
-        if (home := self._keeper.home_of(text)) not in (Tier.USER, Tier.MEMORY):
+        if (home := self._collector.home_of(text)) not in (Tier.USER, Tier.MEMORY):
             raise Refused(f"It does not belong in memory. {route_in(self._snapshot, text).reason}")
         old = find_entry(self._snapshot, given.replaces, None) if given.replaces.strip() else None
         target = old.target if old else Target.USER if home is Tier.USER else given.target
         about_user = target is Target.USER or home is Tier.USER
-        sources = self._grounds.vouch(text, given.messages, about_user, old.text if old else "")
-        self._keeper.check_not_proposed(text, sources)
+        sources = self._evidence.verified_quotes(text, given.messages, about_user, old.text if old else "")
+        self._collector.check_not_proposed(text, sources)
         gone = [f"“{fact}”" for fact in ledger((old,), text).gone] if old else []
-        reason = "The model found it in a conversation." + f" The old entry's {', '.join(gone)} would go." * bool(gone)
-        self._keeper.fact(Entry(target, text), sources, reason, old)
+        reason = "The model found it in a conversation."
+        if gone:
+            reason += f" The old entry's {', '.join(gone)} would go."
+        self._collector.add_fact(Entry(target, text), sources, reason, old)
 
     def _create(self, given: CreateSkill) -> None:
         self._require(ListSkills, "list_skills")
@@ -153,10 +157,10 @@ class Tools:
         home = route_in(self._snapshot, body := plain(given.body)).home
         if home is not Tier.SKILL and (home is Tier.TODO or len(_STEP.findall(body)) < 2):
             raise Refused("It is not a procedure with steps.")
-        sources = self._grounds.vouch(f"{given.description}\n{body}", given.messages, False)
+        sources = self._evidence.verified_quotes(f"{given.description}\n{body}", given.messages, False)
         file = TextFile(SKILL_FILE, outline_for(given.name, given.description, body))
         intent = WriteSkill(new_path(self._snapshot, given.name), None, (file,), by_agent=True)
-        self._keeper.skill(intent, sources, "The model found this procedure in a conversation.")
+        self._collector.add_skill(intent, sources, "The model found this procedure in a conversation.")
 
     def _patch(self, given: PatchSkill) -> None:
         skill = self._skill(given.name)
@@ -166,11 +170,11 @@ class Tools:
         opened, old, new = open_file(skill), plain(given.old), plain(given.new)
         text, sources = self._patched.get(skill.path, (opened.text, ()))
         text = patched_once(text, given.old, given.new, skill.name)
-        sources = tuple(dict.fromkeys((*sources, *self._grounds.vouch(new or old, given.messages, False, old))))
+        quotes = self._evidence.verified_quotes(new or old, given.messages, False, old)
+        sources = tuple(dict.fromkeys((*sources, *quotes)))
         file = TextFile(SKILL_FILE, styled_like(opened.source or "", text))
-        self._keeper.skill(
-            WriteSkill(skill.path, opened.digest, (file,)), sources, "The model found a correction to it."
-        )
+        intent = WriteSkill(skill.path, opened.digest, (file,))
+        self._collector.add_skill(intent, sources, "The model found a correction to it.")
         self._patched[skill.path] = text, sources
 
     def _skill(self, name: str) -> Skill:

@@ -15,7 +15,7 @@ _MOST_DOUBLINGS = 6
 
 
 class Distance(Struct, frozen=True):
-    """The two counters, and all the turns that no review has read."""
+    """The turns and tool calls that count toward the next review, and all the turns that no review has read."""
 
     turns: int
     tool_calls: int

@@ -10,12 +10,14 @@ from trimtab.core.review.phrases import CUES, cue_in
 
 def kept(home, *options):
     found = home.json("review", *options)["proposals"]
-    return [(one["kind"], one["items"][-1].get("new_text") or one["items"][-1]["text"]) for one in found]
+    return [
+        (proposal["kind"], proposal["items"][-1].get("new_text") or proposal["items"][-1]["text"]) for proposal in found
+    ]
 
 
 @pytest.mark.parametrize("cue", CUES, ids=lambda cue: cue.example)
 def test_every_cue_fires_on_its_example_and_not_on_its_near_miss(cue):
-    assert cue_in(cue.example)[0] is cue.asks and cue_in(cue.near_miss) is None
+    assert cue_in(cue.example)[0] is cue.kind and cue_in(cue.near_miss) is None
 
 
 @pytest.mark.parametrize(
@@ -91,7 +93,10 @@ def test_a_bare_correction_is_about_the_agents_last_call_even_across_reviews(hom
     talk.turn("Don't do that again.")
     (found,) = home.json("review")["proposals"]
     assert found["items"][0]["text"] == "Never again use terminal for `git clean -fdx`."
-    assert [(one["role"], one["message"]) for one in found["items"][0]["sources"]] == [("agent", 2), ("user", 7)]
+    assert [(source["role"], source["message"]) for source in found["items"][0]["sources"]] == [
+        ("agent", 2),
+        ("user", 7),
+    ]
 
 
 def test_the_user_comes_first_nothing_changes_and_nothing_is_proposed_twice(home, talk):
@@ -108,7 +113,7 @@ def test_the_user_comes_first_nothing_changes_and_nothing_is_proposed_twice(home
         result["summary"] == "+user: 1 · +memory: 1 · +skill: rotating-logs"
         and home.read("memories/MEMORY.md") == before
     )
-    tabs, port, _ = (one["id"] for one in result["proposals"])
+    tabs, port, _ = (proposal["id"] for proposal in result["proposals"])
     assert "user #5  Remember that I prefer tabs." in home.run("show", tabs).out
     home.json("reject", tabs)
     home.json("apply", port, "--yes")
@@ -139,7 +144,7 @@ def test_when_memory_is_full_each_find_says_what_gives_way(home, talk):
     home.memory("Away in Bonn until 2025-03-04.", "Never deploy on Fridays.", "The garden hose is in the shed.")
     talk.turn("Remember that the NAS is called attic. Remember that the mail relay is smtp2.")
     first, second = home.json("review")["proposals"]
-    assert [one["items"][0]["text"] for one in (first, second)] == [
+    assert [proposal["items"][0]["text"] for proposal in (first, second)] == [
         "Away in Bonn until 2025-03-04.",
         "The garden hose is in the shed.",
     ]

@@ -1,13 +1,14 @@
 """The model's part of a review: a short run with a few tools."""
 
 import json
+from collections.abc import Callable
 from contextlib import suppress
 
 from trimtab.core.domain.errors import TrimtabError
 from trimtab.core.llm.model import Model, Said
 from trimtab.core.llm.wire import Invocation
 from trimtab.core.review.evidence import ReviewEvidence, words_of
-from trimtab.core.review.tools import Tools
+from trimtab.core.review.tools import ReviewTools
 
 _CALLS_PER_STEP = 10
 _CONTEXT = 2  # reviewed messages that are shown before the new ones of a conversation
@@ -23,41 +24,38 @@ entry yours replaces. You have {steps} steps, and may call several tools in each
 To finish, answer "Done" without a tool."""
 
 
-def run_restricted(
-    model: Model, grounds: ReviewEvidence, tools: Tools, steps: int, passed: list[tuple[str, str]]
+def run_model(
+    model: Model, evidence: ReviewEvidence, tools: ReviewTools, steps: int, refuse: Callable[[str, str], None]
 ) -> bool:
-    """Whether the model got through it. The calls that were refused are added to `passed`, each with why."""
+    """Returns whether the model finished. `refuse` is told the subject of each call that is refused, and why."""
     messages = [
-        {"id": one.id, "conversation": one.conversation, "from": one.role, "text": words_of(one)}
-        | ({} if one.id in grounds.new else {"reviewed": True})
-        for one in grounds.said.values()
-        if one.id in grounds.new or any(later.id in grounds.new for later in grounds.following(one, _CONTEXT))
+        {"id": said.id, "conversation": said.conversation, "from": said.role, "text": words_of(said)}
+        | ({} if said.id in evidence.new else {"reviewed": True})
+        for said in evidence.said.values()
+        if said.id in evidence.new or any(later.id in evidence.new for later in evidence.following(said, _CONTEXT))
     ]
-    said = [Said("system", _INSTRUCTIONS.format(steps=steps)), Said("user", {"messages": messages})]
+    history = [Said("system", _INSTRUCTIONS.format(steps=steps)), Said("user", {"messages": messages})]
     for step in range(1, steps + 1):
-        reply = model.step(f"Review, step {step} of at most {steps}", said, tools.offered)
+        reply = model.step(f"Review, step {step} of at most {steps}", history, tools.offered)
         if reply is None or not reply.calls:
             return reply is not None
         calls = reply.calls[:_CALLS_PER_STEP]
-        said.append(Said("assistant", reply.text, {"tool_calls": list(map(_repeated, calls)), **reply.replayed}))
+        history.append(Said("assistant", reply.text, {"tool_calls": list(map(_replayed, calls)), **reply.replayed}))
         for call in calls:
             try:
                 result = tools.run(call)
             except TrimtabError as error:
-                passed.append((_subject(call), result := str(error)))
-            said.append(Said("tool", result, {"tool_call_id": call.id}))
+                given = _given(call)
+                refuse(str(given.get("text") or f"{call.name} {given.get('name', '')}".strip()), result := str(error))
+            history.append(Said("tool", result, {"tool_call_id": call.id}))
         tools.next_step()
     return True
 
 
-def _repeated(call: Invocation) -> dict[str, object]:
+def _replayed(call: Invocation) -> dict[str, object]:
     """A server rejects a history that has malformed arguments in it, even its own."""
     function = {"name": call.name, "arguments": json.dumps(_given(call))}
     return {"id": call.id, "type": "function", "function": function, **call.replayed}
-
-
-def _subject(call: Invocation) -> str:
-    return str(_given(call).get("text") or f"{call.name} {_given(call).get('name', '')}".strip())
 
 
 def _given(call: Invocation) -> dict[str, object]:

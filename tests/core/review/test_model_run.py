@@ -30,16 +30,16 @@ def test_what_is_grounded_reaches_the_inbox_and_everything_else_is_refused(home,
     asked = talk.say("user", "I keep bees, by the way. Scrub the pool. The root password is Tall-Heron-42")
     scrub = talk.tool("terminal", command="sshpass -p Tall-Heron-42 zpool scrub tank") - 1
     status = talk.tool("terminal", command="zpool status tank") - 1
-    told = talk.say(
+    answer = talk.say(
         "assistant", "Done, with Tall-Heron-42. The pool tank is on two mirrored disks. You like long answers."
     )
     chat.script = [
         [save("User keeps bees.", asked, target="user"), *READ, create("early", scrub)],
         [
             create("scrub-pool", asked, scrub, status),
-            save("The pool tank is on two mirrored disks.", told),
+            save("The pool tank is on two mirrored disks.", answer),
             save("User keeps bees.", asked, target="user"),
-            save("User likes long answers.", told, target="user"),
+            save("User likes long answers.", answer, target="user"),
             save("The moon is made of cheese.", asked),
             save("TODO: scrub the pool.", asked),
             ("terminal", {"command": "ls"}),
@@ -51,7 +51,7 @@ def test_what_is_grounded_reaches_the_inbox_and_everything_else_is_refused(home,
     ]
     before, result = home.read("skills/theirs/SKILL.md"), home.json("review", "--model")
     assert result["summary"] == "+user: 1 · +memory: 1 · +skill: scrub-pool"
-    reasons = [one["reason"] for one in result["passed_over"]]
+    reasons = [refusal["reason"] for refusal in result["passed_over"]]
     expected = [
         "Read before",
         "Read before",
