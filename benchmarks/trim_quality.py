@@ -23,8 +23,8 @@ def sheet_of(home, fit=False, model=None):
     sheet = TrimSheet(workspace, snapshot, plan_for(workspace, snapshot))
     if model:
         with model(workspace, snapshot) as opened:
-            edits = model_edits(workspace, snapshot, sheet.plan, USUAL_PERCENT, opened)
-        sheet.advise(edits) if edits is not None else print(home.name, *opened.failures)
+            answer = model_edits(workspace, snapshot, sheet.plan, USUAL_PERCENT, opened)
+        sheet.advise(answer.edits) if answer else print(home.name, *opened.failures)
     if fit:
         sheet.fit(USUAL_PERCENT)
     return sheet

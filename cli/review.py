@@ -100,7 +100,7 @@ def _document(done: run.Review, snapshot: Snapshot, saved: bool) -> documents.Do
     proposals = [
         {
             "id": find.proposal.id if saved else None,
-            "kind": find.gain,
+            "kind": find.kind,
             "summary": summarise(find.proposal.acting, snapshot),
             "items": list(map(documents.item, find.proposal.items)),
         }

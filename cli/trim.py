@@ -86,14 +86,14 @@ def trim(
         sheet.item(n)  # a wrong number stops the command before any choice is remembered
     asking = ModelUse(workspace, snapshot, use_model, as_json, ask, answer)
     with asking.model(SENT) as model:
-        edits = model_edits(workspace, snapshot, sheet.plan, fit or USUAL_PERCENT, model) if model else None
-        if answer is not None and edits is None and model and model.failures:
+        judged = model_edits(workspace, snapshot, sheet.plan, fit or USUAL_PERCENT, model) if model else None
+        if answer is not None and judged is None and model and model.failures:
             raise BadAnswer(f"{model.failures.pop()} Nothing was proposed or applied.")
-    if model and edits is not None:
-        sheet.advise(edits)
-        tell(answer_words(edits, model.failures))
+    if judged:
+        sheet.advise(judged.edits)
+        tell(answer_words(judged))
         numbers_of = {subject_of(item): item.n for item in sheet.items}
-        for edit in (edit for edit in edits if edit.fault):
+        for edit in (edit for edit in judged.edits if edit.fault):
             tell(f"Refused, for item {numbers_of[edit.entries[0]]}: {edit.fault}")
     if fit:
         sheet.fit(fit)

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from trimtab.core.skills.outline import Section, Unit, open_fence, outline
+from trimtab.core.skills.outline import Section, Unit, outline
+from trimtab.core.text.markdown import open_fence
 
 ALSO_TITLED = "The text that it shares with this skill was headed "
 

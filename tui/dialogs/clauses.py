@@ -10,7 +10,7 @@ from textual.widgets import Label
 
 from trimtab.core.domain.errors import Refused
 from trimtab.core.memory.clauses import clauses, without
-from trimtab.core.memory.directives import Force, forces
+from trimtab.core.memory.directives import RuleLevel, rule_levels
 from trimtab.core.safety.display import shown
 from trimtab.core.safety.secrets import Masked
 from trimtab.render.text import line, safe
@@ -33,7 +33,7 @@ class Clauses(Dialog):
         title = "Which clauses stay? Space ticks one off"
         super().__init__(title, "Cut the rest (Enter)", other=("Move the rest (m)", "split"))
         self._masked, self._length, self._cut, self._split = Masked(text), len(text), cut, split
-        self._parts, self._forces = clauses(self._masked.text), forces(self._masked.text)
+        self._parts, self._forces = clauses(self._masked.text), rule_levels(self._masked.text)
         self._going = {n for n, part in enumerate(self._parts) if self._masked.unmask(part.text) not in now}
         self._list = RowList[int](self._cells, int)
         self._result = Label(markup=False, classes="hint")
@@ -72,7 +72,7 @@ class Clauses(Dialog):
         return [
             safe("–", "muted") if going else safe("✓", "good"),
             line(part.text, "removed" if going else ""),
-            safe("rule?" if self._forces[n] is Force.RULE else "", "warn"),
+            safe("rule?" if self._forces[n] is RuleLevel.RULE else "", "warn"),
             safe(str(len(part.text + part.end)), "muted"),
         ]
 

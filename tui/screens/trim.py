@@ -21,9 +21,8 @@ from trimtab.core.history.events import age_key
 from trimtab.core.llm.model import Model
 from trimtab.core.memory.clauses import clauses
 from trimtab.core.text.words import count
-from trimtab.core.trim.edits import Edit
 from trimtab.core.trim.fit import USUAL_PERCENT
-from trimtab.core.trim.model_edits import model_edits
+from trimtab.core.trim.model_edits import JudgedAnswer, model_edits
 from trimtab.core.trim.request import SENT
 from trimtab.core.trim.sheet import NeedsWording, Subject, TrimSheet, subject_of
 from trimtab.core.trim.shortfall import Shortfall, shortfalls
@@ -308,20 +307,19 @@ class TrimPane(ListPane[Item]):
 
         snapshot, plan, percent = sheet.snapshot, sheet.plan, self._percent
 
-        def work(model: Model) -> tuple[list[Edit] | None, list[str]]:
-            return model_edits(self.feed.workspace, snapshot, plan, percent, model), model.failures
+        def work(model: Model) -> JudgedAnswer | None:
+            return model_edits(self.feed.workspace, snapshot, plan, percent, model)
 
-        def take(result: tuple[list[Edit] | None, list[str]]) -> str:
-            edits, failures = result
-            if edits is None:
+        def take(answer: JudgedAnswer | None) -> str:
+            if answer is None:
                 return "The proposal stands as it was."
             with self._changing():
-                sheet.advise(edits)
-            words = [answer_words(edits, failures)]
-            refused = {entry for edit in edits if edit.fault for entry in edit.entries}
+                sheet.advise(answer.edits)
+            words = [answer_words(answer)]
+            refused = {entry for edit in answer.edits if edit.fault for entry in edit.entries}
             if numbers := [str(item.n) for item in sheet.items if subject_of(item) in refused]:
                 words.append(f"For the reasons, see {'item' if len(numbers) == 1 else 'items'} {', '.join(numbers)}.")
-            if not all(edit.fault for edit in edits):
+            if not all(edit.fault for edit in answer.edits):
                 words.append("f keeps just those that the target needs.")
             return " ".join(words)
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 
 from trimtab.core.domain.errors import Refused
-from trimtab.core.memory.markdown import document_spans, regrouped, stripped_span
+from trimtab.core.memory.sections import document_spans, regrouped, stripped_span
 from trimtab.core.text.files import BOM, plain, styled_like
 
 DELIMITER = "\n§\n"
