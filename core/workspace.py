@@ -162,10 +162,14 @@ class Workspace:
         with self.agent_locked([step for change in unfinished for step in change.steps]):
             return recover(self.state)
 
-    def read_settings(self) -> tuple[Settings, list[Problem]]:
+    def settings_as_written(self) -> Settings:
+        """Raises Unreadable, where `settings` falls back on the defaults."""
         defaults = self.host.defaults() if isinstance(self.host, SuggestsSettings) else {}
+        return settings_in(self.state.path / "config.yaml", defaults)
+
+    def read_settings(self) -> tuple[Settings, list[Problem]]:
         try:
-            return settings_in(self.state.path / "config.yaml", defaults), []
+            return self.settings_as_written(), []
         except Unreadable as error:
             return Settings(), [Problem(f"{self.state_label}/config.yaml", f"{error.cause}; using the defaults")]
 

@@ -16,7 +16,6 @@ from trimtab.core.llm.endpoints import own_endpoint
 from trimtab.core.llm.model import Model
 from trimtab.core.notebook import Notebook
 from trimtab.core.safety.mask import SecretMask
-from trimtab.core.settings_file import settings_in
 from trimtab.core.workspace import Workspace
 
 
@@ -66,7 +65,7 @@ def endpoint_of(workspace: Workspace, choice: ModelChoice, purpose: Purpose) -> 
         return BY_HAND
     config, variables = f"{workspace.state_label}/config.yaml", workspace.host.environment()
     try:
-        settings = settings_in(workspace.state.path / "config.yaml", defaults)
+        settings = workspace.settings_as_written()
     except Unreadable as error:
         raise ModelFailure(f"{config}: {error.cause}. Nothing is sent until that is mended.") from error
     if choice.route is None:
