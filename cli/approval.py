@@ -151,7 +151,7 @@ class Offer:
         proposal = self._proposal
         if (
             not self._workspace.read_only
-            and any(not one.selected for one in proposal.items)
+            and any(not item.selected for item in proposal.items)
             and proposal.source == "trim"
         ):
             proposal_store.save_in_place_of_idle(self._workspace, proposal)
@@ -165,9 +165,9 @@ class Offer:
             emit({"error": str(refusal), "for_agent": self._preview.for_agent}, self._reveal)
             return typer.Exit(1)
         lines = [
-            f"  {one.path}, line {one.line}: {one.text}"
-            for one in self._preview.findings
-            if one.severity is Severity.HIGH
+            f"  {finding.path}, line {finding.line}: {finding.text}"
+            for finding in self._preview.findings
+            if finding.severity is Severity.HIGH
         ]
         return type(refusal)("\n".join([str(refusal), *lines, *self.remedies()]))
 

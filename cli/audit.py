@@ -63,12 +63,16 @@ def audit(
     rows = [
         msgspec.structs.asdict(alert.finding)
         | {"dismissed": alert.finding.id in dismissed, "proposal": remedies.get(alert.finding.id)}
-        | {"changes": [{"id": one.id, "summary": one.summary, "text": one.before or None} for one in alert.events]}
+        | {
+            "changes": [
+                {"id": event.id, "summary": event.summary, "text": event.before or None} for event in alert.events
+            ]
+        }
         for alert in listed
     ]
     remarks = {
         alert.finding.id: "\n".join(
-            [f"{one.id}  {excerpt(one.before, 100) or one.summary}" for one in alert.events]
+            [f"{event.id}  {excerpt(event.before, 100) or event.summary}" for event in alert.events]
             + [f"Remedy: trimtab show {remedies.get(alert.finding.id)}"] * (alert.finding.id in remedies)
         )
         for alert in listed
@@ -107,12 +111,20 @@ def scan(
         scanner = DiskScanner(report)
         found = scanner.home(workspace, workspace.snapshot()) if workspace and not paths else scanner.paths(paths or ())
     dismissed = _decide(workspace, found, dismiss, undismiss) if workspace else frozenset()
-    listed = [one for one in found if one.severity.rank <= level.rank and (every or one.id not in dismissed)]
+    listed = [
+        finding for finding in found if finding.severity.rank <= level.rank and (every or finding.id not in dismissed)
+    ]
     if as_json:
-        emit({"findings": [msgspec.structs.asdict(one) | {"dismissed": one.id in dismissed} for one in listed]})
+        emit(
+            {
+                "findings": [
+                    msgspec.structs.asdict(finding) | {"dismissed": finding.id in dismissed} for finding in listed
+                ]
+            }
+        )
     else:
         _print(listed, {}, dismissed)
-    _exit([one for one in found if one.id not in dismissed])
+    _exit([finding for finding in found if finding.id not in dismissed])
 
 
 def hook(
@@ -144,8 +156,11 @@ def _decide(
     """Carry out --dismiss and --undismiss. Returns the ids that are dismissed now."""
     decisions, faults = load_decisions(workspace)
     warn(faults)
-    for ids, known, state in ((dismiss, {one.id for one in found}, True), (undismiss, decisions.dismissed, False)):
-        if unknown := [one for one in ids or () if one.lower() not in known]:
+    for ids, known, state in (
+        (dismiss, {finding.id for finding in found}, True),
+        (undismiss, decisions.dismissed, False),
+    ):
+        if unknown := [wanted_id for wanted_id in ids or () if wanted_id.lower() not in known]:
             raise TrimtabError(f"There is no {'' if state else 'dismissed '}finding {unknown[0]!r}.")
         if ids:
             dismiss_findings(workspace, map(str.lower, ids), state)
@@ -160,5 +175,5 @@ def _print(findings: Sequence[Finding], remarks: dict[str, str], dismissed: froz
 
 
 def _exit(findings: Sequence[Finding]) -> None:
-    if any(one.severity is Severity.HIGH for one in findings):
+    if any(finding.severity is Severity.HIGH for finding in findings):
         raise typer.Exit(1)

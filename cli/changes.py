@@ -31,7 +31,7 @@ def show_one(context: typer.Context, identity: Id, reveal: Reveal = False, as_js
     workspace = open_home(context)
     snapshot, identity = workspace.snapshot(), identity.strip().lower()
     change = next((change for change in workspace.history().changes if change.id == identity), None)
-    if change and not any(one.id == identity for one in waiting(workspace, snapshot, identity)):
+    if change and not any(entry.id == identity for entry in waiting(workspace, snapshot, identity)):
         _show_change(workspace, change, reveal, as_json)
     elif event := _event(workspace, identity):
         _show_event(workspace, snapshot, event, reveal, as_json)
@@ -54,13 +54,17 @@ def _event(workspace: Workspace, identity: str) -> Event | None:
     return next((event for event in AgentHistory(workspace).events if event.id == identity), None)
 
 
-def _show_waiting(workspace: Workspace, snapshot: Snapshot, one: InboxEntry, reveal: bool, as_json: bool) -> None:
-    offer = Offer(workspace, proposal_of(one), snapshot, as_json, reveal)
-    near = preview(workspace, suggestion(workspace, snapshot, one), snapshot).files if one.status == "outdated" else ()
-    if one.records:
-        again = f", and asked again as {', '.join(one.repeats)}" * bool(one.repeats)
+def _show_waiting(workspace: Workspace, snapshot: Snapshot, entry: InboxEntry, reveal: bool, as_json: bool) -> None:
+    offer = Offer(workspace, proposal_of(entry), snapshot, as_json, reveal)
+    near = (
+        preview(workspace, suggestion(workspace, snapshot, entry), snapshot).files if entry.status == "outdated" else ()
+    )
+    if entry.records:
+        again = f", and asked again as {', '.join(entry.repeats)}" * bool(entry.repeats)
         offer.lead = [
-            safe(f"Staged by the agent ({one.origin}) on {one.created.astimezone():%Y-%m-%d %H:%M}{again}.", "muted")
+            safe(
+                f"Staged by the agent ({entry.origin}) on {entry.created.astimezone():%Y-%m-%d %H:%M}{again}.", "muted"
+            )
         ]
     offer.extra = {
         "suggestion": [
@@ -70,10 +74,10 @@ def _show_waiting(workspace: Workspace, snapshot: Snapshot, one: InboxEntry, rev
         ]
     }
     offer.describe()
-    if one.records and not as_json and (steps := steps_of(workspace, snapshot, one.records[0])):
+    if entry.records and not as_json and (steps := steps_of(workspace, snapshot, entry.records[0])):
         show(batch_view(steps, reveal, unified=not sys.stdout.isatty()))
     if near and not as_json:
-        show(safe(f"\nThe nearest that would apply. To edit and approve it: trimtab apply {one.id} --edit", "accent"))
+        show(safe(f"\nThe nearest that would apply. To edit and approve it: trimtab apply {entry.id} --edit", "accent"))
         show(file_diffs(near, reveal, unified=not sys.stdout.isatty()))
     for remedy in offer.remedies():
         tell(remedy)

@@ -17,7 +17,9 @@ def hosts() -> list[str]:
 
 
 def profiles(context: typer.Context, incomplete: str) -> list[str]:
-    return _offered(context, incomplete, lambda home, host, _: (one.choice or "" for one in find_homes(host, home)))
+    return _offered(
+        context, incomplete, lambda home, host, _: (address.choice or "" for address in find_homes(host, home))
+    )
 
 
 def skill_names(context: typer.Context, incomplete: str) -> list[str]:
@@ -37,11 +39,11 @@ def _opened(home: Path | None, host: str | None, profile: str | None) -> Workspa
 
 
 def _known(workspace: Workspace) -> list[str]:
-    return [*_waiting(workspace), *(one.id for one in workspace.history().changes)]
+    return [*_waiting(workspace), *(change.id for change in workspace.history().changes)]
 
 
 def _waiting(workspace: Workspace) -> list[str]:
-    return [*waiting_ids(workspace), *(one.id for one in workspace.staged())]
+    return [*waiting_ids(workspace), *(write.id for write in workspace.staged())]
 
 
 def _offered(

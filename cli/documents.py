@@ -62,43 +62,43 @@ def memory_file(file: MemoryFile) -> Document:
     }
 
 
-def skill(one: Skill) -> Document:
-    usage, seen = one.usage, one.index.description
+def skill(skill: Skill) -> Document:
+    usage, seen = skill.usage, skill.index.description
     return {
-        "name": one.name,
-        "root": one.base,
-        "path": one.relative,
-        "state": one.state,
-        "origin": one.origin,
-        "pinned": one.pinned,
-        "protected": one.protected,
-        "shared": Guard.SHARED in one.guards,
-        "lru_rank": one.lru_rank,
-        "next": _transition(one.ageing.next),
-        "exempt": one.ageing.exempt,
-        "host_next": _transition(one.ageing.next or one.ageing.by_host),
-        "last_activity": time(one.last_activity or one.last_seen),
-        "activity_source": "record" if usage else "transcripts" if one.last_seen else None,
+        "name": skill.name,
+        "root": skill.base,
+        "path": skill.relative,
+        "state": skill.state,
+        "origin": skill.origin,
+        "pinned": skill.pinned,
+        "protected": skill.protected,
+        "shared": Guard.SHARED in skill.guards,
+        "lru_rank": skill.lru_rank,
+        "next": _transition(skill.ageing.next),
+        "exempt": skill.ageing.exempt,
+        "host_next": _transition(skill.ageing.next or skill.ageing.by_host),
+        "last_activity": time(skill.last_activity or skill.last_seen),
+        "activity_source": "record" if usage else "transcripts" if skill.last_seen else None,
         "usage": usage and {"uses": usage.uses, "views": usage.views, "patches": usage.patches},
-        "chars": one.file.chars,
-        "index_cost": one.index.cost,
-        "description": one.description,
-        "index_description": mask(one.description)[: len(seen)] if has_secret(one.description) else seen,
-        "remarks": one.remarks,
+        "chars": skill.file.chars,
+        "index_cost": skill.index.cost,
+        "description": skill.description,
+        "index_description": mask(skill.description)[: len(seen)] if has_secret(skill.description) else seen,
+        "remarks": skill.remarks,
     }
 
 
-def proposal(one: Proposal, preview: Preview, deltas: Mapping[int, Deltas]) -> Document:
+def proposal(proposal: Proposal, preview: Preview, deltas: Mapping[int, Deltas]) -> Document:
     """A trim's `items` are its entries and nothing else, so repairs are listed apart. A pass's are its transitions."""
-    repairs = [each for each in one.items if isinstance(each.intent, RepairMemory)]
-    entries = [each for each in one.items if not isinstance(each.intent, RepairMemory | RecordPass | ClearRecord)]
-    merges = [each.intent for each in one.acting if isinstance(each.intent, MergeSkills)]
+    repairs = [each for each in proposal.items if isinstance(each.intent, RepairMemory)]
+    entries = [each for each in proposal.items if not isinstance(each.intent, RepairMemory | RecordPass | ClearRecord)]
+    merges = [each.intent for each in proposal.acting if isinstance(each.intent, MergeSkills)]
     return {
-        "id": one.id if one.acting else None,
-        "source": one.source,
+        "id": proposal.id if proposal.acting else None,
+        "source": proposal.source,
         "summary": preview.summary,
-        "status": preview.status if one.acting else "empty",
-        "objections": list(map(str, preview.objections)) if one.acting else [],
+        "status": preview.status if proposal.acting else "empty",
+        "objections": list(map(str, preview.objections)) if proposal.acting else [],
         "warnings": preview.warnings,
         "notes": preview.notes,
         "items": [item(each, deltas.get(each.n)) for each in entries],
@@ -111,11 +111,11 @@ def proposal(one: Proposal, preview: Preview, deltas: Mapping[int, Deltas]) -> D
     } | ({"lost_lines": [line for merge in merges for line in merge.lost_lines]} if merges else {})
 
 
-def item(one: Item, deltas: Deltas | None = None) -> Document:
-    intent = one.intent
-    document: Document = {"n": one.n, "kind": one.kind, "reason": one.reason, "selected": one.selected}
+def item(item: Item, deltas: Deltas | None = None) -> Document:
+    intent = item.intent
+    document: Document = {"n": item.n, "kind": item.kind, "reason": item.reason, "selected": item.selected}
     if isinstance(intent, EntryIntent):
-        document |= _edit(intent) | {"group": one.group, "drops": one.drops, "evidence": one.evidence or None}
+        document |= _edit(intent) | {"group": item.group, "drops": item.drops, "evidence": item.evidence or None}
     elif isinstance(intent, AddEntry):
         place = str(intent.destination) if intent.destination else None
         document |= {"target": intent.entry.target, "text": intent.entry.text, "destination": place}
@@ -134,81 +134,81 @@ def item(one: Item, deltas: Deltas | None = None) -> Document:
         document |= {"record": intent.key, "into": intent.into or None}
     elif path := path_of(intent):
         document |= {"skill": subject_of(intent), "path": intent.to if isinstance(intent, RestoreSkill) else path}
-    if one.sources:
-        document["sources"] = one.sources
+    if item.sources:
+        document["sources"] = item.sources
     if isinstance(intent, AgeSkill):
         document |= {"from": intent.was, "to": intent.to}
     if isinstance(intent, Departure):
         document["references"] = list(map(_reference, intent.references))
     if deltas is not None and isinstance(intent, EntryIntent | RepairMemory):
-        document |= {"delta": deltas.get(target_of(one), 0), "deltas": deltas}
+        document |= {"delta": deltas.get(target_of(item), 0), "deltas": deltas}
     return document
 
 
-def change(one: Change) -> Document:
+def change(change: Change) -> Document:
     return {
-        "id": one.id,
-        "at": time(one.at),
-        "source": one.source,
-        "summary": one.summary,
-        "status": one.outcome,
+        "id": change.id,
+        "at": time(change.at),
+        "source": change.source,
+        "summary": change.summary,
+        "status": change.outcome,
         "by": "trimtab",
-        "approver": one.approver or None,
-        "override": {"reason": one.override, "objections": one.overridden} if one.overridden else None,
-        "undoes": one.undoes,
-        "notes": one.notes,
-        "items": [item(each) for each in one.items if not isinstance(each.intent, RecordPass | ClearRecord)],
+        "approver": change.approver or None,
+        "override": {"reason": change.override, "objections": change.overridden} if change.overridden else None,
+        "undoes": change.undoes,
+        "notes": change.notes,
+        "items": [item(each) for each in change.items if not isinstance(each.intent, RecordPass | ClearRecord)],
     }
 
 
-def event(one: Event, standing: bool) -> Document:
+def event(event: Event, standing: bool) -> Document:
     """It has a change's fields, so that one list can hold both."""
     return {
-        "id": one.id,
-        "at": time(one.at),
-        "source": "ledger" if one.ledger else "observed",
-        "summary": one.summary,
+        "id": event.id,
+        "at": time(event.at),
+        "source": "ledger" if event.ledger else "observed",
+        "summary": event.summary,
         "status": "applied" if standing else "undone",
-        "by": one.ledger.actor if one.ledger else "agent",
+        "by": event.ledger.actor if event.ledger else "agent",
         "approver": None,
         "override": None,
         "undoes": None,
         "notes": [],
         "items": [],
-        "action": one.what,
-        "path": one.path,
-        "since": time(one.since),
-        "seen": time(one.seen),
-        "text": one.before or None,
-        "new_text": one.after or None,
+        "action": event.what,
+        "path": event.path,
+        "since": time(event.since),
+        "seen": time(event.seen),
+        "text": event.before or None,
+        "new_text": event.after or None,
     }
 
 
-def removed(one: RemovedEntry) -> Document:
+def removed(removed: RemovedEntry) -> Document:
     return {
-        "id": one.id,
-        "at": time(one.at),
-        **_edit(one.intent),
-        "kind": one.kind,
-        "reason": one.reason,
-        "restored": one.back,
+        "id": removed.id,
+        "at": time(removed.at),
+        **_edit(removed.intent),
+        "kind": removed.kind,
+        "reason": removed.reason,
+        "restored": removed.back,
     }
 
 
-def absorbed(one: AbsorbedSkill) -> Document:
-    found = one.carried
+def absorbed(absorbed: AbsorbedSkill) -> Document:
+    found = absorbed.carried
     return {
-        "skill": one.merge.name,
-        "into": one.merge.into,
-        "target": one.target and one.target.skill.path,
-        "at": time(one.merge.at),
-        "source": one.merge.source,
-        "copy": one.where,
-        "live": one.live,
+        "skill": absorbed.merge.name,
+        "into": absorbed.merge.into,
+        "target": absorbed.target and absorbed.target.skill.path,
+        "at": time(absorbed.merge.at),
+        "source": absorbed.merge.source,
+        "copy": absorbed.where,
+        "live": absorbed.live,
         "percent": found and found.percent,
         "missing_lines": found and [{"line": number, "text": text} for number, text in found.missing_lines],
         "missing_files": found and found.missing_files,
-        "recoverable": one.recoverable,
+        "recoverable": absorbed.recoverable,
     }
 
 
@@ -226,14 +226,14 @@ def _edit(intent: EntryIntent) -> Document:
     }
 
 
-def _reference(one: Reference) -> Document:
+def _reference(reference: Reference) -> Document:
     return {
-        "path": one.skill,
-        "holder": one.holder,
-        "where": f"{one.where}/{one.part}" if one.holder is Holder.SKILL else one.where,
-        "text": one.part if one.holder is Holder.MEMORY else None,
-        "rewritten": one.left is None,
-        "reason": one.left,
+        "path": reference.skill,
+        "holder": reference.holder,
+        "where": f"{reference.where}/{reference.part}" if reference.holder is Holder.SKILL else reference.where,
+        "text": reference.part if reference.holder is Holder.MEMORY else None,
+        "rewritten": reference.left is None,
+        "reason": reference.left,
     }
 
 

@@ -51,27 +51,27 @@ def history(
     past, record, snapshot = workspace.history(), AgentHistory(workspace), workspace.snapshot()
     warn(past.problems)
     both = timeline(() if by is By.TRIMTAB else record.events, () if by is By.AGENT else past.changes)
-    found = [one for one in both if not search or fold(search) in fold(_words(one))]
+    found = [change for change in both if not search or fold(search) in fold(_words(change))]
     if as_json:
         emit(
             [
-                documents.change(one)
-                if isinstance(one, Change)
-                else documents.event(one, stands(workspace, snapshot, one))
-                for one in found
+                documents.change(change)
+                if isinstance(change, Change)
+                else documents.event(change, stands(workspace, snapshot, change))
+                for change in found
             ]
         )
         return
     rows = (
         (
-            one.id,
-            since(one.at, snapshot.taken),
-            safe(one.outcome, OUTCOME_TONES.get(one.outcome, "bad"))
-            if isinstance(one, Change)
-            else safe(f"by {actor(one)}", "accent"),
-            line(one.summary),
+            change.id,
+            since(change.at, snapshot.taken),
+            safe(change.outcome, OUTCOME_TONES.get(change.outcome, "bad"))
+            if isinstance(change, Change)
+            else safe(f"by {actor(change)}", "accent"),
+            line(change.summary),
         )
-        for one in found
+        for change in found
     )
     if found and not search:
         show(trends(record, snapshot), "")
@@ -108,10 +108,15 @@ def conversation(
     if identity is None and as_json:
         emit(known)
     elif identity is None:
-        rows = ((one.id, since(one.started, workspace.clock()), excerpt(one.title, 100)) for one in known)
+        rows = (
+            (conversation.id, since(conversation.started, workspace.clock()), excerpt(conversation.title, 100))
+            for conversation in known
+        )
         show_table(("ID", "Began", "Title*"), rows, "The agent has stored no conversation here.")
     else:
-        found = [one for one in known if one.id == identity] or [one for one in known if one.id.startswith(identity)]
+        found = [conversation for conversation in known if conversation.id == identity] or [
+            conversation for conversation in known if conversation.id.startswith(identity)
+        ]
         if len(found) != 1:
             raise TrimtabError(
                 f"{len(found) or 'No'} conversations match {identity!r}. See `trimtab history conversation`."
@@ -123,7 +128,7 @@ def conversation(
             show(line(f"{found[0].id}  {found[0].title}", "strong"), versions_view(current))
 
 
-def _words(one: Change | Event) -> str:
-    if isinstance(one, Event):
-        return f"{one.summary} {one.path} {mask(one.before)} {mask(one.after)}"
-    return " ".join([one.summary, *(step.path for step in one.steps)])
+def _words(change: Change | Event) -> str:
+    if isinstance(change, Event):
+        return f"{change.summary} {change.path} {mask(change.before)} {mask(change.after)}"
+    return " ".join([change.summary, *(step.path for step in change.steps)])

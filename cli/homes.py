@@ -23,24 +23,24 @@ def homes(context: typer.Context, as_json: Json = False) -> None:
         return
     headers = ("", "Host", "Profile", ">Full", ">Skills", ">Shared", "Needs you*")
     show_table(headers, map(cells, found), "No home was found. Give one with --home DIR, or look around with --demo.")
-    for one in found:
-        for problem in one.problems[1:]:  # the first is in the table
-            tell(f"Warning: {one.door.address.host} · {one.door.address.profile}: {problem.path}: {problem.message}")
+    for home in found:
+        for problem in home.problems[1:]:  # the first is in the table
+            tell(f"Warning: {home.door.address.host} · {home.door.address.profile}: {problem.path}: {problem.message}")
     if found and not given.demo:
         tell("Open one with `trimtab --host HOST --profile PROFILE`, or with H in the dashboard.")
 
 
-def _document(one: HomeSummary) -> documents.Document:
-    address = one.door.address
+def _document(home: HomeSummary) -> documents.Document:
+    address = home.door.address
     return {
         "host": address.host,
         "profile": address.profile,
         "home": str(address.home),
-        "options": options(one),
-        "memory": list(map(documents.memory_file, one.memory)),
-        "skills": one.skills,
-        "shared": one.shared,
-        "inbox": one.waiting,
-        "attention": one.concerns,
-        "problems": one.problems,
+        "options": options(home),
+        "memory": list(map(documents.memory_file, home.memory)),
+        "skills": home.skills,
+        "shared": home.shared,
+        "inbox": home.waiting,
+        "attention": home.concerns,
+        "problems": home.problems,
     }

@@ -36,21 +36,21 @@ def inbox(context: typer.Context, as_json: Json = False) -> None:
     snapshot = workspace.snapshot()
     found = waiting(workspace, snapshot)
     if as_json:
-        emit([row for one in found for row in _rows(one)])
+        emit([row for entry in found for row in _rows(entry)])
         return
     rows = (
         (
-            one.id,
-            safe(one.label, STATUS_TONES[one.status]),
-            since(one.created, snapshot.taken),
-            one.origin if one.records else one.source,
-            line(one.summary) + safe(f"  ×{len(one.records)}" * bool(one.repeats), "accent"),
+            entry.id,
+            safe(entry.label, STATUS_TONES[entry.status]),
+            since(entry.created, snapshot.taken),
+            entry.origin if entry.records else entry.source,
+            line(entry.summary) + safe(f"  ×{len(entry.records)}" * bool(entry.repeats), "accent"),
         )
-        for one in found
+        for entry in found
     )
     empty = "The inbox is empty. Try `trimtab memory trim` or `trimtab skills overlaps`."
     show_table(("ID", "Status", "Age", "From", "Summary*"), rows, empty)
-    ready = combined(workspace, [one for one in found if one.status == "ready" and one.records], snapshot)
+    ready = combined(workspace, [entry for entry in found if entry.status == "ready" and entry.records], snapshot)
     if why := misfit(ready, sizes_together(workspace, ready, snapshot)):
         tell(f"Of the agent's writes that are ready: {why}")
 
@@ -129,19 +129,24 @@ def reject(
     unsettled = (Outcome.NEEDS_ATTENTION, Outcome.UNFINISHED)
     interrupted = [c.id for c in workspace.history().changes if c.outcome in unsettled and c.id in wanted]
     chosen = _chosen(
-        workspace, snapshot, [one for one in wanted if one not in interrupted] if wanted else None, "outdated"
+        workspace,
+        snapshot,
+        [entry_id for entry_id in wanted if entry_id not in interrupted] if wanted else None,
+        "outdated",
     )
-    for one in (one for one in chosen if one.records):
-        proposal_of(one)  # an unreadable record stops the command before any other is cleared
+    for entry in (entry for entry in chosen if entry.records):
+        proposal_of(entry)  # an unreadable record stops the command before any other is cleared
     done = []
     for identity in interrupted:
         dismiss(workspace, identity)
         done.append({"id": identity, "status": "dismissed"})
-    for one in chosen:
-        queue.reject(workspace, snapshot, one)
-        done.append({"id": one.id, "status": "rejected"})
-        if one.records and any(has_secret(write.text) for write in one.records[0].writes):
-            tell(f"{one.id} holds a secret, which is kept for an undo. To erase it: trimtab history forget {one.id}")
+    for entry in chosen:
+        queue.reject(workspace, snapshot, entry)
+        done.append({"id": entry.id, "status": "rejected"})
+        if entry.records and any(has_secret(write.text) for write in entry.records[0].writes):
+            tell(
+                f"{entry.id} holds a secret, which is kept for an undo. To erase it: trimtab history forget {entry.id}"
+            )
     tell("\n".join(f"{row['status'].capitalize()} {row['id']}." for row in done) or "Nothing is outdated.")
     if as_json:
         emit(done[0] if len(wanted) == 1 else done)
@@ -150,20 +155,20 @@ def reject(
 def _chosen(workspace: Workspace, snapshot: Snapshot, identities: list[str] | None, status: str) -> list[InboxEntry]:
     """Those with these ids, each once and the oldest first. With None, all that have this status."""
     if identities is None:
-        return [one for one in waiting(workspace, snapshot) if one.status == status]
-    found = {one.id: one for one in (find_waiting(workspace, snapshot, identity) for identity in identities)}
-    return sorted(found.values(), key=lambda one: one.created)
+        return [entry for entry in waiting(workspace, snapshot) if entry.status == status]
+    found = {entry.id: entry for entry in (find_waiting(workspace, snapshot, identity) for identity in identities)}
+    return sorted(found.values(), key=lambda entry: entry.created)
 
 
 def _unless_pinned(chosen: list[InboxEntry], snapshot: Snapshot) -> list[InboxEntry]:
     held = [
-        one
-        for one in chosen
-        if one.records and touches_pinned((item.intent for item in proposal_of(one).items), snapshot)
+        entry
+        for entry in chosen
+        if entry.records and touches_pinned((item.intent for item in proposal_of(entry).items), snapshot)
     ]
-    for one in held:
-        tell(f"Left out, since its skill is pinned: {one.id}  {one.summary}")
-    return [one for one in chosen if one not in held]
+    for entry in held:
+        tell(f"Left out, since its skill is pinned: {entry.id}  {entry.summary}")
+    return [entry for entry in chosen if entry not in held]
 
 
 def _apply_many(
@@ -176,27 +181,34 @@ def _apply_many(
     if chosen:
         require_consent(yes, as_json, f"Apply these {len(chosen):,}?")
     results = []
-    for one, result in apply_each(workspace, chosen):
+    for entry, result in apply_each(workspace, chosen):
         applied = isinstance(result, Change)
-        tell(f"Applied {one.id}." if applied else f"Not applied: {one.id}. {result}")
-        results.append({"id": one.id, "applied": applied, "error": None if applied else str(result)})
+        tell(f"Applied {entry.id}." if applied else f"Not applied: {entry.id}. {result}")
+        results.append({"id": entry.id, "applied": applied, "error": None if applied else str(result)})
     if as_json:
         emit(results)
     if not all(row["applied"] for row in results):
         raise typer.Exit(1)
 
 
-def _rows(one: InboxEntry) -> list[Document]:
-    row = {"source": one.source, "summary": one.summary, "status": one.status}
+def _rows(entry: InboxEntry) -> list[Document]:
+    row = {"source": entry.source, "summary": entry.summary, "status": entry.status}
     reasons = {
-        "objections": list(map(str, one.preview.objections)) if one.preview else [one.summary],
-        "after": [records[0].id for records in one.after],
+        "objections": list(map(str, entry.preview.objections)) if entry.preview else [entry.summary],
+        "after": [records[0].id for records in entry.after],
     }
-    first = {"id": one.id, **row, "origin": one.origin, "created": time(one.created), **reasons, "repeat_of": None}
+    first = {
+        "id": entry.id,
+        **row,
+        "origin": entry.origin,
+        "created": time(entry.created),
+        **reasons,
+        "repeat_of": None,
+    }
     return [
         first,
         *(
-            first | {"id": r.id, "origin": r.origin, "created": time(r.created), "repeat_of": one.id}
-            for r in one.records[1:]
+            first | {"id": r.id, "origin": r.origin, "created": time(r.created), "repeat_of": entry.id}
+            for r in entry.records[1:]
         ),
     ]

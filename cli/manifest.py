@@ -29,7 +29,7 @@ def lock(context: typer.Context, file: File = None, as_json: Json = False) -> No
         emit(
             {
                 "path": str(written),
-                "skills": [{"path": path, "version": one.version} for path, one in manifest.skills.items()],
+                "skills": [{"path": path, "version": locked.version} for path, locked in manifest.skills.items()],
             }
         )
 
@@ -45,7 +45,7 @@ def verify(context: typer.Context, file: File = None, as_json: Json = False) -> 
     if as_json:
         emit({"ok": not found, "differences": found})
     else:
-        rows = ((one.status, one.path, ", ".join(one.files)) for one in found)
+        rows = ((drift.status, drift.path, ", ".join(drift.files)) for drift in found)
         show_table(("Status", "Skill*", "Files*"), rows, f"All as locked: {count(len(locked.skills), 'skill')}.")
     if found:
         raise typer.Exit(1)

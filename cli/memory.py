@@ -80,20 +80,22 @@ def removed(
     workspace = open_home(context)
     snapshot = workspace.snapshot()
     found = [
-        one for one in removed_entries(workspace.history().changes, snapshot) if one.matches(" ".join(query or ()))
+        removed
+        for removed in removed_entries(workspace.history().changes, snapshot)
+        if removed.matches(" ".join(query or ()))
     ]
     if as_json:
         emit(list(map(documents.removed, found)), reveal)
         return
     rows = (
         (
-            one.id,
-            since(one.at, snapshot.taken),
-            "restored" if one.back else verdict_of(one.intent),
-            one.kind,
-            safe(one.intent.entry.text, reveal=reveal),
+            removed.id,
+            since(removed.at, snapshot.taken),
+            "restored" if removed.back else verdict_of(removed.intent),
+            removed.kind,
+            safe(removed.intent.entry.text, reveal=reveal),
         )
-        for one in found
+        for removed in found
     )
     show_table(
         ("ID", "When", "Action", "Why", "Entry*"),

@@ -150,18 +150,18 @@ def check(
     snapshot = open_home(context).snapshot()
     warn(snapshot.problems)
     chosen = [find_skill(snapshot.skills, name) for name in names] if names else [s for s in snapshot.skills if s.live]
-    findings = [one for one in check_skills(chosen, snapshot) if advice or not one.advice]
+    findings = [flaw for flaw in check_skills(chosen, snapshot) if advice or not flaw.advice]
     if as_json:
         emit({"findings": findings})
         return
     rows = [
         (
-            severity_cell(one),
-            line(f"{one.path}:{one.line}", "strong") + safe(f"  {one.message}") + safe(f"  {one.rule}", "muted"),
+            severity_cell(flaw),
+            line(f"{flaw.path}:{flaw.line}", "strong") + safe(f"  {flaw.message}") + safe(f"  {flaw.rule}", "muted"),
         )
-        for one in findings
+        for flaw in findings
     ]
-    advised = sum(one.advice for one in findings)
+    advised = sum(flaw.advice for flaw in findings)
     tally = f"{count(len(chosen), 'skill')} checked: {count(len(findings) - advised, 'finding')}"
     show(Hanging(rows), safe(f"{tally}, and advice on {count(advised, 'point')}." if advised else f"{tally}."))
 

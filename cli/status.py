@@ -35,9 +35,9 @@ def status(context: typer.Context, as_json: Json = False) -> None:
     problems, waiting = workspace.problems(snapshot, history), len(waiting_ids(workspace)) + len(staged)
     dismissed = load_decisions(workspace)[0].dismissed
     alarms = [
-        one.finding
-        for one in watch(workspace, snapshot, AgentHistory(workspace).events, history.changes)
-        if one.finding.id not in dismissed
+        alert.finding
+        for alert in watch(workspace, snapshot, AgentHistory(workspace).events, history.changes)
+        if alert.finding.id not in dismissed
     ]
     oldest = f", the agent's oldest from {ago(staged[0].created, snapshot.taken)}" if staged else ""
     if as_json:
@@ -66,7 +66,7 @@ def status(context: typer.Context, as_json: Json = False) -> None:
         index_cost(snapshot),
         *([safe(f"{count(waiting, 'proposal')} waiting{oldest}: see `trimtab inbox`.")] if waiting else []),
         *(safe(f"! {remark}", "warn") for remark in _remarks(snapshot)),
-        *(safe(f"! {one.path}: {one.message} See `trimtab audit`.", "bad") for one in alarms),
+        *(safe(f"! {finding.path}: {finding.message} See `trimtab audit`.", "bad") for finding in alarms),
         *(safe(f"! {problem.path}: {problem.message}", "warn") for problem in problems),
     )
 

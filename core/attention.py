@@ -50,7 +50,7 @@ class Survey(Struct, frozen=True):
     @property
     def held(self) -> int:
         """How many proposals and staged writes wait, repeats included."""
-        return sum(max(len(one.records), 1) for one in self.waiting)
+        return sum(max(len(entry.records), 1) for entry in self.waiting)
 
     @property
     def timeline(self) -> list[Change | Event]:
@@ -87,9 +87,9 @@ def take_survey(workspace: Workspace, snapshot: Snapshot | None = None) -> Surve
     problems = [*workspace.problems(snapshot, history), *faults, *unrecorded]
     record = AgentHistory(workspace)
     watched = [
-        one
-        for one in watch(workspace, snapshot, record.events, history.changes)
-        if one.finding.id not in decisions.dismissed
+        alert
+        for alert in watch(workspace, snapshot, record.events, history.changes)
+        if alert.finding.id not in decisions.dismissed
     ]
     return Survey(
         snapshot,
@@ -171,7 +171,9 @@ def _alarms(survey: Survey, alerts: Sequence[Alert]) -> Iterator[Need]:
     memory = {file.where for file in survey.snapshot.memory}  # its secrets and its size are listed already
     rest = (alert.finding for alert in alerts if not alert.events and alert.finding.rule not in CAPACITY)
     if high := [
-        one for one in rest if one.severity is Severity.HIGH and not (one.rule == SECRET and one.path in memory)
+        finding
+        for finding in rest
+        if finding.severity is Severity.HIGH and not (finding.rule == SECRET and finding.path in memory)
     ]:
         yield Need(True, f"{count(len(high), 'high finding')} to review", Topic.AUDIT, high[0].id)
 
@@ -205,8 +207,8 @@ def _elsewhere(survey: Survey, groups: Sequence[Group]) -> Iterator[Need]:
 
 def _for_the_curator(snapshot: Snapshot) -> Iterator[Need]:
     curator = snapshot.curator
-    wrong = [one for one in snapshot.mismatches if not one.doubtful]
-    if any(one.fix is Fix.REBUILD for one in wrong):
+    wrong = [mismatch for mismatch in snapshot.mismatches if not mismatch.doubtful]
+    if any(mismatch.fix is Fix.REBUILD for mismatch in wrong):
         yield Need(True, "The usage file is damaged: recover its pins", Topic.CURATOR, "records")
     elif wrong:
         yield Need(False, f"{count(len(wrong), 'usage record')} to repair", Topic.CURATOR, "records")
@@ -214,7 +216,8 @@ def _for_the_curator(snapshot: Snapshot) -> Iterator[Need]:
         exposed := [skill.ageing.by_host for skill in snapshot.skills if skill.ageing.by_host]
     ):
         soon = any(
-            one.state is State.ARCHIVED and one.at <= max(curator.due or one.at, snapshot.taken) for one in exposed
+            transition.state is State.ARCHIVED and transition.at <= max(curator.due or transition.at, snapshot.taken)
+            for transition in exposed
         )
         yield Need(soon, f"{count(len(exposed), 'skill')} at risk without a pin", Topic.CURATOR, "at risk")
     if curator.pause is not Pause.ALL and not curator.obstacle and (changes := due(snapshot)):

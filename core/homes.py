@@ -64,7 +64,9 @@ def known_homes(host: str | None = None, folder: Path | None = None) -> list[Kno
         found = find_homes(host, folder)
     except OSError as error:
         raise TrimtabError(f"Cannot open {error.filename}: {error.strerror}.") from error
-    return [KnownHome(one, partial(open_workspace, one.home, one.host, one.choice)) for one in found]
+    return [
+        KnownHome(address, partial(open_workspace, address.home, address.host, address.choice)) for address in found
+    ]
 
 
 def homes_around(workspace: Workspace) -> list[KnownHome]:
@@ -77,9 +79,9 @@ def summarise_homes(found: Sequence[KnownHome]) -> list[HomeSummary]:
     """The worst first: by what is urgent, then by how full."""
     around = neighbourhood()
 
-    def badness(one: HomeSummary) -> tuple[object, ...]:
-        urgent = sum(concern.urgent for concern in one.concerns)
-        return one.skills is None, urgent, bool(one.concerns), one.fullest.percent if one.fullest else 0
+    def badness(home: HomeSummary) -> tuple[object, ...]:
+        urgent = sum(concern.urgent for concern in home.concerns)
+        return home.skills is None, urgent, bool(home.concerns), home.fullest.percent if home.fullest else 0
 
     return sorted((_glance(door, around) for door in found), key=badness, reverse=True)
 
@@ -93,20 +95,22 @@ def _glance(door: KnownHome, around: Neighbourhood) -> HomeSummary:
             len(waiting_ids(workspace)) + len(workspace.staged()),
         )
         dismissed = load_decisions(workspace)[0].dismissed
-        alarms = [one.finding for one in watch(workspace, snapshot, AgentHistory(workspace).events, history.changes)]
+        alarms = [
+            alert.finding for alert in watch(workspace, snapshot, AgentHistory(workspace).events, history.changes)
+        ]
     except (TrimtabError, OSError) as error:
         return HomeSummary(
             door, (Concern(True, f"Cannot be opened: {error}"),), (Problem(str(door.address.home), str(error)),)
         )
     concerns = [
-        *(Concern(True, f"{one.path}: {one.message}") for one in problems),
+        *(Concern(True, f"{problem.path}: {problem.message}") for problem in problems),
         *_in_memory(snapshot),
-        *(Concern(True, headline(one)) for one in alarms if one.id not in dismissed),
+        *(Concern(True, headline(finding)) for finding in alarms if finding.id not in dismissed),
         *[Concern(False, f"{waiting:,} waiting in the inbox")] * bool(waiting),
         *_in_skills(snapshot),
     ]
     shared = tuple(skill.name for skill in snapshot.skills if skill.live and Guard.SHARED in skill.guards)
-    ranked = tuple(sorted(concerns, key=lambda one: not one.urgent))
+    ranked = tuple(sorted(concerns, key=lambda concern: not concern.urgent))
     return HomeSummary(door, ranked, tuple(problems), snapshot.memory, snapshot.skill_counts(), shared, waiting)
 
 

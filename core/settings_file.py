@@ -27,7 +27,9 @@ def settings_in(path: Path, defaults: Mapping[str, Mapping[str, Any]]) -> Settin
 
 def _given(fields: dict[str, Any]) -> dict[str, Any]:
     """A setting that is left empty has its default."""
-    return {name: _given(one) if isinstance(one, dict) else one for name, one in fields.items() if one is not None}
+    return {
+        name: _given(value) if isinstance(value, dict) else value for name, value in fields.items() if value is not None
+    }
 
 
 def _explained(message: str) -> str:

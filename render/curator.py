@@ -63,31 +63,36 @@ def brief_thresholds(curator: Curator) -> str:
     return f"after {curator.stale_after_days:,} and {curator.archive_after_days:,} days{', assumed' * assumed}"
 
 
-def share_cell(one: AbsorbedSkill) -> Text:
-    if one.carried is None:
+def share_cell(absorbed: AbsorbedSkill) -> Text:
+    if absorbed.carried is None:
         return safe("unknown", "bad")
-    return safe(f"{one.carried.percent}%", "good" if one.carried.complete else "muted" if one.live else "warn")
+    return safe(
+        f"{absorbed.carried.percent}%", "good" if absorbed.carried.complete else "muted" if absorbed.live else "warn"
+    )
 
 
-def loss(one: AbsorbedSkill) -> str:
-    if one.carried is None:
+def loss(absorbed: AbsorbedSkill) -> str:
+    if absorbed.carried is None:
         return "no copy survives"
-    missing = [(len(one.carried.missing_lines), "line"), (len(one.carried.missing_files), "file")]
+    missing = [(len(absorbed.carried.missing_lines), "line"), (len(absorbed.carried.missing_files), "file")]
     lost = " and ".join(count(*part) for part in missing if part[0])
-    return "live again" if one.live else f"{lost} missing" if lost else "nothing missing"
+    return "live again" if absorbed.live else f"{lost} missing" if lost else "nothing missing"
 
 
-def absorbed_detail(one: AbsorbedSkill, now: datetime) -> RenderableType:
-    merge, found = one.merge, one.carried
-    if one.target is None:
+def absorbed_detail(absorbed: AbsorbedSkill, now: datetime) -> RenderableType:
+    merge, found = absorbed.merge, absorbed.carried
+    if absorbed.target is None:
         heir = f"{merge.into}, which no longer exists"
     else:
-        heir = f"{merge.into}, now in " * (one.target.skill.name != merge.into) + one.target.skill.path
+        heir = f"{merge.into}, now in " * (absorbed.target.skill.name != merge.into) + absorbed.target.skill.path
     table = facts(
         ("Went into", heir),
         ("Recorded", f"{ago(merge.at, now)}, in {merge.source}" if merge.at else merge.source),
         ("Carried over", _arrived(found) if found else None),
-        ("Copy", f"{'live again at ' * one.live}{one.where}" if one.where else safe("none survives", "bad")),
+        (
+            "Copy",
+            f"{'live again at ' * absorbed.live}{absorbed.where}" if absorbed.where else safe("none survives", "bad"),
+        ),
         ("Missing files", ", ".join(found.missing_files) or None if found else None),
     )
     if not (found and found.missing_lines):

@@ -22,10 +22,14 @@ def place(finding: Finding) -> str:
 def findings_view(findings: Sequence[Finding], remarks: Mapping[str, str] | None = None) -> RenderableType:
     """`remarks` adds a line to a finding, by its id."""
     rows = []
-    for one in findings:
-        about = safe(f"  {one.rule} · {one.id}", "muted")
-        rows.append((safe(one.severity, SEVERITY_TONES[one.severity]), line(place(one), "strong") + about))
-        details = (safe(one.message), line(one.text, "muted"), safe((remarks or {}).get(one.id, ""), "accent"))
+    for finding in findings:
+        about = safe(f"  {finding.rule} · {finding.id}", "muted")
+        rows.append((safe(finding.severity, SEVERITY_TONES[finding.severity]), line(place(finding), "strong") + about))
+        details = (
+            safe(finding.message),
+            line(finding.text, "muted"),
+            safe((remarks or {}).get(finding.id, ""), "accent"),
+        )
         rows += [(Text(), detail) for detail in details if detail]
     return Hanging(rows)
 

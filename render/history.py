@@ -75,11 +75,11 @@ def versions_view(current: Sequence[Current]) -> RenderableType:
     """Those that have changed since, or are in doubt, come first."""
     rows = [
         (
-            safe(one.version, "muted"),
-            line(one.path),
-            safe(", ".join(["changed since"] * one.changed_since + ["uncertain"] * (not one.certain)), "warn"),
+            safe(skill.version, "muted"),
+            line(skill.path),
+            safe(", ".join(["changed since"] * skill.changed_since + ["uncertain"] * (not skill.certain)), "warn"),
         )
-        for one in sorted(current, key=lambda one: (not one.changed_since, one.certain))
+        for skill in sorted(current, key=lambda skill: (not skill.changed_since, skill.certain))
     ]
     caveat = safe("The versions on disk when it began, as far as Trimtab saw. This is reported, not enforced.", "muted")
     return Group(caveat, Hanging(rows))

@@ -14,23 +14,23 @@ _TONES = {Pressure.FINE: "good", Pressure.TRIGGER: "warn"}
 _LISTED = 12
 
 
-def cells(one: HomeSummary) -> list[Text]:
+def cells(home: HomeSummary) -> list[Text]:
     """A mark if something is urgent, the host, the profile, the fullest file, the skills and the first concern."""
-    file, (first, *rest) = one.fullest, one.concerns or (None,)
+    file, (first, *rest) = home.fullest, home.concerns or (None,)
     return [
         safe("!" if first and first.urgent else "", "bad"),
-        safe(one.door.address.host, "muted"),
-        line(one.door.address.profile, "strong"),
+        safe(home.door.address.host, "muted"),
+        line(home.door.address.profile, "strong"),
         safe(f"{file.percent}%", _TONES.get(file.pressure, "bad")) if file else safe("–", "muted"),
-        safe(f"{one.skills['active'] + one.skills['stale']:,}" if one.skills else "–"),
-        safe(f"{len(one.shared):,}" if one.shared else ""),
+        safe(f"{home.skills['active'] + home.skills['stale']:,}" if home.skills else "–"),
+        safe(f"{len(home.shared):,}" if home.shared else ""),
         line(first.text) + safe(f" (+{len(rest)})" * bool(rest), "muted") if first else safe("nothing", "muted"),
     ]
 
 
-def options(one: HomeSummary) -> list[str]:
+def options(home: HomeSummary) -> list[str]:
     """The global options that open it."""
-    address = one.door.address
+    address = home.door.address
     return [
         "--host",
         address.host,
@@ -40,13 +40,13 @@ def options(one: HomeSummary) -> list[str]:
     ]
 
 
-def detail(one: HomeSummary) -> RenderableType:
+def detail(home: HomeSummary) -> RenderableType:
     concerns = [
-        ("Needs you" * (n == 0), safe(each.text, "bad" * each.urgent)) for n, each in enumerate(one.concerns[:_LISTED])
+        ("Needs you" * (n == 0), safe(each.text, "bad" * each.urgent)) for n, each in enumerate(home.concerns[:_LISTED])
     ]
     return facts(
         *concerns,
-        *((file.name, reading(file)) for file in one.memory if file.chars is not None),
-        ("Shared", ", ".join(one.shared) or None),
-        ("Open with", safe(shlex.join(["trimtab", *options(one)]), "muted")),
+        *((file.name, reading(file)) for file in home.memory if file.chars is not None),
+        ("Shared", ", ".join(home.shared) or None),
+        ("Open with", safe(shlex.join(["trimtab", *options(home)]), "muted")),
     )

@@ -48,7 +48,9 @@ def item_lines(items: Sequence[Item]) -> list[RenderableType]:
         )
         for item in listed
     ]
-    references = [one for item in items if isinstance(item.intent, Departure) for one in item.intent.references]
+    references = [
+        reference for item in items if isinstance(item.intent, Departure) for reference in item.intent.references
+    ]
     sources = [quote for item in items for quote in item.sources]
     cuts = [
         (safe(verdict_of(cut).value, "warn"), line(f"“{excerpt(cut.entry.text)}” {item.reason}"))
@@ -68,7 +70,7 @@ def sources_view(quotes: Sequence[Quote]) -> RenderableType:
     parts: list[RenderableType] = []
     for conversation, run in groupby(quotes, lambda quote: quote.conversation):
         said = list(run)
-        rows = [(safe(f"  {one.role} #{one.message}", "accent"), line(one.text)) for one in said]
+        rows = [(safe(f"  {quote.role} #{quote.message}", "accent"), line(quote.text)) for quote in said]
         parts += [
             line(f"From conversation {conversation}, {said[0].at.astimezone():%Y-%m-%d %H:%M}:", "muted"),
             Hanging(rows),
@@ -77,18 +79,18 @@ def sources_view(quotes: Sequence[Quote]) -> RenderableType:
 
 
 def references_view(references: Sequence[Reference]) -> RenderableType:
-    rewritten = {_place(one) for one in references if not one.left}
-    several = len({one.skill for one in references}) > 1
+    rewritten = {_place(reference) for reference in references if not reference.left}
+    several = len({reference.skill for reference in references}) > 1
     rows = [
         (
             safe(
-                ("  also left" if _place(one) in rewritten else "  left") if one.left else "  rewritten",
-                "warn" if one.left else "good",
+                ("  also left" if _place(reference) in rewritten else "  left") if reference.left else "  rewritten",
+                "warn" if reference.left else "good",
             ),
-            safe(f"{one.skill.rpartition('/')[2]}: " * several + _holder(one))
-            + safe(f" ({one.left})" if one.left else "", "muted"),
+            safe(f"{reference.skill.rpartition('/')[2]}: " * several + _holder(reference))
+            + safe(f" ({reference.left})" if reference.left else "", "muted"),
         )
-        for one in references
+        for reference in references
     ]
     return Group(
         safe(f"What points at {'them' if several else references[0].skill.rpartition('/')[2]}:", "strong"),

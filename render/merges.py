@@ -57,6 +57,8 @@ def ledger_view(merge: Merge) -> RenderableType:
     """Every line of every source, the absorbed skills first."""
     blocks = []
     for skill, run in groupby(merge.ledger, lambda line: line.skill):
-        rows = [safe(f"{one.number:>4} {one.fate:<12}", _TONES.get(one.fate, "good")) + safe(one.text) for one in run]
+        rows = [
+            safe(f"{line.number:>4} {line.fate:<12}", _TONES.get(line.fate, "good")) + safe(line.text) for line in run
+        ]
         blocks.append(Group(safe(f"── {skill}/SKILL.md", "accent"), *rows, Text()))
     return Group(*blocks[1:], *blocks[:1])

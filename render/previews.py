@@ -62,7 +62,7 @@ def change_view(
     if change.approver:
         parts.append(safe(f"Proposal {change.id}, from {change.source}, approved by {change.approver}.", "muted"))
     if change.overridden:
-        parts += [safe(f"! Overridden: {one}", "warn") for one in change.overridden] + [
+        parts += [safe(f"! Overridden: {objection}", "warn") for objection in change.overridden] + [
             safe(f"  Why: {change.override}")
         ]
     parts += item_lines(change.items)

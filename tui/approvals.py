@@ -66,7 +66,9 @@ class Approvals:
         ):
             results = await self._feed.off_thread(lambda: list(apply_each(self._workspace, chosen)))
             failed = [
-                safe(f"{one.summary}\n  {result}", "bad") for one, result in results if isinstance(result, TrimtabError)
+                safe(f"{entry.summary}\n  {result}", "bad")
+                for entry, result in results
+                if isinstance(result, TrimtabError)
             ]
             if failed:
                 self._screen.app.push_screen(

@@ -27,7 +27,7 @@ def repair(
     workspace = open_home(context)
     snapshot = workspace.snapshot()
     offer = Offer(workspace, propose_repairs(workspace, snapshot, every), snapshot, as_json, False)
-    if not every and any(one.doubtful for one in snapshot.mismatches):
+    if not every and any(mismatch.doubtful for mismatch in snapshot.mismatches):
         offer.lead = [safe("Doubtful repairs are left out. --all includes them.", "muted")]
     if dry_run:
         offer.rehearse()
@@ -51,16 +51,23 @@ def audit(
         emit(list(map(documents.absorbed, found)))
     elif name:
         show(
-            *(part for one in found for part in (safe(one.merge.name, "strong"), absorbed_detail(one, snapshot.taken)))
+            *(
+                part
+                for absorbed in found
+                for part in (safe(absorbed.merge.name, "strong"), absorbed_detail(absorbed, snapshot.taken))
+            )
         )
     else:
-        rows = ((one.merge.name, one.merge.into, share_cell(one), loss(one), one.where or "") for one in found)
+        rows = (
+            (absorbed.merge.name, absorbed.merge.into, share_cell(absorbed), loss(absorbed), absorbed.where or "")
+            for absorbed in found
+        )
         show_table(
             ("Skill*", "Went into*", ">Carried", "Result*", "Copy*"),
             rows,
             "The agent's curator has recorded no merges.",
         )
-    if not as_json and any(one.recoverable for one in found):
+    if not as_json and any(absorbed.recoverable for absorbed in found):
         lines = "" if name else "`trimtab curator audit SKILL` lists the lines. "
         tell(f"{lines}`trimtab curator recover {name or 'SKILL'}` brings them back.")
 
@@ -93,8 +100,8 @@ def recover(
 
 
 def _named(found: list[AbsorbedSkill], name: str) -> list[AbsorbedSkill]:
-    if named := [one for one in found if one.merge.name.casefold() == name.strip().casefold()]:
+    if named := [absorbed for absorbed in found if absorbed.merge.name.casefold() == name.strip().casefold()]:
         return named
-    near = get_close_matches(name, [one.merge.name for one in found], n=3)
+    near = get_close_matches(name, [absorbed.merge.name for absorbed in found], n=3)
     hint = f"Did you mean {' or '.join(near)}?" if near else "See `trimtab curator audit`."
     raise TrimtabError(f"No merge of {name!r} is on record. {hint}")

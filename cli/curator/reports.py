@@ -63,7 +63,8 @@ def status(context: typer.Context, as_json: Json = False) -> None:
                 "next_to_age": list(map(documents.skill, coming)),
                 "held": list(map(documents.skill, exposed)),
                 "mismatches": [
-                    {"record": one.key, "fix": one.fix, "reason": one.reason} for one in snapshot.mismatches
+                    {"record": mismatch.key, "fix": mismatch.fix, "reason": mismatch.reason}
+                    for mismatch in snapshot.mismatches
                 ],
             }
         )
@@ -80,7 +81,7 @@ def status(context: typer.Context, as_json: Json = False) -> None:
             (
                 "Pinned",
                 ", ".join(pinned)
-                or ("unknown" if any(one.fix is Fix.REBUILD for one in snapshot.mismatches) else "none"),
+                or ("unknown" if any(mismatch.fix is Fix.REBUILD for mismatch in snapshot.mismatches) else "none"),
             ),
             ("Due now", f"{count(waiting, 'transition')}: see `trimtab curator run`" if waiting else None),
             (

@@ -47,7 +47,7 @@ class DiskScanner:
             if len(clean) >= WORTH_KEEPING and clean != self._clean:
                 workspace.cache.store("clean", clean)
                 self._clean = clean
-        hidden = [one for file in snapshot.memory for one in _hidden(workspace, file)]
+        hidden = [finding for file in snapshot.memory for finding in _hidden(workspace, file)]
         return _worst_first([*by_file.values(), hidden])
 
     def paths(self, roots: Sequence[Path], base: Path | None = None) -> list[Finding]:
@@ -88,7 +88,7 @@ def line_of(file: MemoryFile, entry: str) -> int:
 
 
 def _worst_first(found: Iterable[list[Finding]]) -> list[Finding]:
-    return sorted(chain.from_iterable(found), key=lambda one: one.severity.rank)
+    return sorted(chain.from_iterable(found), key=lambda finding: finding.severity.rank)
 
 
 def _scan(file: Path, shown: str) -> list[Finding]:

@@ -136,10 +136,10 @@ def _stage(workspace: Workspace, intents: Sequence[Intent], snapshot: Snapshot, 
 def _differences(workspace: Workspace, steps: Sequence[Step], blob: Callable[[str], bytes]) -> tuple[Difference, ...]:
     """A record that comes or goes whole is not shown: a secret in it is spelled as JSON, and would escape its mask."""
     return tuple(
-        Difference(one.path, one.action)
-        if workspace.host.files.is_bookkeeping(one.path) and not (one.before and one.after)
-        else _without_settings(workspace, one)
-        for one in differences(steps, blob)
+        Difference(difference.path, difference.action)
+        if workspace.host.files.is_bookkeeping(difference.path) and not (difference.before and difference.after)
+        else _without_settings(workspace, difference)
+        for difference in differences(steps, blob)
     )
 
 
@@ -152,7 +152,9 @@ def _without_settings(workspace: Workspace, difference: Difference) -> Differenc
 
 
 def _clears(step: Step, intents: Sequence[Intent]) -> bool:
-    return isinstance(step, PutFile) and any(isinstance(one, ClearRecord) and one.path == step.path for one in intents)
+    return isinstance(step, PutFile) and any(
+        isinstance(intent, ClearRecord) and intent.path == step.path for intent in intents
+    )
 
 
 def _no_room(overflow: Mapping[Target, int], snapshot: Snapshot) -> tuple[Objection, ...]:
@@ -183,7 +185,9 @@ def _still_over(sizes: Sequence[Resize], refused: Mapping[Target, int]) -> list[
 def _doubts(findings: Sequence[Finding], evidence: Evidence | None) -> list[Objection]:
     """What blocks a change unless the operator overrides it."""
     doubts = [
-        f"{one.path}, line {one.line}: {one.rule}. {one.message}" for one in findings if one.severity is Severity.HIGH
+        f"{finding.path}, line {finding.line}: {finding.rule}. {finding.message}"
+        for finding in findings
+        if finding.severity is Severity.HIGH
     ]
     if evidence and evidence.shifts:
         doubts.append(

@@ -28,12 +28,12 @@ def new_proposal(workspace: Workspace, source: str, items: Sequence[Item]) -> Pr
 
 def free_id(content: bytes, taken: Collection[str]) -> str:
     ids = (digest(b"%d%s" % (attempt, content))[:8] for attempt in count())
-    return next(one for one in ids if one not in taken)
+    return next(candidate for candidate in ids if candidate not in taken)
 
 
 def numbered(workspace: Workspace, source: str, asked: Iterable[tuple[Intent, str, str]]) -> Proposal:
     """A proposal of these intents, each with its kind and reason."""
-    return new_proposal(workspace, source, [Item(n, *one) for n, one in enumerate(asked, 1)])
+    return new_proposal(workspace, source, [Item(n, *fields) for n, fields in enumerate(asked, 1)])
 
 
 def save(workspace: Workspace, proposal: Proposal) -> None:

@@ -57,7 +57,7 @@ def _in_skills(snapshot: Snapshot, redirects: Redirects) -> Iterator[Reference]:
             text = _text(holder.folder / file)
             if not few or any(needle in text for needle in needles):
                 narrower = holder.found_in.serves_all_homes and not all(
-                    one.found_in.serves_all_homes for one in (*redirects.skills.values(), redirects.heir or holder)
+                    skill.found_in.serves_all_homes for skill in (*redirects.skills.values(), redirects.heir or holder)
                 )
                 held = (
                     holder.locked

@@ -29,13 +29,13 @@ class Reversal:
         self._locate = workspace.state.disk.locate
         self._skills = {skill.folder: skill for skill in snapshot.skills}
         self._passing = (
-            EDITING if any(isinstance(one, WriteSkill | RevertFiles) for one in intents) else (Guard.SCHEDULED,)
+            EDITING if any(isinstance(intent, WriteSkill | RevertFiles) for intent in intents) else (Guard.SCHEDULED,)
         )
-        self._survivors = {one.survivor.path for one in intents if isinstance(one, MergeSkills)}
+        self._survivors = {intent.survivor.path for intent in intents if isinstance(intent, MergeSkills)}
         # A skill must be able to come back whatever has become of the things that pointed at it, or of its fellows.
-        self._returns = forward and any(isinstance(one, Departure) for one in intents)
-        self._each_alone = sum(isinstance(one, AgeSkill | ArchiveSkill) for one in intents) > 1
-        self._seen_only = any(isinstance(one, RevertFiles) for one in intents)
+        self._returns = forward and any(isinstance(intent, Departure) for intent in intents)
+        self._each_alone = sum(isinstance(intent, AgeSkill | ArchiveSkill) for intent in intents) > 1
+        self._seen_only = any(isinstance(intent, RevertFiles) for intent in intents)
         self._created: set[Path] = set()
         self._returning: list[Skill] = []
         self._notes: list[str] = []

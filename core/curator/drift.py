@@ -85,7 +85,7 @@ def _proposal(
         text = patched_once(text, patch.old, patch.new, "the skill")
     if sum(len(patch.old) for patch in patches) > len(opened.text) * _MOST_REPLACED:
         raise Refused("it rewrites most of the skill.")
-    before, after = (parse_skill(one).fields | {"description": None} for one in (opened.text, text))
+    before, after = (parse_skill(version).fields | {"description": None} for version in (opened.text, text))
     if before != after | {key: before[key] for key in ("metadata", "related_skills") if key in before}:
         raise Refused("it changes the skill's name or settings.")
     if added := new_literals(known, text):

@@ -82,7 +82,7 @@ def propose_deletion(
         check_removable(skill, "deleted", *DELETING)
     pointing = _pointing(workspace, snapshot, chosen, detach)
     intents = [DeleteSkill(SkillRef(s.path, folder_digest(s), s.last_activity), pointing[s.path]) for s in chosen]
-    return numbered(workspace, "delete", [(one, "delete", "Only an undo can bring it back.") for one in intents])
+    return numbered(workspace, "delete", [(intent, "delete", "Only an undo can bring it back.") for intent in intents])
 
 
 def _own(skills: Iterable[Skill], snapshot: Snapshot) -> list[Skill]:
@@ -104,8 +104,8 @@ def _pointing(
     workspace: Workspace, snapshot: Snapshot, skills: Sequence[Skill], detach: bool
 ) -> dict[str, tuple[Reference, ...]]:
     found: dict[str, tuple[Reference, ...]] = {skill.path: () for skill in skills}
-    for one in find_references(
+    for reference in find_references(
         workspace, snapshot, Redirects(skills, snapshot, workspace.host.layout.spellings), detach
     ):
-        found[one.skill] += (one,)
+        found[reference.skill] += (reference,)
     return found

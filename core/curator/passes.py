@@ -38,14 +38,14 @@ def due(snapshot: Snapshot) -> list[tuple[Skill, Transition]]:
         for skill in snapshot.skills
         if skill.ageing.next and skill.ageing.next.at <= snapshot.taken
     ]
-    return sorted(found, key=lambda one: (list(KINDS).index(one[1].state), one[1].at, one[0].path))
+    return sorted(found, key=lambda pair: (list(KINDS).index(pair[1].state), pair[1].at, pair[0].path))
 
 
 def countdowns(snapshot: Snapshot) -> list[Skill]:
     """The skills that will go stale or be archived, by either curator, the soonest first."""
     dated = [(change, skill) for skill in snapshot.skills if (change := skill.ageing.next or skill.ageing.by_host)]
     ranked = sorted(
-        dated, key=lambda one: (max(one[0].at, snapshot.taken), one[0].state is not State.ARCHIVED, one[0].at)
+        dated, key=lambda pair: (max(pair[0].at, snapshot.taken), pair[0].state is not State.ARCHIVED, pair[0].at)
     )
     return [skill for change, skill in ranked if change.state is not State.ACTIVE]
 
@@ -112,7 +112,8 @@ def idleness(skill: Skill, now: datetime) -> str:
 def _still_named(references: Sequence[Reference], snapshot: Snapshot) -> str:
     places = list(
         dict.fromkeys(
-            snapshot.file(Target(one.where)).name if one.holder is Holder.MEMORY else one.where for one in references
+            snapshot.file(Target(reference.where)).name if reference.holder is Holder.MEMORY else reference.where
+            for reference in references
         )
     )
     more = f" and {len(places) - _NAMED:,} more" if len(places) > _NAMED else ""

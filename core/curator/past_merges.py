@@ -77,19 +77,19 @@ class PastMergeAudit:
                 self.problems.append(Problem(error.path, error.cause))
         return found
 
-    def propose_recovery(self, one: AbsorbedSkill, whole: bool | None = None) -> Proposal:
-        name, copy = one.merge.name, one.copy
+    def propose_recovery(self, absorbed: AbsorbedSkill, whole: bool | None = None) -> Proposal:
+        name, copy = absorbed.merge.name, absorbed.copy
         if copy is None:
             raise Refused(f"No copy of {name} survives in the archive or in a backup.")
-        if one.live:
+        if absorbed.live:
             raise Refused(f"{name} is live again, at {copy.skill.path}.")
-        if not (one.comes_back_whole if whole is None else whole):
-            return self._complete(one, copy)
-        if not one.backed_up:
+        if not (absorbed.comes_back_whole if whole is None else whole):
+            return self._complete(absorbed, copy)
+        if not absorbed.backed_up:
             return self._archive.propose_restore([copy.skill])
         files = (*(_written(file.path, file) for file in copy.files), TextFile(SKILL_FILE, copy.text))
         intent = WriteSkill(copy.skill.path, None, files)
-        return numbered(self._workspace, "recover", [(intent, "recreate", f"From its copy in {one.where}.")])
+        return numbered(self._workspace, "recover", [(intent, "recreate", f"From its copy in {absorbed.where}.")])
 
     def _audit(self, merge: PastMerge) -> AbsorbedSkill:
         heir = self._heir(merge.into)
@@ -117,17 +117,17 @@ class PastMergeAudit:
             chain.append(later)
         return next(filter(None, map(self._skill, reversed(chain))), None)
 
-    def _complete(self, one: AbsorbedSkill, copy: Package) -> Proposal:
-        if (target := one.target) is None:
-            raise Refused(f"{one.merge.into} no longer exists, so {one.merge.name} can only come back whole.")
+    def _complete(self, absorbed: AbsorbedSkill, copy: Package) -> Proposal:
+        if (target := absorbed.target) is None:
+            raise Refused(f"{absorbed.merge.into} no longer exists, so {absorbed.merge.name} can only come back whole.")
         check_editable(target.skill)
-        if not one.recoverable:
+        if not absorbed.recoverable:
             return numbered(self._workspace, "recover", [])
         documents = [file.text for file in target.files if file.path.endswith(".md") and file.text]
         merge = plan_merge(target, [copy], self._workspace.host.index_view, elsewhere=documents)
         sources = {file.path: file for file in copy.files}
         files = [_written(f.path, sources[f.source]) if isinstance(f, CopiedFile) else f for f in merge.intent.files]
-        reason = " ".join([f"It gains what it lacks of {one.merge.name}, from {one.where}.", *merge.notes])
+        reason = " ".join([f"It gains what it lacks of {absorbed.merge.name}, from {absorbed.where}.", *merge.notes])
         intent = WriteSkill(target.skill.path, folder_digest(target.skill), tuple(files))
         return numbered(self._workspace, "recover", [(intent, "complete", reason)])
 

@@ -36,9 +36,9 @@ class Stage(Story):
 
     def lately(self, records_file: Path, use_key: Callable[[Path], str] | None) -> Callable[[], None]:
         """What brings the home up to today. With no `use_key`, nothing records the use of skills."""
-        edits = [one for one in self.parts["lately"] if one["file"].endswith(SKILL_FILE)]
+        edits = [edit for edit in self.parts["lately"] if edit["file"].endswith(SKILL_FILE)]
         forward = rewound(
-            [(self.folders[one["file"].split("/")[-2]] / SKILL_FILE, one["was"], one["now"]) for one in edits]
+            [(self.folders[edit["file"].split("/")[-2]] / SKILL_FILE, edit["was"], edit["now"]) for edit in edits]
         )
 
         def carry_on() -> None:
@@ -49,16 +49,16 @@ class Stage(Story):
 
     def conversations(self) -> Iterator[tuple[str, datetime, str, list[Call]]]:
         """Each with its id, its start, what the user said and what the agent did."""
-        for n, one in enumerate(self.parts["conversations"], 1):
+        for n, conversation in enumerate(self.parts["conversations"], 1):
             calls = [
                 (tool, given, given.get("took", 0.1), "exit" in given)
-                for call in one["calls"]
+                for call in conversation["calls"]
                 for tool, given in call.items()
             ]
             yield (
                 f"demo-{n}",
-                self.ago(one["days"]) + timedelta(hours=one.get("hour", 0)),
-                one["said"],
+                self.ago(conversation["days"]) + timedelta(hours=conversation.get("hour", 0)),
+                conversation["said"],
                 [call for call in calls if call[0] != "memory"],
             )
 

@@ -81,7 +81,7 @@ def write_demo(folder: Path, now: datetime) -> Demo:
     for name, at, said, calls in stage.conversations():
         write(
             home / PROJECTS / _SLUG / f"{name}.jsonl",
-            "".join(json.dumps(one) + "\n" for one in _events(at, said, calls)),
+            "".join(json.dumps(event) + "\n" for event in _events(at, said, calls)),
         )
     lately = stage.lately(
         home / "trimtab/skills.json", lambda skill: "toolbox:" * skill.is_relative_to(plugin) + skill.name

@@ -64,10 +64,13 @@ def _write_transcripts(file: Path, conversations: list[dict[str, Any]], today: d
         database.execute("CREATE TABLE sessions (id, title, started_at)")
         columns = "session_id, role, content, tool_calls, tool_call_id, timestamp"
         database.execute(f"CREATE TABLE messages (id INTEGER PRIMARY KEY, {columns})")
-        for n, one in enumerate(conversations, 1):
-            session, at = f"demo-{n}", (today - timedelta(one["days"], hours=-one.get("hour", 0))).timestamp()
-            database.execute("INSERT INTO sessions VALUES (?, ?, ?)", (session, one["said"], at))
-            for *row, seconds in _exchange(one):
+        for n, conversation in enumerate(conversations, 1):
+            session, at = (
+                f"demo-{n}",
+                (today - timedelta(conversation["days"], hours=-conversation.get("hour", 0))).timestamp(),
+            )
+            database.execute("INSERT INTO sessions VALUES (?, ?, ?)", (session, conversation["said"], at))
+            for *row, seconds in _exchange(conversation):
                 database.execute(
                     "INSERT INTO messages VALUES (NULL, ?, ?, ?, ?, ?, ?)", (session, *row, at := at + seconds)
                 )
@@ -76,7 +79,7 @@ def _write_transcripts(file: Path, conversations: list[dict[str, Any]], today: d
 def _exchange(conversation: dict[str, Any]) -> Iterator[tuple[str, str | None, str | None, str | None, float]]:
     """Each message, with the seconds since the one before."""
     yield "user", conversation["said"], None, None, 0
-    for n, (tool, given) in enumerate(call for one in conversation["calls"] for call in one.items()):
+    for n, (tool, given) in enumerate(call for turn in conversation["calls"] for call in turn.items()):
         seconds, code = given.pop("took", 0.1), given.pop("exit", 0)
         call = {"id": f"call{n}", "function": {"name": tool, "arguments": json.dumps(given)}}
         yield "assistant", None, json.dumps([call]), None, 1.3

@@ -65,7 +65,8 @@ class Demos:
     def doors(self) -> list[KnownHome]:
         hosts = (self.open(kind.NAME, True).host for kind in KINDS)
         return [
-            KnownHome(Address(one.name, one.home, "demo", one.choice), partial(self.open, one.name)) for one in hosts
+            KnownHome(Address(host.name, host.home, "demo", host.choice), partial(self.open, host.name))
+            for host in hosts
         ]
 
 

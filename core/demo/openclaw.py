@@ -46,12 +46,12 @@ def write_demo(folder: Path, now: datetime) -> Demo:
     observed = f"<!-- observed: {stage.ago(60):%Y-%m-%d} | status: %s -->\n\n- %s\n"
     facts = [
         observed % ("superseded", "Wants a summary by email every evening."),
-        *(observed % ("active", one) for one in stage.entries("user")),
+        *(observed % ("active", entry) for entry in stage.entries("user")),
     ]
     write(workspace / "USER.md", "# About the user\n\n" + "\n".join(facts))
     write(home / "workspace-family/MEMORY.md", "# Memory\n\n- The bins go out on Tuesday evening.\n")
     for name, at, said, calls in stage.conversations():
-        events = (json.dumps(one) + "\n" for one in _events(stage, at, said, calls))
+        events = (json.dumps(event) + "\n" for event in _events(stage, at, said, calls))
         write(home / f"agents/main/sessions/{name}.jsonl", "".join(events))
     environ = {"OPENCLAW_BUNDLED_SKILLS_DIR": str(bundled)}
     host = OpenClawHost(agents_in(home, read_config(home, environ), environ)[0], environ=environ)

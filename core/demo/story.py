@@ -34,8 +34,8 @@ class Story:
 
     def entries(self, part: str) -> list[str]:
         return [
-            re.sub(r"\{date-(\d+)\}", lambda match: f"{self.ago(int(match[1])):%Y-%m-%d}", one)
-            for one in self.parts[part]
+            re.sub(r"\{date-(\d+)\}", lambda match: f"{self.ago(int(match[1])):%Y-%m-%d}", text)
+            for text in self.parts[part]
         ]
 
 

@@ -43,14 +43,14 @@ def _losses(workspace: Workspace, snapshot: Snapshot, events: Sequence[Event]) -
     for target in (*(file.target for file in snapshot.memory if not file.problem), None):
         bursts: list[list[Event]] = []
         for event in (
-            one for one in events if one.target is target and one.what in (EventKind.REMOVED, EventKind.GONE)
+            event for event in events if event.target is target and event.what in (EventKind.REMOVED, EventKind.GONE)
         ):
             if not bursts or event.seen - bursts[-1][-1].seen > _TOGETHER:
                 bursts.append([])
             bursts[-1].append(event)
         for burst in (burst for burst in bursts if len(burst) >= min(max(_AT_LEAST, burst[0].among * _SHARE), _ALWAYS)):
-            lost = {(one.path, one.before): one for one in burst if not archived_copy(snapshot, one)}
-            missing = [one for one in lost.values() if stands(workspace, snapshot, one)]
+            lost = {(event.path, event.before): event for event in burst if not archived_copy(snapshot, event)}
+            missing = [event for event in lost.values() if stands(workspace, snapshot, event)]
             if len(missing) >= _AT_LEAST:
                 first, noun = burst[0], "entries" if target else "skills"
                 path = first.path if target else workspace.host.layout.skills_folder
@@ -73,11 +73,13 @@ def _pinned(
     for skill in (skill for skill in snapshot.skills if skill.live and skill.pinned):
         folder, since = workspace.host.places.stored(skill.key), pinned_at.get(skill.path)
         later = (
-            one
-            for one in events
-            if one.path == folder and one.what is EventKind.CHANGED and (not since or one.at > since)
+            event
+            for event in events
+            if event.path == folder and event.what is EventKind.CHANGED and (not since or event.at > since)
         )
-        if edits := [one for one in later if not reverted.issuperset(one.steps) and stands(workspace, snapshot, one)]:
+        if edits := [
+            event for event in later if not reverted.issuperset(event.steps) and stands(workspace, snapshot, event)
+        ]:
             lock = (
                 ""
                 if snapshot.edit_lock is not False

@@ -51,7 +51,7 @@ class Erasure(Struct, frozen=True):
             self.text.replace("\n", "\r\n"),
             *(json.dumps(self.text, ensure_ascii=a)[1:-1] for a in (True, False)),
         }
-        for spelling in (one for one in spellings if one.partition("\n")[0] in text):
+        for spelling in (candidate for candidate in spellings if candidate.partition("\n")[0] in text):
             if self.whole:
                 text = re.sub(_alone(spelling), rf"\g<1>{ERASED}", text)
             elif self.about:
@@ -78,7 +78,7 @@ def _alone(entry: str) -> str:
 def secrets_in(text: str) -> list[str]:
     """The text may be JSON, as a staged write is."""
     readings = {text, text.replace('\\"', '"').replace("\\n", "\n")}
-    return sorted({reading[one.start : one.end] for reading in readings for one in find_secrets(reading)})
+    return sorted({reading[secret.start : secret.end] for reading in readings for secret in find_secrets(reading)})
 
 
 def masked(data: bytes, erasures: Sequence[Erasure]) -> bytes:

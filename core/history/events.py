@@ -150,8 +150,8 @@ class AgentHistory:
                     else 0
                 )
                 events = [replace(event, what=_what(subject, steps), steps=steps, among=among)]
-            for n, one in enumerate(events):
-                yield replace(one, id=digest(f"{sighting.at} {subject} {n} {order}".encode())[:8])
+            for n, earlier in enumerate(events):
+                yield replace(earlier, id=digest(f"{sighting.at} {subject} {n} {order}".encode())[:8])
 
     def _of_entries(self, event: Event, was: Version | None, now: Version | None) -> Iterator[Event]:
         old, new = (self._document(self._targets[event.path], version) for version in (was, now))
@@ -187,7 +187,9 @@ class AgentHistory:
             folder = f"{self._workspace.host.layout.skills_folder}/{row.skill}"
             if row.steps:
                 above = PurePosixPath(row.steps[0].path).parents
-                folder = str(next((one for one in above if one.name == row.skill.rpartition("/")[2]), above[0]))
+                folder = str(
+                    next((parent for parent in above if parent.name == row.skill.rpartition("/")[2]), above[0])
+                )
             events.append(
                 Event(row.id, row.at, row.at, row.at, _what(folder, row.steps), folder, steps=row.steps, ledger=row)
             )
@@ -197,7 +199,7 @@ class AgentHistory:
 def timeline(events: Sequence[Event], changes: Sequence[Change]) -> list[Change | Event]:
     """Newest first."""
     both: list[Change | Event] = [*events, *changes]
-    return sorted(both, key=lambda one: one.at)[::-1]
+    return sorted(both, key=lambda change: change.at)[::-1]
 
 
 def age_key(entry: str) -> str:

@@ -28,7 +28,7 @@ def secrets_of(workspace: Workspace, snapshot: Snapshot, wanted: str) -> list[Er
     """Those in a change, anybody's, or in a removed entry. An entry with no known secret counts whole."""
     identity, changes = wanted.strip().lower(), workspace.history().changes
     removed = removed_entries(changes, snapshot)
-    entries = {one.id: [one.intent.entry.text] for one in removed}
+    entries = {removal.id: [removal.intent.entry.text] for removal in removed}
     events = {event.id: event for event in AgentHistory(workspace).events}
     entries |= {key: [event.before or event.after, event.after] for key, event in events.items() if event.target}
     if identity in entries:
@@ -86,9 +86,9 @@ def erase(workspace: Workspace, erasures: Sequence[Erasure]) -> int:
 
 def _descriptions(text: str, removed: Sequence[RemovedEntry]) -> Iterator[str]:
     """What each move of this entry said it was about. A group's description counts for the entry that it fits best."""
-    for one in removed:
-        if isinstance(move := one.intent, MoveEntry) and move.entry.text == text and move.about not in ("", ERASED):
-            group = (item.intent.entry.text for item in one.items if isinstance(item.intent, MoveEntry))
+    for removal in removed:
+        if isinstance(move := removal.intent, MoveEntry) and move.entry.text == text and move.about not in ("", ERASED):
+            group = (item.intent.entry.text for item in removal.items if isinstance(item.intent, MoveEntry))
             if Words.of(text).share(move.about) >= max(Words.of(member).share(move.about) for member in group):
                 yield from filter(None, (move.about, words_only(move.about)))
 

@@ -54,7 +54,9 @@ def _expired(workspace: Workspace) -> int:
             for path, version in sighting.files.items()
             if path in known and not same_content(version, known[path])
         )
-        displaced.append(sum(one.stamp[0] for one in gone if one.stamp and one.stamp[0] <= MAX_TEXT_BYTES))
+        displaced.append(
+            sum(version.stamp[0] for version in gone if version.stamp and version.stamp[0] <= MAX_TEXT_BYTES)
+        )
         apply_observation(known, sighting)
     limit, kept = workspace.clock() - timedelta(days=settings.retention_days), sum(displaced)
     for count, (sighting, size) in enumerate(zip(sightings, displaced, strict=True)):

@@ -57,8 +57,8 @@ def archived_copy(snapshot: Snapshot, event: Event) -> Skill | None:
         return None
     copies = [skill for skill in snapshot.skills if not skill.live and skill.folder.name.startswith(event.name)]
     return next(
-        (one for one in copies if text_hash(one) == was.blob),
-        next((one for one in copies if one.folder.name == event.name), None),
+        (skill for skill in copies if text_hash(skill) == was.blob),
+        next((skill for skill in copies if skill.folder.name == event.name), None),
     )
 
 

@@ -18,19 +18,21 @@ from trimtab.core.workspace import Workspace
 def combined(workspace: Workspace, chosen: Sequence[InboxEntry], snapshot: Snapshot) -> list[InboxEntry]:
     """Staged writes that bear on each other become one, in the order that they were staged."""
     groups: dict[str, list[InboxEntry]] = {}
-    for one in sorted(chosen, key=lambda one: one.created):
-        groups.setdefault(one.chain or one.id, []).append(one)
+    for entry in sorted(chosen, key=lambda entry: entry.created):
+        groups.setdefault(entry.chain or entry.id, []).append(entry)
     found = []
     for *earlier, last in groups.values():
-        needed = {records for one in earlier for records in (*one.after, one.records)}.union(last.after)
+        needed = {records for entry in earlier for records in (*entry.after, entry.records)}.union(last.after)
         found.append(
-            resolved(workspace, snapshot, last, sorted(needed, key=lambda one: one[0].created)) if earlier else last
+            resolved(workspace, snapshot, last, sorted(needed, key=lambda writes: writes[0].created))
+            if earlier
+            else last
         )
     return found
 
 
 def sizes_together(workspace: Workspace, chosen: Sequence[InboxEntry], snapshot: Snapshot) -> list[Resize]:
-    intents = [item.intent for one in chosen if one.proposal for item in one.proposal.acting]
+    intents = [item.intent for entry in chosen if entry.proposal for item in entry.proposal.acting]
     edits = MemoryEdits(snapshot, workspace.host.document)
     touched = {target for deltas in edits.apply_all(intents) for target in deltas}
     return [size for size in edits.sizes if size.file.target in touched]
@@ -42,7 +44,7 @@ def misfit(chosen: Sequence[InboxEntry], sizes: Sequence[Resize]) -> str | None:
         if size.after > max(size.file.budget.limit, size.file.chars or 0):
             alone = (
                 "Each fits, but together"
-                if not any(one.preview and one.preview.overflow for one in chosen)
+                if not any(entry.preview and entry.preview.overflow for entry in chosen)
                 else "Together"
             )
             return f"{alone} they put {size.file.name} {size.after - size.file.budget.limit:,} over its cap."
@@ -52,11 +54,13 @@ def misfit(chosen: Sequence[InboxEntry], sizes: Sequence[Resize]) -> str | None:
 def preview_together(workspace: Workspace, chosen: Sequence[InboxEntry], snapshot: Snapshot) -> Preview:
     """The whole of each preview, one after another."""
     sizes = sizes_together(workspace, chosen, snapshot)
-    previews = [one.preview for one in chosen if one.preview]
+    previews = [entry.preview for entry in chosen if entry.preview]
     objections = [
-        Objection(None, f"{one.id} is {one.status}: {one.preview.objections[0] if one.preview else one.summary}")
-        for one in chosen
-        if one.status != "ready" and not (one.preview and one.preview.lacks_only_room)
+        Objection(
+            None, f"{entry.id} is {entry.status}: {entry.preview.objections[0] if entry.preview else entry.summary}"
+        )
+        for entry in chosen
+        if entry.status != "ready" and not (entry.preview and entry.preview.lacks_only_room)
     ]
     objections += [Objection(None, why)] if (why := misfit(chosen, sizes)) else []
     return Preview(
@@ -72,11 +76,11 @@ def apply_each(
 ) -> Iterator[tuple[InboxEntry, Change | TrimtabError]]:
     """For what `combined` gave. Those that free room go first, and one that fails does not stop the rest."""
 
-    def grows(one: InboxEntry) -> bool:
-        return any(size.after > (size.file.chars or 0) for size in (one.preview.sizes if one.preview else ()))
+    def grows(entry: InboxEntry) -> bool:
+        return any(size.after > (size.file.chars or 0) for size in (entry.preview.sizes if entry.preview else ()))
 
-    for one in sorted(chosen, key=grows):
+    for entry in sorted(chosen, key=grows):
         try:
-            yield one, apply(workspace, proposal_of(one))
+            yield entry, apply(workspace, proposal_of(entry))
         except TrimtabError as error:
-            yield one, error
+            yield entry, error

@@ -21,12 +21,12 @@ def chains(records: Sequence[Staged], snapshot: Snapshot) -> list[list[Repeats]]
             meant = [text for text in texts[write.target] if write.old in text] if write.old else []
             subjects.update((write.target, text) for text in (*meant, write.old, write.text) if text)
             texts[write.target] += [write.text] * bool(write.text)
-        joined = [one for one in linked if not subjects.isdisjoint(one[0])]
-        linked = [one for one in linked if subjects.isdisjoint(one[0])]
+        joined = [group for group in linked if not subjects.isdisjoint(group[0])]
+        linked = [group for group in linked if subjects.isdisjoint(group[0])]
         linked.append(
-            (subjects.union(*(one[0] for one in joined)), sorted([n, *(m for one in joined for m in one[1])]))
+            (subjects.union(*(group[0] for group in joined)), sorted([n, *(m for group in joined for m in group[1])]))
         )
     return [
-        [tuple(run) for _, run in groupby((records[n] for n in members), lambda one: one.writes or one.path)]
-        for _, members in sorted(linked, key=lambda one: one[1])
+        [tuple(run) for _, run in groupby((records[n] for n in members), lambda write: write.writes or write.path)]
+        for _, members in sorted(linked, key=lambda group: group[1])
     ]

@@ -57,10 +57,10 @@ def waiting(workspace: Workspace, snapshot: Snapshot, only: str | None = None) -
                 records[0].id if records[0].id not in taken else proposal_store.free_id(records[0].path.encode(), taken)
             )
             taken.add(ids[-1])
-        if only is None or only in ids or any(one.id == only for records in chain for one in records):
+        if only is None or only in ids or any(write.id == only for records in chain for write in records):
             found += _staged(workspace, snapshot, ids, chain)
-    found = [one for one in found if only in (None, one.id, *(record.id for record in one.records))]
-    return sorted(found, key=lambda one: (one.id != only, one.created))
+    found = [entry for entry in found if only in (None, entry.id, *(record.id for record in entry.records))]
+    return sorted(found, key=lambda entry: (entry.id != only, entry.created))
 
 
 def find_waiting(workspace: Workspace, snapshot: Snapshot, wanted: str) -> InboxEntry:
@@ -73,28 +73,28 @@ def find_waiting(workspace: Workspace, snapshot: Snapshot, wanted: str) -> Inbox
     )
 
 
-def proposal_of(one: InboxEntry) -> Proposal:
-    if one.proposal is None:
-        raise Refused(f"{one.id} cannot be read, so it is left alone. {one.summary}")
-    return one.proposal
+def proposal_of(entry: InboxEntry) -> Proposal:
+    if entry.proposal is None:
+        raise Refused(f"{entry.id} cannot be read, so it is left alone. {entry.summary}")
+    return entry.proposal
 
 
-def suggestion(workspace: Workspace, snapshot: Snapshot, one: InboxEntry) -> Proposal:
+def suggestion(workspace: Workspace, snapshot: Snapshot, entry: InboxEntry) -> Proposal:
     """What to start an edit from. For a write that is outdated, the nearest that would apply."""
-    proposal = proposal_of(one)
+    proposal = proposal_of(entry)
     return (
-        propose_staged(workspace, snapshot, one.id, [*one.after, one.records], lenient=True)
-        if one.records
+        propose_staged(workspace, snapshot, entry.id, [*entry.after, entry.records], lenient=True)
+        if entry.records
         else proposal
     )
 
 
-def reject(workspace: Workspace, snapshot: Snapshot, one: InboxEntry) -> None:
-    if not one.records:
-        proposal_store.reject(workspace, one.id)
+def reject(workspace: Workspace, snapshot: Snapshot, entry: InboxEntry) -> None:
+    if not entry.records:
+        proposal_store.reject(workspace, entry.id)
         return
-    proposal_of(one)
-    apply(workspace, propose_rejection(workspace, snapshot, one.id, one.records))
+    proposal_of(entry)
+    apply(workspace, propose_rejection(workspace, snapshot, entry.id, entry.records))
 
 
 def _own(workspace: Workspace, snapshot: Snapshot, identity: str) -> InboxEntry:
@@ -105,7 +105,7 @@ def _own(workspace: Workspace, snapshot: Snapshot, identity: str) -> InboxEntry:
     if proposal.source == REVIEW:  # a cut that was to make room has nothing left to do once its entry has gone
         present = snapshot.entries()
         needed = (
-            one for one in proposal.items if not isinstance(one.intent, EntryIntent) or one.intent.entry in present
+            item for item in proposal.items if not isinstance(item.intent, EntryIntent) or item.intent.entry in present
         )
         proposal = replace(proposal, items=tuple(needed))
     shown, origin = preview(workspace, proposal, snapshot), "Trimtab" + "'s review" * (proposal.source == REVIEW)
@@ -132,9 +132,9 @@ def _staged(
         yield row
 
 
-def resolved(workspace: Workspace, snapshot: Snapshot, one: InboxEntry, after: Sequence[Repeats]) -> InboxEntry:
-    proposal = propose_staged(workspace, snapshot, one.id, [*after, one.records])
+def resolved(workspace: Workspace, snapshot: Snapshot, entry: InboxEntry, after: Sequence[Repeats]) -> InboxEntry:
+    proposal = propose_staged(workspace, snapshot, entry.id, [*after, entry.records])
     shown = preview(workspace, proposal, snapshot)
     return replace(
-        one, summary=shown.summary, status=shown.status, proposal=proposal, preview=shown, after=tuple(after)
+        entry, summary=shown.summary, status=shown.status, proposal=proposal, preview=shown, after=tuple(after)
     )

@@ -77,7 +77,7 @@ class EntryResolver:
             if old in entries
             else []
             if write.whole
-            else list(dict.fromkeys(one for one in entries if old in one))
+            else list(dict.fromkeys(entry for entry in entries if old in entry))
         )
         if len(found) > 1:
             raise Outdated(f"“{excerpt(old)}” is in {len(found)} entries of {file}, so it is not clear which is meant.")

@@ -35,16 +35,16 @@ def propose_staged(
     try:
         if not fault:
             intents += EntryResolver(snapshot, lenient).resolve(
-                [one for one, _ in writes if isinstance(one, EntryWrite)]
+                [write for write, _ in writes if isinstance(write, EntryWrite)]
             )
             intents += SkillResolver(workspace, snapshot, lenient).resolve(
-                [(one, at) for one, at in writes if isinstance(one, SkillWrite)]
+                [(write, at) for write, at in writes if isinstance(write, SkillWrite)]
             )
     except TrimtabError as error:
         fault, outdated, intents = str(error), isinstance(error, Outdated), []
     summary = describe(asked[-1][0], snapshot) + f", after {count(len(asked) - 1, 'earlier write')}" * (len(asked) > 1)
     summary += " (it is so already)" * (not intents and not fault) + " (pinned)" * touches_pinned(intents, snapshot)
-    intents += [ClearRecord(one.path, one.digest, fault, outdated) for records in asked for one in records]
+    intents += [ClearRecord(write.path, write.digest, fault, outdated) for records in asked for write in records]
     items = [Item(n, intent, STAGED, summary) for n, intent in enumerate(intents, 1)]
     return Proposal(identity, workspace.host.name, asked[-1][0].created, tuple(items))
 
@@ -57,14 +57,14 @@ def steps_of(workspace: Workspace, snapshot: Snapshot, record: Staged) -> tuple[
     """Each write of a batch, on the result of those before it. None unless it writes one file more than once."""
     skills = SkillResolver(workspace, snapshot, lenient=True)
     with suppress(TrimtabError):
-        list(skills.resolve([(one, record.created) for one in record.writes if isinstance(one, SkillWrite)]))
+        list(skills.resolve([(write, record.created) for write in record.writes if isinstance(write, SkillWrite)]))
     return tuple(skills.steps) if len({step.path for step in skills.steps}) < len(skills.steps) else ()
 
 
 def propose_rejection(workspace: Workspace, snapshot: Snapshot, identity: str, records: Sequence[Staged]) -> Proposal:
     """Clearing the host's record is a change like any other, so it can be undone."""
     asked = f"Reject: {describe(records[0], snapshot)}"
-    items = [Item(n, ClearRecord(one.path, one.digest), STAGED, asked) for n, one in enumerate(records, 1)]
+    items = [Item(n, ClearRecord(write.path, write.digest), STAGED, asked) for n, write in enumerate(records, 1)]
     return Proposal(identity, workspace.host.name, records[0].created, tuple(items))
 
 

@@ -75,15 +75,15 @@ class Tail:
         except Unreadable as error:
             self._problem = str(error)
         else:
-            self._unread = cursor.unread([one for one in self._messages if one.id > self._found[1]])
+            self._unread = cursor.unread([message for message in self._messages if message.id > self._found[1]])
             self._problem = None
 
     def _activity(self, snapshot: Snapshot, now: datetime) -> Activity:
         settings, lasts = snapshot.settings.review, {message.conversation: message.at for message in self._messages}
         closed = {
-            one.conversation
-            for one in self._signals
-            if one.moment is Moment.CLOSED and one.at >= lasts.get(one.conversation, one.at)
+            signal.conversation
+            for signal in self._signals
+            if signal.moment is Moment.CLOSED and signal.at >= lasts.get(signal.conversation, signal.at)
         }
         silence = timedelta(minutes=max(settings.ended_minutes, 1))
         progress = self._progress if snapshot.settings.model.enabled else replace(self._progress, failures=0)
@@ -93,6 +93,6 @@ class Tail:
             distance(self._unread, closed, progress, settings, now),
             self._progress,
             not snapshot.host_reviews if settings.enabled is None else settings.enabled,
-            max([*lasts.values(), *(one.at for one in self._signals)], default=None),
+            max([*lasts.values(), *(signal.at for signal in self._signals)], default=None),
             self._problem,
         )

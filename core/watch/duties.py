@@ -100,7 +100,7 @@ class Duties:
     def _look(self) -> Snapshot:
         unrecorded, snapshot = record_versions(self._workspace), self._workspace.snapshot()
         known = self.snapshot.problems if self.snapshot else ()
-        for problem in (one for one in (*unrecorded, *snapshot.problems) if one not in known):
+        for problem in (problem for problem in (*unrecorded, *snapshot.problems) if problem not in known):
             self._report(f"Warning: {problem.path}: {problem.message}")
         self.snapshot = snapshot
         return snapshot

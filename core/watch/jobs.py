@@ -70,9 +70,9 @@ class Jobs:
             with self._model(snapshot, Purpose.CURATING, consolidation.SENT) as model:
                 found = consolidation.consolidate(workspace, snapshot, model)
             proposals += [*found.merges, *found.patches]
-        for one in proposals:
-            proposal_store.save(workspace, one)
-            self._report(f"Left in the inbox: {one.id}  {summarise(one.acting, snapshot)}")
+        for waiting in proposals:
+            proposal_store.save(workspace, waiting)
+            self._report(f"Left in the inbox: {waiting.id}  {summarise(waiting.acting, snapshot)}")
         if not proposals:
             self._report("Curator pass: nothing to propose")
         if not self._stop.is_set():
@@ -99,8 +99,8 @@ class Jobs:
     def _apply_pre_approved(self, source: str, items: Sequence[Item], snapshot: Snapshot) -> bool:
         """What the operator has undone goes to the inbox instead."""
         chosen = [item for item in items if item.acts and item.kind in snapshot.settings.watch.kinds]
-        undone = (one for one in self._workspace.history().changes if one.outcome is Outcome.UNDONE)
-        overruled = [item.intent for one in undone for item in one.items] if chosen else []
+        undone = (change for change in self._workspace.history().changes if change.outcome is Outcome.UNDONE)
+        overruled = [item.intent for change in undone for item in change.items] if chosen else []
         if not (chosen := [item for item in chosen if item.intent not in overruled]):
             return False
         own = self._workspace

@@ -46,14 +46,19 @@ def announce_alerts(workspace: Workspace, findings: Sequence[Finding]) -> None:
     if not is_posting(workspace):
         return
     mask = SecretMask(workspace.host.environment())
-    standing = [one for one in findings if one.severity is not Severity.LOW]
+    standing = [finding for finding in findings if finding.severity is not Severity.LOW]
 
     def updated(box: Outbox) -> Outbox:
-        new = [one for one in standing if one.id not in box.alerted]
-        lines = [f"- {one.severity}: {literal(excerpt(mask.hide(f'{one.rule} in {one.path}'), 140))}" for one in new]
+        new = [finding for finding in standing if finding.id not in box.alerted]
+        lines = [
+            f"- {finding.severity}: {literal(excerpt(mask.hide(f'{finding.rule} in {finding.path}'), 140))}"
+            for finding in new
+        ]
         more = [f"and {len(new) - _LISTED:,} more"] * (len(new) > _LISTED)
         note = "\n".join([f"**Audit** {count(len(new), 'new alert')}", *lines[:_LISTED], *more])
-        return replace(box, notes=(*box.notes, *[note] * bool(new))[-_KEPT:], alerted=tuple(one.id for one in standing))
+        return replace(
+            box, notes=(*box.notes, *[note] * bool(new))[-_KEPT:], alerted=tuple(finding.id for finding in standing)
+        )
 
     outbox_of(workspace).update(updated)
 

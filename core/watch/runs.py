@@ -68,8 +68,8 @@ def runs_in(messages: Sequence[Message], signals: Sequence[Signal], now: datetim
     horizon = runs[0].started if runs and messages[0].role is not Role.USER else None
     for (conversation, turn), heard in turns.items():
         began, ids = heard[0].at, {signal.use.id for signal in heard if signal.use}
-        earlier = [one for one in by_conversation.get(conversation, ()) if one.started <= began][-1:]
-        if known := next((one for one in earlier if _holds(one, ids)), None):
+        earlier = [run for run in by_conversation.get(conversation, ()) if run.started <= began][-1:]
+        if known := next((run for run in earlier if _holds(run, ids)), None):
             _add(known, heard)
         elif ids and began >= (horizon or (messages[0].at if messages else began)):
             runs.append(alone := Run(f"{conversation}/{turn}", conversation, began, began, background=True))

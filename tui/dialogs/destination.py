@@ -23,7 +23,9 @@ class ChooseDestination(Dialog):
     ) -> None:
         super().__init__("Move this entry to" if entries == 1 else f"Move these {entries} entries to", "Move (Enter)")
         self._choices, self._keep = choices, keep
-        self._options = OptionList(*(escaped(place_name(one, snapshot)) for one in choices), markup=False, compact=True)
+        self._options = OptionList(
+            *(escaped(place_name(destination, snapshot)) for destination in choices), markup=False, compact=True
+        )
         self._typed = Input(compact=True, select_on_focus=False)
         self.add_class("-small")
 

@@ -30,7 +30,7 @@ class Switcher(Dialog):
     def __init__(self, feed: Feed, doors: Callable[[], list[KnownHome]], keep: Callable[[KnownHome], None]) -> None:
         super().__init__("Homes", "Open (Enter)")
         self._feed, self._doors, self._keep = feed, doors, keep
-        self._list, self._detail = RowList[HomeSummary](self._cells, lambda one: one.door.address), Pager(feed)
+        self._list, self._detail = RowList[HomeSummary](self._cells, lambda home: home.door.address), Pager(feed)
 
     def content(self) -> ComposeResult:
         yield from (self._list, self._detail)
@@ -40,15 +40,15 @@ class Switcher(Dialog):
         self.run_worker(self._read())
 
     def on_row_list_moved(self) -> None:
-        if one := self._list.current:
-            self._detail.show(partial(homes.detail, one), one.door.address)
+        if home := self._list.current:
+            self._detail.show(partial(homes.detail, home), home.door.address)
 
     def on_row_list_opened(self) -> None:
         self.action_accept()
 
     def action_accept(self) -> None:
-        if one := self._list.current:
-            self.finish(partial(self._keep, one.door))
+        if home := self._list.current:
+            self.finish(partial(self._keep, home.door))
 
     async def _read(self) -> None:
         try:

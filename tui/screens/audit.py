@@ -64,7 +64,9 @@ class AuditPane(ListPane[Alert]):
 
     def rows(self, survey: Survey) -> Sequence[Alert]:
         return [
-            one for one in self.feed.alerts or () if (one.finding.id in survey.decisions.dismissed) == self._dismissed
+            alert
+            for alert in self.feed.alerts or ()
+            if (alert.finding.id in survey.decisions.dismissed) == self._dismissed
         ]
 
     def cells(self, row: Alert) -> Sequence[Text | str]:
@@ -97,7 +99,7 @@ class AuditPane(ListPane[Alert]):
     def attend(self, need: Need) -> None:
         self._dismissed = False
         self.set_filter("")
-        self.list.go_to(next((n for n, one in enumerate(self.list.rows) if one.finding.id == need.focus), 0))
+        self.list.go_to(next((n for n, alert in enumerate(self.list.rows) if alert.finding.id == need.focus), 0))
 
     async def action_apply(self) -> None:
         await self.offer(partial(remedy, self.feed.workspace, self.snapshot, self.selected()))

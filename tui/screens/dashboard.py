@@ -174,7 +174,9 @@ class Dashboard(Screen[None]):
 
     def actions(self) -> list[Binding]:
         """What can be done here: the screen's own keys, then the general ones."""
-        bindings = [one.binding for one in self.active_bindings.values() if isinstance(one.node, Pane | Dashboard)]
+        bindings = [
+            active.binding for active in self.active_bindings.values() if isinstance(active.node, Pane | Dashboard)
+        ]
         return [
             binding
             for binding in bindings
@@ -192,7 +194,11 @@ class Dashboard(Screen[None]):
             await self.action_go(message.need.topic.value)
             self.pane.attend(message.need)
         elif survey := self.feed.survey:
-            parts = [part for one in survey.problems for part in (safe(one.path, "strong"), safe(f"{one.message}\n"))]
+            parts = [
+                part
+                for problem in survey.problems
+                for part in (safe(problem.path, "strong"), safe(f"{problem.message}\n"))
+            ]
             self.app.push_screen(Notice(self.feed, "Problems with files", Group(*parts)))
 
     async def _glimpsed(self) -> None:

@@ -79,10 +79,12 @@ class InboxPane(ListPane[InboxEntry]):
         return _COLUMNS
 
     def rows(self, survey: Survey) -> Sequence[InboxEntry]:
-        present = {one.id for one in survey.waiting}
+        present = {entry.id for entry in survey.waiting}
         self._marked &= present
         self._drafts = {key: text for key, text in self._drafts.items() if key[0] in present}
-        chosen = [one for one in survey.waiting if one.id in self._marked and one.preview and one.preview.sizes]
+        chosen = [
+            entry for entry in survey.waiting if entry.id in self._marked and entry.preview and entry.preview.sizes
+        ]
         marked = combined(self.feed.workspace, chosen, survey.snapshot)
         why = misfit(marked, sizes := sizes_together(self.feed.workspace, marked, survey.snapshot))
         self._fit.display = bool(sizes)
@@ -142,7 +144,7 @@ class InboxPane(ListPane[InboxEntry]):
 
     def action_mark_all(self) -> None:
         status = self.selected().status
-        self._marked = set() if self._marked else {one.id for one in self.list.rows if one.status == status}
+        self._marked = set() if self._marked else {entry.id for entry in self.list.rows if entry.status == status}
         self.redraw()
 
     def action_apply(self) -> None:
@@ -169,28 +171,28 @@ class InboxPane(ListPane[InboxEntry]):
             )
 
         if texts[1:]:
-            options = [f"{one.title}: {excerpt(one.text, 40)}" for one in texts]
+            options = [f"{editable.title}: {excerpt(editable.text, 40)}" for editable in texts]
             self.app.push_screen(ChooseOne("Edit which?", options, lambda index: self._soon(partial(edit, index))))
         else:
             edit(0)
 
     def action_reject(self) -> None:
         chosen, snapshot = self._chosen(), self.snapshot
-        for one in (one for one in chosen if one.records):
-            proposal_of(one)  # an unreadable record is left alone
+        for entry in (entry for entry in chosen if entry.records):
+            proposal_of(entry)  # an unreadable record is left alone
 
         async def discard() -> None:
             try:
-                for one in chosen:
-                    await self.feed.off_thread(partial(reject, self.feed.workspace, snapshot, one))
+                for entry in chosen:
+                    await self.feed.off_thread(partial(reject, self.feed.workspace, snapshot, entry))
             except TrimtabError as error:
                 self.notify(shown(str(error)), severity="warning", markup=False)
             self.feed.reload()
 
-        listing = [one.summary for one in chosen[:_LISTED]] + [f"and {len(chosen) - _LISTED:,} more"] * (
+        listing = [entry.summary for entry in chosen[:_LISTED]] + [f"and {len(chosen) - _LISTED:,} more"] * (
             len(chosen) > _LISTED
         )
-        undoable = " History can bring the agent's writes back." * any(one.records for one in chosen)
+        undoable = " History can bring the agent's writes back." * any(entry.records for entry in chosen)
         question = "\n".join(listing) + f"\n\nNo memory or skill changes.{undoable}"
         self.app.push_screen(
             Confirm(f"Reject {count(len(chosen), 'proposal')}?", question, "Reject", lambda: self._soon(discard))
@@ -202,4 +204,4 @@ class InboxPane(ListPane[InboxEntry]):
 
     def _chosen(self) -> list[InboxEntry]:
         waiting = self.feed.survey.waiting if self.feed.survey else []
-        return [one for one in waiting if one.id in self._marked] or [self.selected()]
+        return [entry for entry in waiting if entry.id in self._marked] or [self.selected()]

@@ -78,10 +78,13 @@ class OverviewPane(Pane):
         self.glimpse(snapshot := survey.snapshot)
         rows = [
             (
-                one.summary,
-                safe((f"{actor(one)}, " if isinstance(one, Event) else "") + since(one.at, snapshot.taken), "muted"),
+                change.summary,
+                safe(
+                    (f"{actor(change)}, " if isinstance(change, Event) else "") + since(change.at, snapshot.taken),
+                    "muted",
+                ),
             )
-            for one in survey.timeline[:_RECENT]
+            for change in survey.timeline[:_RECENT]
         ]
         self.query_one("#recent-box", Readout).show(
             _two_columns(rows, "None yet. What you and the agent change is listed here, and can be undone.")

@@ -22,4 +22,6 @@ def screen(workspace: Workspace, plan: Plan) -> tuple[Finding, ...]:
             if not workspace.host.files.is_bookkeeping(step.path) and not workspace.config_file(step.path):
                 found += added_findings(readable(before) or "", readable(after) or "", step.path)
     dismissed = load_decisions(workspace)[0].dismissed if found else ()
-    return tuple(sorted((one for one in found if one.id not in dismissed), key=lambda one: one.severity.rank))
+    return tuple(
+        sorted((finding for finding in found if finding.id not in dismissed), key=lambda finding: finding.severity.rank)
+    )

@@ -42,7 +42,9 @@ class SkillGate:
 
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
-        self._mismatches = {MendRecord(one.key, one.fix, one.into, one.doubtful) for one in snapshot.mismatches}
+        self._mismatches = {
+            MendRecord(mismatch.key, mismatch.fix, mismatch.into, mismatch.doubtful) for mismatch in snapshot.mismatches
+        }
         self._merged: set[str] = set()
         self._returning: set[str] = set()
         self._arriving: set[str] = set()
@@ -80,7 +82,7 @@ class SkillGate:
                 if skill.origin is Origin.LINKED:
                     yield f"{skill.name} is a link. Its own profile can still archive it, so pin it there too."
                 if snapshot.rules.names_clash and (
-                    twins := [one.path for one in snapshot.named(skill.name) if one is not skill]
+                    twins := [other.path for other in snapshot.named(skill.name) if other is not skill]
                 ):
                     yield f"This pins {', '.join(twins)} too, since a pin goes by the name."
             case PinSkill():
@@ -96,8 +98,8 @@ class SkillGate:
         if isinstance(intent, Departure):
             self._holders(intent)
             for ref in leaving(intent):
-                if (one := snapshot.own_skill(ref.path)) and one.found_in.serves_all_homes:
-                    yield f"{one.name} leaves the other agents or projects too. References there are not rewritten."
+                if (found := snapshot.own_skill(ref.path)) and found.found_in.serves_all_homes:
+                    yield f"{found.name} leaves the other agents or projects too. References there are not rewritten."
 
     def _age(self, intent: AgeSkill) -> None:
         skill = live_skill(self._snapshot, intent.skill.path)
@@ -121,9 +123,11 @@ class SkillGate:
     def _restore(self, intent: RestoreSkill) -> Iterator[str]:
         skill = any_skill(self._snapshot, intent.skill.path)
         check_digest(skill, text_digest(skill), intent.skill.digest)
-        for name in (one.name for one in (skill, *self._snapshot.inside(skill))):
+        for name in (member.name for member in (skill, *self._snapshot.inside(skill))):
             if live := [
-                one for one in self._snapshot.named(name) if self._snapshot.rules.names_clash or one.base == skill.base
+                namesake
+                for namesake in self._snapshot.named(name)
+                if self._snapshot.rules.names_clash or namesake.base == skill.base
             ]:
                 raise Refused(f"{name} is live already, at {live[0].path}. To swap the copies, archive that one first.")
             if name in self._returning:

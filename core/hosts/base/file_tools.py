@@ -18,9 +18,9 @@ def edits_in(given: Mapping[str, Any]) -> list[tuple[str, str]]:
     """Each text that an edit replaces, with what it puts there."""
     listed = given["edits"] if isinstance(given.get("edits"), list) else [given]
     pairs = (
-        (one.get("old_string", one.get("oldText")), one.get("new_string", one.get("newText")))
-        for one in listed
-        if isinstance(one, dict)
+        (edit.get("old_string", edit.get("oldText")), edit.get("new_string", edit.get("newText")))
+        for edit in listed
+        if isinstance(edit, dict)
     )
     return [(encodable(old), encodable(new)) for old, new in pairs if isinstance(old, str) and isinstance(new, str)]
 

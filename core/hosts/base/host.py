@@ -127,9 +127,13 @@ class BaseHost(Host, UsageFromTranscripts):
 
     def reach(self, roots: Sequence[Root], neighbours: Neighbourhood) -> Reach:
         known = neighbours.homes()
-        if not any((one.host, one.home) == (self.name, self.home) for one in known):
+        if not any((address.host, address.home) == (self.name, self.home) for address in known):
             known += neighbours.once(("homes", self.name, self.home), self.siblings)
-        others = [one for one in known if (one.host, one.home, one.choice) != (self.name, self.home, self.choice)]
+        others = [
+            address
+            for address in known
+            if (address.host, address.home, address.choice) != (self.name, self.home, self.choice)
+        ]
         own, borrowed = ([root.folder for root in roots if root.origin.owned is owned] for owned in (True, False))
         return neighbours.reach(others, own, borrowed)
 
@@ -189,7 +193,7 @@ class BaseHost(Host, UsageFromTranscripts):
             setup.memory,
             skills,
             listing.total,
-            tuple(dict.fromkeys(Problem(self.places.spelled(one.path), one.message) for one in problems)),
+            tuple(dict.fromkeys(Problem(self.places.spelled(problem.path), problem.message) for problem in problems)),
             frozenset(folders),
             _curator(records, settings, unknown),
             settings=settings,

@@ -72,7 +72,7 @@ def parse_records(source: str | None, path: str) -> Records:
 def rewritten(source: str | None, path: str, new: Records) -> str:
     """Only what differs is written, so fields that Trimtab does not know stay."""
     fields = _fields(source, path) | {"format": FORMAT}
-    _patch(fields, *(msgspec.to_builtins(one) for one in (parse_records(source, path), new)))
+    _patch(fields, *(msgspec.to_builtins(records) for records in (parse_records(source, path), new)))
     return render_json(fields, source or "\n", sort_keys=True, ensure_ascii=False)
 
 

@@ -109,7 +109,10 @@ class BaseSkillSteps(SkillSteps):
             record = self._take(survivor.key)
             latest = max(filter(None, (record.inherited_at, *(skill.last_activity for skill in used))))
             self._set(
-                survivor.key, record, inherited=record.inherited + sum(one.uses for one in used), inherited_at=latest
+                survivor.key,
+                record,
+                inherited=record.inherited + sum(skill.uses for skill in used),
+                inherited_at=latest,
             )
 
     def _archive(self, skill: Skill) -> None:

@@ -55,41 +55,49 @@ class LogTranscripts:
             return str(error)
 
     def conversations(self) -> list[Conversation]:
-        return sorted(filter(None, map(self._conversation, self._logs())), key=lambda one: one.started, reverse=True)
+        return sorted(
+            filter(None, map(self._conversation, self._logs())),
+            key=lambda conversation: conversation.started,
+            reverse=True,
+        )
 
     def requests(self) -> list[UserRequest]:
         asked: dict[str, str] = {}
         found = []
-        for one in self._newest(_SEARCHED):
-            if one.message.role is Role.USER and one.message.text:
-                asked[one.message.conversation] = one.message.text[:2000]
-            found += [UserRequest(text, skill) for skill in one.skills if (text := asked.get(one.message.conversation))]
+        for heard in self._newest(_SEARCHED):
+            if heard.message.role is Role.USER and heard.message.text:
+                asked[heard.message.conversation] = heard.message.text[:2000]
+            found += [
+                UserRequest(text, skill) for skill in heard.skills if (text := asked.get(heard.message.conversation))
+            ]
         return list(dict.fromkeys(reversed(found)))
 
     def calls(self, since: datetime, until: datetime) -> list[Call]:
         found = [
-            Call(conversation, one.message.id, one.message.at, one.writes)
+            Call(conversation, heard.message.id, heard.message.at, heard.writes)
             for log in self._logs()
             if log.updated >= since.timestamp() and (conversation := self._conversation(log))
-            for one in (self._heard(log) if conversation.started <= until else ())
-            if one.writes and since <= one.message.at <= until
+            for heard in (self._heard(log) if conversation.started <= until else ())
+            if heard.writes and since <= heard.message.at <= until
         ]
         return sorted(found, key=lambda call: -call.message)
 
     def latest(self, limit: int) -> list[Message]:
-        messages = (one.message for one in self._newest(limit))
-        return [replace(one, text=one.text[:_GLANCE], fetched=one.fetched[:_GLANCE]) for one in messages]
+        messages = (heard.message for heard in self._newest(limit))
+        return [
+            replace(message, text=message.text[:_GLANCE], fetched=message.fetched[:_GLANCE]) for message in messages
+        ]
 
     def after(self, message: int, limit: int) -> list[Message]:
         found: list[Heard] = []
         for heard in (self._heard(log) for log in self._logs() if _latest_id(log) > message):
             found += heard[(start := bisect_right(heard, message, key=_id)) : start + limit]
-        return [one.message for one in sorted(found, key=_id)[:limit]]
+        return [heard.message for heard in sorted(found, key=_id)[:limit]]
 
     def leading_to(self, message: Message, limit: int) -> list[Message]:
         heard = next((self._heard(log) for log in self._logs() if log.id == message.conversation), [])
         end = bisect_left(heard, message.id, key=_id)
-        return [one.message for one in heard[max(end - limit, 0) : end]]
+        return [recent.message for recent in heard[max(end - limit, 0) : end]]
 
     def find(self, mark: Mark) -> int:
         return min(mark.message, round(mark.at.timestamp() * 1e6) + 999) if mark.at else 0
@@ -105,7 +113,7 @@ class LogTranscripts:
                 break
             found = sorted([*found, *self._heard(log)[-limit:]], key=_id)[-limit:]
         with self._lock:
-            current = {one.message.conversation for one in found}
+            current = {heard.message.conversation for heard in found}
             self._read = {
                 place: read
                 for place, read in self._read.items()
@@ -120,20 +128,23 @@ class LogTranscripts:
                 read = self._read[log.place] = _Read(log.origin)
             if read.revision != log.revision:
                 for row in log.rows(read.position):
-                    for one in self._in(event_of(row), log):
+                    for heard in self._in(event_of(row), log):
                         number = max(
-                            round(one.message.at.timestamp() * 1e6), _id(read.heard[-1]) + 1 if read.heard else 0
+                            round(heard.message.at.timestamp() * 1e6), _id(read.heard[-1]) + 1 if read.heard else 0
                         )
                         message = replace(
-                            one.message, id=number, text=one.message.text[:_WHOLE], fetched=one.message.fetched[:_WHOLE]
+                            heard.message,
+                            id=number,
+                            text=heard.message.text[:_WHOLE],
+                            fetched=heard.message.fetched[:_WHOLE],
                         )
-                        read.heard.append(replace(one, message=message))
+                        read.heard.append(replace(heard, message=message))
                     read.position = row.position
                 read.revision = log.revision
             return read.heard
 
     def _conversation(self, log: EventLog) -> Conversation | None:
-        opening = (one.message for row in islice(log.rows(0), _OPENING) for one in self._in(event_of(row), log))
+        opening = (heard.message for row in islice(log.rows(0), _OPENING) for heard in self._in(event_of(row), log))
         first = next(opening, None)
         return Conversation(log.id, first.text[:200], first.at) if first else None
 

@@ -94,7 +94,8 @@ def projects_in(home: Path) -> list[Project]:
     }
     found = [Project(home, slug, folder, labels[slug]) for slug, folder in folders.items()]
     return sorted(
-        found, key=lambda one: (not os.path.exists(home / PROJECTS / one.slug / "memory/MEMORY.md"), one.slug)
+        found,
+        key=lambda project: (not os.path.exists(home / PROJECTS / project.slug / "memory/MEMORY.md"), project.slug),
     )
 
 
@@ -103,11 +104,11 @@ def find_project(folder: Path | None, profile: str | None) -> tuple[Project, boo
     home = config_folder(folder)
     projects, inner = projects_in(home), folder and _around(folder)
     if wanted := (profile or "").strip() or (inner.name if inner else ""):
-        if named := next((one for one in projects if wanted in (one.slug, one.label)), None):
+        if named := next((project for project in projects if wanted in (project.slug, project.label)), None):
             return named, False
         if "/" not in wanted and wanted != ".":
-            alike = [one for one in projects if one.label.endswith(f"/{wanted}")]
-            known = ", ".join(one.label for one in alike or projects[:20]) or "none"
+            alike = [project for project in projects if project.label.endswith(f"/{wanted}")]
+            known = ", ".join(project.label for project in alike or projects[:20]) or "none"
             raise NoHome(
                 "Claude Code",
                 home,
@@ -116,7 +117,7 @@ def find_project(folder: Path | None, profile: str | None) -> tuple[Project, boo
     asked = Path(os.path.expanduser(wanted)) if wanted else folder if folder and _is_repository(folder) else None
     asked = asked.parent if asked and asked.name == ".claude" else asked
     root = main_root(real(asked or os.curdir))
-    if here := next((one for one in projects if _is_slug_of(one.slug, root)), None):
+    if here := next((project for project in projects if _is_slug_of(project.slug, root)), None):
         return Project(home, here.slug, root if root.is_dir() else None, here.label), False
     if asked and not asked.is_dir():
         raise NoHome("Claude Code", home, f"has no project at {asked}")
@@ -130,7 +131,9 @@ def addresses(folder: Path | None) -> list[Address]:
         home = config_folder(folder)
         whole = folder is None or real(folder) == home
         projects = (projects_in(home) if whole else []) or [find_project(folder, None)[0]]
-        return [Address(NAME, home, one.label, choice_of(one), tuple(one.own_roots())) for one in projects]
+        return [
+            Address(NAME, home, project.label, choice_of(project), tuple(project.own_roots())) for project in projects
+        ]
     return []
 
 
@@ -143,7 +146,9 @@ def _folder_of(stored: Path) -> Path | None:
     """A slug cannot be reversed, so it is matched against where its transcripts were started."""
     if stored not in _folders:
         for name in (name for name in _listed(stored) if name.endswith(".jsonl")):
-            if found := next((one for one in _started_in(stored / name) if _is_slug_of(stored.name, one)), None):
+            if found := next(
+                (folder for folder in _started_in(stored / name) if _is_slug_of(stored.name, folder)), None
+            ):
                 _folders[stored] = found
                 break
     found = _folders.get(stored) or _walked(Path("/"), stored.name.removeprefix("-"))
@@ -155,11 +160,11 @@ def _walked(folder: Path, rest: str) -> Path | None:
     """Transcripts get deleted. The one folder on this machine that has the slug, if there is just one."""
     slugs = ((folder / name, slug_of(name)) for name in _listed(folder))
     inner = [
-        one if rest == slug else _walked(one, rest[len(slug) + 1 :])
-        for one, slug in slugs
+        child if rest == slug else _walked(child, rest[len(slug) + 1 :])
+        for child, slug in slugs
         if f"{rest}-".startswith(f"{slug}-")
     ]
-    found = [one for one in inner if one and os.path.isdir(one)]
+    found = [path for path in inner if path and os.path.isdir(path)]
     return found[0] if len(found) == 1 else None
 
 

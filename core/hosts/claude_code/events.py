@@ -53,7 +53,9 @@ def hear(event: Event, log: EventLog) -> Iterator[Heard]:
                 attended=attended,
             )
             yield Heard(
-                message, tuple(filter(None, map(_called, calls))), tuple(one for _, writes in made for one in writes)
+                message,
+                tuple(filter(None, map(_called, calls))),
+                tuple(write for _, writes in made for write in writes),
             )
         return
     results = [part for part in parts if part.get("type") == "tool_result"]

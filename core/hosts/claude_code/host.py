@@ -42,7 +42,8 @@ class ClaudeCodeHost(BaseHost):
         self._memory = memory_folder(project, self._options)
         outside = {"<memory>": self._memory, "<project>": project.folder}
         places = Places(
-            project.home, {name: one for name, one in outside.items() if one and not one.is_relative_to(project.home)}
+            project.home,
+            {name: path for name, path in outside.items() if path and not path.is_relative_to(project.home)},
         )
         memory_paths = {places.stored(self._memory / memory_index.FILE): Target.MEMORY} if project.slug else {}
         layout = HomeLayout(project.state_folder, "skills", (str(project.home), ".claude"), memory_paths, "CLAUDE.md")
@@ -109,7 +110,7 @@ class ClaudeCodeHost(BaseHost):
 
         def of(folder: str, name: str) -> Tally:
             found = [used for known in (records.uses, counter) if (used := known.get(name))]
-            return Tally(Used(max(one.count for one in found), max(one.last for one in found)) if found else None)
+            return Tally(Used(max(used.count for used in found), max(used.last for used in found)) if found else None)
 
         return of
 

@@ -89,13 +89,15 @@ def build_listing(
     window = _LARGE_WINDOW if "[1m]" in str(options.get("model")).lower() else _WINDOW
     chosen = int(given) if given.isdecimal() and len(given) < 10 else 0
     budget = chosen or int(window * (options.number("skillListingBudgetFraction") or _SHARE))
-    lines = {one.key: IndexLine("", utf16_length(f"- {_title(one)}\n")) for one in sights}
+    lines = {visibility.key: IndexLine("", utf16_length(f"- {_title(visibility)}\n")) for visibility in sights}
     room, nameless = budget - sum(line.cost for line in lines.values()) + 1, 0
-    for one in sorted(sights, key=lambda one: -used.count if (used := tally(one.key, one.name).used) else 0):
-        when = str(one.found.header.fields.get("when_to_use") or "").strip()
-        view = "" if one.bare else index_view(" - ".join(filter(None, (one.description, when))), options)
+    for visibility in sorted(
+        sights, key=lambda visibility: -used.count if (used := tally(visibility.key, visibility.name).used) else 0
+    ):
+        when = str(visibility.found.header.fields.get("when_to_use") or "").strip()
+        view = "" if visibility.bare else index_view(" - ".join(filter(None, (visibility.description, when))), options)
         if view and (more := utf16_length(f": {view}")) <= room:
-            lines[one.key], room = IndexLine(view, lines[one.key].cost + more), room - more
+            lines[visibility.key], room = IndexLine(view, lines[visibility.key].cost + more), room - more
         elif view:
             nameless += 1
     remark = f"{'about ' * (not chosen)}{count(nameless, 'skill')} by name only" * bool(nameless)

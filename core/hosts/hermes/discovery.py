@@ -38,7 +38,9 @@ def profiles_beside(home: Path) -> list[Path]:
 def all_homes(folder: Path | None) -> list[Path]:
     variable = os.environ.get("HERMES_HOME", "").strip()
     known = [folder] if folder else [Path.home() / ".hermes", *[Path(variable)] * bool(variable)]
-    return list(dict.fromkeys(one.resolve() for home in known if home.is_dir() for one in profiles_beside(home)))
+    return list(
+        dict.fromkeys(profile.resolve() for home in known if home.is_dir() for profile in profiles_beside(home))
+    )
 
 
 def find_home(folder: Path | None, profile: str | None) -> Path:

@@ -55,7 +55,7 @@ def curator_of(
     skills: list[Skill], config: HermesConfig, sidecars: Sidecars, problems: list[Problem], now: datetime
 ) -> Curator:
     needed = {*sidecars.unreadable, layout.CURATOR_STATE, *(() if config.readable else (layout.CONFIG,))}
-    obstacles = [f"{one.path}: {one.message}" for one in problems if one.path in needed]
+    obstacles = [f"{problem.path}: {problem.message}" for problem in problems if problem.path in needed]
     if not config.curator_enabled:
         obstacles.append(
             f"{layout.CONFIG} has curator.enabled off. To age skills only on approval, switch it on and run "

@@ -24,7 +24,7 @@ def address_of(home: Path) -> Address:
 def reach_around(home: Path, external: Sequence[Path], neighbours: Neighbourhood) -> Reach:
     """Another profile reaches its own skills folder, its external folders, and wherever its links and jobs lead."""
     reach = neighbours.reach(neighbours.homes(but=layout.NAME), [home / layout.SKILLS], external)
-    for other in (address_of(one) for one in profiles_beside(home) if one.resolve() != home):
+    for other in (address_of(profile) for profile in profiles_beside(home) if profile.resolve() != home):
         links = [*neighbours.links(other.own[0]), *_job_paths(other.home)]
         reach.add(f"the profile {other.profile}", (*other.own, *other.borrowed), links)
     return reach

@@ -175,10 +175,10 @@ class HermesPast:
 def _blobs(files: object) -> dict[str, str]:
     """By their path in the home, which may have been elsewhere then."""
     paths = (
-        (str(one.get("path")).partition(f"/{layout.SKILLS}/")[2], str(one.get("sha256"))) for one in _objects(files)
+        (str(file.get("path")).partition(f"/{layout.SKILLS}/")[2], str(file.get("sha256"))) for file in _objects(files)
     )
     return {f"{layout.SKILLS}/{path}": blob for path, blob in paths if path and ".." not in path.split("/")}
 
 
 def _objects(value: object) -> list[dict[str, Any]]:
-    return [one for one in value if isinstance(one, dict)] if isinstance(value, list) else []
+    return [member for member in value if isinstance(member, dict)] if isinstance(value, list) else []

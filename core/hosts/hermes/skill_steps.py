@@ -148,7 +148,7 @@ class HermesSkillSteps(SkillSteps):
             self._records.of(name)
         done = []
         for state, word in ((State.ARCHIVED, "archived"), (State.STALE, "marked stale"), (State.ACTIVE, "reactivated")):
-            if names := [one.name for one in self._aged if one.to is state]:
+            if names := [intent.name for intent in self._aged if intent.to is state]:
                 done.append(f"{len(names)} {word} ({', '.join(names[:_NAMED])}{', …' * (len(names) > _NAMED)})")
         fields = parse_state(self._draft.text(layout.CURATOR_STATE))
         fields |= {

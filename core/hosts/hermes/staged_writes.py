@@ -24,7 +24,7 @@ _MAX_BYTES = 16 * MAX_TEXT_BYTES
 def read_pending(home: Path) -> list[Staged]:
     files = [(tool, file) for tool, folder in layout.PENDING.items() for file in (home / folder).glob("*.json")]
     found = (_read(tool, file, file.relative_to(home).as_posix()) for tool, file in files if file.name.isprintable())
-    return sorted(filter(None, found), key=lambda one: (one.created, one.path))
+    return sorted(filter(None, found), key=lambda write: (write.created, write.path))
 
 
 def clear_pending(intents: Sequence[Intent], draft: Draft) -> None:

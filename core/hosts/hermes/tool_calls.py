@@ -15,7 +15,7 @@ _FAILED = re.compile(r'"success": false|"error": "[^"]|"exit_code": -?[1-9]')
 
 def writes_of(tool: str, arguments: object, background: bool = False) -> tuple[EntryWrite | SkillWrite, ...]:
     """Raises ValueError, saying why, for a shape that Hermes is not known to write."""
-    return tuple(write_of(tool, one, background) for one in operations_of(arguments))
+    return tuple(write_of(tool, operation, background) for operation in operations_of(arguments))
 
 
 def operations_of(arguments: object) -> list[dict[str, Any]]:
@@ -24,11 +24,15 @@ def operations_of(arguments: object) -> list[dict[str, Any]]:
     operations = arguments.get("operations")
     if not operations and arguments.get("action") != "batch":
         return [arguments]
-    if not operations or not isinstance(operations, list) or not all(isinstance(one, dict) for one in operations):
+    if (
+        not operations
+        or not isinstance(operations, list)
+        or not all(isinstance(operation, dict) for operation in operations)
+    ):
         raise ValueError("its batch has no list of operations")
     return [
-        {"name": arguments.get("name")} | one | {"target": arguments.get("target") or one.get("target")}
-        for one in operations
+        {"name": arguments.get("name")} | operation | {"target": arguments.get("target") or operation.get("target")}
+        for operation in operations
     ]
 
 

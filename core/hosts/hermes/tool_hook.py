@@ -44,9 +44,9 @@ class HermesHook:
         for fields in (
             given,
             *(
-                {"name": given.get("name")} | one
-                for one in (listed if isinstance(listed, list) else ())
-                if isinstance(one, dict)
+                {"name": given.get("name")} | operation
+                for operation in (listed if isinstance(listed, list) else ())
+                if isinstance(operation, dict)
             ),
         ):
             try:
@@ -122,11 +122,13 @@ class HermesHook:
             for folder in level:
                 with suppress(OSError):
                     below += [
-                        one.path
-                        for one in os.scandir(folder)
-                        if one.is_dir(follow_symlinks=False) and one.name[0] != "."
+                        entry.path
+                        for entry in os.scandir(folder)
+                        if entry.is_dir(follow_symlinks=False) and entry.name[0] != "."
                     ]
             yield from (
-                Path(one) for one in below if one.endswith(f"/{name}") and os.path.isfile(f"{one}/{_SKILL_FILE}")
+                Path(folder)
+                for folder in below
+                if folder.endswith(f"/{name}") and os.path.isfile(f"{folder}/{_SKILL_FILE}")
             )
-            level = [one for one in below if not os.path.exists(f"{one}/{_SKILL_FILE}")]
+            level = [folder for folder in below if not os.path.exists(f"{folder}/{_SKILL_FILE}")]

@@ -57,7 +57,7 @@ class Agent(Struct, frozen=True):
 def entries_of(config: OpenClawConfig) -> dict[str, dict[str, Any]]:
     """Each agent's own settings, by its id."""
     listed = config.at("agents.list")
-    older = {str(one.get("id")): one for one in map(mapping, listed if isinstance(listed, list) else ())}
+    older = {str(agent.get("id")): agent for agent in map(mapping, listed if isinstance(listed, list) else ())}
     found = older if config.at("agents.entries") is None else mapping(config.at("agents.entries"))
     return {_normal(name): mapping(entry) for name, entry in found.items()} or {"main": {}}
 
@@ -73,7 +73,7 @@ def agents_in(state: Path, config: OpenClawConfig, environ: Mapping[str, str]) -
     entries = entries_of(config)
     if config.fault:
         entries = {"main": {"default": True}} | {
-            one.name: {} for one in sorted(state.glob("agents/*/")) if one.name != "main"
+            folder.name: {} for folder in sorted(state.glob("agents/*/")) if folder.name != "main"
         }
     marked = [
         name
@@ -131,7 +131,7 @@ def addresses(folder: Path | None) -> list[Address]:
 
 
 def extra_dirs(config: OpenClawConfig, state: Path, environ: Mapping[str, str]) -> list[Path]:
-    return [state / expanded(one, environ) for one in config.texts(config.at("skills.load.extraDirs"))]
+    return [state / expanded(folder, environ) for folder in config.texts(config.at("skills.load.extraDirs"))]
 
 
 def _agents_at(place: Path) -> list[Agent]:
@@ -145,7 +145,7 @@ def _agents_at(place: Path) -> list[Agent]:
         return agents_in(folder, read_config(folder, os.environ), os.environ)
     for state in (*filter(is_state, folder.parents[:2]), *usual_states()):
         if agents := [
-            one for one in agents_in(state, read_config(state, os.environ), os.environ) if one.workspace == folder
+            agent for agent in agents_in(state, read_config(state, os.environ), os.environ) if agent.workspace == folder
         ]:
             return agents
     return [Agent("main", None, folder, folder, folder)]

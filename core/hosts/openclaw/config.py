@@ -44,7 +44,7 @@ class OpenClawConfig(Struct, frozen=True):
         return encodable(filled).strip()
 
     def texts(self, value: object) -> list[str]:
-        return [text for one in (value if isinstance(value, list) else ()) if (text := self.text(one))]
+        return [text for member in (value if isinstance(value, list) else ()) if (text := self.text(member))]
 
     def number(self, path: str, problems: list[Problem], within: object = None, least: int = 1) -> int | None:
         value = self.at(path, within)

@@ -53,9 +53,11 @@ def default_state() -> Path:
 
 def usual_states() -> list[Path]:
     """The default one, and those of named profiles."""
-    named = (one for one in sorted(user_home().glob(f"{_FOLDERS[0]}-*")) if _has(one, *CONFIGS, "workspace"))
+    named = (folder for folder in sorted(user_home().glob(f"{_FOLDERS[0]}-*")) if _has(folder, *CONFIGS, "workspace"))
     return list(
-        dict.fromkeys(real(one) for one in (default_state(), named_state("default"), *named) if os.path.isdir(one))
+        dict.fromkeys(
+            real(folder) for folder in (default_state(), named_state("default"), *named) if os.path.isdir(folder)
+        )
     )
 
 

@@ -77,7 +77,7 @@ class OpenClawHost(BaseHost, ChecksOutsideEdits, HasEditableCaps, SuggestsSettin
             skills.installed_from_hub(agent)
         except Unreadable as error:
             faults.append(Problem(error.path, error.cause))
-        current = next((one for one in self._agents() if one.id == agent.id), None)
+        current = next((listed for listed in self._agents() if listed.id == agent.id), None)
         if not faults and (current is None or current.workspace != agent.workspace):
             faults.append(Problem(str(config.files[0]), "the agent's workspace has moved since this home was opened"))
         problems += faults
@@ -125,7 +125,7 @@ class OpenClawHost(BaseHost, ChecksOutsideEdits, HasEditableCaps, SuggestsSettin
             config.number(f"skills.limits.{name}", [], least=0)
             for name in ("maxSkillsPromptChars", "maxSkillsInPrompt")
         )
-        chars = next(one for one in (own, chars, index.MOST_CHARS) if one is not None)
+        chars = next(limit for limit in (own, chars, index.MOST_CHARS) if limit is not None)
         user_home = self._environ.get("HOME", str(self.home.parent)).rstrip("/")
         return index.build_listing(sights, user_home, index.MOST_SKILLS if number is None else number, chars)
 
@@ -170,7 +170,8 @@ class OpenClawHost(BaseHost, ChecksOutsideEdits, HasEditableCaps, SuggestsSettin
 
     def stage(self, intents: Sequence[Intent], snapshot: Snapshot, draft: Draft) -> list[str]:
         for file in (
-            snapshot.file(target) for target in {one.entry.target for one in intents if isinstance(one, MoveEntry)}
+            snapshot.file(target)
+            for target in {intent.entry.target for intent in intents if isinstance(intent, MoveEntry)}
         ):
             if (row := self._provenance(file.name, digest(file.source.encode()))) and not row.trusted:
                 raise Refused(
@@ -205,5 +206,5 @@ class OpenClawHost(BaseHost, ChecksOutsideEdits, HasEditableCaps, SuggestsSettin
         return agents_in(self.home, self._config, self._environ) if self._agent.state else [self._agent]
 
     def _provenance(self, file: str, current: str) -> Provenance | None:
-        others = [one for one in self._agents() if one.workspace != self._agent.workspace]
+        others = [agent for agent in self._agents() if agent.workspace != self._agent.workspace]
         return provenance_of(self._agent, others, file, current)

@@ -27,10 +27,13 @@ def collated(text: str) -> tuple[str, str]:
 def build_listing(sights: Sequence[Visibility], user_home: str, most_skills: int, most_chars: int) -> SkillIndex:
     """Over the budget, descriptions are cut, then left out, and then the last skills by name go."""
     listed = sorted(sights, key=lambda sight: collated(sight.name))[:most_skills]
-    bare = [_ITEM + _size(one.name) + _size(_location(one, user_home)) for one in listed]
+    bare = [_ITEM + _size(visibility.name) + _size(_location(visibility, user_home)) for visibility in listed]
 
     def lines(number: int, cut: int | None) -> list[tuple[str, int]]:
-        views = (one.description if cut is None else _cut(one.description, cut) for one in listed[:number])
+        views = (
+            visibility.description if cut is None else _cut(visibility.description, cut)
+            for visibility in listed[:number]
+        )
         return [(view, cost + (_DESCRIBED + _size(view)) * bool(view)) for view, cost in zip(views, bare, strict=False)]
 
     def total(number: int, cut: int | None) -> int:
@@ -46,7 +49,7 @@ def build_listing(sights: Sequence[Visibility], user_home: str, most_skills: int
         cut = cuts[fitting - 1] if fitting else 0
     effects = [f"descriptions cut to {cut}" if cut else "names only"] * (cut is not None)
     effects += [f"{count(len(sights) - number, 'skill')} left out"] * (number < len(sights))
-    shown = {one.key: IndexLine(*line) for one, line in zip(listed, lines(number, cut), strict=False)}
+    shown = {visibility.key: IndexLine(*line) for visibility, line in zip(listed, lines(number, cut), strict=False)}
     return SkillIndex(total(number, cut), shown, most_chars, ", ".join(effects))
 
 

@@ -93,7 +93,7 @@ def _unpacked(data: bytes, file: Path) -> bytes:
 def _session_keys(file: Path) -> dict[str, str]:
     with suppress(Unreadable):  # it only tells which were scheduled
         sessions = mapping(parse_json(read_text(file, MAX_DATA_BYTES) or "{}", file))
-        return {str(mapping(one).get("sessionId")): key for key, one in sessions.items()}
+        return {str(mapping(session).get("sessionId")): key for key, session in sessions.items()}
     return {}
 
 

@@ -87,7 +87,9 @@ class Loader:
     def __init__(self, agent: Agent, config: OpenClawConfig, problems: list[Problem]) -> None:
         self._config, self._allowed = config, allowlist(agent, config)
         self._limits = {name: limit(config, name, problems) for name in _LIMITS}
-        self._targets = [real(expanded(one)) for one in config.texts(config.at("skills.load.allowSymlinkTargets"))]
+        self._targets = [
+            real(expanded(target)) for target in config.texts(config.at("skills.load.allowSymlinkTargets"))
+        ]
         self._has_program = cache(lambda name: shutil.which(name, path=config.variables.get("PATH", "")) is not None)
         self._from_hub: set[str] = set()
         with suppress(Unreadable):  # the setup reports it
@@ -220,4 +222,4 @@ def _slug(folder: str) -> str:
 
 def _names(value: object) -> list[str]:
     listed = value.split(",") if isinstance(value, str) else value if isinstance(value, list) else []
-    return [name for one in listed if (name := str(one).strip()) and name.isprintable()]
+    return [name for member in listed if (name := str(member).strip()) and name.isprintable()]

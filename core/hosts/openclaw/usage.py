@@ -39,8 +39,8 @@ class Tallies:
         counted, read = (self._of(folder, known) for known in (self._counted, self._read))
         if not (counted or read):
             return Tally()
-        number = max(sum(one.count for one in found) for found in (counted, read))
-        return Tally(Used(number, max(one.last for one in (*counted, *read))), self._until if counted else None)
+        number = max(sum(used.count for used in found) for found in (counted, read))
+        return Tally(Used(number, max(used.last for used in (*counted, *read))), self._until if counted else None)
 
     def _of(self, folder: str, known: ByName) -> list[Used]:
         """In a sandbox, a container or the original of a copied home, the same skill has another path."""

@@ -58,7 +58,11 @@ class HeaderCache:
         heads = {path: head for path in paths if (head := _READ.get(path))}
         if len(heads) < WORTH_KEEPING:
             return
-        kept = {path: one for path, one in heads.items() if self._kept.get(path) is one or _can_be_kept(path, one)}
+        kept = {
+            path: header
+            for path, header in heads.items()
+            if self._kept.get(path) is header or _can_be_kept(path, header)
+        }
         if kept != self._kept:
             self._cache.store("heads", kept)
         self._kept = kept

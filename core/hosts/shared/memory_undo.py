@@ -52,7 +52,7 @@ def _revert_entries(path: str, was: Document, new: list[str], document: Document
         settled = bool(returning) and all(entry in document for entry in returning)
         if not settled and (rivals := _in_their_place(gone, new, document.entries, later)):
             raise Conflict(path, "\n".join(rivals), "\n".join(returning))
-        for entry in (one for one in returning if one not in document):
+        for entry in (text for text in returning if text not in document):
             _put_back(entry, was, document)
         for entry in written:
             document.remove(entry)

@@ -98,7 +98,11 @@ class SkillFiles:
 
     def redirect(self, references: Sequence[Reference], redirects: Redirects) -> None:
         """Rewrite the skills that point at those which are leaving."""
-        held = ((one.where, one.part) for one in references if one.holder is Holder.SKILL and one.left is None)
+        held = (
+            (reference.where, reference.part)
+            for reference in references
+            if reference.holder is Holder.SKILL and reference.left is None
+        )
         for where, part in dict.fromkeys(held):
             holder, path = self._snapshot.own_skill(where), self.at(where, part)
             if (text := self._draft.text(path)) is not None and holder:

@@ -47,7 +47,9 @@ class PastMergesPane(SlowListPane[AbsorbedSkill]):
         return _COLUMNS
 
     def caption(self) -> str:
-        return "Merged by the agent" + "".join(shown(f" · {one.path}: {one.message}") for one in self._problems[:1])
+        return "Merged by the agent" + "".join(
+            shown(f" · {problem.path}: {problem.message}") for problem in self._problems[:1]
+        )
 
     def cells(self, row: AbsorbedSkill) -> Sequence[Text | str]:
         return [share_cell(row), line(row.merge.name), line(row.merge.into), loss(row)]

@@ -72,7 +72,7 @@ class RepairsPane(ListPane[Mismatch]):
 
     async def action_apply(self) -> None:
         snapshot = self.snapshot
-        numbers = [n for n, one in enumerate(snapshot.mismatches, 1) if self._included(one)]
+        numbers = [n for n, mismatch in enumerate(snapshot.mismatches, 1) if self._included(mismatch)]
         await self.offer(lambda: propose_repairs(self.feed.workspace, snapshot).only(numbers), "No repair is included.")
 
     def _included(self, mismatch: Mismatch) -> bool:
