@@ -2,18 +2,18 @@
 
 import os
 import sys
-from collections.abc import Sequence
-from importlib import import_module
+from collections.abc import Collection, Sequence
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Annotated, Any
 
 import typer
 from typer.core import TyperGroup
 
-from trimtab.cli.commands import COMMANDS
+from trimtab.cli.commands import COMMANDS, GROUP_HELP
 from trimtab.cli.completion import hosts, profiles
 from trimtab.cli.output import emit, tell
-from trimtab.cli.session import GlobalOptions, demos_of, open_home
+from trimtab.cli.session import GlobalOptions, Session
 from trimtab.core.domain.errors import TrimtabError
 from trimtab.core.hosts.registry import NAMES
 
@@ -49,13 +49,13 @@ def trimtab(
         raise typer.BadParameter("it has a home of its own, so leave out --home and --profile", param_hint="--demo")
     context.obj = GlobalOptions(home and Path(os.path.expanduser(home)), host, profile, read_only, demo)
     if context.invoked_subcommand is None:
-        workspace = open_home(context)
+        workspace = (session := Session(context)).workspace
         if not all(stream.isatty() for stream in (sys.stdin, sys.stdout, sys.stderr)):
             raise TrimtabError("The dashboard needs a terminal. For a report, run `trimtab status`.")
         from trimtab.tui.app import TrimtabApp  # Textual is slow to load
 
         sys.setswitchinterval(0.001)  # so that a key does not wait for a worker thread
-        dashboard = TrimtabApp(workspace, demo, demos_of(context).doors if demo else None)
+        dashboard = TrimtabApp(workspace, demo, session.demos.homes if demo else None)
         dashboard.run()
         raise typer.Exit(dashboard.return_code or 0)
 
@@ -88,12 +88,26 @@ def app_for(arguments: Sequence[str]) -> typer.Typer:
         context_settings={"help_option_names": _HELP, "max_content_width": 110},
     )
     app.callback(invoke_without_command=True)(trimtab)
-    named = [name for name in COMMANDS if name in arguments and set(_HELP).isdisjoint(arguments)]
-    for name in named or COMMANDS:
-        module, attribute = COMMANDS[name]
-        command = getattr(import_module(f"trimtab.cli.{module}"), attribute)
-        if isinstance(command, typer.Typer):
-            app.add_typer(command, name=name)
+    for name in _named(COMMANDS, arguments):
+        if isinstance(place := COMMANDS[name], str):
+            app.command(name)(_loaded(place))
+            continue
+        if name in GROUP_HELP:
+            group = typer.Typer(help=GROUP_HELP[name], no_args_is_help=True)
         else:
-            app.command(name)(command)
+            group = typer.Typer(callback=_loaded(f"{name}.{name}"), invoke_without_command=True)
+        for inner in _named(place, arguments):
+            hidden = place[inner].endswith(".elsewhere")  # it says where to go instead, whatever its arguments
+            anything = {"ignore_unknown_options": hidden, "allow_extra_args": hidden}
+            group.command(inner, hidden=hidden, context_settings=anything)(_loaded(place[inner]))
+        app.add_typer(group, name=name)
     return app
+
+
+def _named(names: Collection[str], arguments: Sequence[str]) -> Collection[str]:
+    """The commands to load. Help, and the message for a mistyped command, need them all."""
+    return [name for name in names if name in arguments and set(_HELP).isdisjoint(arguments)] or names
+
+
+def _loaded(place: str) -> Any:
+    return resolve_name(f"trimtab.cli.{':'.join(place.rsplit('.', 1))}")

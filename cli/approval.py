@@ -10,18 +10,17 @@ from rich.text import Text
 
 from trimtab.cli import documents
 from trimtab.cli.output import emit, show, tell
+from trimtab.cli.session import Session
 from trimtab.core.changes import proposal_store
 from trimtab.core.changes.apply import apply, preview
 from trimtab.core.changes.forecast import forecast_sizes
 from trimtab.core.changes.summary import STAGED
 from trimtab.core.domain.errors import Refused
 from trimtab.core.domain.findings import Severity
-from trimtab.core.domain.intents import EntryIntent, KeepEntry, MergeSkills, RepairMemory, RestoreEntry
+from trimtab.core.domain.intents import EntryIntent, KeepEntry, MergeSkills, RepairMemory, RestoreEntry, SetLimit
 from trimtab.core.domain.proposal import Item, Proposal
-from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.safety.secrets import has_secret, mask
 from trimtab.core.text.words import count
-from trimtab.core.workspace import Workspace
 from trimtab.render.items import action, brackets, effect, target_of, with_groups_together
 from trimtab.render.lifecycle import lost_view
 from trimtab.render.previews import preview_view
@@ -30,40 +29,16 @@ from trimtab.render.text import safe
 _BRIEF = ("curator", "prune")  # their items say it all, and `show` has the diffs
 
 
-def can_ask(as_json: bool) -> bool:
-    return not as_json and sys.stdin.isatty() and sys.stdout.isatty()
-
-
-def require_consent(yes: bool, as_json: bool, question: str = "Apply this?") -> None:
-    if not yes and not can_ask(as_json):
-        raise Refused("Nothing was changed. There is no terminal to ask on, so add --yes to apply this.")
-    if not yes and not typer.confirm(f"\n{question}"):
-        raise Refused("Nothing was changed.")
-
-
-def roomy(workspace: Workspace, snapshot: Snapshot, proposal: Proposal, wanted: bool) -> Proposal:
-    """For --make-room. If no trim is enough, the refusal that follows says so."""
-    from trimtab.core.trim.room import with_room  # brings the trim rules
-
-    return (with_room(workspace, snapshot, proposal) if wanted else None) or proposal
-
-
 class Offer:
     """A proposal on its way to a decision. `extra` adds to its JSON, and `lead` to its text."""
 
-    def __init__(
-        self,
-        workspace: Workspace,
-        proposal: Proposal,
-        snapshot: Snapshot,
-        as_json: bool,
-        reveal: bool,
-        override: str = "",
-    ) -> None:
-        proposal = replace(proposal, override=mask(override.strip())) if override.strip() else proposal
-        self._workspace, self._proposal, self._snapshot = workspace, proposal, snapshot
-        self._as_json, self._reveal = as_json, reveal
-        self._preview = preview(workspace, proposal, snapshot)
+    def __init__(self, session: Session, proposal: Proposal) -> None:
+        workspace, snapshot = session.workspace, session.snapshot
+        self._session, self._workspace, self._snapshot = session, workspace, snapshot
+        if session.make_room:  # if no trim is enough, the refusal that follows says so
+            proposal = self._with_room(proposal) or proposal
+        self._proposal = replace(proposal, override=mask(why)) if (why := session.override.strip()) else proposal
+        self._preview = preview(workspace, self._proposal, snapshot)
         self._deltas = forecast_sizes(workspace.host, snapshot, proposal.items).deltas
         self._printed = False
         self.extra: documents.Document = {}
@@ -82,25 +57,32 @@ class Offer:
         self.extra["id"] = None
         self._print_json(applied=False)
 
-    def carry_out(self, unchanged: str) -> None:
+    def carry_out(self, unchanged: str = "Nothing to change.") -> None:
         """For a direct command, which is its own approval."""
-        if not self._proposal.acting:
+        if self._session.dry_run:
+            self.rehearse()
+        elif not self._proposal.acting:
             tell(unchanged)
             self._print_json(applied=False)
-            return
-        if self._preview.objections:
+            self._report_skipped()
+        elif self._preview.objections:
             raise self._refusal()
-        self.diffs = False
-        self._apply()
+        else:
+            self.diffs = False
+            self._apply()
 
-    def propose(self, yes: bool) -> None:
+    def propose(self) -> None:
         """For a proposing command: what is not applied waits in the inbox."""
-        proposal, blocked = self._proposal, bool(self._preview.objections)
+        proposal, blocked, yes = self._proposal, bool(self._preview.objections), self._session.yes
+        if self._session.dry_run:
+            self.rehearse()
+            return
         if not proposal.acting:
             self._keep_left_out()
             self.describe()
             return
-        if yes and self._preview.sizes and (host := self._workspace.host).guessed:
+        is_about_memory = self._preview.sizes or isinstance(proposal.acting[0].intent, SetLimit)
+        if yes and is_about_memory and (host := self._workspace.host).guessed:
             raise Refused(f"Nothing was changed: {host.profile} is only one of several homes. Name one with --profile.")
         if self._preview.for_agent and not yes:
             self.rehearse("Nothing was changed or saved: only the agent may make this change.")
@@ -109,7 +91,7 @@ class Offer:
             raise self._refusal()
         self._print_text()
         if not blocked and (
-            yes or (can_ask(self._as_json) and not self._workspace.read_only and typer.confirm("\nApply this?"))
+            yes or (self._session.can_ask and not self._workspace.read_only and typer.confirm("\nApply this?"))
         ):
             self._apply()
             return
@@ -124,12 +106,12 @@ class Offer:
         if blocked:
             raise typer.Exit(1)
 
-    def decide(self, yes: bool) -> None:
+    def decide(self) -> None:
         """For `apply` and `undo`, which need an answer."""
         if self._preview.objections:
             raise self._refusal()
         self._print_text()
-        require_consent(yes, self._as_json)
+        self._session.require_consent()
         self._apply()
 
     def remedies(self) -> list[str]:
@@ -139,30 +121,37 @@ class Offer:
             return ["To apply it all the same, add --override WHY."]
         if not shown.lacks_only_room or self._proposal.source not in ("add", "replace", self._workspace.host.name):
             return []
-        from trimtab.core.trim.room import with_room  # brings the trim rules
-
-        if (trimmed := with_room(self._workspace, self._snapshot, self._proposal)) is None:
+        if (trimmed := self._with_room(self._proposal)) is None:
             return ["No trim that Trimtab can propose frees that much. Remove an entry yourself, or raise the limit."]
         cuts = count(len(trimmed.items) - len(self._proposal.acting), "entry", "entries")
         return [f"A trim of {cuts} makes room: add --make-room to see it."]
 
+    def _with_room(self, proposal: Proposal) -> Proposal | None:
+        from trimtab.core.trim.room import with_room  # brings the trim rules
+
+        return with_room(self._workspace, self._snapshot, proposal)
+
+    def _report_skipped(self) -> None:
+        """Exit code 0 means that all that was asked for is done."""
+        for reason in self._proposal.skipped:
+            if self._session.as_json or not self._printed:  # otherwise it is among the warnings
+                tell(f"Skipped: {reason}")
+        if self._proposal.skipped:
+            raise typer.Exit(1)
+
     def _keep_left_out(self) -> None:
         """Nothing is selected, but there may be items that the operator can still choose."""
-        proposal = self._proposal
-        if (
-            not self._workspace.read_only
-            and any(not item.selected for item in proposal.items)
-            and proposal.source == "trim"
-        ):
+        proposal, can_save = self._proposal, not self._workspace.read_only
+        if can_save and proposal.source == "trim" and not all(item.selected for item in proposal.items):
             proposal_store.save_in_place_of_idle(self._workspace, proposal)
             self.extra["id"] = proposal.id
             tell(f"Nothing is selected. To take an item that was left out: `trimtab apply {proposal.id} --only N,…`.")
 
     def _refusal(self) -> Exception:
         refusal = self._preview.refusal()
-        if self._as_json and self._preview.for_agent:
+        if self._session.as_json and self._preview.for_agent:
             tell(f"trimtab: {refusal}")
-            emit({"error": str(refusal), "for_agent": self._preview.for_agent}, self._reveal)
+            emit({"error": str(refusal), "for_agent": self._preview.for_agent}, self._session.reveal)
             return typer.Exit(1)
         lines = [
             f"  {finding.path}, line {finding.line}: {finding.text}"
@@ -179,25 +168,25 @@ class Offer:
         if any(isinstance(item.intent, EntryIntent) and has_secret(item.intent.entry.text) for item in change.items):
             tell(f"Trimtab keeps the secret for that undo. To erase it: trimtab history forget {change.id}")
         for note in change.notes:
-            if self._as_json or note not in self._preview.notes:
+            if self._session.as_json or note not in self._preview.notes:
                 tell(note)
         self.extra |= {"status": change.outcome, "notes": change.notes}
         self._print_json(applied=True)
+        self._report_skipped()
 
     def _print_json(self, applied: bool) -> None:
-        if self._as_json:
+        if self._session.as_json:
             document = documents.proposal(self._proposal, self._preview, self._deltas)
-            emit(document | self.extra | {"applied": applied}, self._reveal)
+            emit(document | self.extra | {"applied": applied}, self._session.reveal)
 
     def _print_text(self, identified: bool = True) -> None:
         proposal, self._printed = self._proposal, True
-        if self._as_json:
+        if self._session.as_json:
             return
         title = f"{proposal.id}  " * identified + self._preview.summary if proposal.acting else "Nothing to change."
-        shown = replace(
-            self._preview, items=proposal.items, objections=self._preview.objections * bool(proposal.acting)
-        )
-        view = preview_view(shown, self._reveal, not sys.stdout.isatty(), self.diffs)
+        objections = self._preview.objections if proposal.acting else ()
+        shown = replace(self._preview, items=proposal.items, objections=objections)
+        view = preview_view(shown, self._session.reveal, not sys.stdout.isatty(), self.diffs)
         show(
             *(part for item in with_groups_together(proposal.items) for part in self._item(item)),
             safe(title, "strong"),
@@ -223,5 +212,5 @@ class Offer:
         head = safe(f"{item.n:>3} ") + action(item) + safe(f" {marks[item.n]}" if marks else "", "accent")
         parts: list[RenderableType] = [head + safe(f"  {change} · {name} · {item.kind}{left_out}", "muted")]
         if item is group[-1]:
-            parts.append(Padding(item_detail(group, snapshot, self._reveal), (0, 0, 1, 4), expand=False))
+            parts.append(Padding(item_detail(group, snapshot, self._session.reveal), (0, 0, 1, 4), expand=False))
         return parts

@@ -11,8 +11,7 @@ import msgspec
 import typer
 
 from trimtab.cli.output import emit, progress, show, tell
-from trimtab.cli.session import GlobalOptions, Json, open_home, warn
-from trimtab.core.attention import audit_of, take_survey
+from trimtab.cli.session import Session, command, warn
 from trimtab.core.audit.daily import conclude
 from trimtab.core.audit.disk_scan import DiskScanner
 from trimtab.core.changes.decisions import dismiss_findings, load_decisions
@@ -20,6 +19,7 @@ from trimtab.core.domain.errors import TrimtabError, Unreadable
 from trimtab.core.domain.findings import Finding, Severity, by_severity
 from trimtab.core.hosts.registry import kind_for
 from trimtab.core.safety.display import excerpt
+from trimtab.core.survey import audit_of, take_survey
 from trimtab.core.watch.outbox import announce_alerts
 from trimtab.core.watch.relay import Relay
 from trimtab.core.workspace import Workspace, open_workspace
@@ -34,8 +34,9 @@ Every = Annotated[bool, typer.Option("--all", help="List the dismissed findings 
 Least = Annotated[Severity, typer.Option("--level", case_sensitive=False, help="The lowest severity to list.")]
 
 
+@command()
 def audit(
-    context: typer.Context,
+    session: Session,
     level: Least = Severity.LOW,
     quiet: Annotated[
         bool, typer.Option("--quiet", "-q", help="Print nothing unless there is a finding to list.")
@@ -43,13 +44,12 @@ def audit(
     every: Every = False,
     dismiss: Dismiss = None,
     undismiss: Recall = None,
-    as_json: Json = False,
 ) -> None:
     """Check memory and skills, and propose remedies. They wait in the inbox. Exits 1 on a high finding.
 
     Example: trimtab audit --level medium --quiet
     """
-    workspace = open_home(context)
+    workspace = session.workspace
     survey = take_survey(workspace)
     warn(survey.problems)
     with progress("Scanning") as report:
@@ -77,15 +77,16 @@ def audit(
         )
         for alert in listed
     }
-    if as_json:
+    if session.as_json:
         emit({"findings": rows})
     elif listed or not quiet:
         _print([alert.finding for alert in listed], remarks, dismissed)
     _exit([alert.finding for alert in standing])
 
 
+@command()
 def scan(
-    context: typer.Context,
+    session: Session,
     paths: Annotated[
         list[Path] | None, typer.Argument(metavar="[PATH…]", help="Files or folders, instead of the home.")
     ] = None,
@@ -93,7 +94,6 @@ def scan(
     every: Every = False,
     dismiss: Dismiss = None,
     undismiss: Recall = None,
-    as_json: Json = False,
 ) -> None:
     """Scan for injections, dangerous commands and secrets. Exits 1 on a high finding.
 
@@ -102,19 +102,19 @@ def scan(
     for missing in (path for path in paths or () if not path.exists()):
         raise Unreadable(missing, "no such file or folder")
     try:
-        workspace = open_home(context)
+        workspace = session.workspace
     except TrimtabError:
-        if not paths or context.obj.home or dismiss or undismiss:
+        if not paths or session.options.home or dismiss or undismiss:
             raise
         workspace = None  # a home is needed only for its dismissals
     with progress("Scanning") as report:
         scanner = DiskScanner(report)
-        found = scanner.home(workspace, workspace.snapshot()) if workspace and not paths else scanner.paths(paths or ())
+        found = scanner.home(workspace, session.snapshot) if workspace and not paths else scanner.paths(paths or ())
     dismissed = _decide(workspace, found, dismiss, undismiss) if workspace else frozenset()
     listed = [
         finding for finding in found if finding.severity.rank <= level.rank and (every or finding.id not in dismissed)
     ]
-    if as_json:
+    if session.as_json:
         emit(
             {
                 "findings": [
@@ -127,22 +127,22 @@ def scan(
     _exit([finding for finding in found if finding.id not in dismissed])
 
 
+@command()
 def hook(
-    context: typer.Context,
+    session: Session,
     config: Annotated[bool, typer.Option("--print-config", help="Print the config, whatever is on stdin.")] = False,
-    as_json: Json = False,
 ) -> None:
     """Print the config that has the agent ask before it writes.
 
     Run by the agent, with a tool call on stdin, it refuses edits of pinned skills, secrets and high findings.
     """
-    options: GlobalOptions = context.obj
-    host = (open_home(context) if options.demo else open_workspace(options.home, options.host, options.profile)).host
+    options = session.options
+    host = (session.workspace if options.demo else open_workspace(options.home, options.host, options.profile)).host
     found = kind_for(host.name).hook(host.home, None, b"")
     script = Path(sys.executable).with_name("trimtab")
     program = [str(script)] if os.access(script, os.X_OK) else [sys.executable, "-P", "-m", "trimtab.cli"]
     text = found.setup(command := shlex.join([*program, *found.options, "--home", str(found.home), "hook"]))
-    if as_json:
+    if session.as_json:
         emit({"command": command, "config": text}, reveal=True)
     else:
         print(text)

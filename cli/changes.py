@@ -2,16 +2,14 @@
 
 import sys
 
-import typer
-
 from trimtab.cli import documents
 from trimtab.cli.approval import Offer
+from trimtab.cli.options import Id
 from trimtab.cli.output import emit, show, tell
-from trimtab.cli.session import Id, Json, Reveal, Yes, open_home
+from trimtab.cli.session import Session, command
 from trimtab.core.changes.apply import files_changed, preview
 from trimtab.core.changes.undo import propose_undo
 from trimtab.core.domain.change import Change
-from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.history.events import AgentHistory, Event
 from trimtab.core.history.revert import files_of, propose_revert, source_of, stands
 from trimtab.core.inbox.queue import InboxEntry, find_waiting, proposal_of, suggestion, waiting
@@ -23,69 +21,65 @@ from trimtab.render.previews import batch_view, change_view
 from trimtab.render.text import safe
 
 
-def show_one(context: typer.Context, identity: Id, reveal: Reveal = False, as_json: Json = False) -> None:
+@command("reveal")
+def show_change(session: Session, identity: Id) -> None:
     """Show a waiting proposal or a past change, with its diff.
 
     Example: trimtab show 3f9c21ab
     """
-    workspace = open_home(context)
-    snapshot, identity = workspace.snapshot(), identity.strip().lower()
+    workspace = session.workspace
+    snapshot, identity = session.snapshot, identity.strip().lower()
     change = next((change for change in workspace.history().changes if change.id == identity), None)
     if change and not any(entry.id == identity for entry in waiting(workspace, snapshot, identity)):
-        _show_change(workspace, change, reveal, as_json)
+        _show_applied(session, change)
     elif event := _event(workspace, identity):
-        _show_event(workspace, snapshot, event, reveal, as_json)
+        _show_event(session, event)
     else:
-        _show_waiting(workspace, snapshot, find_waiting(workspace, snapshot, identity), reveal, as_json)
+        _show_waiting(session, find_waiting(workspace, snapshot, identity))
 
 
-def undo(context: typer.Context, identity: Id, yes: Yes = False, reveal: Reveal = False, as_json: Json = False) -> None:
+@command("yes", "reveal")
+def undo(session: Session, identity: Id) -> None:
     """Take one change back, Trimtab's or the agent's. What has happened since stays.
 
     Example: trimtab undo 3f9c21ab
     """
-    workspace = open_home(context)
-    snapshot, event = workspace.snapshot(), _event(workspace, identity.strip().lower())
+    workspace = session.workspace
+    snapshot, event = session.snapshot, _event(workspace, identity.strip().lower())
     proposal = propose_revert(workspace, snapshot, [event]) if event else propose_undo(workspace, identity)
-    Offer(workspace, proposal, snapshot, as_json, reveal).decide(yes)
+    Offer(session, proposal).decide()
 
 
 def _event(workspace: Workspace, identity: str) -> Event | None:
     return next((event for event in AgentHistory(workspace).events if event.id == identity), None)
 
 
-def _show_waiting(workspace: Workspace, snapshot: Snapshot, entry: InboxEntry, reveal: bool, as_json: bool) -> None:
-    offer = Offer(workspace, proposal_of(entry), snapshot, as_json, reveal)
+def _show_waiting(session: Session, entry: InboxEntry) -> None:
+    workspace, snapshot, reveal = session.workspace, session.snapshot, session.reveal
+    offer = Offer(session, proposal_of(entry))
     near = (
         preview(workspace, suggestion(workspace, snapshot, entry), snapshot).files if entry.status == "outdated" else ()
     )
     if entry.records:
         again = f", and asked again as {', '.join(entry.repeats)}" * bool(entry.repeats)
-        offer.lead = [
-            safe(
-                f"Staged by the agent ({entry.origin}) on {entry.created.astimezone():%Y-%m-%d %H:%M}{again}.", "muted"
-            )
-        ]
-    offer.extra = {
-        "suggestion": [
-            {"path": file.path, "text": file.after}
-            for file in near
-            if not workspace.host.files.is_bookkeeping(file.path)
-        ]
-    }
+        when = f"{entry.created.astimezone():%Y-%m-%d %H:%M}"
+        offer.lead = [safe(f"Staged by the agent ({entry.origin}) on {when}{again}.", "muted")]
+    learned = (file for file in near if not workspace.host.files.is_bookkeeping(file.path))
+    offer.extra = {"suggestion": [{"path": file.path, "text": file.after} for file in learned]}
     offer.describe()
-    if entry.records and not as_json and (steps := steps_of(workspace, snapshot, entry.records[0])):
+    if entry.records and not session.as_json and (steps := steps_of(workspace, snapshot, entry.records[0])):
         show(batch_view(steps, reveal, unified=not sys.stdout.isatty()))
-    if near and not as_json:
+    if near and not session.as_json:
         show(safe(f"\nThe nearest that would apply. To edit and approve it: trimtab apply {entry.id} --edit", "accent"))
         show(file_diffs(near, reveal, unified=not sys.stdout.isatty()))
     for remedy in offer.remedies():
         tell(remedy)
 
 
-def _show_change(workspace: Workspace, change: Change, reveal: bool, as_json: bool) -> None:
+def _show_applied(session: Session, change: Change) -> None:
+    workspace, reveal = session.workspace, session.reveal
     files = files_changed(workspace, change)
-    if as_json:
+    if session.as_json:
         emit(documents.change(change) | {"files": documents.files(files)}, reveal)
         return
     about = safe(f" · {change.outcome}, {change.at.astimezone():%Y-%m-%d %H:%M}", "muted")
@@ -95,9 +89,10 @@ def _show_change(workspace: Workspace, change: Change, reveal: bool, as_json: bo
     )
 
 
-def _show_event(workspace: Workspace, snapshot: Snapshot, event: Event, reveal: bool, as_json: bool) -> None:
+def _show_event(session: Session, event: Event) -> None:
+    workspace, snapshot, reveal = session.workspace, session.snapshot, session.reveal
     files, call = files_of(workspace, event), source_of(workspace, event)
-    if as_json:
+    if session.as_json:
         source = {"conversation": call and call.conversation.id, "message": call and call.message}
         emit(
             documents.event(event, stands(workspace, snapshot, event)) | source | {"files": documents.files(files)},

@@ -5,9 +5,10 @@ from typing import Annotated
 
 import typer
 
-from trimtab.cli.approval import Offer, roomy
+from trimtab.cli.approval import Offer
+from trimtab.cli.options import OneFile
 from trimtab.cli.output import emit, show, tell
-from trimtab.cli.session import Json, MakeRoom, Override, Reveal, Yes, open_home
+from trimtab.cli.session import Session, command
 from trimtab.core.domain.memory import Target
 from trimtab.core.edits import entries
 from trimtab.core.memory.router import Tier
@@ -16,18 +17,18 @@ from trimtab.render.text import facts, safe
 
 Wording = Annotated[str, typer.Argument(metavar="TEXT", help="The text; - is stdin.")]
 Old = Annotated[str, typer.Argument(metavar="OLD", help="An entry, or a part that only one entry has.")]
-Which = Annotated[Target | None, typer.Option("--target", case_sensitive=False, help="This file.")]
 
 
-def route(context: typer.Context, text: Wording, as_json: Json = False) -> None:
+@command()
+def route(session: Session, text: Wording) -> None:
     """Say where a fact belongs.
 
     Example: trimtab memory route "Prefers short answers."
     """
-    snapshot = open_home(context).snapshot()
+    snapshot = session.snapshot
     found = entries.route_in(snapshot, _read(text))
     file = snapshot.file(Target(found.home)).name if found.home in (Tier.USER, Tier.MEMORY) else None
-    if as_json:
+    if session.as_json:
         emit({"destination": found.home, "file": file, "reason": found.reason, "wording": found.wording})
     else:
         show(
@@ -35,78 +36,46 @@ def route(context: typer.Context, text: Wording, as_json: Json = False) -> None:
         )
 
 
-def add(
-    context: typer.Context,
-    text: Wording,
-    target: Which = None,
-    make_room: MakeRoom = False,
-    override: Override = "",
-    yes: Yes = False,
-    reveal: Reveal = False,
-    as_json: Json = False,
-) -> None:
+@command("make_room", "override", "yes", "reveal")
+def add(session: Session, text: Wording, target: OneFile = None) -> None:
     """Propose to save a fact where it belongs. --target overrules the save gate.
 
     Example: trimtab memory add "Staging uses port 7001."
     """
-    workspace = open_home(context)
-    snapshot = workspace.snapshot()
-    proposal = roomy(workspace, snapshot, entries.propose_addition(workspace, snapshot, _read(text), target), make_room)
-    Offer(workspace, proposal, snapshot, as_json, reveal, override).propose(yes)
+    proposal = entries.propose_addition(session.workspace, session.snapshot, _read(text), target)
+    Offer(session, proposal).propose()
 
 
-def replace(
-    context: typer.Context,
-    old: Old,
-    text: Wording,
-    target: Which = None,
-    make_room: MakeRoom = False,
-    override: Override = "",
-    yes: Yes = False,
-    reveal: Reveal = False,
-    as_json: Json = False,
-) -> None:
+@command("make_room", "override", "yes", "reveal")
+def replace(session: Session, old: Old, text: Wording, target: OneFile = None) -> None:
     """Propose new text for a whole entry.
 
     Example: trimtab memory replace "port 7001" "Staging uses port 7002."
     """
-    workspace = open_home(context)
-    snapshot = workspace.snapshot()
-    proposal = roomy(
-        workspace, snapshot, entries.propose_replacement(workspace, snapshot, old, _read(text), target), make_room
-    )
-    Offer(workspace, proposal, snapshot, as_json, reveal, override).propose(yes)
+    proposal = entries.propose_replacement(session.workspace, session.snapshot, old, _read(text), target)
+    Offer(session, proposal).propose()
 
 
-def remove(
-    context: typer.Context,
-    old: Old,
-    target: Which = None,
-    yes: Yes = False,
-    reveal: Reveal = False,
-    as_json: Json = False,
-) -> None:
+@command("yes", "reveal")
+def remove(session: Session, old: Old, target: OneFile = None) -> None:
     """Propose to remove an entry.
 
     Example: trimtab memory remove "port 7001"
     """
-    workspace = open_home(context)
-    snapshot = workspace.snapshot()
-    Offer(workspace, entries.propose_removal(workspace, snapshot, old, target), snapshot, as_json, reveal).propose(yes)
+    workspace, snapshot = session.workspace, session.snapshot
+    Offer(session, entries.propose_removal(workspace, snapshot, old, target)).propose()
 
 
-def guidance(context: typer.Context, as_json: Json = False) -> None:
+@command()
+def guidance(session: Session) -> None:
     """Print a short text for the agent's own instructions. It says what to save, and where."""
-    workspace = open_home(context)
-    text, file = (
-        entries.guidance(workspace.snapshot()),
-        workspace.host.places.spelled(workspace.host.layout.instructions),
-    )
-    if as_json:
+    host = session.workspace.host
+    text, file = entries.guidance(session.snapshot), host.places.spelled(host.layout.instructions)
+    if session.as_json:
         emit({"file": file, "text": text})
     else:
         print(text)
-        tell(f"\nPaste this into {workspace.host.home / file}.")
+        tell(f"\nPaste this into {host.home / file}.")
 
 
 def _read(text: str) -> str:

@@ -6,9 +6,9 @@ from typing import Annotated
 import typer
 
 from trimtab.cli import documents
-from trimtab.cli.approval import can_ask, require_consent
+from trimtab.cli.options import Id
 from trimtab.cli.output import emit, show, show_table, tell
-from trimtab.cli.session import Id, Json, Yes, open_home, warn
+from trimtab.cli.session import Session, command, warn
 from trimtab.core.domain.change import Change
 from trimtab.core.domain.errors import TrimtabError
 from trimtab.core.history.events import AgentHistory, Event, timeline
@@ -22,37 +22,34 @@ from trimtab.render.history import actor, trends, versions_view
 from trimtab.render.previews import OUTCOME_TONES
 from trimtab.render.text import line, safe, since
 
-app = typer.Typer()
-
 
 class By(StrEnum):
     TRIMTAB = "trimtab"
     AGENT = "agent"
 
 
-@app.callback(invoke_without_command=True)
+@command()
 def history(
-    context: typer.Context,
+    session: Session,
     by: Annotated[
         By | None, typer.Option(case_sensitive=False, help="Just Trimtab's changes, or just the others.")
     ] = None,
     search: Annotated[
         str, typer.Option(metavar="TEXT", help="Just those about this skill or entry.", show_default=False)
     ] = "",
-    as_json: Json = False,
 ) -> None:
     """List the changes, the agent's and Trimtab's, newest first.
 
     Example: trimtab history --by agent --search postgres
     """
-    if context.invoked_subcommand:
+    if session.context.invoked_subcommand:
         return
-    workspace = open_home(context)
-    past, record, snapshot = workspace.history(), AgentHistory(workspace), workspace.snapshot()
+    workspace = session.workspace
+    past, record, snapshot = workspace.history(), AgentHistory(workspace), session.snapshot
     warn(past.problems)
     both = timeline(() if by is By.TRIMTAB else record.events, () if by is By.AGENT else past.changes)
     found = [change for change in both if not search or fold(search) in fold(_words(change))]
-    if as_json:
+    if session.as_json:
         emit(
             [
                 documents.change(change)
@@ -79,33 +76,32 @@ def history(
     show_table(("ID", "When", "Status", "Summary*"), rows, empty)
 
 
-@app.command()
-def forget(context: typer.Context, identity: Id, yes: Yes = False, as_json: Json = False) -> None:
+@command("yes")
+def forget(session: Session, identity: Id) -> None:
     """Erase a secret from all that Trimtab has stored. Name a change, or a removed entry.
 
     This cannot be undone.
     """
-    workspace = open_home(context)
-    values = secrets_of(workspace, workspace.snapshot(), identity)
+    workspace = session.workspace
+    values = secrets_of(workspace, session.snapshot, identity)
     number = number_of(values)
-    if can_ask(as_json):
-        require_consent(yes, as_json, f"Erase {count(number, 'secret')} for good?")
+    if session.can_ask:
+        session.require_consent(f"Erase {count(number, 'secret')} for good?")
     copies = erase(workspace, values)
     tell(f"Erased {count(number, 'secret')} from {count(copies, 'copy', 'copies')}. {ELSEWHERE}")
-    if as_json:
+    if session.as_json:
         emit({"id": identity, "secrets": number, "copies": copies})
 
 
-@app.command()
+@command()
 def conversation(
-    context: typer.Context,
+    session: Session,
     identity: Annotated[str | None, typer.Argument(metavar="[ID]", help="Its id, or the start of it.")] = None,
-    as_json: Json = False,
 ) -> None:
     """List the conversations. With an id, show the skill versions when it began."""
-    workspace = open_home(context)
+    workspace = session.workspace
     known = workspace.host.transcripts.conversations()
-    if identity is None and as_json:
+    if identity is None and session.as_json:
         emit(known)
     elif identity is None:
         rows = (
@@ -122,7 +118,7 @@ def conversation(
                 f"{len(found) or 'No'} conversations match {identity!r}. See `trimtab history conversation`."
             )
         current = current_at(workspace, AgentHistory(workspace), found[0].started)
-        if as_json:
+        if session.as_json:
             emit({"id": found[0].id, "title": found[0].title, "started": found[0].started, "skills": current})
         else:
             show(line(f"{found[0].id}  {found[0].title}", "strong"), versions_view(current))

@@ -1,37 +1,38 @@
 """`trimtab homes`."""
 
-import typer
-
 from trimtab.cli import documents
 from trimtab.cli.output import emit, show_table, tell
-from trimtab.cli.session import GlobalOptions, Json, demos_of
+from trimtab.cli.session import Session, command
 from trimtab.core.homes import HomeSummary, known_homes, summarise_homes
 from trimtab.render.homes import cells, options
 
 
-def homes(context: typer.Context, as_json: Json = False) -> None:
+@command()
+def homes(session: Session) -> None:
     """List every profile, agent and project, the worst first. It writes nothing.
 
     With --home or --host, only those.
 
     Example: trimtab --host claude-code homes
     """
-    given: GlobalOptions = context.obj
-    found = summarise_homes(demos_of(context).doors() if given.demo else known_homes(given.host, given.home))
-    if as_json:
+    given = session.options
+    found = summarise_homes(session.demos.homes() if given.demo else known_homes(given.host, given.home))
+    if session.as_json:
         emit(list(map(_document, found)))
         return
     headers = ("", "Host", "Profile", ">Full", ">Skills", ">Shared", "Needs you*")
     show_table(headers, map(cells, found), "No home was found. Give one with --home DIR, or look around with --demo.")
     for home in found:
         for problem in home.problems[1:]:  # the first is in the table
-            tell(f"Warning: {home.door.address.host} · {home.door.address.profile}: {problem.path}: {problem.message}")
+            tell(
+                f"Warning: {home.known.address.host} · {home.known.address.profile}: {problem.path}: {problem.message}"
+            )
     if found and not given.demo:
         tell("Open one with `trimtab --host HOST --profile PROFILE`, or with H in the dashboard.")
 
 
 def _document(home: HomeSummary) -> documents.Document:
-    address = home.door.address
+    address = home.known.address
     return {
         "host": address.host,
         "profile": address.profile,
@@ -41,6 +42,6 @@ def _document(home: HomeSummary) -> documents.Document:
         "skills": home.skills,
         "shared": home.shared,
         "inbox": home.waiting,
-        "attention": home.concerns,
+        "attention": [{"urgent": need.urgent, "text": need.text} for need in home.needs],
         "problems": home.problems,
     }

@@ -5,19 +5,25 @@ from typing import Annotated
 
 import typer
 
-from trimtab.cli.approval import Offer, require_consent, roomy
+from trimtab.cli.approval import Offer
 from trimtab.cli.completion import waiting_here
 from trimtab.cli.documents import Document, time
 from trimtab.cli.output import emit, show, show_table, tell
-from trimtab.cli.session import Json, MakeRoom, Override, Reveal, Yes, open_home
+from trimtab.cli.session import Session, command
 from trimtab.core.changes.undo import dismiss
 from trimtab.core.domain.change import Change, Outcome
 from trimtab.core.domain.errors import TrimtabError
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.inbox import queue as queue
-from trimtab.core.inbox.bulk import apply_each, combined, misfit, preview_together, sizes_together
+from trimtab.core.inbox.bulk import (
+    apply_each,
+    combined,
+    misfit,
+    needing_a_closer_look,
+    preview_together,
+    sizes_together,
+)
 from trimtab.core.inbox.queue import InboxEntry, find_waiting, proposal_of, suggestion, waiting
-from trimtab.core.inbox.staged_writes import touches_pinned
 from trimtab.core.safety.secrets import has_secret
 from trimtab.core.workspace import Workspace
 from trimtab.render.previews import STATUS_TONES, preview_view
@@ -27,15 +33,15 @@ from trimtab.tui.external_editor import ScratchFile
 Ids = Annotated[list[str] | None, typer.Argument(metavar="ID…", autocompletion=waiting_here, show_default=False)]
 
 
-def inbox(context: typer.Context, as_json: Json = False) -> None:
+@command()
+def inbox(session: Session) -> None:
     """List what waits for a decision.
 
     That is Trimtab's proposals, and the agent's staged writes.
     """
-    workspace = open_home(context)
-    snapshot = workspace.snapshot()
+    workspace, snapshot = session.workspace, session.snapshot
     found = waiting(workspace, snapshot)
-    if as_json:
+    if session.as_json:
         emit([row for entry in found for row in _rows(entry)])
         return
     rows = (
@@ -55,19 +61,15 @@ def inbox(context: typer.Context, as_json: Json = False) -> None:
         tell(f"Of the agent's writes that are ready: {why}")
 
 
+@command("make_room", "override", "yes", "reveal")
 def apply(
-    context: typer.Context,
+    session: Session,
     identities: Ids = None,
     ready: Annotated[
         bool, typer.Option("--all", help="Every one that is ready, except writes to pinned skills.")
     ] = False,
     only: Annotated[str | None, typer.Option(metavar="N,…", help="Just these items. The others are dropped.")] = None,
     edit: Annotated[bool, typer.Option("--edit", help="Edit its text in $EDITOR first.")] = False,
-    make_room: MakeRoom = False,
-    override: Override = "",
-    yes: Yes = False,
-    reveal: Reveal = False,
-    as_json: Json = False,
 ) -> None:
     """Apply waiting proposals. Each becomes a change of its own.
 
@@ -78,15 +80,14 @@ def apply(
     if ready == bool(identities):
         raise typer.BadParameter("give some ids, or --all, but not both")
     single = len(identities or ()) == 1
-    if not single and (only or edit or make_room or override):
+    if not single and (only or edit or session.make_room or session.override):
         raise typer.BadParameter("--only, --edit, --make-room and --override take one id")
-    workspace = open_home(context)
-    snapshot = workspace.snapshot()
+    workspace, snapshot = session.workspace, session.snapshot
     chosen = _chosen(workspace, snapshot, identities, "ready")
     if not single:
-        if ready:
-            chosen = _unless_pinned(chosen, snapshot)
-        _apply_many(workspace, snapshot, combined(workspace, chosen, snapshot), yes, reveal, as_json)
+        for entry in (held := needing_a_closer_look(chosen, snapshot) if ready else []):
+            tell(f"Left out, since its skill is pinned: {entry.id}  {entry.summary}")
+        _apply_many(session, combined(workspace, [entry for entry in chosen if entry not in held], snapshot))
         return
     proposal = suggestion(workspace, snapshot, chosen[0]) if edit else proposal_of(chosen[0])
     if only is not None:
@@ -98,11 +99,9 @@ def apply(
         for passage in passages(proposal):
             scratches.append(scratch := ScratchFile(passage.file or "entry.md", passage.text))
             proposal = reworded(proposal, passage, scratch.edit())
-        snapshot = workspace.snapshot()
+        session.read_again()
     try:
-        Offer(workspace, roomy(workspace, snapshot, proposal, make_room), snapshot, as_json, reveal, override).decide(
-            yes
-        )
+        Offer(session, proposal).decide()
     except TrimtabError:
         for scratch in scratches:
             tell(f"Your text is in {scratch.path}.")
@@ -111,11 +110,11 @@ def apply(
         scratch.discard()
 
 
+@command()
 def reject(
-    context: typer.Context,
+    session: Session,
     identities: Ids = None,
     outdated: Annotated[bool, typer.Option("--outdated", help="Every one that is outdated.")] = False,
-    as_json: Json = False,
 ) -> None:
     """Discard waiting proposals. It also dismisses a change that needs attention.
 
@@ -124,8 +123,8 @@ def reject(
     """
     if outdated == bool(identities):
         raise typer.BadParameter("give some ids, or --outdated, but not both")
-    workspace = open_home(context)
-    snapshot, wanted = workspace.snapshot(), [identity.strip().lower() for identity in identities or ()]
+    workspace = session.workspace
+    snapshot, wanted = session.snapshot, [identity.strip().lower() for identity in identities or ()]
     unsettled = (Outcome.NEEDS_ATTENTION, Outcome.UNFINISHED)
     interrupted = [c.id for c in workspace.history().changes if c.outcome in unsettled and c.id in wanted]
     chosen = _chosen(
@@ -148,7 +147,7 @@ def reject(
                 f"{entry.id} holds a secret, which is kept for an undo. To erase it: trimtab history forget {entry.id}"
             )
     tell("\n".join(f"{row['status'].capitalize()} {row['id']}." for row in done) or "Nothing is outdated.")
-    if as_json:
+    if session.as_json:
         emit(done[0] if len(wanted) == 1 else done)
 
 
@@ -160,26 +159,14 @@ def _chosen(workspace: Workspace, snapshot: Snapshot, identities: list[str] | No
     return sorted(found.values(), key=lambda entry: entry.created)
 
 
-def _unless_pinned(chosen: list[InboxEntry], snapshot: Snapshot) -> list[InboxEntry]:
-    held = [
-        entry
-        for entry in chosen
-        if entry.records and touches_pinned((item.intent for item in proposal_of(entry).items), snapshot)
-    ]
-    for entry in held:
-        tell(f"Left out, since its skill is pinned: {entry.id}  {entry.summary}")
-    return [entry for entry in chosen if entry not in held]
-
-
-def _apply_many(
-    workspace: Workspace, snapshot: Snapshot, chosen: list[InboxEntry], yes: bool, reveal: bool, as_json: bool
-) -> None:
+def _apply_many(session: Session, chosen: list[InboxEntry]) -> None:
+    workspace, snapshot, as_json = session.workspace, session.snapshot, session.as_json
     if (shown := preview_together(workspace, chosen, snapshot)).objections:
         raise shown.refusal()
     if not as_json:
-        show(preview_view(shown, reveal) if chosen else safe("Nothing is ready."))
+        show(preview_view(shown, session.reveal) if chosen else safe("Nothing is ready."))
     if chosen:
-        require_consent(yes, as_json, f"Apply these {len(chosen):,}?")
+        session.require_consent(f"Apply these {len(chosen):,}?")
     results = []
     for entry, result in apply_each(workspace, chosen):
         applied = isinstance(result, Change)

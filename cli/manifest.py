@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from trimtab.cli.output import emit, show_table, tell
-from trimtab.cli.session import Json, open_home, warn
+from trimtab.cli.session import Session, command, warn
 from trimtab.core.history.manifest import drift, manifest_of, read_manifest, write_manifest
 from trimtab.core.text.words import count
 
@@ -15,17 +15,18 @@ File = Annotated[
 ]
 
 
-def lock(context: typer.Context, file: File = None, as_json: Json = False) -> None:
+@command()
+def lock(session: Session, file: File = None) -> None:
     """Write a manifest of the version of every live skill.
 
     Example: trimtab skills lock skills.lock.json
     """
-    workspace = open_home(context)
-    warn((snapshot := workspace.snapshot()).problems)
+    workspace = session.workspace
+    warn((snapshot := session.snapshot).problems)
     manifest = manifest_of(workspace, snapshot)
     written = write_manifest(workspace, manifest, file)
     tell(f"Wrote the versions of {count(len(manifest.skills), 'skill')} to {written}.")
-    if as_json:
+    if session.as_json:
         emit(
             {
                 "path": str(written),
@@ -34,15 +35,16 @@ def lock(context: typer.Context, file: File = None, as_json: Json = False) -> No
         )
 
 
-def verify(context: typer.Context, file: File = None, as_json: Json = False) -> None:
+@command()
+def verify(session: Session, file: File = None) -> None:
     """Check the live skills against a manifest. Exits 1 if any differs.
 
     Example: trimtab skills verify skills.lock.json
     """
-    workspace = open_home(context)
+    workspace = session.workspace
     locked = read_manifest(workspace, file)
-    found = drift(locked, manifest_of(workspace, workspace.snapshot()))
-    if as_json:
+    found = drift(locked, manifest_of(workspace, session.snapshot))
+    if session.as_json:
         emit({"ok": not found, "differences": found})
     else:
         rows = ((drift.status, drift.path, ", ".join(drift.files)) for drift in found)

@@ -4,33 +4,32 @@ from typing import Annotated
 
 import typer
 
-from trimtab.cli import documents, entries, limit
+from trimtab.cli import documents
 from trimtab.cli.approval import Offer
-from trimtab.cli.memory_files import Only, files_of
+from trimtab.cli.options import OneFile
 from trimtab.cli.output import emit, show, show_table
-from trimtab.cli.session import Json, Reveal, Yes, open_home
-from trimtab.cli.trim import trim
+from trimtab.cli.session import Session, command
 from trimtab.core.domain.intents import verdict_of
+from trimtab.core.domain.memory import Target
 from trimtab.core.history.events import AgentHistory, age_key
 from trimtab.core.history.removed_entries import propose_restore, removed_entries
+from trimtab.core.trim.limit import propose_limit
 from trimtab.render.capacity import reading, unseen_view
 from trimtab.render.history import age_words
 from trimtab.render.text import safe, since
 
-app = typer.Typer(help="See, trim and add to MEMORY.md and USER.md.", no_args_is_help=True)
 
-
-@app.command("show")
-def show_memory(context: typer.Context, target: Only = None, reveal: Reveal = False, as_json: Json = False) -> None:
+@command("reveal")
+def show_memory(session: Session, target: OneFile = None) -> None:
     """List the entries.
 
     Example: trimtab memory show --target user
     """
-    workspace = open_home(context)
-    snapshot, record = workspace.snapshot(), AgentHistory(workspace)
-    files = files_of(snapshot, target)
+    workspace = session.workspace
+    snapshot, record = session.snapshot, AgentHistory(workspace)
+    files = session.memory_files(target)
     ages = {text: record.ages.get(age_key(text)) for file in files for text in file.entries}
-    if as_json:
+    if session.as_json:
         rows = [
             documents.memory_file(file)
             | {"texts": file.entries, "ages": [ages[text] for text in file.entries], "misreading": file.misreading}
@@ -38,7 +37,7 @@ def show_memory(context: typer.Context, target: Only = None, reveal: Reveal = Fa
             | {"trend": [{"at": at, "chars": chars} for at, chars in record.trend(file.target)]}
             for file in files
         ]
-        emit(rows, reveal)
+        emit(rows, session.reveal)
         return
     for file in files:
         if file.chars is not None:
@@ -48,44 +47,38 @@ def show_memory(context: typer.Context, target: Only = None, reveal: Reveal = Fa
                     str(n),
                     f"{len(text):,}",
                     safe(age_words(ages[text], snapshot.taken), "muted"),
-                    safe(text, reveal=reveal),
+                    safe(text, reveal=session.reveal),
                 )
                 for n, text in enumerate(file.entries, 1)
             )
             show_table((">#", ">Chars", "Age", "Entry*"), entries, "No entries yet.")
             if file.unseen:
-                show("", unseen_view(file, reveal))
+                show("", unseen_view(file, session.reveal))
             for label, names in (("Dead links", file.dead_links), ("Orphaned files", file.orphans)):
                 if names:
                     show(safe(f"{label}: {', '.join(names)}", "warn"))
             print()
 
 
-app.command()(trim)
-
-
-@app.command()
+@command("reveal")
 def removed(
-    context: typer.Context,
+    session: Session,
     query: Annotated[
         list[str] | None, typer.Argument(metavar="[WORD…]", help="Words that the entry or its reason must have.")
     ] = None,
-    reveal: Reveal = False,
-    as_json: Json = False,
 ) -> None:
     """List the entries that were removed, moved or shortened.
 
     Example: trimtab memory removed staging
     """
-    workspace = open_home(context)
-    snapshot = workspace.snapshot()
+    workspace, snapshot = session.workspace, session.snapshot
     found = [
         removed
         for removed in removed_entries(workspace.history().changes, snapshot)
         if removed.matches(" ".join(query or ()))
     ]
-    if as_json:
-        emit(list(map(documents.removed, found)), reveal)
+    if session.as_json:
+        emit(list(map(documents.removed, found)), session.reveal)
         return
     rows = (
         (
@@ -93,7 +86,7 @@ def removed(
             since(removed.at, snapshot.taken),
             "restored" if removed.back else verdict_of(removed.intent),
             removed.kind,
-            safe(removed.intent.entry.text, reveal=reveal),
+            safe(removed.intent.entry.text, reveal=session.reveal),
         )
         for removed in found
     )
@@ -106,23 +99,26 @@ def removed(
         show(safe("Bring one back with `trimtab memory restore ID`.", "muted"))
 
 
-@app.command()
+@command("yes", "reveal")
 def restore(
-    context: typer.Context,
-    removed_id: Annotated[str, typer.Argument(metavar="ID", help="From `trimtab memory removed`.")],
-    yes: Yes = False,
-    reveal: Reveal = False,
-    as_json: Json = False,
+    session: Session, removed_id: Annotated[str, typer.Argument(metavar="ID", help="From `trimtab memory removed`.")]
 ) -> None:
     """Propose to bring one removed entry back.
 
     Example: trimtab memory restore 3f9c21ab.2
     """
-    workspace = open_home(context)
-    snapshot = workspace.snapshot()
-    Offer(workspace, propose_restore(workspace, removed_id, snapshot), snapshot, as_json, reveal).propose(yes)
+    workspace, snapshot = session.workspace, session.snapshot
+    Offer(session, propose_restore(workspace, removed_id, snapshot)).propose()
 
 
-for command in (entries.route, entries.add, entries.replace, entries.remove, entries.guidance):
-    app.command()(command)
-app.command()(limit.limit)
+@command("yes")
+def limit(
+    session: Session,
+    chars: Annotated[int, typer.Argument(metavar="CHARS", min=1, help="The new cap, in characters.")],
+    target: Annotated[Target, typer.Option(case_sensitive=False, help="The file whose cap changes.")] = Target.MEMORY,
+) -> None:
+    """Propose another cap for a memory file, in the agent's config.
+
+    Example: trimtab memory limit 3000
+    """
+    Offer(session, propose_limit(session.workspace, session.snapshot, target, chars)).propose()

@@ -1,135 +1,182 @@
-"""`skills merge` and `skills drift`."""
+"""`trimtab skills overlaps`, `distinct`, `merge` and `drift`."""
 
-from collections.abc import Iterable
+import shlex
+from collections.abc import Iterable, Sequence
+from itertools import combinations
 from pathlib import Path
 from typing import Annotated
 
 import typer
+from rich.text import Text
 
 from trimtab.cli import documents
 from trimtab.cli.approval import Offer
 from trimtab.cli.completion import skill_names
 from trimtab.cli.model import ModelUse
-from trimtab.cli.output import emit, tell
-from trimtab.cli.session import Answer, Ask, DryRun, Json, Override, Reveal, UseModel, Yes, open_home, warn
+from trimtab.cli.options import SomeNames
+from trimtab.cli.output import emit, progress, show, show_table, tell
+from trimtab.cli.session import Session, command, warn
 from trimtab.core.changes import proposal_store
+from trimtab.core.changes.decisions import keep_apart, load_decisions
 from trimtab.core.changes.gate.preconditions import check_changeable
 from trimtab.core.changes.summary import summarise
 from trimtab.core.domain.errors import Refused, Unreadable
 from trimtab.core.domain.proposal import Proposal
-from trimtab.core.domain.skills import SKILL_FILE
-from trimtab.core.domain.snapshot import Snapshot
+from trimtab.core.domain.skills import SKILL_FILE, Skill
+from trimtab.core.merges import model_advice
+from trimtab.core.merges.finder import OverlapFinder
+from trimtab.core.merges.groups import Group, why_survivor
 from trimtab.core.merges.planner import Layout
 from trimtab.core.merges.proposal import propose_merge
-from trimtab.core.skills.lookup import find_skill
+from trimtab.core.skills.lookup import command_argument
 from trimtab.core.text.files import read_text
-from trimtab.core.workspace import Workspace
 from trimtab.render.merges import ledger_totals, ledger_view
+from trimtab.render.text import safe
 
 
+@command()
+def overlaps(
+    session: Session,
+    limit: Annotated[
+        int | None, typer.Option(min=0, metavar="N", help="The N best pairs, whatever their score or owner.")
+    ] = None,
+) -> None:
+    """Find skills that do the same job.
+
+    Example: trimtab skills overlaps --limit 10
+    """
+    workspace = session.workspace
+    snapshot, (decisions, faults) = session.snapshot, load_decisions(workspace)
+    warn([*snapshot.problems, *faults])
+    with progress("Comparing skills") as report:
+        finder = OverlapFinder(workspace.cache, report)
+        pairs = finder.suggested(snapshot.skills, decisions) if limit is None else finder.best(snapshot.skills, limit)
+    if session.as_json:
+        emit(list(map(documents.overlap, pairs)))
+    elif limit is None and pairs:
+        groups = finder.groups(snapshot.skills, decisions)
+        show(*(line for group in groups for line in _group_lines(group, snapshot.skills)))
+    else:
+        rows = ((f"{pair.score:.2f}", pair.a.path, pair.b.path, pair.reason) for pair in pairs)
+        show_table(
+            (">Score", "A*", "B*", "Why*"),
+            rows,
+            "No skills look like duplicates. `--limit N` lists the closest pairs anyway.",
+        )
+
+
+def _group_lines(group: Group, skills: Sequence[Skill]) -> list[Text]:
+    survivor = group.skills[0]
+    lines = [safe(f"{group.score:.2f}  " + ", ".join(skill.name for skill in group.skills), "strong")]
+    lines += [safe(f"      {group.pairs[0].reason}")]
+    lines += [
+        safe(f"      {skill.name} stays as it is: {why}.", "warn") for skill in group.skills if (why := skill.locked)
+    ]
+    if group.mergeable:
+        names = shlex.join(command_argument(skill, skills) for skill in (survivor, *group.absorbable))
+        lines.append(safe(f"      Keep {survivor.name}: {why_survivor(group)}."))
+        lines.append(safe(f"      trimtab skills merge {names}", "accent"))
+    return [*lines, safe("")]
+
+
+@command()
+def distinct(
+    session: Session,
+    names: Annotated[
+        list[str], typer.Argument(metavar="SKILL SKILL…", autocompletion=skill_names, help="Names or paths.")
+    ],
+    forget: Annotated[bool, typer.Option("--forget", help="Let them be suggested again.")] = False,
+) -> None:
+    """Remember that these skills are not duplicates.
+
+    Example: trimtab skills distinct csv-clean csv-plot
+    """
+    pairs = list(combinations(dict.fromkeys(skill.path for skill in session.skills(names)), 2))
+    if not pairs:
+        raise typer.BadParameter("name at least two different skills")
+    keep_apart(session.workspace, pairs, apart=not forget)
+    tell("They may be suggested again." if forget else "They will not be suggested as duplicates again.")
+    if session.as_json:
+        emit([{"a": a, "b": b, "distinct": not forget} for a, b in pairs])
+
+
+@command("use_model", "ask", "answer", "override", "yes", "reveal")
 def merge(
-    context: typer.Context,
+    session: Session,
     survivor: Annotated[
-        str,
-        typer.Argument(
-            metavar="SURVIVOR", autocompletion=skill_names, help="The skill that stays. A skill's name or path."
-        ),
+        str, typer.Argument(metavar="SURVIVOR", autocompletion=skill_names, help="The skill that stays.")
     ],
     others: Annotated[
-        list[str],
-        typer.Argument(
-            metavar="OTHER…", autocompletion=skill_names, help="The skills that it absorbs, which are archived."
-        ),
+        list[str], typer.Argument(metavar="OTHER…", autocompletion=skill_names, help="The skills that it absorbs.")
     ],
     layout: Annotated[
         Layout, typer.Option(case_sensitive=False, help="Where text that only an absorbed skill has goes.")
     ] = Layout.AUTO,
     result: Annotated[Path | None, typer.Option(metavar="FILE", help="Your own text for the merged SKILL.md.")] = None,
     ledger: Annotated[bool, typer.Option("--ledger", help="List where every source line goes.")] = False,
-    use_model: UseModel = None,
-    ask: Ask = None,
-    answer: Answer = None,
-    override: Override = "",
-    yes: Yes = False,
-    reveal: Reveal = False,
-    as_json: Json = False,
 ) -> None:
-    """Propose to merge skills into a survivor, losing nothing.
+    """Propose to merge skills into a survivor, losing nothing. The others are archived.
 
     Example: trimtab skills merge csv-clean tidy-csv
     """
-    from trimtab.core.merges import model_advice
-
-    if result and (ask or answer):
+    if result and (session.ask or session.answer):
         raise typer.BadParameter("it cannot go with --ask or --answer", param_hint="--result")
-    workspace = open_home(context)
-    snapshot = workspace.snapshot()
+    workspace, snapshot = session.workspace, session.snapshot
     warn(snapshot.problems)
     edits = {}
     if result:
         if (text := read_text(result)) is None:
             raise Unreadable(result, "no such file")
         edits[SKILL_FILE] = text
-    keep, *absorbed = (find_skill(snapshot.skills, name) for name in (survivor, *others))
+    keep, *absorbed = session.skills((survivor, *others))
     proposed = propose_merge(workspace, snapshot, keep, absorbed, layout, edits)
-    asking = ModelUse(workspace, snapshot, False if result else use_model, as_json, ask, answer)
+    session.use_model = False if result else session.use_model
+    asking = ModelUse(session)
     with asking.model(model_advice.SENT) as model:
         advice = model_advice.advise_merge(workspace, snapshot, keep, absorbed, model) if model else None
     proposal = model_advice.with_advice(workspace, proposed, advice)
     proposed = (advice.sound if advice else None) or proposed
-    offer = Offer(workspace, proposal, snapshot, as_json, reveal, override)
+    offer = Offer(session, proposal)
     offer.lead = [ledger_totals(proposed.merge), *([ledger_view(proposed.merge)] if ledger else [])]
     offer.extra = {"layouts": proposed.merge.layouts, "model": asking.report} | (
         {"ledger": proposed.merge.ledger} if ledger else {}
     )
-    offer.propose(yes)
+    offer.propose()
 
 
-def drift(
-    context: typer.Context,
-    names: Annotated[
-        list[str] | None,
-        typer.Argument(metavar="[SKILL…]", autocompletion=skill_names, help="All of yours by default."),
-    ] = None,
-    use_model: UseModel = None,
-    ask: Ask = None,
-    answer: Answer = None,
-    dry_run: DryRun = False,
-    as_json: Json = False,
-) -> None:
+@command("use_model", "ask", "answer", "dry_run")
+def drift(session: Session, names: SomeNames = None) -> None:
     """Have the model look for skills that have drifted. A patch for each waits in the inbox.
 
     Example: trimtab skills drift --model
     """
     from trimtab.core.curator.drift import SENT, advise_drift  # brings the trim rules
 
-    workspace = open_home(context)
-    snapshot = workspace.snapshot()
-    named = [find_skill(snapshot.skills, name) for name in names or ()]
+    workspace, snapshot = session.workspace, session.snapshot
+    named = session.skills(names)
     for skill in named:
         check_changeable(skill)
-    asking = ModelUse(workspace, snapshot, use_model, as_json, ask, answer)
+    asking = ModelUse(session)
     if asking.by_hand and len(named) != 1:
         raise typer.BadParameter("--ask and --answer carry one request, so name one skill", param_hint="SKILL")
     if not asking.wanted:
         raise Refused("This needs the model, so add --model. `trimtab skills check` finds dead links without one.")
     with asking.model(SENT) as model:
         found = advise_drift(workspace, snapshot, named or snapshot.skills, model) if model else ()
-        patches = leave(workspace, snapshot, found, not dry_run)
+        patches = leave(session, found)
     failed = bool(asking.report and asking.report["errors"])
     if not patches and not failed:
         tell("The model found no drift.")
-    if as_json:
+    if session.as_json:
         emit({"patches": patches, "model": asking.report})
     if failed and not patches:
         raise typer.Exit(1)
 
 
-def leave(
-    workspace: Workspace, snapshot: Snapshot, proposals: Iterable[Proposal], save: bool
-) -> list[documents.Document]:
+def leave(session: Session, proposals: Iterable[Proposal]) -> list[documents.Document]:
     """Put each in the inbox, and say so."""
-    left, save = [], save and not workspace.read_only
+    workspace, snapshot = session.workspace, session.snapshot
+    left, save = [], not session.dry_run and not workspace.read_only
     for proposal in proposals:
         summary = summarise(proposal.acting, snapshot)
         if save:

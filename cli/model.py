@@ -11,17 +11,15 @@ import msgspec
 import typer
 
 from trimtab.cli import documents
-from trimtab.cli.approval import can_ask
 from trimtab.cli.output import emit, tell
+from trimtab.cli.session import Session
 from trimtab.core.domain.endpoint import Purpose
 from trimtab.core.domain.errors import ModelFailure, Unreadable
-from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.llm.by_hand import Unanswered, answer_text, save_request
 from trimtab.core.llm.model import Model, Spending
 from trimtab.core.model_setup.choice import choose_model, open_by_hand, open_model
 from trimtab.core.model_setup.consent import agree, agree_unasked, disclosure, is_new
 from trimtab.core.text.files import MAX_TEXT_BYTES
-from trimtab.core.workspace import Workspace
 
 _STANDARD_STREAM = "-"
 
@@ -29,26 +27,18 @@ _STANDARD_STREAM = "-"
 class ModelUse:
     """`report` is for the command's JSON, and stays None if the model was not wanted.
 
-    `ask` and `answer` are the options of those names. With `ask`, the command ends inside `model`.
+    With --ask, the command ends inside `model`.
     """
 
-    def __init__(
-        self,
-        workspace: Workspace,
-        snapshot: Snapshot,
-        flag: bool | None,
-        as_json: bool,
-        ask: str | None = None,
-        answer: str | None = None,
-    ) -> None:
-        self._workspace, self._snapshot, self._as_json = workspace, snapshot, as_json
-        self._ask, self._answer = ask, answer
+    def __init__(self, session: Session) -> None:
+        self._session, self._workspace, self._snapshot = session, session.workspace, session.snapshot
+        ask, answer, flag = session.ask, session.answer, session.use_model
         self.by_hand = ask is not None or answer is not None
         if ask is not None and answer is not None:
             raise typer.BadParameter("use --ask first, and --answer in a second run", param_hint="--ask")
         if self.by_hand and flag is False:
             raise typer.BadParameter("it cannot go with --ask or --answer", param_hint="--no-model")
-        self.wanted = self.by_hand or (snapshot.settings.model.enabled if flag is None else flag)
+        self.wanted = self.by_hand or (self._snapshot.settings.model.enabled if flag is None else flag)
         self.report: documents.Document | None = None
 
     @contextmanager
@@ -68,8 +58,8 @@ class ModelUse:
                 tell(f"Model: {failure}")
             if model.live:
                 tell(f"{model.endpoint.name}: {model.spent}.")
-        if self._ask is not None:
-            self._hand_over(request, self._ask, sent)
+        if self._session.ask is not None:
+            self._hand_over(request, self._session.ask, sent)
         endpoint = model.endpoint
         about = {"name": endpoint.name, "destination": endpoint.destination, "route": endpoint.route}
         self.report = about | {"errors": model.failures} | msgspec.structs.asdict(model.spent)
@@ -77,11 +67,13 @@ class ModelUse:
     def _open(self, sent: str, purpose: Purpose) -> Model | None:
         workspace = self._workspace
         if self.by_hand:
-            return open_by_hand(workspace, self._snapshot, None if self._answer is None else _read(self._answer))
+            return open_by_hand(
+                workspace, self._snapshot, None if self._session.answer is None else _read(self._session.answer)
+            )
         try:
             endpoint = choose_model(workspace, purpose)
             tell(disclosure(endpoint, sent))
-            if not (is_new(workspace, endpoint) and can_ask(self._as_json)):
+            if not (is_new(workspace, endpoint) and self._session.can_ask):
                 agree_unasked(workspace, endpoint)
             elif typer.confirm("Send it?"):
                 agree(workspace, endpoint)
@@ -103,11 +95,11 @@ class ModelUse:
                 save_request(
                     request, Path(os.path.expanduser(file)), self._workspace.host.home, self._workspace.read_only
                 )
-            elif not self._as_json:
+            elif not self._session.as_json:
                 print(request, end="", flush=True)
             tell(f"The request{f' in {file}' if saved else ''} holds {sent}, with secrets masked. Nothing was sent.")
             tell("Paste it into a chat, save the reply, and run this again with --answer FILE in place of --ask.")
-        if self._as_json:
+        if self._session.as_json:
             emit({"path": file if saved else None, "request": request}, reveal=True)  # it is masked already
         raise typer.Exit
 

@@ -11,7 +11,7 @@ import typer
 from trimtab.cli import documents
 from trimtab.cli.model import ModelUse
 from trimtab.cli.output import emit, show, tell
-from trimtab.cli.session import DryRun, Json, UseModel, open_home, warn
+from trimtab.cli.session import Session, command, warn
 from trimtab.core.changes.summary import summarise
 from trimtab.core.domain.endpoint import Purpose
 from trimtab.core.domain.snapshot import Snapshot
@@ -26,27 +26,25 @@ from trimtab.render.text import safe
 _KEPT = 1000  # events, for the JSON
 
 
+@command("use_model", "dry_run")
 def review(
-    context: typer.Context,
-    use_model: UseModel = None,
+    session: Session,
     days: Annotated[
         float | None, typer.Option("--since", metavar="DAYS", min=0, max=10_000, help="Read again from so long ago.")
     ] = None,
-    dry_run: DryRun = False,
-    as_json: Json = False,
 ) -> None:
     """Propose what is worth keeping from new conversations. It only fills the inbox.
 
     Example: trimtab review --model
     """
-    workspace = open_home(context)
-    snapshot, save = workspace.snapshot(), not dry_run and not workspace.read_only
+    workspace = session.workspace
+    snapshot, save = session.snapshot, not session.dry_run and not workspace.read_only
     warn(snapshot.problems)
-    asking = ModelUse(workspace, snapshot, use_model, as_json)
+    asking = ModelUse(session)
     since = None if days is None else snapshot.taken - timedelta(days)
     with asking.model(run.SENT, Purpose.REVIEWING) as model:
         done = run.review(workspace, snapshot, model, since=since, save=save)
-    if as_json:
+    if session.as_json:
         emit(_document(done, snapshot, save) | {"model": asking.report})
     else:
         read = f"Read {count(done.turns, 'turn')}: {done.summary}" if done.turns else "No new turns to review."
@@ -60,10 +58,10 @@ def review(
         Relay(workspace, tell).push(snapshot)
 
 
+@command()
 def watch(
-    context: typer.Context,
+    session: Session,
     once: Annotated[bool, typer.Option("--once", help="Do what is due and stop, as from cron.")] = False,
-    as_json: Json = False,
 ) -> None:
     """Keep running, and do each job when it is due.
 
@@ -71,7 +69,7 @@ def watch(
 
     It only fills the inbox. It logs to stderr, and Ctrl-C stops it.
     """
-    workspace, events = open_home(context), []
+    workspace, events = session.workspace, []
 
     def report(message: str) -> None:
         now = workspace.clock()
@@ -84,7 +82,7 @@ def watch(
         duties.once()
     else:
         asyncio.run(_until_stopped(duties))
-    if as_json:
+    if session.as_json:
         emit({"events": events})
 
 

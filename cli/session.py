@@ -1,49 +1,27 @@
-"""The global options, and the flags that several commands share."""
+"""One run of a command: the options that commands share, and the home, which is opened when it is first needed."""
 
-from collections.abc import Iterable
+import sys
+from collections.abc import Callable, Iterable
+from functools import cached_property, wraps
+from inspect import Parameter, signature
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, cast
+from typing import TYPE_CHECKING, Any
 
 import typer
 from msgspec import Struct
 
-from trimtab.cli.completion import known_ids, skill_names
+from trimtab.cli.options import SESSION_OPTIONS
 from trimtab.cli.output import tell
-from trimtab.core.domain.skills import SKILL_FILE
-from trimtab.core.domain.snapshot import Problem
+from trimtab.core.domain.errors import Refused, Unreadable
+from trimtab.core.domain.memory import MemoryFile, Target
+from trimtab.core.domain.skills import SKILL_FILE, Skill
+from trimtab.core.domain.snapshot import Problem, Snapshot
 from trimtab.core.history.recorder import record_versions
+from trimtab.core.skills.lookup import find_skill
 from trimtab.core.workspace import Workspace, open_workspace
 
 if TYPE_CHECKING:
     from trimtab.core.demo.homes import Demos
-
-Json = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
-Yes = Annotated[bool, typer.Option("--yes", "-y", help="Apply without asking.")]
-DryRun = Annotated[bool, typer.Option("--dry-run", help="Only show it: change nothing and save nothing.")]
-Detach = Annotated[bool, typer.Option("--detach", help="Also take it out of the cron jobs that list it.")]
-Names = Annotated[list[str], typer.Argument(metavar="SKILL…", autocompletion=skill_names, help="Names or paths.")]
-Id = Annotated[str, typer.Argument(metavar="ID", autocompletion=known_ids)]
-Override = Annotated[
-    str,
-    typer.Option(metavar="WHY", help="Let it past the scanner and the evidence, on the record.", show_default=False),
-]
-MakeRoom = Annotated[bool, typer.Option("--make-room", help="Trim just enough first, in the same change.")]
-UseModel = Annotated[
-    bool | None,
-    typer.Option("--model/--no-model", help="Ask the model too. The default is `model.enabled`.", show_default=False),
-]
-Ask = Annotated[
-    str | None,
-    typer.Option(
-        "--ask", metavar="FILE", help="Write the request for a model, to paste into any chat, and stop. - is stdout."
-    ),
-]
-Answer = Annotated[
-    str | None,
-    typer.Option("--answer", metavar="FILE", help="Read the reply to --ask, and go on as with --model. - is stdin."),
-]
-Reveal = Annotated[bool, typer.Option("--reveal", help="Show secrets instead of masking them.")]
-
 
 _FEW = 3
 
@@ -56,31 +34,102 @@ class GlobalOptions(Struct, frozen=True):
     demo: bool
 
 
-def open_home(context: typer.Context) -> Workspace:
-    """Open the home that the options name, settle any change that a crash interrupted, and note what has changed."""
-    options: GlobalOptions = context.obj
-    if options.demo:
-        if context.parent:
-            tell("This is a throwaway home: the next command gets a new one, with other ids.")
-        return demos_of(context).open(options.host, options.read_only)
-    workspace = open_workspace(options.home, options.host, options.profile, options.read_only)
-    if workspace.host.guessed and context.parent:
-        tell(
-            f"Nothing says which home is meant, so this is {workspace.host.profile}. `trimtab homes` lists the others."
-        )
-    for message in workspace.recover_on_opening():
-        tell(message)
-    if not context.command_path.startswith("trimtab curator") and context.parent:  # the dashboard looks for itself
-        warn(record_versions(workspace))
-    return workspace
+class Session(Struct, dict=True):
+    context: typer.Context
+    use_model: bool | None = None
+    ask: str | None = None
+    answer: str | None = None
+    make_room: bool = False
+    override: str = ""
+    dry_run: bool = False
+    yes: bool = False
+    idle_yes: bool = False
+    reveal: bool = False
+    as_json: bool = False
+
+    @property
+    def options(self) -> GlobalOptions:
+        return self.context.obj  # type: ignore[no-any-return]
+
+    @cached_property
+    def workspace(self) -> Workspace:
+        """Opening settles any change that a crash interrupted, and notes what has changed."""
+        options, in_command = self.options, self.context.parent is not None  # otherwise it is the dashboard
+        if options.demo:
+            if in_command:
+                tell("This is a throwaway home: the next command gets a new one, with other ids.")
+            return self.demos.open(options.host, options.read_only)
+        workspace = open_workspace(options.home, options.host, options.profile, options.read_only)
+        if (host := workspace.host).guessed and in_command:
+            tell(f"Nothing says which home is meant, so this is {host.profile}. `trimtab homes` lists the others.")
+        for message in workspace.recover_on_opening():
+            tell(message)
+        if in_command and not self.context.command_path.startswith("trimtab curator"):
+            warn(record_versions(workspace))
+        return workspace
+
+    @cached_property
+    def snapshot(self) -> Snapshot:
+        return self.workspace.snapshot()
+
+    @cached_property
+    def demos(self) -> "Demos":
+        from trimtab.core.demo.homes import demos  # brings the trim rules
+
+        return self.context.with_resource(demos())
+
+    @property
+    def can_ask(self) -> bool:
+        return not self.as_json and sys.stdin.isatty() and sys.stdout.isatty()
+
+    def require_consent(self, question: str = "Apply this?") -> None:
+        if not self.yes and not self.can_ask:
+            raise Refused("Nothing was changed. There is no terminal to ask on, so add --yes to apply this.")
+        if not self.yes and not typer.confirm(f"\n{question}"):
+            raise Refused("Nothing was changed.")
+
+    def read_again(self) -> None:
+        """The agent may have written while the operator was in an editor."""
+        vars(self).pop("snapshot", None)
+
+    def skill(self, name: str) -> Skill:
+        return find_skill(self.snapshot.skills, name)
+
+    def skills(self, names: Iterable[str] | None) -> list[Skill]:
+        return list(map(self.skill, names or ()))
+
+    def memory_files(self, target: Target | None) -> list[MemoryFile]:
+        """One unreadable file is a warning, unless it leaves nothing to work on."""
+        memory = self.snapshot.memory
+        if not (files := [file for file in memory if target in (None, file.target)]):
+            tell(f"This kind of home has no {f'{target.upper()}.md' if memory and target else 'memory'}.")
+        broken = next((file for file in files if file.problem), None)
+        if broken and not any(file.entries for file in files):
+            raise Unreadable(broken.path, str(broken.problem))
+        warn(problem for problem in self.snapshot.problems if not problem.path.endswith(SKILL_FILE))
+        return files
 
 
-def demos_of(context: typer.Context) -> "Demos":
-    from trimtab.core.demo.homes import demos  # brings the trim rules
+def command(*shared: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Make a command of a function that takes a `Session` first. It gains these of `SESSION_OPTIONS`, and --json."""
+    names = (*shared, "as_json")
 
-    if "demos" not in context.meta:
-        context.meta["demos"] = context.with_resource(demos())
-    return cast("Demos", context.meta["demos"])
+    def decorate(function: Callable[..., None]) -> Callable[..., None]:
+        @wraps(function)
+        def run(context: typer.Context, **given: Any) -> None:
+            function(Session(context, **{name: given.pop(name) for name in names}), **given)
+
+        first, *own = (declared := signature(function)).parameters.values()
+        added = [
+            Parameter(name, Parameter.KEYWORD_ONLY, annotation=kind, default=default)
+            for name in names
+            for kind, default in [SESSION_OPTIONS[name]]
+        ]
+        parameters = [first.replace(name="context", annotation=typer.Context), *own, *added]
+        vars(run)["__signature__"] = declared.replace(parameters=parameters)  # which is what Typer reads
+        return run
+
+    return decorate
 
 
 def warn(problems: Iterable[Problem]) -> None:

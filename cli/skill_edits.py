@@ -3,43 +3,40 @@
 import os
 import sys
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from trimtab.cli.approval import Offer
-from trimtab.cli.completion import skill_names
+from trimtab.cli.options import Detach, Name, Names, SomeNames
 from trimtab.cli.output import emit, show, tell
-from trimtab.cli.session import Detach, Json, Names, Override, Reveal, Yes, open_home, warn
+from trimtab.cli.session import Session, command, warn
 from trimtab.core.curator.lifecycle import propose_deletion
 from trimtab.core.domain.errors import Refused, TrimtabError, Unreadable
+from trimtab.core.domain.proposal import Proposal
 from trimtab.core.domain.skills import SKILL_FILE
 from trimtab.core.edits.skills import new_path, open_file, outline_for, propose_creation, propose_edit, propose_patch
 from trimtab.core.skills.checks import check_skills
-from trimtab.core.skills.lookup import find_skill
 from trimtab.core.text.files import decode, read_text
 from trimtab.core.text.words import count
 from trimtab.render.curator import severity_cell
 from trimtab.render.text import Hanging, line, safe
 from trimtab.tui.external_editor import ScratchFile
 
-Name = Annotated[str, typer.Argument(metavar="SKILL", autocompletion=skill_names, help="A name or path.")]
 Source = Annotated[str | None, typer.Option("--from", metavar="FILE", help="Take the text from here; - is stdin.")]
 File = Annotated[str, typer.Option("--file", metavar="PATH", help="Which of the skill's files.")]
 
 
+@command("override", "yes", "reveal")
 def create(
-    context: typer.Context,
+    session: Session,
     name: Annotated[str, typer.Argument(metavar="NAME", help="NAME or CATEGORY/NAME.")],
     category: Annotated[str, typer.Option(metavar="NAME", help="The folder to put it in.", show_default=False)] = "",
     source: Source = None,
     description: Annotated[str, typer.Option(metavar="TEXT", help="When to use it.", show_default=False)] = "",
     body: Annotated[str, typer.Option(metavar="TEXT", help="Its instructions.", show_default=False)] = "",
-    override: Override = "",
-    yes: Yes = False,
-    reveal: Reveal = False,
-    as_json: Json = False,
 ) -> None:
     """Propose a new skill. It is taken from a SKILL.md, made of --description and --body, or written in $EDITOR.
 
@@ -49,97 +46,65 @@ def create(
         raise typer.BadParameter(
             "it has the whole SKILL.md, so leave out --description and --body", param_hint="--from"
         )
-    workspace = open_home(context)
-    path = new_path(workspace.snapshot(), f"{category.strip('/')}/{name}")
+    workspace = session.workspace
+    path = new_path(session.snapshot, f"{category.strip('/')}/{name}")
     start = outline_for(path.rpartition("/")[2], description, body)
-
-    def offer(text: str) -> None:
-        Offer(
-            workspace, propose_creation(workspace, path, text), workspace.snapshot(), as_json, reveal, override
-        ).propose(yes)
-
+    propose = partial(propose_creation, workspace, path)
     if source or body:
-        offer(_read(source) if source else start)
+        Offer(session, propose(_read(source) if source else start)).propose()
     else:
-        _in_editor(SKILL_FILE, start, offer, workspace.read_only)
+        _in_editor(session, SKILL_FILE, start, propose)
 
 
-def edit(
-    context: typer.Context,
-    name: Name,
-    source: Source = None,
-    file: File = SKILL_FILE,
-    override: Override = "",
-    yes: Yes = False,
-    reveal: Reveal = False,
-    as_json: Json = False,
-) -> None:
+@command("override", "yes", "reveal")
+def edit(session: Session, name: Name, source: Source = None, file: File = SKILL_FILE) -> None:
     """Propose new text for a skill's file. It is written in $EDITOR, or taken --from a file. If it is refused, your
     text is kept in a file.
 
     Example: trimtab skills edit csv-clean --file references/notes.md
     """
-    workspace = open_home(context)
-    opened = open_file(find_skill(workspace.snapshot().skills, name), file)
-
-    def offer(text: str) -> None:
-        Offer(
-            workspace, propose_edit(workspace, opened, text), workspace.snapshot(), as_json, reveal, override
-        ).propose(yes)
-
+    workspace = session.workspace
+    opened = open_file(session.skill(name), file)
+    propose = partial(propose_edit, workspace, opened)
     if source:
-        offer(_read(source))
+        Offer(session, propose(_read(source))).propose()
     else:
-        _in_editor(opened.file, opened.text, offer, workspace.read_only)
+        _in_editor(session, opened.file, opened.text, propose)
 
 
+@command("override", "yes", "reveal")
 def patch(
-    context: typer.Context,
+    session: Session,
     name: Name,
     old: Annotated[str, typer.Option(metavar="TEXT", help="The exact text to replace.")],
     new: Annotated[str, typer.Option(metavar="TEXT", help="What takes its place. May be empty.")],
     everywhere: Annotated[bool, typer.Option("--all", "--replace-all", help="Replace every occurrence.")] = False,
     file: File = SKILL_FILE,
-    override: Override = "",
-    yes: Yes = False,
-    reveal: Reveal = False,
-    as_json: Json = False,
 ) -> None:
     """Propose to replace one piece of text in a skill.
 
     Example: trimtab skills patch csv-clean --old "python2" --new "python3"
     """
-    workspace = open_home(context)
-    snapshot = workspace.snapshot()
-    proposal = propose_patch(workspace, open_file(find_skill(snapshot.skills, name), file), old, new, everywhere)
-    Offer(workspace, proposal, snapshot, as_json, reveal, override).propose(yes)
+    proposal = propose_patch(session.workspace, open_file(session.skill(name), file), old, new, everywhere)
+    Offer(session, proposal).propose()
 
 
-def delete(
-    context: typer.Context,
-    names: Names,
-    detach: Detach = False,
-    yes: Yes = False,
-    reveal: Reveal = False,
-    as_json: Json = False,
-) -> None:
+@command("yes", "reveal")
+def delete(session: Session, names: Names, detach: Detach = False) -> None:
     """Propose to delete skills, live or archived. It can be undone.
 
     Example: trimtab skills delete tidy-csv
     """
-    workspace = open_home(context)
-    snapshot = workspace.snapshot()
-    proposal = propose_deletion(workspace, snapshot, [find_skill(snapshot.skills, name) for name in names], detach)
-    Offer(workspace, proposal, snapshot, as_json, reveal).propose(yes)
+    workspace, snapshot = session.workspace, session.snapshot
+    proposal = propose_deletion(workspace, snapshot, session.skills(names), detach)
+    Offer(session, proposal).propose()
 
 
+@command()
 def check(
-    context: typer.Context,
-    names: Annotated[
-        list[str] | None, typer.Argument(metavar="[SKILL…]", autocompletion=skill_names, help="Just these.")
-    ] = None,
+    session: Session,
+    names: SomeNames = None,
     advice: Annotated[bool, typer.Option(help="Include departures from the agentskills.io format.")] = True,
-    as_json: Json = False,
 ) -> None:
     """Report faults in skills, and give advice. Findings do not change the exit code.
 
@@ -147,11 +112,11 @@ def check(
 
     Example: trimtab --home ./skills skills check --no-advice
     """
-    snapshot = open_home(context).snapshot()
+    snapshot = session.snapshot
     warn(snapshot.problems)
-    chosen = [find_skill(snapshot.skills, name) for name in names] if names else [s for s in snapshot.skills if s.live]
+    chosen = session.skills(names) if names else [s for s in snapshot.skills if s.live]
     findings = [flaw for flaw in check_skills(chosen, snapshot) if advice or not flaw.advice]
-    if as_json:
+    if session.as_json:
         emit({"findings": findings})
         return
     rows = [
@@ -173,15 +138,16 @@ def _read(source: str) -> str:
     return text
 
 
-def _in_editor(name: str, start: str, offer: Callable[[str], None], read_only: bool) -> None:
-    if read_only:
+def _in_editor(session: Session, name: str, start: str, propose: Callable[[str], Proposal]) -> None:
+    if session.workspace.read_only:
         raise Refused("Trimtab was started with --read-only, so an edit could not be kept.")
     if not sys.stdin.isatty() and not (os.environ.get("VISUAL") or os.environ.get("EDITOR")):
         raise Refused("There is no terminal to edit on. Use --from FILE (- is stdin) or, for a new skill, --body.")
     scratch = ScratchFile(name, start)
     text = scratch.edit()
+    session.read_again()
     try:
-        offer(text)
+        Offer(session, propose(text)).propose()
     except (TrimtabError, typer.Abort):
         if text == start:
             scratch.discard()

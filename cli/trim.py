@@ -7,10 +7,10 @@ import typer
 
 from trimtab.cli import documents
 from trimtab.cli.approval import Offer
-from trimtab.cli.memory_files import Only, files_of
 from trimtab.cli.model import ModelUse
+from trimtab.cli.options import OneFile
 from trimtab.cli.output import tell
-from trimtab.cli.session import Answer, Ask, Json, Reveal, UseModel, Yes, open_home, warn
+from trimtab.cli.session import Session, command, warn
 from trimtab.core.changes.decisions import load_decisions
 from trimtab.core.changes.forecast import forecast_sizes
 from trimtab.core.domain.errors import BadAnswer, Refused
@@ -26,9 +26,10 @@ from trimtab.render.edits import answer_words, shortfall_words
 from trimtab.render.text import safe
 
 
+@command("use_model", "ask", "answer", "yes", "reveal")
 def trim(
-    context: typer.Context,
-    target: Only = None,
+    session: Session,
+    target: OneFile = None,
     fit: Annotated[
         int | None,
         typer.Option(
@@ -54,15 +55,9 @@ def trim(
     combinations: Annotated[
         list[str] | None, typer.Option("--combine", metavar="N,N,…", help="Combine these items into the first.")
     ] = None,
-    use_model: UseModel = None,
-    ask: Ask = None,
-    answer: Answer = None,
     fresh: Annotated[
         bool, typer.Option("--fresh", help="Also propose the verdicts that you overruled before.")
     ] = False,
-    yes: Yes = False,
-    reveal: Reveal = False,
-    as_json: Json = False,
 ) -> None:
     """Propose KEEP, TRIM, MOVE or REMOVE for every entry.
 
@@ -72,22 +67,21 @@ def trim(
     sent = [(numbers, parse_destination(value)) for numbers, value in _assignments(places, "--to")]
     worded = {n: text for numbers, text in _assignments(wordings, "--word") for n in numbers}
     joined = [_numbers(value, "--combine") for value in combinations or ()]
-    if yes and (chosen or sent or worded or joined):
+    if session.yes and (chosen or sent or worded or joined):
         raise typer.BadParameter(
             "item numbers shift when the agent writes, so read the adjusted proposal first, then apply its id",
             param_hint="--yes",
         )
-    workspace = open_home(context)
-    snapshot = workspace.snapshot()
-    files = files_of(snapshot, target)
+    workspace, snapshot = session.workspace, session.snapshot
+    files = session.memory_files(target)
     warn(load_decisions(workspace)[1])
     sheet = TrimSheet(workspace, snapshot, plan_for(workspace, snapshot, [file.target for file in files], fresh))
     for n in (*dict(chosen), *worded, *(n for numbers in (*(each for each, _ in sent), *joined) for n in numbers)):
         sheet.item(n)  # a wrong number stops the command before any choice is remembered
-    asking = ModelUse(workspace, snapshot, use_model, as_json, ask, answer)
+    asking = ModelUse(session)
     with asking.model(SENT) as model:
         judged = model_edits(workspace, snapshot, sheet.plan, fit or USUAL_PERCENT, model) if model else None
-        if answer is not None and judged is None and model and model.failures:
+        if session.answer is not None and judged is None and model and model.failures:
             raise BadAnswer(f"{model.failures.pop()} Nothing was proposed or applied.")
     if judged:
         sheet.advise(judged.edits)
@@ -115,7 +109,7 @@ def trim(
     ahead = forecast_sizes(workspace.host, snapshot, proposal.items)
     shorts = shortfalls(workspace.host, snapshot, proposal.items, ahead, fit)
     advice = {short.file.target: _advice(short) for short in shorts}
-    offer = Offer(workspace, proposal, snapshot, as_json, reveal)
+    offer = Offer(session, proposal)
     offer.lead = [safe(text, "warn") for text in advice.values()]
     offer.extra["model"] = asking.report
     offer.extra["memory"] = [
@@ -123,7 +117,7 @@ def trim(
         | {"after": None if file.chars is None else ahead.after[file.target], "advice": advice.get(file.target)}
         for file in files
     ]
-    offer.propose(yes)
+    offer.propose()
 
 
 def _advice(shortfall: Shortfall) -> str:

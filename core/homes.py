@@ -6,16 +6,11 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from trimtab.core.changes.decisions import load_decisions
-from trimtab.core.changes.proposal_store import waiting_ids
-from trimtab.core.curator.passes import due
-from trimtab.core.domain.curator import Pause
+from trimtab.core.attention import Need, Topic, needs, take_glance
 from trimtab.core.domain.errors import TrimtabError
 from trimtab.core.domain.memory import MemoryFile, Pressure
 from trimtab.core.domain.skills import Guard
 from trimtab.core.domain.snapshot import Problem, Snapshot
-from trimtab.core.history.alerts import headline, watch
-from trimtab.core.history.events import AgentHistory
 from trimtab.core.hosts.registry import find_homes, neighbourhood
 from trimtab.core.hosts.shared.address import Address
 from trimtab.core.hosts.shared.neighbours import Neighbourhood
@@ -35,17 +30,12 @@ class KnownHome(Struct, frozen=True):
         return (self.address.host, self.address.home, self.address.choice) == (host.name, host.home, host.choice)
 
 
-class Concern(Struct, frozen=True):
-    urgent: bool
-    text: str
-
-
 class HomeSummary(Struct, frozen=True):
     """`skills` is None if the home could not be opened."""
 
-    door: KnownHome
-    concerns: tuple[Concern, ...]
-    problems: tuple[Problem, ...]
+    known: KnownHome
+    needs: list[Need]
+    problems: list[Problem]
     memory: tuple[MemoryFile, ...] = ()
     skills: dict[str, int] | None = None
     shared: tuple[str, ...] = ()
@@ -72,7 +62,7 @@ def known_homes(host: str | None = None, folder: Path | None = None) -> list[Kno
 def homes_around(workspace: Workspace) -> list[KnownHome]:
     """The usual homes, and those beside this one."""
     found = (*known_homes(workspace.host.name, workspace.host.home), *known_homes())
-    return list({(door.address.host, door.address.home, door.address.choice): door for door in found}.values())
+    return list({(known.address.host, known.address.home, known.address.choice): known for known in found}.values())
 
 
 def summarise_homes(found: Sequence[KnownHome]) -> list[HomeSummary]:
@@ -80,54 +70,33 @@ def summarise_homes(found: Sequence[KnownHome]) -> list[HomeSummary]:
     around = neighbourhood()
 
     def badness(home: HomeSummary) -> tuple[object, ...]:
-        urgent = sum(concern.urgent for concern in home.concerns)
-        return home.skills is None, urgent, bool(home.concerns), home.fullest.percent if home.fullest else 0
+        urgent = sum(need.urgent for need in home.needs)
+        return home.skills is None, urgent, bool(home.needs), home.fullest.percent if home.fullest else 0
 
-    return sorted((_glance(door, around) for door in found), key=badness, reverse=True)
+    return sorted((_summary(known, around) for known in found), key=badness, reverse=True)
 
 
-def _glance(door: KnownHome, around: Neighbourhood) -> HomeSummary:
+def _summary(known: KnownHome, around: Neighbourhood) -> HomeSummary:
     try:
-        workspace = door.open(True)
-        snapshot, history = workspace.snapshot(around if workspace.neighbours else None), workspace.history()
-        problems, waiting = (
-            workspace.problems(snapshot, history),
-            len(waiting_ids(workspace)) + len(workspace.staged()),
-        )
-        dismissed = load_decisions(workspace)[0].dismissed
-        alarms = [
-            alert.finding for alert in watch(workspace, snapshot, AgentHistory(workspace).events, history.changes)
-        ]
+        workspace = known.open(True)
+        glance = take_glance(workspace, workspace.snapshot(around if workspace.neighbours else None))
     except (TrimtabError, OSError) as error:
-        return HomeSummary(
-            door, (Concern(True, f"Cannot be opened: {error}"),), (Problem(str(door.address.home), str(error)),)
+        need, problem = (
+            Need(True, f"Cannot be opened: {error}", Topic.PROBLEMS),
+            Problem(str(known.address.home), str(error)),
         )
-    concerns = [
-        *(Concern(True, f"{problem.path}: {problem.message}") for problem in problems),
-        *_in_memory(snapshot),
-        *(Concern(True, headline(finding)) for finding in alarms if finding.id not in dismissed),
-        *[Concern(False, f"{waiting:,} waiting in the inbox")] * bool(waiting),
-        *_in_skills(snapshot),
-    ]
+        return HomeSummary(known, [need], [problem])
+    snapshot, problems = glance.snapshot, glance.problems
+    broken = (Need(True, f"{problem.path}: {problem.message}", Topic.PROBLEMS) for problem in problems)
+    found = needs(glance, *broken, *_in_memory(snapshot))
     shared = tuple(skill.name for skill in snapshot.skills if skill.live and Guard.SHARED in skill.guards)
-    ranked = tuple(sorted(concerns, key=lambda concern: not concern.urgent))
-    return HomeSummary(door, ranked, tuple(problems), snapshot.memory, snapshot.skill_counts(), shared, waiting)
+    return HomeSummary(known, found, problems, snapshot.memory, snapshot.skill_counts(), shared, glance.held)
 
 
-def _in_memory(snapshot: Snapshot) -> Iterator[Concern]:
+def _in_memory(snapshot: Snapshot) -> Iterator[Need]:
+    """Planning a trim for every home would be slow, so this goes by the look of the files."""
     if secrets := sum(has_secret(entry.text) for entry in snapshot.entries()):
-        yield Concern(True, f"{count(secrets, 'credential')} in memory")
-    for file in (file for file in snapshot.memory if file.chars is not None):
-        if file.unseen:
-            yield Concern(True, f"The model never sees {file.unseen_words} of {file.name}")
-        elif file.pressure is not Pressure.FINE:
-            yield Concern(file.pressure is Pressure.HARD, f"{file.name} is {file.pressure}")
-        if file.strays:
-            yield Concern(False, f"{file.name}: {file.strays}")
-
-
-def _in_skills(snapshot: Snapshot) -> Iterator[Concern]:
-    if snapshot.index_remark:
-        yield Concern(False, f"The skills index is over its budget: {snapshot.index_remark}")
-    if snapshot.curator.pause is not Pause.ALL and (changes := due(snapshot)):
-        yield Concern(False, f"{count(len(changes), 'skill')} due for a curator pass")
+        yield Need(True, f"{count(secrets, 'credential')} in memory", Topic.TRIM)
+    for file in snapshot.memory:
+        if file.chars is not None and not file.unseen and file.pressure is not Pressure.FINE:
+            yield Need(file.pressure is Pressure.HARD, f"{file.name} is {file.pressure}", Topic.TRIM)

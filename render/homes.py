@@ -16,11 +16,11 @@ _LISTED = 12
 
 def cells(home: HomeSummary) -> list[Text]:
     """A mark if something is urgent, the host, the profile, the fullest file, the skills and the first concern."""
-    file, (first, *rest) = home.fullest, home.concerns or (None,)
+    file, (first, *rest) = home.fullest, home.needs or (None,)
     return [
         safe("!" if first and first.urgent else "", "bad"),
-        safe(home.door.address.host, "muted"),
-        line(home.door.address.profile, "strong"),
+        safe(home.known.address.host, "muted"),
+        line(home.known.address.profile, "strong"),
         safe(f"{file.percent}%", _TONES.get(file.pressure, "bad")) if file else safe("–", "muted"),
         safe(f"{home.skills['active'] + home.skills['stale']:,}" if home.skills else "–"),
         safe(f"{len(home.shared):,}" if home.shared else ""),
@@ -30,7 +30,7 @@ def cells(home: HomeSummary) -> list[Text]:
 
 def options(home: HomeSummary) -> list[str]:
     """The global options that open it."""
-    address = home.door.address
+    address = home.known.address
     return [
         "--host",
         address.host,
@@ -42,7 +42,7 @@ def options(home: HomeSummary) -> list[str]:
 
 def detail(home: HomeSummary) -> RenderableType:
     concerns = [
-        ("Needs you" * (n == 0), safe(each.text, "bad" * each.urgent)) for n, each in enumerate(home.concerns[:_LISTED])
+        ("Needs you" * (n == 0), safe(each.text, "bad" * each.urgent)) for n, each in enumerate(home.needs[:_LISTED])
     ]
     return facts(
         *concerns,

@@ -24,11 +24,11 @@ class TrimtabApp(App[None]):
     TITLE = "Trimtab"
 
     def __init__(
-        self, workspace: Workspace, demo: bool = False, doors: Callable[[], list[KnownHome]] | None = None
+        self, workspace: Workspace, demo: bool = False, list_homes: Callable[[], list[KnownHome]] | None = None
     ) -> None:
         super().__init__(css_path=[str(files("trimtab.styles") / f"{name}.tcss") for name in _STYLESHEETS])
-        self._demo, self._doors = demo, doors or partial(homes_around, workspace)
-        self.dashboard = Dashboard(workspace, demo, self._doors)
+        self._demo, self._list_homes = demo, list_homes or partial(homes_around, workspace)
+        self.dashboard = Dashboard(workspace, demo, self._list_homes)
 
     def on_mount(self) -> None:
         self.push_screen(self.dashboard)
@@ -36,7 +36,7 @@ class TrimtabApp(App[None]):
     async def on_dashboard_left(self, message: Dashboard.Left) -> None:
         told = await asyncio.to_thread(message.workspace.recover_on_opening)
         await self.dashboard.close()
-        self.dashboard = Dashboard(message.workspace, self._demo, self._doors)
+        self.dashboard = Dashboard(message.workspace, self._demo, self._list_homes)
         self.clear_notifications()
         await self.switch_screen(self.dashboard)
         for text in told:

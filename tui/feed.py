@@ -6,13 +6,13 @@ from contextlib import aclosing
 from functools import partial
 from typing import TypeVar
 
-from trimtab.core.attention import Survey, audit_of, take_survey, with_snapshot
 from trimtab.core.audit.disk_scan import DiskScanner
 from trimtab.core.domain.errors import TrimtabError
 from trimtab.core.domain.snapshot import Snapshot, Update
 from trimtab.core.history.alerts import Alert
 from trimtab.core.merges.finder import OverlapFinder
 from trimtab.core.merges.groups import Group
+from trimtab.core.survey import Survey, audit_of, take_survey, with_snapshot
 from trimtab.core.watch.activity import Activity
 from trimtab.core.watch.duties import Duties
 from trimtab.core.watch.folders import changes, watched_folders

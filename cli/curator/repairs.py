@@ -8,7 +8,7 @@ import typer
 from trimtab.cli import documents
 from trimtab.cli.approval import Offer
 from trimtab.cli.output import emit, show, show_table, tell
-from trimtab.cli.session import DryRun, Json, Override, Reveal, Yes, open_home, warn
+from trimtab.cli.session import Session, command, warn
 from trimtab.core.curator.past_merges import AbsorbedSkill, PastMergeAudit
 from trimtab.core.curator.repairs import propose_repairs
 from trimtab.core.domain.errors import TrimtabError
@@ -16,38 +16,30 @@ from trimtab.render.curator import absorbed_detail, loss, share_cell
 from trimtab.render.text import safe
 
 
+@command("dry_run", "yes")
 def repair(
-    context: typer.Context,
-    every: Annotated[bool, typer.Option("--all", help="Include the doubtful repairs.")] = False,
-    dry_run: DryRun = False,
-    yes: Yes = False,
-    as_json: Json = False,
+    session: Session, every: Annotated[bool, typer.Option("--all", help="Include the doubtful repairs.")] = False
 ) -> None:
     """Propose to mend the usage records. Those that disagree with the disk, or a damaged file."""
-    workspace = open_home(context)
-    snapshot = workspace.snapshot()
-    offer = Offer(workspace, propose_repairs(workspace, snapshot, every), snapshot, as_json, False)
+    workspace, snapshot = session.workspace, session.snapshot
+    offer = Offer(session, propose_repairs(workspace, snapshot, every))
     if not every and any(mismatch.doubtful for mismatch in snapshot.mismatches):
         offer.lead = [safe("Doubtful repairs are left out. --all includes them.", "muted")]
-    if dry_run:
-        offer.rehearse()
-    else:
-        offer.propose(yes)
+    offer.propose()
 
 
+@command()
 def audit(
-    context: typer.Context,
+    session: Session,
     name: Annotated[str | None, typer.Argument(metavar="[SKILL]", help="List what this absorbed skill lost.")] = None,
-    as_json: Json = False,
 ) -> None:
     """Show what the agent's own merges lost."""
-    workspace = open_home(context)
-    snapshot = workspace.snapshot()
+    workspace, snapshot = session.workspace, session.snapshot
     past = PastMergeAudit(workspace, snapshot)
     found = past.absorbed()
     warn(past.problems)
     found = _named(found, name) if name else found
-    if as_json:
+    if session.as_json:
         emit(list(map(documents.absorbed, found)))
     elif name:
         show(
@@ -67,13 +59,14 @@ def audit(
             rows,
             "The agent's curator has recorded no merges.",
         )
-    if not as_json and any(absorbed.recoverable for absorbed in found):
+    if not session.as_json and any(absorbed.recoverable for absorbed in found):
         lines = "" if name else "`trimtab curator audit SKILL` lists the lines. "
         tell(f"{lines}`trimtab curator recover {name or 'SKILL'}` brings them back.")
 
 
+@command("override", "yes", "reveal")
 def recover(
-    context: typer.Context,
+    session: Session,
     name: Annotated[str, typer.Argument(metavar="SKILL", help="The absorbed skill.")],
     whole: Annotated[
         bool | None,
@@ -83,20 +76,13 @@ def recover(
             show_default=False,
         ),
     ] = None,
-    override: Override = "",
-    yes: Yes = False,
-    reveal: Reveal = False,
-    as_json: Json = False,
 ) -> None:
     """Propose to bring back what a past merge lost. If under a fifth of the skill arrived, it comes back whole."""
-    workspace = open_home(context)
-    snapshot = workspace.snapshot()
+    workspace, snapshot = session.workspace, session.snapshot
     past = PastMergeAudit(workspace, snapshot)
     found = past.absorbed()
     warn(past.problems)
-    Offer(workspace, past.propose_recovery(_named(found, name)[0], whole), snapshot, as_json, reveal, override).propose(
-        yes
-    )
+    Offer(session, past.propose_recovery(_named(found, name)[0], whole)).propose()
 
 
 def _named(found: list[AbsorbedSkill], name: str) -> list[AbsorbedSkill]:

@@ -9,7 +9,7 @@ from rich.text import Text
 
 from trimtab.cli import documents
 from trimtab.cli.output import emit, show, show_table
-from trimtab.cli.session import Json, open_home, warn
+from trimtab.cli.session import Session, command, warn
 from trimtab.core.curator.archive import Archive
 from trimtab.core.curator.lifecycle import unmanaged
 from trimtab.core.curator.passes import countdowns, due
@@ -31,17 +31,17 @@ class UsageOrder(StrEnum):
     NAME = "name"
 
 
-def status(context: typer.Context, as_json: Json = False) -> None:
+@command()
+def status(session: Session) -> None:
     """Show the last and next pass, counts, pins and idle skills."""
-    workspace = open_home(context)
-    snapshot = workspace.snapshot()
+    workspace, snapshot = session.workspace, session.snapshot
     warn(snapshot.problems)
     curator, now = snapshot.curator, snapshot.taken
     pinned = [skill.name for skill in snapshot.skills if skill.live and skill.pinned]
     idlest = [skill for skill in arrange(snapshot.skills, order=SkillOrder.LRU)[:_FEW] if skill.lru_rank]
     exposed = [skill for skill in snapshot.skills if skill.ageing.by_host]
     coming = countdowns(snapshot)[:_FEW]
-    if as_json:
+    if session.as_json:
         emit(
             {
                 "enabled": curator.enabled,
@@ -103,39 +103,40 @@ def status(context: typer.Context, as_json: Json = False) -> None:
             show(Text(), safe(title, "strong"), Hanging(rows))
 
 
+@command()
 def usage(
-    context: typer.Context,
+    session: Session,
     sort: Annotated[UsageOrder, typer.Option(case_sensitive=False)] = UsageOrder.ACTIVITY,
     provenance: Annotated[Origin | None, typer.Option(case_sensitive=False, help="Just this origin.")] = None,
-    as_json: Json = False,
 ) -> None:
     """List the live skills with their counters.
 
     Example: trimtab curator usage --sort recent
     """
-    snapshot = open_home(context).snapshot()
+    snapshot = session.snapshot
     skills = arrange(
         snapshot.skills, provenance or "", SkillOrder.RECENT if sort is UsageOrder.RECENT else SkillOrder.NAME
     )
     if sort is UsageOrder.ACTIVITY:
         skills.sort(key=lambda s: -(s.usage.uses + s.usage.views + s.usage.patches) if s.usage else 1)
-    _list(snapshot, [skill for skill in skills if skill.live], as_json, "There are no such skills.")
+    _list(snapshot, [skill for skill in skills if skill.live], session.as_json, "There are no such skills.")
 
 
-def list_unmanaged(context: typer.Context, as_json: Json = False) -> None:
+@command()
+def list_unmanaged(session: Session) -> None:
     """List the hand-written skills. They do not age until they are adopted."""
-    snapshot = open_home(context).snapshot()
-    _list(snapshot, arrange(unmanaged(snapshot)), as_json, "There are no hand-written skills.")
+    snapshot = session.snapshot
+    _list(snapshot, arrange(unmanaged(snapshot)), session.as_json, "There are no hand-written skills.")
 
 
-def list_archived(context: typer.Context, as_json: Json = False) -> None:
+@command()
+def list_archived(session: Session) -> None:
     """List the archived skills, and where each would return to."""
-    workspace = open_home(context)
-    snapshot = workspace.snapshot()
+    workspace, snapshot = session.workspace, session.snapshot
     warn(snapshot.problems)
     shelf = Archive(workspace, snapshot)
     found = [(skill, shelf.archived_at(skill), shelf.former_path(skill)) for skill in arrange(shelf.skills)]
-    if as_json:
+    if session.as_json:
         emit([documents.skill(s) | {"archived_at": documents.time(at), "returns_to": to} for s, at, to in found])
         return
     rows = ((name_cell(s), ago(at, snapshot.taken) if at else "unknown", s.path, to) for s, at, to in found)

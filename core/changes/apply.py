@@ -33,7 +33,9 @@ _ATTEMPTS = 3
 
 def preview(workspace: Workspace, proposal: Proposal, snapshot: Snapshot | None = None) -> Preview:
     """Writes nothing and takes no lock."""
-    return replace(_prepare(workspace, proposal, snapshot or workspace.snapshot())[0], items=proposal.acting)
+    shown = _prepare(workspace, proposal, snapshot or workspace.snapshot())[0]
+    skipped = (f"Skipped: {reason}" for reason in proposal.skipped)
+    return replace(shown, items=proposal.acting, warnings=(*skipped, *shown.warnings))
 
 
 def apply(workspace: Workspace, proposal: Proposal) -> Change:

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from datetime import datetime
 from pathlib import Path, PurePosixPath
 
-from trimtab.core.changes.proposal_store import numbered
+from trimtab.core.curator.lifecycle import propose_for_each
 from trimtab.core.domain.errors import Refused, TrimtabError
-from trimtab.core.domain.intents import RestoreSkill, SkillRef
+from trimtab.core.domain.intents import RestoreSkill, SkillIntent, SkillRef
 from trimtab.core.domain.proposal import Proposal
 from trimtab.core.domain.skills import Skill
 from trimtab.core.domain.snapshot import Snapshot
@@ -62,24 +62,23 @@ class Archive:
         copies: dict[str, list[str]] = {}
         for skill in self.skills:
             copies.setdefault(skill.name, []).append(skill.path)
-        asked = []
-        for skill in chosen.values():
+
+        def ask(skill: Skill) -> tuple[SkillIntent, str] | None:
             if skill.live:
                 raise Refused(f"{skill.name} is not archived.")
             if any(str(above) in chosen for above in PurePosixPath(skill.path).parents):
-                continue  # it comes back inside that one
+                return None  # it comes back inside that one
             to = self.former_path(skill)
             if category is not None:
-                to = posixpath.normpath(
-                    posixpath.join(skill.found_in.prefix, category.strip("/"), posixpath.basename(to))
-                )
+                name = posixpath.basename(to)
+                to = posixpath.normpath(posixpath.join(skill.found_in.prefix, category.strip("/"), name))
                 if outer := self._snapshot.around(to):
                     raise Refused(f"{outer.path} is a skill, not a category.")
             others = [path for path in copies[skill.name] if path != skill.path]
             staying = f" Other copies stay in the archive: {', '.join(others)}." if others else ""
-            intent = RestoreSkill(SkillRef(skill.path, text_digest(skill)), to)
-            asked.append((intent, "restore", f"From {skill.path} to {to}.{staying}"))
-        return numbered(self._workspace, "restore", asked)
+            return RestoreSkill(SkillRef(skill.path, text_digest(skill)), to), f"From {skill.path} to {to}.{staying}"
+
+        return propose_for_each(self._workspace, self._snapshot, chosen.values(), "restore", ask)
 
     def _came_from(self, skill: Skill) -> str | None:
         move = self._moves.get(skill.folder)

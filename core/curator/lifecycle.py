@@ -1,14 +1,17 @@
 """Pin, adopt, archive and delete skills, one or many at a time. What is so already gets no item."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime, timedelta
 
-from trimtab.core.changes.gate.preconditions import ARCHIVING, DELETING, check_removable
-from trimtab.core.changes.proposal_store import numbered
+from msgspec.structs import replace
+
+from trimtab.core.changes.gate.preconditions import ARCHIVING, DELETING, any_skill, check_removable
+from trimtab.core.changes.gate.skills import SkillGate
+from trimtab.core.changes.proposal_store import new_proposal, numbered
 from trimtab.core.changes.references import find_references
 from trimtab.core.curator.passes import idleness
-from trimtab.core.domain.errors import Refused
-from trimtab.core.domain.intents import AdoptSkill, ArchiveSkill, DeleteSkill, PinSkill, Reference, SkillRef
+from trimtab.core.domain.errors import Refused, TrimtabError
+from trimtab.core.domain.intents import AdoptSkill, ArchiveSkill, DeleteSkill, PinSkill, SkillIntent, SkillRef
 from trimtab.core.domain.proposal import Proposal
 from trimtab.core.domain.skills import Guard, Origin, Skill
 from trimtab.core.domain.snapshot import Snapshot
@@ -19,15 +22,40 @@ from trimtab.core.workspace import Workspace
 _MAX_DAYS = 100_000
 
 
+Ask = Callable[[Skill], tuple[SkillIntent, str] | None]  # the intent and its reason, or None if it is so already
+
+
+def propose_for_each(
+    workspace: Workspace, snapshot: Snapshot, skills: Iterable[Skill], kind: str, ask: Ask
+) -> Proposal:
+    """Of several skills, those that are not eligible are skipped, each with its reason. Raises Refused if all are."""
+    chosen, gate = {skill.key: skill for skill in skills}, SkillGate(snapshot)
+    asked, skipped = [], []
+    for skill in chosen.values():
+        try:
+            if not skill.origin.owned and snapshot.skill_at(skill.path) is not skill:
+                raise Refused(f"{skill.name} is {skill.protected}.")  # an intent would mean the other one at its path
+            if found := ask(skill):
+                if len(chosen) > 1:  # for a single one, the preview gives the gate's answer
+                    list(gate.check(found[0]))
+                asked.append((found[0], kind, found[1]))
+        except TrimtabError as error:
+            skipped.append(str(error))
+    if skipped and len(skipped) == len(chosen):
+        raise Refused("\n".join(skipped))
+    return replace(numbered(workspace, kind, asked), skipped=tuple(skipped))
+
+
 def propose_pins(workspace: Workspace, snapshot: Snapshot, skills: Iterable[Skill], pinned: bool) -> Proposal:
-    chosen = _own(skills, snapshot)
-    if pinned:
-        _check_live(chosen, "pinned")
-    kind, reason = (
-        ("pin", "It is held back from ageing and from merges.") if pinned else ("unpin", "It is no longer held.")
-    )
-    changing = [skill for skill in chosen if skill.pinned != pinned or Guard.UNKNOWN in skill.guards]
-    return numbered(workspace, kind, [(PinSkill(skill.path, pinned), kind, reason) for skill in changing])
+    def ask(skill: Skill) -> tuple[SkillIntent, str] | None:
+        if pinned:
+            _check_live(skill, "pinned")
+        if skill.pinned == pinned and Guard.UNKNOWN not in skill.guards:
+            return None
+        reason = "It is held back from ageing and from merges." if pinned else "It is no longer held."
+        return PinSkill(skill.path, pinned), reason
+
+    return propose_for_each(workspace, snapshot, skills, "pin" if pinned else "unpin", ask)
 
 
 def unmanaged(snapshot: Snapshot) -> list[Skill]:
@@ -40,24 +68,27 @@ def adoptable(snapshot: Snapshot) -> list[Skill]:
 
 
 def propose_adoption(workspace: Workspace, snapshot: Snapshot, skills: Iterable[Skill]) -> Proposal:
-    _check_live(chosen := _own(skills, snapshot), "adopted")
-    reason = "From now on it ages like a skill that the agent made."
-    asked = [(AdoptSkill(skill.path), "adopt", reason) for skill in chosen if skill.origin is not Origin.AGENT]
-    return numbered(workspace, "adopt", asked)
+    def ask(skill: Skill) -> tuple[SkillIntent, str] | None:
+        _check_live(skill, "adopted")
+        reason = "From now on it ages like a skill that the agent made."
+        return None if skill.origin is Origin.AGENT else (AdoptSkill(skill.path), reason)
+
+    return propose_for_each(workspace, snapshot, skills, "adopt", ask)
 
 
 def propose_archive(
-    workspace: Workspace, snapshot: Snapshot, skills: Iterable[Skill], detach: bool = False, source: str = "archive"
+    workspace: Workspace, snapshot: Snapshot, skills: Sequence[Skill], detach: bool = False, source: str = "archive"
 ) -> Proposal:
-    chosen = _own(skills, snapshot)
-    for skill in chosen:
+    def ask(skill: Skill) -> tuple[SkillIntent, str]:
         if not skill.live:
             raise Refused(f"{skill.name} is archived already, at {skill.path}.")
         check_removable(skill, "archived", *ARCHIVING)
-    pointing = _pointing(workspace, snapshot, chosen, detach)
-    intents = [ArchiveSkill(SkillRef(s.path, text_digest(s), s.last_activity), pointing[s.path]) for s in chosen]
-    reasons = [idleness(skill, snapshot.taken) for skill in chosen]
-    return numbered(workspace, source, [(intent, "archive", why) for intent, why in zip(intents, reasons, strict=True)])
+        _check_unscheduled(skill, skills, detach)
+        ref = SkillRef(skill.path, text_digest(skill), skill.last_activity)
+        return ArchiveSkill(ref), idleness(skill, snapshot.taken)
+
+    proposal = propose_for_each(workspace, snapshot, skills, "archive", ask)
+    return _with_references(workspace, snapshot, replace(proposal, source=source), detach)
 
 
 def idle_for(snapshot: Snapshot, days: int) -> list[Skill]:
@@ -75,37 +106,35 @@ def _idle_since(skill: Skill, now: datetime) -> datetime:
 
 
 def propose_deletion(
-    workspace: Workspace, snapshot: Snapshot, skills: Iterable[Skill], detach: bool = False
+    workspace: Workspace, snapshot: Snapshot, skills: Sequence[Skill], detach: bool = False
 ) -> Proposal:
-    chosen = _own(skills, snapshot)
-    for skill in chosen:
+    def ask(skill: Skill) -> tuple[SkillIntent, str]:
         check_removable(skill, "deleted", *DELETING)
-    pointing = _pointing(workspace, snapshot, chosen, detach)
-    intents = [DeleteSkill(SkillRef(s.path, folder_digest(s), s.last_activity), pointing[s.path]) for s in chosen]
-    return numbered(workspace, "delete", [(intent, "delete", "Only an undo can bring it back.") for intent in intents])
+        _check_unscheduled(skill, skills, detach)
+        ref = SkillRef(skill.path, folder_digest(skill), skill.last_activity)
+        return DeleteSkill(ref), "Only an undo can bring it back."
+
+    return _with_references(workspace, snapshot, propose_for_each(workspace, snapshot, skills, "delete", ask), detach)
 
 
-def _own(skills: Iterable[Skill], snapshot: Snapshot) -> list[Skill]:
-    """Each once. An intent names a skill by its path, so it cannot be one that another root has at that path."""
-    chosen = list({skill.key: skill for skill in skills}.values())
-    for skill in chosen:
-        if not skill.origin.owned and snapshot.skill_at(skill.path) is not skill:
-            raise Refused(f"{skill.name} is {skill.protected}.")
-    return chosen
+def _check_live(skill: Skill, done: str) -> None:
+    if not skill.live:
+        raise Refused(f"{skill.name} is archived, so it cannot be {done}. Restore it first.")
 
 
-def _check_live(skills: Sequence[Skill], done: str) -> None:
-    for skill in skills:
-        if not skill.live:
-            raise Refused(f"{skill.name} is archived, so it cannot be {done}. Restore it first.")
+def _check_unscheduled(skill: Skill, among: Sequence[Skill], detach: bool) -> None:
+    """The host would refuse the whole change for the job's sake. For a skill alone, it gives the exact reason."""
+    if len(among) > 1 and not detach and (reason := skill.guards.get(Guard.SCHEDULED)):
+        raise Refused(f"{skill.name} is {reason}. Name it alone, or add --detach.")
 
 
-def _pointing(
-    workspace: Workspace, snapshot: Snapshot, skills: Sequence[Skill], detach: bool
-) -> dict[str, tuple[Reference, ...]]:
-    found: dict[str, tuple[Reference, ...]] = {skill.path: () for skill in skills}
-    for reference in find_references(
-        workspace, snapshot, Redirects(skills, snapshot, workspace.host.layout.spellings), detach
-    ):
-        found[reference.skill] += (reference,)
-    return found
+def _with_references(workspace: Workspace, snapshot: Snapshot, proposal: Proposal, detach: bool) -> Proposal:
+    """Each item gains what refers to its skill. That depends on which other skills leave with it."""
+    items = {
+        item.intent.skill.path: item for item in proposal.items if isinstance(item.intent, ArchiveSkill | DeleteSkill)
+    }
+    leaving = Redirects([any_skill(snapshot, path) for path in items], snapshot, workspace.host.layout.spellings)
+    for reference in find_references(workspace, snapshot, leaving, detach):
+        if isinstance(intent := (item := items[reference.skill]).intent, ArchiveSkill | DeleteSkill):
+            items[reference.skill] = replace(item, intent=replace(intent, references=(*intent.references, reference)))
+    return replace(new_proposal(workspace, proposal.source, list(items.values())), skipped=proposal.skipped)

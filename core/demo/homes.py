@@ -62,7 +62,7 @@ class Demos:
             self._hosts[name] = make_demo(self._folder / name, datetime.now(UTC), name)
         return Workspace(self._hosts[name], read_only, approver=_OPERATOR)
 
-    def doors(self) -> list[KnownHome]:
+    def homes(self) -> list[KnownHome]:
         hosts = (self.open(kind.NAME, True).host for kind in KINDS)
         return [
             KnownHome(Address(host.name, host.home, "demo", host.choice), partial(self.open, host.name))

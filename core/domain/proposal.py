@@ -36,6 +36,7 @@ class Proposal(Struct, frozen=True):
     created: datetime
     items: tuple[Item, ...]
     override: str = ""  # the operator's reason for letting it past the scanner and the evidence
+    skipped: tuple[str, ...] = ()  # why each skill that was asked for, and is not eligible, has no item
 
     @property
     def acting(self) -> tuple[Item, ...]:

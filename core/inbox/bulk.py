@@ -10,6 +10,7 @@ from trimtab.core.domain.errors import TrimtabError
 from trimtab.core.domain.memory import Resize
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.inbox.queue import InboxEntry, proposal_of, resolved
+from trimtab.core.inbox.staged_writes import touches_pinned
 from trimtab.core.memory.edits import MemoryEdits
 from trimtab.core.text.words import count
 from trimtab.core.workspace import Workspace
@@ -29,6 +30,12 @@ def combined(workspace: Workspace, chosen: Sequence[InboxEntry], snapshot: Snaps
             else last
         )
     return found
+
+
+def needing_a_closer_look(ready: Sequence[InboxEntry], snapshot: Snapshot) -> list[InboxEntry]:
+    """The agent's writes to pinned skills. They are never approved along with everything else."""
+    staged = (entry for entry in ready if entry.records)
+    return [entry for entry in staged if touches_pinned((item.intent for item in proposal_of(entry).items), snapshot)]
 
 
 def sizes_together(workspace: Workspace, chosen: Sequence[InboxEntry], snapshot: Snapshot) -> list[Resize]:

@@ -7,7 +7,6 @@ from threading import Event
 
 from msgspec import Struct
 
-from trimtab.core.attention import audit_of, take_survey
 from trimtab.core.audit.daily import conclude
 from trimtab.core.audit.disk_scan import DiskScanner
 from trimtab.core.changes import proposal_store
@@ -27,6 +26,7 @@ from trimtab.core.model_setup.choice import choose_model, open_model
 from trimtab.core.model_setup.consent import agree_unasked, disclosure, is_new
 from trimtab.core.notebook import Notebook
 from trimtab.core.review import run
+from trimtab.core.survey import audit_of, take_survey
 from trimtab.core.text.words import count
 from trimtab.core.trim.proposal import trim_items
 from trimtab.core.watch.outbox import announce_alerts, announce_review

@@ -27,10 +27,12 @@ _COLUMNS = (
 
 
 class Switcher(Dialog):
-    def __init__(self, feed: Feed, doors: Callable[[], list[KnownHome]], keep: Callable[[KnownHome], None]) -> None:
+    def __init__(
+        self, feed: Feed, list_homes: Callable[[], list[KnownHome]], keep: Callable[[KnownHome], None]
+    ) -> None:
         super().__init__("Homes", "Open (Enter)")
-        self._feed, self._doors, self._keep = feed, doors, keep
-        self._list, self._detail = RowList[HomeSummary](self._cells, lambda home: home.door.address), Pager(feed)
+        self._feed, self._list_homes, self._keep = feed, list_homes, keep
+        self._list, self._detail = RowList[HomeSummary](self._cells, lambda home: home.known.address), Pager(feed)
 
     def content(self) -> ComposeResult:
         yield from (self._list, self._detail)
@@ -41,18 +43,21 @@ class Switcher(Dialog):
 
     def on_row_list_moved(self) -> None:
         if home := self._list.current:
-            self._detail.show(partial(homes.detail, home), home.door.address)
+            self._detail.show(partial(homes.detail, home), home.known.address)
 
     def on_row_list_opened(self) -> None:
         self.action_accept()
 
     def action_accept(self) -> None:
         if home := self._list.current:
-            self.finish(partial(self._keep, home.door))
+            self.finish(partial(self._keep, home.known))
 
     async def _read(self) -> None:
         try:
-            found, empty = await self._feed.off_thread(lambda: summarise_homes(self._doors())), "No home was found."
+            found, empty = (
+                await self._feed.off_thread(lambda: summarise_homes(self._list_homes())),
+                "No home was found.",
+            )
         except TrimtabError as error:
             found, empty = [], str(error)
         self._list.fill(_COLUMNS, found, empty)
@@ -61,4 +66,4 @@ class Switcher(Dialog):
 
     def _cells(self, row: HomeSummary) -> Sequence[Text]:
         mark, host, name, *rest = homes.cells(row)
-        return [mark, host, safe("● " * row.door.leads_to(self._feed.workspace), "accent") + name, *rest]
+        return [mark, host, safe("● " * row.known.leads_to(self._feed.workspace), "accent") + name, *rest]

@@ -11,12 +11,12 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
-from trimtab.core.attention import Survey
 from trimtab.core.domain.endpoint import Purpose
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.llm.model import Model
 from trimtab.core.review.run import SENT, Review, review
 from trimtab.core.safety.display import shown
+from trimtab.core.survey import Survey
 from trimtab.core.text.words import count
 from trimtab.core.watch.outbox import announce_review
 from trimtab.core.watch.runs import Run, Step

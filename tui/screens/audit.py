@@ -8,12 +8,13 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 from textual.binding import Binding, BindingType
 
-from trimtab.core.attention import Need, Survey
+from trimtab.core.attention import Need
 from trimtab.core.audit.daily import last_audit, remedy
 from trimtab.core.changes.apply import preview
 from trimtab.core.changes.decisions import dismiss_findings
 from trimtab.core.domain.skills import SKILL_FILE
 from trimtab.core.history.alerts import Alert
+from trimtab.core.survey import Survey
 from trimtab.render.findings import SEVERITY_TONES, place
 from trimtab.render.previews import preview_view
 from trimtab.render.text import facts, line, safe, since

@@ -81,9 +81,9 @@ class Dashboard(Screen[None]):
             super().__init__()
             self.workspace = workspace
 
-    def __init__(self, workspace: Workspace, demo: bool, doors: Callable[[], list[KnownHome]]) -> None:
+    def __init__(self, workspace: Workspace, demo: bool, list_homes: Callable[[], list[KnownHome]]) -> None:
         super().__init__()
-        self._doors = doors
+        self._list_homes = list_homes
         self.feed = Feed(workspace, self._redraw, self._stirred, self._report, self._glimpsed)
         self._panes = {pane.TITLE.lower(): pane(self.feed) for pane in PANES}
         self.pane: Pane = next(iter(self._panes.values()))
@@ -140,15 +140,16 @@ class Dashboard(Screen[None]):
     def action_homes(self) -> None:
         chosen: list[Workspace] = []
 
-        def keep(door: KnownHome) -> None:
-            if not door.leads_to(self.feed.workspace):
-                chosen.append(door.open(self.feed.workspace.read_only))
+        def keep(known: KnownHome) -> None:
+            if not known.leads_to(self.feed.workspace):
+                chosen.append(known.open(self.feed.workspace.read_only))
 
         def leave() -> None:
             self.app.post_message(self.Left(chosen[0]))
 
         self.app.push_screen(
-            Switcher(self.feed, self._doors, keep), lambda _: self._unless_unapplied("Leave", leave) if chosen else None
+            Switcher(self.feed, self._list_homes, keep),
+            lambda _: self._unless_unapplied("Leave", leave) if chosen else None,
         )
 
     def _unless_unapplied(self, verb: str, go: Callable[[], None]) -> None:

@@ -10,7 +10,7 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
-from trimtab.core.attention import Need, Survey
+from trimtab.core.attention import Need
 from trimtab.core.changes.apply import files_changed
 from trimtab.core.changes.undo import dismiss, propose_undo
 from trimtab.core.domain.change import Change
@@ -22,6 +22,7 @@ from trimtab.core.history.events import Event
 from trimtab.core.history.manifest import current_at
 from trimtab.core.history.removed_entries import RemovedEntry, propose_restore, removed_entries
 from trimtab.core.history.revert import files_of, propose_revert, source_of
+from trimtab.core.survey import Survey
 from trimtab.core.text.words import count
 from trimtab.render.edits import item_detail
 from trimtab.render.history import actor, event_view, trends, versions_view

@@ -10,7 +10,6 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.message import Message
 
-from trimtab.core.attention import Survey
 from trimtab.core.changes.apply import preview
 from trimtab.core.domain.errors import TrimtabError
 from trimtab.core.inbox.bulk import combined, misfit, sizes_together
@@ -18,6 +17,7 @@ from trimtab.core.inbox.edits import passages, reworded
 from trimtab.core.inbox.queue import InboxEntry, proposal_of, reject, suggestion
 from trimtab.core.inbox.staged_writes import steps_of
 from trimtab.core.safety.display import excerpt, shown
+from trimtab.core.survey import Survey
 from trimtab.core.text.words import count
 from trimtab.render.capacity import BeforeAndAfter
 from trimtab.render.diffs import file_diffs

@@ -10,7 +10,6 @@ from rich.console import RenderableType
 from rich.text import Text
 from textual.binding import Binding, BindingType
 
-from trimtab.core.attention import Survey
 from trimtab.core.changes.apply import preview
 from trimtab.core.changes.decisions import keep_apart
 from trimtab.core.domain.errors import Refused
@@ -18,6 +17,7 @@ from trimtab.core.merges.groups import Group
 from trimtab.core.merges.model_advice import SENT, MergeAdvice, advise_merge
 from trimtab.core.merges.sheet import MergeSheet
 from trimtab.core.skills.frontmatter import parse_skill
+from trimtab.core.survey import Survey
 from trimtab.core.text.files import plain
 from trimtab.render.merges import advice_view, ledger_totals, ledger_view, roles
 from trimtab.render.previews import preview_view

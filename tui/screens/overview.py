@@ -8,11 +8,12 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 
-from trimtab.core.attention import Need, Survey, needs
+from trimtab.core.attention import Need
 from trimtab.core.curator.passes import countdowns
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.history.events import Event
 from trimtab.core.safety.display import excerpt
+from trimtab.core.survey import Survey, all_needs
 from trimtab.render.capacity import capacity
 from trimtab.render.curator import brief_standing, brief_thresholds
 from trimtab.render.history import actor
@@ -95,7 +96,9 @@ class OverviewPane(Pane):
             else "Nothing needs you. Press 2 to read the memory or 3 to browse the skills."
         )
         self.needs.fill(
-            (Column("", "!"), Column("", grows=True)), needs(survey, self.feed.groups or (), self.feed.standing), empty
+            (Column("", "!"), Column("", grows=True)),
+            all_needs(survey, self.feed.groups or (), self.feed.standing),
+            empty,
         )
 
     def on_row_list_opened(self) -> None:

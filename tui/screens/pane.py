@@ -11,11 +11,12 @@ from textual.containers import Vertical
 from textual.message import Message
 from textual.widgets import Input
 
-from trimtab.core.attention import Need, Survey
+from trimtab.core.attention import Need
 from trimtab.core.domain.errors import Refused
 from trimtab.core.domain.proposal import Proposal
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.safety.display import escaped, excerpt
+from trimtab.core.survey import Survey
 from trimtab.core.text.words import fold
 from trimtab.tui.feed import Feed
 from trimtab.tui.widgets.pager import Pager

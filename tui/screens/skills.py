@@ -8,7 +8,7 @@ from rich.console import RenderableType
 from rich.text import Text
 from textual.binding import Binding, BindingType
 
-from trimtab.core.attention import Need, Survey
+from trimtab.core.attention import Need
 from trimtab.core.changes import proposal_store
 from trimtab.core.changes.gate.preconditions import check_changeable
 from trimtab.core.curator.archive import Archive
@@ -18,6 +18,7 @@ from trimtab.core.domain.proposal import Proposal
 from trimtab.core.domain.skills import Origin, Skill
 from trimtab.core.llm.model import Model
 from trimtab.core.skills.catalog_view import CatalogView, SkillOrder
+from trimtab.core.survey import Survey
 from trimtab.core.text.words import count
 from trimtab.render.skills import activity, counters, name_cell, outlook, skill_detail, state_cell
 from trimtab.render.text import safe

@@ -10,7 +10,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Container
 
-from trimtab.core.attention import Need, Survey
+from trimtab.core.attention import Need
 from trimtab.core.changes.forecast import SizeForecast, forecast_sizes
 from trimtab.core.changes.gate.objections import rule_on
 from trimtab.core.domain.errors import Refused
@@ -20,6 +20,7 @@ from trimtab.core.domain.proposal import Item
 from trimtab.core.history.events import age_key
 from trimtab.core.llm.model import Model
 from trimtab.core.memory.clauses import clauses
+from trimtab.core.survey import Survey
 from trimtab.core.text.words import count
 from trimtab.core.trim.fit import USUAL_PERCENT
 from trimtab.core.trim.model_edits import JudgedAnswer, model_edits

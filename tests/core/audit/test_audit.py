@@ -1,6 +1,6 @@
-from trimtab.core.attention import audit_of, take_survey
 from trimtab.core.audit.daily import conclude
 from trimtab.core.audit.disk_scan import DiskScanner
+from trimtab.core.survey import audit_of, take_survey
 
 EVENT = "Away in Salzburg until 2025-03-04."
 

@@ -9,11 +9,11 @@ from pathlib import Path
 import pytest
 
 from benchmarks.make_home import make_home
-from trimtab.core.attention import take_survey, with_snapshot
 from trimtab.core.audit import disk_scan
 from trimtab.core.changes.decisions import Decisions
 from trimtab.core.hosts.shared import headers
 from trimtab.core.merges.finder import OverlapFinder
+from trimtab.core.survey import take_survey, with_snapshot
 from trimtab.core.text import cache
 
 

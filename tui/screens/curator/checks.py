@@ -7,9 +7,10 @@ from rich.console import RenderableType
 from rich.text import Text
 from textual.binding import Binding, BindingType
 
-from trimtab.core.attention import Need, Survey, Topic
+from trimtab.core.attention import Need, Topic
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.skills.checks import Flaw, check_skills
+from trimtab.core.survey import Survey
 from trimtab.render.curator import severity_cell
 from trimtab.render.text import facts, line
 from trimtab.tui.screens.curator.slow_list import SlowListPane

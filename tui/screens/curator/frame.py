@@ -8,10 +8,11 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 from textual.widgets import ContentSwitcher, Label
 
-from trimtab.core.attention import Need, Survey
+from trimtab.core.attention import Need
 from trimtab.core.curator.passes import propose_pause
 from trimtab.core.domain.curator import Pause
 from trimtab.core.hosts.capabilities import HasCurator
+from trimtab.core.survey import Survey
 from trimtab.render.curator import last_pass, next_pass, standing, thresholds
 from trimtab.render.text import safe
 from trimtab.tui.dialogs.choices import ChooseOne

@@ -8,13 +8,14 @@ from rich.console import RenderableType
 from rich.text import Text
 from textual.binding import Binding, BindingType
 
-from trimtab.core.attention import Need, Survey
+from trimtab.core.attention import Need
 from trimtab.core.changes.summary import path_of
 from trimtab.core.curator.lifecycle import propose_pins
 from trimtab.core.curator.passes import due, propose_pass
 from trimtab.core.domain.errors import Refused
 from trimtab.core.domain.proposal import Proposal
 from trimtab.core.domain.skills import Skill, State
+from trimtab.core.survey import Survey
 from trimtab.render.skills import activity, skill_detail
 from trimtab.render.text import line, safe
 from trimtab.tui.feed import Feed

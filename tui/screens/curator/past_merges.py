@@ -7,10 +7,10 @@ from rich.console import RenderableType
 from rich.text import Text
 from textual.binding import Binding, BindingType
 
-from trimtab.core.attention import Survey
 from trimtab.core.curator.past_merges import AbsorbedSkill, PastMergeAudit
 from trimtab.core.domain.snapshot import Problem, Snapshot
 from trimtab.core.safety.display import shown
+from trimtab.core.survey import Survey
 from trimtab.render.curator import absorbed_detail, loss, share_cell
 from trimtab.render.text import line
 from trimtab.tui.screens.curator.slow_list import SlowListPane

@@ -7,10 +7,10 @@ from rich.console import RenderableType
 from rich.text import Text
 from textual.binding import Binding, BindingType
 
-from trimtab.core.attention import Survey
 from trimtab.core.changes.apply import preview
 from trimtab.core.curator.repairs import propose_repairs
 from trimtab.core.domain.curator import Mismatch
+from trimtab.core.survey import Survey
 from trimtab.render.previews import preview_view
 from trimtab.render.text import line, safe
 from trimtab.tui.feed import Feed

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import TypeVar
 
-from trimtab.core.attention import Survey
 from trimtab.core.domain.errors import TrimtabError
 from trimtab.core.domain.snapshot import Snapshot
+from trimtab.core.survey import Survey
 from trimtab.tui.feed import Feed
 from trimtab.tui.screens.pane import ListPane
 
