@@ -183,7 +183,11 @@ class Offer:
         proposal, self._printed = self._proposal, True
         if self._session.as_json:
             return
-        title = f"{proposal.id}  " * identified + self._preview.summary if proposal.acting else "Nothing to change."
+        title = (
+            (f"{proposal.id}  " if identified else "") + self._preview.summary
+            if proposal.acting
+            else "Nothing to change."
+        )
         objections = self._preview.objections if proposal.acting else ()
         shown = replace(self._preview, items=proposal.items, objections=objections)
         view = preview_view(shown, self._session.reveal, not sys.stdout.isatty(), self.diffs)

@@ -73,7 +73,7 @@ def audit(
     remarks = {
         alert.finding.id: "\n".join(
             [f"{event.id}  {excerpt(event.before, 100) or event.summary}" for event in alert.events]
-            + [f"Remedy: trimtab show {remedies.get(alert.finding.id)}"] * (alert.finding.id in remedies)
+            + ([f"Remedy: trimtab show {remedies.get(alert.finding.id)}"] if alert.finding.id in remedies else [])
         )
         for alert in listed
     }

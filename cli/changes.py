@@ -61,7 +61,7 @@ def _show_waiting(session: Session, entry: InboxEntry) -> None:
         preview(workspace, suggestion(workspace, snapshot, entry), snapshot).files if entry.status == "outdated" else ()
     )
     if entry.records:
-        again = f", and asked again as {', '.join(entry.repeats)}" * bool(entry.repeats)
+        again = f", and asked again as {', '.join(entry.repeats)}" if entry.repeats else ""
         when = f"{entry.created.astimezone():%Y-%m-%d %H:%M}"
         offer.lead = [safe(f"Staged by the agent ({entry.origin}) on {when}{again}.", "muted")]
     learned = (file for file in near if not workspace.host.files.is_bookkeeping(file.path))

@@ -35,7 +35,6 @@ from trimtab.core.domain.proposal import Item, Proposal
 from trimtab.core.domain.skills import Guard, Skill, Transition
 from trimtab.core.history.events import Event
 from trimtab.core.history.removed_entries import RemovedEntry
-from trimtab.core.merges.overlap import Overlap
 from trimtab.core.safety.secrets import has_secret, mask
 from trimtab.render.items import target_of
 
@@ -211,11 +210,6 @@ def absorbed(absorbed: AbsorbedSkill) -> Document:
         "missing_files": found and found.missing_files,
         "recoverable": absorbed.recoverable,
     }
-
-
-def overlap(pair: Overlap) -> Document:
-    score = round(pair.score, 4)
-    return {"a": pair.a.path, "b": pair.b.path, "score": score, "same_job": pair.same_job, "reason": pair.reason}
 
 
 def files(differences: Sequence[Difference]) -> list[Document]:

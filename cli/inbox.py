@@ -50,7 +50,7 @@ def inbox(session: Session) -> None:
             safe(entry.label, STATUS_TONES[entry.status]),
             since(entry.created, snapshot.taken),
             entry.origin if entry.records else entry.source,
-            line(entry.summary) + safe(f"  ×{len(entry.records)}" * bool(entry.repeats), "accent"),
+            line(entry.summary) + safe(f"  ×{len(entry.records)}" if entry.repeats else "", "accent"),
         )
         for entry in found
     )

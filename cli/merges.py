@@ -52,7 +52,12 @@ def overlaps(
         finder = OverlapFinder(workspace.cache, report)
         pairs = finder.suggested(snapshot.skills, decisions) if limit is None else finder.best(snapshot.skills, limit)
     if session.as_json:
-        emit(list(map(documents.overlap, pairs)))
+        emit(
+            [
+                {"a": p.a.path, "b": p.b.path, "score": round(p.score, 4), "same_job": p.same_job, "reason": p.reason}
+                for p in pairs
+            ]
+        )
     elif limit is None and pairs:
         groups = finder.groups(snapshot.skills, decisions)
         show(*(line for group in groups for line in _group_lines(group, snapshot.skills)))

@@ -41,7 +41,7 @@ def list_skills(
             name_cell(s),
             state_cell(s),
             s.origin,
-            "pin" * s.pinned,
+            "pin" if s.pinned else "",
             str(s.lru_rank or "–"),
             activity(s, snapshot.taken),
             outlook(s, snapshot.taken),

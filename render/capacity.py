@@ -51,8 +51,8 @@ def capacity(file: MemoryFile) -> RenderableType:
     name, (budget, used) = safe(f"{file.name:<11}", "strong"), file.gauge
     if file.chars is None:
         return name + safe(f"unreadable: {file.problem}", "bad")
-    notes = [count(file.host_entries, "entry", "entries")] * (not file.line_budget) + ["switched off"] * (
-        not file.enabled
+    notes = ([count(file.host_entries, "entry", "entries")] if not file.line_budget else []) + (
+        ["switched off"] if not file.enabled else []
     )
     head = name + safe(reading(file)) + safe("".join(f" · {note}" for note in notes) + " · ", "muted") + standing(file)
     legend = (

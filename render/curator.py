@@ -40,13 +40,13 @@ def next_pass(curator: Curator, now: datetime) -> str | None:
 
 def thresholds(curator: Curator) -> Text:
     def days(setting: str, number: int) -> str:
-        return count(number, "day") + " (assumed)" * (setting in curator.assumed)
+        return count(number, "day") + (" (assumed)" if setting in curator.assumed else "")
 
     stale, archive = (
         days("stale_after_days", curator.stale_after_days),
         days("archive_after_days", curator.archive_after_days),
     )
-    unsure = "; bundled skills assumed not to age" * ("prune_builtins" in curator.assumed)
+    unsure = "; bundled skills assumed not to age" if "prune_builtins" in curator.assumed else ""
     return safe(f"Stale after {stale}, archived after {archive}{unsure}")
 
 
@@ -84,7 +84,9 @@ def absorbed_detail(absorbed: AbsorbedSkill, now: datetime) -> RenderableType:
     if absorbed.target is None:
         heir = f"{merge.into}, which no longer exists"
     else:
-        heir = f"{merge.into}, now in " * (absorbed.target.skill.name != merge.into) + absorbed.target.skill.path
+        heir = (
+            f"{merge.into}, now in " if absorbed.target.skill.name != merge.into else ""
+        ) + absorbed.target.skill.path
     table = facts(
         ("Went into", heir),
         ("Recorded", f"{ago(merge.at, now)}, in {merge.source}" if merge.at else merge.source),
@@ -104,8 +106,8 @@ def absorbed_detail(absorbed: AbsorbedSkill, now: datetime) -> RenderableType:
 def _arrived(found: Carried) -> str:
     return (
         f"{found.percent}%: {found.lines - len(found.missing_lines):,} of {count(found.lines, 'line')}"
-        + f" ({found.reworded:,} reworded)" * bool(found.reworded)
-        + f", {found.files - len(found.missing_files):,} of {count(found.files, 'file')}" * bool(found.files)
+        + (f" ({found.reworded:,} reworded)" if found.reworded else "")
+        + (f", {found.files - len(found.missing_files):,} of {count(found.files, 'file')}" if found.files else "")
     )
 
 

@@ -71,7 +71,7 @@ class _Layout:
                     Segment(f"{'' if start else side.number:>{self._digits}} ", self._styles["muted"]),
                     Segment(f"{sign} ", plain),
                     *(Segment(side.text[a:b], marked if bisect(edges, a) % 2 else plain) for a, b in pairwise(cuts)),
-                    *[Segment(" " * (room - cell_len(side.text[start:end])))] * pad,
+                    *([Segment(" " * (room - cell_len(side.text[start:end])))] if pad else []),
                 ]
             )
         return lines
@@ -88,7 +88,7 @@ def file_diffs(files: Sequence[Difference], reveal: bool = False, unified: bool 
     for file, diff in diffs:
         gone = sum(row.changed and row.old is not None for row in diff.rows)
         come = sum(row.changed and row.new is not None for row in diff.rows)
-        tally = Text.assemble((f" +{come}" * bool(come), "good"), (f" −{gone}" * bool(gone), "bad"))
+        tally = Text.assemble((f" +{come}" if come else "", "good"), (f" −{gone}" if gone else "", "bad"))
         parts.append(safe(f"  {file.path}") + safe(f"  {file.action}", "muted") + tally)
     for file, diff in diffs:
         if file.before != file.after:

@@ -77,7 +77,12 @@ def versions_view(current: Sequence[Current]) -> RenderableType:
         (
             safe(skill.version, "muted"),
             line(skill.path),
-            safe(", ".join(["changed since"] * skill.changed_since + ["uncertain"] * (not skill.certain)), "warn"),
+            safe(
+                ", ".join(
+                    (["changed since"] if skill.changed_since else []) + (["uncertain"] if not skill.certain else [])
+                ),
+                "warn",
+            ),
         )
         for skill in sorted(current, key=lambda skill: (not skill.changed_since, skill.certain))
     ]

@@ -24,7 +24,7 @@ def cells(home: HomeSummary) -> list[Text]:
         safe(f"{file.percent}%", _TONES.get(file.pressure, "bad")) if file else safe("–", "muted"),
         safe(f"{home.skills['active'] + home.skills['stale']:,}" if home.skills else "–"),
         safe(f"{len(home.shared):,}" if home.shared else ""),
-        line(first.text) + safe(f" (+{len(rest)})" * bool(rest), "muted") if first else safe("nothing", "muted"),
+        line(first.text) + safe(f" (+{len(rest)})" if rest else "", "muted") if first else safe("nothing", "muted"),
     ]
 
 
@@ -36,13 +36,14 @@ def options(home: HomeSummary) -> list[str]:
         address.host,
         "--home",
         str(address.home),
-        *[f"--profile={address.choice}"] * bool(address.choice),
+        *([f"--profile={address.choice}"] if address.choice else []),
     ]
 
 
 def detail(home: HomeSummary) -> RenderableType:
     concerns = [
-        ("Needs you" * (n == 0), safe(each.text, "bad" * each.urgent)) for n, each in enumerate(home.needs[:_LISTED])
+        ("Needs you" if n == 0 else "", safe(each.text, "bad" if each.urgent else ""))
+        for n, each in enumerate(home.needs[:_LISTED])
     ]
     return facts(
         *concerns,

@@ -58,7 +58,7 @@ def item_lines(items: Sequence[Item]) -> list[RenderableType]:
         if sources and isinstance(cut := item.intent, EntryIntent)
     ]
     tables: list[RenderableType] = [Hanging(table) for table in (rows, cuts) if table]
-    return tables + [sources_view(sources)] * bool(sources) + ([references_view(references)] if references else [])
+    return tables + ([sources_view(sources)] if sources else []) + ([references_view(references)] if references else [])
 
 
 def lost_view(merge: MergeSkills) -> RenderableType:
@@ -87,7 +87,7 @@ def references_view(references: Sequence[Reference]) -> RenderableType:
                 ("  also left" if _place(reference) in rewritten else "  left") if reference.left else "  rewritten",
                 "warn" if reference.left else "good",
             ),
-            safe(f"{reference.skill.rpartition('/')[2]}: " * several + _holder(reference))
+            safe((f"{reference.skill.rpartition('/')[2]}: " if several else "") + _holder(reference))
             + safe(f" ({reference.left})" if reference.left else "", "muted"),
         )
         for reference in references

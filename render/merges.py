@@ -43,7 +43,7 @@ def advice_view(sheet: MergeSheet) -> Text | None:
         return safe(f"This is its text. {advice.reason}") + safe("  i: the rules' text", "muted")
     lost = advice.written.merge.intent.lost_lines if advice.written else ()
     lines = [safe(advice.verdict, "warn"), *(safe(f"− {text}", "removed") for text in lost)]
-    return Text("\n").join([*lines, *[safe("i: use its text", "muted")] * bool(advice.written)])
+    return Text("\n").join([*lines, *([safe("i: use its text", "muted")] if advice.written else [])])
 
 
 def ledger_totals(merge: Merge) -> Text:

@@ -48,7 +48,7 @@ def preview_view(preview: Preview, reveal: bool = False, unified: bool = False, 
     if preview.sizes:
         parts.append(BeforeAndAfter(preview.sizes))
     if preview.files and diffs:
-        parts += [Text()] * bool(parts) + [file_diffs(preview.files, reveal, unified)]
+        parts += ([Text()] if parts else []) + [file_diffs(preview.files, reveal, unified)]
     for part in preview.parts:
         alone = replace(part, sizes=(), objections=())
         parts += [Text(), safe(f"━━ {part.summary}", "strong"), preview_view(alone, reveal, unified)]
@@ -66,7 +66,7 @@ def change_view(
             safe(f"  Why: {change.override}")
         ]
     parts += item_lines(change.items)
-    return Group(*parts, *[Text()] * bool(parts), file_diffs(files, reveal, unified))
+    return Group(*parts, *([Text()] if parts else []), file_diffs(files, reveal, unified))
 
 
 def batch_view(steps: Sequence[Difference], reveal: bool = False, unified: bool = False) -> RenderableType:

@@ -81,9 +81,9 @@ def forecast(skill: Skill, snapshot: Snapshot) -> Text | None:
     )
     rule = f"after {count(days, 'idle day')}{', assumed' * (f'{setting}_after_days' in curator.assumed)}"
     rule = "it has been used since it went stale" if change.state is State.ACTIVE else rule
-    paused = "; the curator is paused" * (curator.pause is Pause.ALL)
+    paused = "; the curator is paused" if curator.pause is Pause.ALL else ""
     if skill.ageing.by_host:
-        held = " once it is resumed" * (curator.pause is not Pause.NONE)
+        held = " once it is resumed" if curator.pause is not Pause.NONE else ""
         return safe(
             f"Trimtab leaves it: {skill.ageing.exempt}. "
             f"The agent's own curator{held} would {_DOES[change.state]} {when}.",

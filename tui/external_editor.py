@@ -26,7 +26,7 @@ class ScratchFile:
         if code:
             if text == self._text:
                 self.discard()
-            kept = f" Your text is in {self.path}." * (text != self._text)
+            kept = f" Your text is in {self.path}." if text != self._text else ""
             raise Refused(f"The editor ({editor}) ended with status {code}, so nothing was changed.{kept}")
         return text
 

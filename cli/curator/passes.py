@@ -135,7 +135,7 @@ def _consolidate(session: Session) -> documents.Document:
     asking = ModelUse(session)
     with asking.model(SENT) as model:
         found = consolidate(session.workspace, session.snapshot, model)
-    for remark in found.apart or ["No skills look like duplicates."] * (not found.merges):
+    for remark in found.apart or (["No skills look like duplicates."] if not found.merges else []):
         tell(remark)
     merges, patches = (leave(session, proposals) for proposals in (found.merges, found.patches))
     if session.use_model is None and not asking.wanted:

@@ -149,7 +149,7 @@ def _list(snapshot: Snapshot, skills: list[Skill], as_json: bool, empty: str) ->
         emit(list(map(documents.skill, skills)))
         return
     rows: Iterator[list[Text | str]] = (
-        [name_cell(s), s.origin, state_cell(s), "pin" * s.pinned, *counters(s), activity(s, snapshot.taken)]
+        [name_cell(s), s.origin, state_cell(s), "pin" if s.pinned else "", *counters(s), activity(s, snapshot.taken)]
         for s in skills
     )
     show_table(("Name*", "Origin", "State", "Pin", ">Uses", ">Views", ">Patches", "Last active"), rows, empty)

@@ -33,7 +33,7 @@ class DiskScanner:
     def home(self, workspace: Workspace, snapshot: Snapshot) -> list[Finding]:
         """Memory, the memory bank, and every file of every live skill. The worst come first."""
         home = workspace.host.home
-        notes = [*(file.path for file in snapshot.memory), *[snapshot.bank.folder] * bool(snapshot.memory)]
+        notes = [*(file.path for file in snapshot.memory), *([snapshot.bank.folder] if snapshot.memory else [])]
         roots = list(map(workspace.host.places.locate, notes))
         roots += [skill.folder for skill in snapshot.skills if skill.live]
         if self._clean is None:

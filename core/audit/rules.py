@@ -94,7 +94,7 @@ def _strays(workspace: Workspace, snapshot: Snapshot, file: MemoryFile, items: M
     for text in file.entries if file.dead_links else ():
         item = items[Entry(file.target, text)]
         for name in (name for name in bank.links(text) if name in file.dead_links):
-            mends = [item] * (item.kind == Kind.DEAD_LINK and item.acts)
+            mends = [item] if item.kind == Kind.DEAD_LINK and item.acts else []
             message = f"It links to {name}, which does not exist."
             yield _alert("dead-link", MEDIUM, file.where, line_of(file, text), message, name, mends, excerpt(text, 200))
     for name in file.orphans:
@@ -108,7 +108,9 @@ def _strays(workspace: Workspace, snapshot: Snapshot, file: MemoryFile, items: M
 def _entry(file: MemoryFile, entry: Entry, item: Item) -> Iterator[Alert]:
     text, intent = entry.text, item.intent
 
-    def alert(rule: str, severity: Severity, message: str, items: Sequence[Item] = (item,) * item.acts) -> Alert:
+    def alert(
+        rule: str, severity: Severity, message: str, items: Sequence[Item] = ((item,) if item.acts else ())
+    ) -> Alert:
         return _alert(rule, severity, file.where, line_of(file, text), message, text, items, excerpt(text, 200))
 
     if item.kind in (Kind.SECRET, Kind.DEAD_LINK):

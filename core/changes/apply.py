@@ -113,7 +113,7 @@ def _prepare(
     except OnlyTheAgent as error:
         barred = (*shown.objections, *(() if backward or proposal.override else _doubts(findings, None)))
         words = "" if barred else for_agent(files, host.places)  # what Trimtab would refuse, it does not hand over
-        advice = " Ask the agent to make the change itself, with the text below." * bool(words)
+        advice = " Ask the agent to make the change itself, with the text below." if words else ""
         return replace(shown, objections=(*barred, Objection(None, f"{error}{advice}")), for_agent=words), nothing
     if backward:
         return replace(shown, warnings=(*shown.warnings, *_still_over(sizes, ruling.overflow))), plan

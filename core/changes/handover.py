@@ -26,7 +26,7 @@ def for_agent(files: Sequence[Difference], places: Places) -> str:
                 parts.append(f"In {path}, add {where}:\n{_quoted(come)}")
             else:
                 cut = f"In {path}, from line {hunk.start + 1}, {'replace' if come else 'delete'}:\n{_quoted(gone)}"
-                parts.append(cut + f"\nwith:\n{_quoted(come)}" * bool(come))
+                parts.append(cut + (f"\nwith:\n{_quoted(come)}" if come else ""))
     return "\n\n".join([*parts, "Line numbers are those before any edit."])
 
 

@@ -43,7 +43,7 @@ class Preview(Struct, frozen=True):
         return bool(self.overflow) and len(self.objections) == len(self.overflow)
 
     def refusal(self) -> Refused:
-        message = "\n".join(map(str, self.objections)) + f"\n\n{self.for_agent}" * bool(self.for_agent)
+        message = "\n".join(map(str, self.objections)) + (f"\n\n{self.for_agent}" if self.for_agent else "")
         return (
             Outdated(f"Outdated, so nothing was changed. {message}") if self.status == "outdated" else Refused(message)
         )

@@ -61,7 +61,7 @@ def _in_skills(snapshot: Snapshot, redirects: Redirects) -> Iterator[Reference]:
                 )
                 held = (
                     holder.locked
-                    or "it serves other homes too, where the name may mean another skill" * narrower
+                    or ("it serves other homes too, where the name may mean another skill" if narrower else "")
                     or (None if file.endswith(".md") and file.isprintable() else "only Markdown is rewritten")
                 )
                 followed = redirects.in_skill(text, holder, file)

@@ -48,7 +48,7 @@ def summarise(items: Sequence[Item], snapshot: Snapshot) -> str:
         return f"Curator pass: {tally or 'nothing due'}"
     if asked := next((item.reason for item in items if isinstance(item.intent, ClearRecord)), None):
         cuts = sum(item.kind != STAGED for item in items)
-        return asked + f", after trimming {count(cuts, 'entry', 'entries')}" * bool(cuts)
+        return asked + (f", after trimming {count(cuts, 'entry', 'entries')}" if cuts else "")
     if items and items[-1].sources and items[:-1]:
         return f"{summarise(items[-1:], snapshot)}, after trimming {count(len(items) - 1, 'entry', 'entries')}"
     parts = []

@@ -92,7 +92,8 @@ def propose_pause(workspace: Workspace, snapshot: Snapshot, pause: Pause) -> Pro
         workspace,
         "pause",
         [(PauseCurator(pause), "resume" if pause is Pause.NONE else "pause", reason)]
-        * (snapshot.curator.pause is not pause),
+        if snapshot.curator.pause is not pause
+        else [],
     )
 
 

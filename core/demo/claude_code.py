@@ -84,7 +84,7 @@ def write_demo(folder: Path, now: datetime) -> Demo:
             "".join(json.dumps(event) + "\n" for event in _events(at, said, calls)),
         )
     lately = stage.lately(
-        home / "trimtab/skills.json", lambda skill: "toolbox:" * skill.is_relative_to(plugin) + skill.name
+        home / "trimtab/skills.json", lambda skill: ("toolbox:" if skill.is_relative_to(plugin) else "") + skill.name
     )
     return Demo(
         ClaudeCodeHost(Project(home, _SLUG, code, code.name), environ={}), tuple(stage.entries("removed")), lately

@@ -50,7 +50,7 @@ def propose_replacement(
     entry, text = find_entry(snapshot, old, target), plain(text).strip()
     found = route_in(snapshot, text)
     asked = (ReplaceEntry(entry, text), found.home.value, _advice(found, entry.target))
-    return numbered(workspace, "replace", [asked] * (text != entry.text))
+    return numbered(workspace, "replace", [asked] if text != entry.text else [])
 
 
 def propose_removal(workspace: Workspace, snapshot: Snapshot, old: str, target: Target | None = None) -> Proposal:

@@ -46,7 +46,7 @@ def open_home(name: str | None, home: Path | None, profile: str | None) -> "Host
         except NoHome as error:
             if error.meant or _homes_of(kind):
                 raise TrimtabError(f"{error} For another kind of agent, add --host.") from error
-            looked += [error.looked] * bool(error.looked)
+            looked += [error.looked] if error.looked else []
     raise TrimtabError(f"No home found: {'; '.join(looked)}. Give one with --home DIR, or look around with --demo.")
 
 

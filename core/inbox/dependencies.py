@@ -20,7 +20,7 @@ def chains(records: Sequence[Staged], snapshot: Snapshot) -> list[list[Repeats]]
                 continue
             meant = [text for text in texts[write.target] if write.old in text] if write.old else []
             subjects.update((write.target, text) for text in (*meant, write.old, write.text) if text)
-            texts[write.target] += [write.text] * bool(write.text)
+            texts[write.target] += [write.text] if write.text else []
         joined = [group for group in linked if not subjects.isdisjoint(group[0])]
         linked = [group for group in linked if subjects.isdisjoint(group[0])]
         linked.append(

@@ -108,7 +108,10 @@ def _own(workspace: Workspace, snapshot: Snapshot, identity: str) -> InboxEntry:
             item for item in proposal.items if not isinstance(item.intent, EntryIntent) or item.intent.entry in present
         )
         proposal = replace(proposal, items=tuple(needed))
-    shown, origin = preview(workspace, proposal, snapshot), "Trimtab" + "'s review" * (proposal.source == REVIEW)
+    shown, origin = (
+        preview(workspace, proposal, snapshot),
+        "Trimtab" + ("'s review" if proposal.source == REVIEW else ""),
+    )
     return InboxEntry(identity, proposal.source, origin, proposal.created, shown.summary, shown.status, proposal, shown)
 
 
@@ -128,7 +131,7 @@ def _staged(
         row = resolved(workspace, snapshot, row, ())
         if row.status == "outdated" and earlier:
             row = later if (later := resolved(workspace, snapshot, row, earlier)).status != "outdated" else row
-        earlier += [records] * (row.status != "outdated" and not first.barred)
+        earlier += [records] if row.status != "outdated" and not first.barred else []
         yield row
 
 

@@ -53,7 +53,7 @@ class EntryResolver:
         for write in writes:
             texts, text = [now for _, now in slots], plain(write.text)
             if write.act is Act.ADD:
-                slots += [["", text]] * (text not in texts)
+                slots += [["", text]] if text not in texts else []
                 continue
             slot = slots[texts.index(entry := self._meant(write, list(filter(None, texts)), file.name))]
             slot[1] = (

@@ -43,7 +43,9 @@ def propose_staged(
     except TrimtabError as error:
         fault, outdated, intents = str(error), isinstance(error, Outdated), []
     summary = describe(asked[-1][0], snapshot) + f", after {count(len(asked) - 1, 'earlier write')}" * (len(asked) > 1)
-    summary += " (it is so already)" * (not intents and not fault) + " (pinned)" * touches_pinned(intents, snapshot)
+    summary += (" (it is so already)" if not intents and not fault else "") + (
+        " (pinned)" if touches_pinned(intents, snapshot) else ""
+    )
     intents += [ClearRecord(write.path, write.digest, fault, outdated) for records in asked for write in records]
     items = [Item(n, intent, STAGED, summary) for n, intent in enumerate(intents, 1)]
     return Proposal(identity, workspace.host.name, asked[-1][0].created, tuple(items))
@@ -71,7 +73,7 @@ def propose_rejection(workspace: Workspace, snapshot: Snapshot, identity: str, r
 def describe(record: Staged, snapshot: Snapshot) -> str:
     """In Trimtab's words: the record's own summary is the agent's, and need not be true."""
     first, *more = (_described(write, snapshot) for write in record.writes)
-    return first + f", and {len(more):,} more in a batch" * bool(more)
+    return first + (f", and {len(more):,} more in a batch" if more else "")
 
 
 def _described(write: EntryWrite | SkillWrite, snapshot: Snapshot) -> str:

@@ -60,7 +60,7 @@ class Channel(Struct, frozen=True):
         try:
             url = httpx.URL(self.url).copy_merge_params(query)
             url = url.copy_with(
-                path=url.path.rstrip("/") + (f"/messages/{message}" if message else "/messages" * bool(self.token))
+                path=url.path.rstrip("/") + (f"/messages/{message}" if message else ("/messages" if self.token else ""))
             )
             response = httpx.request("PATCH" if message else "POST", url, json=body, headers=headers, timeout=_TIMEOUT)
         except (httpx.InvalidURL, httpx.UnsupportedProtocol, httpx.LocalProtocolError, UnicodeError):

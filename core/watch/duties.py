@@ -46,7 +46,8 @@ class Duties:
         """Until it is cancelled."""
         with self._workspace.alone("watch", _RUNNING, patience=1):
             self._report(
-                f"Watching {self._workspace.host.home}" + ", and posting to Discord" * is_posting(self._workspace)
+                f"Watching {self._workspace.host.home}"
+                + (", and posting to Discord" if is_posting(self._workspace) else "")
             )
             async with asyncio.TaskGroup() as tasks:
                 tasks.create_task(self._follow())

@@ -65,7 +65,7 @@ class Jobs:
         if self._apply_pre_approved("curator", items, snapshot):
             snapshot = workspace.snapshot()
             proposal = propose_pass(workspace, snapshot)
-        proposals = [proposal] * bool(due(snapshot))
+        proposals = [proposal] if due(snapshot) else []
         if snapshot.settings.watch.consolidate:
             with self._model(snapshot, Purpose.CURATING, consolidation.SENT) as model:
                 found = consolidation.consolidate(workspace, snapshot, model)
@@ -93,7 +93,7 @@ class Jobs:
         findings = [alert.finding for alert in alerts if alert.finding.rule != "audit-overdue"]
         announce_alerts(workspace, findings)
         remedies = set(conclude(workspace, survey.snapshot, alerts, survey.trim).values())
-        waiting = f"; {count(len(remedies), 'remedy', 'remedies')} in the inbox" * bool(remedies)
+        waiting = f"; {count(len(remedies), 'remedy', 'remedies')} in the inbox" if remedies else ""
         self._report(f"Audit: {by_severity(findings) or 'nothing found'}{waiting}")
 
     def _apply_pre_approved(self, source: str, items: Sequence[Item], snapshot: Snapshot) -> bool:

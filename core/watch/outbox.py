@@ -37,7 +37,7 @@ def outbox_of(workspace: Workspace) -> Notebook[Outbox]:
 
 def announce_review(workspace: Workspace, done: "Review") -> None:
     if done.turns and is_posting(workspace):
-        note = f"**Review** {literal(done.summary)}" + " (in the inbox)" * bool(done.finds)
+        note = f"**Review** {literal(done.summary)}" + (" (in the inbox)" if done.finds else "")
         outbox_of(workspace).update(lambda box: replace(box, notes=(*box.notes, note)[-_KEPT:]))
 
 
@@ -57,7 +57,9 @@ def announce_alerts(workspace: Workspace, findings: Sequence[Finding]) -> None:
         more = [f"and {len(new) - _LISTED:,} more"] * (len(new) > _LISTED)
         note = "\n".join([f"**Audit** {count(len(new), 'new alert')}", *lines[:_LISTED], *more])
         return replace(
-            box, notes=(*box.notes, *[note] * bool(new))[-_KEPT:], alerted=tuple(finding.id for finding in standing)
+            box,
+            notes=(*box.notes, *([note] if new else []))[-_KEPT:],
+            alerted=tuple(finding.id for finding in standing),
         )
 
     outbox_of(workspace).update(updated)

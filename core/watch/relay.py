@@ -106,7 +106,7 @@ def run_text(run: Run, mask: SecretMask) -> str:
         lines.append(f"{MARKS[step.result]} {f'**{tool}**' if step.use.writes else tool} {about}{step.remark}".strip())
     while True:
         earlier = len(run.steps) - len(lines)
-        text = "\n".join([*[f"… {earlier:,} earlier"] * bool(earlier), *lines, run.closing])
+        text = "\n".join([*([f"… {earlier:,} earlier"] if earlier else []), *lines, run.closing])
         if len(text.encode("utf-16-le")) // 2 <= LONGEST:
             return text
         del lines[0]

@@ -27,7 +27,7 @@ class Approval(Dialog):
         self._barred = (
             ("Blocked. Press o to override, on the record." if preview.overridable else "This cannot be applied.")
             if preview.objections
-            else "Read-only: nothing can be applied." * feed.workspace.read_only
+            else ("Read-only: nothing can be applied." if feed.workspace.read_only else "")
         )
         if preview.for_agent:
             self._barred = "Only the agent may make this change. Press c to copy the text."

@@ -66,4 +66,4 @@ class Switcher(Dialog):
 
     def _cells(self, row: HomeSummary) -> Sequence[Text]:
         mark, host, name, *rest = homes.cells(row)
-        return [mark, host, safe("● " * row.known.leads_to(self._feed.workspace), "accent") + name, *rest]
+        return [mark, host, safe("● " if row.known.leads_to(self._feed.workspace) else "", "accent") + name, *rest]

@@ -135,4 +135,4 @@ class ActivityPane(ListPane[Line]):
             where = "They wait in the Inbox (5)." if saved else "Read-only: they were not saved."
             view = Group(finds_view(done, self.snapshot, saved), safe(where * bool(done.finds), "accent"))
             self.app.push_screen(Notice(self.feed, read, view))
-        return f"{read}." + " The model has more to read: press i again." * done.behind
+        return f"{read}." + (" The model has more to read: press i again." if done.behind else "")

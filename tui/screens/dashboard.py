@@ -230,7 +230,7 @@ class Dashboard(Screen[None]):
         """Only the screen in view is drawn; the others catch up when they are shown."""
         feed, host = self.feed, self.feed.workspace.host
         state = "○ not live" if feed.trouble else "● live" if feed.survey else "reading…"
-        modes = ["unmasked"] * feed.reveal + ["read-only"] * feed.workspace.read_only
+        modes = (["unmasked"] if feed.reveal else []) + (["read-only"] if feed.workspace.read_only else [])
         place = f"{host.name} · {'demo' if self._demo else escaped(excerpt(host.profile, 24))}"
         badges = {"inbox": feed.survey.held} if feed.survey else {}
         self.query_one(Nav).show(

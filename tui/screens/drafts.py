@@ -32,7 +32,7 @@ class Drafts:
             propose = partial(propose_creation, self._workspace, path)
             self._pane.app.call_later(self._write, path, outline_for(name), propose, outside)
 
-        start = self._asked if self._asked in self.texts else f"{category}/" * bool(category)
+        start = self._asked if self._asked in self.texts else (f"{category}/" if category else "")
         self._pane.app.push_screen(QuestionDialog("New skill", "Its name, or category/name:", start, named))
 
     def edit(self, skill: Skill, outside: bool) -> None:
@@ -63,13 +63,13 @@ class Drafts:
 
         text, app = self.texts.get(path, start), self._pane.app
         if not outside:
-            title = f"{path}/{SKILL_FILE}" + " (your draft: empty it to drop it)" * (path in self.texts)
+            title = f"{path}/{SKILL_FILE}" + (" (your draft: empty it to drop it)" if path in self.texts else "")
             app.push_screen(Editor(title, text, self._pane.feed.reveal, keep))
             return
         try:
             keep(self._edited_outside(text))
         except TrimtabError as error:
-            kept = " Your text is kept: open it again to go on." * (path in self.texts)
+            kept = " Your text is kept: open it again to go on." if path in self.texts else ""
             app.notify(shown(f"{error}{kept}"), severity="warning", markup=False)
 
     def _edited_outside(self, text: str) -> str:

@@ -93,15 +93,15 @@ class InboxPane(ListPane[InboxEntry]):
         return survey.waiting
 
     def caption(self) -> str:
-        return self.TITLE + f" · {len(self._marked):,} marked" * bool(self._marked)
+        return self.TITLE + (f" · {len(self._marked):,} marked" if self._marked else "")
 
     def cells(self, row: InboxEntry) -> Sequence[Text | str]:
         return [
-            safe("✓" * (row.id in self._marked), "accent"),
+            safe("✓" if row.id in self._marked else "", "accent"),
             safe(row.label, STATUS_TONES[row.status]),
             ago(row.created, self.snapshot.taken),
             line(row.origin, "muted"),
-            safe(f"×{len(row.records)} " * bool(row.repeats), "accent") + line(row.summary),
+            safe(f"×{len(row.records)} " if row.repeats else "", "accent") + line(row.summary),
             safe(row.id, "muted"),
         ]
 
@@ -129,7 +129,7 @@ class InboxPane(ListPane[InboxEntry]):
                 parts.append(batch_view(steps, reveal))
             return Group(*parts)
 
-        return f"{row.id} · from {row.origin}" + f" · asked {len(row.records)} times" * bool(row.repeats), build
+        return f"{row.id} · from {row.origin}" + (f" · asked {len(row.records)} times" if row.repeats else ""), build
 
     def hints(self, row: InboxEntry) -> str:
         return "a: see the trim that makes room" if row.preview and row.preview.lacks_only_room else ""
@@ -192,7 +192,7 @@ class InboxPane(ListPane[InboxEntry]):
         listing = [entry.summary for entry in chosen[:_LISTED]] + [f"and {len(chosen) - _LISTED:,} more"] * (
             len(chosen) > _LISTED
         )
-        undoable = " History can bring the agent's writes back." * any(entry.records for entry in chosen)
+        undoable = " History can bring the agent's writes back." if any(entry.records for entry in chosen) else ""
         question = "\n".join(listing) + f"\n\nNo memory or skill changes.{undoable}"
         self.app.push_screen(
             Confirm(f"Reject {count(len(chosen), 'proposal')}?", question, "Reject", lambda: self._soon(discard))

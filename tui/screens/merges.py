@@ -75,7 +75,7 @@ class MergesPane(ListPane[Group]):
         sheet = self._sheet(row)
         others = sheet.absorbed or [skill for skill in row.skills if skill is not sheet.survivor]
         note = safe("" if sheet.absorbed else "  (protected)", "warn") + safe(
-            "  (model)" if sheet.follows_advice else "  (edited)" * sheet.edited, "accent"
+            "  (model)" if sheet.follows_advice else ("  (edited)" if sheet.edited else ""), "accent"
         )
         return [
             f"{row.score:.2f}",

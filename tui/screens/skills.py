@@ -95,9 +95,9 @@ class SkillsPane(ListPane[Skill]):
         uses, views, patches = counters(row)
         now = self.snapshot.taken
         return [
-            safe("✓ " * (row.key in self._marked), "accent")
+            safe("✓ " if row.key in self._marked else "", "accent")
             + name_cell(row)
-            + safe("  draft" * (row.path in self._drafts.texts), "accent"),
+            + safe("  draft" if row.path in self._drafts.texts else "", "accent"),
             state_cell(row),
             safe(row.origin.value, "" if row.origin.owned else "muted"),
             safe("pin" if row.pinned else "", "accent"),
@@ -115,8 +115,8 @@ class SkillsPane(ListPane[Skill]):
 
     def caption(self) -> str:
         hidden = len(self._marked - {skill.key for skill in self.list.rows}) if self._marked else 0
-        marks = f" · {len(self._marked):,} marked" * bool(self._marked) + f", {hidden:,} hidden by the filter" * bool(
-            hidden
+        marks = (f" · {len(self._marked):,} marked" if self._marked else "") + (
+            f", {hidden:,} hidden by the filter" if hidden else ""
         )
         return f"Skills · sorted by {self._order}{marks}"
 
@@ -126,7 +126,7 @@ class SkillsPane(ListPane[Skill]):
     def hints(self, row: Skill) -> str:
         if not row.live:
             return "r: restore · d: delete"
-        adopt = "o: adopt · " * (row.origin is Origin.MANUAL)
+        adopt = "o: adopt · " if row.origin is Origin.MANUAL else ""
         return f"{adopt}a: archive · d: delete · E: $EDITOR" if row.origin.owned else ""
 
     def attend(self, need: Need) -> None:

@@ -57,8 +57,10 @@ def sight_of(root: Root, found: SkillFolder, options: ClaudeSettings) -> Visibil
     override = "" if root.prefix else str(options.merged("skillOverrides").get(name))
     reasons = (
         _OVERRIDES.get(override) if override != "off" else None,
-        "Only the user can call it: `disable-model-invocation`" * is_true(fields.get("disable-model-invocation")),
-        "Listed only once the agent works on a file that matches its `paths`" * bool(fields.get("paths")),
+        "Only the user can call it: `disable-model-invocation`"
+        if is_true(fields.get("disable-model-invocation"))
+        else "",
+        "Listed only once the agent works on a file that matches its `paths`" if fields.get("paths") else "",
     )
     return Visibility(
         found,
@@ -100,7 +102,7 @@ def build_listing(
             lines[visibility.key], room = IndexLine(view, lines[visibility.key].cost + more), room - more
         elif view:
             nameless += 1
-    remark = f"{'about ' * (not chosen)}{count(nameless, 'skill')} by name only" * bool(nameless)
+    remark = f"{'about ' * (not chosen)}{count(nameless, 'skill')} by name only" if nameless else ""
     return SkillIndex(max(sum(line.cost for line in lines.values()) - 1, 0), lines, budget, remark)
 
 

@@ -76,7 +76,7 @@ def read_config(home: Path, problems: list[Problem]) -> HermesConfig:
         stale_days=curator["stale_after_days"][0],
         archive_days=curator["archive_after_days"][0],
         prune_builtins=reader.flag("curator", "prune_builtins") and not unsure,
-        assumed=(*assumed, *["prune_builtins"] * unsure),
+        assumed=(*assumed, *(["prune_builtins"] if unsure else [])),
         newer=newer,
         readable=reader.readable,
         sandboxed=(reader.find("terminal", "backend")[0] or "local") != "local",

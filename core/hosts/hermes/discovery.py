@@ -37,7 +37,7 @@ def profiles_beside(home: Path) -> list[Path]:
 
 def all_homes(folder: Path | None) -> list[Path]:
     variable = os.environ.get("HERMES_HOME", "").strip()
-    known = [folder] if folder else [Path.home() / ".hermes", *[Path(variable)] * bool(variable)]
+    known = [folder] if folder else [Path.home() / ".hermes", *([Path(variable)] if variable else [])]
     return list(
         dict.fromkeys(profile.resolve() for home in known if home.is_dir() for profile in profiles_beside(home))
     )

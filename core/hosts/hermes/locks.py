@@ -33,4 +33,6 @@ def _skill_locks(home: Path, steps: Sequence[Step]) -> list[Path]:
     folder = home / layout.SKILL_LOCKS
     # One version named a lock after the folder itself, and later ones after its hash.
     plain = any(not re.fullmatch("[0-9a-f]{64}|ledger", lock.stem) for lock in folder.glob("*.lock"))
-    return [folder / f"{stem}.lock" for name in names for stem in (digest(os.fsencode(name)), *[name] * plain)]
+    return [
+        folder / f"{stem}.lock" for name in names for stem in (digest(os.fsencode(name)), *([name] if plain else []))
+    ]

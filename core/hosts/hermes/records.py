@@ -82,7 +82,7 @@ class UsageRecords:
 
     def patched(self, name: str) -> None:
         for record in usage.records_under(self.all, [name]):
-            for field in ("patch_count", *["patch_generation"] * ("patch_generation" in record)):
+            for field in ("patch_count", *(["patch_generation"] if "patch_generation" in record else [])):
                 record[field] = usage.counter(record, field) + 1
             record["last_patched_at"] = self._now
 

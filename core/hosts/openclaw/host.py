@@ -82,7 +82,7 @@ class OpenClawHost(BaseHost, ChecksOutsideEdits, HasEditableCaps, SuggestsSettin
             faults.append(Problem(str(config.files[0]), "the agent's workspace has moved since this home was opened"))
         problems += faults
         if not agent.workspace.is_dir():
-            unset = ": a variable in its path is not set" * ("${" in str(agent.workspace))
+            unset = ": a variable in its path is not set" if "${" in str(agent.workspace) else ""
             problems.append(Problem(str(agent.workspace), f"the workspace of {agent.id} does not exist{unset}"))
         memory_files.review_settings(config, problems)
         budgets, memory = memory_files.budgets(agent, config, settings, problems), []

@@ -47,8 +47,8 @@ def build_listing(sights: Sequence[Visibility], user_home: str, most_skills: int
         cuts = range(_SHORTEST, _LONGEST + 1)
         fitting = bisect_left(cuts, True, key=lambda length: total(number, length) > most_chars)
         cut = cuts[fitting - 1] if fitting else 0
-    effects = [f"descriptions cut to {cut}" if cut else "names only"] * (cut is not None)
-    effects += [f"{count(len(sights) - number, 'skill')} left out"] * (number < len(sights))
+    effects = [f"descriptions cut to {cut}" if cut else "names only"] if cut is not None else []
+    effects += [f"{count(len(sights) - number, 'skill')} left out"] if number < len(sights) else []
     shown = {visibility.key: IndexLine(*line) for visibility, line in zip(listed, lines(number, cut), strict=False)}
     return SkillIndex(total(number, cut), shown, most_chars, ", ".join(effects))
 

@@ -64,7 +64,7 @@ def budgets(
     for target, name in FILES.items():
         limits = [
             per_file,
-            *[(caps.USER, "fixed")] * (target is Target.USER),
+            *([(caps.USER, "fixed")] if target is Target.USER else []),
             (left[name], f"left of the total {total:,}"),
         ]
         allowance, source = min(limits, key=lambda limit: limit[0])

@@ -46,7 +46,7 @@ def roots_of(agent: Agent, config: OpenClawConfig, environ: Mapping[str, str]) -
     roots = [*own[:2], *personal, *own[2:]]
     if bundled := _bundled(environ):
         steward = config.text(config.at("agents.defaults.systemAgent.agentId")).lower()
-        folders = [bundled.with_name("custodian-skills")] * (agent.id == steward if steward else agent.default)
+        folders = [bundled.with_name("custodian-skills")] if (agent.id == steward if steward else agent.default) else []
         roots += [Root(folder, "bundled", _WALK, Origin.BUNDLED) for folder in (*folders, bundled)]
     home = agent.state or agent.workspace
     roots += [Root(home / "plugin-skills", "plugin", _SHALLOW, Origin.BUNDLED)] if agent.state else []
@@ -60,7 +60,7 @@ def roots_of(agent: Agent, config: OpenClawConfig, environ: Mapping[str, str]) -
 
 
 def hub_locks(agent: Agent) -> list[Path]:
-    homes = (agent.workspace, *[agent.state] * bool(agent.state))
+    homes = (agent.workspace, *([agent.state] if agent.state else []))
     return [home / name / "lock.json" for home in homes if home for name in (".clawhub", ".clawdhub")]
 
 

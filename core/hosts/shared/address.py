@@ -38,7 +38,7 @@ class NoHome(TrimtabError):
         self.meant = any(os.environ.get(name, "").strip() for name in variables)  # the environment points there
         lack = lack or ("is not a folder" if folder and os.path.exists(folder) else "does not exist")
         self.looked = f"{folder} {lack}" if folder else ""
-        where = f": {self.looked}" * bool(folder)
+        where = f": {self.looked}" if folder else ""
         super().__init__(f"No {title} home found{where}. Give one with --home DIR, or look around with --demo.")
 
 

@@ -117,7 +117,7 @@ class EntryList:
         """Drop the BOM and put one exact delimiter between entries."""
         parts: list[list[str]] = []
         for gap, text in zip(self._gaps, self._texts, strict=False):
-            parts += [[]] * ("§" in gap or not parts)
+            parts += [[]] if "§" in gap or not parts else []
             parts[-1].append(text)
         self._texts = list(dict.fromkeys(text for part in parts for text in regrouped(part)))
         self._gaps = ["", *[DELIMITER] * (len(self._texts) - 1), ""] if self._texts else [""]

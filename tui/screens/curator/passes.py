@@ -69,7 +69,7 @@ class NextPassPane(ListPane[Skill]):
         change, included = row.ageing.next, row.ageing.next is not None and row.path not in self._left_out
         tone = "muted" if not included else "warn" if change and change.state is State.ARCHIVED else "accent"
         return [
-            safe("✓" * included, "good") if change else safe("!", "warn"),
+            safe("✓" if included else "", "good") if change else safe("!", "warn"),
             safe(f"{change.was} → {change.state}", tone) if change else safe("at risk: pin it", "warn"),
             line(row.name),
             activity(row, self.snapshot.taken),

@@ -48,7 +48,7 @@ class RepairsPane(ListPane[Mismatch]):
     def cells(self, row: Mismatch) -> Sequence[Text | str]:
         included = self._included(row)
         return [
-            safe("✓" * included, "good"),
+            safe("✓" if included else "", "good"),
             safe(row.fix, "accent" if included else "muted"),
             line(row.key),
             line(row.reason),
