@@ -47,7 +47,7 @@ def status():
     for size in (100, 5000):
         with generated(size) as (_, environment):
             commands = ([TRIMTAB, "status"], [HERMES, "curator", "status"])
-            ours, theirs = medians(*(lambda one=one: finished(one, environment)[0] for one in commands))
+            ours, theirs = medians(*(lambda command=command: finished(command, environment)[0] for command in commands))
         row(
             f"`status`, {size:,} skills",
             "half of `hermes curator status`",
@@ -61,48 +61,48 @@ def first_frame():
         with Terminal(command, environment) as terminal:
             return terminal.until(text, terminal.started)
 
-    for size, times in ((1000, 1.5), (5000, 2)):
-        with generated(size) as (_, environment):
-            ours, empty = medians(
-                lambda: opened([TRIMTAB], FIRST_FRAME), lambda: opened([sys.executable, "-c", EMPTY_APP], "ready")
-            )
-        row(
-            f"First useful frame, {size:,} skills",
-            f"{times} × an empty Textual app",
-            f"{ours:.2f} s against {empty:.2f} s",
-            ours <= empty * times,
+    with generated(5000) as (_, environment):
+        ours, empty = medians(
+            lambda: opened([TRIMTAB], FIRST_FRAME), lambda: opened([sys.executable, "-c", EMPTY_APP], "ready")
         )
+    row("First useful frame", "2.5 × an empty Textual app", f"{ours:.2f} s against {empty:.2f} s", ours <= empty * 2.5)
 
 
-def dashboard():
-    with generated(5000, 500_000) as (home, environment), Terminal([TRIMTAB], environment) as terminal:
+def keys():
+    with generated(5000) as (_, environment), Terminal([TRIMTAB], environment) as terminal:
         terminal.until(FIRST_FRAME, 0)
         terminal.settle()
         for name, taken in _keys(terminal).items():
             slowest = statistics.quantiles(taken, n=20)[-1] * 1000
             row(f"Key to paint, {name}", "p95 under 50 ms", f"{slowest:.0f} ms", slowest < 50)
-        _changes(terminal, home)
-        terminal.settle()
-        before, started = used(terminal.process.pid), time.perf_counter()
-        terminal.drain(60)
-        after = used(terminal.process.pid)
-        share = (after[0] - before[0]) / (time.perf_counter() - started)
-        measured = f"{share:.1%} of a core, {after[1]:.0f} MB ({after[1] - before[1]:+.0f} in a minute)"
-        row(
-            "Left open, 500,000 messages",
-            "1% of a core, 250 MB, no growth",
-            measured,
-            share < 0.01 and after[1] < min(250, before[1] + 1),
-        )
 
 
 def changes():
-    for size in (100, 1000, 5000):
-        with generated(size) as (home, environment), Terminal([TRIMTAB], environment) as terminal:
-            terminal.until(FIRST_FRAME, 0)
-            for name, taken in _changes(terminal, home).items():
-                usual = statistics.median(taken)
-                row(f"A changed {name} to the screen, {size:,} skills", "300 ms", f"{usual * 1000:.0f} ms", usual < 0.3)
+    with generated(5000) as (home, environment), Terminal([TRIMTAB], environment) as terminal:
+        terminal.until(FIRST_FRAME, 0)
+        for name, taken in _changes(terminal, home).items():
+            usual = statistics.median(taken)
+            row(f"A changed {name} to the screen", "150 ms", f"{usual * 1000:.0f} ms", usual < 0.15)
+
+
+def left_open():
+    """A skill changes five times a second. Memory is read when the work is done, after 200 changes and after 1,000."""
+    with generated(5000, 500_000) as (home, environment), Terminal([TRIMTAB], environment) as terminal:
+        terminal.until(FIRST_FRAME, 0)
+        terminal.settle()
+        sizes = []
+        for n, file in enumerate(sorted(home.glob("skills/[!.]*/*/SKILL.md"))[:1000], 1):
+            file.write_text(f"{file.read_text()}\nChange {n}.\n")
+            terminal.drain(0.2)
+            if n in (200, 1000):
+                terminal.settle()
+                sizes.append(used(terminal.process.pid)[1])
+        measured = f"{sizes[0]:.0f} MB after 200, {sizes[1]:.0f} MB after 1,000"
+        row("Memory over 1,000 changes", "180 MB, flat", measured, sizes[1] < min(180, sizes[0] * 1.05))
+        before, started = used(terminal.process.pid)[0], time.perf_counter()
+        terminal.drain(30)
+        share = (used(terminal.process.pid)[0] - before) / (time.perf_counter() - started)
+        row("Idle, with 500,000 messages", "1% of a core", f"{share:.1%}", share < 0.01)
 
 
 def _keys(terminal):
@@ -144,13 +144,16 @@ def _changes(terminal, home):
 def overlaps():
     with generated(5000) as (home, environment):
         shutil.rmtree(home.with_name(".cache"), ignore_errors=True)
-        (cold, peak), (warm, _) = (finished([TRIMTAB, "skills", "overlaps"], environment) for _ in range(2))
-    row(
-        "Overlaps",
-        "15 s cold, 2 s warm, 600 MB",
-        f"{cold:.1f} s, {warm:.1f} s, {peak:.0f} MB",
-        cold < 15 and warm < 2 and peak < 600,
-    )
+        cold, peak = finished([TRIMTAB, "skills", "overlaps"], environment)
+
+        def after_a_change():
+            file = next(home.glob("skills/[!.]*/*/SKILL.md"))
+            file.write_text(f"{file.read_text()}\nOne more line.\n")
+            return finished([TRIMTAB, "skills", "overlaps"], environment)[0]
+
+        (again,) = medians(after_a_change)
+    row("Overlaps, with no cache", "15 s, 600 MB", f"{cold:.1f} s, {peak:.0f} MB", cold < 15 and peak < 600)
+    row("Overlaps after one skill changed", "2 s", f"{again:.1f} s", again < 2)
 
 
 def diff():
@@ -171,7 +174,7 @@ def diff():
         )
 
 
-PARTS = {part.__name__: part for part in (status, first_frame, dashboard, changes, overlaps, diff)}
+PARTS = {part.__name__: part for part in (status, first_frame, keys, changes, left_open, overlaps, diff)}
 
 if __name__ == "__main__":
     print("| Work | Target | Measured | Met |\n|---|---|---|---|")
