@@ -1,6 +1,5 @@
 """`trimtab hook`, as the agent runs it: without Typer or Rich, which alone would take longer than it may."""
 
-import gc
 import os
 import sys
 from contextlib import suppress
@@ -40,7 +39,6 @@ def answer_if_called(arguments: list[str]) -> None:
             print(
                 f"trimtab hook: let the call through. Its options are wrong: {ascii(arguments)[:300]}", file=sys.stderr
             )
-        gc.freeze()  # nothing needs collecting on the way out
         sys.exit(0)
 
 

@@ -1,5 +1,6 @@
 """The `trimtab` command. It loads little, since the agent waits for `trimtab hook`."""
 
+import atexit
 import gc
 import io
 import sys
@@ -8,7 +9,8 @@ from collections.abc import Sequence
 
 def main(arguments: Sequence[str] | None = None) -> None:
     arguments = list(sys.argv[1:] if arguments is None else arguments)
-    gc.set_threshold(100_000)  # a large home is many small records, and no cycles
+    gc.set_threshold(1_000_000)  # a large home is many small records, and no cycles
+    atexit.register(gc.freeze)  # nothing needs collecting on the way out
     if isinstance(sys.stdout, io.TextIOWrapper):  # cron and containers often have no locale
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     if "hook" in arguments:

@@ -1,6 +1,7 @@
 """The application object, which only wires things together."""
 
 import asyncio
+import gc
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from importlib.resources import files
@@ -18,6 +19,13 @@ from trimtab.core.workspace import Workspace
 from trimtab.tui.screens.dashboard import Dashboard
 
 _STYLESHEETS = ("tones", "frame", "screens", "dialogs")
+_STARTED = 4  # seconds
+
+
+def _collect_in_small_steps() -> None:
+    """The code that has loaded is never garbage, and a collection that looked at it would hold up a key."""
+    gc.freeze()
+    gc.set_threshold(10_000)
 
 
 class TrimtabApp(App[None]):
@@ -32,6 +40,8 @@ class TrimtabApp(App[None]):
 
     def on_mount(self) -> None:
         self.push_screen(self.dashboard)
+        if not self.is_headless:
+            self.set_timer(_STARTED, _collect_in_small_steps)
 
     async def on_dashboard_left(self, message: Dashboard.Left) -> None:
         told = await asyncio.to_thread(message.workspace.recover_on_opening)

@@ -9,6 +9,7 @@ from textual.screen import Screen
 
 from trimtab.core.changes.apply import apply, preview
 from trimtab.core.changes.preview import Preview
+from trimtab.core.changes.undo import latest_undoable, propose_undo
 from trimtab.core.domain.errors import Refused, TrimtabError
 from trimtab.core.domain.proposal import Proposal
 from trimtab.core.domain.snapshot import Snapshot
@@ -32,6 +33,11 @@ class Approvals:
 
     def ask(self, proposal: Proposal, applied: Callable[[], None] = lambda: None) -> None:
         self._start(partial(self._one, proposal, applied))
+
+    def ask_to_undo(self) -> None:
+        if (change := latest_undoable(self._workspace.history().changes)) is None:
+            raise Refused("There is no change to undo. To do an undone one again, undo its undo in History (6).")
+        self.ask(propose_undo(self._workspace, change.id))
 
     def ask_all(self, chosen: Sequence[InboxEntry], snapshot: Snapshot) -> None:
         self._start(partial(self._several, chosen, snapshot))

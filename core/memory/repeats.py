@@ -67,6 +67,7 @@ def word_for_word(text: str, other: str) -> str | None:
     return None
 
 
+@lru_cache(maxsize=2048)  # the dashboard plans again after every change
 def says_it_all(text: str, other: str) -> bool:
     """Whether `other` seems to have every fact of the text, in other words or another order. This is no proof."""
     if max(len(text), len(other)) > _LONGEST or Words.of(other).share(body := _body(text)) < _MOST_WORDS:

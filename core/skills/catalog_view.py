@@ -19,13 +19,14 @@ class SkillOrder(StrEnum):
     NEXT = "next"
 
 
+_STATES = {state: n for n, state in enumerate(State)}
 _SORT_KEYS: dict[SkillOrder, Callable[[Skill], Any]] = {
     SkillOrder.NAME: lambda skill: not skill.live,
     SkillOrder.LRU: lambda skill: (skill.lru_rank is None, skill.lru_rank),
     SkillOrder.RECENT: lambda skill: -(skill.lru_rank or 0),
     SkillOrder.USES: lambda skill: -skill.uses,
     SkillOrder.SIZE: lambda skill: -skill.file.chars,
-    SkillOrder.STATE: lambda skill: list(State).index(skill.state),
+    SkillOrder.STATE: lambda skill: _STATES[skill.state],
     SkillOrder.NEXT: lambda skill: (
         (0, change.at) if (change := skill.ageing.next or skill.ageing.by_host) else (1, None)
     ),

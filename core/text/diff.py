@@ -5,8 +5,6 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate, zip_longest
 
 from msgspec import Struct
-from rapidfuzz import fuzz
-from rapidfuzz.distance import Indel
 
 from trimtab.core.text.words import CJK
 
@@ -44,6 +42,8 @@ class DiffRow(Struct, frozen=True):
 
 
 def hunks(old: Sequence[str], new: Sequence[str]) -> Iterator[Hunk]:
+    from rapidfuzz.distance import Indel  # slow to load, and `status` compares nothing
+
     i = j = 0
     for block in Indel.opcodes(old, new).as_matching_blocks():
         if block.a > i or block.b > j:
@@ -101,7 +101,7 @@ def _aligned(removed: list[Side], added: list[Side]) -> list[DiffRow]:
     """Put each edited line opposite its new form, and the rest side by side in order."""
     if removed and added and 1 < len(removed) * len(added) <= _MAX_ALIGNED:
         likeness, i, j = max(
-            (fuzz.token_set_ratio(a.text, b.text), -i, -j) for i, a in enumerate(removed) for j, b in enumerate(added)
+            (_likeness(a.text, b.text), -i, -j) for i, a in enumerate(removed) for j, b in enumerate(added)
         )
         if likeness >= 100 * _SAME_LINE:
             i, j = -i, -j
@@ -113,8 +113,14 @@ def _aligned(removed: list[Side], added: list[Side]) -> list[DiffRow]:
     return [_paired(a, b) for a, b in zip_longest(removed, added)]
 
 
+def _likeness(old: str, new: str) -> float:
+    from rapidfuzz import fuzz
+
+    return fuzz.token_set_ratio(old, new)
+
+
 def _paired(old: Side | None, new: Side | None) -> DiffRow:
-    if old and new and fuzz.token_set_ratio(old.text[:_MAX_WORD_DIFF], new.text[:_MAX_WORD_DIFF]) >= 100 * _SAME_LINE:
+    if old and new and _likeness(old.text[:_MAX_WORD_DIFF], new.text[:_MAX_WORD_DIFF]) >= 100 * _SAME_LINE:
         removed, added = word_marks(old.text, new.text)
         old, new = Side(old.number, old.text, removed), Side(new.number, new.text, added)
     return DiffRow(old, new, changed=True)

@@ -55,7 +55,8 @@ class Operator:
         quiet = 0
         while quiet < 2:
             await self.pilot.pause(0.005)
-            quiet = 0 if self.app.dashboard.feed.busy else quiet + 1
+            approving = self.app.screen is self.app.dashboard and any(w.group == "approve" for w in self.app.workers)
+            quiet = 0 if self.app.dashboard.feed.busy or approving else quiet + 1
 
     async def press(self, keys):
         for key in keys.split():

@@ -3,7 +3,9 @@
 import asyncio
 from collections.abc import Callable
 from contextlib import suppress
-from typing import ClassVar
+from functools import cached_property
+from importlib import import_module
+from typing import TYPE_CHECKING, ClassVar
 
 from rich.console import Group
 from rich.text import Text
@@ -11,35 +13,35 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.message import Message
 from textual.screen import Screen
-from textual.widgets import ContentSwitcher, Footer
+from textual.widgets import ContentSwitcher
 from textual.worker import WorkerCancelled
 
 from trimtab.core.attention import Topic
-from trimtab.core.changes.undo import latest_undoable, propose_undo
-from trimtab.core.domain.errors import Refused
+from trimtab.core.domain.errors import TrimtabError
+from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.homes import KnownHome
 from trimtab.core.safety.display import escaped, excerpt, shown
 from trimtab.core.workspace import Workspace
 from trimtab.render.text import facts, safe
-from trimtab.tui.approvals import Approvals
-from trimtab.tui.dialogs.choices import Confirm
 from trimtab.tui.dialogs.notice import Notice
-from trimtab.tui.dialogs.switcher import Switcher
 from trimtab.tui.feed import Feed
-from trimtab.tui.model_requests import choose_again
-from trimtab.tui.screens.activity import ActivityPane
-from trimtab.tui.screens.audit import AuditPane
-from trimtab.tui.screens.curator.frame import CuratorPane
-from trimtab.tui.screens.history import HistoryPane
-from trimtab.tui.screens.inbox import InboxPane
-from trimtab.tui.screens.merges import MergesPane
 from trimtab.tui.screens.overview import OverviewPane
 from trimtab.tui.screens.pane import Pane
-from trimtab.tui.screens.skills import SkillsPane
-from trimtab.tui.screens.trim import TrimPane
+from trimtab.tui.widgets.key_line import KeyLine
 from trimtab.tui.widgets.nav import Nav
 
-PANES = (OverviewPane, TrimPane, SkillsPane, MergesPane, InboxPane, HistoryPane, AuditPane, ActivityPane, CuratorPane)
+if TYPE_CHECKING:
+    from trimtab.tui.approvals import Approvals
+    from trimtab.tui.screens.inbox import InboxPane
+
+# Each screen's title and module. The first frame waits for none but the Overview, and for no dialog.
+PANES = {
+    **{
+        title: title.lower()
+        for title in ("Overview", "Trim", "Skills", "Merges", "Inbox", "History", "Audit", "Activity")
+    },
+    "Curator": "curator.frame",
+}
 GENERAL_KEYS = (
     (f"1–{len(PANES)}", "Go to a screen"),
     ("j k ↑ ↓", "Move"),
@@ -51,12 +53,16 @@ GENERAL_KEYS = (
 )
 
 
+def pane_class(title: str) -> type[Pane]:
+    return getattr(import_module(f"trimtab.tui.screens.{PANES[title]}"), f"{title}Pane")  # type: ignore[no-any-return]
+
+
 class Dashboard(Screen[None]):
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (100, "-wide")]  # noqa: RUF012
     BINDINGS: ClassVar[list[BindingType]] = [
         *(  # with priority, keys that are typed ahead go to the new screen
-            Binding(str(n), f"go('{pane.TITLE.lower()}')", f"Go to {pane.TITLE}", show=False, priority=True)
-            for n, pane in enumerate(PANES, 1)
+            Binding(str(n), f"go('{title.lower()}')", f"Go to {title}", show=False, priority=True)
+            for n, title in enumerate(PANES, 1)
         ),
         Binding("u", "undo", "Undo", tooltip="Undo the latest change"),
         Binding("H", "homes", "Go to another home", show=False),
@@ -84,23 +90,38 @@ class Dashboard(Screen[None]):
     def __init__(self, workspace: Workspace, demo: bool, list_homes: Callable[[], list[KnownHome]]) -> None:
         super().__init__()
         self._list_homes = list_homes
-        self.feed = Feed(workspace, self._redraw, self._stirred, self._report, self._glimpsed)
-        self._panes = {pane.TITLE.lower(): pane(self.feed) for pane in PANES}
-        self.pane: Pane = next(iter(self._panes.values()))
-        self._demo = demo
-        self._approvals = Approvals(self, self.feed)
+        self.feed, self._demo = Feed(workspace), demo
+        self._overview = OverviewPane(self.feed)
+        self.pane: Pane = self._overview
+        self._panes: dict[str, Pane] = {"overview": self.pane}
+        self._up_to_date: set[Pane] = set()
         self._told: str | None = None
         self._mounting = asyncio.Lock()
 
     def compose(self) -> ComposeResult:
-        yield Nav({name: pane.TITLE for name, pane in self._panes.items()})
+        yield Nav({title.lower(): title for title in PANES})
         yield ContentSwitcher(self.pane, initial=self.pane.id)
-        yield Footer(compact=True, show_command_palette=False)
+        yield KeyLine()
 
     def on_mount(self) -> None:
-        self._feeding = self.run_worker(self.feed.run(), group="feed")
+        self._feeding = self.run_worker(self._open(), group="feed")
         self._redraw()
         self.pane.enter()
+
+    async def _open(self) -> None:
+        """The first look at the home has the processor to itself. All else loads once that is painted."""
+        first = None
+        with suppress(TrimtabError, OSError):  # the upkeep tries again, and reports it
+            await self._glimpsed(first := await asyncio.to_thread(self.feed.workspace.snapshot))
+        await self._mount_the_rest()
+        upkeep = await asyncio.to_thread(import_module, "trimtab.tui.upkeep")
+        await upkeep.Upkeep(self.feed, self._redraw, self._stirred, self._glimpsed, self._report).run(first)
+
+    @cached_property
+    def _approvals(self) -> "Approvals":
+        from trimtab.tui.approvals import Approvals
+
+        return Approvals(self, self.feed)
 
     async def close(self) -> None:
         """Stop the feed, which would draw on widgets that are being removed."""
@@ -115,16 +136,15 @@ class Dashboard(Screen[None]):
         await self._mount_the_rest()
         self.pane = self._panes[name]
         self.query_one(ContentSwitcher).current = name
-        self._redraw()
+        self._draw()
         self.pane.enter()
 
     def action_undo(self) -> None:
-        change = latest_undoable(self.feed.workspace.history().changes)
-        if change is None:
-            raise Refused("There is no change to undo. To do an undone one again, undo its undo in History (6).")
-        self._approvals.ask(propose_undo(self.feed.workspace, change.id))
+        self._approvals.ask_to_undo()
 
     def action_choose_model(self) -> None:
+        from trimtab.tui.model_requests import choose_again
+
         choose_again(self, self.feed)
 
     def action_reveal(self) -> None:
@@ -138,6 +158,8 @@ class Dashboard(Screen[None]):
         self._unless_unapplied("Quit", self.app.exit)
 
     def action_homes(self) -> None:
+        from trimtab.tui.dialogs.switcher import Switcher
+
         chosen: list[Workspace] = []
 
         def keep(known: KnownHome) -> None:
@@ -154,6 +176,8 @@ class Dashboard(Screen[None]):
 
     def _unless_unapplied(self, verb: str, go: Callable[[], None]) -> None:
         if unapplied := " and ".join(pane.TITLE for pane in self._panes.values() if pane.has_choices()):
+            from trimtab.tui.dialogs.choices import Confirm
+
             question = f"What you chose or edited in {unapplied} has not been applied, and will be lost."
             self.app.push_screen(Confirm(f"{verb}?", question, verb, go))
         else:
@@ -187,7 +211,7 @@ class Dashboard(Screen[None]):
     def on_pane_approve(self, message: Pane.Approve) -> None:
         self._approvals.ask(message.proposal, message.applied)
 
-    def on_inbox_approve_all(self, message: InboxPane.ApproveAll) -> None:
+    def on_inbox_approve_all(self, message: "InboxPane.ApproveAll") -> None:
         self._approvals.ask_all(message.chosen, self.pane.snapshot)
 
     async def on_pane_jump(self, message: Pane.Jump) -> None:
@@ -202,23 +226,23 @@ class Dashboard(Screen[None]):
             ]
             self.app.push_screen(Notice(self.feed, "Problems with files", Group(*parts)))
 
-    async def _glimpsed(self) -> None:
-        if self.feed.glimpse and isinstance(self.pane, OverviewPane):
-            self.pane.glimpse(self.feed.glimpse)
-            await self.wait_for_refresh()
-        await self._mount_the_rest()
+    async def _glimpsed(self, snapshot: Snapshot) -> None:
+        if self.pane is self._overview and self.app.is_running:
+            self._overview.glimpse(snapshot)
+            if self.is_current:
+                await self.wait_for_refresh()
 
     async def _mount_the_rest(self) -> None:
-        """The first frame does not wait for the other screens."""
         async with self._mounting:
-            if rest := [pane for pane in self._panes.values() if pane.parent is None]:
-                for pane in rest:
-                    pane.display = False
+            if len(self._panes) < len(PANES):
+                kinds = await asyncio.to_thread(lambda: list(map(pane_class, PANES))[1:])
+                for pane in (rest := [kind(self.feed) for kind in kinds]):
+                    pane.display, self._panes[pane.TITLE.lower()] = False, pane
                 await self.query_one(ContentSwitcher).mount_all(rest)
 
     def _stirred(self) -> None:
-        if isinstance(self.pane, ActivityPane):
-            self.pane.redraw()
+        self._up_to_date.discard(self._panes["activity"])
+        self._draw()
 
     def _report(self, message: str) -> None:
         self.post_message(self.Reported(message))
@@ -227,21 +251,23 @@ class Dashboard(Screen[None]):
         self.notify(shown(message.text), markup=False, timeout=8)
 
     def _redraw(self) -> None:
+        self._up_to_date.clear()
+        self._draw()
+
+    def _draw(self) -> None:
         """Only the screen in view is drawn; the others catch up when they are shown."""
+        if not self.app.is_running:
+            return  # its widgets are being removed
         feed, host = self.feed, self.feed.workspace.host
         state = "○ not live" if feed.trouble else "● live" if feed.survey else "reading…"
-        modes = (["unmasked"] if feed.reveal else []) + (["read-only"] if feed.workspace.read_only else [])
+        mode = "unmasked " if feed.reveal else "read-only " if feed.workspace.read_only else ""
         place = f"{host.name} · {'demo' if self._demo else escaped(excerpt(host.profile, 24))}"
         badges = {"inbox": feed.survey.held} if feed.survey else {}
-        self.query_one(Nav).show(
-            self.pane.TITLE.lower(),
-            badges,
-            place,
-            " ".join([*modes[:1], state]),
-            "RO" if feed.workspace.read_only else state[0] if feed.survey else "…",
-        )
+        brief = "RO" if feed.workspace.read_only else state[0] if feed.survey else "…"
+        self.query_one(Nav).show(self.pane.TITLE.lower(), badges, place, mode + state, brief)
         if feed.trouble and feed.trouble != self._told:
             self.notify(shown(feed.trouble), severity="error", markup=False)
         self._told = feed.trouble
-        if feed.survey:
+        if feed.survey and self.pane not in self._up_to_date:
+            self._up_to_date.add(self.pane)
             self.pane.show(feed.survey)

@@ -1,6 +1,9 @@
 """Screen 1: how full, how many, and what to do first."""
 
+from __future__ import annotations
+
 import re
+from typing import TYPE_CHECKING
 
 from rich.console import Group, RenderableType
 from rich.table import Table
@@ -13,7 +16,6 @@ from trimtab.core.curator.passes import countdowns
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.history.events import Event
 from trimtab.core.safety.display import excerpt
-from trimtab.core.survey import Survey, all_needs
 from trimtab.render.capacity import capacity
 from trimtab.render.curator import brief_standing, brief_thresholds
 from trimtab.render.history import actor
@@ -23,6 +25,9 @@ from trimtab.tui.feed import Feed
 from trimtab.tui.screens.pane import Pane
 from trimtab.tui.widgets.row_list import Column, RowList
 from trimtab.tui.widgets.toned import Readout
+
+if TYPE_CHECKING:
+    from trimtab.core.survey import Survey
 
 _LISTED, _RECENT = 30, 5
 
@@ -97,7 +102,7 @@ class OverviewPane(Pane):
         )
         self.needs.fill(
             (Column("", "!"), Column("", grows=True)),
-            all_needs(survey, self.feed.groups or (), self.feed.standing),
+            self.feed.needs,
             empty,
         )
 

@@ -1,7 +1,9 @@
 """What the numbered screens have in common."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Hashable, Sequence
-from typing import ClassVar, Generic, TypeVar
+from typing import TYPE_CHECKING, ClassVar, Generic, TypeVar
 
 from rich.console import RenderableType
 from rich.text import Text
@@ -16,11 +18,13 @@ from trimtab.core.domain.errors import Refused
 from trimtab.core.domain.proposal import Proposal
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.safety.display import escaped, excerpt
-from trimtab.core.survey import Survey
 from trimtab.core.text.words import fold
 from trimtab.tui.feed import Feed
 from trimtab.tui.widgets.pager import Pager
 from trimtab.tui.widgets.row_list import Column, RowList
+
+if TYPE_CHECKING:
+    from trimtab.core.survey import Survey
 
 T = TypeVar("T")
 

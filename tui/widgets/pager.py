@@ -1,5 +1,6 @@
 """Long text that scrolls. It is built and laid out off the interface thread."""
 
+import asyncio
 from collections.abc import Callable
 from typing import ClassVar
 
@@ -13,6 +14,8 @@ from trimtab.core.domain.errors import TrimtabError
 from trimtab.render.text import safe
 from trimtab.tui.feed import Feed
 from trimtab.tui.widgets.toned import TONE_CLASSES, painter
+
+_AFTER_THE_KEY = 0.03  # seconds in which the list is painted, before a thread competes for the processor
 
 
 class Pager(ScrollView, can_focus=True):
@@ -66,6 +69,8 @@ class Pager(ScrollView, can_focus=True):
 
     async def _paint_until_current(self) -> None:
         try:
+            with self._feed.working():
+                await asyncio.sleep(_AFTER_THE_KEY)
             while self._stale and self.scrollable_content_region.width:
                 self._stale, self._width = False, self.scrollable_content_region.width
                 lines = await self._feed.off_thread(self._layout())

@@ -55,10 +55,10 @@ class Readout(Widget):
     _content: RenderableType = ""
     _painted: tuple[int, list[Strip]] | None = None
 
-    def show(self, content: RenderableType) -> None:
+    def show(self, content: RenderableType, resize: bool = True) -> None:
         self._content, self._painted = content, None
         self.clear_cached_dimensions()
-        self.refresh(layout=True)
+        self.refresh(layout=resize)
 
     def notify_style_update(self) -> None:
         super().notify_style_update()

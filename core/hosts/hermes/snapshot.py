@@ -58,8 +58,11 @@ def read_snapshot(
     own = Root(home / layout.SKILLS, "", WALK)
     roots = [own, *(Root(folder, "", WALK, Origin.EXTERNAL) for folder in config.external_dirs)]
     scans, archive = [scanner.scan(root.folder, WALK) for root in roots], scanner.scan(own.folder, WALK, layout.ARCHIVE)
+    seen = {way.found.key: way for sources, _ in built.values() for way in sources.ways}
     live = [
-        visibility_of(found, root, config) for root, scan in zip(roots, scans, strict=True) for found in scan.skills
+        way if (way := seen.get(found.key)) and way.found is found else visibility_of(found, root, config)
+        for root, scan in zip(roots, scans, strict=True)
+        for found in scan.skills
     ]
     index = build_index(live, scans)
     catalog = HermesCatalog(live, index, reach, config, sidecars, now)

@@ -3,7 +3,7 @@
 import os
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 
 from msgspec import Struct
@@ -26,11 +26,22 @@ from trimtab.core.hosts.shared.neighbours import Reach
 from trimtab.core.hosts.shared.roots import SkillIndex, Visibility
 
 Ways = Sequence[Visibility]  # the paths that lead to one skill folder, the direct one first
-Built = dict[str, tuple[object, Skill]]  # each live skill by its real folder, with what it was built from
 
 _LOOK_ALIKE = Remark("look-alike", "Indistinguishable in the index: another skill's description reads the same there.")
 _WEIGHT = {guard: weight for weight, guard in enumerate(Guard)}
 _skill_root = cache(SkillRoot)
+
+
+class Sources(Struct, frozen=True, gc=False):
+    """All that a live skill is built from."""
+
+    ways: Ways
+    line: IndexLine
+    is_look_alike: bool
+    records: object
+
+
+Built = dict[str, tuple[Sources, Skill]]  # by each live skill's real folder
 
 
 class Standing(Struct, frozen=True):
@@ -80,13 +91,13 @@ class Catalog(ABC):
         """All that the methods above read about this skill. By default, a skill is never reused."""
         return object()
 
-    def skills(self, archived: Iterable[Visibility], earlier: Mapping[str, tuple[object, Skill]]) -> list[Skill]:
+    def skills(self, archived: Iterable[Visibility], earlier: Built) -> list[Skill]:
         """A skill is taken from `earlier` if nothing that it was built from has changed."""
         lines = list(map(self._line, self._routes))
         listed = Counter([line.description for line in lines if line.cost and line.description])
         for ways, line in zip(self._routes, lines, strict=True):
             real, look_alike = ways[0].found.real, line.cost > 0 and listed.get(line.description, 0) > 1
-            sources = ways, line, look_alike, self._records_of(ways[0])
+            sources = Sources(ways, line, look_alike, self._records_of(ways[0]))
             known = earlier.get(real)
             self.built[real] = known if known and known[0] == sources else (sources, self._live(ways, line, look_alike))
         self._rank()
