@@ -13,7 +13,7 @@ from trimtab.core.domain.intents import verdict_of
 from trimtab.core.domain.memory import Target
 from trimtab.core.history.events import AgentHistory, age_key
 from trimtab.core.history.removed_entries import propose_restore, removed_entries
-from trimtab.core.trim.limit import propose_limit
+from trimtab.core.trim.shortfall import propose_limit
 from trimtab.render.capacity import reading, unseen_view
 from trimtab.render.history import age_words
 from trimtab.render.text import safe, since

@@ -20,7 +20,7 @@ from trimtab.core.text.words import count
 from trimtab.core.watch.duties import Duties
 from trimtab.core.watch.outbox import announce_review
 from trimtab.core.watch.relay import Relay
-from trimtab.render.reviews import finds_view
+from trimtab.render.activity import finds_view
 from trimtab.render.text import safe
 
 _KEPT = 1000  # events, for the JSON

@@ -11,9 +11,9 @@ from trimtab.core.domain.errors import TrimtabError
 from trimtab.core.domain.memory import MemoryFile, Pressure
 from trimtab.core.domain.skills import Guard
 from trimtab.core.domain.snapshot import Problem, Snapshot
-from trimtab.core.hosts.registry import find_homes, neighbourhood
+from trimtab.core.hosts.registry import find_homes, other_homes
 from trimtab.core.hosts.shared.address import Address
-from trimtab.core.hosts.shared.neighbours import Neighbourhood
+from trimtab.core.hosts.shared.other_homes import OtherHomes
 from trimtab.core.safety.secrets import has_secret
 from trimtab.core.text.words import count
 from trimtab.core.workspace import Workspace, open_workspace
@@ -67,7 +67,7 @@ def homes_around(workspace: Workspace) -> list[KnownHome]:
 
 def summarise_homes(found: Sequence[KnownHome]) -> list[HomeSummary]:
     """The worst first: by what is urgent, then by how full."""
-    around = neighbourhood()
+    around = other_homes()
 
     def badness(home: HomeSummary) -> tuple[object, ...]:
         urgent = sum(need.urgent for need in home.needs)
@@ -76,7 +76,7 @@ def summarise_homes(found: Sequence[KnownHome]) -> list[HomeSummary]:
     return sorted((_summary(known, around) for known in found), key=badness, reverse=True)
 
 
-def _summary(known: KnownHome, around: Neighbourhood) -> HomeSummary:
+def _summary(known: KnownHome, around: OtherHomes) -> HomeSummary:
     try:
         workspace = known.open(True)
         glance = take_glance(workspace, workspace.snapshot(around if workspace.neighbours else None))

@@ -18,11 +18,10 @@ from trimtab.core.domain.staged import Staged
 from trimtab.core.domain.steps import Step
 from trimtab.core.hosts.capabilities import HasCurator, HasEditableCaps, StagesWrites, SuggestsSettings
 from trimtab.core.hosts.protocol import Host
-from trimtab.core.hosts.registry import neighbourhood, open_home
+from trimtab.core.hosts.registry import open_home, other_homes
 from trimtab.core.hosts.shared.headers import HeaderCache
-from trimtab.core.hosts.shared.neighbours import Neighbourhood
-from trimtab.core.journal.disk import Disk
-from trimtab.core.journal.locks import holding
+from trimtab.core.hosts.shared.other_homes import OtherHomes
+from trimtab.core.journal.disk import Disk, holding
 from trimtab.core.journal.log import History, Log
 from trimtab.core.journal.state import StateFolder
 from trimtab.core.journal.transaction import recover
@@ -52,7 +51,7 @@ class Workspace:
         clock: Callable[[], datetime] = lambda: datetime.now(UTC),
         lock_timeout: float = LOCK_TIMEOUT,
         approver: str | None = None,
-        neighbours: Callable[[], Neighbourhood] | None = None,
+        neighbours: Callable[[], OtherHomes] | None = None,
     ) -> None:
         self.host = host
         self.read_only = read_only
@@ -63,19 +62,19 @@ class Workspace:
         self.state = StateFolder(Disk(host.places), host.layout.state_folder, has_secret, read_only)
         self.versions = Versions(self.state)
         self.cache = Cache(host.home, read_only)
-        self._heads: HeaderCache | None = None
+        self._headers: HeaderCache | None = None
         self.approver = approver or os.environ.get("SUDO_USER") or os.environ.get("USER") or f"user {os.getuid()}"
 
-    def snapshot(self, around: Neighbourhood | None = None, update: Update | None = None) -> Snapshot:
+    def snapshot(self, around: OtherHomes | None = None, update: Update | None = None) -> Snapshot:
         """With no `neighbours`, as in a demo, no home is looked at but those in this one's folder.
 
         An `update` makes it quick, but leaves the ageing of unchanged skills as it was worked out earlier.
         """
         settings, problems = self.read_settings()
-        self._heads = self._heads or HeaderCache(self.cache)
-        snapshot = self.host.read(settings, self.clock(), around or (self.neighbours or Neighbourhood)(), update)
+        self._headers = self._headers or HeaderCache(self.cache)
+        snapshot = self.host.read(settings, self.clock(), around or (self.neighbours or OtherHomes)(), update)
         if update is None:
-            self._heads.keep(f"{skill.key}/{SKILL_FILE}" for skill in snapshot.skills)
+            self._headers.keep(f"{skill.key}/{SKILL_FILE}" for skill in snapshot.skills)
         return replace(snapshot, problems=(*snapshot.problems, *problems))
 
     def settings(self) -> Settings:
@@ -179,7 +178,7 @@ def open_workspace(
 ) -> Workspace:
     """Open the given home, or the host's default one. Call `recover` before relying on what it holds."""
     try:
-        workspace = Workspace(open_home(host, home, profile), read_only, neighbours=neighbourhood)
+        workspace = Workspace(open_home(host, home, profile), read_only, neighbours=other_homes)
     except OSError as error:
         raise TrimtabError(f"Cannot open {error.filename}: {error.strerror}.") from error
     workspace.state.check_format()

@@ -5,11 +5,15 @@ from datetime import datetime
 from rich.console import Group, RenderableType
 from rich.text import Text
 
+from trimtab.core.changes.summary import summarise
 from trimtab.core.domain.conversations import Result
 from trimtab.core.domain.settings import ReviewSettings
+from trimtab.core.domain.snapshot import Snapshot
+from trimtab.core.review.run import Review
 from trimtab.core.text.words import count
 from trimtab.core.watch.activity import Activity
 from trimtab.core.watch.runs import MARKS, Run, Step, duration
+from trimtab.render.lifecycle import sources_view
 from trimtab.render.text import facts, line, safe, since
 
 _TONES = {Result.OK: "good", Result.STAGED: "good", Result.RUNNING: "accent", Result.STOPPED: "warn"}
@@ -72,3 +76,15 @@ def run_detail(run: Run, step: Step | None, reveal: bool) -> RenderableType:
         ("Asked", safe(run.request, reveal=reveal) if run.request else None),
         ("Run", line(f"{run.started.astimezone():%Y-%m-%d %H:%M:%S} in {run.conversation}, from {seen}", "muted")),
     )
+
+
+def finds_view(done: Review, snapshot: Snapshot, saved: bool = True) -> RenderableType:
+    parts: list[RenderableType] = []
+    for proposal in (find.proposal for find in done.finds):
+        title = safe(f"{proposal.id}  " if saved else "", "muted") + safe(
+            summarise(proposal.acting, snapshot), "strong"
+        )
+        parts += [title, sources_view(proposal.items[-1].sources), Text()]
+    for text, why in done.passed_over:
+        parts += [safe("Passed over: ", "muted") + safe(text), safe(f"  {why}", "muted")]
+    return Group(*parts, *([Text()] if done.passed_over else []))

@@ -1,18 +1,23 @@
 """The curator's standing, a past merge, and a finding."""
 
+from __future__ import annotations
+
 from datetime import datetime
+from typing import TYPE_CHECKING
 
 import humanize
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from trimtab.core.curator.past_merges import AbsorbedSkill
-from trimtab.core.curator.survival import Carried
 from trimtab.core.domain.curator import Curator, Pause
-from trimtab.core.skills.checks import Flaw
 from trimtab.core.text.words import count
 from trimtab.render.findings import SEVERITY_TONES
 from trimtab.render.text import Hanging, ago, facts, safe, since
+
+if TYPE_CHECKING:
+    from trimtab.core.curator.past_merges import AbsorbedSkill
+    from trimtab.core.curator.survival import Carried
+    from trimtab.core.skills.checks import Flaw
 
 
 def standing(curator: Curator, host: str) -> Text:

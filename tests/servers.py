@@ -8,7 +8,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
 @dataclass
-class Heard:
+class LoggedMessage:
     method: str
     path: str
     headers: dict
@@ -35,7 +35,7 @@ class Server:
         class Handler(BaseHTTPRequestHandler):
             def do_POST(self):
                 body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-                server.heard.append(heard := Heard(self.command, self.path, dict(self.headers), body))
+                server.heard.append(heard := LoggedMessage(self.command, self.path, dict(self.headers), body))
                 step = server.script.pop(0) if server.script else None
                 if step is HANG:
                     server._closing.wait()

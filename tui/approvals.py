@@ -21,8 +21,8 @@ from trimtab.core.text.words import count
 from trimtab.core.trim.room import with_room
 from trimtab.render.text import safe
 from trimtab.tui.dialogs.approval import Approval
+from trimtab.tui.dialogs.choices import QuestionDialog
 from trimtab.tui.dialogs.notice import Notice
-from trimtab.tui.dialogs.question import QuestionDialog
 from trimtab.tui.feed import Feed
 
 

@@ -13,10 +13,9 @@ from trimtab.core.llm.processes import POLL_SECONDS
 from trimtab.core.model_setup.choice import ModelChoice, endpoint_of, remember, standing_choice
 from trimtab.core.model_setup.consent import agree, disclosure, is_new
 from trimtab.core.model_setup.options import ModelOption, model_options
-from trimtab.tui.dialogs.choices import Confirm
+from trimtab.tui.dialogs.choices import Confirm, QuestionDialog
 from trimtab.tui.dialogs.models import ChooseModel, ModelTrouble
 from trimtab.tui.dialogs.progress import ProgressDialog
-from trimtab.tui.dialogs.question import QuestionDialog
 from trimtab.tui.feed import Feed
 
 T = TypeVar("T")

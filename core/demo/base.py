@@ -6,10 +6,11 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
 
-from trimtab.core.demo.story import SOURCE, Story, copy_folder, rewound, write
+from trimtab.core.demo.story import SOURCE, Demo, Story, copy_folder, rewound, write
 from trimtab.core.domain.skills import SKILL_FILE
-from trimtab.core.hosts.base.catalog import record_key
-from trimtab.core.hosts.base.records import Covered, PassRecord, Records, SkillRecord, Used, rewritten
+from trimtab.core.hosts.base import records
+from trimtab.core.hosts.base.records import Covered, PassRecord, Records, SkillRecord, Used, record_key, rewritten
+from trimtab.core.hosts.folder.host import FolderHost
 from trimtab.core.hosts.shared.scan import ARCHIVE
 
 Call = tuple[
@@ -81,3 +82,9 @@ class Stage(Story):
                 records.uses[use_key(live)] = Used(row["uses"], self.ago(row["used"]))
         covered = Covered(self.ago(180), self.ago(3), self.ago(3)) if use_key else None
         return Records(records.format, records.skills, records.uses, covered, records.curator)
+
+
+def write_folder_demo(folder: Path, now: datetime) -> Demo:
+    home, state = folder / "team-skills", folder / "state"
+    stage = Stage(now, home, home, lambda category, name, origin: home / category / name)
+    return Demo(FolderHost(home, state), (), stage.lately(state / records.FILE, None))

@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 from trimtab.core.changes.apply import apply
 from trimtab.core.changes.proposal_store import new_proposal, save
 from trimtab.core.demo import claude_code, hermes, openclaw
-from trimtab.core.demo import folder as folder_demo
+from trimtab.core.demo.base import write_folder_demo
 from trimtab.core.domain.intents import RemoveEntry
 from trimtab.core.domain.memory import Entry, Kind, Target
 from trimtab.core.domain.proposal import Item
@@ -27,7 +27,7 @@ _WRITERS = {
     "hermes": hermes.write_demo,
     "openclaw": openclaw.write_demo,
     "claude-code": claude_code.write_demo,
-    "folder": folder_demo.write_demo,
+    "folder": write_folder_demo,
 }
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from trimtab.core.demo.base import Call, Stage
 from trimtab.core.demo.story import Demo, write
-from trimtab.core.hosts.base.catalog import record_key
+from trimtab.core.hosts.base.records import record_key
 from trimtab.core.hosts.openclaw.agents import agents_in
 from trimtab.core.hosts.openclaw.config import read_config
 from trimtab.core.hosts.openclaw.host import OpenClawHost

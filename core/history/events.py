@@ -75,32 +75,35 @@ class EntryAge(Struct, frozen=True):
 
 
 class AgentHistory:
-    def __init__(self, workspace: Workspace, sightings: Sequence[Observation] | None = None) -> None:
+    def __init__(self, workspace: Workspace, observations: Sequence[Observation] | None = None) -> None:
         self._workspace, self._targets = workspace, workspace.host.layout.memory_paths
         try:
-            self.sightings = workspace.versions.read() if sightings is None else sightings
+            self.observations = workspace.versions.read() if observations is None else observations
         except Unreadable:
-            self.sightings = []  # looking reports it
+            self.observations = []  # looking reports it
 
     @cached_property
     def events(self) -> list[Event]:
         """Oldest first, with what only the host's own ledger has."""
         found, known = list[Event](), KnownFiles()
-        for n, sighting in enumerate(self.sightings):
-            if n and not sighting.changes:
+        for n, observation in enumerate(self.observations):
+            if n and not observation.changes:
                 found += self._between(
-                    known, sighting, self.sightings[n - 1].at, n if sighting.at == self.sightings[n - 1].at else 0
+                    known,
+                    observation,
+                    self.observations[n - 1].at,
+                    n if observation.at == self.observations[n - 1].at else 0,
                 )
-            apply_observation(known, sighting)
+            apply_observation(known, observation)
         return sorted(self._with_ledger(found), key=lambda event: event.at)
 
     @cached_property
     def ages(self) -> dict[str, EntryAge]:
         """By `age_key`. An entry that goes and comes back keeps its age."""
         ages: dict[str, EntryAge] = {}
-        for n, _, sighting, document in self._memory():
+        for n, _, observation, document in self._memory():
             for key in map(age_key, document.entries):
-                ages.setdefault(key, EntryAge(sighting.ages.get(key, sighting.at), n == 0))
+                ages.setdefault(key, EntryAge(observation.ages.get(key, observation.at), n == 0))
         return ages
 
     def first_seen(self) -> dict[str, datetime]:
@@ -108,7 +111,9 @@ class AgentHistory:
         return {key: self.ages[key].since for document in latest.values() for key in map(age_key, document.entries)}
 
     def trend(self, target: Target) -> list[tuple[datetime, int]]:
-        points = [(sighting.at, document.chars) for _, which, sighting, document in self._memory() if which is target]
+        points = [
+            (observation.at, document.chars) for _, which, observation, document in self._memory() if which is target
+        ]
         return [
             point
             for point, earlier in zip(points, [None, *points], strict=False)
@@ -116,17 +121,17 @@ class AgentHistory:
         ]
 
     def _memory(self) -> Iterator[tuple[int, Target, Observation, Document]]:
-        for n, sighting in enumerate(self.sightings):
+        for n, observation in enumerate(self.observations):
             for path, target in self._targets.items():
-                if path in sighting.files and (document := self._document(target, sighting.files[path])):
-                    yield n, target, sighting, document
+                if path in observation.files and (document := self._document(target, observation.files[path])):
+                    yield n, target, observation, document
 
     def _document(self, target: Target, version: Version | None) -> Document | None:
         return _parsed(self._workspace, target, version.blob) if version else self._workspace.host.document(target, "")
 
-    def _between(self, known: KnownFiles, sighting: Observation, since: datetime, order: int) -> Iterator[Event]:
-        """`order` tells apart sightings that have the same time."""
-        changed = {path: new for path, new in sighting.files.items() if not same_content(new, known.get(path))}
+    def _between(self, known: KnownFiles, observation: Observation, since: datetime, order: int) -> Iterator[Event]:
+        """`order` tells apart observations that have the same time."""
+        changed = {path: new for path, new in observation.files.items() if not same_content(new, known.get(path))}
         folders: dict[str, list[str]] = {}
         for path in changed:
             skills = (
@@ -138,8 +143,8 @@ class AgentHistory:
                 folders.setdefault(subject, []).append(path)
         for subject, paths in folders.items():
             times = [new.written for path in paths if (new := changed[path]) and new.written]
-            at = max((time for time in times if since <= time <= sighting.at), default=sighting.at)
-            event = Event("", at, since, sighting.at, EventKind.CHANGED, subject)
+            at = max((time for time in times if since <= time <= observation.at), default=observation.at)
+            event = Event("", at, since, observation.at, EventKind.CHANGED, subject)
             if target := self._targets.get(subject):
                 events = list(self._of_entries(replace(event, target=target), known.get(subject), changed[subject]))
             else:
@@ -151,7 +156,7 @@ class AgentHistory:
                 )
                 events = [replace(event, what=_what(subject, steps), steps=steps, among=among)]
             for n, earlier in enumerate(events):
-                yield replace(earlier, id=digest(f"{sighting.at} {subject} {n} {order}".encode())[:8])
+                yield replace(earlier, id=digest(f"{observation.at} {subject} {n} {order}".encode())[:8])
 
     def _of_entries(self, event: Event, was: Version | None, now: Version | None) -> Iterator[Event]:
         old, new = (self._document(self._targets[event.path], version) for version in (was, now))

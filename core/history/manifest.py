@@ -94,21 +94,23 @@ def drift(locked: Manifest, now: Manifest) -> list[Drift]:
 
 def current_at(workspace: Workspace, record: AgentHistory, moment: datetime) -> list[Current]:
     """A version counts from its file's time of writing, where that falls between the two looks around it."""
-    sightings, then, latest, doubtful = record.sightings, KnownFiles(), KnownFiles(), set[str]()
-    if not sightings:
+    observations, then, latest, doubtful = record.observations, KnownFiles(), KnownFiles(), set[str]()
+    if not observations:
         raise Refused("No version has been recorded yet.")
-    for n, sighting in enumerate(sightings):
-        for path, version in sighting.files.items():
+    for n, observation in enumerate(observations):
+        for path, version in observation.files.items():
             if n and same_content(version, latest.get(path)):
                 continue
             written = version.written if version else None
-            spans = sighting.at > moment and (not n or (sightings[n - 1].at <= moment and not sighting.changes))
-            if sighting.at <= moment or (spans and written and written <= moment):
-                apply_observation(then, replace(sighting, files={path: version}))
+            spans = observation.at > moment and (
+                not n or (observations[n - 1].at <= moment and not observation.changes)
+            )
+            if observation.at <= moment or (spans and written and written <= moment):
+                apply_observation(then, replace(observation, files={path: version}))
             elif spans:
                 doubtful.add(path)
                 then |= {path: version} if version and not n else {}
-        apply_observation(latest, sighting)
+        apply_observation(latest, observation)
     prefix, was, now = f"{workspace.host.layout.skills_folder}/", _by_skill(then), _by_skill(latest)
     return [
         Current(

@@ -43,24 +43,24 @@ def _keep_usage(workspace: Workspace) -> None:
 
 
 def _expired(workspace: Workspace) -> int:
-    """How many of the first sightings are past their time, or keep more than there is room for."""
-    (settings, unreadable), sightings, known = workspace.read_settings(), workspace.versions.read(), KnownFiles()
+    """How many of the first observations are past their time, or keep more than there is room for."""
+    (settings, unreadable), observations, known = workspace.read_settings(), workspace.versions.read(), KnownFiles()
     if unreadable:
         return 0  # the settings may ask for more to be kept than the defaults do
     displaced = []
-    for sighting in sightings:
+    for observation in observations:
         gone = (
             known[path]
-            for path, version in sighting.files.items()
+            for path, version in observation.files.items()
             if path in known and not same_content(version, known[path])
         )
         displaced.append(
             sum(version.stamp[0] for version in gone if version.stamp and version.stamp[0] <= MAX_TEXT_BYTES)
         )
-        apply_observation(known, sighting)
+        apply_observation(known, observation)
     limit, kept = workspace.clock() - timedelta(days=settings.retention_days), sum(displaced)
-    for count, (sighting, size) in enumerate(zip(sightings, displaced, strict=True)):
-        if count and sighting.at >= limit and kept <= settings.retention_megabytes * MEGABYTE:
+    for count, (observation, size) in enumerate(zip(observations, displaced, strict=True)):
+        if count and observation.at >= limit and kept <= settings.retention_megabytes * MEGABYTE:
             return count
         kept -= size
-    return len(sightings)
+    return len(observations)

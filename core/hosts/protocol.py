@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from trimtab.core.domain.snapshot import Snapshot, Update
     from trimtab.core.domain.steps import Step
     from trimtab.core.hosts.shared.address import Address, Likeness
-    from trimtab.core.hosts.shared.neighbours import Neighbourhood
+    from trimtab.core.hosts.shared.other_homes import OtherHomes
     from trimtab.core.journal.draft import Draft
     from trimtab.core.memory.formats import Document
 
@@ -114,7 +114,7 @@ class Host(ABC):
         return self.places.home
 
     @abstractmethod
-    def read(self, settings: Settings, now: datetime, neighbours: Neighbourhood, update: Update | None) -> Snapshot:
+    def read(self, settings: Settings, now: datetime, neighbours: OtherHomes, update: Update | None) -> Snapshot:
         """The home as it is. What cannot be read becomes a problem in the snapshot, not an exception.
 
         With an `update`, the host may take whatever has not changed from the earlier snapshot.

@@ -10,7 +10,7 @@ from trimtab.core.hosts.shared.address import Address, Likeness, NoHome
 
 if TYPE_CHECKING:
     from trimtab.core.hosts.protocol import Host, HostKind
-    from trimtab.core.hosts.shared.neighbours import Neighbourhood
+    from trimtab.core.hosts.shared.other_homes import OtherHomes
 
 KINDS: tuple["HostKind", ...] = (hermes, openclaw, claude_code, folder)
 NAMES = ", ".join(kind.NAME for kind in KINDS)
@@ -55,10 +55,10 @@ def find_homes(name: str | None, home: Path | None) -> list[Address]:
     return [address for kind in kinds for address in kind.homes(home)]
 
 
-def neighbourhood() -> "Neighbourhood":
-    from trimtab.core.hosts.shared.neighbours import Neighbourhood  # more than the hook needs
+def other_homes() -> "OtherHomes":
+    from trimtab.core.hosts.shared.other_homes import OtherHomes  # more than the hook needs
 
-    return Neighbourhood({kind.NAME: partial(_homes_of, kind) for kind in KINDS})
+    return OtherHomes({kind.NAME: partial(_homes_of, kind) for kind in KINDS})
 
 
 def _homes_of(kind: "HostKind") -> list[Address]:

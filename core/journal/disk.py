@@ -5,14 +5,18 @@ open can take it for empty and overwrite it.
 """
 
 import os
+import resource
 import stat
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from trimtab.core.domain.errors import Refused
 from trimtab.core.domain.places import Places
 from trimtab.core.text.files import digest
+
+_MANY_LOCKS = 100  # each lock is an open file, and a large pass can need more than a process starts with
+_POLL_SECONDS = 0.002  # a busy agent frees its lock only for an instant
 
 
 class Disk:
@@ -130,3 +134,25 @@ def _sync(path: Path) -> None:
         os.fsync(descriptor)
     finally:
         os.close(descriptor)
+
+
+@contextmanager
+def holding(disk: Disk, paths: Sequence[Path], timeout: float) -> Iterator[None]:
+    """Hold these locks, taken in the order given. The lock files stay, as the agent expects."""
+    from filelock import FileLock, Timeout  # brings asyncio along, which reading never needs
+
+    if len(paths) > _MANY_LOCKS:
+        hard_limit = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+        resource.setrlimit(resource.RLIMIT_NOFILE, (hard_limit, hard_limit))
+    with ExitStack() as held:
+        for path in paths:
+            disk.make_folder(path.parent)
+            disk.touch(path)
+            lock = FileLock(path, timeout, preserve_lock_file=True, fallback_to_soft=False)
+            try:
+                held.enter_context(lock.acquire(poll_interval=_POLL_SECONDS))
+            except Timeout as error:
+                raise Refused(
+                    f"Another process has held the lock {path} for {timeout:g} s. Nothing was changed. Try again."
+                ) from error
+        yield

@@ -11,8 +11,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from trimtab.core.domain.errors import Refused, TrimtabError, Unreadable
-from trimtab.core.journal.disk import Disk
-from trimtab.core.journal.locks import holding
+from trimtab.core.journal.disk import Disk, holding
 from trimtab.core.text.files import digest, read_bytes, read_text
 
 FORMAT = 2  # format 1 is read as it is. A release that knows only that one would apply half of a group

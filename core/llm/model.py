@@ -13,9 +13,8 @@ from trimtab.core.domain.endpoint import Endpoint, Route
 from trimtab.core.domain.errors import BadAnswer, ModelFailure
 from trimtab.core.domain.settings import ModelSettings
 from trimtab.core.llm.cache import AnswerCache
-from trimtab.core.llm.failure_messages import failure_for, fault_in
+from trimtab.core.llm.failures import ServerLimits, failure_for, fault_in, pause_after
 from trimtab.core.llm.program import ProgramClient
-from trimtab.core.llm.retries import ServerLimits, pause_after
 from trimtab.core.llm.schemas import bounded, parsed, schema_of
 from trimtab.core.llm.wire import Fault, Reply, Request, tokens_in
 from trimtab.core.llm.worker_process import WorkerProcess

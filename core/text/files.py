@@ -106,3 +106,10 @@ def utf16_start(text: str, units: int) -> str:
 def mapping(value: object) -> dict[str, Any]:
     """The value if it is a JSON or YAML object, and otherwise an empty dict."""
     return value if isinstance(value, dict) else {}
+
+
+def whole_lines(text: str, head_end: int, tail_start: int) -> str:
+    """The lines that lie wholly before `head_end` or after `tail_start`. Half a sentence can say the opposite."""
+    head = text[: head_end + 1].rpartition("\n")[0]
+    tail = text[max(tail_start - 1, 0) :].partition("\n")[2]
+    return f"{head}\n\n{tail}".strip()

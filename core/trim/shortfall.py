@@ -7,15 +7,18 @@ from itertools import islice
 from msgspec import Struct
 
 from trimtab.core.changes.forecast import SizeForecast
-from trimtab.core.domain.intents import EntryIntent
-from trimtab.core.domain.memory import MemoryFile, Resize
-from trimtab.core.domain.proposal import Item
+from trimtab.core.changes.gate.limits import check_limit
+from trimtab.core.changes.proposal_store import numbered
+from trimtab.core.domain.intents import EntryIntent, SetLimit
+from trimtab.core.domain.memory import MemoryFile, Resize, Target
+from trimtab.core.domain.proposal import Item, Proposal
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.hosts.protocol import Host
 from trimtab.core.memory.edits import MemoryEdits
 from trimtab.core.text.words import count
 from trimtab.core.trim.edits import facts_of, is_left_out
 from trimtab.core.trim.fit import chars_over, lines_over
+from trimtab.core.workspace import Workspace
 
 _NAMED = 3
 
@@ -73,3 +76,12 @@ def _lines_saved(host: Host, snapshot: Snapshot, items: Sequence[Item], size: Re
     memory = MemoryEdits(snapshot, host.document)
     memory.carry_out([item.intent for item in items if item.acts or item in group])
     return size.lines - memory.documents[size.file.target].lines
+
+
+def propose_limit(workspace: Workspace, snapshot: Snapshot, target: Target, chars: int) -> Proposal:
+    """Raises Refused, with the reason, if the cap cannot be changed to this or is this already."""
+    file = snapshot.file(target)
+    intent = SetLimit(target, file.budget.limit, chars)
+    list(check_limit(intent, [intent], snapshot, workspace.host))  # the preview shows the warnings
+    reason = f"{'Raise' if chars > intent.was else 'Lower'} the cap of {file.name} from {intent.was:,} to {chars:,}"
+    return numbered(workspace, "limit", [(intent, "limit", reason)])

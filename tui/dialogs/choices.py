@@ -6,7 +6,7 @@ from typing import ClassVar
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.widgets import Label, OptionList, SelectionList
+from textual.widgets import Input, Label, OptionList, SelectionList
 
 from trimtab.core.safety.display import escaped, shown
 from trimtab.tui.dialogs.dialog import Dialog
@@ -83,3 +83,21 @@ class ChooseOne(Dialog):
 
     def action_accept(self) -> None:
         self.finish(lambda: self._keep(self._list.highlighted or 0))
+
+
+class QuestionDialog(Dialog):
+    def __init__(self, title: str, question: str, start: str, keep: Callable[[str], None]) -> None:
+        super().__init__(title, "Next (Enter)")
+        self._question, self._keep = question, keep
+        self._answer = Input(escaped(start), compact=True, select_on_focus=False)
+        self.add_class("-small")
+
+    def content(self) -> ComposeResult:
+        yield Label(self._question, markup=False, classes="question")
+        yield self._answer
+
+    def on_input_submitted(self) -> None:
+        self.action_accept()
+
+    def action_accept(self) -> None:
+        self.finish(lambda: self._keep(self._answer.value))

@@ -15,8 +15,8 @@ from trimtab.core.llm.by_hand import Unanswered, answer_text, save_request
 from trimtab.core.safety.display import excerpt, shown
 from trimtab.core.text.files import MAX_TEXT_BYTES, read_bytes
 from trimtab.render.text import safe
+from trimtab.tui.dialogs.choices import QuestionDialog
 from trimtab.tui.dialogs.dialog import Dialog
-from trimtab.tui.dialogs.question import QuestionDialog
 from trimtab.tui.feed import Feed
 from trimtab.tui.widgets.pager import Pager
 

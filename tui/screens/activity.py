@@ -20,8 +20,7 @@ from trimtab.core.survey import Survey
 from trimtab.core.text.words import count
 from trimtab.core.watch.outbox import announce_review
 from trimtab.core.watch.runs import Run, Step
-from trimtab.render.activity import closing_line, heading, review_standing, run_detail, step_line, took
-from trimtab.render.reviews import finds_view
+from trimtab.render.activity import closing_line, finds_view, heading, review_standing, run_detail, step_line, took
 from trimtab.render.text import safe
 from trimtab.tui.dialogs.notice import Notice
 from trimtab.tui.feed import Feed

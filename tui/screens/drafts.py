@@ -11,8 +11,8 @@ from trimtab.core.domain.proposal import Proposal
 from trimtab.core.domain.skills import SKILL_FILE, Skill
 from trimtab.core.edits.skills import Opened, new_path, open_file, outline_for, propose_creation, propose_edit
 from trimtab.core.safety.display import shown
+from trimtab.tui.dialogs.choices import QuestionDialog
 from trimtab.tui.dialogs.editor import Editor
-from trimtab.tui.dialogs.question import QuestionDialog
 from trimtab.tui.external_editor import ScratchFile
 from trimtab.tui.screens.pane import Pane
 

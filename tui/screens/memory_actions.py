@@ -6,11 +6,11 @@ from trimtab.core.domain.errors import Refused
 from trimtab.core.domain.memory import Target
 from trimtab.core.edits.entries import propose_addition, route_in
 from trimtab.core.memory.router import Tier
-from trimtab.core.trim.limit import propose_limit
 from trimtab.core.trim.notes import Note, propose_return, read_notes
+from trimtab.core.trim.shortfall import propose_limit
+from trimtab.tui.dialogs.choices import QuestionDialog
 from trimtab.tui.dialogs.editor import Editor
 from trimtab.tui.dialogs.notes import Notes
-from trimtab.tui.dialogs.question import QuestionDialog
 from trimtab.tui.screens.pane import Pane
 
 

@@ -39,10 +39,10 @@ from trimtab.render.items import (
     target_of,
 )
 from trimtab.render.text import line, safe, signed
+from trimtab.tui.dialogs.choices import QuestionDialog
 from trimtab.tui.dialogs.clauses import Clauses
 from trimtab.tui.dialogs.destination import ChooseDestination
 from trimtab.tui.dialogs.editor import Editor
-from trimtab.tui.dialogs.question import QuestionDialog
 from trimtab.tui.feed import Feed
 from trimtab.tui.model_requests import consult
 from trimtab.tui.screens.memory_actions import MemoryActions

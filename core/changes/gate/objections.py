@@ -1,19 +1,26 @@
-"""Put a proposal's items through the gate."""
+"""Put a proposal through the gate: its items, and the text that they add."""
 
 from collections.abc import Sequence
 
 from msgspec import Struct
 
+from trimtab.core.changes.decisions import load_decisions
 from trimtab.core.changes.gate.entries import EntryGate
 from trimtab.core.changes.gate.limits import check_limit
 from trimtab.core.changes.gate.skills import SkillGate
-from trimtab.core.domain.errors import Outdated, TrimtabError
+from trimtab.core.domain.errors import Outdated, Refused, TrimtabError
+from trimtab.core.domain.findings import Finding
 from trimtab.core.domain.intents import ClearRecord, EntryIntent, Intent, RepairMemory, SetLimit, SkillIntent
 from trimtab.core.domain.memory import Kind, Target
 from trimtab.core.domain.proposal import Item
 from trimtab.core.domain.snapshot import Snapshot
+from trimtab.core.domain.steps import PutFile
 from trimtab.core.hosts.protocol import Host
+from trimtab.core.journal.draft import Plan
 from trimtab.core.memory.edits import MemoryEdits
+from trimtab.core.safety.scanner import added_findings, readable
+from trimtab.core.safety.secrets import ERASED
+from trimtab.core.workspace import Workspace
 
 
 class Objection(Struct, frozen=True):
@@ -64,3 +71,20 @@ def overflow(intents: Sequence[Intent], snapshot: Snapshot, host: Host) -> dict[
     edits.apply_all([intent for intent in intents if not isinstance(intent, RepairMemory)])
     grown = (size for size in edits.sizes if size.after > max(size.file.chars or 0, size.file.budget.limit))
     return {size.file.target: size.after - size.file.budget.limit for size in grown}
+
+
+def screen(workspace: Workspace, plan: Plan) -> tuple[Finding, ...]:
+    """The new findings that have not been dismissed, the worst first."""
+
+    found = []
+    for step in plan.steps:
+        if isinstance(step, PutFile) and step.after and not step.link:
+            before, after = plan.blobs[step.before.blob] if step.before else b"", plan.blobs[step.after.blob]
+            if after.count(ERASED.encode()) > before.count(ERASED.encode()):
+                raise Refused(f"This would write a mask into {step.path}, in place of a secret that has been erased.")
+            if not workspace.host.files.is_bookkeeping(step.path) and not workspace.config_file(step.path):
+                found += added_findings(readable(before) or "", readable(after) or "", step.path)
+    dismissed = load_decisions(workspace)[0].dismissed if found else ()
+    return tuple(
+        sorted((finding for finding in found if finding.id not in dismissed), key=lambda finding: finding.severity.rank)
+    )

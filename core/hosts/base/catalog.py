@@ -11,10 +11,10 @@ from msgspec.structs import replace
 from trimtab.core.domain.settings import AgeingSettings
 from trimtab.core.domain.skills import Ageing, Guard, Origin, Remark, Skill, SkillRules, State, Usage
 from trimtab.core.domain.snapshot import Problem
-from trimtab.core.hosts.base.records import Records, SkillRecord, Used
+from trimtab.core.hosts.base.records import Records, SkillRecord, Used, record_key
 from trimtab.core.hosts.base.transitions import ageing_of
 from trimtab.core.hosts.shared.catalog import Catalog, Standing, Ways
-from trimtab.core.hosts.shared.neighbours import Reach
+from trimtab.core.hosts.shared.other_homes import Reach
 from trimtab.core.hosts.shared.roots import SkillIndex, Visibility
 
 _READ_ONLY = {
@@ -39,10 +39,6 @@ class UseEvidence(Struct, frozen=True):
     tally: Callable[[str, str], Tally]  # by a skill's folder and its name
     gap: str | None  # why some uses may be missing
     last_message: Callable[[], datetime | None]  # in this home, as against all those that share the records
-
-
-def record_key(home: object, folder: object) -> str:
-    return str(folder).removeprefix(f"{home}/")
 
 
 def lost_pins(home: Path, records: Records, roots: Sequence[Path], file: str) -> Iterator[Problem]:

@@ -22,8 +22,7 @@ from trimtab.core.domain.steps import Step
 from trimtab.core.hosts.base.catalog import BaseCatalog, Tally, UseEvidence, lost_pins, with_distinct_paths
 from trimtab.core.hosts.base.evidence import is_worth_keeping
 from trimtab.core.hosts.base.own_files import OwnFiles, Watch
-from trimtab.core.hosts.base.past import BasePast
-from trimtab.core.hosts.base.records import Records, parse_records, revert_records, rewritten
+from trimtab.core.hosts.base.records import RecordedArchive, Records, parse_records, revert_records, rewritten
 from trimtab.core.hosts.base.skill_steps import BaseSkillSteps
 from trimtab.core.hosts.base.transcripts import LogTranscripts
 from trimtab.core.hosts.capabilities import UsageFromTranscripts
@@ -31,7 +30,7 @@ from trimtab.core.hosts.protocol import HomeLayout, Host
 from trimtab.core.hosts.shared.address import Address
 from trimtab.core.hosts.shared.entry_list import EntryList
 from trimtab.core.hosts.shared.memory_steps import keep_reachable, revert_text, stage_memory
-from trimtab.core.hosts.shared.neighbours import Neighbourhood, Reach
+from trimtab.core.hosts.shared.other_homes import OtherHomes, Reach
 from trimtab.core.hosts.shared.roots import Root, SkillIndex, Visibility
 from trimtab.core.hosts.shared.scan import ARCHIVE, Scan, Scanner, SkillFolder, WalkRules
 from trimtab.core.hosts.shared.skill_files import SkillFiles
@@ -85,7 +84,7 @@ class BaseHost(Host, UsageFromTranscripts):
         """The one whose names win comes first."""
 
     @abstractmethod
-    def sights(self, scans: Sequence[tuple[Root, Scan]], problems: list[Problem]) -> list[Visibility]:
+    def visibilities(self, scans: Sequence[tuple[Root, Scan]], problems: list[Problem]) -> list[Visibility]:
         """Each skill that was found, as the host reads it."""
 
     def setup(self, settings: Settings, problems: list[Problem]) -> Setup:
@@ -94,9 +93,11 @@ class BaseHost(Host, UsageFromTranscripts):
     def always_loaded(self) -> Loaded:
         return Loaded()
 
-    def listing(self, sights: Sequence[Visibility], tally: Callable[[str, str], Tally]) -> SkillIndex:
+    def listing(self, visibilities: Sequence[Visibility], tally: Callable[[str, str], Tally]) -> SkillIndex:
         """Of the skills that the model may be told of. By the format's own rule, each has its name and description."""
-        lines = {skill.key: IndexLine(skill.description, len(skill.name) + len(skill.description)) for skill in sights}
+        lines = {
+            skill.key: IndexLine(skill.description, len(skill.name) + len(skill.description)) for skill in visibilities
+        }
         return SkillIndex(sum(line.cost for line in lines.values()), lines)
 
     def with_evidence(self, records: Records, now: datetime) -> Records:
@@ -125,7 +126,7 @@ class BaseHost(Host, UsageFromTranscripts):
     def document(self, target: Target, source: str) -> Document:
         return EntryList(source)
 
-    def reach(self, roots: Sequence[Root], neighbours: Neighbourhood) -> Reach:
+    def reach(self, roots: Sequence[Root], neighbours: OtherHomes) -> Reach:
         known = neighbours.homes()
         if not any((address.host, address.home) == (self.name, self.home) for address in known):
             known += neighbours.once(("homes", self.name, self.home), self.siblings)
@@ -137,7 +138,7 @@ class BaseHost(Host, UsageFromTranscripts):
         own, borrowed = ([root.folder for root in roots if root.origin.owned is owned] for owned in (True, False))
         return neighbours.reach(others, own, borrowed)
 
-    def read(self, settings: Settings, now: datetime, neighbours: Neighbourhood, update: Update | None) -> Snapshot:
+    def read(self, settings: Settings, now: datetime, neighbours: OtherHomes, update: Update | None) -> Snapshot:
         problems, damage, gaps = list[Problem](), list[Problem](), list[Problem]()
         setup, records = self.setup(settings, problems), self._records(damage)
         try:
@@ -152,7 +153,7 @@ class BaseHost(Host, UsageFromTranscripts):
         scanner = Scanner(earlier, update.changed) if update and isinstance(earlier, dict) else Scanner()
         scans = [(root, scanner.scan(root.folder, root.walk)) for root in roots]
         archives = [(root, scanner.scan(root.folder, _ARCHIVE_WALK, ARCHIVE)) for root in roots if root.origin.owned]
-        live = self.sights(scans, problems)
+        live = self.visibilities(scans, problems)
         listing = self.listing([skill for skill in live if skill.is_offered], tally)
         catalog = BaseCatalog(
             live,
@@ -244,8 +245,8 @@ class BaseHost(Host, UsageFromTranscripts):
         keep_reachable(snapshot, draft, self.document)
         return []
 
-    def archive_records(self) -> BasePast:
-        return BasePast(self.home, self._records([]))
+    def archive_records(self) -> RecordedArchive:
+        return RecordedArchive(self.home, self._records([]))
 
     def _records(self, problems: list[Problem]) -> Records:
         try:

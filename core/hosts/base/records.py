@@ -1,12 +1,16 @@
 """skills.json: the usage, states and pins that Trimtab keeps. It is part of the state format."""
 
+import posixpath
 from datetime import datetime
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta, Struct
 
 from trimtab.core.domain.errors import Unreadable
+from trimtab.core.domain.skills import Skill
+from trimtab.core.hosts.shared.scan import unsuffixed
 from trimtab.core.text.files import parse_json, render_json
 
 FILE = "skills.json"
@@ -52,6 +56,10 @@ class Records(Struct, frozen=True):
     uses: dict[str, Used] = {}
     covered: Covered | None = None
     curator: PassRecord = PassRecord()
+
+
+def record_key(home: object, folder: object) -> str:
+    return str(folder).removeprefix(f"{home}/")
 
 
 def parse_records(source: str | None, path: str) -> Records:
@@ -110,3 +118,20 @@ def _patch(fields: dict[str, Any], old: dict[str, Any], new: dict[str, Any]) -> 
             _patch(fields[key], old.get(key) or {}, new[key])
         else:
             fields[key] = new[key]
+
+
+class RecordedArchive:
+    def __init__(self, home: Path, records: Records) -> None:
+        self._home, self._records = home, records
+
+    def former_path(self, skill: Skill) -> str:
+        return posixpath.join(skill.found_in.prefix, self._record(skill).archived_from or unsuffixed(skill.folder.name))
+
+    def archived_at(self, skill: Skill, exactly: bool = False) -> datetime | None:
+        return self._record(skill).archived_at
+
+    def was_called(self, skill: Skill, wanted: str) -> bool:
+        return wanted in (former := self.former_path(skill), posixpath.basename(former))
+
+    def _record(self, skill: Skill) -> SkillRecord:
+        return self._records.skills.get(record_key(self._home, skill.key), SkillRecord())

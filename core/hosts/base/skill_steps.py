@@ -26,8 +26,7 @@ from trimtab.core.domain.intents import (
 )
 from trimtab.core.domain.skills import SKILL_FILE, Skill, State
 from trimtab.core.domain.snapshot import Snapshot
-from trimtab.core.hosts.base.catalog import record_key
-from trimtab.core.hosts.base.records import Records, SkillRecord, parse_records, rewritten
+from trimtab.core.hosts.base.records import Records, SkillRecord, parse_records, record_key, rewritten
 from trimtab.core.hosts.shared.scan import ARCHIVE
 from trimtab.core.hosts.shared.skill_files import SkillFiles
 from trimtab.core.hosts.shared.skill_steps import SkillSteps, restored_folder

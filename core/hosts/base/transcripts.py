@@ -19,7 +19,7 @@ _SEARCHED = 5000  # the latest messages, for requests that led to a skill
 _OPENING = 200  # events, among which a conversation has its first message
 
 
-class Heard(Struct, frozen=True):
+class LoggedMessage(Struct, frozen=True):
     """A message, with the skills that it loads and what it writes to memory or to a skill."""
 
     message: Message
@@ -31,7 +31,7 @@ class _Read(Struct):
     origin: object
     revision: object = None
     position: int = 0
-    heard: list[Heard] = []
+    heard: list[LoggedMessage] = []
 
 
 class LogTranscripts:
@@ -40,7 +40,7 @@ class LogTranscripts:
     def __init__(
         self,
         logs: Callable[[], list[EventLog]],
-        hear: Callable[[Event, EventLog], Iterable[Heard]],
+        hear: Callable[[Event, EventLog], Iterable[LoggedMessage]],
         stamp: Callable[[], object] | None = None,
     ) -> None:
         """`stamp` is a revision that costs less than listing the logs."""
@@ -89,7 +89,7 @@ class LogTranscripts:
         ]
 
     def after(self, message: int, limit: int) -> list[Message]:
-        found: list[Heard] = []
+        found: list[LoggedMessage] = []
         for heard in (self._heard(log) for log in self._logs() if _latest_id(log) > message):
             found += heard[(start := bisect_right(heard, message, key=_id)) : start + limit]
         return [heard.message for heard in sorted(found, key=_id)[:limit]]
@@ -105,9 +105,9 @@ class LogTranscripts:
     def last_uses(self) -> Mapping[str, datetime]:
         return {}  # the snapshot has them already
 
-    def _newest(self, limit: int) -> list[Heard]:
+    def _newest(self, limit: int) -> list[LoggedMessage]:
         """Only the logs that they are in stay in memory."""
-        found: list[Heard] = []
+        found: list[LoggedMessage] = []
         for log in sorted(self._logs(), key=lambda log: -log.updated):
             if len(found) >= limit and _latest_id(log) < _id(found[0]):
                 break
@@ -121,7 +121,7 @@ class LogTranscripts:
             }
         return found
 
-    def _heard(self, log: EventLog) -> list[Heard]:
+    def _heard(self, log: EventLog) -> list[LoggedMessage]:
         with self._lock:
             read = self._read.get(log.place)
             if read is None or read.origin != log.origin:
@@ -148,11 +148,11 @@ class LogTranscripts:
         first = next(opening, None)
         return Conversation(log.id, first.text[:200], first.at) if first else None
 
-    def _in(self, event: Event, log: EventLog) -> Iterator[Heard]:
+    def _in(self, event: Event, log: EventLog) -> Iterator[LoggedMessage]:
         yield from self._hear(event, log) if event.get("at") else ()
 
 
-def _id(heard: Heard) -> int:
+def _id(heard: LoggedMessage) -> int:
     return heard.message.id
 
 

@@ -9,7 +9,7 @@ from trimtab.core.domain.conversations import Message, Result, Role
 from trimtab.core.hosts.base.evidence import Finder, Use
 from trimtab.core.hosts.base.file_tools import call_of
 from trimtab.core.hosts.base.logs import Event, EventLog, blocks, file_log, files_in, texts
-from trimtab.core.hosts.base.transcripts import Heard
+from trimtab.core.hosts.base.transcripts import LoggedMessage
 from trimtab.core.text.files import encodable, mapping
 
 _LOADED = "Base directory for this skill:"
@@ -33,7 +33,7 @@ def all_logs(projects: Path) -> list[EventLog]:
     return logs_in(projects, _MAX_DEPTH)
 
 
-def hear(event: Event, log: EventLog) -> Iterator[Heard]:
+def hear(event: Event, log: EventLog) -> Iterator[LoggedMessage]:
     """What `claude -p` was given may be any program's output, so it is not taken for the user's words."""
     if event.get("type") not in ("user", "assistant") or event.get("isSidechain"):
         return
@@ -52,7 +52,7 @@ def hear(event: Event, log: EventLog) -> Iterator[Heard]:
                 uses=tuple(use for use, _ in made),
                 attended=attended,
             )
-            yield Heard(
+            yield LoggedMessage(
                 message,
                 tuple(filter(None, map(_called, calls))),
                 tuple(write for _, writes in made for write in writes),
@@ -62,13 +62,15 @@ def hear(event: Event, log: EventLog) -> Iterator[Heard]:
     for part in results:
         output, answers = "\n".join(texts(blocks(part.get("content")))), encodable(str(part.get("tool_use_id")))
         result = Result.FAILED if part.get("is_error") else Result.OK
-        yield Heard(Message(0, log.id, Role.TOOL, at, "", output, answers=answers, result=result, attended=attended))
+        yield LoggedMessage(
+            Message(0, log.id, Role.TOOL, at, "", output, answers=answers, result=result, attended=attended)
+        )
     if said and (results or event.get("isMeta") or event.get("isCompactSummary")):
-        yield Heard(Message(0, log.id, Role.TOOL, at, "", "\n".join(said), attended=attended))
+        yield LoggedMessage(Message(0, log.id, Role.TOOL, at, "", "\n".join(said), attended=attended))
     elif said:
         own = [_NOT_TYPED.split(text, maxsplit=1)[0] * attended for text in said]
         rest = "\n".join(text.removeprefix(typed) for text, typed in zip(said, own, strict=True))
-        yield Heard(Message(0, log.id, Role.USER, at, "\n".join(own).strip(), rest.strip(), attended=attended))
+        yield LoggedMessage(Message(0, log.id, Role.USER, at, "\n".join(own).strip(), rest.strip(), attended=attended))
 
 
 def _uses(events: Iterable[Event], log: EventLog) -> Iterator[Use]:

@@ -24,8 +24,7 @@ from trimtab.core.hosts.claude_code.counter import read_counter
 from trimtab.core.hosts.claude_code.discovery import NAME, PROJECTS, STATE, Project, addresses, choice_of, usual_folder
 from trimtab.core.hosts.claude_code.settings import is_hooked, memory_folder, read_options
 from trimtab.core.hosts.protocol import HomeLayout
-from trimtab.core.hosts.shared.address import Address
-from trimtab.core.hosts.shared.locality import is_in_place
+from trimtab.core.hosts.shared.address import Address, is_in_place
 from trimtab.core.hosts.shared.roots import Root, SkillIndex, Visibility, is_true
 from trimtab.core.hosts.shared.scan import Scan, SkillFolder, unsuffixed
 from trimtab.core.memory.formats import Document
@@ -80,11 +79,11 @@ class ClaudeCodeHost(BaseHost):
             problems.append(Problem(error.path, error.cause))
             return roots
 
-    def sights(self, scans: Sequence[tuple[Root, Scan]], problems: list[Problem]) -> list[Visibility]:
-        sights = []
+    def visibilities(self, scans: Sequence[tuple[Root, Scan]], problems: list[Problem]) -> list[Visibility]:
+        visibilities = []
         for root, found in ((root, found) for root, scan in scans for found in scan.skills):
             if self.finds(found.path):
-                sights.append(sight := skills.sight_of(root, found, self._options))
+                visibilities.append(sight := skills.sight_of(root, found, self._options))
                 if sight.description == "---":
                     problems.append(
                         Problem(f"{sight.key}/SKILL.md", f"{found.header.fault}, so it is listed with no description")
@@ -93,10 +92,10 @@ class ClaudeCodeHost(BaseHost):
                 problems.append(
                     Problem(f"{found.root}/{found.path}", "is in a category folder, where Claude Code does not look")
                 )
-        return by_precedence(sights)
+        return by_precedence(visibilities)
 
-    def listing(self, sights: Sequence[Visibility], tally: Callable[[str, str], Tally]) -> SkillIndex:
-        return skills.build_listing(sights, tally, self._options, self.environment())
+    def listing(self, visibilities: Sequence[Visibility], tally: Callable[[str, str], Tally]) -> SkillIndex:
+        return skills.build_listing(visibilities, tally, self._options, self.environment())
 
     def with_evidence(self, records: Records, now: datetime) -> Records:
         """Of every project, since they share the personal skills."""

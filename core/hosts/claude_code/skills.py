@@ -81,7 +81,7 @@ def index_view(description: str, options: ClaudeSettings) -> str:
 
 
 def build_listing(
-    sights: Sequence[Visibility],
+    visibilities: Sequence[Visibility],
     tally: Callable[[str, str], Tally],
     options: ClaudeSettings,
     variables: Mapping[str, str],
@@ -91,10 +91,10 @@ def build_listing(
     window = _LARGE_WINDOW if "[1m]" in str(options.get("model")).lower() else _WINDOW
     chosen = int(given) if given.isdecimal() and len(given) < 10 else 0
     budget = chosen or int(window * (options.number("skillListingBudgetFraction") or _SHARE))
-    lines = {visibility.key: IndexLine("", utf16_length(f"- {_title(visibility)}\n")) for visibility in sights}
+    lines = {visibility.key: IndexLine("", utf16_length(f"- {_title(visibility)}\n")) for visibility in visibilities}
     room, nameless = budget - sum(line.cost for line in lines.values()) + 1, 0
     for visibility in sorted(
-        sights, key=lambda visibility: -used.count if (used := tally(visibility.key, visibility.name).used) else 0
+        visibilities, key=lambda visibility: -used.count if (used := tally(visibility.key, visibility.name).used) else 0
     ):
         when = str(visibility.found.header.fields.get("when_to_use") or "").strip()
         view = "" if visibility.bare else index_view(" - ".join(filter(None, (visibility.description, when))), options)

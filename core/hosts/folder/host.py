@@ -11,7 +11,7 @@ from trimtab.core.hosts.base.host import BaseHost
 from trimtab.core.hosts.base.state_folder import STATE, state_outside
 from trimtab.core.hosts.folder import NAME
 from trimtab.core.hosts.protocol import HomeLayout
-from trimtab.core.hosts.shared.neighbours import Neighbourhood, Reach
+from trimtab.core.hosts.shared.other_homes import OtherHomes, Reach
 from trimtab.core.hosts.shared.roots import Root, Visibility
 from trimtab.core.hosts.shared.scan import ARCHIVE, Scan, WalkRules
 from trimtab.core.skills.package import GENERATED
@@ -33,7 +33,7 @@ class FolderHost(BaseHost):
     def roots(self, problems: list[Problem]) -> list[Root]:
         return [Root(self.home, "folder's", _WALK)]
 
-    def sights(self, scans: Sequence[tuple[Root, Scan]], problems: list[Problem]) -> list[Visibility]:
+    def visibilities(self, scans: Sequence[tuple[Root, Scan]], problems: list[Problem]) -> list[Visibility]:
         return [
             Visibility(
                 found,
@@ -50,6 +50,6 @@ class FolderHost(BaseHost):
     def finds(self, path: str) -> bool:
         return all(map(_WALK.enters, path.split("/")))
 
-    def reach(self, roots: Sequence[Root], neighbours: Neighbourhood) -> Reach:
+    def reach(self, roots: Sequence[Root], neighbours: OtherHomes) -> Reach:
         """An agent's own root counts too: its pins and read-only skills are known only when it is opened as such."""
         return neighbours.reach(neighbours.homes(), [], [self.home])

@@ -21,7 +21,7 @@ def open_home(folder: Path | None, profile: str | None) -> "Host":
 
 
 def homes(folder: Path | None) -> list[Address]:
-    from trimtab.core.hosts.hermes.neighbours import address_of
+    from trimtab.core.hosts.hermes.other_homes import address_of
 
     return list(map(address_of, all_homes(folder)))
 

@@ -14,7 +14,7 @@ from trimtab.core.hosts.hermes.index import index_view
 from trimtab.core.hosts.hermes.layout import CONFIG, USAGE
 from trimtab.core.hosts.hermes.sidecars import Sidecars
 from trimtab.core.hosts.shared.catalog import Catalog, Standing, Ways
-from trimtab.core.hosts.shared.neighbours import Reach
+from trimtab.core.hosts.shared.other_homes import Reach
 from trimtab.core.hosts.shared.roots import SkillIndex, Visibility
 
 _READ_ONLY = {

@@ -1,15 +1,16 @@
 """Which skills Hermes's curator ages, and what Trimtab's more careful pass makes of that."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
+from functools import cache
 
 from trimtab.core.domain.curator import Curator, Pause
-from trimtab.core.domain.skills import Ageing, Guard, Origin, Skill, State
+from trimtab.core.domain.skills import Ageing, Guard, Origin, Skill, State, Transition
 from trimtab.core.domain.snapshot import Problem
 from trimtab.core.hosts.hermes import layout, usage
 from trimtab.core.hosts.hermes.config import HermesConfig
 from trimtab.core.hosts.hermes.curator_state import pause_of
 from trimtab.core.hosts.hermes.sidecars import Sidecars
-from trimtab.core.hosts.hermes.transitions import next_pass, next_transition
+from trimtab.core.hosts.hermes.usage import SkillUsage
 
 BUILT_IN = "plan"  # Hermes 0.19.0 never archives or consolidates it
 _UNMANAGED = {
@@ -19,6 +20,7 @@ _UNMANAGED = {
     Origin.LINKED: "a link to a folder kept elsewhere",
     Origin.EXTERNAL: "in an external folder",
 }
+_MAX_DAYS = 100_000  # "never", written as a large number, must not overflow a date
 
 
 def exemption(name: str, origin: Origin, pinned: bool, config: HermesConfig, sidecars: Sidecars) -> str | None:
@@ -85,3 +87,38 @@ def curator_of(
         acts_unasked=pause_of(sidecars.curator) is Pause.NONE,
         starts_itself=True,
     )
+
+
+def next_transition(record: SkillUsage, config: HermesConfig, now: datetime) -> Transition | None:
+    """For a skill that the curator manages. A time that is not in the future means that it is due."""
+    state, usage = record.state, record.usage
+    if state == State.ARCHIVED:
+        return None  # the curator takes the record's word for it
+    was = State.STALE if state == State.STALE else State.ACTIVE
+    anchor = usage.anchor or now  # a record with no dates is new at every pass
+    stale_at = anchor + _days(config.stale_days)
+    archive_at = anchor + _days(config.archive_days)
+    if not usage.uses:
+        archive_at = max(archive_at, stale_at)  # a skill that was never used gets at least that long
+    if state == State.STALE and now < min(stale_at, archive_at):
+        return Transition(was, State.ACTIVE, now)
+    if state == State.ACTIVE and max(now, stale_at) < archive_at:
+        coming = Transition(was, State.STALE, stale_at)
+    else:
+        coming = Transition(was, State.ARCHIVED, archive_at)
+    return coming if usage.anchor or coming.at <= now else None
+
+
+def next_pass(last_run: datetime | None, config: HermesConfig, now: datetime) -> datetime:
+    """Hermes's first check only notes the time, so its first pass comes an interval later."""
+    return max(now, (last_run or now) + timedelta(hours=min(config.interval_hours, _MAX_DAYS)))
+
+
+def archived_by(record: SkillUsage, config: HermesConfig, when: datetime) -> bool:
+    transition = next_transition(record, config, when)
+    return transition is not None and transition.state is State.ARCHIVED and transition.at <= when
+
+
+@cache
+def _days(days: int) -> timedelta:
+    return timedelta(days=min(days, _MAX_DAYS))

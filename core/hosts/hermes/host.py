@@ -13,12 +13,12 @@ from trimtab.core.domain.places import Places
 from trimtab.core.hosts.capabilities import HasCurator, HasEditableCaps, HasJobs, HasModel, StagesWrites
 from trimtab.core.hosts.hermes import layout, prompt_filter
 from trimtab.core.hosts.hermes.config import environment
+from trimtab.core.hosts.hermes.curator_history import HermesHistory
 from trimtab.core.hosts.hermes.discovery import profile_name
 from trimtab.core.hosts.hermes.index import index_view
 from trimtab.core.hosts.hermes.jobs import follow_jobs
 from trimtab.core.hosts.hermes.learned_files import HermesFiles
 from trimtab.core.hosts.hermes.locks import locks_for
-from trimtab.core.hosts.hermes.past import HermesPast
 from trimtab.core.hosts.hermes.snapshot import bank_of, read_snapshot
 from trimtab.core.hosts.hermes.staged_writes import clear_pending, read_pending
 from trimtab.core.hosts.hermes.transcripts import StateDb
@@ -36,7 +36,7 @@ if TYPE_CHECKING:
     from trimtab.core.domain.steps import Step
     from trimtab.core.hosts.shared.cap_edit import CapEdit
     from trimtab.core.hosts.shared.config_file import ConfigFile
-    from trimtab.core.hosts.shared.neighbours import Neighbourhood
+    from trimtab.core.hosts.shared.other_homes import OtherHomes
     from trimtab.core.journal.draft import Draft
     from trimtab.core.skills.redirects import Redirects
 
@@ -57,7 +57,7 @@ class HermesHost(Host, HasCurator, HasEditableCaps, HasJobs, HasModel, StagesWri
             instructions=layout.SOUL,
         )
 
-    def read(self, settings: Settings, now: datetime, neighbours: Neighbourhood, update: Update | None) -> Snapshot:
+    def read(self, settings: Settings, now: datetime, neighbours: OtherHomes, update: Update | None) -> Snapshot:
         return read_snapshot(self.home, settings, now, neighbours, update)
 
     def document(self, target: Target, source: str) -> EntryList:
@@ -104,8 +104,8 @@ class HermesHost(Host, HasCurator, HasEditableCaps, HasJobs, HasModel, StagesWri
         keep_reachable(snapshot, draft, self.document)
         return after_undo(self.home, returning, going, snapshot, draft)
 
-    def archive_records(self) -> HermesPast:
-        return HermesPast(self.home)
+    def archive_records(self) -> HermesHistory:
+        return HermesHistory(self.home)
 
     def environment(self) -> Mapping[str, str]:
         return environment(self.home)
@@ -116,11 +116,11 @@ class HermesHost(Host, HasCurator, HasEditableCaps, HasJobs, HasModel, StagesWri
     def index_view(self, description: str) -> str:
         return index_view(description)
 
-    def curator_history(self) -> HermesPast:
-        return HermesPast(self.home)
+    def curator_history(self) -> HermesHistory:
+        return HermesHistory(self.home)
 
     def rebuilt_records(self, last_written: Callable[[str], bytes], now: datetime) -> tuple[RebuildRecords, str]:
-        from trimtab.core.hosts.hermes.salvage import rebuilt_records
+        from trimtab.core.hosts.hermes.usage_recovery import rebuilt_records
 
         return rebuilt_records(self.home, last_written(layout.USAGE), now)
 

@@ -6,13 +6,15 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from trimtab.core.domain.skills import SUPPORT
 from trimtab.core.hosts.hermes import layout
-from trimtab.core.hosts.hermes.walk import is_scanned
+from trimtab.core.hosts.shared.scan import WalkRules
 from trimtab.core.skills.package import GENERATED, MAX_DEPTH
 
 _TOP_LEVEL = frozenset(
     {path.partition("/")[0] for path in layout.READ_FILES} | {".env", "pending", layout.STATE, layout.HOOK_CONSENT}
 )
+_SKIPPED = GENERATED | {".github", ".hub", ".archive", "site-packages", ".tox", ".nox"}
 
 
 class HermesFiles:
@@ -65,3 +67,10 @@ def _walk(folder: str, path: str) -> Iterator[tuple[str, os.stat_result]]:
             elif not top:
                 with suppress(FileNotFoundError):
                     yield f"{path}/{entry.name}", entry.stat(follow_symlinks=False)
+
+
+def is_scanned(folder_name: str) -> bool:
+    return folder_name not in _SKIPPED
+
+
+WALK = WalkRules(is_scanned, SUPPORT, category_file="DESCRIPTION.md")

@@ -1,17 +1,20 @@
-"""Read MEMORY.md and USER.md, and say where Hermes reads them differently."""
+"""Read the files that Hermes puts in every prompt, and say where it reads them differently."""
 
 from pathlib import Path
 
 from trimtab.core.domain.errors import Unreadable
 from trimtab.core.domain.memory import MemoryFile, Target
 from trimtab.core.domain.settings import Settings
+from trimtab.core.domain.snapshot import Instructions
 from trimtab.core.hosts.hermes import layout
 from trimtab.core.hosts.hermes.config import DEFAULT_LIMITS, HermesConfig
+from trimtab.core.hosts.hermes.prompt_filter import blocks_file
 from trimtab.core.hosts.shared.entry_list import DELIMITER, EntryList, strict_entries
-from trimtab.core.text.files import BOM, plain, read_text
+from trimtab.core.text.files import BOM, plain, read_text, whole_lines
 from trimtab.core.text.words import count
 
 _SOFT_LIMITS = {Target.MEMORY: 2000, Target.USER: 1000}  # at the default hard caps
+_HEAD_SHARE, _TAIL_SHARE = 0.7, 0.2  # of the cap, in a file that is over it
 
 
 def read_memory(home: Path, target: Target, config: HermesConfig, settings: Settings) -> MemoryFile:
@@ -68,3 +71,16 @@ def _misreading(source: str, document: EntryList, limit: int) -> str | None:
             effects.append("would overwrite all of it with one replace")
         found.append(f"It {shape}: Hermes {' and '.join(effects) or 'will rewrite it'}.")
     return " ".join(found) or None
+
+
+def read_soul(home: Path, cap: int) -> tuple[Instructions, ...]:
+    """Nothing if Hermes cannot read the file, or if its filter withholds it."""
+    try:
+        text = plain((read_text(home / layout.SOUL) or "").strip())
+    except Unreadable:
+        return ()
+    if not text or blocks_file(text):
+        return ()
+    if len(text) > cap:
+        text = whole_lines(text, int(cap * _HEAD_SHARE), len(text) - int(cap * _TAIL_SHARE))
+    return (Instructions(layout.SOUL, text),) if text else ()

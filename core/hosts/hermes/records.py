@@ -12,9 +12,8 @@ from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.hosts.hermes import layout, usage
 from trimtab.core.hosts.hermes.catalog import usage_keys
 from trimtab.core.hosts.hermes.config import HermesConfig, read_config
-from trimtab.core.hosts.hermes.forecast import exemption
+from trimtab.core.hosts.hermes.forecast import archived_by, exemption, next_pass
 from trimtab.core.hosts.hermes.sidecars import Sidecars, read_sidecars
-from trimtab.core.hosts.hermes.transitions import archived_by, next_pass
 from trimtab.core.journal.draft import Draft
 from trimtab.core.text.files import BOM, plain, styled_like
 

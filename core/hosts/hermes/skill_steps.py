@@ -30,8 +30,8 @@ from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.hosts.hermes import layout, usage
 from trimtab.core.hosts.hermes.curator_state import KEEP_PROPOSING, parse_state, pause_of, write_state
 from trimtab.core.hosts.hermes.jobs import redirect_jobs
+from trimtab.core.hosts.hermes.learned_files import is_scanned
 from trimtab.core.hosts.hermes.records import UsageRecords
-from trimtab.core.hosts.hermes.walk import is_scanned
 from trimtab.core.hosts.shared.skill_files import SkillFiles
 from trimtab.core.hosts.shared.skill_steps import SkillSteps
 from trimtab.core.journal.draft import Draft

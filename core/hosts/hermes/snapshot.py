@@ -17,15 +17,14 @@ from trimtab.core.hosts.hermes.catalog import HermesCatalog
 from trimtab.core.hosts.hermes.config import HermesConfig, read_config
 from trimtab.core.hosts.hermes.forecast import curator_of
 from trimtab.core.hosts.hermes.index import build_index, visibility_of
-from trimtab.core.hosts.hermes.locality import runs_here
-from trimtab.core.hosts.hermes.memory_files import read_memory
+from trimtab.core.hosts.hermes.learned_files import WALK
+from trimtab.core.hosts.hermes.memory_files import read_memory, read_soul
 from trimtab.core.hosts.hermes.mismatches import mismatches
-from trimtab.core.hosts.hermes.neighbours import reach_around
+from trimtab.core.hosts.hermes.other_homes import reach_around
+from trimtab.core.hosts.hermes.same_machine import runs_here
 from trimtab.core.hosts.hermes.sidecars import Sidecars, read_sidecars
-from trimtab.core.hosts.hermes.soul import read_soul
-from trimtab.core.hosts.hermes.walk import WALK
 from trimtab.core.hosts.shared.catalog import Built
-from trimtab.core.hosts.shared.neighbours import Neighbourhood, Reach
+from trimtab.core.hosts.shared.other_homes import OtherHomes, Reach
 from trimtab.core.hosts.shared.roots import Root
 from trimtab.core.hosts.shared.scan import Scan, Scanner
 
@@ -40,7 +39,7 @@ class _Reusable(Struct, frozen=True):
 
 
 def read_snapshot(
-    home: Path, settings: Settings, now: datetime, neighbours: Neighbourhood, update: Update | None
+    home: Path, settings: Settings, now: datetime, neighbours: OtherHomes, update: Update | None
 ) -> Snapshot:
     problems: list[Problem] = []
     config = read_config(home, problems)

@@ -6,8 +6,7 @@ from pathlib import Path
 
 from trimtab.core.domain.errors import Unreadable
 from trimtab.core.hosts.openclaw import caps
-from trimtab.core.hosts.shared.cut_text import whole_lines
-from trimtab.core.text.files import plain, read_text, utf16_length, utf16_start
+from trimtab.core.text.files import plain, read_text, utf16_length, utf16_start, whole_lines
 
 _FILES = ("AGENTS.md", "SOUL.md", "IDENTITY.md")  # BOOTSTRAP.md is loaded only until the agent is set up
 _HEAD_SHARE, _DIGEST_SHARE, _TAIL_SHARE = 0.45, 0.35, 0.15  # of the allowance, in an AGENTS.md that is over it

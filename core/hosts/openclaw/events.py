@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from trimtab.core.domain.conversations import Message, Result, Role
-from trimtab.core.hosts.base.catalog import record_key
 from trimtab.core.hosts.base.evidence import Use
 from trimtab.core.hosts.base.file_tools import call_of
 from trimtab.core.hosts.base.logs import Event, EventLog, blocks, texts
-from trimtab.core.hosts.base.transcripts import Heard
+from trimtab.core.hosts.base.records import record_key
+from trimtab.core.hosts.base.transcripts import LoggedMessage
 from trimtab.core.hosts.openclaw.discovery import expanded
 from trimtab.core.text.files import encodable, mapping
 
@@ -26,7 +26,7 @@ _INJECTED = re.compile(
 )
 
 
-def hear(event: Event, log: EventLog) -> Iterator[Heard]:
+def hear(event: Event, log: EventLog) -> Iterator[LoggedMessage]:
     message = mapping(event.get("message"))
     if event.get("type") != "message" or (role := _ROLES.get(str(message.get("role")))) is None:
         return
@@ -38,7 +38,7 @@ def hear(event: Event, log: EventLog) -> Iterator[Heard]:
     made = [call_of(call.get("id"), call.get("name"), mapping(call.get("arguments"))) for call in calls]
     answers = encodable(str(message.get("toolCallId") or ""))
     result = Result.FAILED if message.get("isError") else Result.OK
-    yield Heard(
+    yield LoggedMessage(
         Message(
             0,
             log.id,

@@ -24,11 +24,11 @@ from trimtab.core.hosts.base.records import Records
 from trimtab.core.hosts.base.state_folder import STATE, state_outside
 from trimtab.core.hosts.base.transcripts import LogTranscripts
 from trimtab.core.hosts.capabilities import ChecksOutsideEdits, Defaults, HasEditableCaps, SuggestsSettings
-from trimtab.core.hosts.openclaw import bootstrap, caps, events, index, limits, locality, logs, memory_files, skills
+from trimtab.core.hosts.openclaw import bootstrap, caps, events, index, limits, logs, memory_files, same_machine, skills
 from trimtab.core.hosts.openclaw.agents import Agent, addresses, agent_setting, agents_in, entries_of
 from trimtab.core.hosts.openclaw.config import OpenClawConfig, read_config
 from trimtab.core.hosts.openclaw.discovery import NAME
-from trimtab.core.hosts.openclaw.notes import document_of
+from trimtab.core.hosts.openclaw.memory_files import document_of
 from trimtab.core.hosts.openclaw.provenance import Provenance, provenance_of
 from trimtab.core.hosts.openclaw.usage import Tallies
 from trimtab.core.hosts.protocol import HomeLayout
@@ -100,7 +100,7 @@ class OpenClawHost(BaseHost, ChecksOutsideEdits, HasEditableCaps, SuggestsSettin
             no_new_skills=None
             if skills.allowlist(agent, config) is None
             else "the config lists the skills that this agent may use",
-            runs_here=locality.runs_here(agent, config, memory),
+            runs_here=same_machine.runs_here(agent, config, memory),
         )
 
     def always_loaded(self) -> Loaded:
@@ -114,11 +114,11 @@ class OpenClawHost(BaseHost, ChecksOutsideEdits, HasEditableCaps, SuggestsSettin
     def roots(self, problems: list[Problem]) -> list[Root]:
         return skills.roots_of(self._agent, self._config, self._environ)
 
-    def sights(self, scans: Sequence[tuple[Root, Scan]], problems: list[Problem]) -> list[Visibility]:
+    def visibilities(self, scans: Sequence[tuple[Root, Scan]], problems: list[Problem]) -> list[Visibility]:
         loader = skills.Loader(self._agent, self._config, problems)
-        return by_precedence([sight for root, scan in scans for sight in loader.sights(root, scan)])
+        return by_precedence([sight for root, scan in scans for sight in loader.visibilities(root, scan)])
 
-    def listing(self, sights: Sequence[Visibility], tally: Callable[[str, str], Tally]) -> SkillIndex:
+    def listing(self, visibilities: Sequence[Visibility], tally: Callable[[str, str], Tally]) -> SkillIndex:
         config, entry = self._config, entries_of(self._config).get(self._agent.id, {})
         own = config.number("skillsLimits.maxSkillsPromptChars", [], entry, least=0)
         chars, number = (
@@ -127,7 +127,7 @@ class OpenClawHost(BaseHost, ChecksOutsideEdits, HasEditableCaps, SuggestsSettin
         )
         chars = next(limit for limit in (own, chars, index.MOST_CHARS) if limit is not None)
         user_home = self._environ.get("HOME", str(self.home.parent)).rstrip("/")
-        return index.build_listing(sights, user_home, index.MOST_SKILLS if number is None else number, chars)
+        return index.build_listing(visibilities, user_home, index.MOST_SKILLS if number is None else number, chars)
 
     def with_evidence(self, records: Records, now: datetime) -> Records:
         """Of every agent, since they share the managed skills."""

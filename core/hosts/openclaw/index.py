@@ -24,9 +24,9 @@ def collated(text: str) -> tuple[str, str]:
     return text.lower().translate(_PUNCTUATION), text.swapcase()
 
 
-def build_listing(sights: Sequence[Visibility], user_home: str, most_skills: int, most_chars: int) -> SkillIndex:
+def build_listing(visibilities: Sequence[Visibility], user_home: str, most_skills: int, most_chars: int) -> SkillIndex:
     """Over the budget, descriptions are cut, then left out, and then the last skills by name go."""
-    listed = sorted(sights, key=lambda sight: collated(sight.name))[:most_skills]
+    listed = sorted(visibilities, key=lambda sight: collated(sight.name))[:most_skills]
     bare = [_ITEM + _size(visibility.name) + _size(_location(visibility, user_home)) for visibility in listed]
 
     def lines(number: int, cut: int | None) -> list[tuple[str, int]]:
@@ -38,7 +38,11 @@ def build_listing(sights: Sequence[Visibility], user_home: str, most_skills: int
 
     def total(number: int, cut: int | None) -> int:
         form = 0 if cut is None else 1 if cut else 2
-        note = _NOTE_IF_ALL[form] if number == len(sights) else _NOTE_IF_SOME[form] + len(f"{number}{len(sights)}")
+        note = (
+            _NOTE_IF_ALL[form]
+            if number == len(visibilities)
+            else _NOTE_IF_SOME[form] + len(f"{number}{len(visibilities)}")
+        )
         return note + _WRAPPER[form] + sum(cost for _, cost in lines(number, cut)) if number else 0
 
     number, cut = len(listed), None
@@ -48,7 +52,7 @@ def build_listing(sights: Sequence[Visibility], user_home: str, most_skills: int
         fitting = bisect_left(cuts, True, key=lambda length: total(number, length) > most_chars)
         cut = cuts[fitting - 1] if fitting else 0
     effects = [f"descriptions cut to {cut}" if cut else "names only"] if cut is not None else []
-    effects += [f"{count(len(sights) - number, 'skill')} left out"] if number < len(sights) else []
+    effects += [f"{count(len(visibilities) - number, 'skill')} left out"] if number < len(visibilities) else []
     shown = {visibility.key: IndexLine(*line) for visibility, line in zip(listed, lines(number, cut), strict=False)}
     return SkillIndex(total(number, cut), shown, most_chars, ", ".join(effects))
 

@@ -1,5 +1,6 @@
 """Change a memory file's cap in openclaw.json: Hermione's if that is what binds, and otherwise OpenClaw's own."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
@@ -11,18 +12,48 @@ from trimtab.core.domain.memory import Budget, Target
 from trimtab.core.domain.settings import Settings
 from trimtab.core.hosts.openclaw import caps
 from trimtab.core.hosts.openclaw.agents import Agent, entries_of
-from trimtab.core.hosts.openclaw.config import OpenClawConfig
-from trimtab.core.hosts.openclaw.config_outline import JSON5
+from trimtab.core.hosts.openclaw.config import OpenClawConfig, parse_json5
 from trimtab.core.hosts.openclaw.discovery import CONFIGS
 from trimtab.core.hosts.openclaw.memory_files import FILES, HERMIONE, HERMIONE_LIMITS, budgets, file_caps
 from trimtab.core.hosts.shared.cap_edit import CapEdit
 from trimtab.core.hosts.shared.config_file import ConfigFile, dotted
-from trimtab.core.hosts.shared.config_text import Keys
+from trimtab.core.hosts.shared.config_text import Keys, Node, Syntax
 from trimtab.core.text.files import mapping, plain, read_text, utf16_length
 
 NOTICE = "OpenClaw uses the new cap once its gateway has reloaded the config or been restarted."
 _PER_FILE = "bootstrapMaxChars"
 _CAPS = frozenset({_PER_FILE, *(key for key, _ in HERMIONE_LIMITS.values())})
+_TOKEN = re.compile(
+    r"""//[^\r\n\u2028\u2029]*|/\*.*?\*/|("(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|[{}\[\]]|[^\s{}\[\]:,/"']+)""",
+    re.DOTALL,
+)
+
+
+def _parse(text: str) -> Any:
+    return parse_json5(text) if text.strip() else {}
+
+
+def _outline(text: str) -> Node:
+    """The text has been parsed already, so its commas and colons can be passed over."""
+    tokens = (token for token in _TOKEN.finditer(text) if token[1])
+    first = next(tokens, None)
+    return _node(first, tokens) if first else Node(len(text), len(text))
+
+
+def _node(first: re.Match[str], tokens: Iterator[re.Match[str]]) -> Node:
+    if first[0] not in ("{", "["):
+        return Node(*first.span())
+    members: dict[str | int, tuple[int, Node]] = {}
+    while (token := next(tokens))[0] not in ("}", "]"):
+        if first[0] == "[":
+            members[len(members)] = token.start(), _node(token, tokens)
+        else:
+            key = parse_json5(token[0]) if token[0][0] in "\"'" else token[0]
+            members[key] = token.start(), _node(next(tokens), tokens)
+    return Node(first.start(), token.end(), members)
+
+
+JSON5 = Syntax(_parse, _outline, indented=False)
 CONFIG_FILES = {name: ConfigFile(name, JSON5, _CAPS) for name in CONFIGS}
 
 

@@ -1,12 +1,13 @@
 """Read MEMORY.md and USER.md, with their caps and their provenance."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from msgspec.structs import replace
 
 from trimtab.core.domain.errors import Unreadable
-from trimtab.core.domain.memory import Budget, MemoryFile, Target
+from trimtab.core.domain.memory import Budget, Kind, MemoryFile, Target
 from trimtab.core.domain.settings import Settings
 from trimtab.core.domain.snapshot import Problem
 from trimtab.core.hosts.base.memory_files import budget_of
@@ -14,12 +15,17 @@ from trimtab.core.hosts.openclaw import caps
 from trimtab.core.hosts.openclaw.agents import Agent, entries_of
 from trimtab.core.hosts.openclaw.config import OpenClawConfig
 from trimtab.core.hosts.openclaw.provenance import Provenance
-from trimtab.core.text.files import digest, mapping
+from trimtab.core.hosts.shared.entry_list import DELIMITER_LINE, EntryList
+from trimtab.core.memory.formats import Document
+from trimtab.core.memory.markdown_file import Dialect, MarkdownFile
+from trimtab.core.memory.pieces import Piece, joined
+from trimtab.core.text.files import digest, mapping, plain, utf16_length
 
 FILES = {Target.MEMORY: "MEMORY.md", Target.USER: "USER.md"}
 HERMIONE = "plugins.entries.hermione"
 HERMIONE_LIMITS = {Target.MEMORY: ("memoryCharLimit", 2200), Target.USER: ("userCharLimit", 1375)}
 _REVIEW = {"turns": "memoryReviewTurns", "tool_calls": "skillReviewCalls", "flush_turns": "flushMinTurns"}
+_MARKUP = re.compile(r"^ {0,3}(?:#{1,6} |<!--)|\A\s*[-*+] ", re.MULTILINE)
 
 
 def has_hermione(config: OpenClawConfig) -> bool:
@@ -96,3 +102,36 @@ def with_provenance(
         advice = "Put the agent's version back: `trimtab history` may have it"
         problems.append(Problem(file.path, f"it has changed since the agent last wrote it, {effect}. {advice}"))
     return replace(file, frozen="OpenClaw would stop loading it after an outside edit") if row and row.trusted else file
+
+
+def _whole(pieces: Sequence[Piece]) -> str:
+    return joined(pieces).rstrip()
+
+
+def _settles(piece: Piece, promoted: bool) -> tuple[Kind, str] | None:
+    if re.search(r"status:\s*superseded", piece.lead, re.IGNORECASE):
+        return Kind.SUPERSEDED, "Marked as superseded, yet it still goes to the model on every turn."
+    if not promoted:
+        return None
+    if recalls := re.search(r"\brecalls=([1-9]\d*)", piece.body):
+        return Kind.REFERENCE, f"Promoted by OpenClaw's dreaming, after the agent had recalled it ({recalls[0]})."
+    return Kind.PROMOTED, "Promoted by OpenClaw's dreaming, with no recall. In memory/ a search still finds it."
+
+
+DIALECT = Dialect(
+    _whole,
+    utf16_length,
+    leads=re.compile(r"<!--\s*(?:openclaw-memory-\w+|observed|status):", re.IGNORECASE),
+    tails=re.compile(r"<!--\s*(?:trigger|importance|project):[^\n]*-->", re.IGNORECASE),
+    generated=re.compile(r"Promoted From Short-Term Memory(?: \([^)]*\))?", re.IGNORECASE),
+    settles=_settles,
+)
+
+
+def document_of(source: str, hermione: bool) -> Document:
+    """Each file keeps the format that it has. One that shows neither is a list if Hermione writes it."""
+    text = plain(source)
+    outside_code = re.sub(r"(?ms)^```.*?^```", "", text) if "§" in text else ""
+    if DELIMITER_LINE.search(outside_code) or (hermione and not _MARKUP.search(text)):
+        return EntryList(source, utf16_length)
+    return MarkdownFile(source, DIALECT)

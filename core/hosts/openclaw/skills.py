@@ -95,17 +95,17 @@ class Loader:
         with suppress(Unreadable):  # the setup reports it
             self._from_hub = installed_from_hub(agent)
 
-    def sights(self, root: Root, scan: Scan) -> list[Visibility]:
+    def visibilities(self, root: Root, scan: Scan) -> list[Visibility]:
         """Within a root, the last with a name wins."""
         most, beyond = self._limits["maxSkillsLoadedPerSource"], self._beyond_the_scan(scan.skills)
-        sights, loaded = [], 0
+        visibilities, loaded = [], 0
         for found in sorted(scan.skills, key=lambda found: collated(found.path)):
             full = f"Past the {most:,} skills that OpenClaw loads from one root" if loaded >= most else None
-            sights.append(
+            visibilities.append(
                 sight := self._sight(root, found, beyond.get(found.path) or self._escapes(root, found) or full)
             )
             loaded += not (sight.problem or sight.unloaded)
-        return sights[::-1]
+        return visibilities[::-1]
 
     def _beyond_the_scan(self, skills: Sequence[SkillFolder]) -> dict[str, str]:
         most, children = self._limits["maxCandidatesPerRoot"], dict[str, set[str]]()

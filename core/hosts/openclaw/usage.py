@@ -6,9 +6,9 @@ from pathlib import Path
 
 from trimtab.core.domain.errors import Unreadable
 from trimtab.core.domain.snapshot import Problem
-from trimtab.core.hosts.base.catalog import Tally, record_key
+from trimtab.core.hosts.base.catalog import Tally
 from trimtab.core.hosts.base.logs import time_of
-from trimtab.core.hosts.base.records import Records, Used
+from trimtab.core.hosts.base.records import Records, Used, record_key
 from trimtab.core.hosts.openclaw.provenance import DATABASE
 from trimtab.core.hosts.shared.database import opened
 

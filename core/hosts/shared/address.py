@@ -1,7 +1,7 @@
 """How a home is found. The hook waits for this, so it loads little."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from enum import IntEnum
 from pathlib import Path
 
@@ -53,3 +53,12 @@ def in_copy(path: Path, home: Path, is_home: Callable[[Path], bool]) -> Path:
             if os.path.exists(own := home / path.relative_to(original)):
                 return own
     return path
+
+
+def is_in_place(home: Path, usual_places: Iterable[Path]) -> bool:
+    """A home that another user owns, or that is a mount point, may be shared with a container or another machine."""
+    try:
+        owned = home.stat().st_uid == os.geteuid()
+    except OSError:
+        return False
+    return owned and not os.path.ismount(home) and any(real(place) == real(home) for place in usual_places)

@@ -22,7 +22,7 @@ from trimtab.core.domain.skills import (
     State,
     Usage,
 )
-from trimtab.core.hosts.shared.neighbours import Reach
+from trimtab.core.hosts.shared.other_homes import Reach
 from trimtab.core.hosts.shared.roots import SkillIndex, Visibility
 
 Ways = Sequence[Visibility]  # the paths that lead to one skill folder, the direct one first

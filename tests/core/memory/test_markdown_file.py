@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from trimtab.core.domain.memory import Bank
 from trimtab.core.hosts.claude_code.memory_index import DIALECT as CLAUDE
-from trimtab.core.hosts.openclaw.notes import DIALECT as CLAW
+from trimtab.core.hosts.openclaw.memory_files import DIALECT as CLAW
 from trimtab.core.hosts.shared.memory_undo import revert_memory
 from trimtab.core.memory.markdown_file import MarkdownFile
 from trimtab.core.memory.pieces import Part

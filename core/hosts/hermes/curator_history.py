@@ -27,7 +27,7 @@ _SUMMARY_LINE = re.compile(r"^\s*• (\S+) → (\S+)\s*$", re.MULTILINE)
 _CATEGORY = re.compile(r"[^\W\d_][\w.-]*(?:/[^\W\d_][\w.-]*)*")
 
 
-class HermesPast:
+class HermesHistory:
     """Reads each file once, so make a new one for each question."""
 
     def __init__(self, home: Path) -> None:

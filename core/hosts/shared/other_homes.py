@@ -34,7 +34,7 @@ class Reach:
         return self._entered.get(real_folder)
 
 
-class Neighbourhood:
+class OtherHomes:
     """The homes on this machine, by host. Each folder is read once, so make a new one to look again."""
 
     def __init__(self, finders: Mapping[str, Callable[[], list[Address]]] | None = None) -> None:

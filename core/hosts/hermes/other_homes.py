@@ -12,7 +12,7 @@ from trimtab.core.hosts.hermes.config import read_config
 from trimtab.core.hosts.hermes.discovery import profile_name, profiles_beside
 from trimtab.core.hosts.hermes.jobs import parse_jobs
 from trimtab.core.hosts.shared.address import Address
-from trimtab.core.hosts.shared.neighbours import Neighbourhood, Reach
+from trimtab.core.hosts.shared.other_homes import OtherHomes, Reach
 from trimtab.core.text.files import MAX_DATA_BYTES, read_text
 
 
@@ -21,7 +21,7 @@ def address_of(home: Path) -> Address:
     return Address(layout.NAME, home, profile_name(home), None, (home / layout.SKILLS,), borrowed)
 
 
-def reach_around(home: Path, external: Sequence[Path], neighbours: Neighbourhood) -> Reach:
+def reach_around(home: Path, external: Sequence[Path], neighbours: OtherHomes) -> Reach:
     """Another profile reaches its own skills folder, its external folders, and wherever its links and jobs lead."""
     reach = neighbours.reach(neighbours.homes(but=layout.NAME), [home / layout.SKILLS], external)
     for other in (address_of(profile) for profile in profiles_beside(home) if profile.resolve() != home):

@@ -6,7 +6,7 @@ from trimtab.core.domain.memory import MemoryFile
 from trimtab.core.hosts.openclaw.agents import Agent, agent_setting
 from trimtab.core.hosts.openclaw.config import OpenClawConfig
 from trimtab.core.hosts.openclaw.discovery import usual_states
-from trimtab.core.hosts.shared.locality import is_in_place
+from trimtab.core.hosts.shared.address import is_in_place
 
 _IMAGE_HOME = "/home/node/"  # the user's folder in OpenClaw's Docker image
 

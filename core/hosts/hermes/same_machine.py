@@ -9,7 +9,7 @@ from trimtab.core.domain.errors import Unreadable
 from trimtab.core.domain.memory import MemoryFile
 from trimtab.core.hosts.hermes import layout
 from trimtab.core.hosts.hermes.config import HermesConfig
-from trimtab.core.hosts.shared.locality import is_in_place
+from trimtab.core.hosts.shared.address import is_in_place
 from trimtab.core.text.files import read_text
 
 _IMAGE_PATHS = ("/opt/data", "/opt/hermes")  # the home and the program, in Hermes's Docker image
