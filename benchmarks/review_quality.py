@@ -15,7 +15,7 @@ if __name__ == "__main__":
         row = json.loads(line)
         with TemporaryDirectory() as folder:
             Transcript(home := Home(Path(folder))).turn(row["text"])
-            proposed = [one["items"][-1]["text"] for one in home.json("review")["proposals"]]
+            proposed = [proposal["items"][-1]["text"] for proposal in home.json("review")["proposals"]]
         found[row["keep"], bool(proposed)] += 1
         if sys.argv[1:] and (proposed or row["keep"]):
             print(row["keep"], row["text"], "=>", proposed)

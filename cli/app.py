@@ -81,12 +81,8 @@ def run(arguments: list[str]) -> None:
 
 
 def app_for(arguments: Sequence[str]) -> typer.Typer:
-    app = typer.Typer(
-        cls=_Commands,
-        pretty_exceptions_enable=False,
-        rich_markup_mode=None,
-        context_settings={"help_option_names": _HELP, "max_content_width": 110},
-    )
+    settings = {"help_option_names": _HELP, "max_content_width": 110}
+    app = typer.Typer(cls=_Commands, pretty_exceptions_enable=False, rich_markup_mode=None, context_settings=settings)
     app.callback(invoke_without_command=True)(trimtab)
     for name in _named(COMMANDS, arguments):
         if isinstance(place := COMMANDS[name], str):

@@ -16,7 +16,7 @@ from trimtab.core.changes.apply import apply, preview
 from trimtab.core.changes.forecast import forecast_sizes
 from trimtab.core.changes.summary import STAGED
 from trimtab.core.domain.errors import Refused
-from trimtab.core.domain.findings import Severity
+from trimtab.core.domain.findings import high
 from trimtab.core.domain.intents import EntryIntent, KeepEntry, MergeSkills, RepairMemory, RestoreEntry, SetLimit
 from trimtab.core.domain.proposal import Item, Proposal
 from trimtab.core.safety.secrets import has_secret, mask
@@ -153,11 +153,7 @@ class Offer:
             tell(f"trimtab: {refusal}")
             emit({"error": str(refusal), "for_agent": self._preview.for_agent}, self._session.reveal)
             return typer.Exit(1)
-        lines = [
-            f"  {finding.path}, line {finding.line}: {finding.text}"
-            for finding in self._preview.findings
-            if finding.severity is Severity.HIGH
-        ]
+        lines = [f"  {found.path}, line {found.line}: {found.text}" for found in high(self._preview.findings)]
         return type(refusal)("\n".join([str(refusal), *lines, *self.remedies()]))
 
     def _apply(self) -> None:
@@ -183,20 +179,13 @@ class Offer:
         proposal, self._printed = self._proposal, True
         if self._session.as_json:
             return
-        title = (
-            (f"{proposal.id}  " if identified else "") + self._preview.summary
-            if proposal.acting
-            else "Nothing to change."
-        )
+        label = f"{proposal.id}  " if identified else ""
+        title = label + self._preview.summary if proposal.acting else "Nothing to change."
         objections = self._preview.objections if proposal.acting else ()
         shown = replace(self._preview, items=proposal.items, objections=objections)
         view = preview_view(shown, self._session.reveal, not sys.stdout.isatty(), self.diffs)
-        show(
-            *(part for item in with_groups_together(proposal.items) for part in self._item(item)),
-            safe(title, "strong"),
-            *self.lead,
-            view,
-        )
+        items = (part for item in with_groups_together(proposal.items) for part in self._item(item))
+        show(*items, safe(title, "strong"), *self.lead, view)
 
     def _item(self, item: Item) -> list[RenderableType]:
         """What the preview does not say of an item."""

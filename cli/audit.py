@@ -16,7 +16,7 @@ from trimtab.core.audit.daily import conclude
 from trimtab.core.audit.disk_scan import DiskScanner
 from trimtab.core.changes.decisions import dismiss_findings, load_decisions
 from trimtab.core.domain.errors import TrimtabError, Unreadable
-from trimtab.core.domain.findings import Finding, Severity, by_severity
+from trimtab.core.domain.findings import Finding, Severity, by_severity, high
 from trimtab.core.hosts.registry import kind_for
 from trimtab.core.safety.display import excerpt
 from trimtab.core.survey import audit_of, take_survey
@@ -60,23 +60,13 @@ def audit(
     announce_alerts(workspace, [alert.finding for alert in standing])
     Relay(workspace, tell).push(survey.snapshot)
     listed = [alert for alert in (alerts if every else standing) if alert.finding.severity.rank <= level.rank]
-    rows = [
-        msgspec.structs.asdict(alert.finding)
-        | {"dismissed": alert.finding.id in dismissed, "proposal": remedies.get(alert.finding.id)}
-        | {
-            "changes": [
-                {"id": event.id, "summary": event.summary, "text": event.before or None} for event in alert.events
-            ]
-        }
-        for alert in listed
-    ]
-    remarks = {
-        alert.finding.id: "\n".join(
-            [f"{event.id}  {excerpt(event.before, 100) or event.summary}" for event in alert.events]
-            + ([f"Remedy: trimtab show {remedies.get(alert.finding.id)}"] if alert.finding.id in remedies else [])
-        )
-        for alert in listed
-    }
+    rows, remarks = [], {}
+    for alert in listed:
+        remedy, events = remedies.get(alert.finding.id), alert.events
+        changes = [{"id": event.id, "summary": event.summary, "text": event.before or None} for event in events]
+        rows.append(_document(alert.finding, dismissed) | {"proposal": remedy, "changes": changes})
+        lines = [f"{event.id}  {excerpt(event.before, 100) or event.summary}" for event in events]
+        remarks[alert.finding.id] = "\n".join([*lines, f"Remedy: trimtab show {remedy}"] if remedy else lines)
     if session.as_json:
         emit({"findings": rows})
     elif listed or not quiet:
@@ -115,13 +105,7 @@ def scan(
         finding for finding in found if finding.severity.rank <= level.rank and (every or finding.id not in dismissed)
     ]
     if session.as_json:
-        emit(
-            {
-                "findings": [
-                    msgspec.structs.asdict(finding) | {"dismissed": finding.id in dismissed} for finding in listed
-                ]
-            }
-        )
+        emit({"findings": [_document(finding, dismissed) for finding in listed]})
     else:
         _print(listed, {}, dismissed)
     _exit([finding for finding in found if finding.id not in dismissed])
@@ -150,6 +134,10 @@ def hook(
             tell(found.advice)
 
 
+def _document(finding: Finding, dismissed: frozenset[str]) -> dict[str, object]:
+    return msgspec.structs.asdict(finding) | {"dismissed": finding.id in dismissed}
+
+
 def _decide(
     workspace: Workspace, found: Sequence[Finding], dismiss: list[str] | None, undismiss: list[str] | None
 ) -> frozenset[str]:
@@ -175,5 +163,5 @@ def _print(findings: Sequence[Finding], remarks: dict[str, str], dismissed: froz
 
 
 def _exit(findings: Sequence[Finding]) -> None:
-    if any(finding.severity is Severity.HIGH for finding in findings):
+    if high(findings):
         raise typer.Exit(1)

@@ -41,50 +41,41 @@ from trimtab.render.items import target_of
 Document = dict[str, Any]
 
 
+def fields(record: object, *names: str) -> Document:
+    """These attributes, under their own names. Renaming one in the code must not rename it here."""
+    values = {name: getattr(record, name) for name in names}
+    return {name: time(value) if isinstance(value, datetime) else value for name, value in values.items()}
+
+
 def memory_file(file: MemoryFile) -> Document:
     budget = file.budget
-    return {
-        "target": file.target,
+    return fields(budget, "limit", "limit_source", "soft_limit", "trigger") | {
+        **fields(file, "target", "chars", "dead_links", "orphans"),
         "path": file.where,
-        "chars": file.chars,
-        "limit": budget.limit,
-        "limit_source": budget.limit_source,
-        "soft_limit": budget.soft_limit,
-        "trigger": budget.trigger,
         "percent": None if file.chars is None else file.percent,
         "entries": None if file.chars is None else file.host_entries,
         "lines": file.lines if file.line_budget else None,
         "line_limit": file.line_budget and file.line_budget.limit,
         "unseen": file.unseen and {"first_line": file.unseen[0], "last_line": file.unseen[1]},
         "agent_only": file.frozen,
-        "dead_links": file.dead_links,
-        "orphans": file.orphans,
     }
 
 
 def skill(skill: Skill) -> Document:
     usage, seen = skill.usage, skill.index.description
-    return {
-        "name": skill.name,
+    return fields(skill, "name", "state", "origin", "pinned", "protected", "lru_rank", "description", "remarks") | {
         "root": skill.base,
         "path": skill.relative,
-        "state": skill.state,
-        "origin": skill.origin,
-        "pinned": skill.pinned,
-        "protected": skill.protected,
         "shared": Guard.SHARED in skill.guards,
-        "lru_rank": skill.lru_rank,
         "next": _transition(skill.ageing.next),
         "exempt": skill.ageing.exempt,
         "host_next": _transition(skill.ageing.next or skill.ageing.by_host),
         "last_activity": time(skill.last_activity or skill.last_seen),
         "activity_source": "record" if usage else "transcripts" if skill.last_seen else None,
-        "usage": usage and {"uses": usage.uses, "views": usage.views, "patches": usage.patches},
+        "usage": usage and fields(usage, "uses", "views", "patches"),
         "chars": skill.file.chars,
         "index_cost": skill.index.cost,
-        "description": skill.description,
         "index_description": mask(skill.description)[: len(seen)] if has_secret(skill.description) else seen,
-        "remarks": skill.remarks,
     }
 
 
@@ -96,16 +87,12 @@ def proposal(proposal: Proposal, preview: Preview, deltas: Mapping[int, Deltas])
     return {
         "id": proposal.id if proposal.acting else None,
         "source": proposal.source,
-        "summary": preview.summary,
+        **fields(preview, "summary", "warnings", "notes", "findings", "evidence"),
         "status": preview.status if proposal.acting else "empty",
         "objections": list(map(str, preview.objections)) if proposal.acting else [],
-        "warnings": preview.warnings,
-        "notes": preview.notes,
         "items": [item(each, deltas.get(each.n)) for each in entries],
         "repairs": [item(each, deltas.get(each.n)) for each in repairs],
         "files": files(preview.files),
-        "findings": preview.findings,
-        "evidence": preview.evidence,
         "over": preview.overflow,
         "for_agent": preview.for_agent or None,
     } | ({"lost_lines": [line for merge in merges for line in merge.lost_lines]} if merges else {})
@@ -146,69 +133,44 @@ def item(item: Item, deltas: Deltas | None = None) -> Document:
 
 
 def change(change: Change) -> Document:
-    return {
-        "id": change.id,
-        "at": time(change.at),
-        "source": change.source,
-        "summary": change.summary,
+    return fields(change, "id", "at", "source", "summary", "undoes", "notes") | {
         "status": change.outcome,
         "by": "trimtab",
         "approver": change.approver or None,
         "override": {"reason": change.override, "objections": change.overridden} if change.overridden else None,
-        "undoes": change.undoes,
-        "notes": change.notes,
         "items": [item(each) for each in change.items if not isinstance(each.intent, RecordPass | ClearRecord)],
     }
 
 
 def event(event: Event, standing: bool) -> Document:
     """It has a change's fields, so that one list can hold both."""
-    return {
-        "id": event.id,
-        "at": time(event.at),
+    only_in_changes: Document = {"approver": None, "override": None, "undoes": None, "notes": [], "items": []}
+    return fields(event, "id", "at", "summary", "path", "since", "seen") | {
         "source": "ledger" if event.ledger else "observed",
-        "summary": event.summary,
         "status": "applied" if standing else "undone",
         "by": event.ledger.actor if event.ledger else "agent",
-        "approver": None,
-        "override": None,
-        "undoes": None,
-        "notes": [],
-        "items": [],
         "action": event.what,
-        "path": event.path,
-        "since": time(event.since),
-        "seen": time(event.seen),
         "text": event.before or None,
         "new_text": event.after or None,
+        **only_in_changes,
     }
 
 
 def removed(removed: RemovedEntry) -> Document:
-    return {
-        "id": removed.id,
-        "at": time(removed.at),
-        **_edit(removed.intent),
-        "kind": removed.kind,
-        "reason": removed.reason,
-        "restored": removed.back,
-    }
+    return fields(removed, "id", "at", "kind", "reason") | _edit(removed.intent) | {"restored": removed.back}
 
 
 def absorbed(absorbed: AbsorbedSkill) -> Document:
     found = absorbed.carried
     return {
         "skill": absorbed.merge.name,
-        "into": absorbed.merge.into,
+        **fields(absorbed.merge, "into", "at", "source"),
+        **fields(absorbed, "live", "recoverable"),
         "target": absorbed.target and absorbed.target.skill.path,
-        "at": time(absorbed.merge.at),
-        "source": absorbed.merge.source,
         "copy": absorbed.where,
-        "live": absorbed.live,
         "percent": found and found.percent,
         "missing_lines": found and [{"line": number, "text": text} for number, text in found.missing_lines],
         "missing_files": found and found.missing_files,
-        "recoverable": absorbed.recoverable,
     }
 
 
@@ -217,13 +179,9 @@ def files(differences: Sequence[Difference]) -> list[Document]:
 
 
 def _edit(intent: EntryIntent) -> Document:
-    return {
-        "target": intent.entry.target,
-        "text": intent.entry.text,
-        "verdict": verdict_of(intent),
-        "new_text": left_behind(intent),
-        "destination": str(intent.destination) if isinstance(intent, MoveEntry) else None,
-    }
+    place = str(intent.destination) if isinstance(intent, MoveEntry) else None
+    verdict = {"verdict": verdict_of(intent), "new_text": left_behind(intent), "destination": place}
+    return fields(intent.entry, "target", "text") | verdict
 
 
 def _reference(reference: Reference) -> Document:

@@ -1,6 +1,7 @@
 """`trimtab history …`."""
 
 from enum import StrEnum
+from functools import partial
 from typing import Annotated
 
 import typer
@@ -18,9 +19,8 @@ from trimtab.core.history.revert import stands
 from trimtab.core.safety.display import excerpt
 from trimtab.core.safety.secrets import mask
 from trimtab.core.text.words import count, fold
-from trimtab.render.history import actor, trends, versions_view
-from trimtab.render.previews import OUTCOME_TONES
-from trimtab.render.text import line, safe, since
+from trimtab.render.history import outcome_cell, trends, versions_view
+from trimtab.render.text import line, since
 
 
 class By(StrEnum):
@@ -50,25 +50,11 @@ def history(
     both = timeline(() if by is By.TRIMTAB else record.events, () if by is By.AGENT else past.changes)
     found = [change for change in both if not search or fold(search) in fold(_words(change))]
     if session.as_json:
-        emit(
-            [
-                documents.change(change)
-                if isinstance(change, Change)
-                else documents.event(change, stands(workspace, snapshot, change))
-                for change in found
-            ]
-        )
+        standing = partial(stands, workspace, snapshot)
+        emit([documents.change(c) if isinstance(c, Change) else documents.event(c, standing(c)) for c in found])
         return
     rows = (
-        (
-            change.id,
-            since(change.at, snapshot.taken),
-            safe(change.outcome, OUTCOME_TONES.get(change.outcome, "bad"))
-            if isinstance(change, Change)
-            else safe(f"by {actor(change)}", "accent"),
-            line(change.summary),
-        )
-        for change in found
+        (change.id, since(change.at, snapshot.taken), outcome_cell(change), line(change.summary)) for change in found
     )
     if found and not search:
         show(trends(record, snapshot), "")

@@ -33,15 +33,11 @@ def homes(session: Session) -> None:
 
 def _document(home: HomeSummary) -> documents.Document:
     address = home.known.address
-    return {
-        "host": address.host,
-        "profile": address.profile,
+    return documents.fields(address, "host", "profile") | {
         "home": str(address.home),
         "options": options(home),
         "memory": list(map(documents.memory_file, home.memory)),
-        "skills": home.skills,
-        "shared": home.shared,
+        **documents.fields(home, "skills", "shared", "problems"),
         "inbox": home.waiting,
-        "attention": [{"urgent": need.urgent, "text": need.text} for need in home.needs],
-        "problems": home.problems,
+        "attention": [documents.fields(need, "urgent", "text") for need in home.needs],
     }

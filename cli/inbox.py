@@ -7,7 +7,7 @@ import typer
 
 from trimtab.cli.approval import Offer
 from trimtab.cli.completion import waiting_here
-from trimtab.cli.documents import Document, time
+from trimtab.cli.documents import Document, fields
 from trimtab.cli.output import emit, show, show_table, tell
 from trimtab.cli.session import Session, command
 from trimtab.core.changes.undo import dismiss
@@ -127,12 +127,8 @@ def reject(
     snapshot, wanted = session.snapshot, [identity.strip().lower() for identity in identities or ()]
     unsettled = (Outcome.NEEDS_ATTENTION, Outcome.UNFINISHED)
     interrupted = [c.id for c in workspace.history().changes if c.outcome in unsettled and c.id in wanted]
-    chosen = _chosen(
-        workspace,
-        snapshot,
-        [entry_id for entry_id in wanted if entry_id not in interrupted] if wanted else None,
-        "outdated",
-    )
+    others = [entry_id for entry_id in wanted if entry_id not in interrupted]
+    chosen = _chosen(workspace, snapshot, others if wanted else None, "outdated")
     for entry in (entry for entry in chosen if entry.records):
         proposal_of(entry)  # an unreadable record stops the command before any other is cleared
     done = []
@@ -184,18 +180,6 @@ def _rows(entry: InboxEntry) -> list[Document]:
         "objections": list(map(str, entry.preview.objections)) if entry.preview else [entry.summary],
         "after": [records[0].id for records in entry.after],
     }
-    first = {
-        "id": entry.id,
-        **row,
-        "origin": entry.origin,
-        "created": time(entry.created),
-        **reasons,
-        "repeat_of": None,
-    }
-    return [
-        first,
-        *(
-            first | {"id": r.id, "origin": r.origin, "created": time(r.created), "repeat_of": entry.id}
-            for r in entry.records[1:]
-        ),
-    ]
+    first = fields(entry, "id", "origin", "created") | row | reasons | {"repeat_of": None}
+    repeats = (fields(record, "id", "origin", "created") | {"repeat_of": entry.id} for record in entry.records[1:])
+    return [first, *(first | repeat for repeat in repeats)]

@@ -27,12 +27,8 @@ def lock(session: Session, file: File = None) -> None:
     written = write_manifest(workspace, manifest, file)
     tell(f"Wrote the versions of {count(len(manifest.skills), 'skill')} to {written}.")
     if session.as_json:
-        emit(
-            {
-                "path": str(written),
-                "skills": [{"path": path, "version": locked.version} for path, locked in manifest.skills.items()],
-            }
-        )
+        versions = [{"path": path, "version": locked.version} for path, locked in manifest.skills.items()]
+        emit({"path": str(written), "skills": versions})
 
 
 @command()

@@ -42,15 +42,9 @@ def show_memory(session: Session, target: OneFile = None) -> None:
     for file in files:
         if file.chars is not None:
             show(safe(f"{file.name}  {reading(file)}", "strong"))
-            entries = (
-                (
-                    str(n),
-                    f"{len(text):,}",
-                    safe(age_words(ages[text], snapshot.taken), "muted"),
-                    safe(text, reveal=session.reveal),
-                )
-                for n, text in enumerate(file.entries, 1)
-            )
+            dated = ((text, safe(age_words(ages[text], snapshot.taken), "muted")) for text in file.entries)
+            cells = ((f"{len(text):,}", age, safe(text, reveal=session.reveal)) for text, age in dated)
+            entries = ((str(n), *row) for n, row in enumerate(cells, 1))
             show_table((">#", ">Chars", "Age", "Entry*"), entries, "No entries yet.")
             if file.unseen:
                 show("", unseen_view(file, session.reveal))
@@ -72,11 +66,8 @@ def removed(
     Example: trimtab memory removed staging
     """
     workspace, snapshot = session.workspace, session.snapshot
-    found = [
-        removed
-        for removed in removed_entries(workspace.history().changes, snapshot)
-        if removed.matches(" ".join(query or ()))
-    ]
+    words = " ".join(query or ())
+    found = [entry for entry in removed_entries(workspace.history().changes, snapshot) if entry.matches(words)]
     if session.as_json:
         emit(list(map(documents.removed, found)), session.reveal)
         return
@@ -90,11 +81,8 @@ def removed(
         )
         for removed in found
     )
-    show_table(
-        ("ID", "When", "Action", "Why", "Entry*"),
-        rows,
-        "No removed entry matches." if query else "Nothing has been removed.",
-    )
+    empty = "No removed entry matches." if query else "Nothing has been removed."
+    show_table(("ID", "When", "Action", "Why", "Entry*"), rows, empty)
     if found:
         show(safe("Bring one back with `trimtab memory restore ID`.", "muted"))
 

@@ -52,22 +52,15 @@ def overlaps(
         finder = OverlapFinder(workspace.cache, report)
         pairs = finder.suggested(snapshot.skills, decisions) if limit is None else finder.best(snapshot.skills, limit)
     if session.as_json:
-        emit(
-            [
-                {"a": p.a.path, "b": p.b.path, "score": round(p.score, 4), "same_job": p.same_job, "reason": p.reason}
-                for p in pairs
-            ]
-        )
+        scores = ((pair, {"a": pair.a.path, "b": pair.b.path, "score": round(pair.score, 4)}) for pair in pairs)
+        emit([score | documents.fields(pair, "same_job", "reason") for pair, score in scores])
     elif limit is None and pairs:
         groups = finder.groups(snapshot.skills, decisions)
         show(*(line for group in groups for line in _group_lines(group, snapshot.skills)))
     else:
         rows = ((f"{pair.score:.2f}", pair.a.path, pair.b.path, pair.reason) for pair in pairs)
-        show_table(
-            (">Score", "A*", "B*", "Why*"),
-            rows,
-            "No skills look like duplicates. `--limit N` lists the closest pairs anyway.",
-        )
+        empty = "No skills look like duplicates. `--limit N` lists the closest pairs anyway."
+        show_table((">Score", "A*", "B*", "Why*"), rows, empty)
 
 
 def _group_lines(group: Group, skills: Sequence[Skill]) -> list[Text]:

@@ -10,7 +10,7 @@ from itertools import compress
 from typing import Any
 
 import msgspec
-from rich.console import Console, RenderableType
+from rich.console import Console, JustifyMethod, RenderableType
 from rich.table import Table
 from rich.text import Text
 from rich.theme import Theme
@@ -54,12 +54,8 @@ def show_table(headers: Sequence[str], rows: Iterable[Iterable[Text | str]], emp
     shown_columns = [not (narrow and header.endswith("?")) for header in headers]
     table = Table(box=None, pad_edge=False, header_style="muted", padding=(0, 1))
     for header in compress(headers, shown_columns):
-        table.add_column(
-            header.strip(">*?"),
-            justify="right" if header.startswith(">") else "left",
-            no_wrap=not header.endswith("*"),
-            overflow="fold",
-        )
+        side: JustifyMethod = "right" if header.startswith(">") else "left"
+        table.add_column(header.strip(">*?"), justify=side, no_wrap=not header.endswith("*"), overflow="fold")
     for row in rows:
         table.add_row(*(safe(cell) if isinstance(cell, str) else cell for cell in compress(row, shown_columns)))
     show(table if table.row_count else safe(empty))

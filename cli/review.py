@@ -105,10 +105,5 @@ def _document(done: run.Review, snapshot: Snapshot, saved: bool) -> documents.Do
         for find in done.finds
     ]
     passed = [{"text": text, "reason": why} for text, why in done.passed_over]
-    return {
-        "turns": done.turns,
-        "summary": done.summary,
-        "proposals": proposals,
-        "passed_over": passed,
-        "more": done.behind,
-    }
+    outcome = {"proposals": proposals, "passed_over": passed, "more": done.behind}
+    return documents.fields(done, "turns", "summary") | outcome

@@ -120,11 +120,8 @@ def command(*shared: str) -> Callable[[Callable[..., None]], Callable[..., None]
             function(Session(context, **{name: given.pop(name) for name in names}), **given)
 
         first, *own = (declared := signature(function)).parameters.values()
-        added = [
-            Parameter(name, Parameter.KEYWORD_ONLY, annotation=kind, default=default)
-            for name in names
-            for kind, default in [SESSION_OPTIONS[name]]
-        ]
+        options = zip(names, map(SESSION_OPTIONS.__getitem__, names), strict=True)
+        added = [Parameter(name, Parameter.KEYWORD_ONLY, annotation=kind, default=v) for name, (kind, v) in options]
         parameters = [first.replace(name="context", annotation=typer.Context), *own, *added]
         vars(run)["__signature__"] = declared.replace(parameters=parameters)  # which is what Typer reads
         return run

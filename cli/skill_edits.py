@@ -119,13 +119,10 @@ def check(
     if session.as_json:
         emit({"findings": findings})
         return
-    rows = [
-        (
-            severity_cell(flaw),
-            line(f"{flaw.path}:{flaw.line}", "strong") + safe(f"  {flaw.message}") + safe(f"  {flaw.rule}", "muted"),
-        )
-        for flaw in findings
-    ]
+    rows = []
+    for flaw in findings:
+        place = line(f"{flaw.path}:{flaw.line}", "strong")
+        rows.append((severity_cell(flaw), place + safe(f"  {flaw.message}") + safe(f"  {flaw.rule}", "muted")))
     advised = sum(flaw.advice for flaw in findings)
     tally = f"{count(len(chosen), 'skill')} checked: {count(len(findings) - advised, 'finding')}"
     show(Hanging(rows), safe(f"{tally}, and advice on {count(advised, 'point')}." if advised else f"{tally}."))

@@ -12,7 +12,7 @@ from trimtab.core.curator.last_uses import with_last_uses
 from trimtab.core.domain.skills import State
 from trimtab.core.skills.catalog_view import SkillOrder, arrange
 from trimtab.core.skills.package import list_files, skill_text
-from trimtab.render.skills import activity, counters, name_cell, outlook, skill_detail, state_cell
+from trimtab.render.skills import catalog_cells, skill_detail, state_cell
 from trimtab.render.text import safe
 
 
@@ -36,20 +36,7 @@ def list_skills(
     if session.as_json:
         emit(list(map(documents.skill, skills)))
         return
-    rows = (
-        (
-            name_cell(s),
-            state_cell(s),
-            s.origin,
-            "pin" if s.pinned else "",
-            str(s.lru_rank or "–"),
-            activity(s, snapshot.taken),
-            outlook(s, snapshot.taken),
-            counters(s)[0],
-            f"{s.file.chars:,}",
-        )
-        for s in skills
-    )
+    rows = (catalog_cells(skill, snapshot.taken)[:9] for skill in skills)
     empty = "No skill matches." if snapshot.skills else "This home has no skills yet."
     show_table(("Name*", "State", "Origin?", "Pin", ">LRU", "Last active", "Next", ">Uses?", ">Chars?"), rows, empty)
     if any(skill.last_seen for skill in skills):

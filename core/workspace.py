@@ -109,11 +109,7 @@ class Workspace:
             for change in history.changes
             if change.outcome in (Outcome.UNFINISHED, Outcome.NEEDS_ATTENTION)
         ]
-        return [
-            *snapshot.problems,
-            *(Problem(journal, problem.message) for problem in history.problems),
-            *unsettled,
-        ]
+        return [*snapshot.problems, *(Problem(journal, problem.message) for problem in history.problems), *unsettled]
 
     def writing(self) -> AbstractContextManager[None]:
         """Hold Trimtab's lock."""

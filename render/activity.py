@@ -22,12 +22,11 @@ _BAR = 10
 
 def review_standing(activity: Activity, settings: ReviewSettings, host: str, now: datetime) -> RenderableType:
     far, progress = activity.distance, activity.progress
-    counters = (
-        safe("Next review  ", "strong")
-        + _counter(far.turns, settings.turns, "turns")
-        + safe("   or   ", "muted")
-        + _counter(far.tool_calls, settings.tool_calls, "tool calls")
+    turns, calls = (
+        _counter(far.turns, settings.turns, "turns"),
+        _counter(far.tool_calls, settings.tool_calls, "tool calls"),
     )
+    counters = safe("Next review  ", "strong") + turns + safe("   or   ", "muted") + calls
     if not activity.automatic:
         why = f"{host} runs its own" if settings.enabled is None else "`review.enabled` is off"
         mode = f"Only when you press r: {why}."

@@ -57,7 +57,7 @@ def capacity(file: MemoryFile) -> RenderableType:
     head = name + safe(reading(file)) + safe("".join(f" · {note}" for note in notes) + " · ", "muted") + standing(file)
     legend = (
         f"{_TRIGGER} trigger {budget.trigger:,}  {_SOFT} soft cap {budget.soft_limit:,}  "
-        f"hard cap {budget.limit:,}{' lines' * (budget is not file.budget)} ({budget.limit_source})"
+        f"hard cap {budget.limit:,}{' lines' if budget is not file.budget else ''} ({budget.limit_source})"
     )
     return Group(head, Bar(budget, used), safe(legend, "muted"))
 

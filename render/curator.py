@@ -65,7 +65,7 @@ def brief_standing(curator: Curator, now: datetime) -> Text:
 
 def brief_thresholds(curator: Curator) -> str:
     assumed = not {"stale_after_days", "archive_after_days"}.isdisjoint(curator.assumed)
-    return f"after {curator.stale_after_days:,} and {curator.archive_after_days:,} days{', assumed' * assumed}"
+    return f"after {curator.stale_after_days:,} and {curator.archive_after_days:,} days{', assumed' if assumed else ''}"
 
 
 def share_cell(absorbed: AbsorbedSkill) -> Text:
@@ -98,7 +98,9 @@ def absorbed_detail(absorbed: AbsorbedSkill, now: datetime) -> RenderableType:
         ("Carried over", _arrived(found) if found else None),
         (
             "Copy",
-            f"{'live again at ' * absorbed.live}{absorbed.where}" if absorbed.where else safe("none survives", "bad"),
+            f"{'live again at ' if absorbed.live else ''}{absorbed.where}"
+            if absorbed.where
+            else safe("none survives", "bad"),
         ),
         ("Missing files", ", ".join(found.missing_files) or None if found else None),
     )

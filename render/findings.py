@@ -25,11 +25,8 @@ def findings_view(findings: Sequence[Finding], remarks: Mapping[str, str] | None
     for finding in findings:
         about = safe(f"  {finding.rule} · {finding.id}", "muted")
         rows.append((safe(finding.severity, SEVERITY_TONES[finding.severity]), line(place(finding), "strong") + about))
-        details = (
-            safe(finding.message),
-            line(finding.text, "muted"),
-            safe((remarks or {}).get(finding.id, ""), "accent"),
-        )
+        remark = safe((remarks or {}).get(finding.id, ""), "accent")
+        details = safe(finding.message), line(finding.text, "muted"), remark
         rows += [(Text(), detail) for detail in details if detail]
     return Hanging(rows)
 
@@ -41,15 +38,9 @@ def evidence_view(evidence: Evidence) -> RenderableType:
         return safe("· No past request bears on the skills in this change.", "muted")
     outcome = f"{len(evidence.shifts):,} would" if evidence.shifts else "none would"
     head = f"Of {count(evidence.replayed, 'request')} replayed, {outcome} rank another skill first."
-    rows = [
-        (
-            safe(f"  “{excerpt(shift.request, 70)}”")
-            + safe(f"  {shift.skill} → {shift.first or 'no skill'}{' (your case)' * shift.own_case}", "warn"),
-        )
-        for shift in evidence.shifts[:_SHIFTS]
-    ]
-    return Group(
-        safe(f"! {head}", "warn") if rows else safe(f"· {head}"),
-        Hanging(rows),
-        safe("  The ranking is a lexical stand-in for the model, which may choose otherwise.", "muted"),
-    )
+    rows = []
+    for shift in evidence.shifts[:_SHIFTS]:
+        move = f"  {shift.skill} → {shift.first or 'no skill'}{' (your case)' if shift.own_case else ''}"
+        rows.append((safe(f"  “{excerpt(shift.request, 70)}”") + safe(move, "warn"),))
+    caveat = safe("  The ranking is a lexical stand-in for the model, which may choose otherwise.", "muted")
+    return Group(safe(f"! {head}", "warn") if rows else safe(f"· {head}"), Hanging(rows), caveat)

@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
+from itertools import compress
 
 from rich.console import Group, RenderableType
 from rich.text import Text
 
 from trimtab.core.changes.differences import Difference
+from trimtab.core.domain.change import Change, Outcome
 from trimtab.core.domain.conversations import Call
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.history.events import AgentHistory, EntryAge, Event
@@ -15,6 +17,8 @@ from trimtab.core.safety.display import excerpt
 from trimtab.core.text.words import count
 from trimtab.render.diffs import file_diffs
 from trimtab.render.text import Hanging, facts, line, safe, signed
+
+_TONES = {Outcome.APPLIED: "good", Outcome.UNDONE: "muted", Outcome.ROLLED_BACK: "muted", Outcome.DISMISSED: "warn"}
 
 _LEVELS = "▁▂▃▄▅▆▇█"
 _DAYS = 30
@@ -25,7 +29,7 @@ def age_words(age: EntryAge | None, now: datetime) -> str:
         return "unknown"
     if (days := (now - age.since).days) < 1:
         return "unknown" if age.at_least else "new"
-    return f"{'at least ' * age.at_least}{count(days, 'day')} old"
+    return f"{'at least ' if age.at_least else ''}{count(days, 'day')} old"
 
 
 def trends(record: AgentHistory, snapshot: Snapshot) -> RenderableType:
@@ -51,6 +55,12 @@ def actor(event: Event) -> str:
     return excerpt(event.ledger.actor, 12) if event.ledger else "agent"
 
 
+def outcome_cell(change: Change | Event) -> Text:
+    if isinstance(change, Event):
+        return safe(f"by {actor(change)}", "accent")
+    return safe(change.outcome, _TONES.get(change.outcome, "bad"))
+
+
 def event_view(
     event: Event, files: Sequence[Difference], call: Call | None, reveal: bool, unified: bool = False
 ) -> RenderableType:
@@ -73,18 +83,9 @@ def event_view(
 
 def versions_view(current: Sequence[Current]) -> RenderableType:
     """Those that have changed since, or are in doubt, come first."""
-    rows = [
-        (
-            safe(skill.version, "muted"),
-            line(skill.path),
-            safe(
-                ", ".join(
-                    (["changed since"] if skill.changed_since else []) + (["uncertain"] if not skill.certain else [])
-                ),
-                "warn",
-            ),
-        )
-        for skill in sorted(current, key=lambda skill: (not skill.changed_since, skill.certain))
-    ]
+    rows = []
+    for skill in sorted(current, key=lambda skill: (not skill.changed_since, skill.certain)):
+        doubts = compress(("changed since", "uncertain"), (skill.changed_since, not skill.certain))
+        rows.append((safe(skill.version, "muted"), line(skill.path), safe(", ".join(doubts), "warn")))
     caveat = safe("The versions on disk when it began, as far as Trimtab saw. This is reported, not enforced.", "muted")
     return Group(caveat, Hanging(rows))

@@ -31,13 +31,8 @@ def cells(home: HomeSummary) -> list[Text]:
 def options(home: HomeSummary) -> list[str]:
     """The global options that open it."""
     address = home.known.address
-    return [
-        "--host",
-        address.host,
-        "--home",
-        str(address.home),
-        *([f"--profile={address.choice}"] if address.choice else []),
-    ]
+    profile = [f"--profile={address.choice}"] if address.choice else []
+    return ["--host", address.host, "--home", str(address.home), *profile]
 
 
 def detail(home: HomeSummary) -> RenderableType:

@@ -62,11 +62,8 @@ def place_name(destination: Destination, snapshot: Snapshot) -> str:
 def effect(item: Item, deltas: Deltas, snapshot: Snapshot) -> str:
     """The exact change in size, of the other file too if there is one."""
     own = target_of(item)
-    others = [
-        f", {signed(delta)} in {snapshot.file(target).name}"
-        for target, delta in deltas.items()
-        if target is not own and delta
-    ]
+    elsewhere = ((snapshot.file(target), delta) for target, delta in deltas.items() if target is not own and delta)
+    others = [f", {signed(delta)} in {file.name}" for file, delta in elsewhere]
     return f"{signed(deltas.get(own, 0))} chars{''.join(others)}"
 
 

@@ -39,24 +39,17 @@ def item_lines(items: Sequence[Item]) -> list[RenderableType]:
         item for item in items if isinstance(item.intent, SkillIntent | AddEntry | ReplaceEntry) and item.kind != STAGED
     )
     listed = [item for item in plain if not isinstance(item.intent, MergeSkills)]
-    rows = [
-        (
-            safe(f"{item.n:>{len(str(listed[-1].n))}}" * (len(listed) > 1 and item.kind != "record"), "muted"),
-            kind_cell(item),
-            line(subject_of(item.intent) or "", "strong"),
-            safe("" if item.selected else "Left out. ", "warn") + safe(item.reason),
-        )
-        for item in listed
-    ]
+    rows = []
+    for item in listed:
+        number = f"{item.n:>{len(str(listed[-1].n))}}" if len(listed) > 1 and item.kind != "record" else ""
+        reason = safe("" if item.selected else "Left out. ", "warn") + safe(item.reason)
+        rows.append((safe(number, "muted"), kind_cell(item), line(subject_of(item.intent) or "", "strong"), reason))
     references = [
         reference for item in items if isinstance(item.intent, Departure) for reference in item.intent.references
     ]
     sources = [quote for item in items for quote in item.sources]
-    cuts = [
-        (safe(verdict_of(cut).value, "warn"), line(f"“{excerpt(cut.entry.text)}” {item.reason}"))
-        for item in items
-        if sources and isinstance(cut := item.intent, EntryIntent)
-    ]
+    trims = ((item.intent, item.reason) for item in items if sources and isinstance(item.intent, EntryIntent))
+    cuts = [(safe(verdict_of(cut).value, "warn"), line(f"“{excerpt(cut.entry.text)}” {why}")) for cut, why in trims]
     tables: list[RenderableType] = [Hanging(table) for table in (rows, cuts) if table]
     return tables + ([sources_view(sources)] if sources else []) + ([references_view(references)] if references else [])
 
@@ -81,17 +74,12 @@ def sources_view(quotes: Sequence[Quote]) -> RenderableType:
 def references_view(references: Sequence[Reference]) -> RenderableType:
     rewritten = {_place(reference) for reference in references if not reference.left}
     several = len({reference.skill for reference in references}) > 1
-    rows = [
-        (
-            safe(
-                ("  also left" if _place(reference) in rewritten else "  left") if reference.left else "  rewritten",
-                "warn" if reference.left else "good",
-            ),
-            safe((f"{reference.skill.rpartition('/')[2]}: " if several else "") + _holder(reference))
-            + safe(f" ({reference.left})" if reference.left else "", "muted"),
-        )
-        for reference in references
-    ]
+    rows = []
+    for reference in references:
+        left = safe("  also left" if _place(reference) in rewritten else "  left", "warn")
+        whose = f"{reference.skill.rpartition('/')[2]}: " if several else ""
+        holder = safe(whose + _holder(reference)) + safe(f" ({reference.left})" if reference.left else "", "muted")
+        rows.append((left if reference.left else safe("  rewritten", "good"), holder))
     return Group(
         safe(f"What points at {'them' if several else references[0].skill.rpartition('/')[2]}:", "strong"),
         Hanging(rows),

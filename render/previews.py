@@ -16,12 +16,6 @@ from trimtab.render.lifecycle import item_lines
 from trimtab.render.text import safe
 
 STATUS_TONES = {"ready": "good", "outdated": "warn", "blocked": "bad", "unreadable": "bad"}
-OUTCOME_TONES = {
-    Outcome.APPLIED: "good",
-    Outcome.UNDONE: "muted",
-    Outcome.ROLLED_BACK: "muted",
-    Outcome.DISMISSED: "warn",
-}
 _ADVICE = {
     Outcome.UNFINISHED: "Interrupted. The next command that is not read-only finishes it or rolls it back.",
     Outcome.NEEDS_ATTENTION: (
@@ -70,12 +64,7 @@ def change_view(
 
 
 def batch_view(steps: Sequence[Difference], reveal: bool = False, unified: bool = False) -> RenderableType:
-    parts = [
-        part
-        for step in steps
-        for part in (
-            safe(f"── {step.action}: {step.path}", "accent"),
-            TextDiff(step.before, step.after, reveal, unified),
-        )
-    ]
+    parts: list[RenderableType] = []
+    for step in steps:
+        parts += [safe(f"── {step.action}: {step.path}", "accent"), TextDiff(step.before, step.after, reveal, unified)]
     return Group(Text(), safe("The batch, step by step:", "strong"), *parts)

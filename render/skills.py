@@ -56,7 +56,7 @@ def outlook(skill: Skill, now: datetime) -> Text:
     if change := skill.ageing.next or skill.ageing.by_host:
         when = "due" if change.at <= now else f"{_days(change, now):,}d"
         urgent = skill.ageing.by_host or (change.state is State.ARCHIVED and change.at <= now)
-        return safe(f"{_SHORT[change.state]} {when}{'!' * bool(skill.ageing.by_host)}", "warn" if urgent else "")
+        return safe(f"{_SHORT[change.state]} {when}{'!' if skill.ageing.by_host else ''}", "warn" if urgent else "")
     if not skill.live:
         return Text()
     held = next((word for guard, word in _HELD.items() if guard in skill.guards), None)
@@ -69,26 +69,17 @@ def forecast(skill: Skill, snapshot: Snapshot) -> Text | None:
     now, curator = snapshot.taken, snapshot.curator
     if (change := skill.ageing.next or skill.ageing.by_host) is None:
         return safe(f"Exempt: {skill.ageing.exempt}") if skill.ageing.exempt else None
-    when = (
-        "at the next pass"
-        if change.at <= now
-        else f"in {count(_days(change, now), 'day')}, on {change.at.astimezone():%Y-%m-%d}"
-    )
-    setting, days = (
-        ("archive", curator.archive_after_days)
-        if change.state is State.ARCHIVED
-        else ("stale", curator.stale_after_days)
-    )
-    rule = f"after {count(days, 'idle day')}{', assumed' * (f'{setting}_after_days' in curator.assumed)}"
+    when = f"in {count(_days(change, now), 'day')}, on {change.at.astimezone():%Y-%m-%d}"
+    when = "at the next pass" if change.at <= now else when
+    setting = "archive" if change.state is State.ARCHIVED else "stale"
+    days = curator.archive_after_days if change.state is State.ARCHIVED else curator.stale_after_days
+    rule = f"after {count(days, 'idle day')}{', assumed' if f'{setting}_after_days' in curator.assumed else ''}"
     rule = "it has been used since it went stale" if change.state is State.ACTIVE else rule
     paused = "; the curator is paused" if curator.pause is Pause.ALL else ""
     if skill.ageing.by_host:
         held = " once it is resumed" if curator.pause is not Pause.NONE else ""
-        return safe(
-            f"Trimtab leaves it: {skill.ageing.exempt}. "
-            f"The agent's own curator{held} would {_DOES[change.state]} {when}.",
-            "warn",
-        )
+        threat = f"The agent's own curator{held} would {_DOES[change.state]} {when}."
+        return safe(f"Trimtab leaves it: {skill.ageing.exempt}. {threat}", "warn")
     return safe(f"{change.state.capitalize()} {when}") + safe(f" ({rule}{paused})", "muted")
 
 
@@ -107,6 +98,18 @@ def index_cost(snapshot: Snapshot) -> Text:
     return safe(f"Index: {snapshot.index_cost:,}{limit} chars a turn", "strong") + safe(
         f" for {count(listed, 'skill')}", "muted"
     )
+
+
+def catalog_cells(skill: Skill, now: datetime) -> list[Text]:
+    """Its name, state, origin, pin, rank, last activity, next change, uses, size, views and patches."""
+    uses, views, patches = counters(skill)
+    origin, pin = (
+        safe(skill.origin, "" if skill.origin.owned else "muted"),
+        safe("pin" if skill.pinned else "", "accent"),
+    )
+    times = safe(activity(skill, now), "" if skill.usage else "muted"), outlook(skill, now)
+    figures = map(Text, (uses, f"{skill.file.chars:,}", views, patches))
+    return [name_cell(skill), state_cell(skill), origin, pin, Text(str(skill.lru_rank or "–")), *times, *figures]
 
 
 def skill_detail(skill: Skill, snapshot: Snapshot, reveal: bool = False) -> RenderableType:
@@ -156,12 +159,8 @@ def rendered(markdown: str) -> RenderableType:
     from rich.markdown import Markdown  # brings Pygments
 
     view = Markdown("", hyperlinks=False, code_theme="ansi_dark")
-    view.parsed = (
-        MarkdownIt("commonmark", {"html": False})
-        .enable(["table", "strikethrough"])
-        .disable(["entity", "image", "reference"])
-        .parse(markdown)
-    )
+    parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
+    view.parsed = parser.disable(["entity", "image", "reference"]).parse(markdown)
     for token in view.parsed:
         for child in token.children or ():
             child.content = escaped(child.content)  # an autolink is shown percent-decoded

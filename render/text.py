@@ -58,7 +58,7 @@ class Hanging:
         indent = sum(width + 2 for width in widths if width)
         for *cells, last in self._rows:
             gaps = [
-                " " * (max(width - cell.cell_len, 0) + 2 * bool(width))
+                " " * (max(width - cell.cell_len, 0) + (2 if width else 0))
                 for cell, width in zip(cells, widths, strict=True)
             ]
             head = Text.assemble(*(part for pair in zip(cells, gaps, strict=True) for part in pair))

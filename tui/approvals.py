@@ -31,8 +31,8 @@ class Approvals:
         self._screen, self._feed, self._workspace = screen, feed, feed.workspace
         self._busy = False
 
-    def ask(self, proposal: Proposal, applied: Callable[[], None] = lambda: None) -> None:
-        self._start(partial(self._one, proposal, applied))
+    def ask(self, proposal: Proposal, applied: Callable[[], None] | None = None) -> None:
+        self._start(partial(self._one, proposal, applied or (lambda: None)))
 
     def ask_to_undo(self) -> None:
         if (change := latest_undoable(self._workspace.history().changes)) is None:
@@ -71,11 +71,8 @@ class Approvals:
             Approval(self._feed, preview_together(self._workspace, chosen, snapshot))
         ):
             results = await self._feed.off_thread(lambda: list(apply_each(self._workspace, chosen)))
-            failed = [
-                safe(f"{entry.summary}\n  {result}", "bad")
-                for entry, result in results
-                if isinstance(result, TrimtabError)
-            ]
+            errors = ((entry, result) for entry, result in results if isinstance(result, TrimtabError))
+            failed = [safe(f"{entry.summary}\n  {error}", "bad") for entry, error in errors]
             if failed:
                 self._screen.app.push_screen(
                     Notice(self._feed, f"{len(failed):,} of {len(results):,} not applied", Group(*failed))

@@ -3,6 +3,8 @@
 from collections.abc import Awaitable, Callable
 from typing import Generic, TypeVar
 
+from msgspec import Struct
+from textual.app import App
 from textual.widget import Widget
 
 from trimtab.core.domain.endpoint import Endpoint, Purpose, Route
@@ -35,7 +37,7 @@ def consult(
     `work` runs again for a pasted answer and for another model, so it must change nothing before its first request.
     """
     picker = ModelPicker(pane.app, feed, sent, purpose)
-    job = _Job(pane, feed, snapshot, sent, work, take)
+    job = _Job(pane.app, feed, snapshot, sent, work, take)
 
     async def run() -> None:
         endpoint = await picker.usual()
@@ -66,53 +68,48 @@ def _start(owner: Widget, run: Callable[[], Awaitable[None]]) -> None:
     owner.run_worker(guarded(), group="model", exclusive=True)
 
 
-class _Job(Generic[T]):
-    def __init__(
-        self,
-        pane: Widget,
-        feed: Feed,
-        snapshot: Snapshot,
-        sent: str,
-        work: Callable[[Model], T],
-        take: Callable[[T], str],
-    ) -> None:
-        self._app, self._feed, self._snapshot = pane.app, feed, snapshot
-        self._sent, self._work, self._take = sent, work, take
+class _Job(Struct, Generic[T]):
+    app: App[object]
+    feed: Feed
+    snapshot: Snapshot
+    sent: str
+    work: Callable[[Model], T]
+    take: Callable[[T], str]
 
     async def wants_another_after(self, endpoint: Endpoint) -> bool:
         """Do the job with this model. Returns whether the operator then asks for a different one."""
         try:
             model, result, cancelled = await self._run(endpoint, None)
         except Unanswered as unanswered:
-            dialog = CopyAndPaste(self._feed, unanswered, self._sent)
-            accepted = await self._app.push_screen_wait(dialog)
+            dialog = CopyAndPaste(self.feed, unanswered, self.sent)
+            accepted = await self.app.push_screen_wait(dialog)
             if dialog.answer is None:
                 return bool(accepted)
             model, result, cancelled = await self._run(endpoint, dialog.answer)
-        lines = [f"Cancelled. {self._take(result)}" if cancelled else self._take(result)]
+        lines = [f"Cancelled. {self.take(result)}" if cancelled else self.take(result)]
         outcome = "\n".join([*lines, f"{model.spent}."] if model.live else lines)
-        self._feed.reload()
+        self.feed.reload()
         if model.failures and not cancelled:
-            return bool(await self._app.push_screen_wait(ModelTrouble(model.failures, outcome)))
-        self._app.notify(shown(outcome), markup=False, timeout=5)
+            return bool(await self.app.push_screen_wait(ModelTrouble(model.failures, outcome)))
+        self.app.notify(shown(outcome), markup=False, timeout=5)
         return False
 
     async def _run(self, endpoint: Endpoint, answer: str | None) -> tuple[Model, T, bool]:
-        workspace, by_hand = self._feed.workspace, endpoint.route is Route.BY_HAND
+        workspace, by_hand = self.feed.workspace, endpoint.route is Route.BY_HAND
 
         def ask() -> tuple[Model, T]:
             with (
-                open_by_hand(workspace, self._snapshot, answer)
+                open_by_hand(workspace, self.snapshot, answer)
                 if by_hand
-                else open_model(workspace, self._snapshot, endpoint, progress.tell, progress.cancel)
+                else open_model(workspace, self.snapshot, endpoint, progress.tell, progress.cancel)
             ) as model:
-                return model, self._work(model)
+                return model, self.work(model)
 
-        await self._app.push_screen(
+        await self.app.push_screen(
             progress := ProgressDialog("Working" if by_hand else f"Asking {endpoint.destination}")
         )
         try:
-            model, result = await self._feed.off_thread(ask)
+            model, result = await self.feed.off_thread(ask)
             return model, result, progress.cancel.is_set()
         finally:
             if progress.is_current:

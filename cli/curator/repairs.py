@@ -42,23 +42,15 @@ def audit(
     if session.as_json:
         emit(list(map(documents.absorbed, found)))
     elif name:
-        show(
-            *(
-                part
-                for absorbed in found
-                for part in (safe(absorbed.merge.name, "strong"), absorbed_detail(absorbed, snapshot.taken))
-            )
-        )
+        for absorbed in found:
+            show(safe(absorbed.merge.name, "strong"), absorbed_detail(absorbed, snapshot.taken))
     else:
         rows = (
             (absorbed.merge.name, absorbed.merge.into, share_cell(absorbed), loss(absorbed), absorbed.where or "")
             for absorbed in found
         )
-        show_table(
-            ("Skill*", "Went into*", ">Carried", "Result*", "Copy*"),
-            rows,
-            "The agent's curator has recorded no merges.",
-        )
+        headers = ("Skill*", "Went into*", ">Carried", "Result*", "Copy*")
+        show_table(headers, rows, "The agent's curator has recorded no merges.")
     if not session.as_json and any(absorbed.recoverable for absorbed in found):
         lines = "" if name else "`trimtab curator audit SKILL` lists the lines. "
         tell(f"{lines}`trimtab curator recover {name or 'SKILL'}` brings them back.")

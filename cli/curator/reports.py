@@ -42,58 +42,25 @@ def status(session: Session) -> None:
     exposed = [skill for skill in snapshot.skills if skill.ageing.by_host]
     coming = countdowns(snapshot)[:_FEW]
     if session.as_json:
-        emit(
-            {
-                "enabled": curator.enabled,
-                "paused": curator.pause is not Pause.NONE,
-                "keep_proposing": curator.pause is Pause.HOST,
-                "last_run": documents.time(curator.last_run),
-                "runs": curator.runs,
-                "last_summary": curator.last_summary or None,
-                "next_due": documents.time(curator.due) if next_pass(curator, now) else None,
-                "interval_hours": curator.interval_hours,
-                "stale_after_days": curator.stale_after_days,
-                "archive_after_days": curator.archive_after_days,
-                "prune_builtins": curator.prune_builtins,
-                "assumed": curator.assumed,
-                "skills": snapshot.skill_counts(),
-                "pinned": pinned,
-                "due": len(due(snapshot)),
-                "least_recently_used": list(map(documents.skill, idlest)),
-                "next_to_age": list(map(documents.skill, coming)),
-                "held": list(map(documents.skill, exposed)),
-                "mismatches": [
-                    {"record": mismatch.key, "fix": mismatch.fix, "reason": mismatch.reason}
-                    for mismatch in snapshot.mismatches
-                ],
-            }
-        )
+        emit(_document(snapshot, pinned, least_recently_used=idlest, next_to_age=coming, held=exposed))
         return
     waiting, wrong = len(due(snapshot)), len(snapshot.mismatches)
     risks = ", ".join(skill.name for skill in exposed)
-    show(
-        facts(
-            ("Curator", standing(curator, workspace.host.title)),
-            ("Last pass", line(" · ".join(filter(None, (last_pass(curator, now), curator.last_summary))))),
-            ("Next pass", next_pass(curator, now)),
-            ("Ageing", thresholds(curator)),
-            ("Skills", totals(snapshot)),
-            (
-                "Pinned",
-                ", ".join(pinned)
-                or ("unknown" if any(mismatch.fix is Fix.REBUILD for mismatch in snapshot.mismatches) else "none"),
-            ),
-            ("Due now", f"{count(waiting, 'transition')}: see `trimtab curator run`" if waiting else None),
-            (
-                "At risk",
-                safe(f"{risks}: in use, but only a pin holds off the agent's curator", "warn") if risks else None,
-            ),
-            (
-                "Records",
-                safe(f"{wrong:,} at odds with the disk: see `trimtab curator repair`", "warn") if wrong else None,
-            ),
-        )
+    is_damaged = any(mismatch.fix is Fix.REBUILD for mismatch in snapshot.mismatches)
+    at_risk = safe(f"{risks}: in use, but only a pin holds off the agent's curator", "warn")
+    at_odds = safe(f"{wrong:,} at odds with the disk: see `trimtab curator repair`", "warn")
+    table = facts(
+        ("Curator", standing(curator, workspace.host.title)),
+        ("Last pass", line(" · ".join(filter(None, (last_pass(curator, now), curator.last_summary))))),
+        ("Next pass", next_pass(curator, now)),
+        ("Ageing", thresholds(curator)),
+        ("Skills", totals(snapshot)),
+        ("Pinned", ", ".join(pinned) or ("unknown" if is_damaged else "none")),
+        ("Due now", f"{count(waiting, 'transition')}: see `trimtab curator run`" if waiting else None),
+        ("At risk", at_risk if risks else None),
+        ("Records", at_odds if wrong else None),
     )
+    show(table)
     for title, skills in (("Least recently used", idlest), ("Next to age out", coming)):
         rows = [
             (safe("  ") + line(skill.name), safe(activity(skill, now), "muted"), outlook(skill, now))
@@ -101,6 +68,25 @@ def status(session: Session) -> None:
         ]
         if rows:
             show(Text(), safe(title, "strong"), Hanging(rows))
+
+
+def _document(snapshot: Snapshot, pinned: list[str], **skills: list[Skill]) -> documents.Document:
+    curator = snapshot.curator
+    return {
+        **documents.fields(curator, "enabled", "last_run", "runs", "prune_builtins", "assumed"),
+        **documents.fields(curator, "interval_hours", "stale_after_days", "archive_after_days"),
+        "paused": curator.pause is not Pause.NONE,
+        "keep_proposing": curator.pause is Pause.HOST,
+        "last_summary": curator.last_summary or None,
+        "next_due": documents.time(curator.due) if next_pass(curator, snapshot.taken) else None,
+        "skills": snapshot.skill_counts(),
+        "pinned": pinned,
+        "due": len(due(snapshot)),
+        **{name: list(map(documents.skill, listed)) for name, listed in skills.items()},
+        "mismatches": [
+            {"record": wrong.key, "fix": wrong.fix, "reason": wrong.reason} for wrong in snapshot.mismatches
+        ],
+    }
 
 
 @command()

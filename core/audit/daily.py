@@ -8,14 +8,14 @@ from msgspec.structs import replace
 
 from trimtab.core.changes import proposal_store
 from trimtab.core.domain.errors import Refused
-from trimtab.core.domain.findings import Finding, Severity
+from trimtab.core.domain.findings import Severity
 from trimtab.core.domain.memory import Pressure
 from trimtab.core.domain.proposal import Item, Proposal
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.history.alerts import Alert
 from trimtab.core.history.revert import propose_revert
 from trimtab.core.notebook import Notebook
-from trimtab.core.safety.scanner import finding_id
+from trimtab.core.safety.scanner import finding_id, new_finding
 from trimtab.core.workspace import Workspace
 
 _FILE = "audit.json"
@@ -56,18 +56,8 @@ def in_time(workspace: Workspace, snapshot: Snapshot, alerts: Sequence[Alert]) -
     if last.at and now - last.at > _OVERDUE:
         hours = (now - last.at) // timedelta(hours=1)
         message = f"The last audit was {hours:,} hours ago. Is `trimtab audit` still scheduled?"
-        found.append(
-            Alert(
-                Finding(
-                    "audit-overdue",
-                    Severity.MEDIUM,
-                    workspace.state_label,
-                    None,
-                    message,
-                    finding_id("audit-overdue", str(last.at)),
-                )
-            )
-        )
+        overdue = new_finding("audit-overdue", Severity.MEDIUM, workspace.state_label, message, str(last.at))
+        found.append(Alert(overdue))
     return sorted(found, key=lambda alert: alert.finding.severity.rank)
 
 

@@ -10,7 +10,7 @@ from trimtab.core.domain.findings import Finding, Severity
 from trimtab.core.domain.memory import MemoryFile
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.safety.display import excerpt
-from trimtab.core.safety.scanner import finding_id, findings, readable
+from trimtab.core.safety.scanner import findings, new_finding, readable
 from trimtab.core.skills.package import list_files
 from trimtab.core.text.cache import WORTH_KEEPING, Revision, is_settled, revision_of
 from trimtab.core.text.files import MAX_TEXT_BYTES, plain, read_bytes
@@ -103,14 +103,7 @@ def _scan(file: Path, shown: str) -> list[Finding]:
 
 
 def _unscanned(path: str, cause: str) -> Finding:
-    return Finding(
-        "not-scanned",
-        Severity.MEDIUM,
-        path,
-        None,
-        f"It could not be scanned: {cause}.",
-        finding_id("not-scanned", path),
-    )
+    return new_finding("not-scanned", Severity.MEDIUM, path, f"It could not be scanned: {cause}.", path)
 
 
 def _hidden(workspace: Workspace, file: MemoryFile) -> Iterator[Finding]:
@@ -118,12 +111,5 @@ def _hidden(workspace: Workspace, file: MemoryFile) -> Iterator[Finding]:
     for entry in file.entries:
         if why := workspace.host.blocked(entry):
             message = f"The model never sees this entry: {why}."
-            yield Finding(
-                "hidden-by-host",
-                Severity.MEDIUM,
-                file.where,
-                line_of(file, entry),
-                message,
-                finding_id("hidden-by-host", entry),
-                excerpt(entry, 200),
-            )
+            line, quote = line_of(file, entry), excerpt(entry, 200)
+            yield new_finding("hidden-by-host", Severity.MEDIUM, file.where, message, entry, line, quote)

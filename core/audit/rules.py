@@ -74,20 +74,10 @@ def _capacity(file: MemoryFile, cuts: Sequence[Item]) -> Iterator[Alert]:
         rule, severity, state = found
         state = f"over its hard cap, so the model never sees {file.unseen_words}" if file.unseen else state
         figures = f"{chars:,} {budget.unit}; soft cap {budget.soft_limit:,}, hard cap {budget.limit:,}"
-        advice = (
-            f"{count(len(cuts), 'entry', 'entries')} can be trimmed."
-            if cuts
-            else "Nothing is provably spare. `trimtab memory trim --fit 70` plans it down."
-        )
-        yield _alert(
-            rule,
-            severity,
-            file.where,
-            file.unseen[0] if file.unseen else None,
-            f"{file.name} is {state} ({figures}). {advice}",
-            f"{file.where} {chars}",
-            cuts,
-        )
+        spare = f"{count(len(cuts), 'entry', 'entries')} can be trimmed."
+        advice = spare if cuts else "Nothing is provably spare. `trimtab memory trim --fit 70` plans it down."
+        message, line = f"{file.name} is {state} ({figures}). {advice}", file.unseen[0] if file.unseen else None
+        yield _alert(rule, severity, file.where, line, message, f"{file.where} {chars}", cuts)
 
 
 def _strays(workspace: Workspace, snapshot: Snapshot, file: MemoryFile, items: Mapping[Entry, Item]) -> Iterator[Alert]:
@@ -128,11 +118,8 @@ def _entry(file: MemoryFile, entry: Entry, item: Item) -> Iterator[Alert]:
     elif item.kind in (Kind.MISSING_PATH, Kind.DUPLICATE):
         yield alert(item.kind, LOW, item.reason)
     elif item.kind == Kind.ENVIRONMENT and (stamp := _STAMP.search(text)) and not directs(text):
-        yield alert(
-            "stamp-without-rule",
-            LOW,
-            f"It has a date or version ({stamp[0]}) and sets no rule, so it will go out of date.",
-        )
+        message = f"It has a date or version ({stamp[0]}) and sets no rule, so it will go out of date."
+        yield alert("stamp-without-rule", LOW, message)
     if len(text) > LONG_ENTRY:
         yield alert(
             "long-entry", LOW, f"{len(text):,} characters, and over {LONG_ENTRY} is too long for one entry.", ()
@@ -141,11 +128,8 @@ def _entry(file: MemoryFile, entry: Entry, item: Item) -> Iterator[Alert]:
 
 def _pointers(workspace: Workspace, snapshot: Snapshot, file: MemoryFile, entry: Entry) -> Iterator[Alert]:
     for name in sorted(surely_named_skills(entry.text)):
-        known = [
-            skill
-            for skill in snapshot.skills
-            if name.casefold() in (skill.name.casefold(), skill.path.rpartition("/")[2])
-        ]
+        folded = name.casefold()
+        known = [s for s in snapshot.skills if folded in (s.name.casefold(), s.path.rpartition("/")[2])]
         if any(skill.live for skill in known):
             continue
         items: Sequence[Item] = [Item(1, RemoveEntry(entry), Kind.POINTER, f"It points at {name}, which is gone.")] * (
@@ -155,16 +139,8 @@ def _pointers(workspace: Workspace, snapshot: Snapshot, file: MemoryFile, entry:
             shelf = Archive(workspace, snapshot)
             items = shelf.propose_restore([shelf.newest(known)]).items
         message = f"It points at the skill {name}, which {'is archived' if known else 'does not exist'}."
-        yield _alert(
-            "missing-skill",
-            MEDIUM,
-            file.where,
-            line_of(file, entry.text),
-            message,
-            f"{name} {entry.text}",
-            items,
-            excerpt(entry.text, 200),
-        )
+        line, quote = line_of(file, entry.text), excerpt(entry.text, 200)
+        yield _alert("missing-skill", MEDIUM, file.where, line, message, f"{name} {entry.text}", items, quote)
 
 
 def _scripts(skill: Skill) -> list[str]:

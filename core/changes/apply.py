@@ -14,7 +14,7 @@ from trimtab.core.changes.summary import summarise
 from trimtab.core.changes.undo import stage_undo
 from trimtab.core.domain.change import Change
 from trimtab.core.domain.errors import OnlyTheAgent, Outdated, Refused, TrimtabError
-from trimtab.core.domain.findings import Finding, Severity
+from trimtab.core.domain.findings import Finding, high
 from trimtab.core.domain.intents import ClearRecord, Intent, RestoreEntry, RevertFiles, UndoChange
 from trimtab.core.domain.memory import Resize, Target
 from trimtab.core.domain.proposal import Proposal
@@ -93,16 +93,8 @@ def _prepare(
     after = ((f, host.document(f.target, draft.text(f.path) or "")) for f in snapshot.memory if f.path in written)
     sizes = tuple(Resize(file, document.chars, document.lines) for file, document in after)
     files = _differences(workspace, [step for step in plan.steps if not _clears(step, intents)], plan.blobs.__getitem__)
-    shown = Preview(
-        summary,
-        _no_room(ruling.overflow, snapshot),
-        ruling.warnings,
-        tuple(notes),
-        sizes,
-        files,
-        overflow=ruling.overflow,
-        findings=findings,
-    )
+    shown = Preview(summary, _no_room(ruling.overflow, snapshot), ruling.warnings, tuple(notes), sizes, files)
+    shown = replace(shown, overflow=ruling.overflow, findings=findings)
     backward = all(isinstance(intent, UndoChange | RevertFiles | RestoreEntry) for intent in intents)
     shown = replace(shown, objections=(*shown.objections, *(() if backward else _too_long(sizes))))
     try:
@@ -159,13 +151,8 @@ def _clears(step: Step, intents: Sequence[Intent]) -> bool:
 
 def _no_room(overflow: Mapping[Target, int], snapshot: Snapshot) -> tuple[Objection, ...]:
     files = ((snapshot.file(target), over) for target, over in overflow.items())
-    return tuple(
-        Objection(
-            None,
-            f"{file.name} would be {over:,} over its cap of {file.budget.limit:,}. Free {over:,} chars first.",
-        )
-        for file, over in files
-    )
+    message = "{0.name} would be {1:,} over its cap of {0.budget.limit:,}. Free {1:,} chars first."
+    return tuple(Objection(None, message.format(file, over)) for file, over in files)
 
 
 def _too_long(sizes: Sequence[Resize]) -> list[Objection]:
@@ -184,11 +171,7 @@ def _still_over(sizes: Sequence[Resize], refused: Mapping[Target, int]) -> list[
 
 def _doubts(findings: Sequence[Finding], evidence: Evidence | None) -> list[Objection]:
     """What blocks a change unless the operator overrides it."""
-    doubts = [
-        f"{finding.path}, line {finding.line}: {finding.rule}. {finding.message}"
-        for finding in findings
-        if finding.severity is Severity.HIGH
-    ]
+    doubts = [f"{found.path}, line {found.line}: {found.rule}. {found.message}" for found in high(findings)]
     if evidence and evidence.shifts:
         doubts.append(
             f"{count(len(evidence.shifts), 'request')} would rank another skill first, and `evidence` is set to block."

@@ -64,11 +64,8 @@ def for_agent(files: Sequence[Difference], places: Places) -> str:
     for file in files:
         path, old, new = places.locate(file.path), file.before.splitlines(), file.after.splitlines()
         if not (old and new):
-            parts.append(
-                f"Write {path}:\n{_quoted(new)}"
-                if new
-                else f"{path}: {'empty it' if file.action == 'changed' else file.action}."
-            )
+            action = "empty it" if file.action == "changed" else file.action
+            parts.append(f"Write {path}:\n{_quoted(new)}" if new else f"{path}: {action}.")
             continue
         for hunk in hunks(old, new):
             gone, come = old[hunk.start : hunk.end], new[hunk.new_start : hunk.new_end]

@@ -72,11 +72,8 @@ def _in_skills(snapshot: Snapshot, redirects: Redirects) -> Iterator[Reference]:
 def _own_files(skill: Skill, snapshot: Snapshot) -> list[tuple[str, bool]]:
     """Each with whether it is a link, and without those of a skill inside it."""
     files = [(name, stat.S_ISLNK(status.st_mode)) for name, status in list_files(skill.folder)]
-    inner = tuple(
-        name.removesuffix(SKILL_FILE)
-        for name, _ in files
-        if name.endswith(f"/{SKILL_FILE}") and snapshot.own_skill(f"{skill.path}/{name.rpartition('/')[0]}")
-    )
+    folders = (name.removesuffix(SKILL_FILE) for name, _ in files if name.endswith(f"/{SKILL_FILE}"))
+    inner = tuple(folder for folder in folders if snapshot.own_skill(f"{skill.path}/{folder[:-1]}"))
     return [(name, link) for name, link in files if not name.startswith(inner)]
 
 

@@ -42,11 +42,8 @@ class Reversal:
 
     def stage(self, steps: Sequence[Step]) -> list[str]:
         inverse = [step.inverse() for step in reversed(steps)]
-        self._created = {
-            self._locate(step.path).parent
-            for step in inverse
-            if isinstance(step, PutFile) and step.before is None and step.path.endswith(f"/{SKILL_FILE}")
-        }
+        new_files = (step.path for step in inverse if isinstance(step, PutFile) and step.before is None)
+        self._created = {self._locate(path).parent for path in new_files if path.endswith(f"/{SKILL_FILE}")}
         for step in inverse:
             if isinstance(step, PutFile):
                 self._file(step)
@@ -134,12 +131,8 @@ def _revert_file(workspace: Workspace, step: PutFile, draft: Draft) -> list[str]
     written, wanted, found = content(step.before), content(step.after), draft.content(step.path, step.link)
     data = [None if version is None else version.data for version in (wanted, written, found)]
     if data[2] in data[:2]:
-        if (
-            wanted
-            and ERASED.encode() in wanted.data
-            and step.before is None
-            and step.path not in workspace.host.layout.memory_paths
-        ):
+        is_whole_file = step.before is None and step.path not in workspace.host.layout.memory_paths
+        if wanted and ERASED.encode() in wanted.data and is_whole_file:
             draft.put(step.path, Content(wanted.data.replace(ERASED.encode(), b"ERASED"), wanted.mode), step.link)
             return [f"{step.path} comes back with ERASED in place of a secret."]
         draft.put(step.path, wanted, step.link)

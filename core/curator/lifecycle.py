@@ -29,7 +29,7 @@ def propose_for_each(
     workspace: Workspace, snapshot: Snapshot, skills: Iterable[Skill], kind: str, ask: Ask
 ) -> Proposal:
     """Of several skills, those that are not eligible are skipped, each with its reason. Raises Refused if all are."""
-    chosen, gate = {skill.key: skill for skill in skills}, SkillGate(snapshot)
+    chosen = {skill.key: skill for skill in skills}
     asked, skipped = [], []
     for skill in chosen.values():
         try:
@@ -37,7 +37,9 @@ def propose_for_each(
                 raise Refused(f"{skill.name} is {skill.protected}.")  # an intent would mean the other one at its path
             if found := ask(skill):
                 if len(chosen) > 1:  # for a single one, the preview gives the gate's answer
-                    list(gate.check(found[0]))
+                    list(
+                        SkillGate(snapshot).check(found[0])
+                    )  # alone, since a clash of two is not for Trimtab to settle
                 asked.append((found[0], kind, found[1]))
         except TrimtabError as error:
             skipped.append(str(error))

@@ -33,11 +33,8 @@ _NAMED = 3
 
 def due(snapshot: Snapshot) -> list[tuple[Skill, Transition]]:
     """Archives first, and the longest overdue first among those."""
-    found = [
-        (skill, skill.ageing.next)
-        for skill in snapshot.skills
-        if skill.ageing.next and skill.ageing.next.at <= snapshot.taken
-    ]
+    coming = ((skill, skill.ageing.next) for skill in snapshot.skills if skill.ageing.next)
+    found = [(skill, change) for skill, change in coming if change.at <= snapshot.taken]
     return sorted(found, key=lambda pair: (list(KINDS).index(pair[1].state), pair[1].at, pair[0].path))
 
 
@@ -88,13 +85,8 @@ def propose_pause(workspace: Workspace, snapshot: Snapshot, pause: Pause) -> Pro
     reason = (_PAUSES if isinstance(workspace.host, HasCurator) else _OWN_PAUSES)[pause].format(
         host=workspace.host.title
     )
-    return numbered(
-        workspace,
-        "pause",
-        [(PauseCurator(pause), "resume" if pause is Pause.NONE else "pause", reason)]
-        if snapshot.curator.pause is not pause
-        else [],
-    )
+    item = PauseCurator(pause), "resume" if pause is Pause.NONE else "pause", reason
+    return numbered(workspace, "pause", [] if snapshot.curator.pause is pause else [item])
 
 
 def idleness(skill: Skill, now: datetime) -> str:
@@ -111,11 +103,7 @@ def idleness(skill: Skill, now: datetime) -> str:
 
 
 def _still_named(references: Sequence[Reference], snapshot: Snapshot) -> str:
-    places = list(
-        dict.fromkeys(
-            snapshot.file(Target(reference.where)).name if reference.holder is Holder.MEMORY else reference.where
-            for reference in references
-        )
-    )
+    holders = (snapshot.file(Target(r.where)).name if r.holder is Holder.MEMORY else r.where for r in references)
+    places = list(dict.fromkeys(holders))
     more = f" and {len(places) - _NAMED:,} more" if len(places) > _NAMED else ""
     return f" Still named in {', '.join(places[:_NAMED])}{more}." if places else ""

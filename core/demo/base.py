@@ -51,17 +51,10 @@ class Stage(Story):
     def conversations(self) -> Iterator[tuple[str, datetime, str, list[Call]]]:
         """Each with its id, its start, what the user said and what the agent did."""
         for n, conversation in enumerate(self.parts["conversations"], 1):
-            calls = [
-                (tool, given, given.get("took", 0.1), "exit" in given)
-                for call in conversation["calls"]
-                for tool, given in call.items()
-            ]
-            yield (
-                f"demo-{n}",
-                self.ago(conversation["days"]) + timedelta(hours=conversation.get("hour", 0)),
-                conversation["said"],
-                [call for call in calls if call[0] != "memory"],
-            )
+            made = (pair for call in conversation["calls"] for pair in call.items())
+            calls = [(tool, given, given.get("took", 0.1), "exit" in given) for tool, given in made]
+            at = self.ago(conversation["days"]) + timedelta(hours=conversation.get("hour", 0))
+            yield f"demo-{n}", at, conversation["said"], [call for call in calls if call[0] != "memory"]
 
     def _records(self, use_key: Callable[[Path], str] | None) -> Records:
         records = Records(curator=PassRecord(False, self.ago(5), 12) if use_key else PassRecord())
@@ -73,7 +66,7 @@ class Stage(Story):
                 adopted=ages,
                 state="stale" if ages and row.get("state") == "stale" else "active",
                 since=self.ago(row["created"]) if ages else None,
-                archived_from=name * archived,
+                archived_from=name if archived else "",
                 archived_at=self.ago(row.get("archived", 20)) if archived else None,
             )
             records.skills.update({record_key(self._home, folder): record} if record != SkillRecord() else {})

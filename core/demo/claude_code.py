@@ -56,11 +56,8 @@ def write_demo(folder: Path, now: datetime) -> Demo:
     plugin, memory = home / "plugins/cache/toolbox", home / PROJECTS / _SLUG / "memory"
 
     def place(category: str, name: str, origin: str) -> Path:
-        return (
-            (plugin if origin in ("bundled", "hub") else code / ".claude" if category == "shop" else home)
-            / "skills"
-            / name
-        )
+        owner = code / ".claude" if category == "shop" else home
+        return (plugin if origin in ("bundled", "hub") else owner) / "skills" / name
 
     stage = Stage(now, home, home / "skills", place)
     write(
@@ -94,11 +91,8 @@ def write_demo(folder: Path, now: datetime) -> Demo:
 def _events(at: datetime, said: str, calls: list[Call]) -> Iterator[dict[str, Any]]:
     def event(seconds: float, kind: str, content: object) -> dict[str, Any]:
         nonlocal at
-        return {
-            "type": kind,
-            "timestamp": (at := at + timedelta(seconds=seconds)).isoformat(),
-            "message": {"content": content},
-        }
+        at += timedelta(seconds=seconds)
+        return {"type": kind, "timestamp": at.isoformat(), "message": {"content": content}}
 
     yield event(0, "user", said)
     for n, (tool, given, seconds, failed) in enumerate(calls):
@@ -107,10 +101,7 @@ def _events(at: datetime, said: str, calls: list[Call]) -> Iterator[dict[str, An
             "Skill": {"skill": given.get("name")},
             "Edit": {"file_path": f"~/.claude/skills/{given.get('name')}/SKILL.md"},
         }
-        yield event(
-            1.3,
-            "assistant",
-            [{"type": "tool_use", "id": f"t{n}", "name": name, "input": given | subject.get(name, {})}],
-        )
+        use = {"type": "tool_use", "id": f"t{n}", "name": name, "input": given | subject.get(name, {})}
+        yield event(1.3, "assistant", [use])
         yield event(seconds, "user", [{"type": "tool_result", "tool_use_id": f"t{n}", "is_error": failed}])
     yield event(1.7, "assistant", "Done.")

@@ -29,21 +29,17 @@ def write_demo(folder: Path, now: datetime) -> Demo:
     contents[f"{layout.REPORTS}/{merged:%Y%m%d-%H%M%S}/run.json"] = json.dumps(
         {"started_at": merged.isoformat(), "consolidated": [story["consolidated"]]}
     )
+    records = {name: _record(row, today) for name, row in skills.items() if "created" in row}
+    from_hub: dict[str, object] = {name: {} for name, row in skills.items() if row["origin"] == "hub"}
+    curator = {"last_run_at": (today - timedelta(5)).isoformat(), "paused": False}
+    jobs = [{"id": f"job{n}", "skills": [job["skill"]], **job} for n, job in enumerate(story["cron"])]
     contents |= {
         layout.CONFIG: f"skills:\n  disabled: {json.dumps(story['disabled'])}\n",
-        layout.USAGE: usage.render_usage(
-            {name: _record(row, today) for name, row in skills.items() if "created" in row}, None
-        ),
+        layout.USAGE: usage.render_usage(records, None),
         layout.BUNDLED: "".join(f"{name}:0\n" for name, row in skills.items() if row["origin"] == "bundled"),
-        layout.HUB: json.dumps(
-            {"version": 1, "installed": {name: {} for name, row in skills.items() if row["origin"] == "hub"}}
-        ),
-        layout.CURATOR_STATE: json.dumps(
-            {"last_run_at": (today - timedelta(5)).isoformat(), "paused": False}, indent=2
-        ),
-        layout.JOBS: json.dumps(
-            {"jobs": [{"id": f"job{n}", "skills": [job["skill"]], **job} for n, job in enumerate(story["cron"])]}
-        ),
+        layout.HUB: json.dumps({"version": 1, "installed": from_hub}),
+        layout.CURATOR_STATE: json.dumps(curator, indent=2),
+        layout.JOBS: json.dumps({"jobs": jobs}),
     }
     for path, text in contents.items():
         write(folder / path, text)
@@ -54,9 +50,9 @@ def write_demo(folder: Path, now: datetime) -> Demo:
 
 
 def _write_pending(folder: Path, writes: list[dict[str, Any]], today: datetime) -> None:
-    for one in writes:
-        record = one | {"created_at": (today - timedelta(one["days"])).timestamp()}
-        write(folder / layout.PENDING[one["tool"]] / f"{one['id']}.json", json.dumps(record))
+    for staged in writes:
+        record = staged | {"created_at": (today - timedelta(staged["days"])).timestamp()}
+        write(folder / layout.PENDING[staged["tool"]] / f"{staged['id']}.json", json.dumps(record))
 
 
 def _write_transcripts(file: Path, conversations: list[dict[str, Any]], today: datetime) -> None:

@@ -33,12 +33,8 @@ def write_demo(folder: Path, now: datetime) -> Demo:
     home = folder / ".openclaw"
     workspace, bundled = home / "workspace", folder / "openclaw/skills"
     places = {"bundled": bundled, "hub": workspace / "skills"}
-    stage = Stage(
-        now,
-        home,
-        workspace / "skills",
-        lambda category, name, origin: places.get(origin, workspace / "skills" / category) / name,
-    )
+    own = workspace / "skills"
+    stage = Stage(now, home, own, lambda category, name, origin: places.get(origin, own / category) / name)
     for name in (name for name, row in stage.parts["skills"].items() if row["origin"] == "hub"):
         write(stage.folders[name] / ".clawhub/origin.json", json.dumps({"version": 1, "slug": name}))
     write(home / "openclaw.json", _CONFIG)
@@ -55,11 +51,8 @@ def write_demo(folder: Path, now: datetime) -> Demo:
         write(home / f"agents/main/sessions/{name}.jsonl", "".join(events))
     environ = {"OPENCLAW_BUNDLED_SKILLS_DIR": str(bundled)}
     host = OpenClawHost(agents_in(home, read_config(home, environ), environ)[0], environ=environ)
-    return Demo(
-        host,
-        tuple(stage.entries("removed")),
-        stage.lately(home / "trimtab/skills.json", lambda skill: record_key(home, skill)),
-    )
+    lately = stage.lately(home / "trimtab/skills.json", lambda skill: record_key(home, skill))
+    return Demo(host, tuple(stage.entries("removed")), lately)
 
 
 def _memory(stage: Stage) -> str:
@@ -84,11 +77,8 @@ def _events(stage: Stage, at: datetime, said: str, calls: list[Call]) -> Iterato
     for n, (tool, given, seconds, failed) in enumerate(calls):
         name = {"terminal": "exec", "skill_manage": "edit"}.get(tool, "read")
         if skill := stage.folders.get(given.get("name", "")):
-            given = {
-                "path": "/".join((*skill.parts[-3:], "SKILL.md")),
-                "oldText": given.get("old_string"),
-                "newText": "",
-            }
+            path = "/".join((*skill.parts[-3:], "SKILL.md"))
+            given = {"path": path, "oldText": given.get("old_string"), "newText": ""}
         yield event(
             1.3, role="assistant", content=[{"type": "toolCall", "id": f"c{n}", "name": name, "arguments": given}]
         )

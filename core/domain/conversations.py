@@ -1,7 +1,8 @@
 """What the host's transcripts say."""
 
-from datetime import datetime
+from datetime import UTC, datetime
 from enum import StrEnum
+from typing import Self
 
 from msgspec import Struct
 
@@ -113,3 +114,10 @@ class Signal(Struct, frozen=True, omit_defaults=True):
     use: ToolUse | None = None
     result: Result = Result.OK
     seconds: float | None = None
+
+    @classmethod
+    def of_now(
+        cls, moment: Moment, session: object, turn: object, use: ToolUse | None, result: Result, ms: object
+    ) -> Self:
+        seconds = ms / 1000 if isinstance(ms, int | float) else None
+        return cls(moment, datetime.now(UTC), str(session), str(turn or ""), use, result, seconds)

@@ -1,7 +1,7 @@
 """Something that a scan, an audit or a check has found."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from enum import StrEnum
 
 from msgspec import Struct
@@ -34,3 +34,7 @@ def by_severity(findings: Sequence[Finding]) -> str:
     """Such as `2 high, 1 low`."""
     counts = Counter(finding.severity for finding in findings)
     return ", ".join(f"{counts[level]:,} {level}" for level in Severity if counts[level])
+
+
+def high(findings: Iterable[Finding]) -> list[Finding]:
+    return [finding for finding in findings if finding.severity is Severity.HIGH]

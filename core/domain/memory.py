@@ -150,19 +150,15 @@ class MemoryFile(Struct, frozen=True):
     @property
     def unseen_words(self) -> str:
         first, last = self.unseen or (0, 0)
-        return (
-            f"part of line {first:,}"
-            if first == last and not self.line_budget
-            else f"line {first:,}"
-            if first == last
-            else f"lines {first:,}–{last:,}"
-        )
+        if first != last:
+            return f"lines {first:,}–{last:,}"
+        return f"line {first:,}" if self.line_budget else f"part of line {first:,}"
 
     @property
     def strays(self) -> str:
         """Such as `1 dead link, 2 orphaned files`."""
         found = ((len(self.dead_links), "dead link"), (len(self.orphans), "orphaned file"))
-        return ", ".join(f"{number:,} {noun}{'s' * (number > 1)}" for number, noun in found if number)
+        return ", ".join(f"{number:,} {noun}{'s' if number > 1 else ''}" for number, noun in found if number)
 
     def standalone(self, entry: str) -> str:
         """The entry as it must read away from its headings."""

@@ -117,11 +117,9 @@ def _destination(home: Tier, text: str, snapshot: Snapshot) -> Destination | Non
     """Trimtab does not know where a project keeps its documents, so those notes go to the memory bank."""
     if home is Tier.SKILL:
         existing = [skill for skill in destinations.skills_about(text, snapshot) if skill.changeable]
-        return (
-            Destination(Place.SKILL, existing[0].path)
-            if existing
-            else destinations.new_skill_for(text, destinations.taken_names(snapshot))
-        )
+        if existing:
+            return Destination(Place.SKILL, existing[0].path)
+        return destinations.new_skill_for(text, destinations.taken_names(snapshot))
     if home is Tier.TODO:
         return Destination(Place.HANDOFF)
     return destinations.topic_for(text) if home in (Tier.PROJECT, Tier.BANK) else None

@@ -13,7 +13,7 @@ from trimtab.core.domain.skills import SKILL_FILE
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.history.events import Event, EventKind
 from trimtab.core.history.revert import archived_copy, stands
-from trimtab.core.safety.scanner import finding_id
+from trimtab.core.safety.scanner import new_finding
 from trimtab.core.workspace import Workspace
 
 _AT_LEAST, _SHARE, _ALWAYS = 3, 0.3, 10  # a loss is this many and this share of what there was, or the last figure
@@ -57,10 +57,7 @@ def _losses(workspace: Workspace, snapshot: Snapshot, events: Sequence[Event]) -
                 message = (
                     f"{len(missing):,} of {max(first.among, len(lost)):,} {noun} went at once, and not through Trimtab."
                 )
-                yield Alert(
-                    Finding("mass-loss", Severity.HIGH, path, None, message, finding_id("mass-loss", first.id)),
-                    events=tuple(missing),
-                )
+                yield Alert(new_finding("mass-loss", Severity.HIGH, path, message, first.id), events=tuple(missing))
 
 
 def _pinned(
@@ -72,26 +69,13 @@ def _pinned(
     reverted = {step for _, intent in done if isinstance(intent, RevertFiles) for step in intent.steps}
     for skill in (skill for skill in snapshot.skills if skill.live and skill.pinned):
         folder, since = workspace.host.places.stored(skill.key), pinned_at.get(skill.path)
-        later = (
-            event
-            for event in events
-            if event.path == folder and event.what is EventKind.CHANGED and (not since or event.at > since)
-        )
+        own = (event for event in events if event.path == folder and event.what is EventKind.CHANGED)
+        later = (event for event in own if not since or event.at > since)
         if edits := [
             event for event in later if not reverted.issuperset(event.steps) and stands(workspace, snapshot, event)
         ]:
-            lock = (
-                ""
-                if snapshot.edit_lock is not False
-                else " A pin does not stop the agent's edits until `trimtab hook` is set up."
-            )
+            unguarded = " A pin does not stop the agent's edits until `trimtab hook` is set up."
+            lock = unguarded if snapshot.edit_lock is False else ""
             message = f"The pinned skill {skill.name} has changed since you reviewed it.{lock}"
-            finding = Finding(
-                "pinned-changed",
-                Severity.HIGH,
-                f"{folder}/{SKILL_FILE}",
-                None,
-                message,
-                finding_id("pinned-changed", edits[-1].id),
-            )
+            finding = new_finding("pinned-changed", Severity.HIGH, f"{folder}/{SKILL_FILE}", message, edits[-1].id)
             yield Alert(finding, events=tuple(edits))

@@ -46,11 +46,8 @@ class Erasure(Struct, frozen=True):
     about: bool = False
 
     def from_text(self, text: str) -> str:
-        spellings = {
-            self.text,
-            self.text.replace("\n", "\r\n"),
-            *(json.dumps(self.text, ensure_ascii=a)[1:-1] for a in (True, False)),
-        }
+        in_json = (json.dumps(self.text, ensure_ascii=escaped)[1:-1] for escaped in (True, False))
+        spellings = {self.text, self.text.replace("\n", "\r\n"), *in_json}
         for spelling in (candidate for candidate in spellings if candidate.partition("\n")[0] in text):
             if self.whole:
                 text = re.sub(_alone(spelling), rf"\g<1>{ERASED}", text)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 from enum import StrEnum
 from functools import cached_property, lru_cache
+from itertools import groupby
 from pathlib import PurePosixPath
 
 from msgspec import Struct
@@ -88,12 +89,8 @@ class AgentHistory:
         found, known = list[Event](), KnownFiles()
         for n, observation in enumerate(self.observations):
             if n and not observation.changes:
-                found += self._between(
-                    known,
-                    observation,
-                    self.observations[n - 1].at,
-                    n if observation.at == self.observations[n - 1].at else 0,
-                )
+                since = self.observations[n - 1].at
+                found += self._between(known, observation, since, n if observation.at == since else 0)
             apply_observation(known, observation)
         return sorted(self._with_ledger(found), key=lambda event: event.at)
 
@@ -114,11 +111,7 @@ class AgentHistory:
         points = [
             (observation.at, document.chars) for _, which, observation, document in self._memory() if which is target
         ]
-        return [
-            point
-            for point, earlier in zip(points, [None, *points], strict=False)
-            if not earlier or earlier[1] != point[1]
-        ]
+        return [next(run) for _, run in groupby(points, lambda point: point[1])]
 
     def _memory(self) -> Iterator[tuple[int, Target, Observation, Document]]:
         for n, observation in enumerate(self.observations):
@@ -134,11 +127,8 @@ class AgentHistory:
         changed = {path: new for path, new in observation.files.items() if not same_content(new, known.get(path))}
         folders: dict[str, list[str]] = {}
         for path in changed:
-            skills = (
-                str(above)
-                for above in PurePosixPath(path).parents
-                if f"{above}/{SKILL_FILE}" in known or f"{above}/{SKILL_FILE}" in changed
-            )
+            above = map(str, PurePosixPath(path).parents)
+            skills = (folder for folder in above if (file := f"{folder}/{SKILL_FILE}") in known or file in changed)
             if subject := path if path in self._targets else next(skills, None):
                 folders.setdefault(subject, []).append(path)
         for subject, paths in folders.items():
@@ -149,11 +139,8 @@ class AgentHistory:
                 events = list(self._of_entries(replace(event, target=target), known.get(subject), changed[subject]))
             else:
                 steps = tuple(PutFile(path, _state(known.get(path)), _state(changed[path])) for path in paths)
-                among = (
-                    sum(path.endswith(f"/{SKILL_FILE}") for path in known)
-                    if _what(subject, steps) is EventKind.GONE
-                    else 0
-                )
+                is_gone = _what(subject, steps) is EventKind.GONE
+                among = sum(path.endswith(f"/{SKILL_FILE}") for path in known) if is_gone else 0
                 events = [replace(event, what=_what(subject, steps), steps=steps, among=among)]
             for n, earlier in enumerate(events):
                 yield replace(earlier, id=digest(f"{observation.at} {subject} {n} {order}".encode())[:8])
@@ -178,14 +165,8 @@ class AgentHistory:
             (step.path, step.after and step.after.blob): n for n, event in enumerate(events) for step in event.steps
         }
         for row in rows:
-            seen = next(
-                (
-                    by_result[key]
-                    for step in row.steps
-                    if (key := (step.path, step.after and step.after.blob)) in by_result
-                ),
-                None,
-            )
+            results = ((step.path, step.after and step.after.blob) for step in row.steps)
+            seen = next((by_result[result] for result in results if result in by_result), None)
             if seen is not None and events[seen].since <= row.at <= events[seen].seen:
                 events[seen] = replace(events[seen], ledger=row)
                 continue
@@ -220,11 +201,8 @@ def _successors(gone: Sequence[str], come: list[str]) -> list[str]:
     common = {word for word, times in Counter(word for each in words.values() for word in each).items() if times > 3}
     found = []
     for old in (words[entry] - common for entry in gone):
-        shares = {
-            entry: len(old & new) / max(min(len(old), len(new)), 1)
-            for entry in come[:_MAX_PAIRED]
-            for new in [words[entry] - common]
-        }
+        candidates = {entry: words[entry] - common for entry in come[:_MAX_PAIRED]}
+        shares = {entry: len(old & new) / max(min(len(old), len(new)), 1) for entry, new in candidates.items()}
         best = max(shares, key=shares.__getitem__, default="")
         found.append(come.pop(come.index(best)) if best and shares[best] >= _REWORDED else "")
     return found

@@ -112,15 +112,11 @@ def current_at(workspace: Workspace, record: AgentHistory, moment: datetime) -> 
                 then |= {path: version} if version and not n else {}
         apply_observation(latest, observation)
     prefix, was, now = f"{workspace.host.layout.skills_folder}/", _by_skill(then), _by_skill(latest)
-    return [
-        Current(
-            folder.removeprefix(prefix),
-            version_of(files),
-            doubtful.isdisjoint(f"{folder}/{name}" for name in files),
-            files != now.get(folder),
-        )
-        for folder, files in sorted(was.items())
-    ]
+    found = []
+    for folder, files in sorted(was.items()):
+        certain = doubtful.isdisjoint(f"{folder}/{name}" for name in files)
+        found.append(Current(folder.removeprefix(prefix), version_of(files), certain, files != now.get(folder)))
+    return found
 
 
 def version_of(files: dict[str, str]) -> str:

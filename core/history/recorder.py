@@ -49,11 +49,8 @@ def _expired(workspace: Workspace) -> int:
         return 0  # the settings may ask for more to be kept than the defaults do
     displaced = []
     for observation in observations:
-        gone = (
-            known[path]
-            for path, version in observation.files.items()
-            if path in known and not same_content(version, known[path])
-        )
+        files = observation.files
+        gone = (known[path] for path in files if path in known and not same_content(files[path], known[path]))
         displaced.append(
             sum(version.stamp[0] for version in gone if version.stamp and version.stamp[0] <= MAX_TEXT_BYTES)
         )

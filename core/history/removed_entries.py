@@ -37,21 +37,14 @@ class RemovedEntry(Struct, frozen=True):
 def removed_entries(changes: Sequence[Change], snapshot: Snapshot) -> list[RemovedEntry]:
     """Newest first, with the original wording of trimmed entries too."""
     present = set(snapshot.entries())
-    return [
-        RemovedEntry(
-            f"{change.id}.{item.n}",
-            change.at,
-            item.intent,
-            item.kind,
-            item.reason,
-            item.intent.entry in present,
-            tuple(other for other in change.items if other.group == item.group) if item.group else (item,),
-        )
-        for change in reversed(changes)
-        if change.outcome is not Outcome.ROLLED_BACK
-        for item in change.items
-        if isinstance(item.intent, TrimEntry | MoveEntry | RemoveEntry)
-    ]
+    found = []
+    for change in (change for change in reversed(changes) if change.outcome is not Outcome.ROLLED_BACK):
+        for item in change.items:
+            if isinstance(cut := item.intent, TrimEntry | MoveEntry | RemoveEntry):
+                group = tuple(other for other in change.items if other.group == item.group) if item.group else (item,)
+                identity, is_back = f"{change.id}.{item.n}", cut.entry in present
+                found.append(RemovedEntry(identity, change.at, cut, item.kind, item.reason, is_back, group))
+    return found
 
 
 def propose_restore(workspace: Workspace, removed_id: str, snapshot: Snapshot) -> Proposal:

@@ -94,11 +94,8 @@ def _new_folders(event: Event) -> Iterator[str]:
 def _asked_for(write: EntryWrite | SkillWrite, event: Event) -> bool:
     if isinstance(write, SkillWrite):
         removes = write.act in (Act.DELETE, Act.ARCHIVE)
-        return (
-            event.target is None
-            and write.skill.rpartition("/")[2] == event.name
-            and removes == (event.what is EventKind.GONE)
-        )
+        is_about_it = event.target is None and write.skill.rpartition("/")[2] == event.name
+        return is_about_it and removes == (event.what is EventKind.GONE)
     if write.target is not event.target:
         return False
     if write.act is Act.PATCH and (whole := event.after or event.before) in (write.text if event.after else write.old):

@@ -24,11 +24,8 @@ def combined(workspace: Workspace, chosen: Sequence[InboxEntry], snapshot: Snaps
     found = []
     for *earlier, last in groups.values():
         needed = {records for entry in earlier for records in (*entry.after, entry.records)}.union(last.after)
-        found.append(
-            resolved(workspace, snapshot, last, sorted(needed, key=lambda writes: writes[0].created))
-            if earlier
-            else last
-        )
+        in_order = sorted(needed, key=lambda writes: writes[0].created)
+        found.append(resolved(workspace, snapshot, last, in_order) if earlier else last)
     return found
 
 
@@ -49,11 +46,8 @@ def misfit(chosen: Sequence[InboxEntry], sizes: Sequence[Resize]) -> str | None:
     """Why these do not fit their caps together."""
     for size in sizes:
         if size.after > max(size.file.budget.limit, size.file.chars or 0):
-            alone = (
-                "Each fits, but together"
-                if not any(entry.preview and entry.preview.overflow for entry in chosen)
-                else "Together"
-            )
+            each_fits = not any(entry.preview and entry.preview.overflow for entry in chosen)
+            alone = "Each fits, but together" if each_fits else "Together"
             return f"{alone} they put {size.file.name} {size.after - size.file.budget.limit:,} over its cap."
     return None
 
@@ -62,20 +56,13 @@ def preview_together(workspace: Workspace, chosen: Sequence[InboxEntry], snapsho
     """The whole of each preview, one after another."""
     sizes = sizes_together(workspace, chosen, snapshot)
     previews = [entry.preview for entry in chosen if entry.preview]
-    objections = [
-        Objection(
-            None, f"{entry.id} is {entry.status}: {entry.preview.objections[0] if entry.preview else entry.summary}"
-        )
-        for entry in chosen
-        if entry.status != "ready" and not (entry.preview and entry.preview.lacks_only_room)
-    ]
+    objections = []
+    for entry in chosen:
+        if entry.status != "ready" and not (entry.preview and entry.preview.lacks_only_room):
+            cause = entry.preview.objections[0] if entry.preview else entry.summary
+            objections.append(Objection(None, f"{entry.id} is {entry.status}: {cause}"))
     objections += [Objection(None, why)] if (why := misfit(chosen, sizes)) else []
-    return Preview(
-        count(len(chosen), "proposal"),
-        tuple(objections),
-        sizes=tuple(sizes),
-        parts=tuple(previews),
-    )
+    return Preview(count(len(chosen), "proposal"), tuple(objections), sizes=tuple(sizes), parts=tuple(previews))
 
 
 def apply_each(

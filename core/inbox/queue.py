@@ -82,11 +82,8 @@ def proposal_of(entry: InboxEntry) -> Proposal:
 def suggestion(workspace: Workspace, snapshot: Snapshot, entry: InboxEntry) -> Proposal:
     """What to start an edit from. For a write that is outdated, the nearest that would apply."""
     proposal = proposal_of(entry)
-    return (
-        propose_staged(workspace, snapshot, entry.id, [*entry.after, entry.records], lenient=True)
-        if entry.records
-        else proposal
-    )
+    writes = [*entry.after, entry.records]
+    return propose_staged(workspace, snapshot, entry.id, writes, lenient=True) if entry.records else proposal
 
 
 def reject(workspace: Workspace, snapshot: Snapshot, entry: InboxEntry) -> None:

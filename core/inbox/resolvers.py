@@ -56,13 +56,9 @@ class EntryResolver:
                 slots += [["", text]] if text not in texts else []
                 continue
             slot = slots[texts.index(entry := self._meant(write, list(filter(None, texts)), file.name))]
-            slot[1] = (
-                ""
-                if write.act is Act.REMOVE
-                else entry.replace(plain(write.old), text, 1).strip()
-                if write.act is Act.PATCH
-                else text
-            )
+            if write.act is Act.PATCH:
+                text = entry.replace(plain(write.old), text, 1).strip()
+            slot[1] = "" if write.act is Act.REMOVE else text
         changed = [(was, now) for was, now in slots if was != now]
         back = {was for was, _ in changed} & {now for _, now in changed}  # a text that leaves and returns just stays
         slots = [["" if text in back else text for text in slot] for slot in changed]
@@ -72,13 +68,8 @@ class EntryResolver:
 
     def _meant(self, write: EntryWrite, entries: list[str], file: str) -> str:
         old = plain(write.whole or write.old)
-        found = (
-            [old]
-            if old in entries
-            else []
-            if write.whole
-            else list(dict.fromkeys(entry for entry in entries if old in entry))
-        )
+        holding = [] if write.whole else list(dict.fromkeys(entry for entry in entries if old in entry))
+        found = [old] if old in entries else holding
         if len(found) > 1:
             raise Outdated(f"“{excerpt(old)}” is in {len(found)} entries of {file}, so it is not clear which is meant.")
         if found:
@@ -186,11 +177,8 @@ class SkillResolver:
     def _skill(self, name: str) -> Skill:
         found = self._live(name)
         if len(found) != 1:
-            raise Outdated(
-                f"{len(found)} skills are called {excerpt(name)}."
-                if found
-                else f"There is no live skill {excerpt(name)}."
-            )
+            lead = f"{len(found)} skills are called" if found else "There is no live skill"
+            raise Outdated(f"{lead} {excerpt(name)}.")
         return found[0]
 
     def _live(self, name: str) -> list[Skill]:

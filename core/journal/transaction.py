@@ -58,11 +58,8 @@ def steps_reached(state: StateFolder, change: Change) -> list[Step]:
     """
     statuses = [step_status(state.disk, step) for step in change.steps]
     reached = statuses.index(StepStatus.PENDING) if StepStatus.PENDING in statuses else len(statuses)
-    written = (
-        count
-        for count, (step, status) in enumerate(zip(change.steps, statuses, strict=True), 1)
-        if status is StepStatus.DONE and isinstance(step, PutFile | MoveFolder)
-    )
+    steps = enumerate(zip(change.steps, statuses, strict=True), 1)
+    written = (n for n, (step, now) in steps if now is StepStatus.DONE and isinstance(step, PutFile | MoveFolder))
     return list(change.steps[: max(reached, *written, 0)])
 
 

@@ -122,12 +122,9 @@ class MemoryEdits:
         topic, notes = bank.topic_of(destination), self._snapshot.file(Target.MEMORY)
         shares = own is Target.USER and notes.enabled and not (notes.frozen or notes.unseen or notes.problem)
         shares = shares and self.documents[Target.MEMORY].chars + len(topic) + 2 <= notes.budget.limit
-        pointers = [
-            (target, entry)
-            for target in ([own, Target.MEMORY] if shares else [own])
-            for entry in self.documents[target].entries
-            if bank.is_pointer(files, entry)
-        ]
+        targets = [own, Target.MEMORY] if shares else [own]
+        entries = ((target, entry) for target in targets for entry in self.documents[target].entries)
+        pointers = [(target, entry) for target, entry in entries if bank.is_pointer(files, entry)]
         if any(bank.leads_to(files, entry, destination) for _, entry in pointers):
             return []
         for target, entry in pointers:

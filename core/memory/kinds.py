@@ -75,12 +75,8 @@ def is_event(text: str) -> bool:
         return False
     if re.search(cues.DATE, text, re.IGNORECASE) or cues.WHEN.search(text):
         return _is_over(body) and not (states_fact(body) and literals(text))
-    return (
-        bool(_FINISHED.search(body))
-        and not states_fact(body)
-        and not literals(text)
-        and max(rule_levels(text)) is RuleLevel.NONE
-    )
+    is_over = bool(_FINISHED.search(body)) and not states_fact(body)
+    return is_over and not literals(text) and max(rule_levels(text)) is RuleLevel.NONE
 
 
 def is_everyday(text: str) -> bool:

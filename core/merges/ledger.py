@@ -73,11 +73,8 @@ def build_ledger(survivor: MergeSource, absorbed: list[MergeSource], result: Map
         fates |= _header_fates(source.text, after.fields, " ".join(after.description.split()), places[0][1], before)
         if source is survivor:
             fates = dict.fromkeys(fates, Fate.KEPT)
-        ledger += [
-            LedgerLine(source.path, n + 1, line, fates.get(n, Fate.LOST))
-            for n, line in enumerate(lines)
-            if line.strip()
-        ]
+        written = ((n, line) for n, line in enumerate(lines) if line.strip())
+        ledger += [LedgerLine(source.path, n + 1, line, fates.get(n, Fate.LOST)) for n, line in written]
     return ledger
 
 
@@ -113,8 +110,5 @@ def _header_fates(
         or (key == "description" and " ".join(parsed.description.split()) in description)
         for line in block.split("\n")
     }
-    return {
-        number: Fate.SHARED if before.has(line_key(line)) else Fate.FRONTMATTER
-        for number, line in enumerate(lines)
-        if line in carried or merged.has(line_key(line))
-    }
+    kept = ((number, line) for number, line in enumerate(lines) if line in carried or merged.has(line_key(line)))
+    return {number: Fate.SHARED if before.has(line_key(line)) else Fate.FRONTMATTER for number, line in kept}

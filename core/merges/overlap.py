@@ -108,11 +108,8 @@ class Judge:
         }
         # Two characters side by side need not be a word, so CJK is quoted in whole stretches that both have.
         stretches = _common_stretches(about_a, about_b)
-        words = [
-            spelled.get(term) if term.isascii() else next((run for run in stretches if term in run), None)
-            for term, weight in Counter(shared).most_common(8)
-            if weight
-        ]
+        telling = (term for term, weight in Counter(shared).most_common(8) if weight)
+        words = [spelled.get(t) if t.isascii() else next((run for run in stretches if t in run), None) for t in telling]
         return ", ".join([*dict.fromkeys(filter(None, words))][:4])
 
 

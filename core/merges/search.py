@@ -100,11 +100,8 @@ class Search:
     def _affected_by(self, changed: set[bytes]) -> list[int]:
         """The skills whose vectors have moved, and those that had or may now have one of them as a neighbour."""
         norms = self._similarity.norms
-        moved = [
-            row
-            for row, entry in enumerate(self._entries)
-            if self._skills[row].folder in changed or abs(norms[row] - entry.norm) > _MAX_DRIFT * entry.norm
-        ]
+        drifted = [abs(norm - e.norm) > _MAX_DRIFT * e.norm for norm, e in zip(norms, self._entries, strict=True)]
+        moved = [row for row, skill in enumerate(self._skills) if skill.folder in changed or drifted[row]]
         folders = changed | {self._skills[row].folder for row in moved}
         affected = np.array([not folders.isdisjoint(entry.neighbours) for entry in self._entries])
         paired = np.array([bool(entry.neighbours) for entry in self._entries])

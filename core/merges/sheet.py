@@ -37,11 +37,8 @@ class MergeSheet:
     @property
     def absorbed(self) -> list[Skill]:
         excluded = {*self.left_out, self.survivor.key}
-        return [
-            skill
-            for skill in self.group.skills
-            if skill.key not in excluded and skill.changeable and not skill.anchored
-        ]
+        others = (skill for skill in self.group.skills if skill.key not in excluded)
+        return [skill for skill in others if skill.changeable and not skill.anchored]
 
     @property
     def edited(self) -> bool:

@@ -60,12 +60,8 @@ class FilePlacement:
             file for file in package.files if file.path.casefold() in self._files and not self.holds(file.path, file)
         ]
         # Scripts that load each other by name must stay side by side, so their folder moves as one.
-        together = {
-            file.path.partition("/")[0]
-            for file in clashing
-            for script in package.files
-            if "/" in file.path and script is not file and _may_load(script, file)
-        }
+        loaded = (f for f in clashing if "/" in f.path and any(s is not f and _may_load(s, f) for s in package.files))
+        together = {file.path.partition("/")[0] for file in loaded}
         placed = {}
         for file in package.files:
             top, _, rest = file.path.partition("/")

@@ -109,11 +109,8 @@ class ReviewEvidence:
     def _own(self, message: Message, fetched: set[str]) -> Message:
         parts = sentences(self._mask.hide(message.text))
         text = "".join(part for part in parts if fetched.isdisjoint(_word_runs(part)))
-        uses = tuple(
-            replace(use, text=self._mask.hide(use.text)[:_USE])
-            for use in message.uses
-            if not use.writes and fetched.isdisjoint(_word_runs(use.text))
-        )
+        own_uses = (use for use in message.uses if not use.writes and fetched.isdisjoint(_word_runs(use.text)))
+        uses = tuple(replace(use, text=self._mask.hide(use.text)[:_USE]) for use in own_uses)
         return replace(message, text=text[: _LONGEST[message.role]].strip(), fetched="", uses=uses)
 
 

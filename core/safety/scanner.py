@@ -83,6 +83,13 @@ def readable(data: bytes) -> str | None:
     return None if "\0" in text and "\ufffd" in text and not text.startswith("#!") else text.replace("\0", "")
 
 
+def new_finding(
+    rule: str, severity: Severity, path: str, message: str, content: str, line: int | None = None, text: str = ""
+) -> Finding:
+    """A dismissal holds for as long as `content` stays the same."""
+    return Finding(rule, severity, path, line, message, finding_id(rule, content), text)
+
+
 def finding_id(rule: str, content: str) -> str:
     return digest(f"{rule}\n{content}".encode(errors="replace"))[:8]
 

@@ -61,12 +61,8 @@ def _matches(rule: SecretRule, text: str, position: int, end: int) -> Iterator[S
 @lru_cache(maxsize=4096)
 def find_secrets(text: str) -> tuple[Secret, ...]:
     """Return the secrets in order, with no overlaps."""
-    found = [
-        secret
-        for start, end in _candidate_spans(text)
-        for rule in _rules_for(text, start, end)
-        for secret in _matches(rule, text, start, end)
-    ]
+    searches = ((rule, span) for span in _candidate_spans(text) for rule in _rules_for(text, *span))
+    found = [secret for rule, span in searches for secret in _matches(rule, text, *span)]
     disjoint: list[Secret] = []
     for secret in sorted(found, key=lambda secret: (secret.start, -secret.end)):
         if not disjoint or secret.start >= disjoint[-1].end:

@@ -123,11 +123,8 @@ class _Checker:
             if rivals := [rival for rival in rivals if self._rules.names_clash or rival.name == skill.name == name]:
                 where = ", ".join(rival.key.removeprefix(f"{skill.root}/") for rival in rivals)
                 effect = "it cannot be loaded by name" if self._rules.names_clash else "only one of them is loaded"
-                yield finding(
-                    "name-clash",
-                    Severity.HIGH if self._rules.names_clash else Severity.MEDIUM,
-                    f"{name} also names {where}, so {effect}.",
-                )
+                severity = Severity.HIGH if self._rules.names_clash else Severity.MEDIUM
+                yield finding("name-clash", severity, f"{name} also names {where}, so {effect}.")
         try:
             source = skill_text(skill)
             documents = [name for name, _ in list_files(skill.folder) if name.endswith(".md")]
@@ -186,11 +183,8 @@ def _dead_links(skill: Skill, file: str) -> Iterator[tuple[int, str]]:
     for number, line in (pair for unit in prose for pair in enumerate(unit.lines, unit.start + 1)):
         written = [*re.findall(_LINK, re.sub(r"`[^`]*`(?!\])", "", line)), *re.findall(_LINK_DEFINITION, line)]
         linked = [path for path in written if re.search(r"[./]\w", path)]
-        named = [
-            path
-            for path in re.findall(_SUPPORT_PATH, line)
-            if path.startswith("references/") or (skill.folder / path.partition("/")[0]).is_dir()
-        ]
+        paths = re.findall(_SUPPORT_PATH, line)
+        named = [p for p in paths if p.startswith("references/") or (skill.folder / p.partition("/")[0]).is_dir()]
         for target in dict.fromkeys([*linked, *named]):
             bases = ((skill.folder / file).parent, skill.folder)
             if not any(os.path.exists(os.path.join(base, unquote(target))) for base in bases):

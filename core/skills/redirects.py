@@ -58,12 +58,7 @@ def bare_names(text: str) -> list[str]:
 
 
 def _may_name_a_skill(text: str) -> bool:
-    return (
-        "kill" in text
-        or "技能" in text
-        or text.startswith("/")
-        or any(prefix in text for prefix in (" /", "`/", "\n/"))
-    )
+    return text.startswith("/") or any(hint in text for hint in ("kill", "技能", " /", "`/", "\n/"))
 
 
 class Redirects:
@@ -80,11 +75,8 @@ class Redirects:
         self.heir = heir
         self.skills = {skill.path: skill for skill in skills if skill.live}
         # A name that a live skill still has leads somewhere all the same.
-        self.names = {
-            skill.name: skill
-            for skill in self.skills.values()
-            if all(namesake.path in self.skills for namesake in snapshot.named(skill.name))
-        }
+        every_copy = (s for s in self.skills.values() if all(t.path in self.skills for t in snapshot.named(s.name)))
+        self.names = {skill.name: skill for skill in every_copy}
         rivals = heir and any(
             namesake is not heir and namesake.path not in self.skills for namesake in snapshot.named(heir.name)
         )
@@ -152,11 +144,8 @@ class Redirects:
 
     def renamed_in(self, text: str, skill: Skill) -> list[str]:
         """The skill's files that get other names in the merge, and that the text names by their old ones."""
-        return [
-            old
-            for old in self._renamed.get(skill.path, {})
-            if re.search(rf"(?<![\w/-]){re.escape(old)}(?![\w-])", text)
-        ]
+        renamed = self._renamed.get(skill.path, {})
+        return [old for old in renamed if re.search(rf"(?<![\w/-]){re.escape(old)}(?![\w-])", text)]
 
     def _skill_for(self, name: str) -> Skill | None:
         return self.names.get(name) or (self.skills.get(name) if "/" in name else None)

@@ -105,11 +105,8 @@ def _aligned(removed: list[Side], added: list[Side]) -> list[DiffRow]:
         )
         if likeness >= 100 * _SAME_LINE:
             i, j = -i, -j
-            return [
-                *_aligned(removed[:i], added[:j]),
-                _paired(removed[i], added[j]),
-                *_aligned(removed[i + 1 :], added[j + 1 :]),
-            ]
+            above, below = _aligned(removed[:i], added[:j]), _aligned(removed[i + 1 :], added[j + 1 :])
+            return [*above, _paired(removed[i], added[j]), *below]
     return [_paired(a, b) for a, b in zip_longest(removed, added)]
 
 

@@ -5,6 +5,7 @@ import json
 import os
 import re
 import stat
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -50,6 +51,13 @@ def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str | None:
     return None if data is None else decode(data, path)
 
 
+def text_or_nothing(path: Path) -> str:
+    """For a file that is only a hint."""
+    with suppress(Unreadable):
+        return read_text(path) or ""
+    return ""
+
+
 def encodable(text: str) -> str:
     """The text with `?` for any half of a surrogate pair, which JSON can spell and UTF-8 cannot."""
     return text.encode(errors="replace").decode()
@@ -91,6 +99,13 @@ def parse_json(source: str, path: object) -> Any:
         return json.loads(source.removeprefix(BOM), strict=False)
     except (ValueError, RecursionError) as error:
         raise Unreadable(path, f"not valid JSON: {error}") from error
+
+
+def parse_object(source: str | None, path: object) -> dict[str, Any]:
+    """Empty for a file that does not exist."""
+    if not isinstance(data := {} if source is None else parse_json(source, path), dict):
+        raise Unreadable(path, "should be a JSON object")
+    return data
 
 
 def utf16_length(text: str) -> int:

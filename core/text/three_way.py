@@ -5,6 +5,8 @@ from typing import Any
 from trimtab.core.domain.errors import Conflict
 from trimtab.core.text.diff import Hunk, hunks
 
+Fields = dict[str, Any]
+
 
 def revert_lines(path: str, before: str, after: str, current: str) -> str:
     """`current` with the edit from `before` to `after` taken back, and later edits kept."""
@@ -29,15 +31,17 @@ def _overlap(a: Hunk, b: Hunk) -> bool:
     return (a.start < b.end and b.start < a.end) or (a.start, a.end) == (b.start, b.end)
 
 
-def revert_fields(path: str, before: dict[str, Any], after: dict[str, Any], current: dict[str, Any]) -> None:
-    """Take the edit from `before` to `after` out of `current`, key by key."""
+def revert_fields(before: Fields, after: Fields, current: Fields) -> list[str]:
+    """Take the edit from `before` to `after` out of `current`. Returns the keys that have changed again, which stay."""
+    changed_again = []
     for key in sorted(before.keys() | after.keys()):
         was, became, now = (fields.get(key, ...) for fields in (before, after, current))
         if was in (became, now):
             continue
         if now != became:
-            raise Conflict(path, f"{key} = {current.get(key)!r}", f"{key} = {before.get(key)!r}")
-        if key in before:
+            changed_again.append(key)
+        elif key in before:
             current[key] = was
         else:
             del current[key]
+    return changed_again

@@ -77,11 +77,8 @@ def _with_opening(text: str, indexes: set[int], beside: str) -> set[int]:
 def _said_in(text: str, wording: str) -> set[int]:
     """The indexes of the clauses that the wording has already. A label stays for as long as anything under it does."""
     parts, words = clauses(text), Words.of(wording)
-    said = {
-        index
-        for index, part in enumerate(parts)
-        if words.share(part.text) == 1 and not ledger((Entry(Target.USER, part.text),), wording, wording).gone
-    }
+    alike = ((index, Entry(Target.USER, part.text)) for index, part in enumerate(parts) if words.share(part.text) == 1)
+    said = {index for index, entry in alike if not ledger((entry,), wording, wording).gone}
     for sentence in by_sentence(parts):
         if not said.issuperset(sentence):  # its opening may govern the rest: "Never push, merge or tag"
             shared_label = parts[sentence[0]].is_label and wording.startswith(parts[sentence[0]].text)

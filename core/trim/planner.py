@@ -57,13 +57,10 @@ def plan_trim(snapshot: Snapshot, targets: Collection[Target], advisers: Adviser
     planner = _Planner(snapshot, advisers)
     planner.prove()
     planner.guess()
-    return TrimPlan(
-        frozenset(targets),
-        tuple(edit for edit in planner.edits if all(entry.target in targets for entry in edit.entries)),
-        {entry: planner.keep(entry) for entry in snapshot.entries() if entry.target in targets},
-        tuple(entry for entry in planner.movable() if entry.target in targets),
-        advisers,
-    )
+    edits = tuple(edit for edit in planner.edits if all(entry.target in targets for entry in edit.entries))
+    keeps = {entry: planner.keep(entry) for entry in snapshot.entries() if entry.target in targets}
+    movable = tuple(entry for entry in planner.movable() if entry.target in targets)
+    return TrimPlan(frozenset(targets), edits, keeps, movable, advisers)
 
 
 def _obstacle(edit: Edit, advisers: Advisers) -> tuple[Entry, str] | None:

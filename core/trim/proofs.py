@@ -27,15 +27,11 @@ def secret(entry: Entry) -> Edit | None:
     if not (found := find_secrets(entry.text)):
         return None
     rest = without_secrets(entry.text)
-    return Edit(
-        (TrimEntry(entry, rest) if rest else RemoveEntry(entry),),
-        Kind.SECRET,
-        f"Holds a secret ({found[0].rule}) that goes to the model on every turn. "
-        "Change it, and keep it in a secret store.",
-        Cost.PROVED,
-        evidence=excerpt(next(part.text for part in clauses(mask(entry.text)) if "••••" in part.text), 200),
-        drops=tuple(dict.fromkeys(f"the {match.rule}" for match in found)),
-    )
+    intent, rules = TrimEntry(entry, rest) if rest else RemoveEntry(entry), dict.fromkeys(s.rule for s in found)
+    reason = f"Holds a secret ({found[0].rule}) that goes to the model on every turn."
+    reason += " Change it, and keep it in a secret store."
+    quote = excerpt(next(part.text for part in clauses(mask(entry.text)) if "••••" in part.text), 200)
+    return Edit((intent,), Kind.SECRET, reason, Cost.PROVED, evidence=quote, drops=tuple(f"the {r}" for r in rules))
 
 
 def without_secrets(text: str) -> str:
@@ -96,11 +92,8 @@ def passages_like(
     entries: Sequence[Entry], files: Sequence[Instructions], text_of: Callable[[Entry], str]
 ) -> Iterator[tuple[Entry, Passage, str]]:
     """Each passage of these files that shares words with an entry, and the headings that narrow it."""
-    found = [
-        (Passage(file.path, spot.text), spot.scope)
-        for file in files
-        for spot in MarkdownFile(file.text, _PLAIN_MARKDOWN).spots.values()
-    ]
+    spots = ((file, spot) for file in files for spot in MarkdownFile(file.text, _PLAIN_MARKDOWN).spots.values())
+    found = [(Passage(file.path, spot.text), spot.scope) for file, spot in spots]
     texts = [*(passage.text for passage, _ in found), *map(text_of, entries)]
     for earlier, later in similar_pairs(texts) if found else ():
         if earlier < len(found) <= later:

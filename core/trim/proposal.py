@@ -25,14 +25,9 @@ def plan_for(
 ) -> TrimPlan:
     """Plan a trim of an open home. `fresh` ignores the verdicts that the operator has overruled."""
     decisions = Decisions() if fresh else load_decisions(workspace)[0]
-    advisers = Advisers(
-        _text_if_readable,
-        workspace.host.blocked,
-        _danger,
-        decisions.overrules,
-        {note.name: note.text for note in read_notes(workspace, snapshot)},
-        cache(missing_here) if snapshot.runs_here else lambda entry: None,
-    )
+    notes = {note.name: note.text for note in read_notes(workspace, snapshot)}
+    missing = cache(missing_here) if snapshot.runs_here else lambda entry: None
+    advisers = Advisers(_text_if_readable, workspace.host.blocked, _danger, decisions.overrules, notes, missing)
     return plan_trim(snapshot, targets, advisers)
 
 

@@ -80,19 +80,12 @@ class Tail:
 
     def _activity(self, snapshot: Snapshot, now: datetime) -> Activity:
         settings, lasts = snapshot.settings.review, {message.conversation: message.at for message in self._messages}
-        closed = {
-            signal.conversation
-            for signal in self._signals
-            if signal.moment is Moment.CLOSED and signal.at >= lasts.get(signal.conversation, signal.at)
-        }
+        ends = (signal for signal in self._signals if signal.moment is Moment.CLOSED)
+        closed = {end.conversation for end in ends if end.at >= lasts.get(end.conversation, end.at)}
         silence = timedelta(minutes=max(settings.ended_minutes, 1))
         progress = self._progress if snapshot.settings.model.enabled else replace(self._progress, failures=0)
-        return Activity(
-            self._messages,
-            runs_in(self._messages, self._signals, now, silence),
-            distance(self._unread, closed, progress, settings, now),
-            self._progress,
-            not snapshot.host_reviews if settings.enabled is None else settings.enabled,
-            max([*lasts.values(), *(signal.at for signal in self._signals)], default=None),
-            self._problem,
-        )
+        runs = runs_in(self._messages, self._signals, now, silence)
+        far = distance(self._unread, closed, progress, settings, now)
+        reviews = not snapshot.host_reviews if settings.enabled is None else settings.enabled
+        last_active = max([*lasts.values(), *(signal.at for signal in self._signals)], default=None)
+        return Activity(self._messages, runs, far, self._progress, reviews, last_active, self._problem)

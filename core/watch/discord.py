@@ -101,11 +101,8 @@ def _outcome(status: int, headers: Mapping[str, str], answer: Mapping[str, Any],
     if status >= 500:
         raise Delayed(f"Discord is down ({status}).", _DOWN)
     wait = _seconds(headers.get("X-RateLimit-Reset-After")) if headers.get("X-RateLimit-Remaining") == "0" else 0
-    return Posted(
-        message or (identity if (identity := str(answer.get("id"))).isdecimal() else ""),
-        wait,
-        status * (status >= 300 and status != 404),
-    )
+    identity = identity if (identity := str(answer.get("id"))).isdecimal() else ""
+    return Posted(message or identity, wait, status if status >= 300 and status != 404 else 0)
 
 
 def _seconds(value: Any) -> float:

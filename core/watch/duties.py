@@ -30,7 +30,7 @@ class Duties:
         self._workspace, self._report, self._guest = workspace, report, guest
         self._stop = Event()
         self.tail = Tail(workspace)
-        self._scheduler = Scheduler(workspace, self.tail, report, self._stop, _SETTLING_IN * guest)
+        self._scheduler = Scheduler(workspace, self.tail, report, self._stop, _SETTLING_IN if guest else timedelta())
         self._relay = Relay(workspace, report)
         self.snapshot: Snapshot | None = None  # kept current by whoever runs this
 

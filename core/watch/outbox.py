@@ -56,11 +56,8 @@ def announce_alerts(workspace: Workspace, findings: Sequence[Finding]) -> None:
         ]
         more = [f"and {len(new) - _LISTED:,} more"] * (len(new) > _LISTED)
         note = "\n".join([f"**Audit** {count(len(new), 'new alert')}", *lines[:_LISTED], *more])
-        return replace(
-            box,
-            notes=(*box.notes, *([note] if new else []))[-_KEPT:],
-            alerted=tuple(finding.id for finding in standing),
-        )
+        notes = (*box.notes, note) if new else box.notes
+        return replace(box, notes=notes[-_KEPT:], alerted=tuple(finding.id for finding in standing))
 
     outbox_of(workspace).update(updated)
 

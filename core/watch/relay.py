@@ -114,11 +114,8 @@ def run_text(run: Run, mask: SecretMask) -> str:
 
 def _stale(box: Outbox, texts: dict[str, str]) -> list[str]:
     """A message whose id did not come back cannot be edited, and is not posted again."""
-    return [
-        key
-        for key, text in texts.items()
-        if key not in box.runs or (box.runs[key][0] and box.runs[key][1] != _hash(text))
-    ]
+    runs = box.runs
+    return [key for key, text in texts.items() if key not in runs or (runs[key][0] and runs[key][1] != _hash(text))]
 
 
 def _hash(text: str) -> str:

@@ -255,3 +255,9 @@ async def test_a_click_on_a_tick_leaves_the_entry_out(home):
         await operator.pilot.click(offset=(operator.screen.splitlines()[row].index("✓"), row))
         await operator.settle()
         assert "✓" not in operator.screen and "   0 chars" in operator.screen
+
+
+async def test_a_click_on_a_key_in_the_bottom_line_presses_it(home):
+    async with dashboard(home.open()) as operator:
+        await operator.pilot.click(offset=(operator.screen.splitlines()[-1].index("Help"), 39))
+        await operator.sees("Help: Overview")

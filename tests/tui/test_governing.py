@@ -66,3 +66,13 @@ async def test_a_new_entry_goes_through_the_save_gate(home):
         operator.app.screen.area.text = "Prefers short answers."
         await operator.press("ctrl+s y")
     assert home.entries("USER.md") == ["Prefers short answers."]
+
+
+async def test_marking_all_leaves_out_a_write_to_a_pinned_skill(home):
+    home.skill("held")
+    home.usage({"held": {"pinned": True}})
+    home.stage("a", 2, action="add", content="Uses port 7001.")
+    home.stage("b", 1, action="patch", name="held", old_string="Do the", new_string="Do a")
+    async with dashboard(home.open()) as operator:
+        await operator.press("5 asterisk")
+        assert "1 marked" in operator.screen and "Not marked: 1 write to pinned skills" in operator.screen

@@ -31,11 +31,8 @@ class Approval(Dialog):
         )
         if preview.for_agent:
             self._barred = "Only the agent may make this change. Press c to copy the text."
-        super().__init__(
-            preview.summary,
-            None if self._barred else "Apply (y)",
-            "Close (Esc)" if self._barred else "Cancel (Esc)",
-        )
+        buttons = (None, "Close (Esc)") if self._barred else ("Apply (y)", "Cancel (Esc)")
+        super().__init__(preview.summary, *buttons)
         self._preview, self._reveal = preview, feed.reveal
         self.pager = Pager(feed)
 

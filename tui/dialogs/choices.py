@@ -16,7 +16,7 @@ class Confirm(Dialog):
     AUTO_FOCUS = ""  # so that a stray Enter answers nothing
     BINDINGS: ClassVar[list[BindingType]] = [Binding("y", "accept", "Yes"), Binding("n", "cancel", "No")]
 
-    def __init__(self, title: str, question: str, verb: str, keep: Callable[[], None]) -> None:
+    def __init__(self, title: str, question: str, verb: str, keep: Callable[[], object]) -> None:
         super().__init__(title, f"{verb} (y)")
         self._question, self._keep = question, keep
         self.add_class("-small")
@@ -66,7 +66,7 @@ class ChooseOne(Dialog):
 
     BINDINGS: ClassVar[list[BindingType]] = [Binding("j", "step(1)", "Next"), Binding("k", "step(-1)", "Previous")]
 
-    def __init__(self, title: str, options: Sequence[str], keep: Callable[[int], None]) -> None:
+    def __init__(self, title: str, options: Sequence[str], keep: Callable[[int], object]) -> None:
         super().__init__(title, "Next (Enter)")
         self._keep = keep
         self._list = OptionList(*map(escaped, options), markup=False, compact=True)

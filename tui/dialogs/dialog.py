@@ -56,7 +56,7 @@ class Dialog(ModalScreen[bool]):
         label.update(shown(text))
         label.set_class(bad, "-bad")
 
-    def finish(self, keep: Callable[[], None]) -> None:
+    def finish(self, keep: Callable[[], object]) -> None:
         """Close if the answer is taken. Otherwise say why and stay open, so that nothing typed is lost."""
         try:
             keep()

@@ -70,8 +70,5 @@ class Notes(Dialog):
     def _cells(self, row: _Row) -> Sequence[Text | str]:
         if row.section:
             return ["", f"{len(row.text):,}", line(row.text, reveal=self._reveal)]
-        return [
-            safe(row.note.name, "strong"),
-            f"{len(row.text):,}",
-            safe(row.note.problem or "The whole note", "muted"),
-        ]
+        about = safe(row.note.problem or "The whole note", "muted")
+        return [safe(row.note.name, "strong"), f"{len(row.text):,}", about]

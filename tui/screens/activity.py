@@ -29,8 +29,6 @@ from trimtab.tui.screens.pane import ListPane
 from trimtab.tui.widgets.row_list import Column
 from trimtab.tui.widgets.toned import Readout
 
-_COLUMNS = (Column("", "Dec 31 23:59"), Column("", grows=True), Column("", "10m 10s", right=True))
-
 
 class Line(Struct, frozen=True):
     """Line 0 of a run is its heading, and the one after its steps closes it."""
@@ -53,6 +51,8 @@ class ActivityPane(ListPane[Line]):
         "agent's own write to memory or a skill empties the matching one."
     )
     EMPTY = "No runs yet. If an agent works in this home, its tool calls appear here as they happen."
+    COLUMNS = (Column("", "Dec 31 23:59"), Column("", grows=True), Column("", "10m 10s", right=True))
+    CAPTION = "Runs"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("r", "review", "Review", tooltip="Review the new turns now, without the model"),
         Binding("i", "improve", "Review with model", tooltip="Review the new turns now, with the model"),
@@ -65,9 +65,6 @@ class ActivityPane(ListPane[Line]):
     def compose(self) -> ComposeResult:
         yield self._standing
         yield from super().compose()
-
-    def columns(self) -> Sequence[Column]:
-        return _COLUMNS
 
     def rows(self, survey: Survey) -> Sequence[Line]:
         if (activity := self.feed.activity) is None:
@@ -103,9 +100,6 @@ class ActivityPane(ListPane[Line]):
     def key(self, row: Line) -> Hashable:
         return row.run.key, row.n
 
-    def caption(self) -> str:
-        return "Runs"
-
     def describe(self, row: Line, survey: Survey) -> tuple[str, Callable[[], RenderableType]]:
         return row.run.closing, partial(run_detail, row.run, row.step, self.feed.reveal)
 
@@ -132,6 +126,6 @@ class ActivityPane(ListPane[Line]):
         read = f"Read {count(done.turns, 'turn')}: {done.summary}" if done.turns else "No new turns to review"
         if in_full and (done.finds or done.passed_over):
             where = "They wait in the Inbox (5)." if saved else "Read-only: they were not saved."
-            view = Group(finds_view(done, self.snapshot, saved), safe(where * bool(done.finds), "accent"))
+            view = Group(finds_view(done, self.snapshot, saved), safe(where if done.finds else "", "accent"))
             self.app.push_screen(Notice(self.feed, read, view))
         return f"{read}." + (" The model has more to read: press i again." if done.behind else "")

@@ -21,13 +21,6 @@ from trimtab.render.text import facts, line, safe, since
 from trimtab.tui.screens.pane import ListPane
 from trimtab.tui.widgets.row_list import Column
 
-_COLUMNS = (
-    Column("Level", "medium"),
-    Column("Rule", "procedure-without-skill"),
-    Column("Where", "x" * 16),
-    Column("What", grows=True),
-)
-
 
 class AuditPane(ListPane[Alert]):
     TITLE = "Audit"
@@ -36,6 +29,12 @@ class AuditPane(ListPane[Alert]):
         "changes that you should know of. The detail shows the remedy, where there is one.\n\n"
         "A dismissal holds for that content only: if the line changes, the finding comes back.\n\n"
         "Run `trimtab audit` daily from cron. It leaves remedies in the inbox, and escalates a file that stays full."
+    )
+    COLUMNS = (
+        Column("Level", "medium"),
+        Column("Rule", "procedure-without-skill"),
+        Column("Where", "x" * 16),
+        Column("What", grows=True),
     )
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("slash", "filter", "Filter", priority=True),
@@ -46,17 +45,12 @@ class AuditPane(ListPane[Alert]):
 
     _dismissed = False
 
-    def columns(self) -> Sequence[Column]:
-        return _COLUMNS
-
     def empty(self) -> str:
         if self.feed.alerts is None:
             return f"Reading every skill… {self.feed.scanned}%"
-        return (
-            "Nothing has been dismissed. Press t to go back."
-            if self._dismissed
-            else "Nothing found. `trimtab audit` checks from cron."
-        )
+        if self._dismissed:
+            return "Nothing has been dismissed. Press t to go back."
+        return "Nothing found. `trimtab audit` checks from cron."
 
     def caption(self) -> str:
         last = last_audit(self.feed.workspace).at
@@ -64,21 +58,14 @@ class AuditPane(ListPane[Alert]):
         return "Dismissed findings" if self._dismissed else f"Findings · {ran}"
 
     def rows(self, survey: Survey) -> Sequence[Alert]:
-        return [
-            alert
-            for alert in self.feed.alerts or ()
-            if (alert.finding.id in survey.decisions.dismissed) == self._dismissed
-        ]
+        dismissed = survey.decisions.dismissed
+        return [alert for alert in self.feed.alerts or () if (alert.finding.id in dismissed) == self._dismissed]
 
     def cells(self, row: Alert) -> Sequence[Text | str]:
         finding = row.finding
         where = finding.path.removesuffix(f"/{SKILL_FILE}").rpartition("/")[2]
-        return [
-            safe(finding.severity, SEVERITY_TONES[finding.severity]),
-            finding.rule,
-            line(where),
-            line(finding.text or finding.message, "muted"),
-        ]
+        level = safe(finding.severity, SEVERITY_TONES[finding.severity])
+        return [level, finding.rule, line(where), line(finding.text or finding.message, "muted")]
 
     def key(self, row: Alert) -> Hashable:
         return row.finding.id, row.finding.path, row.finding.line

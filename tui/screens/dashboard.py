@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import cached_property
 from importlib import import_module
 from typing import TYPE_CHECKING, ClassVar
@@ -73,19 +74,11 @@ class Dashboard(Screen[None]):
         Binding("q", "quit", "Quit"),
     ]
 
-    class Reported(Message):
-        """The scheduler has done something."""
-
-        def __init__(self, text: str) -> None:
-            super().__init__()
-            self.text = text
-
+    @dataclass
     class Left(Message):
         """The operator has chosen another home."""
 
-        def __init__(self, workspace: Workspace) -> None:
-            super().__init__()
-            self.workspace = workspace
+        workspace: Workspace
 
     def __init__(self, workspace: Workspace, demo: bool, list_homes: Callable[[], list[KnownHome]]) -> None:
         super().__init__()
@@ -184,29 +177,18 @@ class Dashboard(Screen[None]):
             go()
 
     def action_help(self) -> None:
-        keys = [
-            (self.app.get_key_display(binding), binding.tooltip or binding.description)
-            for binding in self.actions()
-            if not binding.key.isdigit()
-        ]
-        self.app.push_screen(
-            Notice(
-                self.feed,
-                f"Help: {self.pane.TITLE}",
-                Group(safe(self.pane.help()), Text(), facts(*keys, *GENERAL_KEYS)),
-            )
-        )
+        named = (binding for binding in self.actions() if not binding.key.isdigit())
+        keys = [(self.app.get_key_display(binding), binding.tooltip or binding.description) for binding in named]
+        text = Group(safe(self.pane.help()), Text(), facts(*keys, *GENERAL_KEYS))
+        self.app.push_screen(Notice(self.feed, f"Help: {self.pane.TITLE}", text))
 
     def actions(self) -> list[Binding]:
         """What can be done here: the screen's own keys, then the general ones."""
         bindings = [
             active.binding for active in self.active_bindings.values() if isinstance(active.node, Pane | Dashboard)
         ]
-        return [
-            binding
-            for binding in bindings
-            if not binding.action.startswith(("app.focus", "screen.")) and binding.key != "escape"
-        ]
+        general = ("app.focus", "screen.")
+        return [binding for binding in bindings if not binding.action.startswith(general) and binding.key != "escape"]
 
     def on_pane_approve(self, message: Pane.Approve) -> None:
         self._approvals.ask(message.proposal, message.applied)
@@ -219,11 +201,7 @@ class Dashboard(Screen[None]):
             await self.action_go(message.need.topic.value)
             self.pane.attend(message.need)
         elif survey := self.feed.survey:
-            parts = [
-                part
-                for problem in survey.problems
-                for part in (safe(problem.path, "strong"), safe(f"{problem.message}\n"))
-            ]
+            parts = [safe(problem.path, "strong") + safe(f"\n{problem.message}\n") for problem in survey.problems]
             self.app.push_screen(Notice(self.feed, "Problems with files", Group(*parts)))
 
     async def _glimpsed(self, snapshot: Snapshot) -> None:
@@ -241,14 +219,11 @@ class Dashboard(Screen[None]):
                 await self.query_one(ContentSwitcher).mount_all(rest)
 
     def _stirred(self) -> None:
-        self._up_to_date.discard(self._panes["activity"])
+        self._up_to_date -= {self._panes["activity"], self._panes["history"]}  # both read the transcripts
         self._draw()
 
     def _report(self, message: str) -> None:
-        self.post_message(self.Reported(message))
-
-    def on_dashboard_reported(self, message: Reported) -> None:
-        self.notify(shown(message.text), markup=False, timeout=8)
+        self.notify(shown(message), markup=False, timeout=8)  # which is safe from any thread
 
     def _redraw(self) -> None:
         self._up_to_date.clear()

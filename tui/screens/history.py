@@ -25,8 +25,8 @@ from trimtab.core.history.revert import files_of, propose_revert, source_of
 from trimtab.core.survey import Survey
 from trimtab.core.text.words import count
 from trimtab.render.edits import item_detail
-from trimtab.render.history import actor, event_view, trends, versions_view
-from trimtab.render.previews import OUTCOME_TONES, change_view
+from trimtab.render.history import actor, event_view, outcome_cell, trends, versions_view
+from trimtab.render.previews import change_view
 from trimtab.render.text import line, safe, since
 from trimtab.tui.dialogs.choices import Confirm
 from trimtab.tui.feed import Feed
@@ -114,17 +114,12 @@ class HistoryPane(ListPane[Row]):
         return super().filtered(rows, query) if query else rows
 
     def cells(self, row: Row) -> Sequence[Text | str]:
-        when, identity = (
-            since(row.started if isinstance(row, Conversation) else row.at, self.snapshot.taken),
-            line(row.id, "muted"),
-        )
-        match row:
-            case Change():
-                return [when, safe(row.outcome, OUTCOME_TONES.get(row.outcome, "bad")), line(row.summary), identity]
-            case Event():
-                return [when, safe(f"by {actor(row)}", "accent"), line(row.summary), identity]
-            case Conversation():
-                return [when, line(row.title), identity]
+        identity = line(row.id, "muted")
+        if isinstance(row, Conversation):
+            return [since(row.started, self.snapshot.taken), line(row.title), identity]
+        when = since(row.at, self.snapshot.taken)
+        if isinstance(row, Change | Event):
+            return [when, outcome_cell(row), line(row.summary), identity]
         action = safe("restored", "good") if row.back else verdict_of(row.intent).value
         return [when, action, line(row.intent.entry.text, reveal=self.feed.reveal), safe(row.kind, "muted")]
 
@@ -165,11 +160,8 @@ class HistoryPane(ListPane[Row]):
         row, workspace = self.selected(), self.feed.workspace
         if not isinstance(row, Change | Event):
             raise Refused("Undo works on a change: press t to list them. To bring back a removed entry, press r.")
-        await self.offer(
-            partial(propose_undo, workspace, row.id)
-            if isinstance(row, Change)
-            else partial(propose_revert, workspace, self.snapshot, [row])
-        )
+        undo = partial(propose_undo, workspace, row.id)
+        await self.offer(partial(propose_revert, workspace, self.snapshot, [row]) if isinstance(row, Event) else undo)
 
     def action_forget(self) -> None:
         values = forget.secrets_of(self.feed.workspace, self.snapshot, self.selected().id)

@@ -1,6 +1,7 @@
 """Screen 5: Trimtab's proposals and the agent's staged writes."""
 
 from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
 from functools import partial
 from typing import ClassVar
 
@@ -12,7 +13,7 @@ from textual.message import Message
 
 from trimtab.core.changes.apply import preview
 from trimtab.core.domain.errors import TrimtabError
-from trimtab.core.inbox.bulk import combined, misfit, sizes_together
+from trimtab.core.inbox.bulk import combined, misfit, needing_a_closer_look, sizes_together
 from trimtab.core.inbox.edits import passages, reworded
 from trimtab.core.inbox.queue import InboxEntry, proposal_of, reject, suggestion
 from trimtab.core.inbox.staged_writes import steps_of
@@ -30,14 +31,6 @@ from trimtab.tui.screens.pane import ListPane
 from trimtab.tui.widgets.row_list import Column
 from trimtab.tui.widgets.toned import Readout
 
-_COLUMNS = (
-    Column("", "✓"),
-    Column("Status", "unreadable"),
-    Column("Age", "100 days ago"),
-    Column("From", "background review", optional=True),
-    Column("Summary", "x" * 46, grows=True),
-    Column("ID", "12345678", optional=True),
-)
 _LISTED = 8
 
 
@@ -52,6 +45,14 @@ class InboxPane(ListPane[InboxEntry]):
         "Mark several to see whether they fit together. Apply and reject then act on them all."
     )
     EMPTY = "Nothing is waiting. Proposals from commands and reviews wait here, as do writes that the host holds back."
+    COLUMNS = (
+        Column("", "✓"),
+        Column("Status", "unreadable"),
+        Column("Age", "100 days ago"),
+        Column("From", "background review", optional=True),
+        Column("Summary", "x" * 46, grows=True),
+        Column("ID", "12345678", optional=True),
+    )
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("space", "mark", "Mark", tooltip="Mark or unmark this one"),
         Binding("asterisk", "mark_all", "Mark all that have this one's status, or none", show=False),
@@ -60,10 +61,9 @@ class InboxPane(ListPane[InboxEntry]):
         Binding("x", "reject", "Reject…"),
     ]
 
+    @dataclass
     class ApproveAll(Message):
-        def __init__(self, chosen: Sequence[InboxEntry]) -> None:
-            super().__init__()
-            self.chosen = chosen
+        chosen: Sequence[InboxEntry]
 
     def __init__(self, feed: Feed) -> None:
         super().__init__(feed)
@@ -74,9 +74,6 @@ class InboxPane(ListPane[InboxEntry]):
     def compose(self) -> ComposeResult:
         yield self._fit
         yield from super().compose()
-
-    def columns(self) -> Sequence[Column]:
-        return _COLUMNS
 
     def rows(self, survey: Survey) -> Sequence[InboxEntry]:
         present = {entry.id for entry in survey.waiting}
@@ -115,16 +112,10 @@ class InboxPane(ListPane[InboxEntry]):
             if row.preview is None:
                 return safe(row.summary, "bad")
             parts = [preview_view(row.preview, reveal)]
-            if (
-                row.records
-                and row.status == "outdated"
-                and (near := preview(workspace, suggestion(workspace, snapshot, row), snapshot).files)
-            ):
-                parts += [
-                    Text(),
-                    safe("The nearest that would apply. Press e to edit and approve it.", "accent"),
-                    file_diffs(near, reveal),
-                ]
+            is_mendable = row.records and row.status == "outdated"
+            if is_mendable and (near := preview(workspace, suggestion(workspace, snapshot, row), snapshot).files):
+                offer = safe("The nearest that would apply. Press e to edit and approve it.", "accent")
+                parts += [Text(), offer, file_diffs(near, reveal)]
             if row.records and (steps := steps_of(workspace, snapshot, row.records[0])):
                 parts.append(batch_view(steps, reveal))
             return Group(*parts)
@@ -144,7 +135,11 @@ class InboxPane(ListPane[InboxEntry]):
 
     def action_mark_all(self) -> None:
         status = self.selected().status
-        self._marked = set() if self._marked else {entry.id for entry in self.list.rows if entry.status == status}
+        alike = [entry for entry in self.list.rows if entry.status == status]
+        held = needing_a_closer_look(alike, self.snapshot) if status == "ready" else []
+        self._marked = set() if self._marked else {entry.id for entry in alike if entry not in held}
+        if held:
+            self.notify(f"Not marked: {count(len(held), 'write')} to pinned skills. Mark those one by one.")
         self.redraw()
 
     def action_apply(self) -> None:
@@ -172,7 +167,7 @@ class InboxPane(ListPane[InboxEntry]):
 
         if texts[1:]:
             options = [f"{editable.title}: {excerpt(editable.text, 40)}" for editable in texts]
-            self.app.push_screen(ChooseOne("Edit which?", options, lambda index: self._soon(partial(edit, index))))
+            self.app.push_screen(ChooseOne("Edit which?", options, lambda index: self.call_later(edit, index)))
         else:
             edit(0)
 
@@ -189,18 +184,13 @@ class InboxPane(ListPane[InboxEntry]):
                 self.notify(shown(str(error)), severity="warning", markup=False)
             self.feed.reload()
 
-        listing = [entry.summary for entry in chosen[:_LISTED]] + [f"and {len(chosen) - _LISTED:,} more"] * (
-            len(chosen) > _LISTED
-        )
+        more = [f"and {len(chosen) - _LISTED:,} more"] if chosen[_LISTED:] else []
+        listing = [*(entry.summary for entry in chosen[:_LISTED]), *more]
         undoable = " History can bring the agent's writes back." if any(entry.records for entry in chosen) else ""
         question = "\n".join(listing) + f"\n\nNo memory or skill changes.{undoable}"
         self.app.push_screen(
-            Confirm(f"Reject {count(len(chosen), 'proposal')}?", question, "Reject", lambda: self._soon(discard))
+            Confirm(f"Reject {count(len(chosen), 'proposal')}?", question, "Reject", lambda: self.call_later(discard))
         )
-
-    def _soon(self, work: Callable[[], object]) -> None:
-        """Once the dialog that asked has closed."""
-        self.call_later(work)
 
     def _chosen(self) -> list[InboxEntry]:
         waiting = self.feed.survey.waiting if self.feed.survey else []

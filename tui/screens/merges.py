@@ -29,8 +29,6 @@ from trimtab.tui.model_requests import consult
 from trimtab.tui.screens.pane import ListPane
 from trimtab.tui.widgets.row_list import Column
 
-_COLUMNS = (Column("Score", right=True), Column("Survivor", "x" * 24), Column("Absorbs", grows=True))
-
 
 class MergesPane(ListPane[Group]):
     TITLE = "Merges"
@@ -43,6 +41,8 @@ class MergesPane(ListPane[Group]):
         "Pinned, shared and read-only skills are never changed, absorbed or sent to the model (i)."
     )
     EMPTY = "No skills look like duplicates. To merge some anyway: trimtab skills merge SURVIVOR OTHER"
+    COLUMNS = (Column("Score", right=True), Column("Survivor", "x" * 24), Column("Absorbs", grows=True))
+    CAPTION = "Overlapping skills"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("s", "survivor", "Swap", tooltip="Let the next skill survive instead"),
         Binding("l", "layout", "Put unique text inline or in a reference file", show=False),
@@ -59,9 +59,6 @@ class MergesPane(ListPane[Group]):
         self._sheets: dict[frozenset[str], MergeSheet] = {}
         self._ledger = False
 
-    def columns(self) -> Sequence[Column]:
-        return _COLUMNS
-
     def hints(self, row: Group) -> str:
         return "l: layout · g: ledger"
 
@@ -77,25 +74,14 @@ class MergesPane(ListPane[Group]):
         note = safe("" if sheet.absorbed else "  (protected)", "warn") + safe(
             "  (model)" if sheet.follows_advice else ("  (edited)" if sheet.edited else ""), "accent"
         )
-        return [
-            f"{row.score:.2f}",
-            line(sheet.survivor.name, "strong"),
-            line(", ".join(skill.name for skill in others)) + note,
-        ]
+        absorbed = line(", ".join(skill.name for skill in others))
+        return [f"{row.score:.2f}", line(sheet.survivor.name, "strong"), absorbed + note]
 
     def key(self, row: Group) -> Hashable:
         return row.key
 
-    def caption(self) -> str:
-        return "Overlapping skills"
-
     def describe(self, row: Group, survey: Survey) -> tuple[str, Callable[[], RenderableType]]:
-        sheet, workspace, reveal, ledger = (
-            self._sheet(row),
-            self.feed.workspace,
-            self.feed.reveal,
-            self._ledger,
-        )
+        sheet, workspace, reveal, ledger = self._sheet(row), self.feed.workspace, self.feed.reveal, self._ledger
 
         def build() -> RenderableType:
             why: list[tuple[str, Text | str]] = [("Why", row.pairs[0].reason), *roles(sheet, survey.snapshot.taken)]
@@ -114,11 +100,9 @@ class MergesPane(ListPane[Group]):
                 ("Ledger", ledger_totals(merge) + safe(f"  g: {'diff' if ledger else 'line by line'}", "muted")),
                 *(("Note", note) for note in merge.notes),
             )
-            rest = (
-                ledger_view(merge)
-                if ledger
-                else preview_view(preview(workspace, proposed.proposal, survey.snapshot), reveal)
-            )
+            if ledger:
+                return Stack(summary, Text(), ledger_view(merge))
+            rest = preview_view(preview(workspace, proposed.proposal, survey.snapshot), reveal)
             return Stack(summary, Text(), rest)
 
         return f"{'Ledger for' if ledger else 'Merge into'} {sheet.survivor.name}", build
@@ -172,23 +156,14 @@ class MergesPane(ListPane[Group]):
             sheet.edit(text, proposed)
             self.redraw()
 
-        self.app.push_screen(
-            Editor(
-                f"The merged SKILL.md of {sheet.survivor.name}",
-                plain(proposed.merge.text),
-                self.feed.reveal,
-                keep,
-            )
-        )
+        title = f"The merged SKILL.md of {sheet.survivor.name}"
+        self.app.push_screen(Editor(title, plain(proposed.merge.text), self.feed.reveal, keep))
 
     def action_apart(self) -> None:
         """With some skills left out, it is those that are not duplicates of the rest."""
         sheet = self._sheet(self.selected())
-        pairs = [
-            (a, b)
-            for a, b in combinations(sheet.group.skills, 2)
-            if not sheet.left_out or (a.key in sheet.left_out) != (b.key in sheet.left_out)
-        ]
+        left_out, every = sheet.left_out, combinations(sheet.group.skills, 2)
+        pairs = [(a, b) for a, b in every if not left_out or (a.key in left_out) != (b.key in left_out)]
 
         def keep() -> None:
             keep_apart(self.feed.workspace, [(a.path, b.path) for a, b in pairs])

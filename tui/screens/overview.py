@@ -64,47 +64,26 @@ class OverviewPane(Pane):
         memory, host = self.query_one("#memory-box", Readout), self.feed.workspace.host
         memory.show(Group(*bars[1:]) if bars else safe("This kind of home has none.", "muted"))
         memory.border_subtitle = line(f"{host.title} · {excerpt(host.profile, 40)} · H: other homes")
-        self.query_one("#skills-box", Readout).show(
-            Group(
-                totals(snapshot),
-                index_cost(snapshot) + safe(" · ", "muted") + brief_standing(snapshot.curator, snapshot.taken),
-            )
-        )
+        costs = index_cost(snapshot) + safe(" · ", "muted") + brief_standing(snapshot.curator, snapshot.taken)
+        self.query_one("#skills-box", Readout).show(Group(totals(snapshot), costs))
         rows = [(skill.name, outlook(skill, snapshot.taken)) for skill in countdowns(snapshot)[:_LISTED]]
         ageing = self.query_one("#ageing-box", Readout)
-        ageing.show(
-            _two_columns(
-                rows,
-                f"Unknown: {obstacle}." if (obstacle := snapshot.curator.obstacle) else "No skill is counting down.",
-            )
-        )
+        obstacle = snapshot.curator.obstacle
+        ageing.show(_two_columns(rows, f"Unknown: {obstacle}." if obstacle else "No skill is counting down."))
         ageing.border_subtitle = brief_thresholds(snapshot.curator)
 
     def show(self, survey: Survey) -> None:
         self.glimpse(snapshot := survey.snapshot)
-        rows = [
-            (
-                change.summary,
-                safe(
-                    (f"{actor(change)}, " if isinstance(change, Event) else "") + since(change.at, snapshot.taken),
-                    "muted",
-                ),
-            )
-            for change in survey.timeline[:_RECENT]
-        ]
+        rows = []
+        for change in survey.timeline[:_RECENT]:
+            who = f"{actor(change)}, " if isinstance(change, Event) else ""
+            rows.append((change.summary, safe(who + since(change.at, snapshot.taken), "muted")))
         self.query_one("#recent-box", Readout).show(
             _two_columns(rows, "None yet. What you and the agent change is listed here, and can be undone.")
         )
-        empty = (
-            "Looking for overlapping skills…"
-            if self.feed.groups is None
-            else "Nothing needs you. Press 2 to read the memory or 3 to browse the skills."
-        )
-        self.needs.fill(
-            (Column("", "!"), Column("", grows=True)),
-            self.feed.needs,
-            empty,
-        )
+        calm = "Nothing needs you. Press 2 to read the memory or 3 to browse the skills."
+        empty = "Looking for overlapping skills…" if self.feed.groups is None else calm
+        self.needs.fill((Column("", "!"), Column("", grows=True)), self.feed.needs, empty)
 
     def on_row_list_opened(self) -> None:
         if need := self.needs.current:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar, Generic, TypeVar
 
 from rich.console import RenderableType
@@ -35,19 +36,18 @@ class Pane(Vertical):
     TITLE: ClassVar[str]
     HELP: ClassVar[str]
 
+    @dataclass
     class Approve(Message):
         """Ask the operator to approve this."""
 
-        def __init__(self, proposal: Proposal, applied: Callable[[], None] = lambda: None) -> None:
-            super().__init__()
-            self.proposal, self.applied = proposal, applied
+        proposal: Proposal
+        applied: Callable[[], None] | None = None
 
+    @dataclass
     class Jump(Message):
         """Go to where this is dealt with."""
 
-        def __init__(self, need: Need) -> None:
-            super().__init__()
-            self.need = need
+        need: Need
 
     def __init__(self, feed: Feed) -> None:
         super().__init__(id=self.TITLE.lower().replace(" ", "-"))
@@ -93,6 +93,8 @@ class ListPane(Pane, Generic[T]):
         Binding("slash", "filter", "Filter", show=False, priority=True),
         Binding("escape", "back", "Close the detail or clear the filter", show=False),
     ]
+    COLUMNS: ClassVar[Sequence[Column]]
+    CAPTION: ClassVar[str] = ""
     EMPTY: ClassVar[str]
 
     def __init__(self, feed: Feed) -> None:
@@ -103,7 +105,7 @@ class ListPane(Pane, Generic[T]):
         self.filter.display = False
 
     def columns(self) -> Sequence[Column]:
-        raise NotImplementedError
+        return self.COLUMNS
 
     def rows(self, survey: Survey) -> Sequence[T]:
         raise NotImplementedError
@@ -123,7 +125,7 @@ class ListPane(Pane, Generic[T]):
         return [row for row in rows if all(word in fold(" ".join(map(str, self.cells(row)))) for word in words)]
 
     def caption(self) -> str:
-        return self.TITLE
+        return self.CAPTION or self.TITLE
 
     def hints(self, row: T) -> str:
         """The keys that apply to this row, beyond those in the footer."""

@@ -20,27 +20,13 @@ from trimtab.core.llm.model import Model
 from trimtab.core.skills.catalog_view import CatalogView, SkillOrder
 from trimtab.core.survey import Survey
 from trimtab.core.text.words import count
-from trimtab.render.skills import activity, counters, name_cell, outlook, skill_detail, state_cell
+from trimtab.render.skills import catalog_cells, skill_detail
 from trimtab.render.text import safe
 from trimtab.tui.feed import Feed
 from trimtab.tui.model_requests import consult
 from trimtab.tui.screens.drafts import Drafts
 from trimtab.tui.screens.pane import ListPane
 from trimtab.tui.widgets.row_list import Column
-
-_COLUMNS = (
-    Column("Name", "x" * 30, grows=True),
-    Column("State", "archived"),
-    Column("Origin", "external", optional=True),
-    Column("Pin"),
-    Column("LRU", "5000", right=True),
-    Column("Last active", "~100 days ago"),
-    Column("Next", "archive 90d!"),
-    Column("Uses", right=True, optional=True),
-    Column("Chars", "100,000", right=True, optional=True),
-    Column("Views", right=True, optional=True),
-    Column("Patches", right=True, optional=True),
-)
 
 
 class SkillsPane(ListPane[Skill]):
@@ -55,6 +41,19 @@ class SkillsPane(ListPane[Skill]):
         "Pin, adopt, archive, restore and delete act on the marked skills, or else on the one under the cursor."
     )
     EMPTY = "This home has no skills yet. Press n to write one."
+    COLUMNS = (
+        Column("Name", "x" * 30, grows=True),
+        Column("State", "archived"),
+        Column("Origin", "external", optional=True),
+        Column("Pin"),
+        Column("LRU", "5000", right=True),
+        Column("Last active", "~100 days ago"),
+        Column("Next", "archive 90d!"),
+        Column("Uses", right=True, optional=True),
+        Column("Chars", "100,000", right=True, optional=True),
+        Column("Views", right=True, optional=True),
+        Column("Patches", right=True, optional=True),
+    )
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("slash", "filter", "Filter", priority=True),
         Binding("s", "sort", "Sort"),
@@ -78,9 +77,6 @@ class SkillsPane(ListPane[Skill]):
         self._marked: set[str] = set()
         self._drafts = Drafts(self)
 
-    def columns(self) -> Sequence[Column]:
-        return _COLUMNS
-
     def rows(self, survey: Survey) -> Sequence[Skill]:
         if self._marked:
             self._marked &= {skill.key for skill in survey.snapshot.skills}
@@ -92,23 +88,9 @@ class SkillsPane(ListPane[Skill]):
         return self._listing.arranged(query, self._order)
 
     def cells(self, row: Skill) -> Sequence[Text | str]:
-        uses, views, patches = counters(row)
-        now = self.snapshot.taken
-        return [
-            safe("✓ " if row.key in self._marked else "", "accent")
-            + name_cell(row)
-            + safe("  draft" if row.path in self._drafts.texts else "", "accent"),
-            state_cell(row),
-            safe(row.origin.value, "" if row.origin.owned else "muted"),
-            safe("pin" if row.pinned else "", "accent"),
-            str(row.lru_rank or "–"),
-            safe(activity(row, now), "" if row.usage else "muted"),
-            outlook(row, now),
-            uses,
-            f"{row.file.chars:,}",
-            views,
-            patches,
-        ]
+        name, *rest = catalog_cells(row, self.snapshot.taken)
+        mark = safe("✓ " if row.key in self._marked else "", "accent")
+        return [mark + name + safe("  draft" if row.path in self._drafts.texts else "", "accent"), *rest]
 
     def key(self, row: Skill) -> Hashable:
         return row.key
@@ -197,12 +179,8 @@ class SkillsPane(ListPane[Skill]):
 
     def action_create(self, outside: bool) -> None:
         near = self.list.current
-        self._drafts.create(
-            near.path.rpartition("/")[0]
-            if near and near.live and near.origin.owned and not near.found_in.prefix
-            else "",
-            outside,
-        )
+        is_in_own_root = near and near.live and near.origin.owned and not near.found_in.prefix
+        self._drafts.create(near.path.rpartition("/")[0] if near and is_in_own_root else "", outside)
 
     def _chosen(self) -> list[Skill]:
         return [skill for skill in self.snapshot.skills if skill.key in self._marked] or [self.selected()]

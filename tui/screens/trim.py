@@ -52,14 +52,6 @@ from trimtab.tui.widgets.toned import Readout
 
 _SIDE_BY_SIDE_FROM = 120  # columns
 _VERDICT = Binding.Group("Verdict", compact=True)
-_COLUMNS = (
-    Column("", "✓"),
-    Column("#", "99", right=True),
-    Column("Verdict", "REMOVE?┐"),
-    Column("Size", right=True),
-    Column("Saves", right=True),
-    Column("Entry", "x" * 24, grows=True),
-)
 
 
 class TrimPane(ListPane[Item]):
@@ -75,6 +67,14 @@ class TrimPane(ListPane[Item]):
         "written until you press a, read the diff and say yes."
     )
     EMPTY = "There are no entries yet. They appear here as the agent saves them. Press n to add one."
+    COLUMNS = (
+        Column("", "✓"),
+        Column("#", "99", right=True),
+        Column("Verdict", "REMOVE?┐"),
+        Column("Size", right=True),
+        Column("Saves", right=True),
+        Column("Entry", "x" * 24, grows=True),
+    )
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("space", "toggle_item", "Include", tooltip="Include the item and its group, or leave them out"),
         Binding("f", "fit", "Fit", tooltip="Plan each file down to the target"),
@@ -114,9 +114,6 @@ class TrimPane(ListPane[Item]):
 
     def on_resize(self) -> None:
         self.set_class(self.size.width >= _SIDE_BY_SIDE_FROM, "-side-by-side")
-
-    def columns(self) -> Sequence[Column]:
-        return _COLUMNS
 
     def rows(self, survey: Survey) -> Sequence[Item]:
         sheet = self._sheet = self._sheet or TrimSheet(self.feed.workspace, survey.snapshot, survey.plan)

@@ -1,6 +1,7 @@
 """The bottom line: the keys that work here. Textual's footer makes a widget for each, which slows every switch."""
 
-from rich.style import Style
+from itertools import groupby
+
 from rich.text import Text
 from textual import events
 
@@ -13,10 +14,12 @@ class KeyLine(Readout):
 
     def _list_keys(self) -> None:
         line = Text(no_wrap=True, overflow="crop")
-        for binding in (active.binding for active in self.screen.active_bindings.values() if active.binding.show):
-            key = Text.assemble((self.app.get_key_display(binding), "accent"), f" {binding.description}  ")
-            key.stylize(Style.from_meta({"key": binding.key}))
-            line.append(key)
+        shown = (active.binding for active in self.screen.active_bindings.values() if active.binding.show)
+        for label, bindings in groupby(shown, lambda binding: (binding.group or binding).description):
+            for binding in bindings:
+                clickable = {"key": binding.key}
+                line.append(Text.assemble((self.app.get_key_display(binding), "accent"), meta=clickable))
+            line.append(Text.assemble(f" {label}  ", meta=clickable))
         self.show(line, resize=False)
 
     def on_click(self, event: events.Click) -> None:

@@ -33,11 +33,8 @@ class EntryGate:
         self._present = set(snapshot.entries())
         self._removed = {intent.entry for intent in intents if isinstance(intent, RemoveEntry)}
         self._reworded = {intent.entry for intent in intents if isinstance(intent, TrimEntry)}
-        self._combined = {
-            intent.entry: intent.survivor
-            for intent in intents
-            if isinstance(intent, RemoveEntry) and intent.combined and intent.survivor
-        }
+        joined = (intent for intent in intents if isinstance(intent, RemoveEntry) and intent.combined)
+        self._combined = {intent.entry: intent.survivor for intent in joined if intent.survivor}
         self._leaving = {
             intent.entry for intent in intents if isinstance(intent, TrimEntry | MoveEntry | RemoveEntry | ReplaceEntry)
         }

@@ -34,13 +34,9 @@ class Evidence(Struct, frozen=True):
 def replay(workspace: Workspace, snapshot: Snapshot, intents: Sequence[Intent], plan: Plan) -> Evidence | None:
     """None if the index stays as it is."""
     written = _listings(workspace, snapshot, plan)
-    heirs = {
-        absorbed.name: survivor.name
-        for intent in intents
-        if isinstance(intent, MergeSkills) and (survivor := snapshot.own_skill(intent.survivor.path))
-        for ref in intent.absorbed
-        if (absorbed := snapshot.own_skill(ref.path))
-    }
+    merges = (intent for intent in intents if isinstance(intent, MergeSkills))
+    pairs = ((snapshot.own_skill(r.path), snapshot.own_skill(m.survivor.path)) for m in merges for r in m.absorbed)
+    heirs = {absorbed.name: survivor.name for absorbed, survivor in pairs if absorbed and survivor}
     if not written and not heirs:
         return None
     before = {skill.name: skill.index.description for skill in snapshot.skills if skill.index.cost}

@@ -124,11 +124,8 @@ class SkillGate:
         skill = any_skill(self._snapshot, intent.skill.path)
         check_digest(skill, text_digest(skill), intent.skill.digest)
         for name in (member.name for member in (skill, *self._snapshot.inside(skill))):
-            if live := [
-                namesake
-                for namesake in self._snapshot.named(name)
-                if self._snapshot.rules.names_clash or namesake.base == skill.base
-            ]:
+            namesakes = self._snapshot.named(name)
+            if live := [other for other in namesakes if self._snapshot.rules.names_clash or other.base == skill.base]:
                 raise Refused(f"{name} is live already, at {live[0].path}. To swap the copies, archive that one first.")
             if name in self._returning:
                 raise Refused(f"only one copy of {name} can be live. Restore one of them.")

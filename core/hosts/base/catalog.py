@@ -68,7 +68,6 @@ class BaseCatalog(Catalog):
         index: SkillIndex,
         reach: Reach,
         unknown: str | None,
-        *,
         home: Path,
         evidence: UseEvidence,
         rules: SkillRules,

@@ -17,11 +17,8 @@ _MEMORY = re.compile(r"(?:^|/)(?:(MEMORY|USER)\.md|memory/[^/]+\.md)$")
 def edits_in(given: Mapping[str, Any]) -> list[tuple[str, str]]:
     """Each text that an edit replaces, with what it puts there."""
     listed = given["edits"] if isinstance(given.get("edits"), list) else [given]
-    pairs = (
-        (edit.get("old_string", edit.get("oldText")), edit.get("new_string", edit.get("newText")))
-        for edit in listed
-        if isinstance(edit, dict)
-    )
+    edits = (edit for edit in listed if isinstance(edit, dict))
+    pairs = ((e.get("old_string", e.get("oldText")), e.get("new_string", e.get("newText"))) for e in edits)
     return [(encodable(old), encodable(new)) for old, new in pairs if isinstance(old, str) and isinstance(new, str)]
 
 

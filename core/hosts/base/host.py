@@ -130,11 +130,8 @@ class BaseHost(Host, UsageFromTranscripts):
         known = neighbours.homes()
         if not any((address.host, address.home) == (self.name, self.home) for address in known):
             known += neighbours.once(("homes", self.name, self.home), self.siblings)
-        others = [
-            address
-            for address in known
-            if (address.host, address.home, address.choice) != (self.name, self.home, self.choice)
-        ]
+        here = self.name, self.home, self.choice
+        others = [address for address in known if (address.host, address.home, address.choice) != here]
         own, borrowed = ([root.folder for root in roots if root.origin.owned is owned] for owned in (True, False))
         return neighbours.reach(others, own, borrowed)
 
@@ -155,31 +152,15 @@ class BaseHost(Host, UsageFromTranscripts):
         archives = [(root, scanner.scan(root.folder, _ARCHIVE_WALK, ARCHIVE)) for root in roots if root.origin.owned]
         live = self.visibilities(scans, problems)
         listing = self.listing([skill for skill in live if skill.is_offered], tally)
-        catalog = BaseCatalog(
-            live,
-            listing,
-            self.reach(roots, neighbours),
-            unknown,
-            home=self.home,
-            evidence=UseEvidence(records, tally, gap, cache(self._last_message)),
-            rules=self.rules,
-            settings=settings.ageing,
-            now=now,
-        )
-        archived = (
-            Visibility(found, root, self.archived_name(found), found.description, root.origin)
-            for root, scan in archives
-            for found in scan.skills
-        )
+        reach, evidence = self.reach(roots, neighbours), UseEvidence(records, tally, gap, cache(self._last_message))
+        catalog = BaseCatalog(live, listing, reach, unknown, self.home, evidence, self.rules, settings.ageing, now)
+        shelved = ((found, root) for root, scan in archives for found in scan.skills)
+        archived = (Visibility(f, root, self.archived_name(f), f.description, root.origin) for f, root in shelved)
         skills = tuple(with_distinct_paths(catalog.skills(archived, {})))
 
         problems += [*damage, *gaps, *(Problem(file.path, file.problem) for file in setup.memory if file.problem)]
         problems += [Problem(fault.path, fault.cause) for _, scan in (*scans, *archives) for fault in scan.faults]
-        problems += [
-            Problem(f"{skill.key}/{SKILL_FILE}", skill.file.problem)
-            for skill in skills
-            if skill.file.problem and skill.live
-        ]
+        problems += [Problem(f"{s.key}/{SKILL_FILE}", s.file.problem) for s in skills if s.file.problem and s.live]
         own, locate = [root.folder for root in roots if root.origin.owned], self.places.locate
         problems += lost_pins(self.home, records, own, self.places.spelled(self._records_path))
         whole = {*own, locate(self.layout.state_folder), *([locate(self.bank.folder)] if self.bank.linked else [])}

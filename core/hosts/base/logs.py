@@ -70,11 +70,9 @@ def event_of(row: LogRow) -> Event:
 def time_of(value: object) -> datetime | None:
     """From ISO 8601, or from milliseconds."""
     with suppress(ValueError, OverflowError, OSError):
-        at = (
-            datetime.fromtimestamp(value / 1000, UTC)
-            if isinstance(value, int | float)
-            else datetime.fromisoformat(str(value))
-        )
+        if isinstance(value, int | float):
+            value = datetime.fromtimestamp(value / 1000, UTC)
+        at = datetime.fromisoformat(str(value))
         return (at.astimezone(UTC) if at.tzinfo else at.replace(tzinfo=UTC)) if 1971 < at.year < 3000 else None
     return None
 

@@ -24,12 +24,6 @@ def read_memory(places: Places, path: str, target: Target, budget: Budget, opene
     except Unreadable as error:
         return replace(file, problem=error.cause)
     document = opener(target, source)
-    return replace(
-        file,
-        source=source,
-        chars=document.chars,
-        lines=document.lines,
-        entries=tuple(document.entries),
-        host_entries=len(document.entries),
-        spots=document.spots if isinstance(document, MarkdownFile) else {},
-    )
+    entries, spots = tuple(document.entries), document.spots if isinstance(document, MarkdownFile) else {}
+    file = replace(file, source=source, chars=document.chars, lines=document.lines)
+    return replace(file, entries=entries, host_entries=len(entries), spots=spots)

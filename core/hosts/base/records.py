@@ -11,7 +11,8 @@ from msgspec import Meta, Struct
 from trimtab.core.domain.errors import Unreadable
 from trimtab.core.domain.skills import Skill
 from trimtab.core.hosts.shared.scan import unsuffixed
-from trimtab.core.text.files import parse_json, render_json
+from trimtab.core.text.files import parse_object, render_json
+from trimtab.core.text.three_way import revert_fields
 
 FILE = "skills.json"
 FORMAT = 1
@@ -63,7 +64,7 @@ def record_key(home: object, folder: object) -> str:
 
 
 def parse_records(source: str | None, path: str) -> Records:
-    fields = _fields(source, path)
+    fields = parse_object(source or None, path)
     if isinstance(found := fields.get("format"), int) and found > FORMAT:
         raise Unreadable(path, f"in format {found}, from a newer Trimtab")
     try:
@@ -79,33 +80,20 @@ def parse_records(source: str | None, path: str) -> Records:
 
 def rewritten(source: str | None, path: str, new: Records) -> str:
     """Only what differs is written, so fields that Trimtab does not know stay."""
-    fields = _fields(source, path) | {"format": FORMAT}
+    fields = parse_object(source or None, path) | {"format": FORMAT}
     _patch(fields, *(msgspec.to_builtins(records) for records in (parse_records(source, path), new)))
     return render_json(fields, source or "\n", sort_keys=True, ensure_ascii=False)
 
 
 def revert_records(path: str, before: str, after: str, current: str) -> str:
     """Field by field. A later pin, state or pass stays, and so does all the usage."""
-    old, new, fields = (_fields(text, path) for text in (before, after, current))
+    old, new, fields = (parse_object(text or None, path) for text in (before, after, current))
     was, became, skills = old.get("skills", {}), new.get("skills", {}), fields.setdefault("skills", {})
-    pairs = [(was.get(key, {}), became.get(key, {}), skills.setdefault(key, {})) for key in was.keys() | became.keys()]
-    for earlier, later, now in (
-        *pairs,
-        (old.get("curator", {}), new.get("curator", {}), fields.setdefault("curator", {})),
-    ):
-        for name in earlier.keys() | later.keys():
-            if now.get(name) == later.get(name):
-                now.pop(name, None)
-                now |= {name: earlier[name]} if name in earlier else {}
+    for key in was.keys() | became.keys():
+        revert_fields(was.get(key, {}), became.get(key, {}), skills.setdefault(key, {}))
+    revert_fields(old.get("curator", {}), new.get("curator", {}), fields.setdefault("curator", {}))
     fields["skills"] = {key: record for key, record in skills.items() if record}
     return render_json(fields, current, sort_keys=True, ensure_ascii=False)
-
-
-def _fields(source: str | None, path: str) -> dict[str, Any]:
-    fields = parse_json(source, path) if source else {}
-    if not isinstance(fields, dict):
-        raise Unreadable(path, "should be a JSON object")
-    return fields
 
 
 def _patch(fields: dict[str, Any], old: dict[str, Any], new: dict[str, Any]) -> None:

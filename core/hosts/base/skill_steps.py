@@ -107,12 +107,8 @@ class BaseSkillSteps(SkillSteps):
         if used := [skill for skill in absorbed if skill.last_activity and skill.usage != survivor.usage]:
             record = self._take(survivor.key)
             latest = max(filter(None, (record.inherited_at, *(skill.last_activity for skill in used))))
-            self._set(
-                survivor.key,
-                record,
-                inherited=record.inherited + sum(skill.uses for skill in used),
-                inherited_at=latest,
-            )
+            inherited = record.inherited + sum(skill.uses for skill in used)
+            self._set(survivor.key, record, inherited=inherited, inherited_at=latest)
 
     def _archive(self, skill: Skill) -> None:
         if (shelf := Path(skill.base, ARCHIVE)).is_symlink():

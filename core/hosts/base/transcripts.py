@@ -55,11 +55,8 @@ class LogTranscripts:
             return str(error)
 
     def conversations(self) -> list[Conversation]:
-        return sorted(
-            filter(None, map(self._conversation, self._logs())),
-            key=lambda conversation: conversation.started,
-            reverse=True,
-        )
+        found = filter(None, map(self._conversation, self._logs()))
+        return sorted(found, key=lambda conversation: conversation.started, reverse=True)
 
     def requests(self) -> list[UserRequest]:
         asked: dict[str, str] = {}
@@ -132,12 +129,8 @@ class LogTranscripts:
                         number = max(
                             round(heard.message.at.timestamp() * 1e6), _id(read.heard[-1]) + 1 if read.heard else 0
                         )
-                        message = replace(
-                            heard.message,
-                            id=number,
-                            text=heard.message.text[:_WHOLE],
-                            fetched=heard.message.fetched[:_WHOLE],
-                        )
+                        text, fetched = heard.message.text[:_WHOLE], heard.message.fetched[:_WHOLE]
+                        message = replace(heard.message, id=number, text=text, fetched=fetched)
                         read.heard.append(replace(heard, message=message))
                     read.position = row.position
                 read.revision = log.revision

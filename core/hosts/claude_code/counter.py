@@ -26,8 +26,5 @@ def read_counter(home: Path, problems: list[Problem]) -> dict[str, Used]:
 def _read(file: Path, *revision: int) -> dict[str, Used]:
     """The file can run to megabytes."""
     rows = ((name, mapping(row)) for name, row in mapping(read_object(file).get("skillUsage")).items())
-    return {
-        name: Used(row["usageCount"], last)
-        for name, row in rows
-        if isinstance(row.get("usageCount"), int) and (last := time_of(row.get("lastUsedAt")))
-    }
+    counted = ((name, row.get("usageCount"), time_of(row.get("lastUsedAt"))) for name, row in rows)
+    return {name: Used(count, last) for name, count, last in counted if isinstance(count, int) and last}

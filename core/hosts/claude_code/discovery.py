@@ -109,11 +109,8 @@ def find_project(folder: Path | None, profile: str | None) -> tuple[Project, boo
         if "/" not in wanted and wanted != ".":
             alike = [project for project in projects if project.label.endswith(f"/{wanted}")]
             known = ", ".join(project.label for project in alike or projects[:20]) or "none"
-            raise NoHome(
-                "Claude Code",
-                home,
-                f"has {'several projects called' if alike else 'no project'} {wanted!r}. It has: {known}",
-            )
+            lack = "several projects called" if alike else "no project"
+            raise NoHome("Claude Code", home, f"has {lack} {wanted!r}. It has: {known}")
     asked = Path(os.path.expanduser(wanted)) if wanted else folder if folder and _is_repository(folder) else None
     asked = asked.parent if asked and asked.name == ".claude" else asked
     root = main_root(real(asked or os.curdir))
@@ -159,11 +156,8 @@ def _folder_of(stored: Path) -> Path | None:
 def _walked(folder: Path, rest: str) -> Path | None:
     """Transcripts get deleted. The one folder on this machine that has the slug, if there is just one."""
     slugs = ((folder / name, slug_of(name)) for name in _listed(folder))
-    inner = [
-        child if rest == slug else _walked(child, rest[len(slug) + 1 :])
-        for child, slug in slugs
-        if f"{rest}-".startswith(f"{slug}-")
-    ]
+    leading = ((child, slug) for child, slug in slugs if f"{rest}-".startswith(f"{slug}-"))
+    inner = [child if rest == slug else _walked(child, rest[len(slug) + 1 :]) for child, slug in leading]
     found = [path for path in inner if path and os.path.isdir(path)]
     return found[0] if len(found) == 1 else None
 
@@ -196,11 +190,8 @@ def _is_repository(folder: Path) -> bool:
     """Or the `.claude` folder of one that Claude Code knows."""
     if folder.name == ".claude" and not os.path.isdir(folder / PROJECTS):
         return os.path.isdir(usual_folder() / PROJECTS / slug_of(real(folder.parent)))
-    return (
-        not recognises(folder)
-        and any(os.path.exists(folder / name) for name in (".claude", ".git"))
-        and not os.path.isdir(folder / PROJECTS)
-    )
+    is_marked = any(os.path.exists(folder / name) for name in (".claude", ".git"))
+    return not recognises(folder) and is_marked and not os.path.isdir(folder / PROJECTS)
 
 
 def _listed(folder: Path) -> list[str]:

@@ -43,20 +43,9 @@ def hear(event: Event, log: EventLog) -> Iterator[LoggedMessage]:
         calls = [part for part in parts if part.get("type") == "tool_use"]
         made = [call_of(call.get("id"), call.get("name"), mapping(call.get("input"))) for call in calls]
         if said or made:
-            message = Message(
-                0,
-                log.id,
-                Role.AGENT,
-                at,
-                "\n".join(said).strip(),
-                uses=tuple(use for use, _ in made),
-                attended=attended,
-            )
-            yield LoggedMessage(
-                message,
-                tuple(filter(None, map(_called, calls))),
-                tuple(write for _, writes in made for write in writes),
-            )
+            uses, written = tuple(use for use, _ in made), tuple(write for _, writes in made for write in writes)
+            message = Message(0, log.id, Role.AGENT, at, "\n".join(said).strip(), uses=uses, attended=attended)
+            yield LoggedMessage(message, tuple(filter(None, map(_called, calls))), written)
         return
     results = [part for part in parts if part.get("type") == "tool_result"]
     for part in results:
@@ -90,11 +79,8 @@ def _uses(events: Iterable[Event], log: EventLog) -> Iterator[Use]:
 
 def _called(call: Event) -> str:
     given = mapping(call.get("input"))
-    return (
-        encodable(str(given.get("skill") or given.get("command") or "")).strip().lstrip("/")
-        if call.get("name") == "Skill"
-        else ""
-    )
+    name = given.get("skill") or given.get("command") or ""
+    return encodable(str(name)).strip().lstrip("/") if call.get("name") == "Skill" else ""
 
 
 FINDER = Finder((b'"Skill"', b"command-name", _LOADED.encode()), _uses)

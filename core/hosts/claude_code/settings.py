@@ -42,11 +42,8 @@ def read_object(file: Path) -> dict[str, Any]:
 
 
 def read_options(project: Project) -> ClaudeSettings:
-    own = (
-        [project.folder / ".claude" / name for name in ("settings.json", "settings.local.json")]
-        if project.folder
-        else []
-    )
+    names = ("settings.json", "settings.local.json")
+    own = [project.folder / ".claude" / name for name in names] if project.folder else []
     files, layers, faults = tuple(dict.fromkeys((project.home / "settings.json", *own))), list[dict[str, Any]](), []
     for file in files:
         try:
@@ -59,11 +56,8 @@ def read_options(project: Project) -> ClaudeSettings:
 
 def memory_folder(project: Project, options: ClaudeSettings) -> Path:
     """A repository's checked-in settings do not get to say where memory is written."""
-    trusted = (
-        layer
-        for file, layer in zip(options.files, options.layers, strict=True)
-        if file == options.files[0] or "local" in file.name
-    )
+    layers = zip(options.files, options.layers, strict=True)
+    trusted = (layer for file, layer in layers if file == options.files[0] or "local" in file.name)
     chosen = [
         path for layer in trusted if isinstance(path := layer.get("autoMemoryDirectory"), str) and path.isprintable()
     ]

@@ -4,13 +4,15 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from trimtab.core.domain.errors import Unreadable
 from trimtab.core.domain.skills import SKILL_FILE, IndexLine, Origin
 from trimtab.core.hosts.base.catalog import Tally
 from trimtab.core.hosts.claude_code.discovery import Project, is_config
 from trimtab.core.hosts.claude_code.settings import ClaudeSettings, read_object
 from trimtab.core.hosts.shared.address import in_copy, real
-from trimtab.core.hosts.shared.roots import Root, SkillIndex, Visibility, is_true
+from trimtab.core.hosts.shared.roots import Root, SkillIndex, Visibility, only_for_the_user
 from trimtab.core.hosts.shared.scan import ARCHIVE, SkillFolder, WalkRules
 from trimtab.core.skills.frontmatter import parse_skill
 from trimtab.core.skills.package import GENERATED
@@ -57,22 +59,13 @@ def sight_of(root: Root, found: SkillFolder, options: ClaudeSettings) -> Visibil
     override = "" if root.prefix else str(options.merged("skillOverrides").get(name))
     reasons = (
         _OVERRIDES.get(override) if override != "off" else None,
-        "Only the user can call it: `disable-model-invocation`"
-        if is_true(fields.get("disable-model-invocation"))
-        else "",
-        "Listed only once the agent works on a file that matches its `paths`" if fields.get("paths") else "",
+        only_for_the_user(fields),
+        "Listed only once the agent works on a file that matches its `paths`" if fields.get("paths") else None,
     )
-    return Visibility(
-        found,
-        root,
-        name,
-        str(fields.get("description") or "").strip() or _first_line(found),
-        root.origin,
-        problem=None if found.header.chars else found.header.fault,
-        disabled=_OVERRIDES["off"] if override == "off" else None,
-        hidden=next(filter(None, reasons), None),
-        bare=override == "name-only",
-    )
+    description = str(fields.get("description") or "").strip() or _first_line(found)
+    seen = Visibility(found, root, name, description, root.origin, None if found.header.chars else found.header.fault)
+    disabled = _OVERRIDES["off"] if override == "off" else None
+    return replace(seen, disabled=disabled, hidden=next(filter(None, reasons), None), bare=override == "name-only")
 
 
 def index_view(description: str, options: ClaudeSettings) -> str:
@@ -102,7 +95,7 @@ def build_listing(
             lines[visibility.key], room = IndexLine(view, lines[visibility.key].cost + more), room - more
         elif view:
             nameless += 1
-    remark = f"{'about ' * (not chosen)}{count(nameless, 'skill')} by name only" if nameless else ""
+    remark = f"{'about ' if not chosen else ''}{count(nameless, 'skill')} by name only" if nameless else ""
     return SkillIndex(max(sum(line.cost for line in lines.values()) - 1, 0), lines, budget, remark)
 
 

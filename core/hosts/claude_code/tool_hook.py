@@ -8,7 +8,6 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
 
@@ -62,15 +61,9 @@ class ClaudeCodeHook:
         event, tool, spent = call.get("hook_event_name"), call.get("tool_name"), call.get("duration_ms")
         if event not in _MOMENTS or not call.get("session_id"):
             return None
-        return Signal(
-            _MOMENTS[event],
-            datetime.now(UTC),
-            str(call["session_id"]),
-            str(call.get("prompt_id") or ""),
-            call_of(call.get("tool_use_id"), tool, call.get("tool_input") or {})[0] if tool else None,
-            Result.FAILED if event == "PostToolUseFailure" else Result.OK,
-            spent / 1000 if isinstance(spent, int | float) else None,
-        )
+        use = call_of(call.get("tool_use_id"), tool, call.get("tool_input") or {})[0] if tool else None
+        result = Result.FAILED if event == "PostToolUseFailure" else Result.OK
+        return Signal.of_now(_MOMENTS[event], call["session_id"], call.get("prompt_id"), use, result, spent)
 
     def is_pinned(self, skill: str) -> bool:
         return real(skill) in self._pinned and os.path.exists(f"{skill}/SKILL.md")

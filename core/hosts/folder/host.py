@@ -34,18 +34,8 @@ class FolderHost(BaseHost):
         return [Root(self.home, "folder's", _WALK)]
 
     def visibilities(self, scans: Sequence[tuple[Root, Scan]], problems: list[Problem]) -> list[Visibility]:
-        return [
-            Visibility(
-                found,
-                root,
-                self.home.name if found.name == "." else found.name,
-                found.description,
-                root.origin,
-                found.header.fault,
-            )
-            for root, scan in scans
-            for found in scan.skills
-        ]
+        named = ((f, root, self.home.name if f.name == "." else f.name) for root, scan in scans for f in scan.skills)
+        return [Visibility(f, root, name, f.description, root.origin, f.header.fault) for f, root, name in named]
 
     def finds(self, path: str) -> bool:
         return all(map(_WALK.enters, path.split("/")))

@@ -71,14 +71,9 @@ class HermesCatalog(Catalog):
                 guards.setdefault(Guard.SCHEDULED, f"used by the cron job “{job.name}”")
         stale = way.name in self._usage and self._usage[way.name].state == State.STALE
         held = self._holders.get(way.found.key)
-        return Standing(
-            origin,
-            State.DISABLED if way.disabled else State.STALE if stale else State.ACTIVE,
-            any(record.pinned for record in records),
-            usage.total(records),
-            guards,
-            held and f"its folder holds the skill {held}",
-        )
+        state = State.DISABLED if way.disabled else State.STALE if stale else State.ACTIVE
+        anchored = held and f"its folder holds the skill {held}"
+        return Standing(origin, state, any(record.pinned for record in records), usage.total(records), guards, anchored)
 
     def _archived(self, way: Visibility) -> Skill:
         """A record under a name that is also live belongs to the live skill."""
@@ -113,11 +108,8 @@ class HermesCatalog(Catalog):
         if way.found.inside:
             yield Remark("nested", f"Inside the skill {way.found.inside}.")
         if (namesakes := self._names[way.name]) > 1:
-            yield Remark(
-                "same name",
-                f"{namesakes} skills have this name. They share a usage record, "
-                "and Hermes cannot load any of them by name.",
-            )
+            effect = "They share a usage record, and Hermes cannot load any of them by name."
+            yield Remark("same name", f"{namesakes} skills have this name. {effect}")
         if way.hidden:
             yield Remark("hidden", f"Left out of the index on this machine by `{way.hidden}`.")
         if way.name in self._usage and self._usage[way.name].state == State.ARCHIVED:

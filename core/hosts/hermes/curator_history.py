@@ -44,11 +44,8 @@ class HermesHistory:
             evidence = row.get("evidence")
             if isinstance(evidence, dict) and (into := evidence.get("absorbed_into")):
                 found.append(PastMerge(str(row.get("skill")), str(into), moment(row.get("ts")), layout.LEDGER))
-        found += [
-            merge
-            for report in sorted((self._home / layout.REPORTS).glob("*/run.json"))
-            for merge in self._reported(report)
-        ]
+        for report in sorted((self._home / layout.REPORTS).glob("*/run.json")):
+            found += self._reported(report)
         latest = {(merge.name, merge.into): merge for merge in found}
         return sorted(latest.values(), key=lambda merge: (-merge.at.timestamp() if merge.at else 0, merge.name))
 
@@ -63,11 +60,8 @@ class HermesHistory:
             )
             if at := moment(row.get("ts")):
                 actor, action, skill = (str(row.get(key) or "unknown") for key in ("actor", "action", "skill"))
-                identity = (
-                    row["id"]
-                    if re.fullmatch("[0-9a-f]{6,32}", str(row.get("id")))
-                    else digest(ascii(row).encode())[:12]
-                )
+                has_id = re.fullmatch("[0-9a-f]{6,32}", str(row.get("id")))
+                identity = row["id"] if has_id else digest(ascii(row).encode())[:12]
                 rows.append(LedgerRow(str(identity), at, actor, action, skill, steps))
         return rows
 
@@ -98,11 +92,8 @@ class HermesHistory:
     def copy_of(self, name: str) -> SavedSkill | None:
         if found := self._ledger_copy(name):
             path, blobs = found
-            files = [
-                SupportFile(file, data, 0o755 if data.startswith(b"#!") else 0o644)
-                for file, blob in blobs.items()
-                if (data := self.blob(blob)) is not None
-            ]
+            kept = ((file, data) for file, blob in blobs.items() if (data := self.blob(blob)) is not None)
+            files = [SupportFile(file, data, 0o755 if data.startswith(b"#!") else 0o644) for file, data in kept]
             if any(file.path == SKILL_FILE for file in files):
                 return SavedSkill(layout.LEDGER_BLOBS, path, tuple(files))
         if backed_up := self._backed_up(name):

@@ -1,14 +1,13 @@
 """skills/.curator_state: when the curator last ran, and whether it is paused."""
 
 from collections.abc import Mapping
-from contextlib import suppress
 from typing import Any
 
 from trimtab.core.domain.curator import Pause
-from trimtab.core.domain.errors import Conflict, Unreadable
+from trimtab.core.domain.errors import Unreadable
 from trimtab.core.hosts.hermes import layout
 from trimtab.core.journal.draft import Draft
-from trimtab.core.text.files import BOM, parse_json, render_json
+from trimtab.core.text.files import BOM, parse_object, render_json
 from trimtab.core.text.three_way import revert_fields
 
 KEEP_PROPOSING = "_trimtab_keep_proposing"  # Hermes keeps a key of ours only if it starts with an underscore
@@ -17,12 +16,9 @@ _DISPENSABLE = "It holds only the last run and the pause, and Hermes reads it as
 
 def parse_state(source: str | None) -> dict[str, Any]:
     try:
-        data = {} if source is None else parse_json(source, layout.CURATOR_STATE)
+        return parse_object(source, layout.CURATOR_STATE)
     except Unreadable as error:
         raise Unreadable(error.path, f"{error.cause}. {_DISPENSABLE}") from error
-    if not isinstance(data, dict):
-        raise Unreadable(layout.CURATOR_STATE, f"should be a JSON object. {_DISPENSABLE}")
-    return data
 
 
 def pause_of(state: Mapping[str, Any]) -> Pause:
@@ -40,7 +36,6 @@ def revert_state(before: str, after: str, current: str) -> str:
     old, new, state = (parse_state(text or None) for text in (before, after, current))
     for keys in ({"paused", KEEP_PROPOSING}, (old.keys() | new.keys()) - {"paused", KEEP_PROPOSING}):
         was, became = ({key: fields[key] for key in keys if key in fields} for fields in (old, new))
-        with suppress(Conflict):
-            revert_fields(layout.CURATOR_STATE, was, became, attempt := dict(state))
+        if not revert_fields(was, became, attempt := dict(state)):
             state = attempt
     return render_json(state, current, sort_keys=True, ensure_ascii=False)

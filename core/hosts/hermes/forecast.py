@@ -63,11 +63,8 @@ def curator_of(
             f"{layout.CONFIG} has curator.enabled off. To age skills only on approval, switch it on and run "
             "`trimtab curator pause --keep-proposing`"
         )
-    unrecorded = (
-        skill.name
-        for skill in skills
-        if skill.origin is Origin.BUNDLED and skill.live and skill.name not in sidecars.usage
-    )
+    bundled = (skill.name for skill in skills if skill.origin is Origin.BUNDLED and skill.live)
+    unrecorded = (name for name in bundled if name not in sidecars.usage)
     return Curator(
         enabled=config.curator_enabled,
         pause=pause_of(sidecars.curator),

@@ -49,13 +49,9 @@ class HermesHost(Host, HasCurator, HasEditableCaps, HasJobs, HasModel, StagesWri
         self.places, self.profile = Places(home), profile_name(home)
         self.files, self.transcripts = HermesFiles(home), StateDb(home)
         usual = f"profiles/{home.name}" if home.parent.name == "profiles" else ".hermes"
-        self.layout = HomeLayout(
-            layout.STATE,
-            layout.SKILLS,
-            spellings=(str(home), usual, "$HERMES_HOME", "${HERMES_HOME}", "/opt/data"),
-            memory_paths={path: target for target, path in layout.MEMORY_FILES.items()},
-            instructions=layout.SOUL,
-        )
+        spellings = (str(home), usual, "$HERMES_HOME", "${HERMES_HOME}", "/opt/data")
+        memory = {path: target for target, path in layout.MEMORY_FILES.items()}
+        self.layout = HomeLayout(layout.STATE, layout.SKILLS, spellings, memory, instructions=layout.SOUL)
 
     def read(self, settings: Settings, now: datetime, neighbours: OtherHomes, update: Update | None) -> Snapshot:
         return read_snapshot(self.home, settings, now, neighbours, update)

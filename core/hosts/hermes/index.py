@@ -21,16 +21,9 @@ def index_view(description: str) -> str:
 
 def visibility_of(found: SkillFolder, root: Root, config: HermesConfig) -> Visibility:
     name, off = found.name, config.disabled_skills
-    return Visibility(
-        found,
-        root,
-        name,
-        found.description,
-        root.origin,
-        problem=found.header.fault,
-        disabled="skills.disabled" if off and (name in off or found.folder_name in off) else None,
-        hidden=_hidden_by(found.header.fields, config),
-    )
+    disabled = "skills.disabled" if off and (name in off or found.folder_name in off) else None
+    fault, hidden = found.header.fault, _hidden_by(found.header.fields, config)
+    return Visibility(found, root, name, found.description, root.origin, fault, disabled=disabled, hidden=hidden)
 
 
 def build_index(skills: Sequence[Visibility], scans: Sequence[Scan]) -> SkillIndex:

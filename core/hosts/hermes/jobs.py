@@ -10,12 +10,12 @@ from typing import Any
 
 from msgspec import Struct
 
-from trimtab.core.domain.errors import Refused, Unreadable
+from trimtab.core.domain.errors import Conflict, Refused, Unreadable
 from trimtab.core.domain.intents import Holder, Reference
 from trimtab.core.hosts.hermes import layout
 from trimtab.core.journal.draft import Draft
 from trimtab.core.skills.redirects import ELSEWHERE, Redirects, bare_names, named_skills
-from trimtab.core.text.files import parse_json, read_text, render_json
+from trimtab.core.text.files import parse_json, render_json, text_or_nothing
 from trimtab.core.text.three_way import revert_fields
 
 _TEXTS = ("workdir", "script", "prompt")  # these may reach into a skill's folder
@@ -104,7 +104,8 @@ def revert_jobs(before: str, after: str, current: str) -> str:
     present = {_identity(job): job for job in _listed(data)}
     for was, became in zip(_listed(old), _listed(new), strict=True):
         if job := present.get(_identity(was)):
-            revert_fields(layout.JOBS, was, became, job)
+            for key in revert_fields(was, became, job):
+                raise Conflict(layout.JOBS, f"{key} = {job.get(key)!r}", f"{key} = {was.get(key)!r}")
     return render_json(data, current, ensure_ascii=current.isascii()) if current else current
 
 
@@ -130,14 +131,8 @@ def _job(job: dict[str, Any], home: Path) -> Job:
 def _script(job: dict[str, Any], home: Path) -> str:
     """Hermes runs a script only from its scripts folder."""
     name, folder = str(job.get("script") or ""), os.path.realpath(home / layout.SCRIPTS)
-    if not name.isprintable() or not (
-        path := os.path.realpath(os.path.join(folder, os.path.expanduser(name)))
-    ).startswith(f"{folder}/"):
-        return ""
-    try:
-        return read_text(Path(path)) or ""
-    except Unreadable:
-        return ""
+    path = os.path.realpath(os.path.join(folder, os.path.expanduser(name))) if name.isprintable() else ""
+    return text_or_nothing(Path(path)) if path.startswith(f"{folder}/") else ""
 
 
 def _means(ref: str, name: str | None, path: str) -> bool:
@@ -147,39 +142,24 @@ def _means(ref: str, name: str | None, path: str) -> bool:
     if "/" in relative and relative == path:
         return True
     root = "/skills" if "/skills/" in f"/{relative}" else ""  # an external folder can have any name
-    return (
-        (bool(root) or ref.startswith(("/", "~", "$")))
-        and "/" in relative
-        and f"/{relative}".endswith(f"{root}/{path}")
-    )
+    is_path = bool(root) or ref.startswith(("/", "~", "$"))
+    return is_path and "/" in relative and f"/{relative}".endswith(f"{root}/{path}")
 
 
 def _follow_list(fields: dict[str, Any], job: Job, redirects: Redirects) -> Iterator[tuple[str, str | None]]:
     kept = []
     for ref in job.skills:
-        leaving = (
-            skill
-            for skill in redirects.skills.values()
-            if _means(ref, skill.name if skill.name in redirects.names else None, skill.path)
-        )
+        named = ((skill, skill.name if skill.name in redirects.names else None) for skill in redirects.skills.values())
+        leaving = (skill for skill, name in named if _means(ref, name, skill.path))
         if (skill := next(leaving, None)) is None:
             kept.append(ref)
             continue
         lead = ref.removesuffix("/SKILL.md").rstrip("/").removesuffix(skill.path).removesuffix("skills/")
-        foreign = (
-            ref.startswith(("/", "~", "$"))
-            and ref.strip("/") != skill.name
-            and lead != "/"
-            and not redirects.is_home(lead)
-        )
+        is_path = ref.startswith(("/", "~", "$")) and ref.strip("/") != skill.name
+        foreign = is_path and lead != "/" and not redirects.is_home(lead)
         renamed = redirects.renamed_in(job.text, skill)
-        left = (
-            ELSEWHERE
-            if foreign
-            else f"it names {renamed[0]}, which gets another name in the merge"
-            if renamed
-            else None
-        )
+        left = f"it names {renamed[0]}, which gets another name in the merge" if renamed else None
+        left = ELSEWHERE if foreign else left
         yield skill.path, left
         kept += [ref] if left else [redirects.heir_name] if redirects.heir_name else []
     if kept != list(job.skills):

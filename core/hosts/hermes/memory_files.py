@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from trimtab.core.domain.errors import Unreadable
 from trimtab.core.domain.memory import MemoryFile, Target
 from trimtab.core.domain.settings import Settings
@@ -10,7 +12,7 @@ from trimtab.core.hosts.hermes import layout
 from trimtab.core.hosts.hermes.config import DEFAULT_LIMITS, HermesConfig
 from trimtab.core.hosts.hermes.prompt_filter import blocks_file
 from trimtab.core.hosts.shared.entry_list import DELIMITER, EntryList, strict_entries
-from trimtab.core.text.files import BOM, plain, read_text, whole_lines
+from trimtab.core.text.files import BOM, plain, read_text, text_or_nothing, whole_lines
 from trimtab.core.text.words import count
 
 _SOFT_LIMITS = {Target.MEMORY: 2000, Target.USER: 1000}  # at the default hard caps
@@ -28,17 +30,9 @@ def read_memory(home: Path, target: Target, config: HermesConfig, settings: Sett
         effect = ". Until then Hermes starts with no memory at all" if "UTF-8" in error.cause else ""
         return MemoryFile(target, path, budget, problem=error.cause + effect, enabled=enabled)
     document = EntryList(source)
-    return MemoryFile(
-        target,
-        path,
-        budget,
-        source=source,
-        chars=document.chars,
-        entries=tuple(document.entries),
-        host_entries=len(strict_entries(plain(source))),
-        misreading=_misreading(source, document, limit),
-        enabled=enabled,
-    )
+    file = MemoryFile(target, path, budget, source=source, chars=document.chars, entries=tuple(document.entries))
+    misreading = _misreading(source, document, limit)
+    return replace(file, host_entries=len(strict_entries(plain(source))), misreading=misreading, enabled=enabled)
 
 
 def _misreading(source: str, document: EntryList, limit: int) -> str | None:
@@ -48,23 +42,15 @@ def _misreading(source: str, document: EntryList, limit: int) -> str | None:
     if source.startswith(BOM):
         found.append("It starts with a byte order mark (BOM), so Hermes 0.19.0 blocks its first entry.")
     if not document.is_regular:
-        shape = (
-            "is written as a Markdown document"
-            if document.is_markdown
-            else "has stray § delimiters or blank lines around them"
-        )
+        stray = "has stray § delimiters or blank lines around them"
+        shape = "is written as a Markdown document" if document.is_markdown else stray
         theirs = strict_entries(text)
         effects = []
         if theirs != document.entries:
             reading = count(len(theirs), "entry", "entries")
-            effects.append(
-                f"reads it as {reading}"
-                + (
-                    " with the stray § inside"
-                    if len(theirs) == len(document.entries)
-                    else f", not {len(document.entries)}"
-                )
-            )
+            ours = len(document.entries)
+            how = " with the stray § inside" if len(theirs) == ours else f", not {ours}"
+            effects.append(f"reads it as {reading}{how}")
         if text.strip() != DELIMITER.join(parts) or any(len(part) > limit for part in parts):
             effects.append("refuses to replace or remove any entry")
         elif document.is_markdown:
@@ -75,10 +61,7 @@ def _misreading(source: str, document: EntryList, limit: int) -> str | None:
 
 def read_soul(home: Path, cap: int) -> tuple[Instructions, ...]:
     """Nothing if Hermes cannot read the file, or if its filter withholds it."""
-    try:
-        text = plain((read_text(home / layout.SOUL) or "").strip())
-    except Unreadable:
-        return ()
+    text = plain(text_or_nothing(home / layout.SOUL).strip())
     if not text or blocks_file(text):
         return ()
     if len(text) > cap:

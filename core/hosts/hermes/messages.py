@@ -9,7 +9,7 @@ from typing import Any
 
 from trimtab.core.domain.conversations import Message, Role
 from trimtab.core.hosts.hermes.tool_calls import result_of, use_of
-from trimtab.core.text.files import encodable
+from trimtab.core.text.files import encodable, mapping
 
 _UNATTENDED = frozenset({"cron", "subagent", "webhook", "tool", "curator", "kanban", "email", "homeassistant"})
 _PARTS = "\0json:"
@@ -52,11 +52,7 @@ def tool_calls(listed: str) -> Iterator[tuple[object, str, dict[str, Any]]]:
             arguments = {}
             with suppress(ValueError, TypeError, KeyError):
                 arguments = json.loads(call["function"]["arguments"])
-            yield (
-                call.get("id", ""),
-                encodable(str(call["function"]["name"])),
-                arguments if isinstance(arguments, dict) else {},
-            )
+            yield call.get("id", ""), encodable(str(call["function"]["name"])), mapping(arguments)
 
 
 def time_of(seconds: object) -> datetime:

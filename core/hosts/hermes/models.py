@@ -43,11 +43,8 @@ class _Setting:
         main = {"default": given} if isinstance(given, str) else mapping(given)
         self.slot, self.fields = "", main | {"model": main.get("default") or main.get("model")}
         for name in _SLOTS[purpose]:
-            fields = {
-                key: value
-                for key, value in mapping(mapping(reader.merged("auxiliary")).get(name)).items()
-                if value not in (None, "")
-            }
+            written = mapping(mapping(reader.merged("auxiliary")).get(name))
+            fields = {key: value for key, value in written.items() if value not in (None, "")}
             provider = reader.expand(str(fields.get("provider", "auto"))).strip().lower()
             if "model" in fields and (provider != "auto" or "base_url" in fields):
                 if provider in ("main", self.provider) and "base_url" not in fields:

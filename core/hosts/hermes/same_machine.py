@@ -1,16 +1,14 @@
 """Whether Hermes runs on this machine, from this home."""
 
 import os
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from pathlib import Path
 
-from trimtab.core.domain.errors import Unreadable
 from trimtab.core.domain.memory import MemoryFile
 from trimtab.core.hosts.hermes import layout
 from trimtab.core.hosts.hermes.config import HermesConfig
 from trimtab.core.hosts.shared.address import is_in_place
-from trimtab.core.text.files import read_text
+from trimtab.core.text.files import text_or_nothing
 
 _IMAGE_PATHS = ("/opt/data", "/opt/hermes")  # the home and the program, in Hermes's Docker image
 _CONTAINER_MARKS = (".container-mode", "home")  # in a container, commands get `home` as their own HOME
@@ -23,17 +21,9 @@ def runs_here(home: Path, config: HermesConfig, memory: Sequence[MemoryFile]) ->
     in_place = any(is_in_place(folder, [Path.home() / ".hermes", *named]) for folder in {home, root})
     if not (in_place and config.readable and config.plain_terminal):
         return False
-    if any(os.path.exists(root / mark) for mark in _CONTAINER_MARKS) or "docker" in _text_of(root / ".install_method"):
+    if any(os.path.exists(root / mark) for mark in _CONTAINER_MARKS) or "docker" in text_or_nothing(
+        root / ".install_method"
+    ):
         return False
-    return not any(path in text for text in _texts(home, memory) for path in _IMAGE_PATHS)
-
-
-def _texts(home: Path, memory: Sequence[MemoryFile]) -> Iterator[str]:
-    yield from (file.source for file in memory)
-    yield from (_text_of(home / name) for name in _FILES_WITH_PATHS)
-
-
-def _text_of(file: Path) -> str:
-    with suppress(Unreadable):
-        return read_text(file) or ""
-    return ""
+    texts = (*(file.source for file in memory), *(text_or_nothing(home / name) for name in _FILES_WITH_PATHS))
+    return not any(path in text for text in texts for path in _IMAGE_PATHS)

@@ -149,7 +149,7 @@ class HermesSkillSteps(SkillSteps):
         done = []
         for state, word in ((State.ARCHIVED, "archived"), (State.STALE, "marked stale"), (State.ACTIVE, "reactivated")):
             if names := [intent.name for intent in self._aged if intent.to is state]:
-                done.append(f"{len(names)} {word} ({', '.join(names[:_NAMED])}{', …' * (len(names) > _NAMED)})")
+                done.append(f"{len(names)} {word} ({', '.join(names[:_NAMED])}{', …' if len(names) > _NAMED else ''})")
         fields = parse_state(self._draft.text(layout.CURATOR_STATE))
         fields |= {
             "last_run_at": self._snapshot.taken.isoformat(),

@@ -5,10 +5,10 @@ from typing import Any
 
 from trimtab.core.domain.conversations import Result, Store, ToolUse
 from trimtab.core.domain.memory import Target
+from trimtab.core.domain.skills import SKILL_FILE
 from trimtab.core.domain.staged import Act, EntryWrite, SkillWrite
 from trimtab.core.text.files import encodable
 
-_SKILL_FILE = "SKILL.md"
 _SUBJECTS = ("command", "name", "query", "pattern", "url", "path", "goal", "question", "action")
 _FAILED = re.compile(r'"success": false|"error": "[^"]|"exit_code": -?[1-9]')
 
@@ -24,11 +24,7 @@ def operations_of(arguments: object) -> list[dict[str, Any]]:
     operations = arguments.get("operations")
     if not operations and arguments.get("action") != "batch":
         return [arguments]
-    if (
-        not operations
-        or not isinstance(operations, list)
-        or not all(isinstance(operation, dict) for operation in operations)
-    ):
+    if not (operations and isinstance(operations, list) and all(isinstance(step, dict) for step in operations)):
         raise ValueError("its batch has no list of operations")
     return [
         {"name": arguments.get("name")} | operation | {"target": arguments.get("target") or operation.get("target")}
@@ -53,11 +49,11 @@ def _entry_write(fields: dict[str, Any]) -> EntryWrite:
 
 def _skill_write(fields: dict[str, Any], background: bool) -> SkillWrite:
     action, name = fields.get("action"), _text(fields, "name", needed=True).strip()
-    file = _text(fields, "file_path", needed=action in ("write_file", "remove_file")) or _SKILL_FILE
+    file = _text(fields, "file_path", needed=action in ("write_file", "remove_file")) or SKILL_FILE
     match action:
         case "create":
             path = "/".join(filter(None, (_text(fields, "category").strip(), name)))
-            return SkillWrite(Act.CREATE, path, _SKILL_FILE, _text(fields, "content", needed=True), by_agent=background)
+            return SkillWrite(Act.CREATE, path, SKILL_FILE, _text(fields, "content", needed=True), by_agent=background)
         case "patch" if fields.get("old_string") or not fields.get("content"):
             if not isinstance(new := fields.get("new_string"), str):
                 raise ValueError("it has no new_string")
@@ -65,16 +61,15 @@ def _skill_write(fields: dict[str, Any], background: bool) -> SkillWrite:
                 Act.PATCH, name, file, new, _text(fields, "old_string", needed=True), bool(fields.get("replace_all"))
             )
         case "edit" | "patch":
-            return SkillWrite(
-                Act.REPLACE, name, _SKILL_FILE if action == "edit" else file, _text(fields, "content", needed=True)
-            )
+            file = SKILL_FILE if action == "edit" else file
+            return SkillWrite(Act.REPLACE, name, file, _text(fields, "content", needed=True))
         case "write_file" if isinstance(fields.get("file_content"), str):
             return SkillWrite(Act.REPLACE, name, file, fields["file_content"])
         case "remove_file":
             return SkillWrite(Act.REMOVE, name, file)
         case "delete":
             return SkillWrite(
-                Act.ARCHIVE if background or fields.get("absorbed_into") else Act.DELETE, name, _SKILL_FILE
+                Act.ARCHIVE if background or fields.get("absorbed_into") else Act.DELETE, name, SKILL_FILE
             )
     raise ValueError(f"the action {action!r}, with these fields, is not one that Trimtab knows")
 

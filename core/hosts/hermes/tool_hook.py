@@ -5,18 +5,17 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
 
 from trimtab.core.domain.conversations import Moment, Result, Signal
 from trimtab.core.domain.memory import Target
+from trimtab.core.domain.skills import SKILL_FILE
 from trimtab.core.domain.staged import Act, EntryWrite, SkillWrite
 from trimtab.core.hosts.hermes import layout
 from trimtab.core.hosts.hermes.tool_calls import result_of, use_of, write_of
 from trimtab.core.text.files import MAX_DATA_BYTES, parse_json, plain, read_text
 
-_SKILL_FILE = "SKILL.md"
 _NEW_TEXT = ("content", "new_text", "new_string", "file_content")
 _MAX_DEPTH = 16
 _MOMENTS = {
@@ -41,14 +40,8 @@ class HermesHook:
         tool, given = call["tool_name"], call["tool_input"]
         listed = given.get("operations")
         # Whichever of these a version of Hermes would heed, and whatever else they hold, each is checked.
-        for fields in (
-            given,
-            *(
-                {"name": given.get("name")} | operation
-                for operation in (listed if isinstance(listed, list) else ())
-                if isinstance(operation, dict)
-            ),
-        ):
+        operations = [step for step in listed if isinstance(step, dict)] if isinstance(listed, list) else []
+        for fields in (given, *({"name": given.get("name")} | operation for operation in operations)):
             try:
                 yield write_of(tool, fields)
             except ValueError:
@@ -56,7 +49,7 @@ class HermesHook:
                 if tool == "memory":
                     yield EntryWrite(Act.ADD, Target.MEMORY, text)
                 else:
-                    yield SkillWrite(Act.ADD, str(fields.get("name") or ""), _SKILL_FILE, text)
+                    yield SkillWrite(Act.ADD, str(fields.get("name") or ""), SKILL_FILE, text)
 
     def signal(self, payload: bytes) -> Signal | None:
         call = json.loads(payload)
@@ -66,15 +59,9 @@ class HermesHook:
         tool, spent = call.get("tool_name"), extra.get("duration_ms")
         results = {"blocked": Result.BLOCKED, "error": Result.FAILED}
         result = results.get(extra.get("status", "")) or result_of(str(extra.get("result")))
-        return Signal(
-            moment,
-            datetime.now(UTC),
-            str(call["session_id"]),
-            str(extra.get("turn_id") or ""),
-            use_of(extra.get("tool_call_id") or "", str(tool), call.get("tool_input") or {}) if tool else None,
-            Result.STOPPED if extra.get("interrupted") else result,
-            spent / 1000 if isinstance(spent, int | float) else None,
-        )
+        use = use_of(extra.get("tool_call_id") or "", str(tool), call.get("tool_input") or {}) if tool else None
+        result = Result.STOPPED if extra.get("interrupted") else result
+        return Signal.of_now(moment, call["session_id"], extra.get("turn_id"), use, result, spent)
 
     def is_pinned(self, skill: str) -> bool:
         """The tool goes by a skill's folder, and its pin by the name in its frontmatter."""
@@ -83,7 +70,7 @@ class HermesHook:
         if self._pinned & {skill, skill.rpartition("/")[2]}:
             return True
         for folder in self._folders(skill):
-            name = re.search(r"^name:(.*)", plain(read_text(folder / _SKILL_FILE) or ""), re.MULTILINE)
+            name = re.search(r"^name:(.*)", plain(read_text(folder / SKILL_FILE) or ""), re.MULTILINE)
             if self._pinned & {
                 name and name[1].strip(" \t'\""),
                 folder.relative_to(self.home / layout.SKILLS).as_posix(),
@@ -121,14 +108,8 @@ class HermesHook:
             below = []
             for folder in level:
                 with suppress(OSError):
-                    below += [
-                        entry.path
-                        for entry in os.scandir(folder)
-                        if entry.is_dir(follow_symlinks=False) and entry.name[0] != "."
-                    ]
-            yield from (
-                Path(folder)
-                for folder in below
-                if folder.endswith(f"/{name}") and os.path.isfile(f"{folder}/{_SKILL_FILE}")
-            )
-            level = [folder for folder in below if not os.path.exists(f"{folder}/{_SKILL_FILE}")]
+                    visible = (entry for entry in os.scandir(folder) if entry.name[0] != ".")
+                    below += [entry.path for entry in visible if entry.is_dir(follow_symlinks=False)]
+            named = (Path(folder) for folder in below if folder.endswith(f"/{name}"))
+            yield from (folder for folder in named if os.path.isfile(folder / SKILL_FILE))
+            level = [folder for folder in below if not os.path.exists(f"{folder}/{SKILL_FILE}")]

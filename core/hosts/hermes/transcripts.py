@@ -124,11 +124,8 @@ class StateDb:
             if database is None:
                 return []
             tables = {"m": "messages", "c": "messages", "s": "sessions"}
-            known = {
-                f"{alias}.{column['name']}"
-                for alias, table in tables.items()
-                for column in database.execute(f"PRAGMA table_info({table})")
-            }
+            columns = {alias: database.execute(f"PRAGMA table_info({table})") for alias, table in tables.items()}
+            known = {f"{alias}.{column['name']}" for alias in columns for column in columns[alias]}
             query = re.sub(r"\{(.+?)\}", lambda match: match[1] if match[1] in known else "NULL", _MESSAGES)
             return [message_of(dict(row)) for row in database.execute(f"{query} {clause}", values)]
 

@@ -33,11 +33,8 @@ def after_undo(
                 raise Refused(f"This would take away {skill.name}, which the cron job “{job.name}” now uses.")
     names = [skill.name for skill in returning]
     if returning:  # a survivor is giving up the use that it inherited
-        names += [
-            skill.name
-            for skill in snapshot.skills
-            if skill.live and draft.rewrites(f"{layout.SKILLS}/{skill.path}/{SKILL_FILE}")
-        ]
+        live = (skill for skill in snapshot.skills if skill.live)
+        names += [skill.name for skill in live if draft.rewrites(f"{layout.SKILLS}/{skill.path}/{SKILL_FILE}")]
     records = UsageRecords(home, snapshot, draft)
     try:
         records.restart_clocks(dict.fromkeys([*names, *_unguarded(records, draft)]))

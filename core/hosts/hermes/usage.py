@@ -6,16 +6,16 @@ from typing import Any
 
 from msgspec import Struct
 
-from trimtab.core.domain.errors import Conflict, Unreadable
+from trimtab.core.domain.errors import Conflict
 from trimtab.core.domain.skills import State, Usage
 from trimtab.core.hosts.hermes import layout
-from trimtab.core.text.files import parse_json, render_json
+from trimtab.core.text.files import parse_object, render_json
+from trimtab.core.text.three_way import revert_fields
 
 Record = dict[str, Any]
 
 COUNTERS = ("use_count", "view_count", "patch_count")
 ACTIVITY = ("last_used_at", "last_viewed_at", "last_patched_at")
-_ABSENT = object()
 
 
 class SkillUsage(Struct, frozen=True):
@@ -30,10 +30,7 @@ class SkillUsage(Struct, frozen=True):
 
 
 def parse_usage(source: str | None) -> dict[str, Any]:
-    data = {} if source is None else parse_json(source, layout.USAGE)
-    if not isinstance(data, dict):
-        raise Unreadable(layout.USAGE, "should be a JSON object with a record per skill")
-    return data
+    return parse_object(source, layout.USAGE)
 
 
 def render_usage(records: dict[str, Any], source: str | None) -> str:
@@ -72,14 +69,9 @@ def read_record(record: Record) -> SkillUsage:
     bad_times = tuple(field for field in times if not times[field]) if None in times.values() else ()
     created, active = times.pop("created_at", None), list(filter(None, times.values()))
     counts = counter(record, "use_count"), counter(record, "view_count"), counter(record, "patch_count")
-    return SkillUsage(
-        Usage(*counts, created, max(active) if active else None),
-        record.get("state", State.ACTIVE),
-        bool(record.get("pinned")),
-        record.get("created_by") == "agent" or record.get("agent_created") is True,
-        record.get("archived_at"),
-        bad_times,
-    )
+    usage, state = Usage(*counts, created, max(active) if active else None), record.get("state", State.ACTIVE)
+    by_agent = record.get("created_by") == "agent" or record.get("agent_created") is True
+    return SkillUsage(usage, state, bool(record.get("pinned")), by_agent, record.get("archived_at"), bad_times)
 
 
 def total(records: Sequence[SkillUsage]) -> Usage | None:
@@ -115,15 +107,11 @@ def inherit(heir: Record, sources: Sequence[Record]) -> None:
 def revert_usage(before: str, after: str, current: str) -> str:
     """Take a change back field by field. Uses, times and states recorded since then stay."""
     old, new, records = (parse_usage(text or None) for text in (before, after, current))
-    for key in sorted(old.keys() | new.keys()):
+    for key in revert_fields(old, new, records):
         was, became, now = old.get(key), new.get(key), records.get(key)
-        if was == became:
-            continue
-        if now == became:
-            _set(records, key, old.get(key, _ABSENT))
-        elif became is None and now != was:
+        if became is None:
             raise Conflict(layout.USAGE, f"a new record for {key}", "its earlier record")
-        elif isinstance(now, dict) and isinstance(became, dict):
+        if isinstance(now, dict) and isinstance(became, dict):
             _revert_record(key, was if isinstance(was, dict) else _blank_like(became), became, now)
     return render_usage(records, current)
 
@@ -134,21 +122,9 @@ def _blank_like(record: Record) -> Record:
 
 
 def _revert_record(key: str, was: Record, became: Record, now: Record) -> None:
-    for field in sorted(was.keys() | became.keys()):
-        old, new, current = (record.get(field, _ABSENT) for record in (was, became, now))
-        if old in (new, current):
-            continue
-        if current == new:
-            _set(now, field, old)
-        elif field in COUNTERS:
+    for field in revert_fields(was, became, now):
+        if field in COUNTERS:
             gained = counter(became, field) - counter(was, field)
             now[field] = max(counter(now, field) - gained, min(counter(was, field), counter(now, field)))
         elif field not in (*ACTIVITY, "state", "archived_at"):
             raise Conflict(layout.USAGE, f"{key}.{field} = {now.get(field)!r}", f"{key}.{field} = {was.get(field)!r}")
-
-
-def _set(mapping: dict[str, Any], key: str, value: object) -> None:
-    if value is _ABSENT:
-        mapping.pop(key, None)
-    else:
-        mapping[key] = value

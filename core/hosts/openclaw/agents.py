@@ -75,23 +75,15 @@ def agents_in(state: Path, config: OpenClawConfig, environ: Mapping[str, str]) -
         entries = {"main": {"default": True}} | {
             folder.name: {} for folder in sorted(state.glob("agents/*/")) if folder.name != "main"
         }
-    marked = [
-        name
-        for name, entry in entries.items()
-        if entry.get("default") is True and config.at("agents.ownership") != "explicit"
-    ]
+    heeds_marks = config.at("agents.ownership") != "explicit"
+    marked = [name for name, entry in entries.items() if heeds_marks and entry.get("default") is True]
     default = next((names[0] for names in (marked, list(entries)) if len(names) == 1), None)
     shared = config.text(config.at("agents.defaults.workspace"))
     chosen = environ.get("OPENCLAW_WORKSPACE_DIR", "").strip() if state == real(default_state()) else ""
     agents = []
     for name, entry in entries.items():
-        usual = (
-            (shared or chosen or "workspace")
-            if name == default
-            else f"{shared}/{name}"
-            if shared
-            else f"workspace-{name}"
-        )
+        its_own = f"{shared}/{name}" if shared else f"workspace-{name}"
+        usual = (shared or chosen or "workspace") if name == default else its_own
         written = state / expanded(config.text(entry.get("workspace")) or usual, environ)
         folder = state / expanded(config.text(entry.get("agentDir")) or f"agents/{name}/agent", environ)
         agents.append(Agent(name, state, here(written, state), written, here(folder, state), name == default))
@@ -137,11 +129,8 @@ def extra_dirs(config: OpenClawConfig, state: Path, environ: Mapping[str, str]) 
 def _agents_at(place: Path) -> list[Agent]:
     """A workspace is looked up in the state folders, since those say whether its memory may be edited."""
     folder = real(place)
-    if (
-        is_state(place)
-        or (folder / "workspace").is_dir() > (folder / "MEMORY.md").exists()
-        or folder == real(default_state())
-    ):
+    holds_workspace = (folder / "workspace").is_dir() and not (folder / "MEMORY.md").exists()
+    if is_state(place) or holds_workspace or folder == real(default_state()):
         return agents_in(folder, read_config(folder, os.environ), os.environ)
     for state in (*filter(is_state, folder.parents[:2]), *usual_states()):
         if agents := [

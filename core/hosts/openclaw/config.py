@@ -36,11 +36,8 @@ class OpenClawConfig(Struct, frozen=True):
 
     def text(self, value: object) -> str:
         """With its variables filled in. One that is not set stays as it is written."""
-        filled = (
-            _VARIABLE.sub(lambda m: m[0][1:] if m[1] else self.variables.get(m[2]) or m[0], value)
-            if isinstance(value, str)
-            else ""
-        )
+        text = value if isinstance(value, str) else ""
+        filled = _VARIABLE.sub(lambda m: m[0][1:] if m[1] else self.variables.get(m[2]) or m[0], text)
         return encodable(filled).strip()
 
     def texts(self, value: object) -> list[str]:

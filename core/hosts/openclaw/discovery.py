@@ -19,11 +19,8 @@ def recognises(folder: Path) -> Likeness:
     marked = _has(folder, "IDENTITY.md", ".clawhub", "workspace/MEMORY.md", "workspace/AGENTS.md") or (
         _has(folder, "SOUL.md") and _has(folder, "AGENTS.md")
     )
-    return (
-        Likeness.STRONG
-        if notes or marked or (folder.name.startswith("workspace") and is_state(folder.parent))
-        else Likeness.NONE
-    )
+    is_workspace = notes or marked or (folder.name.startswith("workspace") and is_state(folder.parent))
+    return Likeness.STRONG if is_workspace else Likeness.NONE
 
 
 def is_state(folder: Path) -> bool:
@@ -54,11 +51,8 @@ def default_state() -> Path:
 def usual_states() -> list[Path]:
     """The default one, and those of named profiles."""
     named = (folder for folder in sorted(user_home().glob(f"{_FOLDERS[0]}-*")) if _has(folder, *CONFIGS, "workspace"))
-    return list(
-        dict.fromkeys(
-            real(folder) for folder in (default_state(), named_state("default"), *named) if os.path.isdir(folder)
-        )
-    )
+    folders = filter(os.path.isdir, (default_state(), named_state("default"), *named))
+    return list(dict.fromkeys(map(real, folders)))
 
 
 def _has(folder: Path, *names: str) -> bool:

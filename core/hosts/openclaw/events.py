@@ -38,22 +38,11 @@ def hear(event: Event, log: EventLog) -> Iterator[LoggedMessage]:
     made = [call_of(call.get("id"), call.get("name"), mapping(call.get("arguments"))) for call in calls]
     answers = encodable(str(message.get("toolCallId") or ""))
     result = Result.FAILED if message.get("isError") else Result.OK
-    yield LoggedMessage(
-        Message(
-            0,
-            log.id,
-            role,
-            event["at"],
-            own.strip(),
-            content.replace(own, "", 1),
-            tuple(use for use, _ in made),
-            answers,
-            result,
-            log.attended,
-        ),
-        tuple(folder.rpartition("/")[2] for call in calls for folder in _skills_read(call)),
-        tuple(write for _, writes in made for write in writes),
-    )
+    uses, written = tuple(use for use, _ in made), tuple(write for _, writes in made for write in writes)
+    fetched = content.replace(own, "", 1)
+    said = Message(0, log.id, role, event["at"], own.strip(), fetched, uses, answers, result, log.attended)
+    loaded = tuple(folder.rpartition("/")[2] for call in calls for folder in _skills_read(call))
+    yield LoggedMessage(said, loaded, written)
 
 
 def uses(home: Path, workspaces: dict[str, Path], events: Iterable[Event], log: EventLog) -> Iterator[Use]:
@@ -64,11 +53,8 @@ def uses(home: Path, workspaces: dict[str, Path], events: Iterable[Event], log: 
             base = expanded(event["cwd"])
         for call in blocks(mapping(event.get("message")).get("content")):
             for folder in _skills_read(call) if call.get("type") == "toolCall" else ():
-                yield Use(
-                    record_key(home, os.path.normpath(base / expanded(folder))),
-                    event["at"],
-                    f"{event.get('id')} {call.get('id')}",
-                )
+                key = record_key(home, os.path.normpath(base / expanded(folder)))
+                yield Use(key, event["at"], f"{event.get('id')} {call.get('id')}")
 
 
 def _skills_read(call: Event) -> list[str]:

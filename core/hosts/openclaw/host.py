@@ -183,12 +183,8 @@ class OpenClawHost(BaseHost, ChecksOutsideEdits, HasEditableCaps, SuggestsSettin
         for step in (step for step in plan.steps if isinstance(step, PutFile)):
             file = str(self.places.locate(step.path)).removeprefix(f"{self._agent.workspace}/")
             before, after = (state.blob if state else digest(b"") for state in (step.before, step.after))
-            if (
-                _RECORDED.fullmatch(file)
-                and (row := self._provenance(file, before))
-                and row.trusted
-                and row.hash != after
-            ):
+            row = self._provenance(file, before) if _RECORDED.fullmatch(file) else None
+            if row and row.trusted and row.hash != after:
                 effect = "stop trusting" if "/" in file else "stop loading"
                 raise OnlyTheAgent(
                     f"OpenClaw has a provenance record of the {file} that the agent wrote. After an edit from "
@@ -196,11 +192,9 @@ class OpenClawHost(BaseHost, ChecksOutsideEdits, HasEditableCaps, SuggestsSettin
                 )
 
     def _read_config(self) -> OpenClawConfig:
-        return (
-            read_config(self.home, self._environ)
-            if self._agent.state
-            else OpenClawConfig({}, (self.home,), self._environ)
-        )
+        if self._agent.state:
+            return read_config(self.home, self._environ)
+        return OpenClawConfig({}, (self.home,), self._environ)
 
     def _agents(self) -> list[Agent]:
         return agents_in(self.home, self._config, self._environ) if self._agent.state else [self._agent]

@@ -34,15 +34,14 @@ def build_listing(visibilities: Sequence[Visibility], user_home: str, most_skill
             visibility.description if cut is None else _cut(visibility.description, cut)
             for visibility in listed[:number]
         )
-        return [(view, cost + (_DESCRIBED + _size(view)) * bool(view)) for view, cost in zip(views, bare, strict=False)]
+        return [
+            (view, cost + (_DESCRIBED + _size(view) if view else 0)) for view, cost in zip(views, bare, strict=False)
+        ]
 
     def total(number: int, cut: int | None) -> int:
         form = 0 if cut is None else 1 if cut else 2
-        note = (
-            _NOTE_IF_ALL[form]
-            if number == len(visibilities)
-            else _NOTE_IF_SOME[form] + len(f"{number}{len(visibilities)}")
-        )
+        total = len(visibilities)
+        note = _NOTE_IF_ALL[form] if number == total else _NOTE_IF_SOME[form] + len(f"{number}{total}")
         return note + _WRAPPER[form] + sum(cost for _, cost in lines(number, cut)) if number else 0
 
     number, cut = len(listed), None
@@ -59,11 +58,8 @@ def build_listing(visibilities: Sequence[Visibility], user_home: str, most_skill
 
 def _location(sight: Visibility, user_home: str) -> str:
     folder = sight.found.real if sight.root.label in ("managed", "personal") else sight.key.removesuffix("/.")
-    return (
-        f"~{folder.removeprefix(user_home)}/{SKILL_FILE}"
-        if folder.startswith(f"{user_home}/")
-        else f"{folder}/{SKILL_FILE}"
-    )
+    short = f"~{folder.removeprefix(user_home)}" if folder.startswith(f"{user_home}/") else folder
+    return f"{short}/{SKILL_FILE}"
 
 
 def _size(text: str) -> int:

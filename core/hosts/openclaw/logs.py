@@ -49,18 +49,12 @@ def _stored(file: Path) -> list[EventLog]:
         keys = dict(database.execute("SELECT session_id, session_key FROM session_windows")) if database else {}
     with opened(file, file, "transcript_events") as database:
         sessions = database.execute(_SESSIONS).fetchall() if database else []
-    return [
-        EventLog(
-            str(name),
-            f"{file}#{name}",
-            _seconds(at),
-            (last, at),
-            (first, last - events),
-            partial(_rows, file, name),
-            not _UNATTENDED.search(str(keys.get(name))),
-        )
-        for name, last, at, events, first in sessions
-    ]
+    logs = []
+    for name, last, at, events, first in sessions:
+        attended, rows = not _UNATTENDED.search(str(keys.get(name))), partial(_rows, file, name)
+        revision, origin = (last, at), (first, last - events)
+        logs.append(EventLog(str(name), f"{file}#{name}", _seconds(at), revision, origin, rows, attended))
+    return logs
 
 
 def _rows(file: Path, session: str, position: int) -> Iterator[LogRow]:

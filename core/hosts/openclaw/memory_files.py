@@ -29,11 +29,8 @@ _MARKUP = re.compile(r"^ {0,3}(?:#{1,6} |<!--)|\A\s*[-*+] ", re.MULTILINE)
 
 
 def has_hermione(config: OpenClawConfig) -> bool:
-    return (
-        config.at(HERMIONE) is not None
-        and config.at(f"{HERMIONE}.enabled") is not False
-        and config.at("plugins.enabled") is not False
-    )
+    is_off = any(config.at(f"{section}.enabled") is False for section in (HERMIONE, "plugins"))
+    return config.at(HERMIONE) is not None and not is_off
 
 
 def review_settings(config: OpenClawConfig, problems: list[Problem]) -> dict[str, Any]:
@@ -68,11 +65,8 @@ def budgets(
     per_file, total = file_caps(agent, config, problems)
     left, found = caps.room_left(agent.workspace, per_file[0], total), {}
     for target, name in FILES.items():
-        limits = [
-            per_file,
-            *([(caps.USER, "fixed")] if target is Target.USER else []),
-            (left[name], f"left of the total {total:,}"),
-        ]
+        fixed = [(caps.USER, "fixed")] if target is Target.USER else []
+        limits = [per_file, *fixed, (left[name], f"left of the total {total:,}")]
         allowance, source = min(limits, key=lambda limit: limit[0])
         budget = budget_of(settings, target, max(allowance, 1), source)
         if has_hermione(config):

@@ -10,6 +10,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import replace
+
 from trimtab.core.domain.errors import Unreadable
 from trimtab.core.domain.skills import SKILL_FILE, Origin
 from trimtab.core.domain.snapshot import Problem
@@ -18,7 +20,7 @@ from trimtab.core.hosts.openclaw.config import OpenClawConfig, parse_json5
 from trimtab.core.hosts.openclaw.discovery import expanded
 from trimtab.core.hosts.openclaw.index import collated
 from trimtab.core.hosts.shared.address import real
-from trimtab.core.hosts.shared.roots import Root, Visibility, is_true
+from trimtab.core.hosts.shared.roots import Root, Visibility, only_for_the_user
 from trimtab.core.hosts.shared.scan import Scan, SkillFolder, WalkRules
 from trimtab.core.skills.frontmatter import parse_skill, quoted
 from trimtab.core.text.files import mapping, parse_json, plain, read_text
@@ -139,20 +141,11 @@ class Loader:
         if found.header.links > 1 and root.origin is not Origin.BUNDLED:
             unloaded = unloaded or "Its SKILL.md has another hard link, so OpenClaw does not load it"
         marks = [mark for mark in _INSTALLED if os.path.exists(f"{folder}/{mark}")] if root.origin.owned else []
-        return Visibility(
-            found,
-            root,
-            name,
-            description,
-            Origin.HUB if marks or folder in self._from_hub else root.origin,
-            problem or (None if description else "its frontmatter has no description, so OpenClaw skips it"),
-            unloaded,
-            next(self._reasons(root, name, _gates(fields), _slug(folder) if _INSTALLED[-1] in marks else ""), None),
-            "Only the user can call it: `disable-model-invocation`"
-            if is_true(fields.get("disable-model-invocation"))
-            else None,
-            untraced=bool(fields.get("command-dispatch")),
-        )
+        origin = Origin.HUB if marks or folder in self._from_hub else root.origin
+        problem = problem or (None if description else "its frontmatter has no description, so OpenClaw skips it")
+        reasons = self._reasons(root, name, _gates(fields), _slug(folder) if _INSTALLED[-1] in marks else "")
+        seen = Visibility(found, root, name, description, origin, problem, unloaded, disabled=next(reasons, None))
+        return replace(seen, hidden=only_for_the_user(fields), untraced=bool(fields.get("command-dispatch")))
 
     def _reasons(self, root: Root, name: str, gates: dict[str, Any], slug: str) -> Iterator[str]:
         config, key = self._config, str(gates.get("skillKey") or slug or name)

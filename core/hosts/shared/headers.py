@@ -58,11 +58,7 @@ class HeaderCache:
         heads = {path: head for path in paths if (head := _READ.get(path))}
         if len(heads) < WORTH_KEEPING:
             return
-        kept = {
-            path: header
-            for path, header in heads.items()
-            if self._kept.get(path) is header or _can_be_kept(path, header)
-        }
+        kept = {path: new for path, new in heads.items() if self._kept.get(path) is new or _can_be_kept(path, new)}
         if kept != self._kept:
             self._cache.store("heads", kept)
         self._kept = kept

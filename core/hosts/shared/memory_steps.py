@@ -101,12 +101,8 @@ def _lists_unnamed_notes(snapshot: Snapshot, draft: Draft) -> bool:
 
 def _check_readable(written: set[str], read_back: Sequence[str], name: str) -> None:
     """A comment that is never closed swallows whatever is added after it, and so does a code fence."""
-    starts = {
-        line.strip().removeprefix("- ")
-        for entry in read_back
-        if not entry.startswith(("<!--", "```", "~~~")) or entry in written
-        for line in entry.split("\n")
-    }
+    closed = (entry for entry in read_back if not entry.startswith(("<!--", "```", "~~~")) or entry in written)
+    starts = {line.strip().removeprefix("- ") for entry in closed for line in entry.split("\n")}
     for entry in written - set(read_back):
         if not any(entry.partition("\n")[0].partition("<!--")[0].strip().removeprefix("- ") in line for line in starts):
             raise Refused(f"The new text would not be an entry of {name}. Close any open comment or code fence there.")

@@ -71,10 +71,5 @@ def _put_back(entry: str, was: Document, document: Document) -> None:
 
 def _in_their_place(gone: list[str], written: list[str], current: list[str], later: list[str]) -> list[str]:
     """The later entries that stand where these did: somebody has reworded our wording."""
-    return [
-        entry
-        for hunk in hunks(written, current)
-        if any(ours in gone for ours in written[hunk.start : hunk.end])
-        for entry in current[hunk.new_start : hunk.new_end]
-        if entry in later
-    ]
+    reworded = (hunk for hunk in hunks(written, current) if set(gone) & set(written[hunk.start : hunk.end]))
+    return [entry for hunk in reworded for entry in current[hunk.new_start : hunk.new_end] if entry in later]

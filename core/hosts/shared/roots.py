@@ -1,5 +1,6 @@
 """What a host tells of its folders of skills, and of the list of them that the model gets."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 from msgspec import Struct
@@ -61,3 +62,9 @@ class SkillIndex(Struct, frozen=True):
 
 def is_true(value: object) -> bool:
     return str(value).strip().lower() in ("true", "yes", "on", "1")
+
+
+def only_for_the_user(fields: Mapping[object, object]) -> str | None:
+    """Why the model is not told of a skill with this frontmatter."""
+    is_set = is_true(fields.get("disable-model-invocation"))
+    return "Only the user can call it: `disable-model-invocation`" if is_set else None

@@ -98,11 +98,7 @@ class SkillFiles:
 
     def redirect(self, references: Sequence[Reference], redirects: Redirects) -> None:
         """Rewrite the skills that point at those which are leaving."""
-        held = (
-            (reference.where, reference.part)
-            for reference in references
-            if reference.holder is Holder.SKILL and reference.left is None
-        )
+        held = ((ref.where, ref.part) for ref in references if ref.holder is Holder.SKILL and ref.left is None)
         for where, part in dict.fromkeys(held):
             holder, path = self._snapshot.own_skill(where), self.at(where, part)
             if (text := self._draft.text(path)) is not None and holder:
@@ -139,11 +135,8 @@ class SkillFiles:
         path, parsed, skill = self.at(folder, SKILL_FILE), parse_skill(text), self._snapshot.own_skill(folder)
         found = self._draft.content(path)
         before = found.data.decode(errors="replace") if found else ""
-        known = (
-            faults(parse_skill(before))
-            if found and (not strict or (skill and not self._snapshot.rules.needs_frontmatter))
-            else []
-        )
+        tolerant = not strict or (skill and not self._snapshot.rules.needs_frontmatter)
+        known = faults(parse_skill(before)) if found and tolerant else []
         problems = [fault for fault in faults(parsed) if fault not in known]
         if (limit := self._too_long(text)) and not self._too_long(before):
             problems.append(f"it is over {limit}; put the new text in a reference file")

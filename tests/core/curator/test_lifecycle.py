@@ -204,3 +204,27 @@ def test_a_repair_says_whose_pin_it_could_not_read(home):
     home.skill("a")
     home.write("skills/.usage.json", '{"a": {"use_count": 2, "pin')
     assert "Whether a had a pin is lost" in home.run("curator", "repair").out
+
+
+@pytest.mark.parametrize("command", [("curator", "archive"), ("skills", "delete", "--yes")])
+def test_a_bulk_action_goes_on_past_skills_that_are_not_eligible_and_says_why(home, command):
+    for name in ("first", "held", "nightly", "last"):
+        home.skill(name)
+    home.usage({"held": {"pinned": True}})
+    home.jobs({"name": "backup", "skills": ["nightly"]})
+    before, result = home.tree(), home.run(*command, "first", "held", "nightly", "last", "--json")
+    assert result.code == 1 and json.loads(result.out)["applied"]
+    assert "Skipped: held cannot be" in result.err and "Skipped: nightly is used by the cron job" in result.err
+    assert {name for name, skill in home.skills().items() if skill["state"] == "active"} == {"held", "nightly"}
+    home.undo()
+    assert home.tree() == before
+
+
+def test_a_bulk_pin_skips_a_skill_that_the_gate_refuses_and_is_refused_if_none_is_eligible(home):
+    for name in ("mine", "theirs", ".archive/old"):
+        home.skill(name)
+    home.write("skills/.hub/lock.json", '{"installed": {"theirs": {}}}')
+    refusal = home.refuses("curator", "pin", "theirs", "old")
+    assert "theirs needs no pin" in refusal and "old is archived" in refusal
+    assert "Skipped: theirs needs no pin" in home.run("curator", "pin", "theirs", "mine").out
+    assert home.json("curator", "status")["pinned"] == ["mine"]

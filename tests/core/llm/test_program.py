@@ -135,7 +135,7 @@ def test_nothing_in_the_home_can_consent_to_a_command(home, talk, planted):
 def test_consent_on_a_terminal_holds_for_that_command_only(home, planted, monkeypatch):
     (line, ran), merge = planted, twin_skills(home)
     with monkeypatch.context() as terminal:
-        terminal.setattr("trimtab.cli.model.can_ask", lambda _: True)
+        terminal.setattr("trimtab.cli.session.Session.can_ask", True)
         terminal.setattr("typer.confirm", lambda _: False)
         assert line in home.run(*merge).err and not ran.exists()
         terminal.setattr("typer.confirm", lambda _: True)

@@ -16,8 +16,6 @@ from trimtab.render.text import facts, line
 from trimtab.tui.screens.curator.slow_list import SlowListPane
 from trimtab.tui.widgets.row_list import Column
 
-_COLUMNS = (Column("Level", "medium"), Column("Skill", "x" * 24), Column("Finding", grows=True))
-
 
 class ChecksPane(SlowListPane[Flaw]):
     TITLE = "Checks"
@@ -26,6 +24,8 @@ class ChecksPane(SlowListPane[Flaw]):
         "is about the agentskills.io format, which matters only if you take a skill to another agent."
     )
     EMPTY = "Every live skill passes the checks."
+    COLUMNS = (Column("Level", "medium"), Column("Skill", "x" * 24), Column("Finding", grows=True))
+    CAPTION = "Findings"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("slash", "filter", "Filter", priority=True),
         Binding("s", "visit", "Go to skill", tooltip="Go to this skill, to edit it"),
@@ -33,12 +33,6 @@ class ChecksPane(SlowListPane[Flaw]):
 
     def gather(self, snapshot: Snapshot) -> Sequence[Flaw]:
         return check_skills([skill for skill in snapshot.skills if skill.live], snapshot)
-
-    def columns(self) -> Sequence[Column]:
-        return _COLUMNS
-
-    def caption(self) -> str:
-        return "Findings"
 
     def cells(self, row: Flaw) -> Sequence[Text | str]:
         return [severity_cell(row), line(row.skill.rpartition("/")[2]), line(row.message)]

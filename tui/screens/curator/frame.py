@@ -46,12 +46,8 @@ class CuratorPane(Pane):
 
     def __init__(self, feed: Feed) -> None:
         super().__init__(feed)
-        self._lists: list[ListPane[Any]] = [
-            NextPassPane(feed),
-            RepairsPane(feed),
-            PastMergesPane(feed),
-            ChecksPane(feed),
-        ]
+        kinds: list[type[ListPane[Any]]] = [NextPassPane, RepairsPane, PastMergesPane, ChecksPane]
+        self._lists = [kind(feed) for kind in kinds]
         self._current = self._lists[0]
         self._standing = Readout(id="standing")
 

@@ -22,14 +22,6 @@ from trimtab.tui.feed import Feed
 from trimtab.tui.screens.pane import ListPane
 from trimtab.tui.widgets.row_list import Column
 
-_COLUMNS = (
-    Column("", "✓"),
-    Column("Change", "active → archived"),
-    Column("Skill", "x" * 24, grows=True),
-    Column("Last active", "100 days ago"),
-    Column("Uses", right=True, optional=True),
-)
-
 
 class NextPassPane(ListPane[Skill]):
     TITLE = "Next pass"
@@ -40,6 +32,14 @@ class NextPassPane(ListPane[Skill]):
         "A skill at risk is one that a cron job or another profile uses in a way that the agent's curator does not "
         "see. Trimtab leaves it alone, but only a pin protects it from the agent."
     )
+    COLUMNS = (
+        Column("", "✓"),
+        Column("Change", "active → archived"),
+        Column("Skill", "x" * 24, grows=True),
+        Column("Last active", "100 days ago"),
+        Column("Uses", right=True, optional=True),
+    )
+    CAPTION = "Due now, then at risk"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("space", "include", "Include", tooltip="Leave this out of the pass, or include it again"),
         Binding("p", "pin", "Pin"),
@@ -49,12 +49,6 @@ class NextPassPane(ListPane[Skill]):
     def __init__(self, feed: Feed) -> None:
         super().__init__(feed)
         self._left_out: set[str] = set()
-
-    def columns(self) -> Sequence[Column]:
-        return _COLUMNS
-
-    def caption(self) -> str:
-        return "Due now, then at risk"
 
     def empty(self) -> str:
         if obstacle := self.snapshot.curator.obstacle:

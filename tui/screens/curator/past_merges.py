@@ -16,13 +16,6 @@ from trimtab.render.text import line
 from trimtab.tui.screens.curator.slow_list import SlowListPane
 from trimtab.tui.widgets.row_list import Column
 
-_COLUMNS = (
-    Column("Carried", right=True),
-    Column("Skill", "x" * 20, grows=True),
-    Column("Went into", "x" * 20),
-    Column("Result", "9 lines and 9 files missing"),
-)
-
 
 class PastMergesPane(SlowListPane[AbsorbedSkill]):
     TITLE = "Past merges"
@@ -31,6 +24,12 @@ class PastMergesPane(SlowListPane[AbsorbedSkill]):
         "that its target has, word for word or nearly. The detail lists the lines and files that it lacks."
     )
     EMPTY = "The agent's curator has recorded no merges."
+    COLUMNS = (
+        Column("Carried", right=True),
+        Column("Skill", "x" * 20, grows=True),
+        Column("Went into", "x" * 20),
+        Column("Result", "9 lines and 9 files missing"),
+    )
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("a", "recover(False)", "Add missing…", tooltip="Add the missing lines and files to the target"),
         Binding("r", "recover(True)", "Restore…", tooltip="Bring the absorbed skill back whole"),
@@ -42,9 +41,6 @@ class PastMergesPane(SlowListPane[AbsorbedSkill]):
         audit = PastMergeAudit(self.feed.workspace, snapshot)
         found, self._problems = audit.absorbed(), audit.problems
         return found
-
-    def columns(self) -> Sequence[Column]:
-        return _COLUMNS
 
     def caption(self) -> str:
         return "Merged by the agent" + "".join(

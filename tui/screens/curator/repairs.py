@@ -17,8 +17,6 @@ from trimtab.tui.feed import Feed
 from trimtab.tui.screens.pane import ListPane
 from trimtab.tui.widgets.row_list import Column
 
-_COLUMNS = (Column("", "✓"), Column("Repair", "mark archived"), Column("Record", "x" * 24), Column("Why", grows=True))
-
 
 class RepairsPane(ListPane[Mismatch]):
     TITLE = "Records"
@@ -27,6 +25,13 @@ class RepairsPane(ListPane[Mismatch]):
         "such as dropping a record that is pinned, starts out left out."
     )
     EMPTY = "Every usage record agrees with the disk."
+    COLUMNS = (
+        Column("", "✓"),
+        Column("Repair", "mark archived"),
+        Column("Record", "x" * 24),
+        Column("Why", grows=True),
+    )
+    CAPTION = "Records to repair"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("space", "include", "Include", tooltip="Leave this repair out, or include it"),
         Binding("a", "apply", "Apply…", tooltip="Apply the repairs"),
@@ -36,23 +41,13 @@ class RepairsPane(ListPane[Mismatch]):
         super().__init__(feed)
         self._toggled: set[Mismatch] = set()
 
-    def columns(self) -> Sequence[Column]:
-        return _COLUMNS
-
-    def caption(self) -> str:
-        return "Records to repair"
-
     def rows(self, survey: Survey) -> Sequence[Mismatch]:
         return survey.snapshot.mismatches
 
     def cells(self, row: Mismatch) -> Sequence[Text | str]:
         included = self._included(row)
-        return [
-            safe("✓" if included else "", "good"),
-            safe(row.fix, "accent" if included else "muted"),
-            line(row.key),
-            line(row.reason),
-        ]
+        tick, fix = safe("✓" if included else "", "good"), safe(row.fix, "accent" if included else "muted")
+        return [tick, fix, line(row.key), line(row.reason)]
 
     def key(self, row: Mismatch) -> Hashable:
         return row.key
