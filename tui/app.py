@@ -19,13 +19,13 @@ from trimtab.core.workspace import Workspace
 from trimtab.tui.screens.dashboard import Dashboard
 
 _STYLESHEETS = ("tones", "frame", "screens", "dialogs")
-_STARTED = 4  # seconds
+_STARTED, _BETWEEN_COLLECTIONS = 4, 120  # seconds
 
 
 def _collect_in_small_steps() -> None:
-    """The code that has loaded is never garbage, and a collection that looked at it would hold up a key."""
+    """A large collection holds up a key, so those are left to a timer. The code that has loaded is never garbage."""
     gc.freeze()
-    gc.set_threshold(10_000)
+    gc.set_threshold(2000, 5, 1_000_000)
 
 
 class TrimtabApp(App[None]):
@@ -42,6 +42,7 @@ class TrimtabApp(App[None]):
         self.push_screen(self.dashboard)
         if not self.is_headless:
             self.set_timer(_STARTED, _collect_in_small_steps)
+            self.set_interval(_BETWEEN_COLLECTIONS, gc.collect)
 
     async def on_dashboard_left(self, message: Dashboard.Left) -> None:
         told = await asyncio.to_thread(message.workspace.recover_on_opening)

@@ -27,7 +27,7 @@ class _Closed(Exception):
 
 
 class Upkeep:
-    """`updated` is called when the feed has changed, and `stirred` when only its `activity` has.
+    """`updated` is called when the feed has changed, and `stirred` with the screens that a small change concerns.
 
     `glimpsed` gets each snapshot ahead of its survey. `report` is told what the scheduler has done, from any thread.
     """
@@ -36,7 +36,7 @@ class Upkeep:
         self,
         feed: Feed,
         updated: Callable[[], None],
-        stirred: Callable[[], None],
+        stirred: Callable[..., None],
         glimpsed: Callable[[Snapshot], Awaitable[None]],
         report: Callable[[str], None],
     ) -> None:
@@ -134,7 +134,7 @@ class Upkeep:
                 if activity is not self._feed.activity and survey is self._feed.survey:
                     earlier, self._feed.activity = self._feed.activity, activity
                     if activity != earlier:
-                        self._stirred()
+                        self._stirred("activity", "history")
 
     def _check_open(self) -> None:
         """Called from a worker's thread, which the process would otherwise wait for on quitting."""
@@ -145,13 +145,13 @@ class Upkeep:
         self._check_open()
         if self._feed.groups is None and int(share * 100) != self._feed.searched:
             self._feed.searched = int(share * 100)
-            self._loop.call_soon_threadsafe(self._updated)
+            self._loop.call_soon_threadsafe(self._stirred, "merges")
 
     def _scanning(self, share: float) -> None:
         self._check_open()
         if self._feed.alerts is None and int(share * 100) >= self._feed.scanned + 5:
             self._feed.scanned = int(share * 100)
-            self._loop.call_soon_threadsafe(self._updated)
+            self._loop.call_soon_threadsafe(self._stirred, "audit")
 
     async def _keep_watching(self) -> None:
         """The watch starts afresh whenever a survey finds other folders."""

@@ -218,8 +218,8 @@ class Dashboard(Screen[None]):
                     pane.display, self._panes[pane.TITLE.lower()] = False, pane
                 await self.query_one(ContentSwitcher).mount_all(rest)
 
-    def _stirred(self) -> None:
-        self._up_to_date -= {self._panes["activity"], self._panes["history"]}  # both read the transcripts
+    def _stirred(self, *names: str) -> None:
+        self._up_to_date -= {self._panes[name] for name in names}
         self._draw()
 
     def _report(self, message: str) -> None:

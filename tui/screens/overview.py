@@ -45,6 +45,7 @@ class OverviewPane(Pane):
     def __init__(self, feed: Feed) -> None:
         super().__init__(feed)
         self.needs = RowList[Need](_cells, lambda need: (need.topic, re.sub(r"[\d,]", "", need.text)))
+        self._drawn: object = None
         self.needs.border_title = "Needs you"
 
     def on_mount(self) -> None:
@@ -59,7 +60,10 @@ class OverviewPane(Pane):
         yield _box("recent-box", "Recent changes")
 
     def glimpse(self, snapshot: Snapshot) -> None:
-        """What needs no survey."""
+        """What needs no survey. A survey shares these parts with its snapshot, which is drawn only once."""
+        if snapshot.curator is self._drawn:
+            return
+        self._drawn = snapshot.curator
         bars = [part for file in snapshot.memory for part in (Text(), capacity(file))]
         memory, host = self.query_one("#memory-box", Readout), self.feed.workspace.host
         memory.show(Group(*bars[1:]) if bars else safe("This kind of home has none.", "muted"))
