@@ -41,8 +41,11 @@ class TrimtabApp(App[None]):
     def on_mount(self) -> None:
         self.push_screen(self.dashboard)
         if not self.is_headless:
-            self.set_timer(_STARTED, _collect_in_small_steps)
-            self.set_interval(_BETWEEN_COLLECTIONS, gc.collect)
+            self.schedule_collections()
+
+    def schedule_collections(self) -> None:
+        self.set_timer(_STARTED, _collect_in_small_steps)
+        self.set_interval(_BETWEEN_COLLECTIONS, lambda: gc.collect())  # a timer cannot call a builtin
 
     async def on_dashboard_left(self, message: Dashboard.Left) -> None:
         told = await asyncio.to_thread(message.workspace.recover_on_opening)

@@ -1,3 +1,4 @@
+import gc
 import json
 
 import pytest
@@ -261,3 +262,15 @@ async def test_a_click_on_a_key_in_the_bottom_line_presses_it(home):
     async with dashboard(home.open()) as operator:
         await operator.pilot.click(offset=(operator.screen.splitlines()[-1].index("Help"), 39))
         await operator.sees("Help: Overview")
+
+
+async def test_on_a_terminal_garbage_is_collected_on_a_timer(home, monkeypatch):
+    monkeypatch.setattr("trimtab.tui.app._BETWEEN_COLLECTIONS", 0.01)
+    monkeypatch.setattr("trimtab.tui.app._collect_in_small_steps", lambda: None)
+    async with dashboard(home.open()) as operator:
+        before = gc.get_stats()[2]["collections"]
+        operator.app.schedule_collections()
+        for _ in range(100):
+            if gc.get_stats()[2]["collections"] < before + 3:
+                await operator.pilot.pause(0.01)
+        assert gc.get_stats()[2]["collections"] >= before + 3 and operator.app.is_running

@@ -70,7 +70,7 @@ class Pager(ScrollView, can_focus=True):
     async def _paint_until_current(self) -> None:
         try:
             with self._feed.working():
-                await asyncio.sleep(_AFTER_THE_KEY)
+                await asyncio.sleep(_AFTER_THE_KEY if self._rewind else 0)
             while self._stale and self.scrollable_content_region.width:
                 self._stale, self._width = False, self.scrollable_content_region.width
                 lines = await self._feed.off_thread(self._layout())
