@@ -9,12 +9,12 @@ from benchmarks.trim_homes import DATA, invented, published
 from trimtab.core.changes.forecast import forecast_sizes
 from trimtab.core.domain.endpoint import Endpoint
 from trimtab.core.domain.intents import EntryIntent, MoveEntry, left_behind, verdict_of
-from trimtab.core.llm.by_hand import Unanswered
+from trimtab.core.llm.copy_paste import Unanswered
 from trimtab.core.model_setup.choice import open_by_hand, open_model
 from trimtab.core.trim.fit import USUAL_PERCENT, chars_over
 from trimtab.core.trim.model_edits import model_edits
+from trimtab.core.trim.operator_choices import TrimSheet
 from trimtab.core.trim.proposal import plan_for
-from trimtab.core.trim.sheet import TrimSheet
 
 
 def sheet_of(home, fit=False, model=None):

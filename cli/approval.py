@@ -8,7 +8,7 @@ from rich.console import RenderableType
 from rich.padding import Padding
 from rich.text import Text
 
-from trimtab.cli import documents
+from trimtab.cli import json_output
 from trimtab.cli.output import emit, show, tell
 from trimtab.cli.session import Session
 from trimtab.core.changes import proposal_store
@@ -21,10 +21,10 @@ from trimtab.core.domain.intents import EntryIntent, KeepEntry, MergeSkills, Rep
 from trimtab.core.domain.proposal import Item, Proposal
 from trimtab.core.safety.secrets import has_secret, mask
 from trimtab.core.text.words import count
-from trimtab.render.items import action, brackets, effect, target_of, with_groups_together
-from trimtab.render.lifecycle import lost_view
 from trimtab.render.previews import preview_view
+from trimtab.render.skill_items import lost_view
 from trimtab.render.text import safe
+from trimtab.render.trim_items import action, brackets, effect, target_of, with_groups_together
 
 _BRIEF = ("curator", "prune")  # their items say it all, and `show` has the diffs
 
@@ -41,7 +41,7 @@ class Offer:
         self._preview = preview(workspace, self._proposal, snapshot)
         self._deltas = forecast_sizes(workspace.host, snapshot, proposal.items).deltas
         self._printed = False
-        self.extra: documents.Document = {}
+        self.extra: json_output.Document = {}
         self.lead: list[RenderableType] = []
         self.diffs = proposal.source not in _BRIEF
 
@@ -56,6 +56,7 @@ class Offer:
         tell(remark)
         self.extra["id"] = None
         self._print_json(applied=False)
+        self._report_skipped()
 
     def carry_out(self, unchanged: str = "Nothing to change.") -> None:
         """For a direct command, which is its own approval."""
@@ -98,11 +99,12 @@ class Offer:
         if self._workspace.read_only:
             tell("Read-only: the proposal was not saved.")
         else:
-            proposal_store.save(self._workspace, proposal)
+            proposal_store.save(self._workspace, replace(proposal, skipped=()))
             only = " --only N,…" if blocked else ""
             choices = f"`trimtab apply {proposal.id}{only}` or `trimtab reject {proposal.id}`"
             tell(f"Nothing was changed. Left in the inbox: {choices}.")
         self._print_json(applied=False)
+        self._report_skipped()
         if blocked:
             raise typer.Exit(1)
 
@@ -172,7 +174,7 @@ class Offer:
 
     def _print_json(self, applied: bool) -> None:
         if self._session.as_json:
-            document = documents.proposal(self._proposal, self._preview, self._deltas)
+            document = json_output.proposal(self._proposal, self._preview, self._deltas)
             emit(document | self.extra | {"applied": applied}, self._session.reveal)
 
     def _print_text(self, identified: bool = True) -> None:

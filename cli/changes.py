@@ -2,7 +2,7 @@
 
 import sys
 
-from trimtab.cli import documents
+from trimtab.cli import json_output
 from trimtab.cli.approval import Offer
 from trimtab.cli.options import Id
 from trimtab.cli.output import emit, show, tell
@@ -80,7 +80,7 @@ def _show_applied(session: Session, change: Change) -> None:
     workspace, reveal = session.workspace, session.reveal
     files = files_changed(workspace, change)
     if session.as_json:
-        emit(documents.change(change) | {"files": documents.files(files)}, reveal)
+        emit(json_output.change(change) | {"files": json_output.files(files)}, reveal)
         return
     about = safe(f" · {change.outcome}, {change.at.astimezone():%Y-%m-%d %H:%M}", "muted")
     show(
@@ -95,7 +95,7 @@ def _show_event(session: Session, event: Event) -> None:
     if session.as_json:
         source = {"conversation": call and call.conversation.id, "message": call and call.message}
         emit(
-            documents.event(event, stands(workspace, snapshot, event)) | source | {"files": documents.files(files)},
+            json_output.event(event, stands(workspace, snapshot, event)) | source | {"files": json_output.files(files)},
             reveal,
         )
         return

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from trimtab.cli import documents
+from trimtab.cli import json_output
 from trimtab.cli.options import Id
 from trimtab.cli.output import emit, show, show_table, tell
 from trimtab.cli.session import Session, command, warn
@@ -51,7 +51,7 @@ def history(
     found = [change for change in both if not search or fold(search) in fold(_words(change))]
     if session.as_json:
         standing = partial(stands, workspace, snapshot)
-        emit([documents.change(c) if isinstance(c, Change) else documents.event(c, standing(c)) for c in found])
+        emit([json_output.change(c) if isinstance(c, Change) else json_output.event(c, standing(c)) for c in found])
         return
     rows = (
         (change.id, since(change.at, snapshot.taken), outcome_cell(change), line(change.summary)) for change in found

@@ -1,6 +1,6 @@
 """`trimtab homes`."""
 
-from trimtab.cli import documents
+from trimtab.cli import json_output
 from trimtab.cli.output import emit, show_table, tell
 from trimtab.cli.session import Session, command
 from trimtab.core.homes import HomeSummary, known_homes, summarise_homes
@@ -31,13 +31,13 @@ def homes(session: Session) -> None:
         tell("Open one with `trimtab --host HOST --profile PROFILE`, or with H in the dashboard.")
 
 
-def _document(home: HomeSummary) -> documents.Document:
+def _document(home: HomeSummary) -> json_output.Document:
     address = home.known.address
-    return documents.fields(address, "host", "profile") | {
+    return json_output.fields(address, "host", "profile") | {
         "home": str(address.home),
         "options": options(home),
-        "memory": list(map(documents.memory_file, home.memory)),
-        **documents.fields(home, "skills", "shared", "problems"),
+        "memory": list(map(json_output.memory_file, home.memory)),
+        **json_output.fields(home, "skills", "shared", "problems"),
         "inbox": home.waiting,
-        "attention": [documents.fields(need, "urgent", "text") for need in home.needs],
+        "attention": [json_output.fields(need, "urgent", "text") for need in home.needs],
     }

@@ -7,7 +7,7 @@ import typer
 
 from trimtab.cli.approval import Offer
 from trimtab.cli.completion import waiting_here
-from trimtab.cli.documents import Document, fields
+from trimtab.cli.json_output import Document, fields
 from trimtab.cli.output import emit, show, show_table, tell
 from trimtab.cli.session import Session, command
 from trimtab.core.changes.undo import dismiss

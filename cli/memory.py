@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from trimtab.cli import documents
+from trimtab.cli import json_output
 from trimtab.cli.approval import Offer
 from trimtab.cli.options import OneFile
 from trimtab.cli.output import emit, show, show_table
@@ -31,7 +31,7 @@ def show_memory(session: Session, target: OneFile = None) -> None:
     ages = {text: record.ages.get(age_key(text)) for file in files for text in file.entries}
     if session.as_json:
         rows = [
-            documents.memory_file(file)
+            json_output.memory_file(file)
             | {"texts": file.entries, "ages": [ages[text] for text in file.entries], "misreading": file.misreading}
             | {"unseen_texts": list(filter(file.hides, file.entries))}
             | {"trend": [{"at": at, "chars": chars} for at, chars in record.trend(file.target)]}
@@ -69,7 +69,7 @@ def removed(
     words = " ".join(query or ())
     found = [entry for entry in removed_entries(workspace.history().changes, snapshot) if entry.matches(words)]
     if session.as_json:
-        emit(list(map(documents.removed, found)), session.reveal)
+        emit(list(map(json_output.removed, found)), session.reveal)
         return
     rows = (
         (

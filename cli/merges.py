@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 from rich.text import Text
 
-from trimtab.cli import documents
+from trimtab.cli import json_output
 from trimtab.cli.approval import Offer
 from trimtab.cli.completion import skill_names
 from trimtab.cli.model import ModelUse
@@ -53,7 +53,7 @@ def overlaps(
         pairs = finder.suggested(snapshot.skills, decisions) if limit is None else finder.best(snapshot.skills, limit)
     if session.as_json:
         scores = ((pair, {"a": pair.a.path, "b": pair.b.path, "score": round(pair.score, 4)}) for pair in pairs)
-        emit([score | documents.fields(pair, "same_job", "reason") for pair, score in scores])
+        emit([score | json_output.fields(pair, "same_job", "reason") for pair, score in scores])
     elif limit is None and pairs:
         groups = finder.groups(snapshot.skills, decisions)
         show(*(line for group in groups for line in _group_lines(group, snapshot.skills)))
@@ -171,7 +171,7 @@ def drift(session: Session, names: SomeNames = None) -> None:
         raise typer.Exit(1)
 
 
-def leave(session: Session, proposals: Iterable[Proposal]) -> list[documents.Document]:
+def leave(session: Session, proposals: Iterable[Proposal]) -> list[json_output.Document]:
     """Put each in the inbox, and say so."""
     workspace, snapshot = session.workspace, session.snapshot
     left, save = [], not session.dry_run and not workspace.read_only
@@ -182,6 +182,6 @@ def leave(session: Session, proposals: Iterable[Proposal]) -> list[documents.Doc
         tell(f"Left in the inbox: {proposal.id}  {summary}" if save else f"Would propose: {summary}")
         for item in proposal.items if proposal.source == "drift" else ():
             tell(f"  {item.reason}")
-        items = list(map(documents.item, proposal.items))
+        items = list(map(json_output.item, proposal.items))
         left.append({"id": proposal.id if save else None, "summary": summary, "items": items})
     return left

@@ -10,12 +10,12 @@ from typing import NoReturn
 import msgspec
 import typer
 
-from trimtab.cli import documents
+from trimtab.cli import json_output
 from trimtab.cli.output import emit, tell
 from trimtab.cli.session import Session
 from trimtab.core.domain.endpoint import Purpose
 from trimtab.core.domain.errors import ModelFailure, Unreadable
-from trimtab.core.llm.by_hand import Unanswered, answer_text, save_request
+from trimtab.core.llm.copy_paste import Unanswered, answer_text, save_request
 from trimtab.core.llm.model import Model, Spending
 from trimtab.core.model_setup.choice import choose_model, open_by_hand, open_model
 from trimtab.core.model_setup.consent import agree, agree_unasked, disclosure, is_new
@@ -39,7 +39,7 @@ class ModelUse:
         if self.by_hand and flag is False:
             raise typer.BadParameter("it cannot go with --ask or --answer", param_hint="--no-model")
         self.wanted = self.by_hand or (self._snapshot.settings.model.enabled if flag is None else flag)
-        self.report: documents.Document | None = None
+        self.report: json_output.Document | None = None
 
     @contextmanager
     def model(self, sent: str, purpose: Purpose = Purpose.CURATING) -> Iterator[Model | None]:

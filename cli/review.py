@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from trimtab.cli import documents
+from trimtab.cli import json_output
 from trimtab.cli.model import ModelUse
 from trimtab.cli.output import emit, show, tell
 from trimtab.cli.session import Session, command, warn
@@ -17,7 +17,7 @@ from trimtab.core.domain.endpoint import Purpose
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.review import run
 from trimtab.core.text.words import count
-from trimtab.core.watch.duties import Duties
+from trimtab.core.watch.background_loops import Duties
 from trimtab.core.watch.outbox import announce_review
 from trimtab.core.watch.relay import Relay
 from trimtab.render.activity import finds_view
@@ -94,16 +94,16 @@ async def _until_stopped(duties: Duties) -> None:
         await watching
 
 
-def _document(done: run.Review, snapshot: Snapshot, saved: bool) -> documents.Document:
+def _document(done: run.Review, snapshot: Snapshot, saved: bool) -> json_output.Document:
     proposals = [
         {
             "id": find.proposal.id if saved else None,
             "kind": find.kind,
             "summary": summarise(find.proposal.acting, snapshot),
-            "items": list(map(documents.item, find.proposal.items)),
+            "items": list(map(json_output.item, find.proposal.items)),
         }
         for find in done.finds
     ]
     passed = [{"text": text, "reason": why} for text, why in done.passed_over]
     outcome = {"proposals": proposals, "passed_over": passed, "more": done.behind}
-    return documents.fields(done, "turns", "summary") | outcome
+    return json_output.fields(done, "turns", "summary") | outcome

@@ -4,13 +4,14 @@ from typing import Annotated
 
 import typer
 
-from trimtab.cli import documents
+from trimtab.cli import json_output
 from trimtab.cli.options import Name
 from trimtab.cli.output import emit, show, show_table, tell
 from trimtab.cli.session import Session, command, warn
 from trimtab.core.curator.last_uses import with_last_uses
 from trimtab.core.domain.skills import State
 from trimtab.core.skills.catalog_view import SkillOrder, arrange
+from trimtab.core.skills.lookup import find_skill
 from trimtab.core.skills.package import list_files, skill_text
 from trimtab.render.skills import catalog_cells, skill_detail, state_cell
 from trimtab.render.text import safe
@@ -34,7 +35,7 @@ def list_skills(
     warn(snapshot.problems)
     skills = [skill for skill in arrange(snapshot.skills, " ".join(query or ()), sort) if state in (None, skill.state)]
     if session.as_json:
-        emit(list(map(documents.skill, skills)))
+        emit(list(map(json_output.skill, skills)))
         return
     rows = (catalog_cells(skill, snapshot.taken)[:9] for skill in skills)
     empty = "No skill matches." if snapshot.skills else "This home has no skills yet."
@@ -50,10 +51,10 @@ def show_skill(session: Session, name: Name) -> None:
     Example: trimtab skills show csv-clean
     """
     snapshot = with_last_uses(session.workspace, session.snapshot)
-    skill = session.skill(name)
+    skill = find_skill(snapshot.skills, name)
     if session.as_json:
         files = [path for path, _ in list_files(skill.folder)]
-        emit(documents.skill(skill) | {"files": files, "text": skill_text(skill)}, session.reveal)
+        emit(json_output.skill(skill) | {"files": files, "text": skill_text(skill)}, session.reveal)
     else:
         title = safe(f"{skill.name}  ", "strong") + state_cell(skill) + safe(f" · {skill.origin}", "muted")
         show(title, skill_detail(skill, snapshot, session.reveal))

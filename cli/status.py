@@ -32,12 +32,12 @@ def status(session: Session) -> None:
     glance = take_glance(session.workspace, snapshot)
     alarms, staged = {alert.finding.id: alert.finding for alert in glance.watched}, glance.oldest_waiting
     if session.as_json:
-        from trimtab.cli import documents  # brings every kind of record
+        from trimtab.cli import json_output  # brings every kind of record
 
         place = {"host": host.name, "home": str(host.home), "profile": host.profile}
-        sizes = {"memory": list(map(documents.memory_file, snapshot.memory)), "skills": snapshot.skill_counts()}
+        sizes = {"memory": list(map(json_output.memory_file, snapshot.memory)), "skills": snapshot.skill_counts()}
         index = {"index_cost": snapshot.index_cost, "index_limit": snapshot.index_limit}
-        inbox = {"inbox": glance.held, "oldest_staged": documents.time(staged)}
+        inbox = {"inbox": glance.held, "oldest_staged": json_output.time(staged)}
         rest = {"alerts": list(alarms.values()), "edit_lock": bool(snapshot.edit_lock), "problems": glance.problems}
         emit(place | sizes | index | inbox | rest)
         return

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from trimtab.cli import documents
+from trimtab.cli import json_output
 from trimtab.cli.approval import Offer
 from trimtab.cli.model import ModelUse
 from trimtab.cli.options import OneFile
@@ -18,9 +18,9 @@ from trimtab.core.domain.intents import Verdict
 from trimtab.core.memory.destinations import parse_destination
 from trimtab.core.trim.fit import USUAL_PERCENT
 from trimtab.core.trim.model_edits import model_edits
+from trimtab.core.trim.operator_choices import NeedsWording, TrimSheet, subject_of
 from trimtab.core.trim.proposal import plan_for
 from trimtab.core.trim.request import SENT
-from trimtab.core.trim.sheet import NeedsWording, TrimSheet, subject_of
 from trimtab.core.trim.shortfall import Shortfall, shortfalls
 from trimtab.render.edits import answer_words, shortfall_words
 from trimtab.render.text import safe
@@ -113,7 +113,7 @@ def trim(
     offer.lead = [safe(text, "warn") for text in advice.values()]
     offer.extra["model"] = asking.report
     offer.extra["memory"] = [
-        documents.memory_file(file)
+        json_output.memory_file(file)
         | {"after": None if file.chars is None else ahead.after[file.target], "advice": advice.get(file.target)}
         for file in files
     ]

@@ -19,7 +19,7 @@ from trimtab.core.domain.steps import Step
 from trimtab.core.hosts.capabilities import HasCurator, HasEditableCaps, StagesWrites, SuggestsSettings
 from trimtab.core.hosts.protocol import Host
 from trimtab.core.hosts.registry import open_home, other_homes
-from trimtab.core.hosts.shared.headers import HeaderCache
+from trimtab.core.hosts.shared.frontmatter_cache import HeaderCache
 from trimtab.core.hosts.shared.other_homes import OtherHomes
 from trimtab.core.journal.disk import Disk, holding
 from trimtab.core.journal.log import History, Log

@@ -13,7 +13,7 @@ from trimtab.core.review.run import Review
 from trimtab.core.text.words import count
 from trimtab.core.watch.activity import Activity
 from trimtab.core.watch.runs import MARKS, Run, Step, duration
-from trimtab.render.lifecycle import sources_view
+from trimtab.render.skill_items import sources_view
 from trimtab.render.text import facts, line, safe, since
 
 _TONES = {Result.OK: "good", Result.STAGED: "good", Result.RUNNING: "accent", Result.STOPPED: "warn"}

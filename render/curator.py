@@ -15,8 +15,8 @@ from trimtab.render.findings import SEVERITY_TONES
 from trimtab.render.text import Hanging, ago, facts, safe, since
 
 if TYPE_CHECKING:
+    from trimtab.core.curator.merge_coverage import Carried
     from trimtab.core.curator.past_merges import AbsorbedSkill
-    from trimtab.core.curator.survival import Carried
     from trimtab.core.skills.checks import Flaw
 
 

@@ -11,14 +11,14 @@ from trimtab.core.domain.memory import Kind, Target
 from trimtab.core.domain.proposal import Item
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.memory.directives import holds_rule
-from trimtab.core.memory.ledger import Ledger
+from trimtab.core.memory.fact_ledger import Ledger
 from trimtab.core.safety.display import excerpt
 from trimtab.core.text.words import count
 from trimtab.core.trim.edits import facts_of, is_left_out
 from trimtab.core.trim.shortfall import Shortfall
 from trimtab.render.diffs import reworded
-from trimtab.render.items import place_name, target_of
 from trimtab.render.text import facts, safe, signed
+from trimtab.render.trim_items import place_name, target_of
 
 if TYPE_CHECKING:
     from trimtab.core.trim.model_edits import JudgedAnswer

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from trimtab.core.changes.gate.evidence import Evidence
+from trimtab.core.changes.gate.request_replay import Evidence
 from trimtab.core.domain.findings import Finding, Severity
 from trimtab.core.safety.display import excerpt
 from trimtab.core.text.words import count

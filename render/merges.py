@@ -9,9 +9,9 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from trimtab.core.merges.groups import why_survivor
-from trimtab.core.merges.ledger import Fate
+from trimtab.core.merges.line_ledger import Fate
+from trimtab.core.merges.operator_choices import MergeSheet
 from trimtab.core.merges.planner import Merge
-from trimtab.core.merges.sheet import MergeSheet
 from trimtab.core.text.words import count
 from trimtab.render.skills import activity
 from trimtab.render.text import line, safe

@@ -12,7 +12,7 @@ from trimtab.core.domain.change import Change, Outcome
 from trimtab.render.capacity import BeforeAndAfter
 from trimtab.render.diffs import TextDiff, file_diffs
 from trimtab.render.findings import evidence_view, findings_view
-from trimtab.render.lifecycle import item_lines
+from trimtab.render.skill_items import item_lines
 from trimtab.render.text import safe
 
 STATUS_TONES = {"ready": "good", "outdated": "warn", "blocked": "bad", "unreadable": "bad"}

@@ -1,4 +1,4 @@
-"""The dashboard's picture of the home, which the screens read. `upkeep.py` keeps it up to date."""
+"""The dashboard's picture of the home, which the screens read. `feed_refresh.py` keeps it up to date."""
 
 from __future__ import annotations
 

@@ -10,7 +10,7 @@ from textual.widget import Widget
 from trimtab.core.domain.endpoint import Endpoint, Purpose, Route
 from trimtab.core.domain.errors import TrimtabError
 from trimtab.core.domain.snapshot import Snapshot
-from trimtab.core.llm.by_hand import Unanswered
+from trimtab.core.llm.copy_paste import Unanswered
 from trimtab.core.llm.model import Model
 from trimtab.core.model_setup.choice import open_by_hand, open_model
 from trimtab.core.safety.display import shown

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from trimtab.cli import documents
+from trimtab.cli import json_output
 from trimtab.cli.approval import Offer
 from trimtab.cli.output import emit, show_table, tell
 from trimtab.cli.session import Session, command, warn
@@ -62,7 +62,7 @@ def run(
         safe(f"! {skill.name}: {forecast(skill, snapshot)} `trimtab curator pin {skill.name}` stops that.", "warn")
         for skill in exposed
     ]
-    offer.extra["held"] = list(map(documents.skill, exposed))
+    offer.extra["held"] = list(map(json_output.skill, exposed))
     if consolidate:
         offer.extra |= _consolidate(session)
     if session.dry_run or session.yes or due(snapshot):
@@ -102,7 +102,7 @@ def rollback(
     passes = [c for c in reversed(workspace.history().changes) if c.source in ("curator", "prune") and c.in_effect]
     none = "Trimtab has applied no pass here. To bring back what the agent archived: `trimtab curator restore`."
     if listing and session.as_json:
-        emit(list(map(documents.change, passes)))
+        emit(list(map(json_output.change, passes)))
     elif listing:
         show_table(
             ("ID", "When", "Summary*"), ((c.id, since(c.at, workspace.clock()), c.summary) for c in passes), none
@@ -127,7 +127,7 @@ def _set_pause(session: Session, wanted: Pause) -> None:
     )
 
 
-def _consolidate(session: Session) -> documents.Document:
+def _consolidate(session: Session) -> json_output.Document:
     from trimtab.cli.merges import leave
     from trimtab.cli.model import ModelUse  # these bring the trim rules
     from trimtab.core.curator.consolidation import SENT, consolidate

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from trimtab.cli import documents
+from trimtab.cli import json_output
 from trimtab.cli.approval import Offer
 from trimtab.cli.output import emit, show, show_table, tell
 from trimtab.cli.session import Session, command, warn
@@ -40,7 +40,7 @@ def audit(
     warn(past.problems)
     found = _named(found, name) if name else found
     if session.as_json:
-        emit(list(map(documents.absorbed, found)))
+        emit(list(map(json_output.absorbed, found)))
     elif name:
         for absorbed in found:
             show(safe(absorbed.merge.name, "strong"), absorbed_detail(absorbed, snapshot.taken))

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 from rich.text import Text
 
-from trimtab.cli import documents
+from trimtab.cli import json_output
 from trimtab.cli.output import emit, show, show_table
 from trimtab.cli.session import Session, command, warn
 from trimtab.core.curator.archive import Archive
@@ -70,19 +70,19 @@ def status(session: Session) -> None:
             show(Text(), safe(title, "strong"), Hanging(rows))
 
 
-def _document(snapshot: Snapshot, pinned: list[str], **skills: list[Skill]) -> documents.Document:
+def _document(snapshot: Snapshot, pinned: list[str], **skills: list[Skill]) -> json_output.Document:
     curator = snapshot.curator
     return {
-        **documents.fields(curator, "enabled", "last_run", "runs", "prune_builtins", "assumed"),
-        **documents.fields(curator, "interval_hours", "stale_after_days", "archive_after_days"),
+        **json_output.fields(curator, "enabled", "last_run", "runs", "prune_builtins", "assumed"),
+        **json_output.fields(curator, "interval_hours", "stale_after_days", "archive_after_days"),
         "paused": curator.pause is not Pause.NONE,
         "keep_proposing": curator.pause is Pause.HOST,
         "last_summary": curator.last_summary or None,
-        "next_due": documents.time(curator.due) if next_pass(curator, snapshot.taken) else None,
+        "next_due": json_output.time(curator.due) if next_pass(curator, snapshot.taken) else None,
         "skills": snapshot.skill_counts(),
         "pinned": pinned,
         "due": len(due(snapshot)),
-        **{name: list(map(documents.skill, listed)) for name, listed in skills.items()},
+        **{name: list(map(json_output.skill, listed)) for name, listed in skills.items()},
         "mismatches": [
             {"record": wrong.key, "fix": wrong.fix, "reason": wrong.reason} for wrong in snapshot.mismatches
         ],
@@ -123,7 +123,7 @@ def list_archived(session: Session) -> None:
     shelf = Archive(workspace, snapshot)
     found = [(skill, shelf.archived_at(skill), shelf.former_path(skill)) for skill in arrange(shelf.skills)]
     if session.as_json:
-        emit([documents.skill(s) | {"archived_at": documents.time(at), "returns_to": to} for s, at, to in found])
+        emit([json_output.skill(s) | {"archived_at": json_output.time(at), "returns_to": to} for s, at, to in found])
         return
     rows = ((name_cell(s), ago(at, snapshot.taken) if at else "unknown", s.path, to) for s, at, to in found)
     show_table(("Name*", "Archived", "Path*", "Returns to*"), rows, "The archive is empty.")
@@ -132,7 +132,7 @@ def list_archived(session: Session) -> None:
 def _list(snapshot: Snapshot, skills: list[Skill], as_json: bool, empty: str) -> None:
     warn(snapshot.problems)
     if as_json:
-        emit(list(map(documents.skill, skills)))
+        emit(list(map(json_output.skill, skills)))
         return
     rows: Iterator[list[Text | str]] = (
         [name_cell(s), s.origin, state_cell(s), "pin" if s.pinned else "", *counters(s), activity(s, snapshot.taken)]

@@ -14,8 +14,8 @@ from trimtab.core.domain.proposal import Item, Proposal
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.history.alerts import Alert
 from trimtab.core.history.revert import propose_revert
-from trimtab.core.notebook import Notebook
 from trimtab.core.safety.scanner import finding_id, new_finding
+from trimtab.core.state_record import Notebook
 from trimtab.core.workspace import Workspace
 
 _FILE = "audit.json"

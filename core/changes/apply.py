@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping, Sequence
 from msgspec.structs import replace
 
 from trimtab.core.changes.differences import Difference, differences, for_agent
-from trimtab.core.changes.gate.evidence import Evidence, replay
 from trimtab.core.changes.gate.objections import Objection, rule_on, screen
+from trimtab.core.changes.gate.request_replay import Evidence, replay
 from trimtab.core.changes.preview import Preview
 from trimtab.core.changes.proposal_store import discard
 from trimtab.core.changes.reversal import Reversal

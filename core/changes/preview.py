@@ -3,8 +3,8 @@
 from msgspec import Struct
 
 from trimtab.core.changes.differences import Difference
-from trimtab.core.changes.gate.evidence import Evidence
 from trimtab.core.changes.gate.objections import Objection
+from trimtab.core.changes.gate.request_replay import Evidence
 from trimtab.core.domain.errors import Outdated, Refused
 from trimtab.core.domain.findings import Finding
 from trimtab.core.domain.memory import Resize, Target

@@ -5,6 +5,9 @@ from collections.abc import Iterable
 from datetime import datetime
 from pathlib import Path, PurePosixPath
 
+from msgspec.structs import replace
+
+from trimtab.core.changes.summary import path_of
 from trimtab.core.curator.lifecycle import propose_for_each
 from trimtab.core.domain.errors import Refused, TrimtabError
 from trimtab.core.domain.intents import RestoreSkill, SkillIntent, SkillRef
@@ -34,13 +37,13 @@ class Archive:
         }
 
     def find(self, wanted: str) -> Skill:
-        """By path, name or folder name. Of several copies of one skill, the newest."""
+        """By path, name or folder name. Of several copies, the newest. With none archived, the live skill."""
         found = matching(self.skills, wanted) or [
             s for s in self.skills if self.past.was_called(s, wanted) or self._came_from(s) == wanted
         ]
         if not found:
             if live := matching(self._snapshot.skills, wanted):
-                raise Refused(f"{live[0].name} is not archived: it is live, at {live[0].path}.")
+                return live[0]
             raise no_such_skill(self.skills, wanted, "archived skill", "trimtab curator list-archived")
         newest = self.newest(found)
         if len({skill.name for skill in found}) > 1 or sum(self._when(s) == self._when(newest) for s in found) > 1:
@@ -59,15 +62,16 @@ class Archive:
 
     def propose_restore(self, skills: Iterable[Skill], category: str | None = None) -> Proposal:
         chosen = {skill.path: skill for skill in skills}
-        copies: dict[str, list[str]] = {}
+        copies, inner = dict[str, list[str]](), list[Skill]()
         for skill in self.skills:
             copies.setdefault(skill.name, []).append(skill.path)
 
         def ask(skill: Skill) -> tuple[SkillIntent, str] | None:
             if skill.live:
-                raise Refused(f"{skill.name} is not archived.")
+                raise Refused(f"{skill.name} is not archived: it is live, at {skill.path}.")
             if any(str(above) in chosen for above in PurePosixPath(skill.path).parents):
-                return None  # it comes back inside that one
+                inner.append(skill)  # it comes back inside that one
+                return None
             to = self.former_path(skill)
             if category is not None:
                 name = posixpath.basename(to)
@@ -78,7 +82,14 @@ class Archive:
             staying = f" Other copies stay in the archive: {', '.join(others)}." if others else ""
             return RestoreSkill(SkillRef(skill.path, text_digest(skill)), to), f"From {skill.path} to {to}.{staying}"
 
-        return propose_for_each(self._workspace, self._snapshot, chosen.values(), "restore", ask)
+        proposal = propose_for_each(self._workspace, self._snapshot, chosen.values(), "restore", ask)
+        coming = tuple(f"{path_of(item.intent)}/" for item in proposal.items)
+        left = (
+            f"{skill.name} is inside a skill that stays archived."
+            for skill in inner
+            if not skill.path.startswith(coming)
+        )
+        return replace(proposal, skipped=(*proposal.skipped, *left))
 
     def _came_from(self, skill: Skill) -> str | None:
         move = self._moves.get(skill.folder)

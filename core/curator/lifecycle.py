@@ -85,7 +85,8 @@ def propose_archive(
         if not skill.live:
             raise Refused(f"{skill.name} is archived already, at {skill.path}.")
         check_removable(skill, "archived", *ARCHIVING)
-        _check_unscheduled(skill, skills, detach)
+        if Guard.SCHEDULED in skill.guards and len(skills) > 1:
+            _check_jobs(workspace, snapshot, propose_archive(workspace, snapshot, [skill], detach))
         ref = SkillRef(skill.path, text_digest(skill), skill.last_activity)
         return ArchiveSkill(ref), idleness(skill, snapshot.taken)
 
@@ -112,7 +113,8 @@ def propose_deletion(
 ) -> Proposal:
     def ask(skill: Skill) -> tuple[SkillIntent, str]:
         check_removable(skill, "deleted", *DELETING)
-        _check_unscheduled(skill, skills, detach)
+        if Guard.SCHEDULED in skill.guards and len(skills) > 1:
+            _check_jobs(workspace, snapshot, propose_deletion(workspace, snapshot, [skill], detach))
         ref = SkillRef(skill.path, folder_digest(skill), skill.last_activity)
         return DeleteSkill(ref), "Only an undo can bring it back."
 
@@ -124,10 +126,12 @@ def _check_live(skill: Skill, done: str) -> None:
         raise Refused(f"{skill.name} is archived, so it cannot be {done}. Restore it first.")
 
 
-def _check_unscheduled(skill: Skill, among: Sequence[Skill], detach: bool) -> None:
-    """The host would refuse the whole change for the job's sake. For a skill alone, it gives the exact reason."""
-    if len(among) > 1 and not detach and (reason := skill.guards.get(Guard.SCHEDULED)):
-        raise Refused(f"{skill.name} is {reason}. Name it alone, or add --detach.")
+def _check_jobs(workspace: Workspace, snapshot: Snapshot, alone: Proposal) -> None:
+    """Only staging shows whether a cron job would be left without its skill, which would stop all the others too."""
+    from trimtab.core.changes.apply import preview  # slow to load
+
+    for objection in preview(workspace, alone, snapshot).objections:
+        raise Refused(objection.message)
 
 
 def _with_references(workspace: Workspace, snapshot: Snapshot, proposal: Proposal, detach: bool) -> Proposal:

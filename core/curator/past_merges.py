@@ -5,7 +5,7 @@ from msgspec import Struct
 from trimtab.core.changes.gate.preconditions import check_editable
 from trimtab.core.changes.proposal_store import numbered
 from trimtab.core.curator.archive import Archive
-from trimtab.core.curator.survival import Carried, carried
+from trimtab.core.curator.merge_coverage import Carried, carried
 from trimtab.core.domain.curator import PastMerge
 from trimtab.core.domain.errors import Refused, Unreadable
 from trimtab.core.domain.intents import CopiedFile, DataFile, LinkedFile, MergeSkills, SkillFile, TextFile, WriteSkill

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
 
-from trimtab.core.demo.base import Call, Stage
+from trimtab.core.demo.shared_skills import Call, Stage
 from trimtab.core.demo.story import Demo, write
 from trimtab.core.hosts.claude_code.discovery import PROJECTS, Project
 from trimtab.core.hosts.claude_code.host import ClaudeCodeHost

@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 from trimtab.core.changes.apply import apply
 from trimtab.core.changes.proposal_store import new_proposal, save
 from trimtab.core.demo import claude_code, hermes, openclaw
-from trimtab.core.demo.base import write_folder_demo
+from trimtab.core.demo.shared_skills import write_folder_demo
 from trimtab.core.domain.intents import RemoveEntry
 from trimtab.core.domain.memory import Entry, Kind, Target
 from trimtab.core.domain.proposal import Item

@@ -11,8 +11,8 @@ from trimtab.core.memory.clauses import clauses, joined
 from trimtab.core.memory.cues import any_of
 from trimtab.core.memory.directives import RuleLevel, holds_rule, rule_levels
 from trimtab.core.memory.facts import literals, values_in
+from trimtab.core.memory.procedures import split_steps
 from trimtab.core.memory.sentences import directs, past_verbs, prose, sentences, states_fact
-from trimtab.core.memory.steps import split_steps
 from trimtab.core.text.patterns import lazy_regex
 from trimtab.core.text.words import weight
 

@@ -10,7 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from trimtab.core.domain.memory import Kind, Spot
-from trimtab.core.memory.pieces import LINE, Part, Piece, joined, pieces_of
+from trimtab.core.memory.markdown_split import LINE, Part, Piece, joined, pieces_of
 from trimtab.core.text.files import BOM, plain
 from trimtab.core.text.patterns import lazy_regex
 

@@ -10,8 +10,8 @@ from trimtab.core.domain.memory import Entry, Target
 from trimtab.core.memory.clauses import clauses, refers_back
 from trimtab.core.memory.cues import any_of
 from trimtab.core.memory.directives import gives_order, holds_rule
+from trimtab.core.memory.fact_ledger import ledger
 from trimtab.core.memory.facts import Words, literals, numbers, without_literals, word_count
-from trimtab.core.memory.ledger import ledger
 from trimtab.core.memory.sentences import sentences
 from trimtab.core.safety.secrets import mask
 from trimtab.core.text.patterns import lazy_regex

@@ -14,8 +14,8 @@ from typing import Any
 
 import numpy as np
 
-from trimtab.core.merges.profile import ASCII_BIT, Profile, TermIds
 from trimtab.core.merges.search_process import Score, SearchedSkill
+from trimtab.core.merges.skill_terms import ASCII_BIT, Profile, TermIds
 from trimtab.core.safety.secrets import mask
 from trimtab.core.text.words import CJK, fold, has_cjk, stem, terms
 

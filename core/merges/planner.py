@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from trimtab.core.domain.intents import CopiedFile, LinkedFile, MergeSkills, SkillFile, SkillRef, TextFile
 from trimtab.core.domain.skills import MAX_SKILL_CHARS, SKILL_FILE
 from trimtab.core.merges.frontmatter import merged_header
-from trimtab.core.merges.ledger import Fate, LedgerLine, MergeSource, build_ledger
+from trimtab.core.merges.line_ledger import Fate, LedgerLine, MergeSource, build_ledger
 from trimtab.core.merges.sections import inline, other_titles, sections_text, unique_sections, with_fence_closed
 from trimtab.core.merges.support_files import FilePlacement, Relinker, label_of
 from trimtab.core.skills.frontmatter import parse_skill

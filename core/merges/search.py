@@ -15,9 +15,9 @@ from msgspec import Struct
 from trimtab.core.domain.errors import Unreadable
 from trimtab.core.domain.skills import SKILL_FILE
 from trimtab.core.merges.overlap import SAME_JOB_SHORT, Judge, shared_runs, threshold
-from trimtab.core.merges.profile import Profile, TermIds, profile_of
 from trimtab.core.merges.search_process import Score, SearchedSkill
 from trimtab.core.merges.similarity import Array, Similarity
+from trimtab.core.merges.skill_terms import Profile, TermIds, profile_of
 from trimtab.core.text.cache import Cache, Revision, is_settled
 from trimtab.core.text.files import read_text
 

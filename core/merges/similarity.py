@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from trimtab.core.merges.profile import ASCII_BIT, Profile
+from trimtab.core.merges.skill_terms import ASCII_BIT, Profile
 
 Array = NDArray[Any]
 

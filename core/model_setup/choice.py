@@ -13,12 +13,12 @@ from trimtab.core.domain.errors import ModelFailure, Unreadable
 from trimtab.core.domain.settings import ModelSettings
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.hosts.capabilities import HasModel
-from trimtab.core.llm.by_hand import BY_HAND, ModelByHand
 from trimtab.core.llm.cache import AnswerCache
+from trimtab.core.llm.copy_paste import BY_HAND, ModelByHand
 from trimtab.core.llm.model import Model
-from trimtab.core.notebook import Notebook
 from trimtab.core.safety.display import shown
 from trimtab.core.safety.mask import SecretMask
+from trimtab.core.state_record import Notebook
 from trimtab.core.workspace import Workspace
 
 # With an address, any other prefix is part of the model's name on an OpenAI-style server.

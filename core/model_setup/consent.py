@@ -10,7 +10,7 @@ import platformdirs
 
 from trimtab.core.domain.endpoint import Endpoint, Route
 from trimtab.core.domain.errors import ModelFailure
-from trimtab.core.notebook import Notebook
+from trimtab.core.state_record import Notebook
 from trimtab.core.text.files import digest
 from trimtab.core.workspace import Workspace
 

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from trimtab.core.domain.conversations import Mark, Message, Role
 from trimtab.core.hosts.protocol import Transcripts
-from trimtab.core.notebook import Notebook
+from trimtab.core.state_record import Notebook
 from trimtab.core.workspace import Workspace
 
 FILE = "review.json"

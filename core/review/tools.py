@@ -15,7 +15,7 @@ from trimtab.core.edits.entries import find_entry, route_in
 from trimtab.core.edits.skills import new_path, open_file, outline_for, patched_once
 from trimtab.core.llm.schemas import parsed, schema_of
 from trimtab.core.llm.wire import Invocation
-from trimtab.core.memory.ledger import ledger
+from trimtab.core.memory.fact_ledger import ledger
 from trimtab.core.memory.router import Tier
 from trimtab.core.review.evidence import ReviewEvidence, words_of
 from trimtab.core.review.proposals import FindCollector

@@ -6,8 +6,8 @@ from trimtab.core.domain.memory import Entry, Target
 from trimtab.core.memory.clauses import as_fact, between_semicolons, by_sentence, clauses, without
 from trimtab.core.memory.cues import NEGATION
 from trimtab.core.memory.distortions import nearest_clause
+from trimtab.core.memory.fact_ledger import ledger
 from trimtab.core.memory.facts import Words
-from trimtab.core.memory.ledger import ledger
 from trimtab.core.text.words import has_cjk
 
 

@@ -19,7 +19,7 @@ from trimtab.core.domain.memory import Entry, Kind
 from trimtab.core.domain.proposal import Item
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.memory import bank, destinations
-from trimtab.core.memory.ledger import Ledger, ledger
+from trimtab.core.memory.fact_ledger import Ledger, ledger
 
 _LEFT_OUT = "Left out: "
 

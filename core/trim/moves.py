@@ -14,7 +14,7 @@ from trimtab.core.memory.directives import RuleLevel, holds_rule, rule_level, ru
 from trimtab.core.memory.facts import values_in
 from trimtab.core.memory.kinds import is_everyday
 from trimtab.core.memory.languages import is_readable
-from trimtab.core.memory.steps import split_steps
+from trimtab.core.memory.procedures import split_steps
 from trimtab.core.text.patterns import lazy_regex
 from trimtab.core.text.stop_words import STOP_WORDS
 from trimtab.core.text.words import slug

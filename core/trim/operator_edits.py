@@ -9,7 +9,7 @@ from trimtab.core.domain.intents import Destination, EntryIntent, MoveEntry, Pla
 from trimtab.core.domain.memory import Entry, Kind, Target
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.memory import bank, destinations
-from trimtab.core.memory.steps import split_steps
+from trimtab.core.memory.procedures import split_steps
 from trimtab.core.safety.secrets import has_secret
 from trimtab.core.skills.lookup import find_skill
 from trimtab.core.trim.combination import combined

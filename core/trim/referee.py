@@ -15,8 +15,8 @@ from trimtab.core.memory import bank, destinations
 from trimtab.core.memory.cues import NEGATION
 from trimtab.core.memory.directives import holds_rule, states_rule
 from trimtab.core.memory.distortions import made_up
+from trimtab.core.memory.fact_ledger import Ledger, ledger
 from trimtab.core.memory.facts import Words
-from trimtab.core.memory.ledger import Ledger, ledger
 from trimtab.core.safety.display import UNSAFE, excerpt
 from trimtab.core.text.files import plain
 from trimtab.core.text.patterns import lazy_regex

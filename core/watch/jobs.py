@@ -24,8 +24,8 @@ from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.llm.model import Model
 from trimtab.core.model_setup.choice import choose_model, open_model
 from trimtab.core.model_setup.consent import agree_unasked, disclosure, is_new
-from trimtab.core.notebook import Notebook
 from trimtab.core.review import run
+from trimtab.core.state_record import Notebook
 from trimtab.core.survey import audit_of, take_survey
 from trimtab.core.text.words import count
 from trimtab.core.trim.proposal import trim_items

@@ -9,9 +9,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from trimtab.core.domain.findings import Finding, Severity
-from trimtab.core.notebook import Notebook
 from trimtab.core.safety.display import excerpt
 from trimtab.core.safety.mask import SecretMask
+from trimtab.core.state_record import Notebook
 from trimtab.core.text.words import count
 from trimtab.core.watch.discord import Channel, Shut, channel_of, literal
 from trimtab.core.workspace import Workspace

@@ -8,7 +8,7 @@ import pytest
 
 from tests.models import DIFFERENT_JOBS, STEPS, Answer, everything_in, twin_skills
 from tests.trims import EXPIRED
-from trimtab.core.llm.by_hand import Unanswered
+from trimtab.core.llm.copy_paste import Unanswered
 from trimtab.core.model_setup.choice import open_by_hand
 
 SECRET = "hunter2-hunter2"

@@ -199,3 +199,8 @@ def test_a_reader_that_has_gone_gets_no_complaint(demo, command):
 def test_a_global_option_after_the_command_is_told_where_it_goes(home):
     result = home.run("memory", "trim", "--read-only")
     assert result.code == 2 and "--read-only goes before the command" in result.err
+
+
+def test_a_skill_with_no_usage_record_is_shown_with_its_last_use_from_the_transcripts(demo):
+    demo.usage({name: record for name, record in demo.usage().items() if name != "csv-clean"})
+    assert demo.json("skills", "show", "csv-clean")["activity_source"] == "transcripts"

@@ -11,7 +11,7 @@ from trimtab.core.domain.intents import Destination
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.memory.destinations import parse_destination
 from trimtab.core.safety.display import escaped
-from trimtab.render.items import place_name
+from trimtab.render.trim_items import place_name
 from trimtab.tui.dialogs.dialog import Dialog
 
 

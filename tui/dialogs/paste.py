@@ -11,7 +11,7 @@ from textual.events import Paste
 from textual.widgets import Button, Label
 
 from trimtab.core.domain.errors import BadAnswer, Unreadable
-from trimtab.core.llm.by_hand import Unanswered, answer_text, save_request
+from trimtab.core.llm.copy_paste import Unanswered, answer_text, save_request
 from trimtab.core.safety.display import excerpt, shown
 from trimtab.core.text.files import MAX_TEXT_BYTES, read_bytes
 from trimtab.render.text import safe

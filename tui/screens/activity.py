@@ -26,8 +26,8 @@ from trimtab.tui.dialogs.notice import Notice
 from trimtab.tui.feed import Feed
 from trimtab.tui.model_requests import consult
 from trimtab.tui.screens.pane import ListPane
+from trimtab.tui.widgets.rich_text import Readout
 from trimtab.tui.widgets.row_list import Column
-from trimtab.tui.widgets.toned import Readout
 
 
 class Line(Struct, frozen=True):

@@ -107,7 +107,7 @@ class Dashboard(Screen[None]):
         with suppress(TrimtabError, OSError):  # the upkeep tries again, and reports it
             await self._glimpsed(first := await asyncio.to_thread(self.feed.workspace.snapshot))
         await self._mount_the_rest()
-        upkeep = await asyncio.to_thread(import_module, "trimtab.tui.upkeep")
+        upkeep = await asyncio.to_thread(import_module, "trimtab.tui.feed_refresh")
         await upkeep.Upkeep(self.feed, self._redraw, self._stirred, self._glimpsed, self._report).run(first)
 
     @cached_property
@@ -207,8 +207,8 @@ class Dashboard(Screen[None]):
     async def _glimpsed(self, snapshot: Snapshot) -> None:
         if self.pane is self._overview and self.app.is_running:
             self._overview.glimpse(snapshot)
-            if self.is_current:
-                await self.wait_for_refresh()
+            with suppress(TimeoutError):  # a dialog on top gets the request, and may close before it paints
+                await asyncio.wait_for(self.wait_for_refresh(), 0.3)
 
     async def _mount_the_rest(self) -> None:
         async with self._mounting:

@@ -31,8 +31,8 @@ from trimtab.render.text import line, safe, since
 from trimtab.tui.dialogs.choices import Confirm
 from trimtab.tui.feed import Feed
 from trimtab.tui.screens.pane import ListPane
+from trimtab.tui.widgets.rich_text import Readout
 from trimtab.tui.widgets.row_list import Column
-from trimtab.tui.widgets.toned import Readout
 
 Row = Change | Event | RemovedEntry | Conversation
 

@@ -28,8 +28,8 @@ from trimtab.tui.dialogs.choices import ChooseOne, Confirm
 from trimtab.tui.dialogs.editor import Editor
 from trimtab.tui.feed import Feed
 from trimtab.tui.screens.pane import ListPane
+from trimtab.tui.widgets.rich_text import Readout
 from trimtab.tui.widgets.row_list import Column
-from trimtab.tui.widgets.toned import Readout
 
 _LISTED = 8
 
@@ -136,7 +136,7 @@ class InboxPane(ListPane[InboxEntry]):
     def action_mark_all(self) -> None:
         status = self.selected().status
         alike = [entry for entry in self.list.rows if entry.status == status]
-        held = needing_a_closer_look(alike, self.snapshot) if status == "ready" else []
+        held = needing_a_closer_look(alike, self.snapshot) if status == "ready" and not self._marked else []
         self._marked = set() if self._marked else {entry.id for entry in alike if entry not in held}
         if held:
             self.notify(f"Not marked: {count(len(held), 'write')} to pinned skills. Mark those one by one.")

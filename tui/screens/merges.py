@@ -15,7 +15,7 @@ from trimtab.core.changes.decisions import keep_apart
 from trimtab.core.domain.errors import Refused
 from trimtab.core.merges.groups import Group
 from trimtab.core.merges.model_advice import SENT, MergeAdvice, advise_merge
-from trimtab.core.merges.sheet import MergeSheet
+from trimtab.core.merges.operator_choices import MergeSheet
 from trimtab.core.skills.frontmatter import parse_skill
 from trimtab.core.survey import Survey
 from trimtab.core.text.files import plain

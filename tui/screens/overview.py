@@ -23,8 +23,8 @@ from trimtab.render.skills import index_cost, outlook, totals
 from trimtab.render.text import line, safe, since
 from trimtab.tui.feed import Feed
 from trimtab.tui.screens.pane import Pane
+from trimtab.tui.widgets.rich_text import Readout
 from trimtab.tui.widgets.row_list import Column, RowList
-from trimtab.tui.widgets.toned import Readout
 
 if TYPE_CHECKING:
     from trimtab.core.survey import Survey

@@ -72,7 +72,7 @@ class Pane(Vertical):
         """Work a proposal out off the interface thread, and ask the operator to approve it."""
         proposal = await self.feed.off_thread(propose)
         if not proposal.acting:
-            raise Refused(unchanged)
+            raise Refused("\n".join(proposal.skipped) or unchanged)
         self.post_message(self.Approve(proposal, self.applied))
 
     def attend(self, need: Need) -> None:

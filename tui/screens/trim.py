@@ -24,13 +24,14 @@ from trimtab.core.survey import Survey
 from trimtab.core.text.words import count
 from trimtab.core.trim.fit import USUAL_PERCENT
 from trimtab.core.trim.model_edits import JudgedAnswer, model_edits
+from trimtab.core.trim.operator_choices import NeedsWording, Subject, TrimSheet, subject_of
 from trimtab.core.trim.request import SENT
-from trimtab.core.trim.sheet import NeedsWording, Subject, TrimSheet, subject_of
 from trimtab.core.trim.shortfall import Shortfall, shortfalls
 from trimtab.render.capacity import BeforeAndAfter, warnings_about
 from trimtab.render.edits import answer_words, item_detail, shortfall_words
 from trimtab.render.history import age_words
-from trimtab.render.items import (
+from trimtab.render.text import line, safe, signed
+from trimtab.render.trim_items import (
     ItemOrder,
     action,
     brackets,
@@ -38,7 +39,6 @@ from trimtab.render.items import (
     in_order,
     target_of,
 )
-from trimtab.render.text import line, safe, signed
 from trimtab.tui.dialogs.choices import QuestionDialog
 from trimtab.tui.dialogs.clauses import Clauses
 from trimtab.tui.dialogs.destination import ChooseDestination
@@ -47,8 +47,8 @@ from trimtab.tui.feed import Feed
 from trimtab.tui.model_requests import consult
 from trimtab.tui.screens.memory_actions import MemoryActions
 from trimtab.tui.screens.pane import ListPane
+from trimtab.tui.widgets.rich_text import Readout
 from trimtab.tui.widgets.row_list import Column
-from trimtab.tui.widgets.toned import Readout
 
 _SIDE_BY_SIDE_FROM = 120  # columns
 _VERDICT = Binding.Group("Verdict", compact=True)

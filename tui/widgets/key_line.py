@@ -5,7 +5,7 @@ from itertools import groupby
 from rich.text import Text
 from textual import events
 
-from trimtab.tui.widgets.toned import Readout
+from trimtab.tui.widgets.rich_text import Readout
 
 
 class KeyLine(Readout):

@@ -13,7 +13,7 @@ from textual.strip import Strip
 from trimtab.core.domain.errors import TrimtabError
 from trimtab.render.text import safe
 from trimtab.tui.feed import Feed
-from trimtab.tui.widgets.toned import TONE_CLASSES, painter
+from trimtab.tui.widgets.rich_text import TONE_CLASSES, painter
 
 _AFTER_THE_KEY = 0.03  # seconds in which the list is painted, before a thread competes for the processor
 

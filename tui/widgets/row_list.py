@@ -15,7 +15,7 @@ from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
 from trimtab.render.text import safe
-from trimtab.tui.widgets.toned import TONE_CLASSES, painter
+from trimtab.tui.widgets.rich_text import TONE_CLASSES, painter
 
 T = TypeVar("T")
 

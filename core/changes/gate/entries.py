@@ -104,7 +104,7 @@ class EntryGate:
             yield f"{file.name} is switched off in the host's config."
 
     def _trim(self, intent: TrimEntry) -> Iterator[str]:
-        from trimtab.core.memory.ledger import ledger  # its word lists are slow to compile
+        from trimtab.core.memory.fact_ledger import ledger  # its word lists are slow to compile
 
         absorbed = [entry for entry, survivor in self._combined.items() if survivor == intent.entry]
         found = ledger((intent.entry, *absorbed), intent.new_text)

@@ -40,9 +40,8 @@ def check_editable(skill: Skill) -> None:
 def check_removable(skill: Skill, done: str, *passing: Guard) -> None:
     """`done` is what would be done to it."""
     if reason := skill.barred(*passing) or ("pinned" if skill.pinned else skill.anchored):
-        raise Refused(
-            f"{skill.name} cannot be {done}: {reason}.{' Unpin it first.' if skill.pinned and skill.origin.owned else ''}"
-        )
+        advice = " Unpin it first." if skill.pinned and skill.origin.owned else ""
+        raise Refused(f"{skill.name} cannot be {done}: {reason}.{advice}")
 
 
 def check_idle(skill: Skill, ref: SkillRef) -> None:

@@ -20,10 +20,10 @@ from trimtab.core.domain.skills import SKILL_FILE, IndexLine, Skill, SkillRules
 from trimtab.core.domain.snapshot import Instructions, Problem, Snapshot, Update
 from trimtab.core.domain.steps import Step
 from trimtab.core.hosts.base.catalog import BaseCatalog, Tally, UseEvidence, lost_pins, with_distinct_paths
-from trimtab.core.hosts.base.evidence import is_worth_keeping
 from trimtab.core.hosts.base.own_files import OwnFiles, Watch
 from trimtab.core.hosts.base.records import RecordedArchive, Records, parse_records, revert_records, rewritten
 from trimtab.core.hosts.base.skill_steps import BaseSkillSteps
+from trimtab.core.hosts.base.skill_usage import is_worth_keeping
 from trimtab.core.hosts.base.transcripts import LogTranscripts
 from trimtab.core.hosts.capabilities import UsageFromTranscripts
 from trimtab.core.hosts.protocol import HomeLayout, Host

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from trimtab.core.domain.conversations import Message, Result, Role
-from trimtab.core.hosts.base.evidence import Finder, Use
 from trimtab.core.hosts.base.file_tools import call_of
 from trimtab.core.hosts.base.logs import Event, EventLog, blocks, file_log, files_in, texts
+from trimtab.core.hosts.base.skill_usage import Finder, Use
 from trimtab.core.hosts.base.transcripts import LoggedMessage
 from trimtab.core.text.files import encodable, mapping
 

@@ -14,10 +14,10 @@ from trimtab.core.domain.settings import Settings
 from trimtab.core.domain.snapshot import Problem
 from trimtab.core.hosts.base import records
 from trimtab.core.hosts.base.catalog import Tally, by_precedence
-from trimtab.core.hosts.base.evidence import with_evidence
 from trimtab.core.hosts.base.host import BaseHost, Loaded, Setup
 from trimtab.core.hosts.base.memory_files import budget_of, read_memory
 from trimtab.core.hosts.base.records import Records, Used
+from trimtab.core.hosts.base.skill_usage import with_evidence
 from trimtab.core.hosts.base.transcripts import LogTranscripts
 from trimtab.core.hosts.claude_code import events, instructions, memory_index, skills
 from trimtab.core.hosts.claude_code.counter import read_counter

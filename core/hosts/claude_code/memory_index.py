@@ -13,7 +13,7 @@ from trimtab.core.domain.errors import Unreadable
 from trimtab.core.domain.memory import Budget, Kind, MemoryFile
 from trimtab.core.memory.bank import links
 from trimtab.core.memory.markdown_file import Dialect
-from trimtab.core.memory.pieces import LINE, Part, Piece, pieces_of
+from trimtab.core.memory.markdown_split import LINE, Part, Piece, pieces_of
 from trimtab.core.skills.package import list_files
 from trimtab.core.text.files import read_text, utf16_length
 

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from trimtab.core.domain.conversations import Message, Result, Role
-from trimtab.core.hosts.base.evidence import Use
 from trimtab.core.hosts.base.file_tools import call_of
 from trimtab.core.hosts.base.logs import Event, EventLog, blocks, texts
 from trimtab.core.hosts.base.records import record_key
+from trimtab.core.hosts.base.skill_usage import Use
 from trimtab.core.hosts.base.transcripts import LoggedMessage
 from trimtab.core.hosts.openclaw.discovery import expanded
 from trimtab.core.text.files import encodable, mapping

@@ -17,10 +17,10 @@ from trimtab.core.domain.snapshot import Problem, Snapshot
 from trimtab.core.domain.steps import PutFile
 from trimtab.core.hosts.base import records
 from trimtab.core.hosts.base.catalog import Tally, by_precedence
-from trimtab.core.hosts.base.evidence import Finder, with_evidence
 from trimtab.core.hosts.base.host import BaseHost, Loaded, Setup
 from trimtab.core.hosts.base.memory_files import read_memory
 from trimtab.core.hosts.base.records import Records
+from trimtab.core.hosts.base.skill_usage import Finder, with_evidence
 from trimtab.core.hosts.base.state_folder import STATE, state_outside
 from trimtab.core.hosts.base.transcripts import LogTranscripts
 from trimtab.core.hosts.capabilities import ChecksOutsideEdits, Defaults, HasEditableCaps, SuggestsSettings

@@ -18,7 +18,7 @@ from trimtab.core.hosts.openclaw.provenance import Provenance
 from trimtab.core.hosts.shared.entry_list import DELIMITER_LINE, EntryList
 from trimtab.core.memory.formats import Document
 from trimtab.core.memory.markdown_file import Dialect, MarkdownFile
-from trimtab.core.memory.pieces import Piece, joined
+from trimtab.core.memory.markdown_split import Piece, joined
 from trimtab.core.text.files import digest, mapping, plain, utf16_length
 
 FILES = {Target.MEMORY: "MEMORY.md", Target.USER: "USER.md"}

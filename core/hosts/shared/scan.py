@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from trimtab.core.domain.errors import Unreadable
 from trimtab.core.domain.skills import SKILL_FILE
-from trimtab.core.hosts.shared.headers import Header, read_header
+from trimtab.core.hosts.shared.frontmatter_cache import Header, read_header
 from trimtab.core.skills.package import MAX_DEPTH
 
 MAX_SKILLS = 50_000

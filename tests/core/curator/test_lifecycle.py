@@ -214,7 +214,7 @@ def test_a_bulk_action_goes_on_past_skills_that_are_not_eligible_and_says_why(ho
     home.jobs({"name": "backup", "skills": ["nightly"]})
     before, result = home.tree(), home.run(*command, "first", "held", "nightly", "last", "--json")
     assert result.code == 1 and json.loads(result.out)["applied"]
-    assert "Skipped: held cannot be" in result.err and "Skipped: nightly is used by the cron job" in result.err
+    assert "Skipped: held cannot be" in result.err and "would be left without nightly" in result.err
     assert {name for name, skill in home.skills().items() if skill["state"] == "active"} == {"held", "nightly"}
     home.undo()
     assert home.tree() == before
@@ -228,3 +228,27 @@ def test_a_bulk_pin_skips_a_skill_that_the_gate_refuses_and_is_refused_if_none_i
     assert "theirs needs no pin" in refusal and "old is archived" in refusal
     assert "Skipped: theirs needs no pin" in home.run("curator", "pin", "theirs", "mine").out
     assert home.json("curator", "status")["pinned"] == ["mine"]
+
+
+def test_a_skill_that_a_job_only_mentions_is_archived_with_others(home):
+    for name in ("csv-plot", "other"):
+        home.skill(name)
+    home.jobs({"name": "digest", "prompt": "Summarise what csv-plot produced"})
+    assert len(home.json("curator", "archive", "csv-plot", "other")["items"]) == 2
+
+
+def test_a_bulk_restore_goes_on_past_a_live_skill_and_names_one_that_stays_inside_another(home):
+    for path in ("live", "outer", ".archive/outer", ".archive/outer/inner", ".archive/back"):
+        home.skill(path)
+    result = home.run("curator", "restore", "live", ".archive/outer", ".archive/outer/inner", "back")
+    assert result.code == 1 and home.read("skills/back/SKILL.md")
+    assert "live is not archived" in result.out and "inner is inside a skill that stays archived" in result.out
+
+
+def test_a_skip_is_reported_by_the_command_that_made_it_and_not_when_its_proposal_is_applied(home):
+    for name in ("a", "held"):
+        home.skill(name)
+    home.usage({"held": {"pinned": True}})
+    assert home.run("curator", "archive", "a", "held", "--dry-run").code == 1
+    result = home.run("skills", "delete", "a", "held", "--json")
+    assert result.code == 1 and home.json("apply", json.loads(result.out)["id"], "--yes")["applied"]

@@ -11,7 +11,7 @@ import pytest
 from benchmarks.make_home import make_home
 from trimtab.core.audit import disk_scan
 from trimtab.core.changes.decisions import Decisions
-from trimtab.core.hosts.shared import headers
+from trimtab.core.hosts.shared import frontmatter_cache
 from trimtab.core.merges.finder import OverlapFinder
 from trimtab.core.survey import take_survey, with_snapshot
 from trimtab.core.text import cache
@@ -26,7 +26,7 @@ def large(home, monkeypatch):
 
 def anew(home, **options):
     """As another process would."""
-    headers._READ.clear()
+    frontmatter_cache._READ.clear()
     return home.open(**options)
 
 
@@ -35,8 +35,8 @@ def test_only_changed_skills_and_those_with_odd_values_are_parsed_again(large, m
     large.skill("edited", description="Before.")
     first = anew(large).snapshot()
     large.skill("edited", description="After!!")
-    read, reading = [], headers.read_text
-    monkeypatch.setattr(headers, "read_text", lambda path: read.append(path.parent.name) or reading(path))
+    read, reading = [], frontmatter_cache.read_text
+    monkeypatch.setattr(frontmatter_cache, "read_text", lambda path: read.append(path.parent.name) or reading(path))
     second = anew(large).snapshot()
     assert {"dated", "edited"} <= set(read) and len(read) <= 2 + sum(bool(one.file.problem) for one in first.skills)
     assert second.named("edited")[0].description == "After!!"

@@ -1,7 +1,7 @@
 import pytest
 
 from trimtab.core.domain.memory import Entry, Target
-from trimtab.core.memory.ledger import ledger
+from trimtab.core.memory.fact_ledger import ledger
 
 
 def account(text, wording, target=Target.MEMORY):

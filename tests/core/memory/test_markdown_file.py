@@ -7,7 +7,7 @@ from trimtab.core.hosts.claude_code.memory_index import DIALECT as CLAUDE
 from trimtab.core.hosts.openclaw.memory_files import DIALECT as CLAW
 from trimtab.core.hosts.shared.memory_undo import revert_memory
 from trimtab.core.memory.markdown_file import MarkdownFile
-from trimtab.core.memory.pieces import Part
+from trimtab.core.memory.markdown_split import Part
 
 LINES = st.sampled_from(
     [

@@ -8,9 +8,9 @@ from benchmarks.overlap_quality import score
 from tests.homes import days_ago
 from trimtab.core.domain.errors import Outdated
 from trimtab.core.merges.groups import Group
+from trimtab.core.merges.operator_choices import MergeSheet
 from trimtab.core.merges.planner import Layout
 from trimtab.core.merges.proposal import propose_merge
-from trimtab.core.merges.sheet import MergeSheet
 from trimtab.core.skills.frontmatter import parse_skill
 from trimtab.core.skills.outline import line_key
 

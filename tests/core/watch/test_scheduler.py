@@ -8,7 +8,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from tests.homes import days_ago, idle
-from trimtab.core.watch.duties import Duties
+from trimtab.core.watch.background_loops import Duties
 
 REVIEWING = "review: {enabled: true}\n"
 

@@ -22,7 +22,7 @@ from trimtab.tui.screens.curator.passes import NextPassPane
 from trimtab.tui.screens.curator.past_merges import PastMergesPane
 from trimtab.tui.screens.curator.repairs import RepairsPane
 from trimtab.tui.screens.pane import ListPane, Pane
-from trimtab.tui.widgets.toned import Readout
+from trimtab.tui.widgets.rich_text import Readout
 
 _PAUSES = {
     Pause.HOST: "Only on approval: hold the agent's curator, and keep proposing",

@@ -13,7 +13,7 @@ from trimtab.core.history.alerts import Alert
 from trimtab.core.merges.finder import OverlapFinder
 from trimtab.core.merges.groups import Group
 from trimtab.core.survey import Survey, all_needs, audit_of, take_survey, with_snapshot
-from trimtab.core.watch.duties import Duties
+from trimtab.core.watch.background_loops import Duties
 from trimtab.core.watch.folders import changes, watched_folders
 from trimtab.tui.feed import Feed
 

@@ -36,7 +36,7 @@ from trimtab.core.domain.skills import Guard, Skill, Transition
 from trimtab.core.history.events import Event
 from trimtab.core.history.removed_entries import RemovedEntry
 from trimtab.core.safety.secrets import has_secret, mask
-from trimtab.render.items import target_of
+from trimtab.render.trim_items import target_of
 
 Document = dict[str, Any]
 
