@@ -37,16 +37,17 @@ def trends(record: AgentHistory, snapshot: Snapshot) -> RenderableType:
     rows = []
     for file in snapshot.memory:
         points = record.trend(file.target)
-        days = (snapshot.taken - timedelta(days=back) for back in reversed(range(_DAYS)))
+        days = (snapshot.taken - timedelta(days=back) for back in reversed(range(1, _DAYS)))
         sizes = [
             size for day in days if (size := next((n for at, n in reversed(points) if at <= day), None)) is not None
         ]
-        if sizes:
+        if points:
+            sizes.append(points[-1][1])  # which may have been recorded just after the snapshot was taken
             least, spread = min(sizes), max(max(sizes) - min(sizes), file.budget.limit // 10, 1)
             cells = "".join(_LEVELS[(size - least) * (len(_LEVELS) - 1) // spread] for size in sizes)
             start = sizes[0] if len(sizes) == _DAYS else points[0][1]
             span = f"{signed(sizes[-1] - start)} chars in {count(len(sizes), 'day')}"
-            about = f"  {span}, now {file.budget.percent(sizes[-1])}%"
+            about = f"  {span}, now {file.percent}%"
             rows.append((safe(file.name, "strong"), safe(cells, "accent") + safe(about, "muted")))
     return Hanging(rows)
 

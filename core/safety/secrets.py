@@ -58,9 +58,7 @@ def _matches(rule: SecretRule, text: str, position: int, end: int) -> Iterator[S
             position = match.start() + 1
 
 
-@lru_cache(maxsize=4096)
-def find_secrets(text: str) -> tuple[Secret, ...]:
-    """Return the secrets in order, with no overlaps."""
+def _search(text: str) -> tuple[Secret, ...]:
     searches = ((rule, span) for span in _candidate_spans(text) for rule in _rules_for(text, *span))
     found = [secret for rule, span in searches for secret in _matches(rule, text, *span)]
     disjoint: list[Secret] = []
@@ -68,6 +66,14 @@ def find_secrets(text: str) -> tuple[Secret, ...]:
         if not disjoint or secret.start >= disjoint[-1].end:
             disjoint.append(secret)
     return tuple(disjoint)
+
+
+_in_short_text, _in_long_text = lru_cache(4096)(_search), lru_cache(32)(_search)  # a cache keeps its texts in memory
+
+
+def find_secrets(text: str) -> tuple[Secret, ...]:
+    """Return the secrets in order, with no overlaps."""
+    return _in_short_text(text) if len(text) < 1000 else _in_long_text(text)
 
 
 def has_secret(text: str) -> bool:

@@ -12,7 +12,7 @@ from trimtab.core.journal.versions import FILE as VERSIONS
 from trimtab.core.workspace import Workspace
 
 _BOOKKEEPING = (VERSIONS, SIGNALS, "discord.json", "review.json", "watch.json")  # no survey reads these
-_QUIET_MS = 20
+_QUIET_MS = 50  # also how often the watcher wakes while nothing happens
 _LONGEST_BURST_MS = 250
 _FIRST_LOOK_MS = 300
 
