@@ -44,7 +44,7 @@ def found_by(rules, text, monkeypatch):
     """Search with only these rules, and past the cache."""
     with monkeypatch.context() as patch:
         patch.setattr(secrets, "_RULE_LABELS", [pair for pair in secrets._RULE_LABELS if pair[0] in rules])
-        return find_secrets.__wrapped__(text)
+        return secrets._search(text)
 
 
 @pytest.mark.parametrize("sample", SAMPLES, ids=lambda sample: sample[:30])
