@@ -193,7 +193,7 @@ class Dashboard(Screen[None]):
     def on_pane_approve(self, message: Pane.Approve) -> None:
         self._approvals.ask(message.proposal, message.applied)
 
-    def on_inbox_approve_all(self, message: "InboxPane.ApproveAll") -> None:
+    def on_inbox_pane_approve_all(self, message: "InboxPane.ApproveAll") -> None:
         self._approvals.ask_all(message.chosen, self.pane.snapshot)
 
     async def on_pane_jump(self, message: Pane.Jump) -> None:

@@ -138,7 +138,7 @@ def test_consent_on_a_terminal_holds_for_that_command_only(home, planted, monkey
         terminal.setattr("trimtab.cli.session.Session.can_ask", True)
         terminal.setattr("typer.confirm", lambda _: False)
         assert line in home.run(*merge).err and not ran.exists()
-        terminal.setattr("typer.confirm", lambda _: True)
+        terminal.setattr("typer.confirm", lambda question: "Apply" not in question)
         assert home.run(*merge).code == 0 and ran.exists()
     assert home.json(*merge)["model"]["errors"] == []
     home.write("trimtab/config.yaml", json.dumps({"model": {"command": f"{line} --more", "enabled": True}}))
