@@ -84,7 +84,7 @@ def test_a_move_reaches_its_prompt_and_both_kinds_of_use_are_counted(claude, mod
     for name in ("called", "typed", "unused"):
         claude.skill(name)
     claude.memory("TODO: move the Grafana dashboards off the old Raspberry Pi and onto the new server.")
-    claude.json("memory", "trim", "--yes")
+    claude.json("apply", claude.json("memory", "trim", "--to", "1=handoff")["id"], "--yes")
     prompt = ask(claude, model, "Hello", ("Skill", {"skill": "called"}))
     assert "[Open tasks](handoff.md)" in prompt and "Grafana" not in prompt
     ask(claude, model, "/typed now")
