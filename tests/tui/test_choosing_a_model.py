@@ -113,7 +113,8 @@ async def test_keys_typed_ahead_choose_the_option_that_they_lead_to(home, progra
     install(programs, "llm")
     async with dashboard(home.open()) as operator:
         await operator.press("4 i")
+        await operator.sees("llm, found on PATH")
         for key in ("j", "enter"):
             operator.app.post_message(Key(key, None))
-        await operator.settle()
-        assert "Ask in any chat window" in operator.screen and not (programs / "ran").exists()
+        await operator.sees("Ask in any chat window")
+        assert not (programs / "ran").exists()
