@@ -22,6 +22,7 @@ from trimtab.core.domain.intents import (
     RestoreEntry,
     RestoreSkill,
     RevertFiles,
+    SwitchSkill,
     UndoChange,
     Verdict,
     WriteSkill,
@@ -75,7 +76,7 @@ def path_of(intent: Intent) -> str | None:
     """The one skill that an intent is about, if it is about one."""
     if isinstance(intent, AgeSkill | ArchiveSkill | DeleteSkill | RestoreSkill):
         return intent.skill.path
-    return intent.path if isinstance(intent, WriteSkill | PinSkill | AdoptSkill) else None
+    return intent.path if isinstance(intent, WriteSkill | PinSkill | AdoptSkill | SwitchSkill) else None
 
 
 def subject_of(intent: Intent) -> str | None:
@@ -102,5 +103,7 @@ def _sentence(item: Item, snapshot: Snapshot) -> str:
         return f"Replace “{excerpt(intent.entry.text, 30)}” with “{excerpt(intent.new_text, 30)}”"
     if isinstance(intent, MergeSkills):
         survivor, *absorbed = (ref.path.rpartition("/")[2] for ref in (intent.survivor, *intent.absorbed))
+        if intent.umbrella:
+            return f"Gather {count(len(absorbed), 'skill')} under {survivor}"
         return f"Merge {', '.join(absorbed)} into {survivor}"
     return item.reason if isinstance(intent, UndoChange | RevertFiles) else item.reason.partition(". ")[0]

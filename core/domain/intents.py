@@ -193,6 +193,8 @@ class MergeSkills(Struct, frozen=True, tag="merge"):
     lost_lines: tuple[str, ...] = ()
     renamed: dict[str, dict[str, str]] = {}  # by absorbed skill, the files that have another name in the survivor
     references: tuple[Reference, ...] = ()
+    umbrella: bool = False  # the survivor is a new skill, so it has no digest
+    rewritten: bool = False  # the survivor's own text is reworded, so a copy of it goes to the archive too
 
 
 class WriteSkill(Struct, frozen=True, tag="write"):
@@ -237,6 +239,13 @@ class RecordPass(Struct, frozen=True, tag="pass"):
 class PinSkill(Struct, frozen=True, tag="pin"):
     path: str
     pinned: bool
+
+
+class SwitchSkill(Struct, frozen=True, tag="switch"):
+    """Disable a skill, or enable it again, in the host's config. Its files stay where they are."""
+
+    path: str
+    enabled: bool
 
 
 class AdoptSkill(Struct, frozen=True, tag="adopt"):
@@ -285,7 +294,7 @@ class UndoChange(Struct, frozen=True, tag="undo"):
 EntryIntent = KeepEntry | TrimEntry | MoveEntry | RemoveEntry
 Departure = MergeSkills | ArchiveSkill | DeleteSkill  # these take a skill away from what refers to it
 Lifecycle = RestoreSkill | AgeSkill | RecordPass | PinSkill | AdoptSkill | PauseCurator | MendRecord | RebuildRecords
-SkillIntent = Departure | WriteSkill | Lifecycle
+SkillIntent = Departure | WriteSkill | SwitchSkill | Lifecycle
 Intent = (
     EntryIntent
     | AddEntry

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 SKILL_FILE = "SKILL.md"
 MAX_SKILL_CHARS = 100_000
+LONG_SKILL_CHARS = 20_000  # the format advises 5,000 tokens at most
 MAX_DESCRIPTION = 1024
 SUPPORT = frozenset({"references", "templates", "assets", "scripts"})  # the folders beside a SKILL.md
 
@@ -156,6 +157,16 @@ class Skill(Struct, frozen=True):
     def relative(self) -> str:
         """Its folder, relative to `base`."""
         return self.path.removeprefix(f"{self.found_in.prefix}/")
+
+    @property
+    def category(self) -> str:
+        """Empty for a skill at the top of its folder of skills."""
+        return self.relative.rpartition("/")[0]
+
+    @property
+    def is_cut(self) -> bool:
+        """Whether the model is told of it, but not shown all of its description."""
+        return self.index.cost > 0 and len(self.index.description) < len(self.description.strip("'\""))
 
     @property
     def key(self) -> str:

@@ -47,6 +47,7 @@ class Snapshot(Struct, frozen=True, dict=True):
     instructions: tuple[Instructions, ...] = ()
     runs_here: bool = False  # whether it is known that the agent's commands see this machine's files, as this user
     rules: SkillRules = SkillRules()
+    categories: dict[str, str] = {}  # what the index says of each category that has a description
     reusable: object = None  # what the host keeps of this reading, to make the next one quick
 
     def file(self, target: Target) -> MemoryFile:

@@ -161,6 +161,10 @@ class Host(ABC):
         """A skill's description as the model sees it."""
         return description.strip()
 
+    def index_text(self, skills: Sequence[Skill], snapshot: Snapshot) -> str:
+        """A list of these skills, worded as the model would get it, without the fixed text around it."""
+        return "".join(f"- {skill.name}: {skill.index.description}".removesuffix(": ") + "\n" for skill in skills)
+
 
 class HostKind(Protocol):
     """A host's package: how its homes are found."""

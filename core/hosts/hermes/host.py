@@ -15,7 +15,7 @@ from trimtab.core.hosts.hermes import layout, prompt_filter
 from trimtab.core.hosts.hermes.config import environment
 from trimtab.core.hosts.hermes.curator_history import HermesHistory
 from trimtab.core.hosts.hermes.discovery import profile_name
-from trimtab.core.hosts.hermes.index import index_view
+from trimtab.core.hosts.hermes.index import index_text, index_view
 from trimtab.core.hosts.hermes.jobs import follow_jobs
 from trimtab.core.hosts.hermes.learned_files import HermesFiles
 from trimtab.core.hosts.hermes.locks import locks_for
@@ -111,6 +111,9 @@ class HermesHost(Host, HasCurator, HasEditableCaps, HasJobs, HasModel, StagesWri
 
     def index_view(self, description: str) -> str:
         return index_view(description)
+
+    def index_text(self, skills: Sequence[Skill], snapshot: Snapshot) -> str:
+        return index_text(skills, snapshot.categories)
 
     def curator_history(self) -> HermesHistory:
         return HermesHistory(self.home)

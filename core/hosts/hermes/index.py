@@ -3,8 +3,9 @@
 import os
 import sys
 from collections.abc import Mapping, Sequence
+from itertools import groupby
 
-from trimtab.core.domain.skills import IndexLine, Origin
+from trimtab.core.domain.skills import IndexLine, Origin, Skill
 from trimtab.core.hosts.hermes.config import HermesConfig
 from trimtab.core.hosts.shared.roots import Root, SkillIndex, Visibility
 from trimtab.core.hosts.shared.scan import Scan, SkillFolder
@@ -26,22 +27,44 @@ def visibility_of(found: SkillFolder, root: Root, config: HermesConfig) -> Visib
     return Visibility(found, root, name, found.description, root.origin, fault, disabled=disabled, hidden=hidden)
 
 
-def build_index(skills: Sequence[Visibility], scans: Sequence[Scan]) -> SkillIndex:
+def build_index(skills: Sequence[Visibility], about: Mapping[str, str]) -> SkillIndex:
     """A name of the home's own is listed once in each category, and an external one only if it is new."""
     listed, names, lines = set[tuple[str, str]](), set[str](), {}
     for skill in skills:
         name, path = skill.name, skill.found.path
-        category = "general" if path == "." else path.rpartition("/")[0] or path
+        category = _category(path)
         taken = name in names if skill.origin is Origin.EXTERNAL else (category, name) in listed
         if not (taken or skill.disabled or skill.hidden):
             listed.add((category, name))
             names.add(name)
             view = index_view(skill.description)
-            lines[skill.found.key] = IndexLine(view, len(f"    - {name}: {view}\n" if view else f"    - {name}\n"))
-    about = {category: text for scan in reversed(scans) for category, text in scan.categories.items()}
-    categories = {category for category, _ in listed}
-    headings = sum(len(f"  {name}: {about[name]}\n" if about.get(name) else f"  {name}:\n") for name in categories)
+            lines[skill.found.key] = IndexLine(view, len(_line(name, view)))
+    headings = sum(len(_heading(category, about)) for category in {category for category, _ in listed})
     return SkillIndex(_WRAPPER + headings + sum(line.cost for line in lines.values()) if lines else 0, lines)
+
+
+def categories_in(scans: Sequence[Scan]) -> dict[str, str]:
+    return {category: text for scan in reversed(scans) for category, text in scan.categories.items()}
+
+
+def index_text(skills: Sequence[Skill], about: Mapping[str, str]) -> str:
+    lines = sorted((_category(skill.path), skill.name, skill.index.description) for skill in skills)
+    return "".join(
+        _heading(category, about) + "".join(_line(name, view) for _, name, view in run)
+        for category, run in groupby(lines, lambda line: line[0])
+    )
+
+
+def _category(path: str) -> str:
+    return "general" if path == "." else path.rpartition("/")[0] or path
+
+
+def _heading(category: str, about: Mapping[str, str]) -> str:
+    return f"  {category}: {about[category]}\n" if about.get(category) else f"  {category}:\n"
+
+
+def _line(name: str, view: str) -> str:
+    return f"    - {name}: {view}\n" if view else f"    - {name}\n"
 
 
 def _hidden_by(fields: Mapping[object, object], config: HermesConfig) -> str | None:

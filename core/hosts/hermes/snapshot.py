@@ -16,7 +16,7 @@ from trimtab.core.hosts.hermes import layout
 from trimtab.core.hosts.hermes.catalog import HermesCatalog
 from trimtab.core.hosts.hermes.config import HermesConfig, read_config
 from trimtab.core.hosts.hermes.forecast import curator_of
-from trimtab.core.hosts.hermes.index import build_index, visibility_of
+from trimtab.core.hosts.hermes.index import build_index, categories_in, visibility_of
 from trimtab.core.hosts.hermes.learned_files import WALK
 from trimtab.core.hosts.hermes.memory_files import read_memory, read_soul
 from trimtab.core.hosts.hermes.mismatches import mismatches
@@ -63,7 +63,7 @@ def read_snapshot(
         for root, scan in zip(roots, scans, strict=True)
         for found in scan.skills
     ]
-    index = build_index(live, scans)
+    index = build_index(live, categories := categories_in(scans))
     catalog = HermesCatalog(live, index, reach, config, sidecars, now)
     skills = catalog.skills((visibility_of(found, own, config) for found in archive.skills), built)
 
@@ -88,6 +88,7 @@ def read_snapshot(
         bank_of(home),
         instructions=read_soul(home, config.soul_cap),
         runs_here=runs_here(home, config, memory),
+        categories=categories,
         reusable=_Reusable(context, scanner.scans, reach, catalog.built),
     )
 

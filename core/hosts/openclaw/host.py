@@ -13,6 +13,7 @@ from trimtab.core.domain.intents import Intent, MoveEntry
 from trimtab.core.domain.memory import Bank, Target
 from trimtab.core.domain.places import Places
 from trimtab.core.domain.settings import Settings
+from trimtab.core.domain.skills import Skill
 from trimtab.core.domain.snapshot import Problem, Snapshot
 from trimtab.core.domain.steps import PutFile
 from trimtab.core.hosts.base import records
@@ -126,8 +127,15 @@ class OpenClawHost(BaseHost, ChecksOutsideEdits, HasEditableCaps, SuggestsSettin
             for name in ("maxSkillsPromptChars", "maxSkillsInPrompt")
         )
         chars = next(limit for limit in (own, chars, index.MOST_CHARS) if limit is not None)
-        user_home = self._environ.get("HOME", str(self.home.parent)).rstrip("/")
-        return index.build_listing(visibilities, user_home, index.MOST_SKILLS if number is None else number, chars)
+        most_skills = index.MOST_SKILLS if number is None else number
+        return index.build_listing(visibilities, self._user_home, most_skills, chars)
+
+    def index_text(self, skills: Sequence[Skill], snapshot: Snapshot) -> str:
+        return index.index_text(skills, self._user_home)
+
+    @property
+    def _user_home(self) -> str:
+        return self._environ.get("HOME", str(self.home.parent)).rstrip("/")
 
     def with_evidence(self, records: Records, now: datetime) -> Records:
         """Of every agent, since they share the managed skills."""

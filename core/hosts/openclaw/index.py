@@ -2,8 +2,9 @@
 
 from bisect import bisect_left
 from collections.abc import Sequence
+from html import escape
 
-from trimtab.core.domain.skills import SKILL_FILE, IndexLine
+from trimtab.core.domain.skills import SKILL_FILE, IndexLine, Skill
 from trimtab.core.hosts.shared.roots import SkillIndex, Visibility
 from trimtab.core.text.files import utf16_length, utf16_start
 from trimtab.core.text.words import count
@@ -56,8 +57,22 @@ def build_listing(visibilities: Sequence[Visibility], user_home: str, most_skill
     return SkillIndex(total(number, cut), shown, most_chars, ", ".join(effects))
 
 
+def index_text(skills: Sequence[Skill], user_home: str) -> str:
+    lines = []
+    for skill in sorted(skills, key=lambda skill: collated(skill.name)):
+        location = _shortened(skill.key.removesuffix("/."), user_home)
+        fields = {"name": skill.name, "description": skill.index.description, "location": location}
+        tagged = (f"    <{tag}>{escape(text)}</{tag}>" for tag, text in fields.items() if text)
+        lines += ["  <skill>", *tagged, "  </skill>"]
+    return "".join(f"{line}\n" for line in lines).replace("&#x27;", "&apos;")
+
+
 def _location(sight: Visibility, user_home: str) -> str:
     folder = sight.found.real if sight.root.label in ("managed", "personal") else sight.key.removesuffix("/.")
+    return _shortened(folder, user_home)
+
+
+def _shortened(folder: str, user_home: str) -> str:
     short = f"~{folder.removeprefix(user_home)}" if folder.startswith(f"{user_home}/") else folder
     return f"{short}/{SKILL_FILE}"
 

@@ -1,0 +1,1 @@
+"""Split an oversized skill into a short SKILL.md and reference files."""

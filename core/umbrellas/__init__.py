@@ -1,0 +1,1 @@
+"""Families of narrow skills, and the one skill that gathers each of them."""
