@@ -1,7 +1,8 @@
 """Whether two skills do the same job, and why.
 
 Similar wording is not enough: two skills made from one template are worded alike and do different jobs. So a
-pair is also asked whether each talks about what the other says that it is for.
+pair is also asked whether each talks about what the other says that it is for. Rival tools, and different jobs in one
+project, pass that test too. What gives them away is a word in one's name that the other has little to say about.
 """
 
 import math
@@ -22,6 +23,9 @@ from trimtab.core.text.words import CJK, fold, has_cjk, stem, terms
 # The score from which a pair is suggested. Short texts have fewer chances to share a word, so less is asked.
 _SAME_JOB_LONG, SAME_JOB_SHORT = 0.34, 0.2
 _LONG, _SHORT = 450, 150  # terms
+_PLAINLY_ALIKE = 1.45  # times that score. Short of it, the names must agree as well
+_HUGE = 2000  # terms. Two skills of this length share many words, whatever their jobs
+_OFTEN, _SELDOM = 3, 1 / 3  # a skill's own subject is a word that it uses often, and the other a third as often
 
 _TEMPLATED = 0.2  # share of three-word runs in common
 _NEAR_COPY = 0.8
@@ -67,7 +71,9 @@ class Judge:
         # An umbrella covers the narrow skill and not the reverse, so the better direction counts for more.
         agreement = 0.65 * most + 0.35 * least
         score = similarity * (_SIBLING_PENALTY if siblings else 0.4 + 0.6 * max(agreement, copied))
-        same_job = bool(score >= threshold(a.length, b.length)) and not siblings
+        alike = float(score / threshold(a.length, b.length))
+        apart = _difference(first, second, a, b, alike) if alike >= 1 and copied < _NEAR_COPY else None
+        same_job = alike >= 1 and not siblings and not apart
         topic = "" if siblings or copied >= _NEAR_COPY else self._topic(first, second, a, b)
         if reverse:
             reason = "One does the reverse of the other."
@@ -75,6 +81,8 @@ class Judge:
             reason = "Made from one template, for different jobs."
         elif copied >= _NEAR_COPY:
             reason = f"Near-copies: {copied:.0%} of the shorter one's wording is in the other."
+        elif apart:
+            reason = f"Related{f' by {topic}' if topic else ''}, but {apart}."
         elif not same_job:
             reason = f"Related at most{f', by {topic}' if topic else ''}."
         elif most - least > 0.2 and (a.length - b.length) * (b_covered - a_covered) > 0:
@@ -111,6 +119,25 @@ class Judge:
         telling = (term for term, weight in Counter(shared).most_common(8) if weight)
         words = [spelled.get(t) if t.isascii() else next((run for run in stretches if t in run), None) for t in telling]
         return ", ".join([*dict.fromkeys(filter(None, words))][:4])
+
+
+def _difference(first: SearchedSkill, second: SearchedSkill, a: Profile, b: Profile, alike: float) -> str | None:
+    """Why two skills that are worded alike may still have different jobs."""
+    owners = [skill.name for skill, own, other in ((first, a, b), (second, b, a)) if _is_named_apart(own, other)]
+    if len(owners) == 2 and alike < 2:
+        return "each is named for something that the other hardly mentions"
+    if alike >= _PLAINLY_ALIKE or min(a.length, b.length) < _SHORT or a.cjk != b.cjk:
+        return None
+    if owners:
+        return f"{owners[0]} is named for something that the other hardly mentions"
+    if min(a.length, b.length) > _HUGE:
+        return "both are long enough to hold jobs of their own"
+    return "their names have nothing in common" if {*a.name}.isdisjoint(b.name) else None
+
+
+def _is_named_apart(a: Profile, b: Profile) -> bool:
+    mentions = ((a.purpose[term][1], b.count(term)) for term in {*a.name} - {*b.name})
+    return any(own >= _OFTEN and other < own * _SELDOM for own, other in mentions)
 
 
 def _own_subjects(a: Profile, b: Profile) -> int:
