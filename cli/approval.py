@@ -45,8 +45,8 @@ class Offer:
         self.lead: list[RenderableType] = []
         self.diffs = proposal.source not in _BRIEF
 
-    def describe(self) -> None:
-        self.diffs = True
+    def describe(self, diffs: bool = True) -> None:
+        self.diffs = diffs
         self._print_text()
         self._print_json(applied=False)
 
@@ -144,7 +144,7 @@ class Offer:
     def _keep_left_out(self) -> None:
         """Nothing is selected, but there may be items that the operator can still choose."""
         proposal, can_save = self._proposal, not self._workspace.read_only
-        if can_save and proposal.source == "trim" and not all(item.selected for item in proposal.items):
+        if can_save and proposal.source in ("trim", "describe") and not all(item.selected for item in proposal.items):
             proposal_store.save_in_place_of_idle(self._workspace, proposal)
             self.extra["id"] = proposal.id
             tell(f"Nothing is selected. To take an item that was left out: `trimtab apply {proposal.id} --only N,…`.")
@@ -174,7 +174,7 @@ class Offer:
 
     def _print_json(self, applied: bool) -> None:
         if self._session.as_json:
-            document = json_output.proposal(self._proposal, self._preview, self._deltas)
+            document = json_output.proposal(self._proposal, self._preview, self._deltas, self._snapshot.index_cost)
             emit(document | self.extra | {"applied": applied}, self._session.reveal)
 
     def _print_text(self, identified: bool = True) -> None:

@@ -24,6 +24,8 @@ COMMANDS: dict[str, str | dict[str, str]] = {
     "skills": {
         "list": "skills.list_skills",
         "show": "skills.show_skill",
+        "try": "bench.try_requests",
+        "describe": "bench.describe",
         **{name: f"merges.{name}" for name in ("overlaps", "distinct", "merge", "drift")},
         **{name: f"skill_edits.{name}" for name in ("create", "edit", "patch", "delete", "check")},
         **{name: f"manifest.{name}" for name in ("lock", "verify")},

@@ -79,7 +79,7 @@ def skill(skill: Skill) -> Document:
     }
 
 
-def proposal(proposal: Proposal, preview: Preview, deltas: Mapping[int, Deltas]) -> Document:
+def proposal(proposal: Proposal, preview: Preview, deltas: Mapping[int, Deltas], index_cost: int) -> Document:
     """A trim's `items` are its entries and nothing else, so repairs are listed apart. A pass's are its transitions."""
     repairs = [each for each in proposal.items if isinstance(each.intent, RepairMemory)]
     entries = [each for each in proposal.items if not isinstance(each.intent, RepairMemory | RecordPass | ClearRecord)]
@@ -95,7 +95,10 @@ def proposal(proposal: Proposal, preview: Preview, deltas: Mapping[int, Deltas])
         "files": files(preview.files),
         "over": preview.overflow,
         "for_agent": preview.for_agent or None,
-    } | ({"lost_lines": [line for merge in merges for line in merge.lost_lines]} if merges else {})
+        "index_before": index_cost,
+        "index_after": preview.index.chars_after if preview.index else index_cost,
+        "lost_lines": [line for merge in merges for line in merge.lost_lines],
+    }
 
 
 def item(item: Item, deltas: Deltas | None = None) -> Document:

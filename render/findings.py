@@ -5,14 +5,16 @@ from collections.abc import Mapping, Sequence
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from trimtab.core.changes.gate.request_replay import Evidence
+from trimtab.core.changes.index_change import IndexChange
+from trimtab.core.domain.evidence import Evidence
 from trimtab.core.domain.findings import Finding, Severity
 from trimtab.core.safety.display import excerpt
 from trimtab.core.text.words import count
-from trimtab.render.text import Hanging, line, safe
+from trimtab.render.text import Hanging, line, safe, signed
 
 SEVERITY_TONES = {Severity.HIGH: "bad", Severity.MEDIUM: "warn", Severity.LOW: ""}
-_SHIFTS = 10
+STAND_IN = "Ranked by shared words: a stand-in for the model, which may choose otherwise."
+_SHIFTS = 6
 
 
 def place(finding: Finding) -> str:
@@ -31,16 +33,25 @@ def findings_view(findings: Sequence[Finding], remarks: Mapping[str, str] | None
     return Hanging(rows)
 
 
+def index_view(change: IndexChange) -> Text:
+    growth = change.chars_after - change.chars_before
+    sizes = safe(f"· Index: {change.chars_before:,} → {change.chars_after:,} chars a turn ")
+    return sizes + safe(f"({signed(growth)})", "good" if growth < 0 else "muted")
+
+
 def evidence_view(evidence: Evidence) -> RenderableType:
     if evidence.problem and not evidence.replayed:
         return safe(f"! No request was replayed: {evidence.problem}.", "warn")
     if not evidence.replayed:
-        return safe("· No past request bears on the skills in this change.", "muted")
-    outcome = f"{len(evidence.shifts):,} would" if evidence.shifts else "none would"
-    head = f"Of {count(evidence.replayed, 'request')} replayed, {outcome} rank another skill first."
+        return safe("· No saved case or recent conversation used these skills.", "muted")
+    picks = f"{evidence.picked_before:,} → {evidence.picked_after:,} of {count(evidence.replayed, 'request')}"
+    head = f"Right picks{', by the model' if evidence.by_model else ''}: {picks}."
+    head += f" {len(evidence.shifts):,} would go astray:" if evidence.shifts else ""
     rows = []
     for shift in evidence.shifts[:_SHIFTS]:
         move = f"  {shift.skill} → {shift.first or 'no skill'}{' (your case)' if shift.own_case else ''}"
         rows.append((safe(f"  “{excerpt(shift.request, 70)}”") + safe(move, "warn"),))
-    caveat = safe("  The ranking is a lexical stand-in for the model, which may choose otherwise.", "muted")
-    return Group(safe(f"! {head}", "warn") if rows else safe(f"· {head}"), Hanging(rows), caveat)
+    if len(evidence.shifts) > _SHIFTS:
+        rows.append((safe(f"  and {len(evidence.shifts) - _SHIFTS:,} more", "muted"),))
+    title = safe(f"! {head}", "warn") if evidence.picked_after < evidence.picked_before else safe(f"· {head}")
+    return Group(title, Hanging(rows), *([] if evidence.by_model else [safe(f"  {STAND_IN}", "muted")]))

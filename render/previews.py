@@ -11,7 +11,7 @@ from trimtab.core.changes.preview import Preview
 from trimtab.core.domain.change import Change, Outcome
 from trimtab.render.capacity import BeforeAndAfter
 from trimtab.render.diffs import TextDiff, file_diffs
-from trimtab.render.findings import evidence_view, findings_view
+from trimtab.render.findings import evidence_view, findings_view, index_view
 from trimtab.render.skill_items import item_lines
 from trimtab.render.text import safe
 
@@ -35,10 +35,11 @@ def preview_view(preview: Preview, reveal: bool = False, unified: bool = False, 
         return Group(*parts, Text(), safe(preview.for_agent, reveal=reveal))
     parts += [safe(f"! Overridden: {objection}", "warn") for objection in preview.overridden]
     parts += [safe(f"! {warning}", "warn", reveal) for warning in preview.warnings]
+    parts += [index_view(preview.index)] if preview.index else []
+    parts += [evidence_view(preview.evidence)] if preview.evidence else []
     parts += item_lines(preview.items)
     parts += [safe(f"· {note}") for note in preview.notes]
     parts += [safe("New findings:", "strong"), findings_view(preview.findings)] if preview.findings else []
-    parts += [evidence_view(preview.evidence)] if preview.evidence else []
     if preview.sizes:
         parts.append(BeforeAndAfter(preview.sizes))
     if preview.files and diffs:

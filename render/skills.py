@@ -118,7 +118,6 @@ def skill_detail(skill: Skill, snapshot: Snapshot, reveal: bool = False) -> Rend
     used = count(usage.uses, "use") if usage else ""
     if usage and not usage.only_uses:
         used += f", {count(usage.views, 'view')}, {count(usage.patches, 'patch', 'patches')}"
-    cut = len(skill.index.description) < len(skill.description.strip("'\""))
     body: RenderableType
     try:
         listing = [f"{name} ({humanize.naturalsize(status.st_size)})" for name, status in list_files(skill.folder)]
@@ -130,9 +129,9 @@ def skill_detail(skill: Skill, snapshot: Snapshot, reveal: bool = False) -> Rend
     table = facts(
         (
             "Model sees",
-            _as_the_model_sees(skill) if skill.index.cost else safe("nothing: it is not in the index", "muted"),
+            as_the_model_sees(skill) if skill.index.cost else safe("nothing: it is not in the index", "muted"),
         ),
-        ("In full", skill.description if cut or not skill.index.cost else None),
+        ("In full", skill.description if skill.is_cut or not skill.index.cost else None),
         ("Cost", f"{skill.index.cost:,} chars a turn in the index; {skill.file.chars:,} chars when loaded"),
         ("Usage", " · ".join(filter(None, (used, activity(skill, snapshot.taken))))),
         ("", safe("From the transcripts, since it has no usage record.", "muted") if skill.last_seen else None),
@@ -146,7 +145,7 @@ def skill_detail(skill: Skill, snapshot: Snapshot, reveal: bool = False) -> Rend
     return Group(table, Text(), body)
 
 
-def _as_the_model_sees(skill: Skill) -> Text:
+def as_the_model_sees(skill: Skill) -> Text:
     """Masked before it is cut, since half a secret is not recognised."""
     masked = shown(skill.description) != escaped(skill.description)
     seen = shown(skill.description)[: len(skill.index.description)] if masked else skill.index.description

@@ -6,7 +6,8 @@ from msgspec.structs import replace
 
 from trimtab.core.changes.differences import Difference, differences, for_agent
 from trimtab.core.changes.gate.objections import Objection, rule_on, screen
-from trimtab.core.changes.gate.request_replay import Evidence, replay
+from trimtab.core.changes.gate.request_replay import replay
+from trimtab.core.changes.index_change import index_change
 from trimtab.core.changes.preview import Preview
 from trimtab.core.changes.proposal_store import discard
 from trimtab.core.changes.reversal import Reversal
@@ -14,6 +15,7 @@ from trimtab.core.changes.summary import summarise
 from trimtab.core.changes.undo import stage_undo
 from trimtab.core.domain.change import Change
 from trimtab.core.domain.errors import OnlyTheAgent, Outdated, Refused, TrimtabError
+from trimtab.core.domain.evidence import Evidence, RequestSource
 from trimtab.core.domain.findings import Finding, high
 from trimtab.core.domain.intents import ClearRecord, Intent, RestoreEntry, RevertFiles, UndoChange
 from trimtab.core.domain.memory import Resize, Target
@@ -27,6 +29,7 @@ from trimtab.core.text.words import count
 from trimtab.core.workspace import Workspace
 
 _ATTEMPTS = 3
+_TUNING = ("describe", "umbrella", "disable", "enable")  # their only point is a better index, so a drop blocks them
 
 
 def preview(workspace: Workspace, proposal: Proposal, snapshot: Snapshot | None = None) -> Preview:
@@ -101,18 +104,21 @@ def _prepare(
         if isinstance(host, ChecksOutsideEdits):
             host.check(plan)
     except OnlyTheAgent as error:
-        barred = (*shown.objections, *(() if backward or proposal.override else _doubts(findings, None)))
+        barred = (*shown.objections, *(() if backward or proposal.override else _doubts(findings)))
         words = "" if barred else for_agent(files, host.places)  # what Trimtab would refuse, it does not hand over
         advice = " Ask the agent to make the change itself, with the text below." if words else ""
         return replace(shown, objections=(*barred, Objection(None, f"{error}{advice}")), for_agent=words), nothing
     if backward:
         return replace(shown, warnings=(*shown.warnings, *_still_over(sizes, ruling.overflow))), plan
-    strict = snapshot.settings.evidence == "block"
-    evidence = replay(workspace, snapshot, intents, plan) if strict or not locked else None
-    doubts = _doubts(findings, evidence if strict else None)
+    setting = snapshot.settings.evidence
+    may_block = setting == "block" or (setting is None and (proposal.source in _TUNING or bool(proposal.trial)))
+    index = index_change(host, snapshot, intents, plan) if may_block or not locked else None
+    evidence = (proposal.trial or replay(workspace, snapshot, index)) if index else None
+    doubts = _doubts(findings) + (_worse_picks(evidence, setting == "block") if evidence and may_block else [])
+    shown = replace(shown, index=index, evidence=evidence)
     if proposal.override:
-        return replace(shown, evidence=evidence, overridden=tuple(map(str, doubts))), plan
-    return replace(shown, evidence=evidence, objections=(*shown.objections, *doubts)), plan
+        return replace(shown, overridden=tuple(map(str, doubts))), plan
+    return replace(shown, objections=(*shown.objections, *doubts)), plan
 
 
 def _stage(workspace: Workspace, intents: Sequence[Intent], snapshot: Snapshot, draft: Draft) -> list[str]:
@@ -169,11 +175,18 @@ def _still_over(sizes: Sequence[Resize], refused: Mapping[Target, int]) -> list[
     return [f"{file.name} will be {chars:,} over its cap." for file, chars in over if chars > 0]
 
 
-def _doubts(findings: Sequence[Finding], evidence: Evidence | None) -> list[Objection]:
+def _doubts(findings: Sequence[Finding]) -> list[Objection]:
     """What blocks a change unless the operator overrides it."""
     doubts = [f"{found.path}, line {found.line}: {found.rule}. {found.message}" for found in high(findings)]
-    if evidence and evidence.shifts:
-        doubts.append(
-            f"{count(len(evidence.shifts), 'request')} would rank another skill first, and `evidence` is set to block."
-        )
     return [Objection(None, doubt, overridable=True) for doubt in doubts]
+
+
+def _worse_picks(evidence: Evidence, strict: bool) -> list[Objection]:
+    shifts = sum(evidence.by_model or shift.source is not RequestSource.SKILL for shift in evidence.shifts)
+    if strict and shifts:
+        doubt = f"{count(shifts, 'request')} would rank another skill first, and `evidence` is set to block."
+    elif evidence.drop:
+        doubt = f"The right skill would be picked for {count(evidence.drop, 'request')} fewer than now."
+    else:
+        return []
+    return [Objection(None, doubt, overridable=True)]

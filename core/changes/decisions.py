@@ -1,4 +1,4 @@
-"""What the operator has ruled out, so that it is not proposed again."""
+"""What the operator has ruled out, so that it is not proposed again, and the requests that they have saved."""
 
 from collections.abc import Iterable
 
@@ -6,11 +6,12 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from trimtab.core.domain.errors import Unreadable
+from trimtab.core.domain.errors import Refused, Unreadable
 from trimtab.core.domain.intents import Verdict
 from trimtab.core.domain.memory import Entry
 from trimtab.core.domain.snapshot import Problem
-from trimtab.core.text.files import digest, read_bytes
+from trimtab.core.safety.secrets import mask
+from trimtab.core.text.files import digest, encodable, read_bytes
 from trimtab.core.workspace import Workspace
 
 _FILE = "decisions.json"
@@ -20,6 +21,7 @@ class Decisions(Struct, frozen=True):
     overruled: frozenset[tuple[str, Verdict]] = frozenset()  # by the hash of the entry's text
     apart: frozenset[tuple[str, str]] = frozenset()  # the paths of skills that are not duplicates, sorted
     dismissed: frozenset[str] = frozenset()  # the ids of findings
+    cases: dict[str, str] = {}  # the name of the skill that each saved request should lead to
 
     def overrules(self, entry: Entry, verdict: Verdict) -> bool:
         return bool(self.overruled) and _ruling(entry, verdict) in self.overruled
@@ -59,6 +61,18 @@ def dismiss_findings(workspace: Workspace, ids: Iterable[str], dismissed: bool =
             workspace,
             replace(known, dismissed=known.dismissed.union(ids) if dismissed else known.dismissed.difference(ids)),
         )
+
+
+def save_case(workspace: Workspace, request: str, skill: str | None) -> None:
+    """Remember which skill a request should lead to or, with no skill, forget the request."""
+    if not (request := mask(encodable(" ".join(request.split())))):
+        raise Refused("The request is empty.")
+    with workspace.writing():
+        known = _read(workspace)
+        if skill is None and request not in known.cases:
+            raise Refused("No saved case has that request. One in Trimtab's config.yaml has to be removed there.")
+        cases = {text: name for text, name in (known.cases | {request: skill}).items() if name}
+        _write(workspace, replace(known, cases=cases))
 
 
 def _ruling(entry: Entry, verdict: Verdict) -> tuple[str, Verdict]:

@@ -4,8 +4,9 @@ from msgspec import Struct
 
 from trimtab.core.changes.differences import Difference
 from trimtab.core.changes.gate.objections import Objection
-from trimtab.core.changes.gate.request_replay import Evidence
+from trimtab.core.changes.index_change import IndexChange
 from trimtab.core.domain.errors import Outdated, Refused
+from trimtab.core.domain.evidence import Evidence
 from trimtab.core.domain.findings import Finding
 from trimtab.core.domain.memory import Resize, Target
 from trimtab.core.domain.proposal import Item
@@ -27,6 +28,7 @@ class Preview(Struct, frozen=True):
     overridden: tuple[str, ...] = ()
     parts: tuple["Preview", ...] = ()  # if it is of several proposals
     for_agent: str = ""  # the change in words, if only the agent may make it
+    index: IndexChange | None = None
 
     @property
     def status(self) -> str:

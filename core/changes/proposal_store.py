@@ -38,7 +38,7 @@ def numbered(workspace: Workspace, source: str, asked: Iterable[tuple[Intent, st
 
 def save(workspace: Workspace, proposal: Proposal) -> None:
     with workspace.writing():
-        if proposal.id not in waiting_ids(workspace):
+        if proposal.trial or proposal.id not in waiting_ids(workspace):
             workspace.state.write(
                 f"proposals/{proposal.id}.json", msgspec.json.format(workspace.state.encode(proposal))
             )

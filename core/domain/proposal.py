@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from trimtab.core.domain.conversations import Quote
 from trimtab.core.domain.errors import TrimtabError
+from trimtab.core.domain.evidence import Evidence
 from trimtab.core.domain.intents import ClearRecord, Intent, KeepEntry, RecordPass
 
 
@@ -37,6 +38,7 @@ class Proposal(Struct, frozen=True):
     items: tuple[Item, ...]
     override: str = ""  # the operator's reason for letting it past the scanner and the evidence
     skipped: tuple[str, ...] = ()  # why each skill that was asked for, and is not eligible, has no item
+    trial: Evidence | None = None  # a model's picks before and after the items that are selected
 
     @property
     def acting(self) -> tuple[Item, ...]:
@@ -60,4 +62,4 @@ class Proposal(Struct, frozen=True):
         narrowed = replace(self, items=tuple(replace(item, selected=item.n in chosen) for item in self.items))
         if narrowed.broken_group:
             raise TrimtabError(narrowed.broken_group)
-        return narrowed
+        return narrowed if narrowed.acting == self.acting else replace(narrowed, trial=None)

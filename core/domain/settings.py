@@ -76,7 +76,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     trigger_percent: Annotated[int, Meta(gt=0, le=100)] = 80
     retention_days: Annotated[int, Meta(ge=0, le=100_000)] = 180
     retention_megabytes: Annotated[int, Meta(ge=0)] = 200
-    evidence: Literal["warn", "block"] = "warn"
+    evidence: Literal["warn", "block"] | None = None  # None: only the changes that tune the index are blocked
     cases: tuple[Case, ...] = ()
     model: ModelSettings = ModelSettings()
     review: ReviewSettings = ReviewSettings()

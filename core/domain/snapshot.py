@@ -50,6 +50,11 @@ class Snapshot(Struct, frozen=True, dict=True):
     categories: dict[str, str] = {}  # what the index says of each category that has a description
     reusable: object = None  # what the host keeps of this reading, to make the next one quick
 
+    @cached_property
+    def listed(self) -> tuple[Skill, ...]:
+        """The skills that the model is told of."""
+        return tuple(skill for skill in self.skills if skill.index.cost)
+
     def file(self, target: Target) -> MemoryFile:
         """One that this kind of home does not have is switched off, and cannot be changed."""
         found = next((file for file in self.memory if file.target is target), None)

@@ -1,75 +1,63 @@
 """Replay requests against the skills index as it is, and as a change would leave it."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 
-from msgspec import Struct
-
-from trimtab.core.domain.conversations import UserRequest
-from trimtab.core.domain.errors import Unreadable
-from trimtab.core.domain.intents import Intent, MergeSkills
-from trimtab.core.domain.skills import SKILL_FILE
+from trimtab.core.changes.gate.request_suite import Suite, load_suite
+from trimtab.core.changes.index_change import IndexChange
+from trimtab.core.domain.evidence import Evidence, Request, RequestSource, Shift
 from trimtab.core.domain.snapshot import Snapshot
-from trimtab.core.domain.steps import PutFile
-from trimtab.core.journal.draft import Plan
-from trimtab.core.skills.frontmatter import parse_skill
 from trimtab.core.skills.ranker import Ranker
 from trimtab.core.workspace import Workspace
 
-
-class Shift(Struct, frozen=True):
-    """A request that would no longer rank its skill first."""
-
-    request: str
-    skill: str
-    first: str | None
-    own_case: bool
+Picks = Sequence[Set[str]]  # for each request, the names that come first: several if they tie
+_RIVALS = 5
 
 
-class Evidence(Struct, frozen=True):
-    replayed: int  # the requests that concern the skills involved
-    shifts: tuple[Shift, ...]
-    problem: str | None = None  # why the past requests could not be read
-
-
-def replay(workspace: Workspace, snapshot: Snapshot, intents: Sequence[Intent], plan: Plan) -> Evidence | None:
-    """None if the index stays as it is."""
-    written = _listings(workspace, snapshot, plan)
-    merges = (intent for intent in intents if isinstance(intent, MergeSkills))
-    pairs = ((snapshot.own_skill(r.path), snapshot.own_skill(m.survivor.path)) for m in merges for r in m.absorbed)
-    heirs = {absorbed.name: survivor.name for absorbed, survivor in pairs if absorbed and survivor}
-    if not written and not heirs:
+def replay(workspace: Workspace, snapshot: Snapshot, change: IndexChange) -> Evidence | None:
+    """With the lexical ranker. None if skills only go to the archive, which leads no request astray."""
+    if not (change.written or change.heirs or change.disabled):
         return None
-    before = {skill.name: skill.index.description for skill in snapshot.skills if skill.index.cost}
-    after = {name: line for name, line in before.items() if heirs.get(name, name) == name} | written
-    cases = [UserRequest(case.request, case.skill) for case in snapshot.settings.cases]
-    try:
-        past, problem = workspace.host.transcripts.requests(), None
-    except Unreadable as error:
-        past, problem = [], str(error)
-    if not (requests := list(dict.fromkeys([*cases, *past]))):
-        return Evidence(0, (), problem)
-    names = {key: skill.name for skill in snapshot.skills if skill.live for key in (skill.folder.name, skill.path)}
-    old, new, involved = Ranker(before), Ranker(after), {*written, *heirs.values()}
-    replayed, shifts = 0, []
-    for request in requests:
-        loaded = request.skill if request.skill in before else names.get(request.skill, request.skill)
-        wanted, first = heirs.get(loaded, loaded), new.first(request.text)
-        if wanted not in after or (wanted not in involved and involved.isdisjoint(first)):
+    suite, old, new = suite_for(workspace, snapshot, change), Ranker.of(snapshot.listed), Ranker.of(change.listed)
+    before, after = ([ranker.first(request.text) for request in suite.requests] for ranker in (old, new))
+    return compare(snapshot, change, suite, before, after, by_model=False)
+
+
+def suite_for(workspace: Workspace, snapshot: Snapshot, change: IndexChange) -> Suite:
+    """It has the "when to use" lines of the skills involved and of their nearest rivals.
+
+    A survivor's or an umbrella's new description may have been written from those lines, so its own are left out.
+    """
+    old = Ranker.of(snapshot.listed)
+    lines = (f"{skill.name} {skill.index.description}" for skill in change.listed if skill.name in change.written)
+    near = {name for line in lines for name, _ in old.ranking(line, _RIVALS)}
+    near |= {*change.written, *change.heirs, *change.heirs.values()}
+    rewritten = change.written.intersection(change.heirs.values())
+    quoted = (
+        skill
+        for skill in snapshot.listed
+        if skill.name in near - change.disabled and change.heirs.get(skill.name, skill.name) not in rewritten
+    )
+    suite = load_suite(workspace, snapshot, quoted)
+    known = {*change.heirs, *change.disabled, *(skill.name for skill in change.listed)}
+    return Suite(tuple(request for request in suite.requests if request.wanted in known), suite.problem)
+
+
+def compare(
+    snapshot: Snapshot, change: IndexChange, suite: Suite, before: Picks, after: Picks, by_model: bool
+) -> Evidence:
+    """The lexical ranker on a skill's own lines is a guess about a guess, so those count towards no drop."""
+    heirs, listed = change.heirs, {skill.name for skill in snapshot.listed}
+    involved = {*change.written, *heirs.values(), *change.disabled}
+    rows: list[tuple[Request, bool, bool]] = []
+    shifts = []
+    for request, picked, first in zip(suite.requests, before, after, strict=True):
+        wanted, was = heirs.get(request.wanted, request.wanted), {heirs.get(name, name) for name in picked}
+        if wanted not in involved and involved.isdisjoint(first | was):
             continue
-        replayed += 1
-        was = {heirs.get(name, name) for name in old.first(request.text)}
-        if (wanted in was or loaded not in before) and (wanted not in first or not first <= was | {wanted}):
-            shifts.append(Shift(request.text, wanted, min(first - {wanted}, default=None), request in cases))
-    return Evidence(replayed, tuple(shifts), problem)
-
-
-def _listings(workspace: Workspace, snapshot: Snapshot, plan: Plan) -> dict[str, str]:
-    """The lines of the index that are new or different, by the skill's name."""
-    lines = {}
-    for step in plan.steps:
-        if isinstance(step, PutFile) and step.after and step.path.endswith(f"/{SKILL_FILE}"):
-            text = parse_skill(plan.blobs[step.after.blob].decode(errors="replace"))
-            name, line = str(text.fields.get("name")), workspace.host.index_view(text.description)
-            if all(skill.index.cost and skill.index.description != line for skill in snapshot.named(name)):
-                lines[name] = line
-    return lines
+        rows.append((request, was == {wanted}, first == {wanted}))
+        if (wanted in was or request.wanted not in listed) and (wanted not in first or not first <= was | {wanted}):
+            rival, is_saved = min(first - {wanted}, default=None), request.source is RequestSource.SAVED
+            shifts.append(Shift(request.text, wanted, rival, is_saved, request.source))
+    drop = sum(was - now for request, was, now in rows if by_model or request.source is not RequestSource.SKILL)
+    picks = sum(was for _, was, _ in rows), sum(now for _, _, now in rows)
+    return Evidence(len(rows), tuple(shifts), suite.problem, *picks, max(drop, 0), by_model)
