@@ -62,7 +62,7 @@ def picks_by_model(
         if missing := len(set(batch.values()) - picked.keys()):
             model.failures.append(f"Picking skills: The model's answer leaves out {missing:,} of the requests.")
             return None
-    known = [{skill.name.casefold(): {skill.name} for skill in index} for index in indexes]
+    known = [{model.mask.hide(skill.name).casefold(): {skill.name} for skill in index} for index in indexes]
     return [
         [names.get(picked[place][column].strip().casefold(), set()) for place in range(len(requests))]
         for column, names in enumerate(known)

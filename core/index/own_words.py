@@ -16,7 +16,8 @@ _FILLER = lazy_regex(
     r"(?:(?:the |a )?(?:user|you) (?:asks?|wants?|needs?)(?: to| for| about)? )?",
     re.IGNORECASE,
 )
-_BREAK = lazy_regex(r"(?<=\w\w)[.!](?= [A-Z]|$)|[。！；]|;(?= )| [—–-]{1,2} |——|: |：| ?[(（]")
+_BREAK = lazy_regex(r"(?<=\w\w)[.!](?= [A-Z]|$)|[。！；：]|[;:](?= )| [—–-]{1,2} |——| ?[(（]")
+_WEAK_BREAK = lazy_regex(r", |(?<!,) (?:and|or|with|using|via|when|while|that) ")  # only worth it to lose a filler
 _FEWEST_TERMS = 3
 
 
@@ -29,6 +30,7 @@ def from_own_words(skill: Skill, room: int) -> str | None:
     if skill.is_cut:
         seen = re.sub(r"[A-Za-z]*\.\.\.$", "", seen)  # half a word tells it nothing
     ends = [match.start() for match in _BREAK.finditer(text)] + [len(text)]
+    ends += [match.start() for match in _WEAK_BREAK.finditer(text)] if filler and text[:1].isalpha() else []
     statement = text[: max((end for end in ends if end <= room), default=0)]
     said = set(terms(statement))
     if len(said) < _FEWEST_TERMS or not said > set(terms(seen)) or statement.count("(") != statement.count(")"):
