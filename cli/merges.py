@@ -22,11 +22,11 @@ from trimtab.core.changes.gate.preconditions import check_changeable
 from trimtab.core.changes.summary import summarise
 from trimtab.core.domain.errors import Refused, Unreadable
 from trimtab.core.domain.proposal import Proposal
-from trimtab.core.domain.skills import SKILL_FILE, Skill
+from trimtab.core.domain.skills import Skill
 from trimtab.core.merges import model_advice
 from trimtab.core.merges.finder import OverlapFinder
 from trimtab.core.merges.groups import Group, why_survivor
-from trimtab.core.merges.planner import Layout
+from trimtab.core.merges.planner import Layout, MergeChoices
 from trimtab.core.merges.proposal import propose_merge
 from trimtab.core.skills.lookup import command_argument
 from trimtab.core.text.files import read_text
@@ -53,7 +53,7 @@ def overlaps(
         pairs = finder.suggested(snapshot.skills, decisions) if limit is None else finder.best(snapshot.skills, limit)
     if session.as_json:
         scores = ((pair, {"a": pair.a.path, "b": pair.b.path, "score": round(pair.score, 4)}) for pair in pairs)
-        emit([score | json_output.fields(pair, "same_job", "reason") for pair, score in scores])
+        emit([score | {"same_job": pair.same_job and pair.can_merge, "reason": pair.reason} for pair, score in scores])
     elif limit is None and pairs:
         groups = finder.groups(snapshot.skills, decisions)
         show(*(line for group in groups for line in _group_lines(group, snapshot.skills)))
@@ -111,6 +111,9 @@ def merge(
         Layout, typer.Option(case_sensitive=False, help="Where text that only an absorbed skill has goes.")
     ] = Layout.AUTO,
     result: Annotated[Path | None, typer.Option(metavar="FILE", help="Your own text for the merged SKILL.md.")] = None,
+    description: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="One description that is true of them all.")
+    ] = None,
     ledger: Annotated[bool, typer.Option("--ledger", help="List where every source line goes.")] = False,
 ) -> None:
     """Propose to merge skills into a survivor, losing nothing. The others are archived.
@@ -121,22 +124,20 @@ def merge(
         raise typer.BadParameter("it cannot go with --ask or --answer", param_hint="--result")
     workspace, snapshot = session.workspace, session.snapshot
     warn(snapshot.problems)
-    edits = {}
-    if result:
-        if (text := read_text(result)) is None:
-            raise Unreadable(result, "no such file")
-        edits[SKILL_FILE] = text
+    text = read_text(result) if result else None
+    if result and text is None:
+        raise Unreadable(result, "no such file")
     keep, *absorbed = session.skills((survivor, *others))
-    proposed = propose_merge(workspace, snapshot, keep, absorbed, layout, edits)
+    proposed = propose_merge(workspace, snapshot, keep, absorbed, MergeChoices(layout, description, text))
     session.use_model = False if result else session.use_model
     asking = ModelUse(session)
     with asking.model(model_advice.SENT) as model:
-        advice = model_advice.advise_merge(workspace, snapshot, keep, absorbed, model) if model else None
+        advice = model_advice.advise_merge(workspace, snapshot, keep, absorbed, model, description) if model else None
     proposal = model_advice.with_advice(workspace, proposed, advice)
     proposed = (advice.sound if advice else None) or proposed
     offer = Offer(session, proposal)
     offer.lead = [ledger_totals(proposed.merge), *([ledger_view(proposed.merge)] if ledger else [])]
-    offer.extra = {"layouts": proposed.merge.layouts, "model": asking.report} | (
+    offer.extra = {"layouts": proposed.merge.layouts, "clashes": proposed.merge.clashes, "model": asking.report} | (
         {"ledger": proposed.merge.ledger} if ledger else {}
     )
     offer.propose()

@@ -50,7 +50,7 @@ def evidence_view(evidence: Evidence) -> RenderableType:
     rows = []
     for shift in evidence.shifts[:_SHIFTS]:
         move = f"  {shift.skill} → {shift.first or 'no skill'}{' (your case)' if shift.own_case else ''}"
-        rows.append((safe(f"  “{excerpt(shift.request, 70)}”") + safe(move, "warn"),))
+        rows.append((safe(move, "warn") + safe(f"  “{excerpt(shift.request, 70)}”"),))
     if len(evidence.shifts) > _SHIFTS:
         rows.append((safe(f"  and {len(evidence.shifts) - _SHIFTS:,} more", "muted"),))
     title = safe(f"! {head}", "warn") if evidence.picked_after < evidence.picked_before else safe(f"· {head}")

@@ -40,10 +40,8 @@ def advice_view(sheet: MergeSheet) -> Text | None:
     if (advice := sheet.advice) is None:
         return None
     if sheet.follows_advice:
-        return safe(f"This is its text. {advice.reason}") + safe("  i: the rules' text", "muted")
-    lost = advice.written.merge.intent.lost_lines if advice.written else ()
-    lines = [safe(advice.verdict, "warn"), *(safe(f"− {text}", "removed") for text in lost)]
-    return Text("\n").join([*lines, *([safe("i: use its text", "muted")] if advice.written else [])])
+        return safe(f"This is its text. {advice.reason} {advice.ledger}") + safe("  i: the rules' text", "muted")
+    return safe(advice.verdict, "warn") + safe("  i: use its text" if advice.written else "", "muted")
 
 
 def ledger_totals(merge: Merge) -> Text:

@@ -13,7 +13,7 @@ from trimtab.core.domain.proposal import Proposal
 from trimtab.core.domain.skills import SKILL_FILE, MainFile, Skill, State
 from trimtab.core.domain.snapshot import Problem, Snapshot
 from trimtab.core.hosts.capabilities import HasCurator
-from trimtab.core.merges.planner import plan_merge
+from trimtab.core.merges.planner import MergeChoices, plan_merge
 from trimtab.core.skills.lookup import matching
 from trimtab.core.skills.package import Package, SavedSkill, SupportFile, folder_digest, load_package
 from trimtab.core.text.files import decode
@@ -124,7 +124,7 @@ class PastMergeAudit:
         if not absorbed.recoverable:
             return numbered(self._workspace, "recover", [])
         documents = [file.text for file in target.files if file.path.endswith(".md") and file.text]
-        merge = plan_merge(target, [copy], self._workspace.host.index_view, elsewhere=documents)
+        merge = plan_merge(target, [copy], self._workspace.host.index_view, MergeChoices(), documents)
         sources = {file.path: file for file in copy.files}
         files = [_written(f.path, sources[f.source]) if isinstance(f, CopiedFile) else f for f in merge.intent.files]
         reason = " ".join([f"It gains what it lacks of {absorbed.merge.name}, from {absorbed.where}.", *merge.notes])

@@ -56,10 +56,8 @@ def describe_with_model(workspace: Workspace, snapshot: Snapshot, skills: Sequen
     written: list[Description] = []
     for start in range(0, len(skills), size):
         written += _ask(workspace, snapshot, skills[start : start + size], model)
-    lines = {skill.key: skill.index.description for skill in snapshot.listed} | {
-        new.skill.key: new.text for new in written
-    }
-    times = Counter(map(fold, lines.values()))
+    lines = {skill.name: skill.index.description for skill in snapshot.listed}
+    times = Counter(map(fold, (lines | {new.skill.name: new.text for new in written}).values()))
     written = [
         replace(new, doubt="Another skill has that line.") if times[fold(new.text)] > 1 else new for new in written
     ]

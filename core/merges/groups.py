@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from msgspec import Struct
 
 from trimtab.core.domain.skills import Origin, Skill
+from trimtab.core.merges.recency import is_newer
 from trimtab.core.text.words import count
 
 _MAX_GROUP = 6
@@ -16,6 +17,10 @@ class Pair(Struct, frozen=True):
     score: float
     same_job: bool
     reason: str
+
+    @property
+    def can_merge(self) -> bool:
+        return self.a.changeable and self.b.changeable and not (self.a.anchored and self.b.anchored)
 
 
 class Group(Struct, frozen=True):
@@ -59,14 +64,15 @@ def group_pairs(pairs: Sequence[Pair], kept_apart: Callable[[str, str], bool]) -
 
 
 def _survivor_first(skills: Sequence[Skill], pairs: Sequence[Pair]) -> tuple[Skill, ...]:
-    """Sort by ownership, then an umbrella before what it covers, then by use."""
+    """Sort by ownership, then an umbrella before what it covers, then by use, then the newer."""
 
     def precedence(skill: Skill) -> tuple[object, ...]:
         overlaps = sum(skill.key in (pair.a.key, pair.b.key) for pair in pairs)
         umbrella = overlaps == len(pairs) > 1 and skill.file.chars == max(member.file.chars for member in skills)
         active = skill.last_activity.timestamp() if skill.last_activity else 0
         ownership = skill.changeable, skill.index.cost > 0, skill.found_in.serves_all_homes, skill.anchored is not None
-        return *ownership, umbrella, skill.uses, skill.origin is Origin.MANUAL, active, skill.file.chars
+        newest = not any(is_newer(member, skill) for member in skills)
+        return *ownership, umbrella, skill.uses, newest, skill.origin is Origin.MANUAL, active, skill.file.chars
 
     return tuple(sorted(skills, key=precedence, reverse=True))
 
@@ -85,6 +91,8 @@ def why_survivor(group: Group) -> str:
         return f"the most used: {count(survivor.uses, 'use')} against {runner_up.uses:,}"
     if survivor.uses < runner_up.uses:
         return "it covers the others"
+    if is_newer(survivor, runner_up):
+        return "the newer"
     if survivor.origin is not runner_up.origin and survivor.origin is Origin.MANUAL:
         return "not created by the agent's review"
     return "the most recently active" if survivor.last_activity != runner_up.last_activity else "the fullest"

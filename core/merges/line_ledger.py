@@ -1,6 +1,5 @@
 """Where each source line is after a merge. Found by reading the result, so it audits an edited merge too."""
 
-import re
 from collections.abc import Mapping
 from enum import StrEnum
 
@@ -9,10 +8,9 @@ from msgspec import Struct
 from trimtab.core.domain.skills import SKILL_FILE
 from trimtab.core.merges.sections import ALSO_TITLED
 from trimtab.core.safety.secrets import mask
+from trimtab.core.skills.description import one_line
 from trimtab.core.skills.frontmatter import is_subset, key_blocks, parse_skill
 from trimtab.core.skills.outline import heading_key, line_key, outline
-
-_MERGED_COMMENT = r"^# merged(?: from [^:]+)?: "
 
 
 class Fate(StrEnum):
@@ -21,6 +19,8 @@ class Fate(StrEnum):
     INLINE = "inline"
     REFERENCE = "reference"
     FRONTMATTER = "frontmatter"
+    REWORDED = "reworded"  # its facts are in a text that was written afresh
+    ARCHIVE = "archive"  # frontmatter that is about the absorbed skill alone
     LOST = "lost"
 
 
@@ -44,7 +44,7 @@ class _LineIndex:
 
     def __init__(self, text: str) -> None:
         lines = text.split("\n")
-        self.keys = {line_key(form) for line in lines for form in (line, re.sub(_MERGED_COMMENT, "", line))}
+        self.keys = set(map(line_key, lines))
         sections = outline(parse_skill(text).body)
         self.keys |= {unit.key for section in sections for unit in section.units if not unit.code}
         self.headings = {section.key for section in sections}
@@ -55,8 +55,13 @@ class _LineIndex:
         return key in (self.headings if heading else self.keys)
 
 
-def build_ledger(survivor: MergeSource, absorbed: list[MergeSource], result: Mapping[str, str]) -> list[LedgerLine]:
-    """One line for each non-blank source line. `result` has the merged SKILL.md and the new reference files."""
+def build_ledger(
+    survivor: MergeSource, absorbed: list[MergeSource], result: Mapping[str, str], otherwise: Fate = Fate.LOST
+) -> list[LedgerLine]:
+    """One line for each non-blank source line. `result` has the merged SKILL.md and the new reference files.
+
+    `otherwise` is the fate of a line that is in none of them.
+    """
     merged = result[SKILL_FILE]
     places = [(Fate.INLINE, _LineIndex(merged))]
     places += [(Fate.REFERENCE, _LineIndex(text)) for path, text in result.items() if path != SKILL_FILE]
@@ -70,11 +75,14 @@ def build_ledger(survivor: MergeSource, absorbed: list[MergeSource], result: Map
             fates |= {
                 n: fate for n, fate in _fates(text, places, before).items() if fates.get(n) in (None, Fate.SHARED)
             }
-        fates |= _header_fates(source.text, after.fields, " ".join(after.description.split()), places[0][1], before)
+        fates |= _header_fates(
+            source.text, after.fields, one_line(f"{after.description} {after.body}"), places[0][1], before
+        )
         if source is survivor:
-            fates = dict.fromkeys(fates, Fate.KEPT)
+            kept = {n: fate for n, fate in fates.items() if fate is not Fate.ARCHIVE}
+            fates = {n: fate if fate is Fate.REFERENCE else Fate.KEPT for n, fate in kept.items()}
         written = ((n, line) for n, line in enumerate(lines) if line.strip())
-        ledger += [LedgerLine(source.path, n + 1, line, fates.get(n, Fate.LOST)) for n, line in written]
+        ledger += [LedgerLine(source.path, n + 1, line, fates.get(n, otherwise)) for n, line in written]
     return ledger
 
 
@@ -99,7 +107,7 @@ def _fates(text: str, places: list[tuple[Fate, _LineIndex]], before: _LineIndex)
 
 
 def _header_fates(
-    text: str, fields: Mapping[object, object], description: str, merged: _LineIndex, before: _LineIndex
+    text: str, fields: Mapping[object, object], said: str, merged: _LineIndex, before: _LineIndex
 ) -> dict[int, Fate]:
     parsed = parse_skill(text)
     lines = (parsed.opening + parsed.header + parsed.closing).split("\n")[:-1]
@@ -107,8 +115,9 @@ def _header_fates(
         line
         for key, block in key_blocks(parsed.header).items()
         if (key in fields and is_subset(parsed.fields.get(key), fields[key]))
-        or (key == "description" and " ".join(parsed.description.split()) in description)
+        or (key == "description" and one_line(parsed.description) in said)
         for line in block.split("\n")
     }
     kept = ((number, line) for number, line in enumerate(lines) if line in carried or merged.has(line_key(line)))
-    return {number: Fate.SHARED if before.has(line_key(line)) else Fate.FRONTMATTER for number, line in kept}
+    fates = {number: Fate.SHARED if before.has(line_key(line)) else Fate.FRONTMATTER for number, line in kept}
+    return dict.fromkeys(range(len(lines)), Fate.ARCHIVE) | fates

@@ -3,16 +3,24 @@
 from collections.abc import Collection
 from typing import TYPE_CHECKING
 
+from msgspec import Struct
+
 from trimtab.core.domain.errors import Outdated, Refused
-from trimtab.core.domain.skills import SKILL_FILE, Skill
+from trimtab.core.domain.skills import Skill
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.merges.groups import Group
-from trimtab.core.merges.planner import Layout
+from trimtab.core.merges.planner import Layout, MergeChoices
 from trimtab.core.merges.proposal import ProposedMerge, propose_merge
 from trimtab.core.workspace import Workspace
 
 if TYPE_CHECKING:  # it brings the trim rules, which listing skills has no use for
     from trimtab.core.merges.model_advice import MergeAdvice
+
+
+class _Edit(Struct, frozen=True):
+    sources: object = None  # what the skills were when it was made
+    text: str | None = None
+    reworded: bool = False  # it is the model's text, or was made from that
 
 
 class MergeSheet:
@@ -24,9 +32,9 @@ class MergeSheet:
         self.layout = Layout.AUTO
         self.left_out: frozenset[str] = frozenset()
         self._survivor: str | None = None
-        self._displaced: tuple[Layout, dict[object, tuple[object, str]]] = (Layout.AUTO, {})
+        self._displaced: tuple[Layout, dict[object, _Edit]] = (Layout.AUTO, {})
         self._advice: dict[object, MergeAdvice] = {}
-        self._edits: dict[object, tuple[object, str]] = {}
+        self._edits: dict[object, _Edit] = {}
 
     @property
     def survivor(self) -> Skill:
@@ -55,7 +63,7 @@ class MergeSheet:
     @property
     def follows_advice(self) -> bool:
         written = self.advice and self.advice.written
-        return bool(written and self._edits.get(self._arrangement, (None, ""))[1] == written.merge.text)
+        return bool(written and self._edits.get(self._arrangement, _Edit()).text == written.merge.text)
 
     def advise(self, advice: "MergeAdvice") -> None:
         """The model's text is used only if nothing about it is in doubt, and never over the operator's own."""
@@ -82,17 +90,17 @@ class MergeSheet:
         """Take the operator's own SKILL.md, made from the one in `of`. An empty text drops the edit."""
         self._edits.pop(self._arrangement, None)
         if text.strip():
-            self._edits[self._arrangement] = _source_digests(of), text
+            self._edits[self._arrangement] = _Edit(_source_digests(of), text, of.merge.intent.rewritten)
 
     def propose(self, snapshot: Snapshot, for_editing: bool = False) -> ProposedMerge:
         """An edit that was made before a skill changed can only be edited again: it would undo that change."""
         if not self.absorbed:
             held = [f"{skill.name} is {skill.locked}" for skill in self.group.skills if skill.locked]
             raise Refused(f"These cannot be merged: {'; '.join(held) or 'no folder of theirs may be moved'}.")
-        sources, text = self._edits.get(self._arrangement, (None, ""))
-        edits = {SKILL_FILE: text} if text else {}
-        proposed = propose_merge(self._workspace, snapshot, self.survivor, self.absorbed, self.layout, edits)
-        if text and sources != _source_digests(proposed) and not for_editing:
+        edit = self._edits.get(self._arrangement, _Edit())
+        choices = MergeChoices(self.layout, text=edit.text, reworded=edit.reworded)
+        proposed = propose_merge(self._workspace, snapshot, self.survivor, self.absorbed, choices)
+        if edit.text and edit.sources != _source_digests(proposed) and not for_editing:
             raise Outdated(
                 "A skill has changed since you edited this merge. Edit it again (e) and keep it to see what it "
                 "now lacks, or empty it to start afresh."

@@ -132,7 +132,8 @@ def _difference(first: SearchedSkill, second: SearchedSkill, a: Profile, b: Prof
         return f"{owners[0]} is named for something that the other hardly mentions"
     if min(a.length, b.length) > _HUGE:
         return "both are long enough to hold jobs of their own"
-    return "their names have nothing in common" if {*a.name}.isdisjoint(b.name) else None
+    by_chance = min(a.length, b.length) >= _LONG and {*a.name}.isdisjoint(b.name)
+    return "their names have nothing in common" if by_chance else None
 
 
 def _is_named_apart(a: Profile, b: Profile) -> bool:

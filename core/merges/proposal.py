@@ -1,6 +1,6 @@
 """Propose a merge."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -11,10 +11,13 @@ from trimtab.core.changes.references import find_references
 from trimtab.core.domain.proposal import Item, Proposal
 from trimtab.core.domain.skills import Skill
 from trimtab.core.domain.snapshot import Snapshot
-from trimtab.core.merges.planner import Layout, Merge, plan_merge
+from trimtab.core.merges.planner import Merge, MergeChoices, plan_merge
 from trimtab.core.skills.package import load_package
 from trimtab.core.skills.redirects import Redirects
+from trimtab.core.text.words import count
 from trimtab.core.workspace import Workspace
+
+_CLASHES = 5
 
 
 class ProposedMerge(Struct, frozen=True):
@@ -27,18 +30,22 @@ def propose_merge(
     snapshot: Snapshot,
     survivor: Skill,
     absorbed: Sequence[Skill],
-    layout: Layout = Layout.AUTO,
-    edits: Mapping[str, str] | None = None,
+    choices: MergeChoices | None = None,
 ) -> ProposedMerge:
-    """`edits` has the operator's own text for result files, by their path in the survivor."""
     check_mergeable(survivor, absorbed)
     merge = plan_merge(
-        load_package(survivor), list(map(load_package, absorbed)), workspace.host.index_view, layout, edits
+        load_package(survivor), list(map(load_package, absorbed)), workspace.host.index_view, choices or MergeChoices()
     )
     redirects = Redirects.of([merge.intent], snapshot, workspace.host.layout.spellings)
     intent = replace(merge.intent, references=tuple(find_references(workspace, snapshot, redirects)))
     merge = replace(merge, intent=intent)
     names = ", ".join(skill.name for skill in absorbed)
     summary = f"{survivor.name} takes over the text, files and usage history of {names}, which will be archived."
-    reason = " ".join([summary, *merge.notes])
+    reason = "\n".join([summary, *merge.notes, *clash_lines(merge)])
     return ProposedMerge(new_proposal(workspace, "merge", [Item(1, merge.intent, "merge", reason)]), merge)
+
+
+def clash_lines(merge: Merge) -> list[str]:
+    more = len(merge.clashes) - _CLASHES
+    lines = [f"They disagree: {clash}" for clash in merge.clashes[:_CLASHES]]
+    return [*lines, f"They disagree in {count(more, 'more place')}."] if more > 0 else lines

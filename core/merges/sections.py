@@ -1,7 +1,7 @@
 """The text that only an absorbed skill has, and its place in the survivor."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
 
@@ -24,6 +24,13 @@ def unique_sections(body: str, known: Sequence[Section]) -> list[Section]:
         if section.units or heads_something:
             kept.append(section)
     return kept[::-1]
+
+
+def only_units(sections: Sequence[Section], wanted: Callable[[Unit, Section], bool]) -> list[Section]:
+    """The sections that have such units, cut down to those and to what they cannot be read without."""
+    chosen = ({index for index, unit in enumerate(section.units) if wanted(unit, section)} for section in sections)
+    pairs = zip(sections, chosen, strict=True)
+    return [replace(section, units=_with_context(section.units, new)) for section, new in pairs if new]
 
 
 def _own_procedure(section: Section, new: set[int], procedures: Sequence[list[str]]) -> set[int]:

@@ -41,8 +41,9 @@ def no_such_skill(skills: Sequence[Skill], wanted: str, noun: str, listing: str)
 
 def command_argument(skill: Skill, skills: Sequence[Skill]) -> str:
     """How to name this skill, and no other, in a command."""
-    shared = skill.found_in.label and len(matching([rival for rival in skills if rival.live], skill.path)) > 1
-    return skill.key if shared else skill.path
+    live = [rival for rival in skills if rival.live]
+    spellings = (spelling for spelling in (skill.path, f"./{skill.path}") if not spelling.startswith("-"))
+    return next((spelling for spelling in spellings if matching(live, spelling) in ([skill], [])), skill.key)
 
 
 def _unambiguous(skill: Skill, matches: Sequence[Skill]) -> str:

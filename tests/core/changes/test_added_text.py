@@ -89,12 +89,15 @@ def test_a_description_change_and_a_new_skill_are_checked_against_past_requests(
     patch = asked.json("skills", "patch", "tidy", "--old", "Clean a messy CSV export.", "--new", "Fix tables.")
     assert [(one["skill"], one["first"]) for one in patch["evidence"]["shifts"]] == [("tidy", None)]
     out = asked.run("skills", "create", "clean-csv-export", "--description", "Clean a CSV export.", "--body", "B.").out
-    assert "tidy → clean-csv-export" in out and "lexical stand-in" in out
+    assert "tidy → clean-csv-export" in out and "a stand-in for the model" in out
     assert asked.json("skills", "patch", "tidy", "--old", "the thing", "--new", "it")["evidence"] is None
 
 
 def test_a_merge_is_expected_to_take_over_the_absorbed_skills_requests(asked):
-    assert asked.json("skills", "merge", "plot", "tidy")["evidence"] == {"replayed": 1, "shifts": [], "problem": None}
+    merge = ("skills", "merge", "plot", "tidy")
+    assert [(shift["skill"], shift["first"]) for shift in asked.json(*merge)["evidence"]["shifts"]] == [("plot", None)]
+    evidence = asked.json(*merge, "--description", "Clean and chart a CSV export.")["evidence"]
+    assert (evidence["replayed"], evidence["picked_before"], evidence["picked_after"]) == (1, 1, 1)
 
 
 def test_policy_makes_the_operators_own_cases_blocking(asked):

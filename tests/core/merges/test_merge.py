@@ -9,7 +9,7 @@ from tests.homes import days_ago
 from trimtab.core.domain.errors import Outdated
 from trimtab.core.merges.groups import Group
 from trimtab.core.merges.operator_choices import MergeSheet
-from trimtab.core.merges.planner import Layout
+from trimtab.core.merges.planner import Layout, MergeChoices
 from trimtab.core.merges.proposal import propose_merge
 from trimtab.core.skills.frontmatter import parse_skill
 from trimtab.core.skills.outline import line_key
@@ -56,7 +56,7 @@ def test_no_line_of_any_body_is_lost(home, first, second, layout):
     home.skill("b", second)
     workspace = home.open()
     a, b = workspace.snapshot().skills
-    intent = propose_merge(workspace, workspace.snapshot(), a, [b], layout).merge.intent
+    intent = propose_merge(workspace, workspace.snapshot(), a, [b], MergeChoices(layout)).merge.intent
     result = " ".join(" ".join(file.text.split()) for file in intent.files)
     assert intent.lost_lines == ()
     assert [line for line in (first + second).split("\n") if line_key(line).lstrip("# ") not in result] == []
@@ -128,19 +128,10 @@ def test_frontmatter_keeps_its_comments_order_and_line_ends_and_gains_needed_set
     home.skill("b", "Other.\n", "Ship archives.", header="platforms: [linux, macos]\nrequired_env: [BUCKET]\n")
     assert merge(home)["lost_lines"] == []
     text = home.read("skills/a/SKILL.md")
-    assert text.startswith('\ufeff---\r\n# mine\r\nname: a\r\ndescription: "') and "\r\nx-custom: 1  # keep\r\n" in text
+    assert text.startswith("\ufeff---\r\n# mine\r\nname: a\r\ndescription: >") and "\r\nx-custom: 1  # keep\r\n" in text
     assert "\n" not in text.replace("\r\n", "")
     fields = parse_skill(text).fields
     assert fields["required_env"] == ["BUCKET"] and "platforms" not in fields
-
-
-def test_the_part_of_the_description_that_the_model_sees_names_the_absorbed_job(home):
-    home.skill("video-tools", description="Cut, join and compress recordings for upload to any of the usual platforms.")
-    home.skill("burn-subtitles", description="Hardcode captions.")
-    merge(home, "video-tools", "burn-subtitles")
-    skill = home.skills()["video-tools"]
-    assert skill["index_description"].startswith("Burn subtitles: Cut, join and compress")
-    assert "Hardcode captions." in skill["description"]
 
 
 def test_the_survivor_inherits_usage_under_every_key_and_unknown_fields_survive(home):
@@ -271,8 +262,8 @@ def test_steps_in_another_order_or_of_another_procedure_stay_whole(home, steps):
 def test_a_tab_in_the_frontmatter_is_no_obstacle(home):
     home.write("skills/a/SKILL.md", "---\nname: a\ndescription:\tPack folders.\t# why\n---\nBody.\n")
     home.skill("b", description="Ship archives.")
-    merge(home)
-    assert "Ship archives." in home.skills()["a"]["description"]
+    merge(home, "a", "b", "--description", "Pack and ship.")
+    assert home.skills()["a"]["description"] == "Pack and ship."
 
 
 def test_a_private_key_is_masked_in_the_ledger_and_among_lost_lines(home, tmp_path):

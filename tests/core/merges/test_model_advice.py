@@ -3,8 +3,6 @@ import sys
 
 import pytest
 
-from trimtab.core.merges.sections import ALSO_TITLED
-
 EVENT = "2025-03-04: the fan was dusty."
 SECRET = "Tall-Heron-42"
 
@@ -37,29 +35,75 @@ def twins(home):
     home.skill("pack-b", f"# Bundling\n\n{STEPS}\n{OWNER}\n", "Pack an archive.")
 
 
-def test_a_merge_that_loses_nothing_is_the_models_and_keeps_its_secret_at_home(home, chat, twins):
-    chat.script = [
-        lambda given: {
-            "same_job": True,
-            "reason": "Same.",
-            "body": f"# Packing\n\n{OWNER}\n\n{given['skills'][0]['body']}",
-        }
-    ]
+def test_the_models_merge_keeps_its_secret_at_home(home, chat, twins):
+    chat.script = [lambda given: written(f"# Packing\n\n{OWNER}\n\n{given['skills'][0]['body']}")]
     assert home.json("skills", "merge", "pack-a", "pack-b", "--model", "--yes")["lost_lines"] == []
-    assert home.read("skills/pack-a/SKILL.md").endswith(
-        f"# Packing\n\n{OWNER}\n\n{STEPS}\n{LOGIN}\n\n{ALSO_TITLED}“Bundling”.\n"
-    )
+    assert home.read("skills/pack-a/SKILL.md").endswith(f"# Packing\n\n{OWNER}\n\n{STEPS}\n{LOGIN}\n")
     assert SECRET not in chat.everything
 
 
-def test_a_merge_that_loses_a_line_shows_it_and_is_left_unselected(home, chat, twins):
-    chat.script = [lambda given: {"same_job": True, "reason": "Same.", "body": given["skills"][0]["body"]}]
-    proposal = home.json("skills", "merge", "pack-a", "pack-b", "--model")
-    assert [(item["selected"], item["lost_lines"]) for item in proposal["items"]] == [(True, []), (False, [OWNER])]
-    assert f"− {OWNER}" in home.run("show", proposal["id"]).out
+def written(body, description=None):
+    return {"same_job": True, "reason": "Same.", "description": description, "body": body}
+
+
+DUMP = "```sh\npg_dump -Fc shop \\\n  > /srv/dumps/shop.dump\n```"
+REWORDED = f"""# Back up the shop
+
+Dump it, then copy `/srv/dumps/shop.dump` to the NAS on port 2222 with `rsync -a`, keeping 14 copies.
+
+{DUMP}
+
+Never dump during the nightly import.
+"""
+
+
+@pytest.fixture
+def backups(home):
+    home.skill("backup", f"# Backup\n\nFirst dump it:\n\n{DUMP}\n\nKeep 14 copies of the dump.\n", "Dump the shop.")
+    copy = "Copy the dump to the NAS with `rsync -a`, on port 2222.\n\nNever dump while the nightly import runs.\n"
+    home.skill("dump-db", f"# Dumps\n\n{copy}", "Copy dumps.")
+
+
+def merged_by(home, chat, *answer):
+    chat.script = [written(*answer)]
+    return home.json("skills", "merge", "backup", "dump-db", "--model", "--ledger")
+
+
+def test_a_reworded_merge_with_every_fact_is_selected_and_both_originals_are_archived(home, chat, backups):
+    before, original = home.tree(), home.read("skills/backup/SKILL.md")
+    proposal = merged_by(home, chat, REWORDED, "Dump the shop database and copy it to the NAS")
+    assert [item["selected"] for item in proposal["items"]] == [True] and proposal["lost_lines"] == []
+    assert "reworded" in {line["fate"] for line in proposal["ledger"]}
+    home.json("apply", proposal["id"], "--yes")
+    header = '---\nname: backup\ndescription: "Dump the shop database and copy it to the NAS"\n---\n\n'
+    assert home.read("skills/backup/SKILL.md") == header + REWORDED
+    archived = [path.read_text() for path in (home.path / "skills/.archive").glob("*/SKILL.md")]
+    assert len(archived) == 2 and original in archived
+    home.undo(proposal)
+    assert home.tree() == before
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "doubt"),
+    [
+        ("Never dump during", "Always dump during", "leaves out 1 of 1 warning"),
+        ("pg_dump -Fc shop", "pg_dump -Fp shop", "adds pg_dump -Fp shop"),
+        ("port 2222", "port 2200", "adds 2200"),
+        (f", keeping 14 copies.\n\n{DUMP}", ".", "leaves out 3 of 5 commands"),
+    ],
+)
+def test_a_merge_that_changes_or_drops_facts_is_left_unselected(home, chat, backups, old, new, doubt):
+    proposal = merged_by(home, chat, REWORDED.replace(old, new))
+    assert [item["selected"] for item in proposal["items"]] == [True, False] and doubt in proposal["items"][1]["reason"]
     assert "Choose one" in home.refuses("apply", proposal["id"], "--only", "1,2", "--yes")
+
+
+def test_a_warning_that_the_model_drops_is_put_back_and_another_fact_goes_to_a_reference(home, chat, backups):
+    proposal = merged_by(home, chat, REWORDED.replace(", keeping 14 copies", "").partition("Never")[0])
     home.json("apply", proposal["id"], "--only", "2", "--yes")
-    assert OWNER not in home.read("skills/pack-a/SKILL.md")
+    text = home.read("skills/backup/SKILL.md")
+    assert "Never dump while the nightly import runs." in text and "(references/more-detail.md)" in text
+    assert "Keep 14 copies of the dump." in home.read("skills/backup/references/more-detail.md")
 
 
 def test_consolidation_judges_groups_patches_drift_and_sends_no_protected_skill(home, chat, twins):

@@ -1,0 +1,98 @@
+"""Which commands, paths, numbers and warnings of the sources are in a merged skill that was written afresh."""
+
+import re
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from trimtab.core.memory.facts import all_numbers, literals, numbers, units, without_literals
+from trimtab.core.merges.warnings import warnings_in, warns
+from trimtab.core.skills.outline import Section, Unit, outline
+from trimtab.core.text.words import count, terms
+
+_SAME_WORDS = 0.6  # the share of a sentence's words that a rewording of it has
+_STEPS = 30  # a new number up to this, with no unit, only counts steps
+
+
+class Facts(Struct, frozen=True):
+    values: frozenset[str] = frozenset()  # lines of code, and the commands, paths and numbers in prose
+    warnings: frozenset[str] = frozenset()
+
+    def __bool__(self) -> bool:
+        return bool(self.values or self.warnings)
+
+
+class FactLedger(Struct, frozen=True):
+    facts: Facts
+    missing: Facts
+    invented: tuple[str, ...]
+
+    def __str__(self) -> str:
+        values, warnings = len(self.facts.values), len(self.facts.warnings)
+        text = f"Its text has {values - len(self.missing.values):,} of {values:,} commands, paths and numbers"
+        text += " (the rest go to a reference file)" if self.missing.values else ""
+        text += f", and {warnings - len(self.missing.warnings):,} of {count(warnings, 'warning')}" if warnings else ""
+        return text + (" (the rest are put back)." if self.missing.warnings else ".")
+
+
+class Wording:
+    """A text, for asking what it says."""
+
+    def __init__(self, body: str) -> None:
+        self._text, self._numbers, self._terms = _flat(body), all_numbers(body), set(terms(body))
+        placed = ((unit, section) for section in outline(body) for unit in section.units)
+        self._warnings = [set(terms(unit.key)) for unit, section in placed if warns(f"{unit.key}\n{section.title}")]
+
+    def lacks(self, facts: Facts) -> Facts:
+        values = (value for value in facts.values if not self._has_value(value))
+        return Facts(frozenset(values), frozenset(text for text in facts.warnings if not self._has_warning(text)))
+
+    def says(self, unit: Unit, section: Section) -> bool:
+        """Whether it has every fact of the unit, and most of its words."""
+        return not self.lacks(facts_in(unit, section)) and (_is_fenced(unit) or _covers(self._terms, unit.key))
+
+    def _has_value(self, value: str) -> bool:
+        if numbers(value) == (value,):
+            return value in self._numbers
+        return re.search(rf"(?<![A-Za-z0-9]){re.escape(_flat(value))}(?![A-Za-z0-9])", self._text) is not None
+
+    def _has_warning(self, sentence: str) -> bool:
+        return _flat(sentence) in self._text or any(_covers(words, sentence) for words in self._warnings)
+
+
+def facts_in(unit: Unit, section: Section) -> Facts:
+    if _is_fenced(unit):
+        lines = (re.sub(r"(?:^|\s)(?:#|//)\s.*", "", line).strip() for line in unit.lines[1:])
+        return Facts(frozenset(_flat(line) for line in lines if terms(line)))
+    values = (*literals(unit.key), *numbers(without_literals(unit.key)))
+    return Facts(frozenset(values), frozenset(warnings_in(unit, section)))
+
+
+def check_facts(sources: Sequence[str], body: str) -> FactLedger:
+    """`sources` and `body` are Markdown without frontmatter."""
+    known = "\n\n".join(sources)
+    facts, new = _all_facts(sources), Wording(known).lacks(Facts(_all_facts([body]).values)).values
+    invented = [value for value in new if not (value.isdecimal() and int(value) <= _STEPS)]
+    invented += [number for number, _ in units(body) if number not in all_numbers(known)]
+    return FactLedger(facts, Wording(body).lacks(facts), tuple(sorted(set(invented))))
+
+
+def _all_facts(bodies: Sequence[str]) -> Facts:
+    found = [facts_in(unit, section) for body in bodies for section in outline(body) for unit in section.units]
+    return Facts(
+        frozenset().union(*(each.values for each in found)), frozenset().union(*(each.warnings for each in found))
+    )
+
+
+def _is_fenced(unit: Unit) -> bool:
+    return unit.code and unit.lines[0].lstrip().startswith(("```", "~~~"))
+
+
+def _covers(words: set[str], text: str) -> bool:
+    own = set(terms(text))
+    return len(own & words) >= _SAME_WORDS * len(own)
+
+
+def _flat(text: str) -> str:
+    """Without differences of spacing, or of where a command is broken over lines."""
+    return " ".join(word for word in text.split() if word != "\\")
