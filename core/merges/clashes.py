@@ -6,19 +6,22 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct
 from rapidfuzz import fuzz, process
 
-from trimtab.core.memory.facts import numbers, without_literals
+from trimtab.core.memory.facts import numbers
 from trimtab.core.merges.recency import is_newer
 from trimtab.core.merges.warnings import BAN, warns
 from trimtab.core.safety.display import excerpt
 from trimtab.core.skills.frontmatter import parse_skill
 from trimtab.core.skills.outline import line_key
 from trimtab.core.skills.package import Package
+from trimtab.core.text.patterns import lazy_regex
 from trimtab.core.text.words import terms
 
 _ALIKE = 85  # per cent, of two lines that say one thing with different values
 _FEWEST_TERMS = 3
 _MOST_LINES = 2000
-_VERBS = frozenset(terms("use run call"))
+_BANNED = lazy_regex(
+    r"\W*(?:(?:use|using|run|call)\b|使用|用|运行)((?:(?![,;:.]\s| - )[^，；：。(（—])+)", re.IGNORECASE
+)
 
 
 class Clash(Struct, frozen=True):
@@ -64,8 +67,8 @@ def _forbidden(banning: Sequence[str], doing: Sequence[str]) -> Iterator[tuple[s
     """A ban on using something, and the first line of the other skill that uses it without a warning."""
     for line in banning:
         ban = BAN.search(line)
-        words = terms(re.split(r"[,;:.](?:\s|$)|[，；：。(（—]| - ", line[ban.end() :])[0]) if ban else []
-        if words[:1] and words[0] in _VERBS and (thing := set(words[1:])):
+        banned = _BANNED.match(line, ban.end()) if ban else None
+        if banned and (thing := set(terms(banned[1]))):
             versions = {word for word in thing if re.fullmatch(r"v\d+", word)}
             uses = [other for other in doing if (versions or thing) <= set(terms(other))]
             if uses and not any(map(warns, uses)):
@@ -75,7 +78,12 @@ def _forbidden(banning: Sequence[str], doing: Sequence[str]) -> Iterator[tuple[s
 def _reworded(ours: Sequence[str], theirs: Sequence[str]) -> Iterator[tuple[str, str]]:
     for line in theirs:
         match = process.extractOne(line, ours, scorer=fuzz.ratio, score_cutoff=_ALIKE)
-        if match and len(terms(without_literals(line))) + len(line.split()) >= 2 * _FEWEST_TERMS:
+        if match and len(terms(line)) >= _FEWEST_TERMS:
             own, other = set(numbers(match[0])), set(numbers(line))
-            if (own - other and other - own) or bool(BAN.search(line)) != bool(BAN.search(match[0])):
+            other_numbers = own - other and other - own and _words(line) == _words(match[0])
+            if other_numbers or bool(BAN.search(line)) != bool(BAN.search(match[0])):
                 yield match[0], line
+
+
+def _words(line: str) -> set[str]:
+    return set(terms(re.sub(r"\d+", "", line)))

@@ -8,6 +8,7 @@ from msgspec import Struct
 from trimtab.core.memory.facts import all_numbers, literals, numbers, units, without_literals
 from trimtab.core.merges.warnings import warnings_in, warns
 from trimtab.core.skills.outline import Section, Unit, outline
+from trimtab.core.text.markdown import introduces
 from trimtab.core.text.words import count, terms
 
 _SAME_WORDS = 0.6  # the share of a sentence's words that a rewording of it has
@@ -49,7 +50,8 @@ class Wording:
 
     def says(self, unit: Unit, section: Section) -> bool:
         """Whether it has every fact of the unit, and most of its words."""
-        return not self.lacks(facts_in(unit, section)) and (_is_fenced(unit) or _covers(self._terms, unit.key))
+        has_words = _is_fenced(unit) or introduces(unit.key) or _covers(self._terms, unit.key)
+        return has_words and not self.lacks(facts_in(unit, section))
 
     def _has_value(self, value: str) -> bool:
         if numbers(value) == (value,):

@@ -41,7 +41,7 @@ class OverlapFinder:
         ]
 
     def groups(self, skills: Sequence[Skill], decisions: Decisions) -> list[Group]:
-        return group_pairs(self.suggested(skills, decisions), decisions.keeps_apart)
+        return group_pairs(self.suggested(skills, decisions), decisions.keeps_apart, {skill.key for skill in skills})
 
     def _pairs(self, skills: Sequence[Skill], at_least: int) -> list[Pair]:
         live = [skill for skill in skills if skill.live]

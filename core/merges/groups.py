@@ -1,6 +1,6 @@
 """Groups of skills that do one job, and which of them should survive."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Set
 
 from msgspec import Struct
 
@@ -44,8 +44,11 @@ class Group(Struct, frozen=True):
         return self.skills[0].changeable and bool(self.absorbable)
 
 
-def group_pairs(pairs: Sequence[Pair], kept_apart: Callable[[str, str], bool]) -> list[Group]:
-    """Join pairs, best first. A group needs one skill that overlaps all the rest, so that none is a chain."""
+def group_pairs(pairs: Sequence[Pair], kept_apart: Callable[[str, str], bool], keys: Set[str]) -> list[Group]:
+    """Join pairs, best first. A group needs one skill that overlaps all the rest, so that none is a chain.
+
+    `keys` has the keys of all the skills, to tell which lie inside another.
+    """
     linked = {frozenset((pair.a.key, pair.b.key)) for pair in pairs}
     members: dict[str, tuple[Skill, ...]] = {}
     for pair in pairs:
@@ -59,11 +62,11 @@ def group_pairs(pairs: Sequence[Pair], kept_apart: Callable[[str, str], bool]) -
     for pair in pairs:
         if (group := members.get(pair.a.key)) and group is members.get(pair.b.key):
             inside.setdefault(id(group), []).append(pair)
-    groups = [Group(_survivor_first(members[links[0].a.key], links), tuple(links)) for links in inside.values()]
+    groups = [Group(_survivor_first(members[links[0].a.key], links, keys), tuple(links)) for links in inside.values()]
     return sorted(groups, key=lambda group: (not group.mergeable, -group.score))
 
 
-def _survivor_first(skills: Sequence[Skill], pairs: Sequence[Pair]) -> tuple[Skill, ...]:
+def _survivor_first(skills: Sequence[Skill], pairs: Sequence[Pair], keys: Set[str]) -> tuple[Skill, ...]:
     """Sort by ownership, then an umbrella before what it covers, then by use, then the newer."""
 
     def precedence(skill: Skill) -> tuple[object, ...]:
@@ -72,7 +75,17 @@ def _survivor_first(skills: Sequence[Skill], pairs: Sequence[Pair]) -> tuple[Ski
         active = skill.last_activity.timestamp() if skill.last_activity else 0
         ownership = skill.changeable, skill.index.cost > 0, skill.found_in.serves_all_homes, skill.anchored is not None
         newest = not any(is_newer(member, skill) for member in skills)
-        return *ownership, umbrella, skill.uses, newest, skill.origin is Origin.MANUAL, active, skill.file.chars
+        stands_alone = keys.isdisjoint(map(str, skill.folder.parents))
+        return (
+            *ownership,
+            stands_alone,
+            umbrella,
+            skill.uses,
+            newest,
+            skill.origin is Origin.MANUAL,
+            active,
+            skill.file.chars,
+        )
 
     return tuple(sorted(skills, key=precedence, reverse=True))
 

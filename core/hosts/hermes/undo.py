@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from trimtab.core.domain.errors import Refused, Unreadable
 from trimtab.core.domain.skills import SKILL_FILE, Skill, State
@@ -32,24 +33,31 @@ def after_undo(
             if job.uses(skill.name if len(snapshot.named(skill.name)) == 1 else None, skill.path):
                 raise Refused(f"This would take away {skill.name}, which the cron job “{job.name}” now uses.")
     names = [skill.name for skill in returning]
-    if returning:  # a survivor is giving up the use that it inherited
-        live = (skill for skill in snapshot.skills if skill.live)
-        names += [skill.name for skill in live if draft.rewrites(f"{layout.SKILLS}/{skill.path}/{SKILL_FILE}")]
     records = UsageRecords(home, snapshot, draft)
     try:
+        names += _changed(records, draft) if returning else []  # a survivor is giving up the use that it inherited
         records.restart_clocks(dict.fromkeys([*names, *_unguarded(records, draft)]))
     except Unreadable:
         return []  # Hermes archives nothing while it cannot read the records either
     return records.save()
 
 
+def _records_before(draft: Draft) -> dict[str, Any] | None:
+    """None if the undo leaves them as they are."""
+    found = draft.original(layout.USAGE) if draft.rewrites(layout.USAGE) else None
+    return usage.parse_usage(found.data.decode(errors="replace")) if found else None
+
+
+def _changed(records: UsageRecords, draft: Draft) -> list[str]:
+    before = _records_before(draft)
+    return [] if before is None else [name for name, record in records.all.items() if before.get(name) != record]
+
+
 def _unguarded(records: UsageRecords, draft: Draft) -> list[str]:
     """The records that come back from a delete, or lose their pin."""
-    found = draft.original(layout.USAGE) if draft.rewrites(layout.USAGE) else None
-    if found is None:
+    if (before := _records_before(draft)) is None:
         return []
     recreates = any(step.path.endswith(f"/{SKILL_FILE}") for step in draft.plan().steps)
-    before = usage.parse_usage(found.data.decode(errors="replace"))
     return [
         name
         for name, record in records.all.items()
