@@ -1,8 +1,10 @@
 """`trimtab skills list` and `show`."""
 
+from itertools import groupby
 from typing import Annotated
 
 import typer
+from rich.text import Text
 
 from trimtab.cli import json_output
 from trimtab.cli.options import Name
@@ -10,11 +12,14 @@ from trimtab.cli.output import emit, show, show_table, tell
 from trimtab.cli.session import Session, command, warn
 from trimtab.core.curator.last_uses import with_last_uses
 from trimtab.core.domain.skills import State
-from trimtab.core.skills.catalog_view import SkillOrder, arrange
+from trimtab.core.skills.catalog_view import INSIDE, CatalogView, SkillOrder, category_of
 from trimtab.core.skills.lookup import find_skill
 from trimtab.core.skills.package import list_files, skill_text
-from trimtab.render.skills import catalog_cells, skill_detail, state_cell
+from trimtab.render.skills import NO_USAGE, USAGE_COLUMNS, catalog_cells, skill_detail, state_cell
 from trimtab.render.text import safe
+
+_HEADERS = ("Name*", "State", "Origin?", "Pin", ">LRU", "Last active?", "Next?", ">Uses?", ">Chars?", "Description*")
+_DESCRIPTION = 72
 
 
 @command()
@@ -26,22 +31,33 @@ def list_skills(
     ] = None,
     state: Annotated[State | None, typer.Option(case_sensitive=False, help="Just the skills in this state.")] = None,
     sort: Annotated[SkillOrder, typer.Option(case_sensitive=False)] = SkillOrder.NAME,
+    inside: Annotated[bool, typer.Option("--inside", help="Look for the words inside the skills' text.")] = False,
 ) -> None:
-    """List every skill, archived ones too.
+    """List every skill, archived ones too. With --sort category, they are grouped.
 
     Example: trimtab skills list agent backup --sort lru
     """
     snapshot = with_last_uses(session.workspace, session.snapshot)
     warn(snapshot.problems)
-    skills = [skill for skill in arrange(snapshot.skills, " ".join(query or ()), sort) if state in (None, skill.state)]
+    catalog = CatalogView(snapshot.skills)
+    words = " ".join(f"{INSIDE}{word}" if inside else word for word in " ".join(query or ()).split())
+    skills = [skill for skill in catalog.arranged(words, sort) if state in (None, skill.state)]
     if session.as_json:
         emit(list(map(json_output.skill, skills)))
         return
-    rows = (catalog_cells(skill, snapshot.taken)[:9] for skill in skills)
-    empty = "No skill matches." if snapshot.skills else "This home has no skills yet."
-    show_table(("Name*", "State", "Origin?", "Pin", ">LRU", "Last active", "Next", ">Uses?", ">Chars?"), rows, empty)
+    headers = [header for header in _HEADERS if snapshot.has_usage or header.strip(">*?") not in USAGE_COLUMNS]
+    rows: list[list[Text]] = []
+    for category, run in groupby(skills, category_of if sort is SkillOrder.CATEGORY else lambda skill: ""):
+        cells = [catalog_cells(skill, snapshot.taken, catalog.found_inside(skill, words)) for skill in run]
+        rows += [[safe(f"{category} ({len(cells):,})", "accent")]] if category else []
+        for row in cells:
+            row["Description"].truncate(_DESCRIPTION, overflow="ellipsis")
+            rows.append([row[header.strip(">*?")] for header in headers])
+    show_table(headers, rows, "No skill matches." if snapshot.skills else "This home has no skills yet.")
     if any(skill.last_seen for skill in skills):
         tell("~ is from the transcripts, for a skill with no usage record.")
+    if skills and not snapshot.has_usage:
+        tell(NO_USAGE)
 
 
 @command("reveal")

@@ -6,14 +6,15 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from trimtab.core.domain.evidence import RequestSource
-from trimtab.core.index.bench import BenchResult, Contender
+from trimtab.core.domain.skills import Skill
+from trimtab.core.index.bench import BenchResult, Contender, Miss
 from trimtab.core.safety.display import excerpt
 from trimtab.core.text.words import count
 from trimtab.render.findings import STAND_IN
 from trimtab.render.skills import as_the_model_sees
-from trimtab.render.text import Hanging, line, safe
+from trimtab.render.text import Hanging, facts, line, safe
 
-_SOURCES = {
+SOURCES = {
     RequestSource.SAVED: "saved",
     RequestSource.TRANSCRIPT: "from conversations",
     RequestSource.SKILL: "from “when to use” sections",
@@ -31,6 +32,16 @@ def contenders_view(contenders: Sequence[Contender], by_model: bool) -> Renderab
     return Group(table, safe(STAND_IN, "muted"))
 
 
+def description_view(name: str, text: str, seen: str, rivals: Sequence[Skill]) -> RenderableType:
+    unseen = text[len(seen.removesuffix("...")) :] if len(seen) < len(text.strip("'\"")) else ""
+    lines = [as_the_model_sees(rival, "") for rival in rivals] or [safe("No other line shares a word with it.", "good")]
+    return facts(
+        ("Model sees", safe(f"{name}: {seen}", "strong")),
+        ("Cut off", safe(excerpt(unseen, 130), "warn") if unseen else safe("Nothing", "good")),
+        ("Rivals", Text("\n").join(lines)),
+    )
+
+
 def score_bar(contender: Contender, best: Contender) -> Text:
     bar = "━" * max(round(_BAR * contender.score / best.score), 1)
     return safe(f"{contender.score:4.1f} ", "muted") + safe(bar, "good" if contender is best else "muted")
@@ -40,7 +51,7 @@ def bench_headline(result: BenchResult) -> Text:
     if not result.tried:
         return safe("Nothing to try: no case is saved, no conversation used a skill, and no skill says when to use it.")
     sources = ", ".join(
-        f"{result.sources[source]:,} {words}" for source, words in _SOURCES.items() if result.sources[source]
+        f"{result.sources[source]:,} {words}" for source, words in SOURCES.items() if result.sources[source]
     )
     who = "The model picked" if result.by_model else "The stand-in picked"
     score = f"{who} the right skill for {result.picked:,} of {count(result.tried, 'request')}"
@@ -63,6 +74,14 @@ def bench_view(result: BenchResult) -> RenderableType:
     parts += [safe(f"The conversations could not be read: {result.problem}", "warn")] if result.problem else []
     return Group(
         *parts, bench_headline(result), *([safe(STAND_IN, "muted")] if result.tried and not result.by_model else [])
+    )
+
+
+def miss_view(miss: Miss) -> RenderableType:
+    return facts(
+        ("Request", line(excerpt(miss.request.text, 300)) + safe(f"  {SOURCES[miss.request.source]}", "muted")),
+        ("Wanted", as_the_model_sees(miss.wanted, "good")),
+        ("Got", as_the_model_sees(miss.got, "warn") if miss.got else "no skill"),
     )
 
 

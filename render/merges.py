@@ -12,8 +12,11 @@ from trimtab.core.merges.groups import why_survivor
 from trimtab.core.merges.line_ledger import Fate
 from trimtab.core.merges.operator_choices import MergeSheet
 from trimtab.core.merges.planner import Merge
+from trimtab.core.safety.display import shown
+from trimtab.core.skills.frontmatter import parse_skill
+from trimtab.core.text.files import plain
 from trimtab.core.text.words import count
-from trimtab.render.skills import activity
+from trimtab.render.skills import activity, rendered
 from trimtab.render.text import line, safe
 
 _TONES = {Fate.KEPT: "muted", Fate.SHARED: "muted", Fate.LOST: "bad"}
@@ -42,6 +45,11 @@ def advice_view(sheet: MergeSheet) -> Text | None:
     if sheet.follows_advice:
         return safe(f"This is its text. {advice.reason} {advice.ledger}") + safe("  i: the rules' text", "muted")
     return safe(advice.verdict, "warn") + safe("  i: use its text" if advice.written else "", "muted")
+
+
+def merged_document(merge: Merge, reveal: bool = False) -> RenderableType:
+    text = parse_skill(shown(plain(merge.text), reveal))
+    return Group(safe(text.description, "muted", reveal), Text(), rendered(text.body))
 
 
 def ledger_totals(merge: Merge) -> Text:

@@ -11,7 +11,7 @@ from trimtab.core.domain.curator import Pause
 from trimtab.core.domain.errors import Unreadable
 from trimtab.core.domain.skills import Guard, Origin, Skill, State, Transition
 from trimtab.core.domain.snapshot import Snapshot
-from trimtab.core.safety.display import escaped, shown
+from trimtab.core.safety.display import escaped, excerpt, shown
 from trimtab.core.skills.frontmatter import parse_skill
 from trimtab.core.skills.package import list_files, skill_text
 from trimtab.core.text.words import count
@@ -27,6 +27,8 @@ _PIN = {
 }
 _HELD = {Guard.PINNED: "pinned", Guard.UNKNOWN: "unknown", Guard.READ_ONLY: "read-only", Guard.SCHEDULED: "cron job"}
 _FILES_LISTED = 40
+USAGE_COLUMNS = ("Last active", "Next", "Uses")
+NO_USAGE = "This home has no usage data, so no skill has an LRU rank or is known to be unused."
 
 
 def state_cell(skill: Skill) -> Text:
@@ -100,16 +102,22 @@ def index_cost(snapshot: Snapshot) -> Text:
     )
 
 
-def catalog_cells(skill: Skill, now: datetime) -> list[Text]:
-    """Its name, state, origin, pin, rank, last activity, next change, uses, size, views and patches."""
-    uses, views, patches = counters(skill)
-    origin, pin = (
-        safe(skill.origin, "" if skill.origin.owned else "muted"),
-        safe("pin" if skill.pinned else "", "accent"),
-    )
-    times = safe(activity(skill, now), "" if skill.usage else "muted"), outlook(skill, now)
-    figures = map(Text, (uses, f"{skill.file.chars:,}", views, patches))
-    return [name_cell(skill), state_cell(skill), origin, pin, Text(str(skill.lru_rank or "–")), *times, *figures]
+def catalog_cells(skill: Skill, now: datetime, found: str = "") -> dict[str, Text]:
+    """By the title of each column. `found` is a line from inside the skill, to show in place of its description."""
+    labels = ", ".join(remark.label for remark in skill.remarks)
+    remarks = safe(f"{labels}  " if labels else "", "bad" if skill.file.problem else "warn")
+    return {
+        "Name": line(skill.name),
+        "Description": remarks + (line(found, "accent") if found else line(excerpt(skill.description, 120), "muted")),
+        "State": state_cell(skill),
+        "Pin": safe("pin" if skill.pinned else "", "accent"),
+        "LRU": Text(str(skill.lru_rank or "–")),
+        "Last active": safe(activity(skill, now), "" if skill.usage else "muted"),
+        "Next": outlook(skill, now),
+        "Origin": safe(skill.origin, "" if skill.origin.owned else "muted"),
+        "Uses": Text(counters(skill)[0]),
+        "Chars": Text(f"{skill.file.chars:,}"),
+    }
 
 
 def skill_detail(skill: Skill, snapshot: Snapshot, reveal: bool = False) -> RenderableType:
@@ -145,11 +153,11 @@ def skill_detail(skill: Skill, snapshot: Snapshot, reveal: bool = False) -> Rend
     return Group(table, Text(), body)
 
 
-def as_the_model_sees(skill: Skill) -> Text:
+def as_the_model_sees(skill: Skill, tone: str = "strong") -> Text:
     """Masked before it is cut, since half a secret is not recognised."""
     masked = shown(skill.description) != escaped(skill.description)
     seen = shown(skill.description)[: len(skill.index.description)] if masked else skill.index.description
-    return safe(f"{skill.name}: {seen}" if seen else skill.name, "strong")
+    return safe(f"{skill.name}: {seen}" if seen else skill.name, tone)
 
 
 def rendered(markdown: str) -> RenderableType:

@@ -53,8 +53,9 @@ def page():
     lines += _command_rows()
     panes = list(map(pane_class, PANES))
     screens = sorted(_screens(), key=lambda kind: (panes.index(kind) if kind in panes else len(panes), kind.TITLE))
+    holders = {inner: pane.TITLE for pane in panes for inner in getattr(pane, "LISTS", ())}
     tables = {"Anywhere": [*GENERAL_KEYS, *_keys(Dashboard)], "In a list": _keys(ListPane)}
-    tables |= {kind.TITLE if kind in panes else f"Curator: {kind.TITLE}": _keys(kind) for kind in screens}
+    tables |= {kind.TITLE if kind in panes else f"{holders[kind]}: {kind.TITLE}": _keys(kind) for kind in screens}
     lines += ["", "## Keys", "", "| Where | Key | Action |", "|---|---|---|"]
     for where, keys in tables.items():
         lines += [f"| {where * (n == 0)} | `{key}` | {action} |" for n, (key, action) in enumerate(keys)]

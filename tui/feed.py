@@ -24,6 +24,7 @@ class Feed:
         self.workspace = workspace
         self.survey: Survey | None = None
         self.needs: list[Need] = []
+        self.marked_to_merge: frozenset[str] = frozenset()  # the keys of skills that the operator wants merged
         self.groups: list[Group] | None = None  # None until the first search ends
         self.searched = 0  # how far that one has got, in percent
         self.alerts: list[Alert] | None = None  # None until the first audit ends

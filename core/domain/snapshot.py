@@ -55,6 +55,10 @@ class Snapshot(Struct, frozen=True, dict=True):
         """The skills that the model is told of."""
         return tuple(skill for skill in self.skills if skill.index.cost)
 
+    @cached_property
+    def has_usage(self) -> bool:
+        return any(skill.usage or skill.last_seen for skill in self.skills)
+
     def file(self, target: Target) -> MemoryFile:
         """One that this kind of home does not have is switched off, and cannot be changed."""
         found = next((file for file in self.memory if file.target is target), None)

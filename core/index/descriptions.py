@@ -42,11 +42,11 @@ def in_need(snapshot: Snapshot) -> list[Skill]:
     ]
 
 
-def rivals(skill: Skill, description: str, listed: Sequence[Skill], ranker: Ranker, limit: int) -> list[Skill]:
+def rivals(name: str, description: str, listed: Sequence[Skill], ranker: Ranker, limit: int) -> list[Skill]:
     """The other lines of the index that are most like this one."""
     by_name = {other.name: other for other in listed}
-    ranking = ranker.ranking(f"{skill.name} {description}", limit + 1)
-    return [by_name[name] for name, _ in ranking if name != skill.name][:limit]
+    ranking = ranker.ranking(f"{name} {description}", limit + 1)
+    return [by_name[other] for other, _ in ranking if other != name][:limit]
 
 
 def by_rules(workspace: Workspace, snapshot: Snapshot, skills: Iterable[Skill]) -> list[Description]:

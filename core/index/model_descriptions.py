@@ -70,7 +70,9 @@ def describe_with_model(workspace: Workspace, snapshot: Snapshot, skills: Sequen
 def _ask(workspace: Workspace, snapshot: Snapshot, skills: Sequence[Skill], model: Model) -> list[Description]:
     room, ranker = room_in(workspace.host.index_view), Ranker.of(snapshot.listed)
     near = {
-        rival.key for skill in skills for rival in rivals(skill, skill.description, snapshot.listed, ranker, _RIVALS)
+        rival.key
+        for skill in skills
+        for rival in rivals(skill.name, skill.description, snapshot.listed, ranker, _RIVALS)
     }
     texts = [skill_text(skill) for skill in skills]
     document = {

@@ -66,6 +66,15 @@ def group_pairs(pairs: Sequence[Pair], kept_apart: Callable[[str, str], bool], k
     return sorted(groups, key=lambda group: (not group.mergeable, -group.score))
 
 
+def marked_group(skills: Sequence[Skill], keys: Set[str]) -> Group | None:
+    """The operator's own choice, if at least two of them are still live."""
+    marked = [skill for skill in skills if skill.key in keys and skill.live]
+    if len(marked) < 2:
+        return None
+    pair = Pair(marked[0], marked[1], 0, True, "You marked these.")
+    return Group(_survivor_first(marked, [pair], {skill.key for skill in skills}), (pair,))
+
+
 def _survivor_first(skills: Sequence[Skill], pairs: Sequence[Pair], keys: Set[str]) -> tuple[Skill, ...]:
     """Sort by ownership, then an umbrella before what it covers, then by use, then the newer."""
 

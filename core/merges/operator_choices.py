@@ -30,6 +30,7 @@ class MergeSheet:
         self._workspace = workspace
         self.group = group  # replaced as the home changes
         self.layout = Layout.AUTO
+        self.description: str | None = None
         self.left_out: frozenset[str] = frozenset()
         self._survivor: str | None = None
         self._displaced: tuple[Layout, dict[object, _Edit]] = (Layout.AUTO, {})
@@ -89,6 +90,7 @@ class MergeSheet:
     def edit(self, text: str, of: ProposedMerge) -> None:
         """Take the operator's own SKILL.md, made from the one in `of`. An empty text drops the edit."""
         self._edits.pop(self._arrangement, None)
+        self.description = None  # the text has its own
         if text.strip():
             self._edits[self._arrangement] = _Edit(_source_digests(of), text, of.merge.intent.rewritten)
 
@@ -98,7 +100,7 @@ class MergeSheet:
             held = [f"{skill.name} is {skill.locked}" for skill in self.group.skills if skill.locked]
             raise Refused(f"These cannot be merged: {'; '.join(held) or 'no folder of theirs may be moved'}.")
         edit = self._edits.get(self._arrangement, _Edit())
-        choices = MergeChoices(self.layout, text=edit.text, reworded=edit.reworded)
+        choices = MergeChoices(self.layout, self.description, edit.text, edit.reworded)
         proposed = propose_merge(self._workspace, snapshot, self.survivor, self.absorbed, choices)
         if edit.text and edit.sources != _source_digests(proposed) and not for_editing:
             raise Outdated(

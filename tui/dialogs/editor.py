@@ -36,9 +36,12 @@ class Editor(Dialog):
         yield self.area
 
     def on_mount(self) -> None:
-        self.on_text_area_changed()
+        self.show_progress()
 
     def on_text_area_changed(self) -> None:
+        self.show_progress()
+
+    def show_progress(self) -> None:
         self.remark(f"{len(self.text):,} chars, was {self._length:,}")
 
     def action_cancel(self) -> None:

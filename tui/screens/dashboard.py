@@ -41,6 +41,7 @@ PANES = {
         title: title.lower()
         for title in ("Overview", "Trim", "Skills", "Merges", "Inbox", "History", "Audit", "Activity")
     },
+    "Skills": "skills.frame",
     "Curator": "curator.frame",
 }
 GENERAL_KEYS = (

@@ -10,24 +10,28 @@ from rich.console import RenderableType
 from rich.text import Text
 from textual.binding import Binding, BindingType
 
+from trimtab.core.attention import Need
 from trimtab.core.changes.apply import preview
 from trimtab.core.changes.decisions import keep_apart
 from trimtab.core.domain.errors import Refused
-from trimtab.core.merges.groups import Group
+from trimtab.core.merges.groups import Group, marked_group
 from trimtab.core.merges.model_advice import SENT, MergeAdvice, advise_merge
 from trimtab.core.merges.operator_choices import MergeSheet
 from trimtab.core.skills.frontmatter import parse_skill
 from trimtab.core.survey import Survey
 from trimtab.core.text.files import plain
-from trimtab.render.merges import advice_view, ledger_totals, ledger_view, roles
+from trimtab.render.merges import advice_view, ledger_totals, ledger_view, merged_document, roles
 from trimtab.render.previews import preview_view
 from trimtab.render.text import facts, line, safe
 from trimtab.tui.dialogs.choices import ChooseSeveral, Confirm
+from trimtab.tui.dialogs.description import DescriptionEditor
 from trimtab.tui.dialogs.editor import Editor
 from trimtab.tui.feed import Feed
 from trimtab.tui.model_requests import consult
 from trimtab.tui.screens.pane import ListPane
 from trimtab.tui.widgets.row_list import Column
+
+_TITLES = {"diff": "Merge into", "ledger": "Ledger for", "document": "The merged"}
 
 
 class MergesPane(ListPane[Group]):
@@ -40,7 +44,7 @@ class MergesPane(ListPane[Group]):
         "Cron jobs, other skills and memory entries that point at an absorbed skill follow it to the survivor. "
         "Pinned, shared and read-only skills are never changed, absorbed or sent to the model (i)."
     )
-    EMPTY = "No skills look like duplicates. To merge some anyway: trimtab skills merge SURVIVOR OTHER"
+    EMPTY = "No skills look like duplicates. To merge some anyway, mark them in Skills (3) and press m."
     COLUMNS = (Column("Score", right=True), Column("Survivor", "x" * 24), Column("Absorbs", grows=True))
     CAPTION = "Overlapping skills"
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -49,7 +53,9 @@ class MergesPane(ListPane[Group]):
         Binding("m", "members", "Pick", tooltip="Choose which skills take part"),
         Binding("e", "edit", "Edit", tooltip="Edit the merged SKILL.md"),
         Binding("i", "improve", "Model", tooltip="Ask the model; after that, switch between its text and the rules'"),
-        Binding("g", "ledger", "Switch between the diff and the ledger", show=False),
+        Binding("D", "describe", "Edit the merged description", show=False),
+        Binding("r", "view('document')", "Switch between the diff and the result as a document", show=False),
+        Binding("g", "view('ledger')", "Switch between the diff and the ledger", show=False),
         Binding("n", "apart", "Not dups", tooltip="Remember that these are not duplicates"),
         Binding("a", "apply", "Apply…"),
     ]
@@ -57,16 +63,22 @@ class MergesPane(ListPane[Group]):
     def __init__(self, feed: Feed) -> None:
         super().__init__(feed)
         self._sheets: dict[frozenset[str], MergeSheet] = {}
-        self._ledger = False
+        self._view = "diff"
 
     def hints(self, row: Group) -> str:
-        return "l: layout · g: ledger"
+        return "r: read · D: describe · l: layout · g: ledger"
 
     def empty(self) -> str:
         return f"Comparing the skills… {self.feed.searched}%" if self.feed.groups is None else self.EMPTY
 
     def rows(self, survey: Survey) -> Sequence[Group]:
-        return self.feed.groups or ()
+        marked = marked_group(survey.snapshot.skills, self.feed.marked_to_merge)
+        found = [group for group in self.feed.groups or () if not marked or group.key != marked.key]
+        return [marked, *found] if marked else found
+
+    def attend(self, need: Need) -> None:
+        self.set_filter("")
+        self.list.go_to(0)
 
     def cells(self, row: Group) -> Sequence[Text | str]:
         sheet = self._sheet(row)
@@ -75,13 +87,13 @@ class MergesPane(ListPane[Group]):
             "  (model)" if sheet.follows_advice else ("  (edited)" if sheet.edited else ""), "accent"
         )
         absorbed = line(", ".join(skill.name for skill in others))
-        return [f"{row.score:.2f}", line(sheet.survivor.name, "strong"), absorbed + note]
+        return [f"{row.score:.2f}" if row.score else "yours", line(sheet.survivor.name, "strong"), absorbed + note]
 
     def key(self, row: Group) -> Hashable:
         return row.key
 
     def describe(self, row: Group, survey: Survey) -> tuple[str, Callable[[], RenderableType]]:
-        sheet, workspace, reveal, ledger = self._sheet(row), self.feed.workspace, self.feed.reveal, self._ledger
+        sheet, workspace, reveal, view = self._sheet(row), self.feed.workspace, self.feed.reveal, self._view
 
         def build() -> RenderableType:
             why: list[tuple[str, Text | str]] = [("Why", row.pairs[0].reason), *roles(sheet, survey.snapshot.taken)]
@@ -90,6 +102,8 @@ class MergesPane(ListPane[Group]):
             except Refused as error:
                 return Stack(facts(*why), Text(), safe(str(error), "warn"))
             merge = proposed.merge
+            if view == "document":
+                return merged_document(merge, reveal)
             seen = workspace.host.index_view(parse_skill(merge.text).description)
             layouts = ", ".join(f"{path.rpartition('/')[2]} {layout}" for path, layout in merge.layouts.items())
             summary = facts(
@@ -97,18 +111,22 @@ class MergesPane(ListPane[Group]):
                 ("Model", advice_view(sheet)),
                 ("Layout", f"{sheet.layout}: {layouts}"),
                 ("Model sees", f"{sheet.survivor.name}: {seen}"),
-                ("Ledger", ledger_totals(merge) + safe(f"  g: {'diff' if ledger else 'line by line'}", "muted")),
+                (
+                    "Ledger",
+                    ledger_totals(merge) + safe(f"  g: {'diff' if view == 'ledger' else 'line by line'}", "muted"),
+                ),
+                *(("Clash", safe(str(clash), "warn")) for clash in merge.clashes),
                 *(("Note", note) for note in merge.notes),
             )
-            if ledger:
+            if view == "ledger":
                 return Stack(summary, Text(), ledger_view(merge))
             rest = preview_view(preview(workspace, proposed.proposal, survey.snapshot), reveal)
             return Stack(summary, Text(), rest)
 
-        return f"{'Ledger for' if ledger else 'Merge into'} {sheet.survivor.name}", build
+        return f"{_TITLES[view]} {sheet.survivor.name}", build
 
     def has_choices(self) -> bool:
-        return any(self._sheet(group).edited for group in self.feed.groups or ())
+        return any(self._sheet(group).edited for group in (*self.list.rows, *(self.feed.groups or ())))
 
     def action_survivor(self) -> None:
         self._sheet(self.selected()).next_survivor()
@@ -118,9 +136,20 @@ class MergesPane(ListPane[Group]):
         self._sheet(self.selected()).next_layout()
         self.redraw()
 
-    def action_ledger(self) -> None:
-        self._ledger = not self._ledger
+    def action_view(self, view: str) -> None:
+        self._view = "diff" if view == self._view else view
         self.redraw()
+
+    async def action_describe(self) -> None:
+        sheet = self._sheet(self.selected())
+        proposed = await self.feed.off_thread(lambda: sheet.propose(self.snapshot))
+
+        def keep(text: str) -> None:
+            sheet.description = text or None
+            self.redraw()
+
+        start = parse_skill(proposed.merge.text).description
+        self.app.push_screen(DescriptionEditor(self.feed, self.snapshot, sheet.survivor.name, start, keep))
 
     def action_improve(self) -> None:
         sheet, snapshot = self._sheet(self.selected()), self.snapshot

@@ -96,6 +96,7 @@ class ListPane(Pane, Generic[T]):
     COLUMNS: ClassVar[Sequence[Column]]
     CAPTION: ClassVar[str] = ""
     EMPTY: ClassVar[str]
+    NO_MATCH: ClassVar[str] = "Nothing matches the filter. Esc clears it."
 
     def __init__(self, feed: Feed) -> None:
         super().__init__(feed)
@@ -139,7 +140,7 @@ class ListPane(Pane, Generic[T]):
 
     def show(self, survey: Survey) -> None:
         rows = self.rows(survey)
-        empty = "Nothing matches the filter. Esc clears it." if rows else self.empty()
+        empty = self.NO_MATCH if rows else self.empty()
         self.list.fill(self.columns(), self.filtered(rows, self.filter.value), empty)
         self.list.border_title = Text(self.caption())
         self.on_row_list_moved()

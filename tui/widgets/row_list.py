@@ -57,7 +57,7 @@ class RowList(ScrollView, Generic[T], can_focus=True):
     def __init__(self, cells: Callable[[T], Sequence[Text | str]], key: Callable[[T], Hashable]) -> None:
         super().__init__()
         self._cells, self._key = cells, key
-        self._columns: Sequence[Column] = ()
+        self.columns: Sequence[Column] = ()
         self._empty = ""
         self.rows: Sequence[T] = ()
         self.cursor = 0
@@ -69,12 +69,12 @@ class RowList(ScrollView, Generic[T], can_focus=True):
 
     @property
     def _header(self) -> int:
-        return int(any(column.title for column in self._columns))
+        return int(any(column.title for column in self.columns))
 
     def fill(self, columns: Sequence[Column], rows: Sequence[T], empty: str) -> None:
         """The cursor stays on its row if that is still there, and otherwise at its place."""
         wanted = None if self.current is None else self._key(self.current)
-        self._columns, self.rows, self._empty = columns, rows, empty
+        self.columns, self.rows, self._empty = columns, rows, empty
         found = next((index for index, row in enumerate(rows) if self._key(row) == wanted), None)
         moved = found != self.cursor
         self.cursor = max(min(self.cursor, len(rows) - 1), 0) if found is None else found
@@ -109,7 +109,7 @@ class RowList(ScrollView, Generic[T], can_focus=True):
         if offset is None or offset.y < self._header:
             return
         index = offset.y - self._header + self.scroll_offset.y
-        if index < len(self.rows) and offset.x < _TICK_REACH and self._columns[0].sample == "✓":
+        if index < len(self.rows) and offset.x < _TICK_REACH and self.columns[0].sample == "✓":
             self.go_to(index)
             self.app.simulate_key("space")
         elif index == self.cursor:
@@ -133,7 +133,7 @@ class RowList(ScrollView, Generic[T], can_focus=True):
         if not self.rows:
             lines = self._paint(safe(self._empty, "muted"), width)[y:]
         elif y < self._header:
-            lines = self._paint(self._row(" ", [safe(column.title, "muted") for column in self._columns], width), width)
+            lines = self._paint(self._row(" ", [safe(column.title, "muted") for column in self.columns], width), width)
         elif index < len(self.rows):
             lines = [self._painted_row(self._cells(self.rows[index]), index == self.cursor, width)]
         else:
@@ -144,14 +144,14 @@ class RowList(ScrollView, Generic[T], can_focus=True):
         """Most keys change two rows at most."""
         cursor = self.get_component_rich_style("row-list--cursor") if current else ""
         content = (cell if isinstance(cell, str) else (cell.plain, cell.style, *cell.spans) for cell in cells)
-        if (key := (width, self._base, cursor, *self._columns, *content)) not in self._painted:
+        if (key := (width, self._base, cursor, *self.columns, *content)) not in self._painted:
             row = self._row("▸" if current else " ", cells, width)
             row.style = cursor
             self._painted[key] = self._paint(row, width)[0]
         return self._painted[key]
 
     def _row(self, marker: str, cells: Sequence[Text | str], width: int) -> Text:
-        shown = list(zip(self._columns, cells, strict=True))
+        shown = list(zip(self.columns, cells, strict=True))
         while (spare := width - 1 - sum(column.width + 2 for column, _ in shown) + 1) < 0:
             if not (optional := [pair for pair in shown if pair[0].optional]):
                 break

@@ -13,7 +13,7 @@ from trimtab.core.skills.checks import Flaw, check_skills
 from trimtab.core.survey import Survey
 from trimtab.render.curator import severity_cell
 from trimtab.render.text import facts, line
-from trimtab.tui.screens.curator.slow_list import SlowListPane
+from trimtab.tui.screens.slow_list import SlowListPane
 from trimtab.tui.widgets.row_list import Column
 
 

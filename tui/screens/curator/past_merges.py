@@ -13,7 +13,7 @@ from trimtab.core.safety.display import shown
 from trimtab.core.survey import Survey
 from trimtab.render.curator import absorbed_detail, loss, share_cell
 from trimtab.render.text import line
-from trimtab.tui.screens.curator.slow_list import SlowListPane
+from trimtab.tui.screens.slow_list import SlowListPane
 from trimtab.tui.widgets.row_list import Column
 
 

@@ -34,6 +34,10 @@ class SlowListPane(ListPane[T]):
             self.run_worker(self._gather(survey.snapshot), group="gather")
         return self._rows or ()
 
+    def gather_again(self) -> None:
+        self._gathered_from = None
+        self.redraw()
+
     async def _gather(self, snapshot: Snapshot) -> None:
         try:
             self._rows, self._failure = await self.feed.off_thread(lambda: self.gather(snapshot)), None

@@ -1,0 +1,1 @@
+"""Screen 3: the catalog, the test bench, and ways to a smaller index."""
