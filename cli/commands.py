@@ -27,6 +27,7 @@ COMMANDS: dict[str, str | dict[str, str]] = {
         "try": "bench.try_requests",
         "describe": "bench.describe",
         **{name: f"merges.{name}" for name in ("overlaps", "distinct", "merge", "drift")},
+        **{name: f"umbrellas.{name}" for name in ("families", "umbrella")},
         **{name: f"skill_edits.{name}" for name in ("create", "edit", "patch", "delete", "check")},
         **{name: f"manifest.{name}" for name in ("lock", "verify")},
     },

@@ -8,10 +8,12 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from trimtab.core.domain.errors import Unreadable
+from trimtab.core.domain.findings import high
 from trimtab.core.domain.intents import Holder, Reference
 from trimtab.core.domain.skills import SKILL_FILE, Skill
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.hosts.capabilities import HasJobs
+from trimtab.core.safety.scanner import added_findings
 from trimtab.core.skills.package import list_files
 from trimtab.core.skills.redirects import Redirects, bare_names, named_skills
 from trimtab.core.text.files import read_text
@@ -65,6 +67,8 @@ def _in_skills(snapshot: Snapshot, redirects: Redirects) -> Iterator[Reference]:
                     or (None if file.endswith(".md") and file.isprintable() else "only Markdown is rewritten")
                 )
                 followed = redirects.in_skill(text, holder, file)
+                if not held and followed.text != text and high(added_findings(text, followed.text, file)):
+                    held = "the scanner would stop the rewritten line"
                 for skill, left in redirects.with_bare_names(followed) if few else followed.found:
                     yield Reference(skill, Holder.SKILL, holder.path, file, left or held)
 

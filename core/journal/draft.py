@@ -23,6 +23,7 @@ class Plan(Struct, frozen=True):
 
     steps: tuple[Step, ...]
     blobs: dict[str, bytes]
+    carried: dict[str, bytes] = {}  # for a new file whose text only moves, that text as it was
 
 
 def observe(path: Path, link: bool = False) -> Content | None:
@@ -42,6 +43,7 @@ class Draft:
     def __init__(self, disk: Disk) -> None:
         self._disk = disk
         self._move_targets: set[str] = set()
+        self._carried: dict[str, bytes] = {}
         self._originals: dict[str, Content | None] = {}
         self._pending: dict[str, Content | MoveFolder | MakeFolder | DropFolder | None] = {}
 
@@ -83,6 +85,10 @@ class Draft:
     def write(self, path: str, text: str, mode: int = 0o644) -> None:
         """`mode` applies only if the file is new."""
         self.put(path, Content(text.encode(), mode))
+
+    def carry(self, path: str, earlier: bytes) -> None:
+        """Say that a new file takes over text from elsewhere in the home, so that only the rest counts as added."""
+        self._carried[path] = earlier
 
     def folder(self, step: MoveFolder | MakeFolder | DropFolder) -> None:
         if isinstance(step, DropFolder):
@@ -128,7 +134,7 @@ class Draft:
                 steps.append(PutFile(path, state(found), state(pending)))
                 if pending is None:
                     gone.add(path)
-        return Plan(tuple(steps), blobs)
+        return Plan(tuple(steps), blobs, self._carried)
 
     def _will_be_empty(self, path: str, gone: set[str]) -> bool:
         folder = self._disk.locate(path)

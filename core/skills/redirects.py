@@ -12,6 +12,7 @@ from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.skills.frontmatter import parse_skill
 from trimtab.core.skills.package import GENERATED
 from trimtab.core.skills.related import KEY, related_names, with_related
+from trimtab.core.skills.umbrella import place_in_umbrella, survivor_of
 
 _PATH = r"(?:skills/|\.\./)[\w./-]*[\w-]"
 _PATH_PREFIX = r"[^\s\"'`(<\[=]*$"
@@ -62,7 +63,10 @@ def _may_name_a_skill(text: str) -> bool:
 
 
 class Redirects:
-    """Points references to `skills` at `heir`. `homes` has the ways that a text spells the folder above `skills/`."""
+    """Points references to `skills` at `heir`. `homes` has the ways that a text spells the folder above `skills/`.
+
+    If the heir is an `umbrella`, each skill's files stay together, beside the place that `renamed` gives its SKILL.md.
+    """
 
     def __init__(
         self,
@@ -71,6 +75,7 @@ class Redirects:
         homes: Sequence[str],
         heir: Skill | None = None,
         renamed: Mapping[str, Mapping[str, str]] | None = None,
+        umbrella: bool = False,
     ) -> None:
         self.heir = heir
         self.skills = {skill.path: skill for skill in skills if skill.live}
@@ -82,14 +87,14 @@ class Redirects:
         )
         self.heir_name = (heir.path if rivals else heir.name) if heir else None  # loads the heir and no namesake
         self._homes = tuple(f"{home}/" for home in homes)
-        self._renamed = renamed or {}
+        self._renamed, self._umbrella = renamed or {}, umbrella
 
     @classmethod
     def of(cls, intents: Sequence[Departure], snapshot: Snapshot, homes: Sequence[str]) -> "Redirects":
         """The redirects for one merge, or for any number of skills that leave with no heir."""
         skills = [skill for intent in intents for ref in leaving(intent) if (skill := snapshot.own_skill(ref.path))]
         if isinstance(merge := intents[0], MergeSkills):
-            return cls(skills, snapshot, homes, snapshot.own_skill(merge.survivor.path), merge.renamed)
+            return cls(skills, snapshot, homes, survivor_of(merge, snapshot), merge.renamed, merge.umbrella)
         return cls(skills, snapshot, homes)
 
     def in_skill(self, text: str, holder: Skill, file: str) -> Redirected:
@@ -111,11 +116,8 @@ class Redirects:
 
         Unless the text is read `at_home`, a path that starts with `skills/` may be in any project.
         """
-        found: list[tuple[str, str | None]] = []
-
-        def path(match: re.Match[str]) -> str:
-            prefix = re.findall(_PATH_PREFIX, text[max(match.start() - 200, 0) : match.start()])[0]
-            return self._path(match[0], prefix or ("" if at_home else "./"), bases, found)
+        with_paths = self.in_paths(text, bases, at_home)
+        rewritten, found = with_paths.text, list(with_paths.found)
 
         def name(match: re.Match[str]) -> str:
             group = str(match.lastgroup)
@@ -125,11 +127,21 @@ class Redirects:
             found.append((skill.path, obstacle))
             return match[0] if obstacle or not self.heir else match[0].removesuffix(skill.name) + self.heir.name
 
-        rewritten = re.sub(_PATH, path, text) if "skills/" in text or "../" in text else text
         if _may_name_a_skill(rewritten):
             lines = rewritten.splitlines(keepends=True)
             rewritten = "".join(re.sub(_MENTION, name, line) if _may_name_a_skill(line) else line for line in lines)
         return Redirected(rewritten, tuple(dict.fromkeys(found)))
+
+    def in_paths(self, text: str, bases: Sequence[str] = (), at_home: bool = True) -> Redirected:
+        """Like `in_text`, but the names of skills stay as they are."""
+        found: list[tuple[str, str | None]] = []
+
+        def path(match: re.Match[str]) -> str:
+            prefix = re.findall(_PATH_PREFIX, text[max(match.start() - 200, 0) : match.start()])[0]
+            return self._path(match[0], prefix or ("" if at_home else "./"), bases, found)
+
+        rewritten = re.sub(_PATH, path, text) if "skills/" in text or "../" in text else text
+        return Redirected(rewritten, tuple(found))
 
     def with_bare_names(self, redirected: Redirected) -> list[tuple[str, str | None]]:
         """What the text pointed at, and the skills that the text still seems to name after that."""
@@ -161,6 +173,8 @@ class Redirects:
             if folder is None:
                 continue
             inside, renamed = whole[len(folder) + 1 :], self._renamed.get(folder, {})
+            if self._umbrella:
+                renamed = {inside: place_in_umbrella(renamed[SKILL_FILE], inside)}
             obstacle = None
             if rooted and prefix.endswith("/") and not self.is_home(prefix):
                 obstacle = ELSEWHERE
@@ -168,7 +182,7 @@ class Redirects:
                 obstacle = "the survivor is in another folder of skills"
             elif GENERATED.intersection(inside.split("/")):
                 obstacle = "a merge does not carry that folder over"
-            elif any(old.startswith(f"{inside}/".lstrip("/")) for old in renamed):
+            elif not self._umbrella and any(old.startswith(f"{inside}/".lstrip("/")) for old in renamed):
                 obstacle = "files in that folder get other names in the merge"
             found.append((folder, obstacle if self.heir else NO_HEIR))
             if obstacle or not self.heir:

@@ -79,7 +79,8 @@ def screen(workspace: Workspace, plan: Plan) -> tuple[Finding, ...]:
     found = []
     for step in plan.steps:
         if isinstance(step, PutFile) and step.after and not step.link:
-            before, after = plan.blobs[step.before.blob] if step.before else b"", plan.blobs[step.after.blob]
+            before = plan.blobs[step.before.blob] if step.before else plan.carried.get(step.path, b"")
+            after = plan.blobs[step.after.blob]
             if after.count(ERASED.encode()) > before.count(ERASED.encode()):
                 raise Refused(f"This would write a mask into {step.path}, in place of a secret that has been erased.")
             if not workspace.host.files.is_bookkeeping(step.path) and not workspace.config_file(step.path):

@@ -14,6 +14,7 @@ from trimtab.core.changes.gate.preconditions import (
     live_skill,
 )
 from trimtab.core.changes.gate.skill_writes import check_merge, check_write
+from trimtab.core.changes.gate.umbrellas import check_umbrella
 from trimtab.core.domain.curator import Pause
 from trimtab.core.domain.errors import Outdated, Refused
 from trimtab.core.domain.intents import (
@@ -58,7 +59,10 @@ class SkillGate:
                 if intent.survivor.path in self._merged:
                     raise Refused("it is another way to make the same merge. Choose one.")
                 self._merged.add(intent.survivor.path)
-                yield from check_merge(intent, snapshot)
+                if intent.umbrella:
+                    check_umbrella(intent, snapshot)
+                else:
+                    yield from check_merge(intent, snapshot)
             case WriteSkill():
                 yield from check_write(intent, snapshot)
             case ArchiveSkill():

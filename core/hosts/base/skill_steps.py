@@ -71,6 +71,8 @@ class BaseSkillSteps(SkillSteps):
     def _record(self, intent: Intent) -> None:
         match intent:
             case MergeSkills():
+                if intent.umbrella:
+                    self._take(self._skill(intent.survivor.path).key)  # as for any new skill
                 self._hand_over(self._skill(intent.survivor.path), [self._skill(ref.path) for ref in intent.absorbed])
             case WriteSkill(digest=None):
                 folder = self._places.locate(self._files.at(intent.path))
@@ -111,10 +113,18 @@ class BaseSkillSteps(SkillSteps):
             self._set(survivor.key, record, inherited=inherited, inherited_at=latest)
 
     def _archive(self, skill: Skill) -> None:
-        if (shelf := Path(skill.base, ARCHIVE)).is_symlink():
-            raise Refused(f"{self._places.spelled(shelf)} is a link, so the skill would leave its root.")
+        self._check_archive(skill)
         place, former = self._places.locate(self._files.archive(skill)), skill.relative
         self._set(place, self._take(skill.key), archived_from=former, archived_at=self._now)
+
+    def _archive_copy(self, skill: Skill) -> None:
+        self._check_archive(skill)
+        place = self._places.locate(self._files.archive_copy(skill))
+        self._set(place, archived_from=skill.relative, archived_at=self._now)
+
+    def _check_archive(self, skill: Skill) -> None:
+        if (shelf := Path(skill.base, ARCHIVE)).is_symlink():
+            raise Refused(f"{self._places.spelled(shelf)} is a link, so the skill would leave its root.")
 
     @property
     def _all(self) -> Records:

@@ -79,11 +79,13 @@ class HermesSkillSteps(SkillSteps):
         records = self._records
         match intent:
             case MergeSkills():
+                if intent.umbrella:
+                    self._create(intent.survivor.path, by_agent=False)
                 survivor = self._skill(intent.survivor.path)
                 records.hand_over(survivor, [self._skill(ref.path) for ref in intent.absorbed])
                 records.restart_clocks([survivor.name])
             case WriteSkill(digest=None):
-                self._create(intent)
+                self._create(intent.path, intent.by_agent)
             case WriteSkill():
                 records.patched(self._skill(intent.path).name)
             case RestoreSkill():
@@ -126,14 +128,14 @@ class HermesSkillSteps(SkillSteps):
         )
         return f"{_NEW_SKILLS}/" if usable else ""
 
-    def _create(self, intent: WriteSkill) -> None:
-        name = intent.path.rpartition("/")[2]
-        if outer := self._snapshot.around(intent.path):
+    def _create(self, path: str, by_agent: bool) -> None:
+        name = path.rpartition("/")[2]
+        if outer := self._snapshot.around(path):
             raise Refused(f"{outer.path} is a skill, not a category.")
         if self._records.reserved(name):
             raise Refused(f"{name} is the name of a bundled or hub skill, so Hermes would take this for that one.")
         self._records.all.pop(name, None)  # a record left by an earlier skill would age this one
-        if intent.by_agent:
+        if by_agent:
             self._records.of(name)["created_by"] = "agent"
 
     def _adopt(self, skill: Skill) -> None:

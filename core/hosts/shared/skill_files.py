@@ -15,6 +15,7 @@ from trimtab.core.domain.intents import (
     Destination,
     Holder,
     LinkedFile,
+    MergeSkills,
     MoveEntry,
     Place,
     Reference,
@@ -30,7 +31,9 @@ from trimtab.core.journal.draft import Content, Draft
 from trimtab.core.skills import from_memory
 from trimtab.core.skills.checks import faults
 from trimtab.core.skills.frontmatter import parse_skill
+from trimtab.core.skills.package import list_files
 from trimtab.core.skills.redirects import Redirects
+from trimtab.core.skills.umbrella import place_in_umbrella
 
 _MAX_DELETED = 2000  # files, each of which is kept as a blob
 
@@ -42,15 +45,20 @@ class SkillFiles:
         self, draft: Draft, snapshot: Snapshot, places: Places, root: str, too_long: Callable[[str], str | None]
     ) -> None:
         self._draft, self._snapshot, self.places, self._root, self._too_long = draft, snapshot, places, root, too_long
+        self._planned: dict[str, Skill] = {}
+
+    def plan(self, skill: Skill) -> None:
+        """Make known a skill that this change creates, which may be in another folder of skills than `root`."""
+        self._planned[skill.path] = skill
 
     def at(self, path: str, file: str = "") -> str:
         """From a skill's path to a stored one."""
-        skill = self._snapshot.skill_at(path)
+        skill = self._planned.get(path) or self._snapshot.skill_at(path)
         folder = self.places.stored(skill.key) if skill and skill.origin.owned else f"{self._root}/{path}"
         return f"{folder.removeprefix('./')}/{file}".rstrip("/")
 
     def skill(self, path: str) -> Skill:
-        if (skill := self._snapshot.skill_at(path)) is None:
+        if (skill := self._planned.get(path) or self._snapshot.skill_at(path)) is None:
             raise Outdated(f"there is no skill at {path}.")
         return skill
 
@@ -77,6 +85,18 @@ class SkillFiles:
                 self._write_skill(folder, file.text, strict)
             else:
                 draft.write(path, file.text, file.mode)
+
+    def gather(self, merge: MergeSkills) -> None:
+        """Write an umbrella. Its members' text only moves, and so do the descriptions that its SKILL.md quotes."""
+        umbrella, texts = merge.survivor.path, []
+        self.write(umbrella, merge.files, strict=False)
+        for member in (self.skill(ref.path) for ref in merge.absorbed):
+            for name, status in list_files(member.folder):
+                if stat.S_ISREG(status.st_mode) and (found := self._draft.original(self.at(member.path, name))):
+                    place = place_in_umbrella(merge.renamed[member.path][SKILL_FILE], name)
+                    self._draft.carry(self.at(umbrella, place), found.data)
+            texts.append(" ".join(member.description.split()))
+        self._draft.carry(self.at(umbrella, SKILL_FILE), "\n".join(texts).encode(errors="replace"))
 
     def receive(self, intent: MoveEntry | AddEntry, destination: Destination, category: str = "") -> None:
         """Put a memory entry into a skill. A new one goes under `category`."""
@@ -106,12 +126,20 @@ class SkillFiles:
 
     def archive(self, skill: Skill) -> str:
         """Named as Hermes names it, so that Hermes can restore it. Returns where it goes."""
-        plain = path = self.places.stored(f"{skill.base}/{ARCHIVE}/{posixpath.basename(skill.path)}")
-        now = self._snapshot.taken
-        while self._draft.exists(path):
-            path = f"{plain}-{now.astimezone(UTC):%Y%m%d%H%M%S}"
-            now += timedelta(seconds=1)
+        path = self._place_in_archive(skill, dated=False)
         self._draft.folder(MoveFolder(self.places.stored(skill.key), path, skill.name))
+        return path
+
+    def archive_copy(self, skill: Skill) -> str:
+        """Copy a skill that stays live, as it is on disk. Returns where the copy goes.
+
+        The name is always dated, since Hermes would restore a folder with the plain name before any later one.
+        """
+        path = self._place_in_archive(skill, dated=True)
+        for name, status in sorted(list_files(skill.folder), key=lambda file: file[0] == SKILL_FILE):
+            if found := self._draft.original(self.at(skill.path, name), stat.S_ISLNK(status.st_mode)):
+                self._draft.put(f"{path}/{name}", Content(found.data, found.mode & 0o777, found.link))
+                self._draft.carry(f"{path}/{name}", found.data)
         return path
 
     def delete(self, skill: Skill) -> None:
@@ -129,6 +157,14 @@ class SkillFiles:
         for folder in (*folders, *(f"{skill.base}/{category}" for category in categories)):
             if stat.S_ISDIR(mode := Path(folder).lstat().st_mode):
                 self._draft.folder(DropFolder(self.places.stored(folder), stat.S_IMODE(mode)))
+
+    def _place_in_archive(self, skill: Skill, dated: bool) -> str:
+        plain = path = self.places.stored(f"{skill.base}/{ARCHIVE}/{posixpath.basename(skill.path)}")
+        now = self._snapshot.taken
+        while (dated and path == plain) or self._draft.exists(path) or (path != plain and self._draft.touches(path)):
+            path = f"{plain}-{now.astimezone(UTC):%Y%m%d%H%M%S}"
+            now += timedelta(seconds=1)
+        return path
 
     def _write_skill(self, folder: str, text: str, strict: bool) -> None:
         """Unless `strict`, a fault that the file already has is let through. So is one that its host does not mind."""

@@ -25,6 +25,7 @@ from trimtab.core.domain.steps import MoveFolder
 from trimtab.core.hosts.shared.skill_files import SkillFiles
 from trimtab.core.journal.draft import Draft
 from trimtab.core.skills.redirects import Redirects
+from trimtab.core.skills.umbrella import planned_umbrella
 
 
 class SkillSteps(ABC):
@@ -66,6 +67,10 @@ class SkillSteps(ABC):
     def _save(self) -> list[str]:
         """Put the records into the draft. Returns what the operator should be told."""
 
+    def _archive_copy(self, skill: Skill) -> None:
+        """The skill stays live, and keeps its record."""
+        self._files.archive_copy(skill)
+
     def _redirect_jobs(self, departures: Sequence[Departure], redirects: Redirects) -> list[str]:
         return []
 
@@ -82,7 +87,15 @@ class SkillSteps(ABC):
                     self._check_name(intent.destination.name, "skill")
                 if intent.destination.place in (Place.SKILL, Place.NEW_SKILL):
                     self._receive(intent, intent.destination)
+            case MergeSkills(umbrella=True):
+                umbrella = planned_umbrella(intent.survivor.path, self._skill(intent.absorbed[0].path))
+                self._check_name(umbrella.name, "skill")
+                self._check_vacant(umbrella.folder, umbrella.path)
+                self._files.plan(umbrella)
+                self._files.gather(intent)
             case MergeSkills():
+                if intent.rewritten:
+                    self._archive_copy(self._skill(intent.survivor.path))
                 self._files.write(intent.survivor.path, intent.files, strict=False)
             case WriteSkill(digest=None):
                 *categories, name = intent.path.split("/")
