@@ -8,7 +8,9 @@ from collections.abc import Callable, Sequence
 from itertools import zip_longest
 
 from trimtab.core.domain.skills import LONG_SKILL_CHARS, MAX_DESCRIPTION, SKILL_FILE, Skill
-from trimtab.core.safety.secrets import mask
+from trimtab.core.safety.display import UNSAFE
+from trimtab.core.safety.scanner import findings
+from trimtab.core.safety.secrets import PLACEHOLDER, mask
 from trimtab.core.text.files import text_or_nothing
 from trimtab.core.text.stop_words import STOP_WORDS
 from trimtab.core.text.words import CJK, fold, stem, terms
@@ -36,6 +38,18 @@ def is_generic(word: str) -> bool:
     return len(word) < 2 or word in STOP_WORDS or stem(word) in _GENERIC or bool(re.fullmatch(r"v?\d+", word))
 
 
+def fault_in(text: str, room: int) -> str | None:
+    """The referee of a description. A host may run a command in backticks when it loads the skill."""
+    checks = (
+        (not terms(text), "it is empty"),
+        (len(text.splitlines()) > 1 or "`" in text or UNSAFE.search(text), "it is not one line of plain text"),
+        (len(text) > room, f"it has {len(text):,} characters, and there is room for {room:,}"),
+        (PLACEHOLDER.search(text), "it has a mask in it"),
+        (findings(text, ""), "the scanner objects to it"),
+    )
+    return next((fault for fails, fault in checks if fails), None)
+
+
 class Describer:
     """`skills` are all of the home's, against which a word counts as rare or common."""
 
@@ -53,10 +67,9 @@ class Describer:
     def describe(self, name: str, members: Sequence[Skill]) -> str:
         """A phrase for each member. Each gets its best word before any gets a second."""
         room, offers = self.room(members), self._offers(name, members)
-        openings = "; ".join(_opening(skill.description) for skill in members)
-        phrases = self._phrases(offers, room)
-        listed = _listed(offers, phrases)
-        return full if len(full := f"{listed}. {openings}") <= room else listed or name
+        listed = _listed(offers, self._phrases(offers, room)) or name
+        full = f"{listed}. {'; '.join(_opening(skill.description) for skill in members)}"
+        return listed if len(full) > room or fault_in(full, room) else full
 
     def unnamed(self, name: str, members: Sequence[Skill]) -> list[Skill]:
         """The members for which the description has no room."""
@@ -92,13 +105,13 @@ class Describer:
         def weight(word: str) -> float:
             return math.log1p(mentions(word)) / math.log(2 + max(self._spread[term] for term in terms(word)))
 
+        def standing(word: str) -> tuple[bool, bool, bool, float]:
+            return is_its_own(word), not is_generic(word), word in name_words(skill.folder.name), weight(word)
+
         named, described = name_words(mask(skill.name)), re.findall(_WORD, mask(skill.description))
         in_name = [word for word in named if terms(word)]
         in_description = [word for word in map(fold, described) if is_its_own(word) and mentions(word) >= _RECURRING]
-        ranked = [
-            *sorted(in_name, key=lambda word: (is_its_own(word), not is_generic(word), weight(word)), reverse=True),
-            *sorted(in_description, key=weight, reverse=True),
-        ]
+        ranked = [*sorted(in_name, key=standing, reverse=True), *sorted(in_description, key=weight, reverse=True)]
         spellings = {fold(word): word for word in reversed(described) if not word.istitle()}
         words, seen = {}, set(said)
         for word in ranked:
@@ -115,7 +128,7 @@ def _listed(offers: Sequence[dict[str, int]], phrases: Sequence[list[str]]) -> s
 
 def _opening(description: str) -> str:
     """The first sentence, cut at the end of a word."""
-    sentence = re.split(r"\.\s|。", " ".join(mask(description).split()))[0].rstrip(".")
+    sentence = re.split(r"\.\s|。", " ".join(mask(description).replace("`", "").split()))[0].rstrip(".")
     return (
         sentence if len(sentence) <= _OPENING else sentence[: _OPENING + 1].rsplit(" ", 1)[0][:_OPENING].rstrip(",;:")
     )

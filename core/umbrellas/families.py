@@ -77,15 +77,16 @@ def _moves_whole(skill: Skill) -> bool:
 def _siblings(skills: Sequence[Skill]) -> Iterator[tuple[str, list[Skill]]]:
     """Groups with their subjects, by the surest rule first. They may overlap.
 
-    A name's last word says less than its first, so it binds only skills of one category.
+    A name's last word says less than its first, so it binds only skills of one category. In a repository, the
+    categories start below `skills/`.
     """
     groups: defaultdict[tuple[int, str, str, str], list[Skill]] = defaultdict(list)
     for skill in skills:
         words = name_words(skill.name)
         if words and not is_generic(words[0]):
             groups[0, words[0], skill.base, ""].append(skill)
-        if "/" in skill.category:
-            groups[1, "-".join(skill.category.split("/")[-2:]), skill.base, skill.category].append(skill)
+        if len(levels := f"/{skill.category}".rpartition("/skills/")[2].strip("/").split("/")) > 1:
+            groups[1, "-".join(levels[-2:]), skill.base, skill.category].append(skill)
         if words and not is_generic(words[-1]):
             groups[2, words[-1], skill.base, skill.category].append(skill)
     for (_, subject, _, _), group in sorted(groups.items()):

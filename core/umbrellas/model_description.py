@@ -1,4 +1,4 @@
-"""A model's description for an umbrella, and its referee."""
+"""A model's description for an umbrella."""
 
 from collections.abc import Sequence
 
@@ -8,11 +8,8 @@ from trimtab.core.domain.skills import Skill
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.hosts.protocol import Host
 from trimtab.core.llm.model import Model
-from trimtab.core.safety.display import UNSAFE
-from trimtab.core.safety.scanner import findings
-from trimtab.core.safety.secrets import PLACEHOLDER
 from trimtab.core.text.words import terms
-from trimtab.core.umbrellas.description import Describer
+from trimtab.core.umbrellas.description import Describer, fault_in
 
 SENT = "the names and descriptions of these skills and their neighbours"
 _NEIGHBOURS = 15
@@ -47,19 +44,8 @@ def write_description(host: Host, snapshot: Snapshot, name: str, members: Sequen
     if (answer := model.ask(f"Describe {name}", _INSTRUCTIONS, document, _Answer)) is None:
         return Written(fault="there is no usable answer")
     text = answer.description.strip()
-    fault = _fault(text, room)
+    fault = fault_in(text, room)
     return Written(None if fault else text, fault)
-
-
-def _fault(text: str, room: int) -> str | None:
-    checks = (
-        (not terms(text), "it is empty"),
-        (len(text.splitlines()) > 1 or UNSAFE.search(text), "it is not one line of plain text"),
-        (len(text) > room, f"it has {len(text):,} characters, and there is room for {room:,}"),
-        (PLACEHOLDER.search(text), "it has a mask in it"),
-        (findings(text, ""), "the scanner objects to it"),
-    )
-    return next((fault for fails, fault in checks if fails), None)
 
 
 def _neighbours(snapshot: Snapshot, members: Sequence[Skill]) -> list[Skill]:

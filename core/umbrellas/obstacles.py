@@ -26,7 +26,7 @@ def obstacles(package: Package) -> Iterator[str]:
         yield "has text that the host fills in only when it loads a skill"
     if left := _tool_folders(str(skill.folder)):
         yield f"has {left[0]}, which will be only in the archive"
-    own_folder = rf"(?<![\w.-]){re.escape(f'skills/{skill.relative}')}(?![\w.-])"
+    own_folder = rf"(?<![\w.-])skills/{re.escape(skill.relative.removeprefix('skills/'))}(?![\w.-])"
     for file in package.files:
         if not file.path.endswith(".md") and re.search(own_folder, file.text or ""):
             yield f"names its present folder in {file.path}, which is copied unchanged"

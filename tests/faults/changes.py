@@ -69,6 +69,12 @@ def merge(home):
     return "skills merge a b-side --yes"
 
 
+def umbrella(home):
+    """Of the skills that `merge` makes, with all that points at them."""
+    merge(home)
+    return "skills umbrella both-guides a b-side --yes"
+
+
 def curator_pass(home):
     for name in "abc":
         home.skill(f"cat/{name}")
@@ -135,7 +141,7 @@ def revert_the_agent(home):
     return f"undo {home.json('history')[0]['id']} --yes"
 
 
-_EVERYWHERE = (merge, create, edit, delete, archive, restore, pin, adopt, pause, revert_the_agent)
+_EVERYWHERE = (merge, umbrella, create, edit, delete, archive, restore, pin, adopt, pause, revert_the_agent)
 CHANGES = [
     *(
         (Hermes, prepare)

@@ -95,7 +95,8 @@ class SkillFiles:
                 if stat.S_ISREG(status.st_mode) and (found := self._draft.original(self.at(member.path, name))):
                     place = place_in_umbrella(merge.renamed[member.path][SKILL_FILE], name)
                     self._draft.carry(self.at(umbrella, place), found.data)
-            texts.append(" ".join(member.description.split()))
+            fields = parse_skill(self._draft.text(self.at(member.path, SKILL_FILE)) or "").fields
+            texts.append(" ".join(f"{member.name}: {member.description} {fields.get('when_to_use') or ''}".split()))
         self._draft.carry(self.at(umbrella, SKILL_FILE), "\n".join(texts).encode(errors="replace"))
 
     def receive(self, intent: MoveEntry | AddEntry, destination: Destination, category: str = "") -> None:
