@@ -7,6 +7,7 @@ from msgspec import Struct
 from trimtab.core.changes.decisions import load_decisions
 from trimtab.core.changes.gate.entries import EntryGate
 from trimtab.core.changes.gate.limits import check_limit
+from trimtab.core.changes.gate.skill_writes import known_before
 from trimtab.core.changes.gate.skills import SkillGate
 from trimtab.core.domain.errors import Outdated, Refused, TrimtabError
 from trimtab.core.domain.findings import Finding
@@ -79,7 +80,7 @@ def screen(workspace: Workspace, plan: Plan) -> tuple[Finding, ...]:
     found = []
     for step in plan.steps:
         if isinstance(step, PutFile) and step.after and not step.link:
-            before, after = plan.blobs[step.before.blob] if step.before else b"", plan.blobs[step.after.blob]
+            before, after = known_before(step, plan), plan.blobs[step.after.blob]
             if after.count(ERASED.encode()) > before.count(ERASED.encode()):
                 raise Refused(f"This would write a mask into {step.path}, in place of a secret that has been erased.")
             if not workspace.host.files.is_bookkeeping(step.path) and not workspace.config_file(step.path):

@@ -16,9 +16,11 @@ from trimtab.core.domain.errors import Refused
 from trimtab.core.domain.intents import MergeSkills, SkillFile, TextFile, WriteSkill
 from trimtab.core.domain.skills import SKILL_FILE, Guard, Skill
 from trimtab.core.domain.snapshot import Snapshot
+from trimtab.core.domain.steps import PutFile
+from trimtab.core.journal.draft import Plan
 from trimtab.core.safety.secrets import PLACEHOLDER
 from trimtab.core.skills.package import folder_digest
-from trimtab.core.text.files import read_text
+from trimtab.core.text.files import read_text, text_or_nothing
 from trimtab.core.text.words import count
 
 
@@ -73,7 +75,22 @@ def check_write(intent: WriteSkill, snapshot: Snapshot) -> Iterator[str]:
             if nested := snapshot.own_skill(f"{intent.path}/{inner}"):
                 raise Refused(f"{file.path} belongs to the skill {nested.name}. Edit that one.")
         before = read_text(skill.folder / file.path) if skill and isinstance(file, TextFile) else None
+        if skill and before is None and _is_reference(file.path):
+            before = text_or_nothing(skill.folder / SKILL_FILE)
         _check_masks(file, before or "")
+
+
+def known_before(step: PutFile, plan: Plan) -> bytes:
+    """What a file's new text is judged against. A new reference file may hold what its SKILL.md had."""
+    earlier = step.before
+    if earlier is None and _is_reference(step.path):
+        main = str(PurePosixPath(step.path).parent.with_name(SKILL_FILE))
+        earlier = next((s.before for s in plan.steps if isinstance(s, PutFile) and s.path == main), None)
+    return plan.blobs[earlier.blob] if earlier else b""
+
+
+def _is_reference(path: str) -> bool:
+    return PurePosixPath(path).match("references/*.md")
 
 
 def check_inside(folder: Path | None, file: str) -> None:
