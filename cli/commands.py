@@ -28,6 +28,7 @@ COMMANDS: dict[str, str | dict[str, str]] = {
         "describe": "bench.describe",
         **{name: f"merges.{name}" for name in ("overlaps", "distinct", "merge", "drift")},
         **{name: f"skill_edits.{name}" for name in ("create", "edit", "patch", "delete", "check")},
+        **{name: f"splits.{name}" for name in ("split", "relink")},
         **{name: f"manifest.{name}" for name in ("lock", "verify")},
     },
     "curator": {  # with the verbs and flags of `hermes curator`

@@ -18,11 +18,12 @@ from trimtab.core.domain.errors import Refused, TrimtabError, Unreadable
 from trimtab.core.domain.proposal import Proposal
 from trimtab.core.domain.skills import SKILL_FILE
 from trimtab.core.edits.skills import new_path, open_file, outline_for, propose_creation, propose_edit, propose_patch
+from trimtab.core.hosts.capabilities import edited_bundled
 from trimtab.core.skills.checks import check_skills
 from trimtab.core.text.files import decode, read_text
 from trimtab.core.text.words import count
-from trimtab.render.curator import severity_cell
-from trimtab.render.text import Hanging, line, safe
+from trimtab.render.flaws import flaws_view
+from trimtab.render.text import safe
 from trimtab.tui.external_editor import ScratchFile
 
 Source = Annotated[str | None, typer.Option("--from", metavar="FILE", help="Take the text from here; - is stdin.")]
@@ -104,28 +105,32 @@ def delete(session: Session, names: Names, detach: Detach = False) -> None:
 def check(
     session: Session,
     names: SomeNames = None,
-    advice: Annotated[bool, typer.Option(help="Include departures from the agentskills.io format.")] = True,
+    advice: Annotated[
+        bool | None, typer.Option(help="List the advice too. By default, only --json does.", show_default=False)
+    ] = None,
+    everything: Annotated[bool, typer.Option("--all", help="List every finding of a kind, however many.")] = False,
 ) -> None:
-    """Report faults in skills, and give advice. Findings do not change the exit code.
+    """Report what in the skills changes the agent's behaviour, each with its fix. Findings do not change the exit code.
 
-    It finds invalid skills, name clashes, dead links, and descriptions that the index cuts or confuses.
+    It finds invalid skills, name clashes, skills that are too long, bundled skills that were edited, dead links, and
+    descriptions that the index cuts or confuses. Advice, which is mostly about the agentskills.io format, is counted.
 
-    Example: trimtab --home ./skills skills check --no-advice
+    Example: trimtab --home ./skills skills check --advice
     """
     snapshot = session.snapshot
     warn(snapshot.problems)
     chosen = session.skills(names) if names else [s for s in snapshot.skills if s.live]
-    findings = [flaw for flaw in check_skills(chosen, snapshot) if advice or not flaw.advice]
+    found = check_skills(chosen, snapshot, edited_bundled(session.workspace.host, chosen))
+    with_advice = session.as_json if advice is None else advice
+    listed = [flaw for flaw in found if with_advice or not flaw.advice]
     if session.as_json:
-        emit({"findings": findings})
+        emit({"findings": listed})
         return
-    rows = []
-    for flaw in findings:
-        place = line(f"{flaw.path}:{flaw.line}", "strong")
-        rows.append((severity_cell(flaw), place + safe(f"  {flaw.message}") + safe(f"  {flaw.rule}", "muted")))
-    advised = sum(flaw.advice for flaw in findings)
-    tally = f"{count(len(chosen), 'skill')} checked: {count(len(findings) - advised, 'finding')}"
-    show(Hanging(rows), safe(f"{tally}, and advice on {count(advised, 'point')}." if advised else f"{tally}."))
+    advised = sum(flaw.advice for flaw in found)
+    tally = f"{count(len(chosen), 'skill')} checked: {count(len(found) - advised, 'finding')}"
+    if advised and advice is not False:
+        tally += f", and advice on {count(advised, 'point')}{'' if advice else ', which --advice lists'}"
+    show(*flaws_view(listed, everything or bool(advice or names)), safe(f"{tally}."))
 
 
 def _read(source: str) -> str:

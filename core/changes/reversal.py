@@ -4,10 +4,10 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from trimtab.core.changes.gate.preconditions import ARCHIVING, EDITING
+from trimtab.core.changes.gate.preconditions import ARCHIVING
 from trimtab.core.domain.errors import Conflict, Refused, Unreadable
 from trimtab.core.domain.intents import AgeSkill, ArchiveSkill, Departure, Intent, MergeSkills, RevertFiles, WriteSkill
-from trimtab.core.domain.skills import SKILL_FILE, Guard, Skill
+from trimtab.core.domain.skills import EDITING, SKILL_FILE, Guard, Skill
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.domain.steps import FileState, MoveFolder, PutFile, Step
 from trimtab.core.journal.draft import Content, Draft

@@ -53,6 +53,10 @@ class Guard(StrEnum):
     BROKEN = "broken"
 
 
+# The operator's own edit passes these. A pin holds off the curator and merges, and a broken skill needs mending.
+EDITING = (Guard.PINNED, Guard.SCHEDULED, Guard.SHARED, Guard.BROKEN)
+
+
 class Usage(Struct, frozen=True):
     """What the host recorded about a skill."""
 
@@ -121,6 +125,7 @@ class SkillRules(Struct, frozen=True):
 
     needs_frontmatter: bool = True  # whether a skill must have a name, a description and a body
     names_clash: bool = True  # if not, the host loads the first of several skills with one name
+    patch_limit: int | None = None  # the most characters that the agent's own edit may leave in a SKILL.md
 
 
 class Skill(Struct, frozen=True):

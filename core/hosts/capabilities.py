@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from trimtab.core.domain.endpoint import Endpoint, Purpose
     from trimtab.core.domain.intents import RebuildRecords, Reference
     from trimtab.core.domain.memory import Target
+    from trimtab.core.domain.skills import Skill
     from trimtab.core.domain.snapshot import Problem
     from trimtab.core.domain.staged import Staged
     from trimtab.core.hosts.shared.cap_edit import CapEdit
@@ -56,6 +57,16 @@ class UsageFromTranscripts(ABC):
     @abstractmethod
     def usage_to_keep(self, now: datetime) -> tuple[Path, str] | None:
         """Trimtab's file of usage and its new text, if the transcripts have more to put into it."""
+
+
+class UpdatesBundledSkills(ABC):
+    @abstractmethod
+    def edited_bundled(self, skills: Sequence[Skill]) -> list[tuple[Skill, str]]:
+        """Those that the host no longer updates because they were edited, each with the command that resets it."""
+
+
+def edited_bundled(host: object, skills: Sequence[Skill]) -> list[tuple[Skill, str]]:
+    return host.edited_bundled(skills) if isinstance(host, UpdatesBundledSkills) else []
 
 
 class StagesWrites(ABC):

@@ -1,33 +1,44 @@
-"""What is wrong with a skill, and where it departs from the agentskills.io format."""
+"""What is wrong with a skill, and how to fix it."""
 
-import os
-import re
-from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from urllib.parse import unquote
+import shlex
+from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from trimtab.core.domain.errors import Unreadable
 from trimtab.core.domain.findings import Severity
-from trimtab.core.domain.skills import MAX_DESCRIPTION, SKILL_FILE, Skill, SkillRules
+from trimtab.core.domain.skills import EDITING, LONG_SKILL_CHARS, MAX_DESCRIPTION, SKILL_FILE, Guard, Skill
 from trimtab.core.domain.snapshot import Snapshot
+from trimtab.core.skills.dead_links import LinkFinder
 from trimtab.core.skills.frontmatter import SkillText, parse_skill
-from trimtab.core.skills.outline import outline
-from trimtab.core.skills.package import list_files, skill_text
+from trimtab.core.skills.lookup import command_argument
+from trimtab.core.skills.package import skill_text
+from trimtab.core.skills.portability import PORTABILITY_RULES
 from trimtab.core.skills.related import related_names
-from trimtab.core.text.files import BOM, plain, read_text
+from trimtab.core.text.files import plain
 
-_LINK = r"\]\((?![a-z][a-z0-9+.-]*:|[#/~$<{])([^\s()#?*{<]+)(?:#[^\s)]*)?(?: \"[^\"]*\")?\)"
-_LINK_DEFINITION = r"(?m)^ {0,3}\[[^\]^]+\]: +([\w.][\w./%-]*\.\w{1,5})(?:#\S*)? *$"
-_SUPPORT_PATH = r"`((?:references|templates|assets|scripts)/[\w./-]+\.\w+)[` ]"
-_STANDARD_KEYS = frozenset({"name", "description", "license", "compatibility", "metadata", "allowed-tools"})
-_MAX_LINES, _MAX_CHARS = 500, 20_000  # the format advises 5,000 tokens
+# What each rule means for the agent. Within a severity, findings are listed in this order.
+HEADLINES = {
+    "invalid": "Not a valid skill",
+    "name-clash": "Shares its name",
+    "too-long-to-patch": "Too long for the agent to patch",
+    "nearly-too-long": "Nearly too long to patch",
+    "indistinguishable": "Reads like another in the index",
+    "dead-link": "Sends the agent to a missing file",
+    "bundled-edited": "Edited, so it gets no updates",
+    "long": "Costly to load",
+    "description-cut": "Description cut in the index",
+    "dead-related-skill": "Names a skill that is gone",
+}
+_NEARLY = 0.9
 
 
 class Flaw(Struct, frozen=True):
-    """`path` is a file, relative to the skill's root. Advice is about portability, and never a fault."""
+    """`path` is a file, relative to the skill's root. `fix` is a command, if there is one.
+
+    Advice does not change what the agent does, or is about a skill that is not the operator's to change.
+    """
 
     rule: str
     severity: Severity
@@ -36,127 +47,148 @@ class Flaw(Struct, frozen=True):
     line: int
     message: str
     advice: bool = False
+    fix: str | None = None
+
+    @property
+    def subcommand(self) -> str:
+        """Which `trimtab skills` command the fix is, or an empty string."""
+        return self.fix.split()[2] if self.fix and self.fix.startswith("trimtab skills ") else ""
 
 
-class _PortabilityRule(Struct, frozen=True):
-    name: str
-    is_broken: Callable[[Skill, SkillText, str], object]  # given the skill, its parsed text and its source
-    message: str
-
-
-def _maps_to_strings(value: object) -> bool:
-    return isinstance(value, dict) and all(isinstance(inner, str) for inner in value.values())
-
-
-_PORTABILITY_RULES = (
-    _PortabilityRule(
-        "name-format",
-        lambda skill, *_: len(skill.name) > 64 or not re.fullmatch(r"[a-z0-9]+(?:-[a-z0-9]+)*", skill.name),
-        "A portable name is up to 64 lowercase letters and digits, with single hyphens between them.",
-    ),
-    _PortabilityRule(
-        "name-unlike-folder",
-        lambda skill, *_: skill.name != skill.folder.name,
-        "The name differs from the folder's, so tools disagree on what to call it.",
-    ),
-    _PortabilityRule(
-        "extra-keys",
-        lambda _, text, __: text.fields.keys() - _STANDARD_KEYS,
-        "It has top-level keys that the format does not define. They belong under `metadata`.",
-    ),
-    _PortabilityRule(
-        "metadata-shape",
-        lambda _, text, __: not _maps_to_strings(text.fields.get("metadata", {})),
-        "The format's `metadata` maps strings to strings.",
-    ),
-    _PortabilityRule(
-        "allowed-tools-shape",
-        lambda _, text, __: not isinstance(text.fields.get("allowed-tools", ""), str),
-        "The format's `allowed-tools` is one string with spaces between the tools.",
-    ),
-    _PortabilityRule(
-        "compatibility-length",
-        lambda _, text, __: not 1 <= len(str(text.fields.get("compatibility", "-") or "")) <= 500,
-        "`compatibility` should have 1 to 500 characters.",
-    ),
-    _PortabilityRule(
-        "flow-yaml",
-        lambda _, text, __: re.search(r"^\s*[\w-]+:\s+[\[{]", text.header, re.MULTILINE),
-        "The reference validator rejects YAML in [brackets] or {braces}.",
-    ),
-    _PortabilityRule(
-        "bom", lambda _, __, source: source.startswith(BOM), "The reference validator rejects a byte order mark."
-    ),
-    _PortabilityRule(
-        "long",
-        lambda _, text, __: text.body.count("\n") > _MAX_LINES or len(text.body) > _MAX_CHARS,
-        "It is over 500 lines or about 5,000 tokens. Detail can go to references/.",
-    ),
-)
-
-
-def check_skills(chosen: Sequence[Skill], snapshot: Snapshot) -> list[Flaw]:
-    """Findings for the chosen skills, the worst first. Read-only skills get no advice."""
-    checker = _Checker(snapshot.skills, snapshot.rules)
-    found = [finding for skill in chosen for finding in checker.check(skill)]
-    return sorted(found, key=lambda flaw: (flaw.advice, flaw.severity.rank, flaw.path, flaw.line))
+def check_skills(chosen: Sequence[Skill], snapshot: Snapshot, edited: Iterable[tuple[Skill, str]] = ()) -> list[Flaw]:
+    """Findings for the chosen skills, the worst first. `edited` has bundled skills, each with the way to reset it."""
+    checker, order = _Checker(snapshot), {rule: rank for rank, rule in enumerate(HEADLINES)}
+    found = [flaw for skill in chosen for flaw in checker.check(skill)]
+    message = "It differs from the copy that was installed, so updates pass it over. A reset discards the edit."
+    found += [_flaw(skill, "bundled-edited", Severity.MEDIUM, message, reset) for skill, reset in edited]
+    return sorted(
+        dict.fromkeys(found),
+        key=lambda f: (f.advice, f.severity.rank, order.get(f.rule, len(order)), f.rule, f.path, f.line),
+    )
 
 
 class _Checker:
-    def __init__(self, skills: Sequence[Skill], rules: SkillRules) -> None:
-        self._rules = rules
-        live = [skill for skill in skills if skill.live]
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._rules, self._links = snapshot.rules, LinkFinder(snapshot)
         self._by_name: dict[str, list[Skill]] = {}
+        self._by_index_line: dict[str, list[Skill]] = {}
+        live = [skill for skill in snapshot.skills if skill.live]
         for skill in live:
-            for name in dict.fromkeys((skill.name.casefold(), skill.path.rpartition("/")[2].casefold())):
+            for name in _names(skill):
                 self._by_name.setdefault(name, []).append(skill)
-        self._paths = {skill.path for skill in live}
-        self._archived = {skill.name for skill in skills if not skill.live}
-        self._index_lines = Counter(skill.index.description for skill in live if skill.index.cost)
+            if skill.index.cost and skill.index.description:
+                self._by_index_line.setdefault(skill.index.description, []).append(skill)
+        self._by_path: dict[str, list[Skill]] = {}
+        for skill in live:
+            for path in {skill.path, skill.relative}:
+                self._by_path.setdefault(path, []).append(skill)
+        self._archived = {skill.name for skill in snapshot.skills if not skill.live}
 
     def check(self, skill: Skill) -> Iterator[Flaw]:
-        def finding(rule: str, severity: Severity, message: str, file: str = SKILL_FILE, line: int = 1) -> Flaw:
-            return Flaw(rule, severity, skill.path, f"{skill.path}/{file}", line, message)
-
-        for name in dict.fromkeys((skill.name.casefold(), skill.folder.name.casefold())):
-            rivals = [rival for rival in self._by_name.get(name, ()) if rival.key != skill.key]
-            if rivals := [rival for rival in rivals if self._rules.names_clash or rival.name == skill.name == name]:
-                where = ", ".join(rival.key.removeprefix(f"{skill.root}/") for rival in rivals)
-                effect = "it cannot be loaded by name" if self._rules.names_clash else "only one of them is loaded"
-                severity = Severity.HIGH if self._rules.names_clash else Severity.MEDIUM
-                yield finding("name-clash", severity, f"{name} also names {where}, so {effect}.")
+        yield from self._clashes(skill)
         try:
             source = skill_text(skill)
-            documents = [name for name, _ in list_files(skill.folder) if name.endswith(".md")]
+            dead_links = list(self._dead_links(skill))
         except Unreadable as error:
-            yield finding("invalid", Severity.HIGH, f"It cannot be read: {error.cause}.")
+            yield _flaw(skill, "invalid", Severity.HIGH, f"It cannot be read: {error.cause}.")
             return
         text = parse_skill(source)
-        for fault in faults(text)[: 1 if text.fault else None]:
+        yield from self._invalid(skill, text)
+        for flaw in (*self._size(skill, source), *self._description(skill, source), *dead_links):
+            if skill.origin.owned or flaw.rule == "indistinguishable":
+                yield flaw
+            elif flaw.rule not in ("long", "description-cut"):
+                yield replace(flaw, advice=True)
+        if skill.origin.owned:
+            yield from (replace(flaw, advice=True) for flaw in self._advice(skill, text, source))
+
+    def _clashes(self, skill: Skill) -> Iterator[Flaw]:
+        clash = self._rules.names_clash
+        for name in _names(skill):
+            rivals = [rival for rival in self._by_name.get(name, ()) if rival.key != skill.key]
+            if rivals := [rival for rival in rivals if clash or rival.name == skill.name == name]:
+                where = ", ".join(rival.key.removeprefix(f"{skill.root}/") for rival in rivals)
+                effect = "it cannot be loaded by name" if clash else "only one of them is loaded"
+                message = f"{name} also names {where}, so {effect}."
+                severity = Severity.HIGH if clash else Severity.MEDIUM
+                yield _flaw(skill, "name-clash", severity, message, self._archive_one([skill, *rivals]))
+
+    def _archive_one(self, namesakes: Sequence[Skill]) -> str | None:
+        """The same one for each of them: the least used, and then the one that is more out of the way."""
+        movable = [skill for skill in namesakes if not skill.barred(Guard.BROKEN) and not skill.anchored]
+        spare = min(movable, key=lambda skill: (skill.uses, -len(skill.path), skill.key), default=None)
+        return shlex.join(["trimtab", "curator", "archive", self._argument(spare)]) if spare else None
+
+    def _invalid(self, skill: Skill, text: SkillText) -> Iterator[Flaw]:
+        problems = faults(text)[: 1 if text.fault else None]
+        for fault in problems:
             if not self._rules.needs_frontmatter and not skill.file.problem:
-                yield replace(finding("invalid", Severity.LOW, f"Not portable: {fault}."), advice=True)
+                yield replace(_flaw(skill, "invalid", Severity.LOW, f"Not portable: {fault}."), advice=True)
             else:
-                yield finding("invalid", Severity.HIGH, f"Not a valid skill: {fault}.")
-        if skill.file.problem and not faults(text):
-            yield finding("invalid", Severity.HIGH, f"It does not load: {skill.file.problem}.")
-        line = _line_of(source, "description:")
-        if skill.index.cost and skill.index.description and self._index_lines[skill.index.description] > 1:
-            message = f"Another skill also reads “{skill.index.description}” in the index."
-            yield finding("indistinguishable", Severity.MEDIUM, message, line=line)
-        if skill.index.cost and len(skill.index.description) < len(skill.description.strip("'\"")):
-            yield finding(
-                "description-cut", Severity.LOW, f"Cut in the index to “{skill.index.description}”", line=line
+                yield _flaw(skill, "invalid", Severity.HIGH, f"Not a valid skill: {fault}.", self._fix("edit", skill))
+        if skill.file.problem and not problems:
+            message = f"It does not load: {skill.file.problem}."
+            yield _flaw(skill, "invalid", Severity.HIGH, message, self._fix("edit", skill))
+
+    def _size(self, skill: Skill, source: str) -> Iterator[Flaw]:
+        chars, limit = len(plain(source)), self._rules.patch_limit
+        if limit and chars > limit:
+            rule, severity, effect = (
+                "too-long-to-patch",
+                Severity.HIGH,
+                f"Past {limit:,}, the agent can no longer patch it.",
             )
+        elif limit and chars >= limit * _NEARLY:
+            rule, severity, effect = (
+                "nearly-too-long",
+                Severity.MEDIUM,
+                f"Past {limit:,}, the agent's patches will fail.",
+            )
+        elif chars >= LONG_SKILL_CHARS:
+            rule, severity, effect = "long", Severity.LOW, "The agent reads them all on every use."
+        else:
+            return
+        yield _flaw(skill, rule, severity, f"It has {chars:,} characters. {effect}", self._fix("split", skill))
+
+    def _description(self, skill: Skill, source: str) -> Iterator[Flaw]:
+        """Namesakes that read alike have one fault, which is the name."""
+        seen, line = skill.index.description, _line_of(source, "description:")
+        alike = [other for other in self._by_index_line.get(seen, ()) if other.name != skill.name]
+        if skill.index.cost and alike:
+            message = f"{alike[0].name} also reads “{seen}” in the index."
+            yield _flaw(skill, "indistinguishable", Severity.MEDIUM, message, self._fix("describe", skill), line)
+        if skill.is_cut:
+            message = f"The model sees only “{seen}”"
+            yield _flaw(skill, "description-cut", Severity.LOW, message, self._fix("describe", skill), line)
+
+    def _dead_links(self, skill: Skill) -> Iterator[Flaw]:
+        for dead in self._links.dead_links(skill):
+            message = f"{dead.link.path} does not exist."
+            if repair := self._links.repair(skill, dead):
+                owner = "This skill" if repair.found.skill.key == skill.key else repair.found.skill.path
+                message, fix = f"{message} {owner} has {repair.found.path}.", self._fix("relink", skill)
+            else:
+                fix = self._fix("edit", skill, *(() if dead.file == SKILL_FILE else ("--file", dead.file)))
+            yield _flaw(skill, "dead-link", Severity.MEDIUM, message, fix, dead.link.line + 1, dead.file)
+
+    def _advice(self, skill: Skill, text: SkillText, source: str) -> Iterator[Flaw]:
         for name in related_names(text.fields):
-            if name.casefold() not in self._by_name and name not in self._paths:
+            if name.casefold() not in self._by_name and name not in self._by_path:
                 message = f"The related skill {name} {'is archived' if name in self._archived else 'does not exist'}."
-                yield finding("dead-related-skill", Severity.LOW, message, line=_line_of(source, name))
-        for file in documents:
-            for number, target in _dead_links(skill, file):
-                yield finding("dead-link", Severity.MEDIUM, f"{target} does not exist.", file, number)
-        for rule in _PORTABILITY_RULES if skill.origin.owned and not text.fault else ():
+                yield _flaw(skill, "dead-related-skill", Severity.LOW, message, line=_line_of(source, name))
+        for rule in () if text.fault else PORTABILITY_RULES:
             if rule.is_broken(skill, text, source):
-                yield replace(finding(rule.name, Severity.LOW, rule.message), advice=True)
+                yield _flaw(skill, rule.name, Severity.LOW, rule.message)
+
+    def _fix(self, subcommand: str, skill: Skill, *options: str) -> str | None:
+        if skill.barred(*EDITING):
+            return None
+        return shlex.join(["trimtab", "skills", subcommand, self._argument(skill), *options])
+
+    def _argument(self, skill: Skill) -> str:
+        """Only the skills that its path could be taken for are compared, since a home may have thousands."""
+        near = (*self._by_name.get(skill.path.casefold(), ()), *self._by_path.get(skill.path, ()))
+        return command_argument(skill, list({other.key: other for other in near}.values()))
 
 
 def faults(text: SkillText) -> list[str]:
@@ -171,24 +203,20 @@ def faults(text: SkillText) -> list[str]:
     return [str(fault) for fails, fault in checks if fails]
 
 
-def _dead_links(skill: Skill, file: str) -> Iterator[tuple[int, str]]:
-    """A path in backticks counts only if the skill has that folder: `scripts/x` may be in the user's project."""
-    try:
-        source = plain(read_text(skill.folder / file) or "")
-    except Unreadable:
-        return
-    if not any(re.search(pattern, source) for pattern in (_LINK, _LINK_DEFINITION, _SUPPORT_PATH)):
-        return
-    prose = (unit for section in outline(source) for unit in section.units if not unit.code or "|" in unit.lines[0])
-    for number, line in (pair for unit in prose for pair in enumerate(unit.lines, unit.start + 1)):
-        written = [*re.findall(_LINK, re.sub(r"`[^`]*`(?!\])", "", line)), *re.findall(_LINK_DEFINITION, line)]
-        linked = [path for path in written if re.search(r"[./]\w", path)]
-        paths = re.findall(_SUPPORT_PATH, line)
-        named = [p for p in paths if p.startswith("references/") or (skill.folder / p.partition("/")[0]).is_dir()]
-        for target in dict.fromkeys([*linked, *named]):
-            bases = ((skill.folder / file).parent, skill.folder)
-            if not any(os.path.exists(os.path.join(base, unquote(target))) for base in bases):
-                yield number, target
+def _flaw(
+    skill: Skill,
+    rule: str,
+    severity: Severity,
+    message: str,
+    fix: str | None = None,
+    line: int = 1,
+    file: str = SKILL_FILE,
+) -> Flaw:
+    return Flaw(rule, severity, skill.path, f"{skill.path}/{file}", line, message, fix=fix)
+
+
+def _names(skill: Skill) -> list[str]:
+    return list(dict.fromkeys((skill.name.casefold(), skill.folder.name.casefold())))
 
 
 def _line_of(source: str, wanted: str) -> int:

@@ -2,6 +2,7 @@
 
 from tests.homes import idle
 from tests.hosts import ClaudeCode, FarWorkspace, Folder, Hermes, OpenClaw
+from tests.long_skills import long_body
 from tests.trims import MIXED, TIDES, TWINS, acting, answered, apply_trim
 from trimtab.core.memory.bank import sections
 from trimtab.core.trim.notes import propose_return, read_notes
@@ -85,6 +86,21 @@ def edit(home):
     return "skills patch a --old Does --new Tries --yes"
 
 
+def split(home):
+    home.skill("a", long_body(21_000))
+    return "skills split a --yes"
+
+
+def relink(home):
+    """One link is rewritten, and the other's file is copied from the archive."""
+    home.write(home.skill("old") / "references/wheel-oil-table.md", "Oil.")
+    home.json("curator", "archive", "old")
+    home.write(
+        home.skill("a", "See [gears](gears.md) and `references/wheel-oil-table.md`.\n") / "assets/gears.md", "G."
+    )
+    return "skills relink --yes"
+
+
 def delete(home):
     home.write(home.skill("a") / "scripts/run.sh", "echo")
     (home.path / home.root / "a/link").symlink_to("scripts/run.sh")
@@ -135,7 +151,7 @@ def revert_the_agent(home):
     return f"undo {home.json('history')[0]['id']} --yes"
 
 
-_EVERYWHERE = (merge, create, edit, delete, archive, restore, pin, adopt, pause, revert_the_agent)
+_EVERYWHERE = (merge, create, edit, split, relink, delete, archive, restore, pin, adopt, pause, revert_the_agent)
 CHANGES = [
     *(
         (Hermes, prepare)

@@ -2,12 +2,10 @@
 
 from trimtab.core.domain.errors import Outdated, Refused
 from trimtab.core.domain.intents import SkillRef
-from trimtab.core.domain.skills import Guard, Skill
+from trimtab.core.domain.skills import EDITING, Guard, Skill
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.skills.package import Package, load_package
 
-# The operator's own edit passes these. A pin holds off the curator and merges, and a broken skill needs mending.
-EDITING = (Guard.PINNED, Guard.SCHEDULED, Guard.SHARED, Guard.BROKEN)
 # Whether a cron job is left without its skill is checked on the jobs as the change leaves them.
 ARCHIVING = (Guard.BUNDLED, Guard.SCHEDULED, Guard.BROKEN)
 DELETING = (Guard.ARCHIVED, Guard.SCHEDULED, Guard.BROKEN)

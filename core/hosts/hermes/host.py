@@ -10,7 +10,14 @@ from typing import TYPE_CHECKING
 
 from trimtab.core.domain.memory import Target
 from trimtab.core.domain.places import Places
-from trimtab.core.hosts.capabilities import HasCurator, HasEditableCaps, HasJobs, HasModel, StagesWrites
+from trimtab.core.hosts.capabilities import (
+    HasCurator,
+    HasEditableCaps,
+    HasJobs,
+    HasModel,
+    StagesWrites,
+    UpdatesBundledSkills,
+)
 from trimtab.core.hosts.hermes import layout, prompt_filter
 from trimtab.core.hosts.hermes.config import environment
 from trimtab.core.hosts.hermes.curator_history import HermesHistory
@@ -41,7 +48,7 @@ if TYPE_CHECKING:
     from trimtab.core.skills.redirects import Redirects
 
 
-class HermesHost(Host, HasCurator, HasEditableCaps, HasJobs, HasModel, StagesWrites):
+class HermesHost(Host, HasCurator, HasEditableCaps, HasJobs, HasModel, StagesWrites, UpdatesBundledSkills):
     name = layout.NAME
     title = "Hermes"
 
@@ -69,6 +76,11 @@ class HermesHost(Host, HasCurator, HasEditableCaps, HasJobs, HasModel, StagesWri
         stage_memory(intents, snapshot, draft, self.document)
         clear_pending(intents, draft)  # last, once their writes are in
         return notes
+
+    def edited_bundled(self, skills: Sequence[Skill]) -> list[tuple[Skill, str]]:
+        from trimtab.core.hosts.hermes.bundled import edited_bundled
+
+        return list(edited_bundled(self.home, skills))
 
     def locks(self, steps: Sequence[Step]) -> list[Path]:
         return locks_for(self.home, steps)

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from trimtab.core.domain.memory import Bank, Target
 from trimtab.core.domain.settings import Settings
-from trimtab.core.domain.skills import SKILL_FILE, Origin
+from trimtab.core.domain.skills import MAX_SKILL_CHARS, SKILL_FILE, Origin, SkillRules
 from trimtab.core.domain.snapshot import Problem, Snapshot, Update
 from trimtab.core.hosts.hermes import layout
 from trimtab.core.hosts.hermes.catalog import HermesCatalog
@@ -88,6 +88,7 @@ def read_snapshot(
         bank_of(home),
         instructions=read_soul(home, config.soul_cap),
         runs_here=runs_here(home, config, memory),
+        rules=SkillRules(patch_limit=MAX_SKILL_CHARS),
         categories=categories,
         reusable=_Reusable(context, scanner.scans, reach, catalog.built),
     )

@@ -154,7 +154,7 @@ def test_check_reports_faults_and_keeps_advice_apart(home):
         ("b", "indistinguishable", False),
         ("broken", "invalid", False),
         ("links", "dead-link", False),
-        ("links", "dead-related-skill", False),
+        ("links", "dead-related-skill", True),
         ("links", "extra-keys", True),
         ("x/twin", "name-clash", False),
         ("y/twin", "name-clash", False),
