@@ -29,6 +29,7 @@ COMMANDS: dict[str, str | dict[str, str]] = {
         **{name: f"merges.{name}" for name in ("overlaps", "distinct", "merge", "drift")},
         **{name: f"umbrellas.{name}" for name in ("families", "umbrella")},
         **{name: f"skill_edits.{name}" for name in ("create", "edit", "patch", "delete", "check")},
+        **{name: f"splits.{name}" for name in ("split", "relink")},
         **{name: f"manifest.{name}" for name in ("lock", "verify")},
     },
     "curator": {  # with the verbs and flags of `hermes curator`

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
-from rich.text import Text
 
 from trimtab.cli import json_output
 from trimtab.cli.approval import Offer
@@ -27,11 +26,14 @@ from trimtab.core.merges import model_advice
 from trimtab.core.merges.finder import OverlapFinder
 from trimtab.core.merges.groups import Group, why_survivor
 from trimtab.core.merges.planner import Layout, MergeChoices
-from trimtab.core.merges.proposal import propose_merge
+from trimtab.core.merges.proposal import obstacle_to, propose_merge
+from trimtab.core.safety.display import escaped
 from trimtab.core.skills.lookup import command_argument
 from trimtab.core.text.files import read_text
 from trimtab.render.merges import ledger_totals, ledger_view
 from trimtab.render.text import safe
+
+_REHEARSED = 30  # groups whose merge is tried before its command is printed
 
 
 @command()
@@ -55,26 +57,31 @@ def overlaps(
         scores = ((pair, {"a": pair.a.path, "b": pair.b.path, "score": round(pair.score, 4)}) for pair in pairs)
         emit([score | {"same_job": pair.same_job and pair.can_merge, "reason": pair.reason} for pair, score in scores])
     elif limit is None and pairs:
-        groups = finder.groups(snapshot.skills, decisions)
-        show(*(line for group in groups for line in _group_lines(group, snapshot.skills)))
+        for n, group in enumerate(finder.groups(snapshot.skills, decisions)):
+            obstacle = obstacle_to(workspace, snapshot, group) if group.mergeable and n < _REHEARSED else None
+            _show_group(group, snapshot.skills, obstacle)
     else:
         rows = ((f"{pair.score:.2f}", pair.a.path, pair.b.path, pair.reason) for pair in pairs)
         empty = "No skills look like duplicates. `--limit N` lists the closest pairs anyway."
         show_table((">Score", "A*", "B*", "Why*"), rows, empty)
 
 
-def _group_lines(group: Group, skills: Sequence[Skill]) -> list[Text]:
+def _show_group(group: Group, skills: Sequence[Skill], obstacle: str | None) -> None:
     survivor = group.skills[0]
     lines = [safe(f"{group.score:.2f}  " + ", ".join(skill.name for skill in group.skills), "strong")]
     lines += [safe(f"      {group.pairs[0].reason}")]
     lines += [
         safe(f"      {skill.name} stays as it is: {why}.", "warn") for skill in group.skills if (why := skill.locked)
     ]
-    if group.mergeable:
-        names = shlex.join(command_argument(skill, skills) for skill in (survivor, *group.absorbable))
+    if obstacle:
+        lines.append(safe(f"      No merge is advised until this is dealt with: {obstacle}", "warn"))
+    elif group.mergeable:
         lines.append(safe(f"      Keep {survivor.name}: {why_survivor(group)}."))
-        lines.append(safe(f"      trimtab skills merge {names}", "accent"))
-    return [*lines, safe("")]
+    show(*lines)
+    if group.mergeable and not obstacle:  # `show` would break a long command into lines
+        names = shlex.join(command_argument(skill, skills) for skill in (survivor, *group.absorbable))
+        print(f"      trimtab skills merge {escaped(names)}")
+    print()
 
 
 @command()

@@ -14,7 +14,7 @@ from trimtab.cli.output import emit, show, tell
 from trimtab.cli.session import Session, command, warn
 from trimtab.core.domain.skills import Skill
 from trimtab.core.safety.display import escaped
-from trimtab.core.skills.lookup import command_argument, matching
+from trimtab.core.skills.lookup import command_argument
 from trimtab.core.text.words import count
 from trimtab.core.umbrellas.families import Family, find_families
 from trimtab.core.umbrellas.model_description import SENT, write_description
@@ -46,14 +46,8 @@ def families(session: Session) -> None:
 def _print_family(family: Family, live: Sequence[Skill]) -> None:
     title = f"{family.name}: {count(len(family.members), 'skill')}, {family.saving:,} characters saved"
     show(safe(title, "strong"), safe("      " + ", ".join(skill.name for skill in family.members)))
-    arguments = shlex.join([family.name, *(_argument(skill, live) for skill in family.members)])
+    arguments = shlex.join([family.name, *(command_argument(skill, live) for skill in family.members)])
     print(f"      trimtab skills umbrella {escaped(arguments)}\n")  # `show` would break a long command into lines
-
-
-def _argument(skill: Skill, live: Sequence[Skill]) -> str:
-    """A path with no slash would be taken for a name, which may be another skill's, or for an option."""
-    path = command_argument(skill, live)
-    return path if matching(live, path) == [skill] and not path.startswith("-") else f"./{skill.path}"
 
 
 @command("use_model", "ask", "answer", "override", "yes", "reveal")

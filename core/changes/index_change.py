@@ -14,7 +14,7 @@ from trimtab.core.domain.intents import (
     RestoreSkill,
     SwitchSkill,
 )
-from trimtab.core.domain.skills import SKILL_FILE, IndexLine, MainFile, Skill, State
+from trimtab.core.domain.skills import SKILL_FILE, SUPPORT, IndexLine, MainFile, Skill, State
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.domain.steps import PutFile
 from trimtab.core.hosts.protocol import Host
@@ -75,7 +75,7 @@ def _described(host: Host, snapshot: Snapshot, plan: Plan, gone: set[str]) -> It
         folder = step.path.removesuffix(f"/{SKILL_FILE}")
         name = str(text.fields.get("name") or folder.rpartition("/")[2])
         known = [skill for skill in snapshot.named(name) if skill.path not in gone]
-        if not known and not step.before:
+        if not known and not step.before and SUPPORT.isdisjoint(folder.split("/")[1:-1]):
             root, _, path = str(host.places.locate(folder)).rpartition("skills/")
             yield Skill(name, f"{root}skills", path, text.description, MainFile(0))
         for skill in known:

@@ -17,7 +17,7 @@ from trimtab.core.memory.distortions import new_literals
 from trimtab.core.safety.display import UNSAFE
 from trimtab.core.safety.scanner import added_findings
 from trimtab.core.safety.secrets import MASK
-from trimtab.core.skills.description import one_line, room_in
+from trimtab.core.skills.description import INLINE_SHELL, one_line, room_in
 from trimtab.core.skills.frontmatter import parse_skill
 from trimtab.core.skills.outline import outline
 from trimtab.core.skills.package import skill_text
@@ -87,7 +87,10 @@ def _ask(workspace: Workspace, snapshot: Snapshot, skills: Sequence[Skill], mode
     return [
         Description(skills[place], line, _doubt(line, texts[place], room))
         for place, line in sorted(lines.items())
-        if 0 <= place < len(skills) and line and MASK not in line and not UNSAFE.search(line)
+        if 0 <= place < len(skills)
+        and line
+        and MASK not in line
+        and not (UNSAFE.search(line) or INLINE_SHELL.search(line))
     ]
 
 

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from trimtab.core.memory.facts import all_numbers, literals, numbers, units, without_literals
 from trimtab.core.merges.warnings import warnings_in, warns
+from trimtab.core.skills.description import INLINE_SHELL
 from trimtab.core.skills.outline import Section, Unit, outline
 from trimtab.core.text.markdown import introduces
 from trimtab.core.text.words import count, terms
@@ -42,7 +43,7 @@ class Wording:
     def __init__(self, body: str) -> None:
         self._text, self._numbers, self._terms = _flat(body), all_numbers(body), set(terms(body))
         placed = ((unit, section) for section in outline(body) for unit in section.units)
-        self._warnings = [set(terms(unit.key)) for unit, section in placed if warns(f"{unit.key}\n{section.title}")]
+        self._warnings = [set(terms(unit.key)) for unit, section in placed if warns(unit.key) or warns(section.title)]
 
     def lacks(self, facts: Facts) -> Facts:
         values = (value for value in facts.values if not self._has_value(value))
@@ -54,7 +55,7 @@ class Wording:
         return has_words and not self.lacks(facts_in(unit, section))
 
     def _has_value(self, value: str) -> bool:
-        if numbers(value) == (value,):
+        if value in self._numbers or value.isdecimal():
             return value in self._numbers
         return re.search(rf"(?<![A-Za-z0-9]){re.escape(_flat(value))}(?![A-Za-z0-9])", self._text) is not None
 
@@ -66,7 +67,7 @@ def facts_in(unit: Unit, section: Section) -> Facts:
     if _is_fenced(unit):
         lines = (re.sub(r"(?:^|\s)(?:#|//)\s.*", "", line).strip() for line in unit.lines[1:])
         return Facts(frozenset(_flat(line) for line in lines if terms(line)))
-    values = (*literals(unit.key), *numbers(without_literals(unit.key)))
+    values = (*INLINE_SHELL.findall(unit.key), *literals(unit.key), *numbers(without_literals(unit.key)))
     return Facts(frozenset(values), frozenset(warnings_in(unit, section)))
 
 

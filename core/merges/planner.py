@@ -28,6 +28,7 @@ from trimtab.core.skills.description import described, one_line
 from trimtab.core.skills.frontmatter import parse_skill
 from trimtab.core.skills.outline import Section, Unit, line_key, outline
 from trimtab.core.skills.package import Package
+from trimtab.core.splits.text import split_text
 from trimtab.core.text.files import plain, styled_like
 from trimtab.core.text.words import terms, weight
 
@@ -81,6 +82,10 @@ def plan_merge(
     texts = {path: plain(text) for path, text in merger.references.items()} | {SKILL_FILE: merged.joined()}
     otherwise = Fate.REWORDED if choices.reworded else Fate.LOST
     ledger = build_ledger(merger.sources[0], merger.sources[1:], texts, otherwise)
+    if choices.text is None and len(texts[SKILL_FILE]) > MAX_SKILL_CHARS:
+        split = split_text(texts.pop(SKILL_FILE), [*texts, *merger.present])
+        texts |= split.files | {SKILL_FILE: split.text}
+        merger.notes.append(f"It would be over {MAX_SKILL_CHARS:,} characters, so it is split into reference files.")
     texts[SKILL_FILE] = styled_like(survivor.text, texts[SKILL_FILE])
     intent = MergeSkills(
         survivor=SkillRef(survivor.skill.path, survivor.digest),
@@ -107,7 +112,7 @@ class _Merger:
         self._survivor, self._path = survivor, survivor.skill.path
         self._layout = layout
         self._placement = FilePlacement(survivor.files)
-        self._present = {file.path for file in survivor.files}
+        self.present = {file.path for file in survivor.files}
         self.body = parse_skill(survivor.text).body
         self._known = [section for text in (self.body, *elsewhere) for section in outline(text)]
         self.renamed: dict[str, dict[str, str]] = {}
@@ -182,7 +187,7 @@ class _Merger:
         self.references[path] = f"# {title}\n\n{intro}\n\n{self._rebased(text, path)}\n"
 
     def _rebased(self, text: str, path: str) -> str:
-        return Relinker(self._path, self._path, {file: file for file in self._present}).markdown(text, SKILL_FILE, path)
+        return Relinker(self._path, self._path, {file: file for file in self.present}).markdown(text, SKILL_FILE, path)
 
     def _append(self, name: str, *paragraphs: str) -> None:
         if text := "\n\n".join(filter(None, paragraphs)):
@@ -194,15 +199,15 @@ class _Merger:
             self.notes.append(f"{name}'s {', '.join(package.generated)} will be only in the archive.")
         for file in package.files:
             path, text = placed[file.path], file.text
-            if path in self._present:
+            if path in self.present:
                 if text and any(posixpath.basename(old) in text for old in relinker.renamed):
                     self.notes.append(
                         f"Check {path}: both skills have it, but it names a file of which each has its own."
                     )
                 continue
-            self._present.add(path)
+            self.present.add(path)
             if path != file.path:
-                taken = file.path in self._present
+                taken = file.path in self.present
                 why = "because the name is taken" if taken else "to stay beside the files it goes with"
                 self.notes.append(f"{name}'s {file.path} becomes {path}, {why}.")
             if file.link:

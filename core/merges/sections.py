@@ -83,16 +83,12 @@ def other_titles(body: str, kept: Sequence[Section], merged: str) -> str:
     return f"{ALSO_TITLED}{', '.join(titles)}." if titles else ""
 
 
-def _is_list_item(unit: Unit) -> bool:
-    return not unit.code and unit.key != " ".join(" ".join(unit.lines).split())
-
-
 def unit_text(units: Sequence[Unit]) -> str:
     """Join the units. Those that were apart stay apart, unless both are list items."""
     text = ""
     for previous, unit in zip([None, *units], units, strict=False):
         if previous:
-            listed = _is_list_item(previous) and _is_list_item(unit)
+            listed = previous.is_list_item and unit.is_list_item
             text += "\n" if previous.end == unit.start or listed else "\n\n"
         text += "\n".join(unit.lines).rstrip("\n")
     return with_fence_closed(text)

@@ -5,13 +5,15 @@ import re
 from trimtab.core.skills.outline import Section, Unit
 from trimtab.core.text.patterns import lazy_regex
 
+# "Don't" and "avoid" forbid something only where they open a clause: not in "if you don't", or "to avoid".
 _BAN = (
-    r"\b(?:never|do not|don['’]t|must not|mustn['’]t|avoid|nunca|não (?:use|usar|faça)|niemals|никогда)\b"
-    r"|不要|禁止|切勿|严禁|绝不|不得"
+    r"(?:^\W*|[-–—:;,.(*]\s*|\b(?:and|but|so|please) )(?:do not|don['’]t|avoid)\b|(?-i:\bDO NOT\b|\b[Dd]o NOT\b)"
+    r"|\b(?:never|must not|mustn['’]t|nunca|não (?:use|usar|faça)|niemals|никогда)\b|(?<!要)不要|禁止|切勿|严禁|绝不|不得(?!不)"
 )
 BAN = lazy_regex(_BAN, re.IGNORECASE)
 _WARNING = lazy_regex(
-    rf"{_BAN}|\b(?:warning|caution|danger(?:ous)?|beware|deprecated|irreversible)\b|^\W*(?:critical|important)\b|⚠|警告|注意[:：]",
+    rf"{_BAN}|\b(?:warning|caution|danger(?:ous)?|beware|deprecated|irreversible)\b|^\W*(?:critical|important)\b"
+    r"|⚠|警告|注意[:：]",
     re.IGNORECASE,
 )
 _SENTENCES = lazy_regex(r"(?<=[.!?])\s+(?=[A-Z*`])|(?<=[。！？])")
@@ -22,7 +24,8 @@ def warns(text: str) -> bool:
 
 
 def warnings_in(unit: Unit, section: Section) -> list[str]:
-    """Its sentences that warn. Under a heading such as "Never", all of it does."""
+    """Its sentences that warn. Under a heading such as "Never", each item of a list does."""
     if unit.code:
         return []
-    return [unit.key] if BAN.search(section.title) else list(filter(warns, _SENTENCES.split(unit.key)))
+    forbids = BAN.search(section.title) and unit.is_list_item
+    return [unit.key] if forbids else list(filter(warns, _SENTENCES.split(unit.key)))

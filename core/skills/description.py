@@ -7,7 +7,9 @@ from msgspec.structs import replace
 from trimtab.core.domain.skills import MAX_DESCRIPTION
 from trimtab.core.skills.frontmatter import SkillText, with_description
 from trimtab.core.text.markdown import heading_level
+from trimtab.core.text.patterns import lazy_regex
 
+INLINE_SHELL = lazy_regex(r"!`[^`\n]+`")  # a host may run this when it loads the skill, even in the frontmatter
 _ENOUGH = 200  # characters, where the host would show more
 
 

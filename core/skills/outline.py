@@ -31,6 +31,10 @@ class Unit(Struct, frozen=True):
         return not self.code and re.match(r"\d{1,3}[.)]\s", self.lines[0]) is not None
 
     @property
+    def is_list_item(self) -> bool:
+        return not self.code and _MARKER.match(self.lines[0]) is not None
+
+    @property
     def indent(self) -> int:
         return len(self.lines[0]) - len(self.lines[0].lstrip())
 

@@ -77,15 +77,22 @@ def test_the_printed_command_works_for_skills_that_share_a_name(home):
     assert home.json(*command, "--yes")["applied"]
 
 
-@pytest.mark.parametrize("lines", [1990, 2300])
-def test_the_printed_command_works_for_a_group_that_is_too_long_for_one_skill(home, lines):
+def test_the_printed_command_works_for_a_group_that_is_too_long_for_one_skill(home):
+    shared = "".join(f"## Part {n}\n\n{notes(f'part {n}', 10)}\n" for n in range(200))[:96_000].rpartition("##")[0]
     for name in ("one", "two", "three"):
-        own = "".join(f"- Never bill invoice {n} of {name} twice.\n" for n in range(60))
-        parts = (f"## Part {n}\n\n{notes(f'part {n}', 10)}\n" for n in range(lines // 10))
-        home.skill(f"billing-{name}", f"{''.join(parts)}## Own\n\n{own}", "Export billing invoices.")
+        own = "".join(f"- Never bill invoice {n} of {name} twice.\n" for n in range(80))
+        home.skill(f"billing-{name}", f"{shared}## Own\n\n{own}", "Export billing invoices.")
     (command,) = printed_commands(home)
     change = home.json(*command, "--yes")
-    assert len(change["items"][0]["absorbed"]) == 2 and change["lost_lines"] == []
+    assert "so it is split" in change["items"][0]["reason"] and change["lost_lines"] == []
+    assert home.skills()[command[2]]["chars"] < 20_000
+
+
+def test_no_command_is_printed_for_a_merge_that_would_be_refused(home):
+    for name in ("billing-a", "billing-b"):
+        home.skill(name, STEPS + notes("past"), "Export billing invoices.")
+        home.write(f"skills/{name}/scripts/{name}.sh", "rm -rf /\n")
+    assert not printed_commands(home) and "wipe-system" in home.run("skills", "overlaps").out
 
 
 def test_no_merge_is_advised_with_a_skill_that_cannot_be_changed(home):

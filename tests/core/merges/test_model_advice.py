@@ -79,7 +79,7 @@ def test_a_reworded_merge_with_every_fact_is_selected_and_both_originals_are_arc
     assert home.read("skills/backup/SKILL.md") == header + REWORDED
     archived = [path.read_text() for path in (home.path / "skills/.archive").glob("*/SKILL.md")]
     assert len(archived) == 2 and original in archived
-    home.undo(proposal)
+    home.undo()
     assert home.tree() == before
 
 
