@@ -141,7 +141,7 @@ def _doubt(ledger: FactLedger, source_chars: int) -> str | None:
     doubts = [f"adds {', '.join(excerpt(value, 40) for value in ledger.invented[:5])}"] if ledger.invented else []
     if len(missing.values) > spare * len(facts.values):
         doubts.append(f"leaves out {len(missing.values):,} of {len(facts.values):,} commands, paths and numbers")
-    if len(missing.warnings) > _SPARE * len(facts.warnings):
+    if len(missing.warnings) * 2 > len(facts.warnings):  # fewer are put back, and that is enough
         doubts.append(f"leaves out {len(missing.warnings):,} of {count(len(facts.warnings), 'warning')}")
     return f"it {', and '.join(doubts)}." if doubts else None
 

@@ -8,7 +8,8 @@ from trimtab.core.text.patterns import lazy_regex
 # "Don't" and "avoid" forbid something only where they open a clause: not in "if you don't", or "to avoid".
 _BAN = (
     r"(?:^\W*|[-–—:;,.(*]\s*|\b(?:and|but|so|please) )(?:do not|don['’]t|avoid)\b|(?-i:\bDO NOT\b|\b[Dd]o NOT\b)"
-    r"|\b(?:never|must not|mustn['’]t|nunca|não (?:use|usar|faça)|niemals|никогда)\b|(?<!要)不要|禁止|切勿|严禁|绝不|不得(?!不)"
+    r"|\b(?:never|must not|mustn['’]t|nunca|não (?:use|usar|faça)|niemals|никогда)\b"
+    r"|(?<!要)不要|禁止|切勿|严禁|绝不|不得(?!不)"
 )
 BAN = lazy_regex(_BAN, re.IGNORECASE)
 _WARNING = lazy_regex(
