@@ -41,8 +41,9 @@ class Wording:
     """A text, for asking what it says."""
 
     def __init__(self, body: str) -> None:
-        self._text, self._numbers, self._terms = _flat(body), all_numbers(body), set(terms(body))
-        placed = ((unit, section) for section in outline(body) for unit in section.units)
+        self._text, self._numbers, sections = _flat(body), all_numbers(body), outline(body)
+        self._sections = [set(terms(" ".join([s.title, *(unit.key for unit in s.units)]))) for s in sections]
+        placed = ((unit, section) for section in sections for unit in section.units)
         self._warnings = [set(terms(unit.key)) for unit, section in placed if warns(unit.key) or warns(section.title)]
 
     def lacks(self, facts: Facts) -> Facts:
@@ -50,8 +51,10 @@ class Wording:
         return Facts(frozenset(values), frozenset(text for text in facts.warnings if not self._has_warning(text)))
 
     def says(self, unit: Unit, section: Section) -> bool:
-        """Whether it has every fact of the unit, and most of its words."""
-        has_words = _is_fenced(unit) or introduces(unit.key) or _covers(self._terms, unit.key)
+        """Whether it has every fact of the unit, and most of its words in one section."""
+        has_words = (
+            _is_fenced(unit) or introduces(unit.key) or any(_covers(words, unit.key) for words in self._sections)
+        )
         return has_words and not self.lacks(facts_in(unit, section))
 
     def _has_value(self, value: str) -> bool:

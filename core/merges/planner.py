@@ -33,6 +33,7 @@ from trimtab.core.text.files import plain, styled_like
 from trimtab.core.text.words import terms, weight
 
 INLINE_LIMIT = 1000  # more unique text than this would weigh on every use of the survivor
+_TOPICS = 10
 
 
 class Layout(StrEnum):
@@ -157,8 +158,10 @@ class _Merger:
             path = self._placement.claim(f"references/{label_of(package)}.md", "merged")
             variants.append(self._rebased(relinked, path))
             self._write_reference(path, f"From `{name}`", f"What `{name}` had beyond [SKILL.md](../SKILL.md).", text)
-            topics = ", ".join(dict.fromkeys(section.title for section in outline(text) if section.level == 2))
-            link = f"Read [{path}]({path}){f' for: {topics[:200]}' if topics else ''}."
+            topics = ", ".join(
+                [*dict.fromkeys(section.title for section in outline(text) if section.level == 2)][:_TOPICS]
+            )
+            link = f"Read [{path}]({path}){f' for: {topics}' if topics else ''}."
             contested = {clash.absorbed_says for clash in clashes if newer}
 
             def must_stay(unit: Unit, section: Section) -> bool:

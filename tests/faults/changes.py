@@ -1,5 +1,7 @@
 """Every kind of change. Each function prepares a home, and returns the command that proposes the change or makes it."""
 
+import json
+
 from tests.homes import idle
 from tests.hosts import ClaudeCode, FarWorkspace, Folder, Hermes, OpenClaw
 from tests.long_skills import long_body
@@ -92,6 +94,23 @@ def edit(home):
     return "skills patch a --old Does --new Tries --yes"
 
 
+def describe(home):
+    for name in "ab":
+        home.skill(
+            name,
+            description=f"Use this skill when the user wants to oil the wheel of cart {name}{name}, or to mend it.",
+        )
+    return "skills describe a b --yes"
+
+
+def reworded_merge(home):
+    """A model's text takes the survivor's place, so a copy of that goes to the archive."""
+    merge(home)
+    answer = {"same_job": True, "reason": "Same.", "body": "Do the thing, and the other.\n"}
+    (reply := home.path.parent / "reply.json").write_text(json.dumps(answer))
+    return f"skills merge a b-side --answer {reply} --yes"
+
+
 def split(home):
     home.skill("a", long_body(21_000))
     return "skills split a --yes"
@@ -159,7 +178,9 @@ def revert_the_agent(home):
 
 _EVERYWHERE = (
     merge,
+    reworded_merge,
     umbrella,
+    describe,
     create,
     edit,
     split,

@@ -116,6 +116,7 @@ class MergesPane(ListPane[Group]):
                     ledger_totals(merge) + safe(f"  g: {'diff' if view == 'ledger' else 'line by line'}", "muted"),
                 ),
                 *(("Clash", safe(str(clash), "warn")) for clash in merge.clashes),
+                *(("Clash", safe(text, "warn")) for text in (sheet.advice.disagreements if sheet.advice else ())),
                 *(("Note", note) for note in merge.notes),
             )
             if view == "ledger":

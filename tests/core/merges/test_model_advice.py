@@ -106,6 +106,11 @@ def test_a_warning_that_the_model_drops_is_put_back_and_another_fact_goes_to_a_r
     assert "Keep 14 copies of the dump." in home.read("skills/backup/references/more-detail.md")
 
 
+def test_disagreements_that_the_model_finds_are_shown(home, chat, backups):
+    chat.script = [written(REWORDED) | {"disagreements": ["One keeps 14 copies, the other all."]}]
+    assert "they disagree: One keeps 14 copies" in home.run("skills", "merge", "backup", "dump-db", "--model").out
+
+
 def test_consolidation_judges_groups_patches_drift_and_sends_no_protected_skill(home, chat, twins):
     home.memory("Staging uses port 7002.")
     body = "Open the staging site in a browser and check the basket.\n\nStaging uses port 7001.\n"
