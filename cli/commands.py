@@ -30,6 +30,7 @@ COMMANDS: dict[str, str | dict[str, str]] = {
         **{name: f"umbrellas.{name}" for name in ("families", "umbrella")},
         **{name: f"skill_edits.{name}" for name in ("create", "edit", "patch", "delete", "check")},
         **{name: f"splits.{name}" for name in ("split", "relink")},
+        **{name: f"switches.{name}" for name in ("disable", "enable")},
         **{name: f"manifest.{name}" for name in ("lock", "verify")},
     },
     "curator": {  # with the verbs and flags of `hermes curator`

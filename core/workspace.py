@@ -16,7 +16,7 @@ from trimtab.core.domain.skills import SKILL_FILE
 from trimtab.core.domain.snapshot import Problem, Snapshot, Update
 from trimtab.core.domain.staged import Staged
 from trimtab.core.domain.steps import Step
-from trimtab.core.hosts.capabilities import HasCurator, HasEditableCaps, StagesWrites, SuggestsSettings
+from trimtab.core.hosts.capabilities import HasCurator, HasEditableConfig, StagesWrites, SuggestsSettings
 from trimtab.core.hosts.protocol import Host
 from trimtab.core.hosts.registry import open_home, other_homes
 from trimtab.core.hosts.shared.frontmatter_cache import HeaderCache
@@ -96,7 +96,7 @@ class Workspace:
 
     def config_file(self, path: str) -> "ConfigFile | None":
         """The host's config at this stored path. It holds keys, so it is never shown or scanned whole."""
-        return self.host.config_file(path) if isinstance(self.host, HasEditableCaps) else None
+        return self.host.config_file(path) if isinstance(self.host, HasEditableConfig) else None
 
     def history(self) -> History:
         return Log(self.state).read()

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from trimtab.core.changes.differences import Difference, differences, for_agent
 from trimtab.core.changes.gate.objections import Objection, rule_on, screen
 from trimtab.core.changes.gate.request_replay import replay
+from trimtab.core.changes.gate.switches import switch_doubts
 from trimtab.core.changes.index_change import index_change
 from trimtab.core.changes.preview import Preview
 from trimtab.core.changes.proposal_store import discard
@@ -115,6 +116,7 @@ def _prepare(
     index = index_change(host, snapshot, intents, plan) if may_block or not locked else None
     evidence = (proposal.trial or replay(workspace, snapshot, index)) if index else None
     doubts = _doubts(findings) + (_worse_picks(evidence, setting == "block") if evidence and may_block else [])
+    doubts += [Objection(None, doubt, overridable=True) for doubt in switch_doubts(intents, snapshot)]
     shown = replace(shown, index=index, evidence=evidence)
     if proposal.override:
         return replace(shown, overridden=tuple(map(str, doubts))), plan
@@ -142,7 +144,7 @@ def _differences(workspace: Workspace, steps: Sequence[Step], blob: Callable[[st
 
 
 def _without_settings(workspace: Workspace, difference: Difference) -> Difference:
-    """Of a host's config, only the cap that changes is shown."""
+    """Of a host's config, only the setting that changes is shown."""
     config = workspace.config_file(difference.path)
     if config is None:
         return difference

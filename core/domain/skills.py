@@ -120,6 +120,20 @@ class SkillRoot(Struct, frozen=True):
     prefix: str = ""  # the end of the root's path, put in front of the skill's because another root has that one too
 
 
+class Switch(Struct, frozen=True, gc=False):
+    """How the host's config disables a skill. It goes by names, which several skills may answer to."""
+
+    names: tuple[str, ...] = ()  # any of these disables it, and the first is the one to write. Empty if none does
+    off: tuple[str, ...] = ()  # those that the config disables now
+    fixed: str | None = None  # why it may not be disabled
+
+    def to_change(self, enabled: bool) -> tuple[str, ...]:
+        """The names that must change in the config. There are none if it is so already."""
+        if enabled:
+            return self.off
+        return () if self.off else self.names[:1]
+
+
 class SkillRules(Struct, frozen=True):
     """What a host demands of its skills."""
 
@@ -148,6 +162,8 @@ class Skill(Struct, frozen=True):
     anchored: str | None = None  # why its folder may not move
     remarks: tuple[Remark, ...] = ()
     found_in: SkillRoot = SkillRoot()
+    switch: Switch = Switch()
+    loaded_by: str | None = None  # what loads it by its name, apart from a scheduled job, and would miss it
 
     @property
     def folder(self) -> Path:

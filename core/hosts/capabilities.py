@@ -87,11 +87,13 @@ class HasModel(ABC):
         """The host's cheap model, else its main one. It may take seconds. Raises ModelFailure if it is out of reach."""
 
 
-class HasEditableCaps(ABC):
+class HasEditableConfig(ABC):
     @abstractmethod
     def config_file(self, path: str) -> ConfigFile | None:
-        """The config at this stored path, if it is one in which Trimtab may change a memory cap."""
+        """The config at this stored path, if it is one in which Trimtab may change a setting."""
 
+
+class HasEditableCaps(HasEditableConfig):
     @abstractmethod
     def edit_cap(self, target: Target, chars: int) -> CapEdit:
         """The edit of its config that gives a memory file this cap. Raises Refused, with the reason, if none does."""

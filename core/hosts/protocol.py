@@ -157,6 +157,10 @@ class Host(ABC):
         """Why the host would hide this memory entry from the model."""
         return None
 
+    def has_shipped(self, skill: Skill) -> bool:
+        """Whether some version of the host came with a skill in this folder. It is a hint, and not an origin."""
+        return False
+
     def index_view(self, description: str) -> str:
         """A skill's description as the model sees it."""
         return description.strip()

@@ -58,6 +58,17 @@ def limit_in_a_new_config(home):
     return "memory limit 3000 --yes"
 
 
+def disable(home):
+    home.skill("a")
+    home.skill("b-side")
+    return "skills disable a b-side --yes"
+
+
+def enable(home):
+    home.json(*disable(home).split())
+    return "skills enable a --yes"
+
+
 def merge(home):
     home.skill("a")
     home.write(home.skill("b-side", "Other.\n") / "scripts/run.sh", "echo")
@@ -183,4 +194,5 @@ CHANGES = [
     (Hermes, limit),
     (Hermes, limit_in_a_new_config),
     (OpenClaw, limit),
+    *((kind, prepare) for kind in (Hermes, OpenClaw, ClaudeCode) for prepare in (disable, enable)),
 ]

@@ -9,9 +9,18 @@ from trimtab.core.changes.gate.entries import EntryGate
 from trimtab.core.changes.gate.limits import check_limit
 from trimtab.core.changes.gate.skill_writes import known_before
 from trimtab.core.changes.gate.skills import SkillGate
+from trimtab.core.changes.gate.switches import check_switch
 from trimtab.core.domain.errors import Outdated, Refused, TrimtabError
 from trimtab.core.domain.findings import Finding
-from trimtab.core.domain.intents import ClearRecord, EntryIntent, Intent, RepairMemory, SetLimit, SkillIntent
+from trimtab.core.domain.intents import (
+    ClearRecord,
+    EntryIntent,
+    Intent,
+    RepairMemory,
+    SetLimit,
+    SkillIntent,
+    SwitchSkill,
+)
 from trimtab.core.domain.memory import Kind, Target
 from trimtab.core.domain.proposal import Item
 from trimtab.core.domain.snapshot import Snapshot
@@ -59,6 +68,8 @@ def rule_on(items: Sequence[Item], snapshot: Snapshot, host: Host) -> Ruling:
                 entries.check_dead(intent.entry)
             if isinstance(intent, SetLimit):
                 warnings += check_limit(intent, intents, snapshot, host)
+            if isinstance(intent, SwitchSkill):
+                check_switch(intent, intents, snapshot)
             found = skills.check(intent) if isinstance(intent, SkillIntent) else entries.check(intent)
             warnings += [str(Objection(number, warning)) for warning in found]
         except TrimtabError as error:

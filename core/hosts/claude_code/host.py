@@ -8,10 +8,11 @@ from functools import partial
 from msgspec.structs import replace
 
 from trimtab.core.domain.errors import Unreadable
+from trimtab.core.domain.intents import Intent
 from trimtab.core.domain.memory import Bank, MemoryFile, Target
 from trimtab.core.domain.places import Places
 from trimtab.core.domain.settings import Settings
-from trimtab.core.domain.snapshot import Problem
+from trimtab.core.domain.snapshot import Problem, Snapshot
 from trimtab.core.hosts.base import records
 from trimtab.core.hosts.base.catalog import Tally, by_precedence
 from trimtab.core.hosts.base.host import BaseHost, Loaded, Setup
@@ -19,19 +20,23 @@ from trimtab.core.hosts.base.memory_files import budget_of, read_memory
 from trimtab.core.hosts.base.records import Records, Used
 from trimtab.core.hosts.base.skill_usage import with_evidence
 from trimtab.core.hosts.base.transcripts import LogTranscripts
-from trimtab.core.hosts.claude_code import events, instructions, memory_index, skills
+from trimtab.core.hosts.capabilities import HasEditableConfig
+from trimtab.core.hosts.claude_code import config_edit, events, instructions, memory_index, skills
 from trimtab.core.hosts.claude_code.counter import read_counter
 from trimtab.core.hosts.claude_code.discovery import NAME, PROJECTS, STATE, Project, addresses, choice_of, usual_folder
 from trimtab.core.hosts.claude_code.settings import is_hooked, memory_folder, read_options
 from trimtab.core.hosts.protocol import HomeLayout
 from trimtab.core.hosts.shared.address import Address, is_in_place
+from trimtab.core.hosts.shared.config_file import ConfigFile
 from trimtab.core.hosts.shared.roots import Root, SkillIndex, Visibility, is_true
 from trimtab.core.hosts.shared.scan import Scan, SkillFolder, unsuffixed
+from trimtab.core.hosts.shared.switches import switches_in
+from trimtab.core.journal.draft import Draft
 from trimtab.core.memory.formats import Document
 from trimtab.core.memory.markdown_file import MarkdownFile
 
 
-class ClaudeCodeHost(BaseHost):
+class ClaudeCodeHost(BaseHost, HasEditableConfig):
     name = NAME
     title = "Claude Code"
     notice = "Claude Code sees the change in its next session."
@@ -130,6 +135,15 @@ class ClaudeCodeHost(BaseHost):
 
     def index_view(self, description: str) -> str:
         return skills.index_view(description, self._options)
+
+    def stage(self, intents: Sequence[Intent], snapshot: Snapshot, draft: Draft) -> list[str]:
+        notes = super().stage(intents, snapshot, draft)
+        return notes + config_edit.stage_switches(self.places, self._options, switches_in(intents, snapshot), draft)
+
+    def config_file(self, path: str) -> ConfigFile | None:
+        """The history may name the project's settings after its folder has gone."""
+        known = {"<project>/.claude/settings.local.json", *map(self.places.stored, self._options.files)}
+        return config_edit.settings_file(path) if path in known else None
 
     def _works_on_this_machine(self) -> bool:
         """A project that was opened in a container has a folder that is not here, or a dev container's config."""

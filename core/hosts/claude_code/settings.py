@@ -1,4 +1,4 @@
-"""Claude Code's settings: the user's, the project's and the project's local ones. They are only ever read."""
+"""Claude Code's settings: the user's, the project's and the project's local ones."""
 
 import os
 import re

@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from trimtab.core.domain.errors import Unreadable
-from trimtab.core.domain.skills import SKILL_FILE, IndexLine, Origin
+from trimtab.core.domain.skills import SKILL_FILE, IndexLine, Origin, Switch
 from trimtab.core.hosts.base.catalog import Tally
 from trimtab.core.hosts.claude_code.discovery import Project, is_config
 from trimtab.core.hosts.claude_code.settings import ClaudeSettings, read_object
@@ -23,6 +23,7 @@ INSTALLED = "plugins/installed_plugins.json"
 WALK = WalkRules(lambda name: name != ARCHIVE and name not in GENERATED, depth=3)  # it loads only the first level
 _LONGEST = 1536  # a description in the list
 _SHARE, _WINDOW, _LARGE_WINDOW = 0.01, 800_000, 3_000_000  # of the context window, in characters
+_IN_A_PLUGIN = "part of a plugin, which Claude Code can only disable whole"
 _OVERRIDES = {
     "off": "Switched off in `skillOverrides`",
     "user-invocable-only": "Only the user can call it: `skillOverrides`",
@@ -65,6 +66,8 @@ def sight_of(root: Root, found: SkillFolder, options: ClaudeSettings) -> Visibil
     description = str(fields.get("description") or "").strip() or _first_line(found)
     seen = Visibility(found, root, name, description, root.origin, None if found.header.chars else found.header.fault)
     disabled = _OVERRIDES["off"] if override == "off" else None
+    switch = Switch(fixed=_IN_A_PLUGIN) if root.prefix else Switch((name,), (name,) if disabled else ())
+    seen = replace(seen, switch=switch)
     return replace(seen, disabled=disabled, hidden=next(filter(None, reasons), None), bare=override == "name-only")
 
 

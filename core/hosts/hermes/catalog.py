@@ -8,15 +8,18 @@ from msgspec.structs import replace
 
 from trimtab.core.domain.skills import Ageing, Guard, Origin, Remark, Skill, State
 from trimtab.core.hosts.hermes import usage
+from trimtab.core.hosts.hermes.bindings import command_of
 from trimtab.core.hosts.hermes.config import HermesConfig
-from trimtab.core.hosts.hermes.forecast import BUILT_IN, ageing_of
+from trimtab.core.hosts.hermes.forecast import BUILT_IN, ESSENTIAL, NEEDED, ageing_of
 from trimtab.core.hosts.hermes.index import index_view
+from trimtab.core.hosts.hermes.jobs import means
 from trimtab.core.hosts.hermes.layout import CONFIG, USAGE
 from trimtab.core.hosts.hermes.sidecars import Sidecars
 from trimtab.core.hosts.shared.catalog import Catalog, Standing, Ways
 from trimtab.core.hosts.shared.other_homes import Reach
 from trimtab.core.hosts.shared.roots import SkillIndex, Visibility
 
+_HOLDERS_NAMED = 5
 _READ_ONLY = {
     Origin.BUNDLED: "bundled with Hermes, so read-only",
     Origin.HUB: "installed from the hub, so read-only",
@@ -44,7 +47,7 @@ class HermesCatalog(Catalog):
     ) -> None:
         super().__init__(live, index, reach, next(iter(sidecars.unreadable), None if config.readable else CONFIG))
         self._config, self._sidecars, self._now = config, sidecars, now
-        self._usage = sidecars.usage
+        self._usage, self._bindings = sidecars.usage, (*config.bindings, *sidecars.bindings)
         folders = [ways[0].found for ways in self._routes]
         self._links = {found.real: f"the link {found.path} leads to it" for found in folders if found.linked}
         self._holders = {f"{found.root}/{found.inside}": found.path for found in folders if found.inside}
@@ -65,15 +68,29 @@ class HermesCatalog(Catalog):
             ages = origin is Origin.BUNDLED and self._config.prune_builtins and not way.found.linked
             guards[Guard.BUNDLED if ages else Guard.READ_ONLY] = _READ_ONLY[origin]
         if way.name == BUILT_IN:
-            guards[Guard.BUILT_IN] = "a built-in that Hermes depends on"
+            guards[Guard.BUILT_IN] = NEEDED[BUILT_IN]
         for job in self._sidecars.jobs:
             if job.may_use(way.name, way.found.path):
                 guards.setdefault(Guard.SCHEDULED, f"used by the cron job “{job.name}”")
         stale = way.name in self._usage and self._usage[way.name].state == State.STALE
         held = self._holders.get(way.found.key)
         state = State.DISABLED if way.disabled else State.STALE if stale else State.ACTIVE
-        anchored = held and f"its folder holds the skill {held}"
-        return Standing(origin, state, any(record.pinned for record in records), usage.total(records), guards, anchored)
+        loaded_by = self._loaded_by(way)
+        anchored = f"its folder holds the skill {held}" if held else loaded_by and f"it is {loaded_by}"
+        pinned = any(record.pinned for record in records)
+        return Standing(origin, state, pinned, usage.total(records), guards, anchored, loaded_by)
+
+    def _loaded_by(self, way: Visibility) -> str | None:
+        if way.name == ESSENTIAL:
+            return NEEDED[ESSENTIAL]
+        command = command_of(way.name) if self._bindings else ""
+        holders = dict.fromkeys(
+            binding.holder
+            for binding in self._bindings
+            if binding.skill == command or means(binding.skill, way.name, way.found.path)
+        )
+        more = f" and {len(holders) - _HOLDERS_NAMED:,} more" if len(holders) > _HOLDERS_NAMED else ""
+        return f"loaded by name by {', '.join(list(holders)[:_HOLDERS_NAMED])}{more}" if holders else None
 
     def _archived(self, way: Visibility) -> Skill:
         """A record under a name that is also live belongs to the live skill."""

@@ -14,11 +14,17 @@ from trimtab.core.domain.errors import Unreadable
 from trimtab.core.domain.memory import Target
 from trimtab.core.domain.snapshot import Problem
 from trimtab.core.hosts.hermes import layout
+from trimtab.core.hosts.hermes.bindings import Binding, bindings_in_config
+from trimtab.core.hosts.shared.config_list import names_in, spelled_list
 from trimtab.core.hosts.shared.variables import variables_in
 from trimtab.core.text.bounded_yaml import parse_mapping
 from trimtab.core.text.files import MAX_TEXT_BYTES, plain, read_bytes, read_text
 
 DEFAULT_LIMITS = {Target.MEMORY: 2200, Target.USER: 1375}
+DEAD_LIST = Problem(
+    layout.CONFIG,
+    "skills.disabled is a list inside quotes, which disables nothing in Hermes 0.19.0. Take the outer quotes away",
+)
 _ENABLED_KEYS = {Target.MEMORY: "memory_enabled", Target.USER: "user_profile_enabled"}
 _NUDGES = (("memory", "nudge_interval"), ("skills", "creation_nudge_interval"))  # 0 switches its review off
 _DEFAULT = "Hermes default"
@@ -45,6 +51,7 @@ class HermesConfig(Struct, frozen=True):
     reviews: bool
     soul_cap: int
     plain_terminal: bool  # whether its commands run beside it, with the user's own HOME
+    bindings: tuple[Binding, ...]
 
 
 def read_config(home: Path, problems: list[Problem]) -> HermesConfig:
@@ -68,7 +75,7 @@ def read_config(home: Path, problems: list[Problem]) -> HermesConfig:
     return HermesConfig(
         limits={target: reader.number("memory", f"{target}_char_limit", DEFAULT_LIMITS[target]) for target in Target},
         enabled={target: reader.flag("memory", key) for target, key in _ENABLED_KEYS.items()},
-        disabled_skills=frozenset(_names(skills.get("disabled"))),
+        disabled_skills=frozenset(_disabled(skills.get("disabled"), newer, problems)),
         external_dirs=tuple(root for root in roots if os.path.isdir(root) and root != (home / layout.SKILLS).resolve()),
         toolsets=frozenset(_names(reader.own.get("toolsets"))),
         curator_enabled=reader.flag("curator", "enabled"),
@@ -84,12 +91,20 @@ def read_config(home: Path, problems: list[Problem]) -> HermesConfig:
         reviews=any(str(reader.find(*nudge)[0]) != "0" for nudge in _NUDGES),
         soul_cap=_soul_cap(reader),
         plain_terminal=_has_plain_terminal(home, reader),
+        bindings=tuple(bindings_in_config(reader.own, layout.CONFIG)),
     )
 
 
 def environment(home: Path) -> dict[str, str]:
     """The home's .env, if it can be read, overrides the process's variables."""
     return {**os.environ, "HERMES_HOME": str(home), **variables_in(home / ".env")}
+
+
+def _disabled(value: object, newer: bool, problems: list[Problem]) -> list[str]:
+    if spelled_list(value) and not newer:
+        problems.append(DEAD_LIST)
+        return []
+    return names_in(value)
 
 
 def _soul_cap(reader: "Reader") -> int:

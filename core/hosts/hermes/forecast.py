@@ -13,6 +13,8 @@ from trimtab.core.hosts.hermes.sidecars import Sidecars
 from trimtab.core.hosts.hermes.usage import SkillUsage
 
 BUILT_IN = "plan"  # Hermes 0.19.0 never archives or consolidates it
+ESSENTIAL = "hermes-agent"
+NEEDED = {BUILT_IN: "a built-in that Hermes depends on", ESSENTIAL: "named in Hermes's own prompt"}
 _UNMANAGED = {
     Origin.MANUAL: "hand-written, so it does not age until it is adopted",
     Origin.BUNDLED: "bundled, and curator.prune_builtins is off",
@@ -28,7 +30,7 @@ def exemption(name: str, origin: Origin, pinned: bool, config: HermesConfig, sid
     if pinned:
         return "pinned"
     if name == BUILT_IN and not config.newer:
-        return "a built-in that Hermes depends on"
+        return NEEDED[BUILT_IN]
     if origin is not Origin.AGENT and not (origin is Origin.BUNDLED and config.prune_builtins):
         return _UNMANAGED[origin]
     for job in sidecars.jobs:
@@ -49,7 +51,8 @@ def ageing_of(skill: Skill, linked: bool, config: HermesConfig, sidecars: Sideca
         return Ageing(
             exempt="its record says archived" if record.state == State.ARCHIVED else "its record has no dates"
         )
-    held = skill.barred(Guard.BUNDLED, Guard.BROKEN) or (skill.anchored if coming.state is State.ARCHIVED else None)
+    anchored = skill.anchored if coming.state is State.ARCHIVED else None
+    held = skill.barred(Guard.BUNDLED, Guard.BROKEN) or skill.loaded_by or anchored
     return Ageing(exempt=held, by_host=coming) if held else Ageing(coming)
 
 

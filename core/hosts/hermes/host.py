@@ -26,6 +26,7 @@ from trimtab.core.hosts.hermes.index import index_text, index_view
 from trimtab.core.hosts.hermes.jobs import follow_jobs
 from trimtab.core.hosts.hermes.learned_files import HermesFiles
 from trimtab.core.hosts.hermes.locks import locks_for
+from trimtab.core.hosts.hermes.shipped import has_shipped
 from trimtab.core.hosts.hermes.snapshot import bank_of, read_snapshot
 from trimtab.core.hosts.hermes.staged_writes import clear_pending, read_pending
 from trimtab.core.hosts.hermes.transcripts import StateDb
@@ -67,12 +68,16 @@ class HermesHost(Host, HasCurator, HasEditableCaps, HasJobs, HasModel, StagesWri
         return EntryList(source)
 
     def stage(self, intents: Sequence[Intent], snapshot: Snapshot, draft: Draft) -> list[str]:
+        from trimtab.core.hosts.hermes.config_edit import stage_switches
         from trimtab.core.hosts.hermes.skill_steps import HermesSkillSteps
         from trimtab.core.hosts.shared.cap_edit import stage_cap
         from trimtab.core.hosts.shared.memory_steps import stage_memory
+        from trimtab.core.hosts.shared.switches import switches_in
 
         notes = HermesSkillSteps(self.places, self.layout.spellings, snapshot, draft).stage(intents)
         notes += stage_cap(intents, draft, self.edit_cap)
+        if switches := switches_in(intents, snapshot):
+            notes += stage_switches(self.home, switches, draft)
         stage_memory(intents, snapshot, draft, self.document)
         clear_pending(intents, draft)  # last, once their writes are in
         return notes
@@ -86,7 +91,7 @@ class HermesHost(Host, HasCurator, HasEditableCaps, HasJobs, HasModel, StagesWri
         return locks_for(self.home, steps)
 
     def notices(self, paths: Sequence[str]) -> list[str]:
-        from trimtab.core.hosts.hermes.limits import NOTICE
+        from trimtab.core.hosts.hermes.config_edit import NOTICE
 
         notes = [NOTICE] if layout.CONFIG in paths else []
         if any(path in self.layout.memory_paths for path in paths):
@@ -121,6 +126,9 @@ class HermesHost(Host, HasCurator, HasEditableCaps, HasJobs, HasModel, StagesWri
     def blocked(self, entry: str) -> str | None:
         return prompt_filter.blocked(entry)
 
+    def has_shipped(self, skill: Skill) -> bool:
+        return has_shipped(skill.path)
+
     def index_view(self, description: str) -> str:
         return index_view(description)
 
@@ -136,7 +144,7 @@ class HermesHost(Host, HasCurator, HasEditableCaps, HasJobs, HasModel, StagesWri
         return rebuilt_records(self.home, last_written(layout.USAGE), now)
 
     def config_file(self, path: str) -> ConfigFile | None:
-        from trimtab.core.hosts.hermes.limits import CONFIG
+        from trimtab.core.hosts.hermes.config_edit import CONFIG
 
         return CONFIG if path == layout.CONFIG else None
 

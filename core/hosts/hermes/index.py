@@ -5,8 +5,9 @@ import sys
 from collections.abc import Mapping, Sequence
 from itertools import groupby
 
-from trimtab.core.domain.skills import IndexLine, Origin, Skill
+from trimtab.core.domain.skills import IndexLine, Origin, Skill, Switch
 from trimtab.core.hosts.hermes.config import HermesConfig
+from trimtab.core.hosts.hermes.forecast import NEEDED
 from trimtab.core.hosts.shared.roots import Root, SkillIndex, Visibility
 from trimtab.core.hosts.shared.scan import Scan, SkillFolder
 
@@ -21,10 +22,19 @@ def index_view(description: str) -> str:
 
 
 def visibility_of(found: SkillFolder, root: Root, config: HermesConfig) -> Visibility:
-    name, off = found.name, config.disabled_skills
-    disabled = "skills.disabled" if off and (name in off or found.folder_name in off) else None
+    name, switch = found.name, _switch(found, config)
+    disabled = "skills.disabled" if switch.off else None
     fault, hidden = found.header.fault, _hidden_by(found.header.fields, config)
-    return Visibility(found, root, name, found.description, root.origin, fault, disabled=disabled, hidden=hidden)
+    return Visibility(
+        found, root, name, found.description, root.origin, fault, disabled=disabled, hidden=hidden, switch=switch
+    )
+
+
+def _switch(found: SkillFolder, config: HermesConfig) -> Switch:
+    """Its folder's name keeps it out of the index too, but only its own name stops it from being loaded."""
+    names = (found.name,) if found.name == found.folder_name else (found.name, found.folder_name)
+    off = tuple(name for name in names if name in config.disabled_skills) if config.disabled_skills else ()
+    return Switch(names, off, NEEDED.get(found.name))
 
 
 def build_index(skills: Sequence[Visibility], about: Mapping[str, str]) -> SkillIndex:

@@ -37,7 +37,7 @@ class Job(Struct, frozen=True, dict=True):
         """`name` is None where another skill keeps it, so that only the path can mean this one."""
         if path.rpartition("/")[2] not in self.words and not (name and name in self.words):
             return False
-        if any(_means(ref, name, path) for ref in self.skills) or name in named_skills(self.text):
+        if any(means(ref, name, path) for ref in self.skills) or name in named_skills(self.text):
             return True
         escaped = re.escape(path)
         reaching = rf"skills/{escaped}(?![\w-]|\.\w)"
@@ -135,7 +135,7 @@ def _script(job: dict[str, Any], home: Path) -> str:
     return text_or_nothing(Path(path)) if path.startswith(f"{folder}/") else ""
 
 
-def _means(ref: str, name: str | None, path: str) -> bool:
+def means(ref: str, name: str | None, path: str) -> bool:
     relative = ref.removesuffix("/SKILL.md").strip("/").replace(":", "/").removeprefix("./")
     if name is not None and relative in (name, posixpath.basename(path), posixpath.join(posixpath.dirname(path), name)):
         return True
@@ -150,7 +150,7 @@ def _follow_list(fields: dict[str, Any], job: Job, redirects: Redirects) -> Iter
     kept = []
     for ref in job.skills:
         named = ((skill, skill.name if skill.name in redirects.names else None) for skill in redirects.skills.values())
-        leaving = (skill for skill, name in named if _means(ref, name, skill.path))
+        leaving = (skill for skill, name in named if means(ref, name, skill.path))
         if (skill := next(leaving, None)) is None:
             kept.append(ref)
             continue

@@ -23,6 +23,9 @@ HOOK_CONSENT = "shell-hooks-allowlist.json"
 JOBS = "cron/jobs.json"
 SCRIPTS = "scripts"  # those that jobs run
 JOBS_LOCK = "cron/.jobs.lock"
+BUNDLES = "skill-bundles"
+WEBHOOKS = "webhook_subscriptions.json"
+GATEWAY = "gateway.json"  # the older place for the settings of chat platforms
 # Only versions after 0.19.0 have these three.
 SKILL_LOCKS = "skills/.locks"
 LEDGER = "skills/.curator_ledger.jsonl"
@@ -31,4 +34,4 @@ STATE = "trimtab"
 
 LOCKED = (*MEMORY_FILES.values(), USAGE)  # each has a `.lock` beside it
 MARKERS = (CONFIG, "memories", SKILLS)  # a home that has been used has one of these
-READ_FILES = (CONFIG, SOUL, HUB, JOBS, *LOCKED)  # those that a snapshot is read from, besides the skills
+READ_FILES = (CONFIG, SOUL, HUB, JOBS, WEBHOOKS, GATEWAY, *LOCKED)  # a snapshot's sources, besides skills and bundles

@@ -12,7 +12,8 @@ from trimtab.core.hosts.shared.scan import WalkRules
 from trimtab.core.skills.package import GENERATED, MAX_DEPTH
 
 _TOP_LEVEL = frozenset(
-    {path.partition("/")[0] for path in layout.READ_FILES} | {".env", "pending", layout.STATE, layout.HOOK_CONSENT}
+    {path.partition("/")[0] for path in layout.READ_FILES}
+    | {".env", "pending", layout.BUNDLES, layout.STATE, layout.HOOK_CONSENT}
 )
 _SKIPPED = GENERATED | {".github", ".hub", ".archive", "site-packages", ".tox", ".nox"}
 

@@ -12,8 +12,10 @@ from msgspec import Struct
 from trimtab.core.domain.errors import Unreadable
 from trimtab.core.domain.snapshot import Problem
 from trimtab.core.hosts.hermes import layout
+from trimtab.core.hosts.hermes.bindings import Binding, bindings_in_files
 from trimtab.core.hosts.hermes.curator_state import parse_state
 from trimtab.core.hosts.hermes.jobs import Job, parse_jobs
+from trimtab.core.hosts.hermes.kanban import bindings_on_boards
 from trimtab.core.hosts.hermes.usage import SkillUsage, moment, parse_usage, read_record
 from trimtab.core.text.files import BOM, MAX_DATA_BYTES, parse_json, plain, read_text
 
@@ -30,6 +32,7 @@ class Sidecars(Struct, frozen=True):
     curator: dict[str, Any]
     usage_fault: str | None  # why Hermes reads .usage.json as empty
     unreadable: tuple[str, ...]  # files without which it is not known what may be changed
+    bindings: tuple[Binding, ...]
 
     @property
     def last_run(self) -> datetime | None:
@@ -59,7 +62,8 @@ def read_sidecars(home: Path, problems: list[Problem]) -> Sidecars:
     hub_paths = frozenset(
         posixpath.normpath(path).removeprefix(f"{home / layout.SKILLS}/") for path in hub.values() if path
     )
-    return Sidecars(usage, bundled, frozenset(hub), hub_paths, jobs, curator, fault, needed)
+    bindings = (*bindings_in_files(home, problems), *bindings_on_boards(home, problems))
+    return Sidecars(usage, bundled, frozenset(hub), hub_paths, jobs, curator, fault, needed, bindings)
 
 
 @lru_cache(maxsize=1)  # the dashboard reads the same text again after every change to the home

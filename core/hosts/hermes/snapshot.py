@@ -101,7 +101,7 @@ def bank_of(home: Path) -> Bank:
 
 
 def _watched_folders(home: Path, scans: Iterable[Scan]) -> frozenset[str]:
-    folders = {str(home / folder) for folder in ("pending", *layout.PENDING.values())}
+    folders = {str(home / folder) for folder in (layout.BUNDLES, "pending", *layout.PENDING.values())}
     for file in (home / path for path in layout.READ_FILES):
         folders |= {os.path.realpath(file.parent), os.path.dirname(os.path.realpath(file))}
     return frozenset(filter(os.path.isdir, folders)).union(*(scan.folders for scan in scans))

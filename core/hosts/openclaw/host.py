@@ -25,7 +25,18 @@ from trimtab.core.hosts.base.skill_usage import Finder, with_evidence
 from trimtab.core.hosts.base.state_folder import STATE, state_outside
 from trimtab.core.hosts.base.transcripts import LogTranscripts
 from trimtab.core.hosts.capabilities import ChecksOutsideEdits, Defaults, HasEditableCaps, SuggestsSettings
-from trimtab.core.hosts.openclaw import bootstrap, caps, events, index, limits, logs, memory_files, same_machine, skills
+from trimtab.core.hosts.openclaw import (
+    bootstrap,
+    caps,
+    config_edit,
+    events,
+    index,
+    limits,
+    logs,
+    memory_files,
+    same_machine,
+    skills,
+)
 from trimtab.core.hosts.openclaw.agents import Agent, addresses, agent_setting, agents_in, entries_of
 from trimtab.core.hosts.openclaw.config import OpenClawConfig, read_config
 from trimtab.core.hosts.openclaw.discovery import NAME
@@ -38,6 +49,7 @@ from trimtab.core.hosts.shared.cap_edit import CapEdit, stage_cap
 from trimtab.core.hosts.shared.config_file import ConfigFile
 from trimtab.core.hosts.shared.roots import Root, SkillIndex, Visibility
 from trimtab.core.hosts.shared.scan import Scan
+from trimtab.core.hosts.shared.switches import switches_in
 from trimtab.core.journal.draft import Draft, Plan
 from trimtab.core.memory.formats import Document
 from trimtab.core.text.files import digest
@@ -162,13 +174,13 @@ class OpenClawHost(BaseHost, ChecksOutsideEdits, HasEditableCaps, SuggestsSettin
         return document_of(source, memory_files.has_hermione(self._config))
 
     def config_file(self, path: str) -> ConfigFile | None:
-        return limits.CONFIG_FILES.get(path)
+        return config_edit.CONFIG_FILES.get(path)
 
     def edit_cap(self, target: Target, chars: int) -> CapEdit:
         return limits.edit_cap(self._agent, self._read_config(), target, chars)
 
     def notices(self, paths: Sequence[str]) -> list[str]:
-        return [limits.NOTICE] if any(path in limits.CONFIG_FILES for path in paths) else super().notices(paths)
+        return [config_edit.NOTICE] if any(map(self.config_file, paths)) else super().notices(paths)
 
     def defaults(self) -> Defaults:
         return {"review": memory_files.review_settings(self._read_config(), [])}
@@ -185,7 +197,10 @@ class OpenClawHost(BaseHost, ChecksOutsideEdits, HasEditableCaps, SuggestsSettin
                 raise Refused(
                     f"OpenClaw does not trust {file.name}, and a move would put its text where it is trusted."
                 )
-        return [*super().stage(intents, snapshot, draft), *stage_cap(intents, draft, self.edit_cap)]
+        notes = [*super().stage(intents, snapshot, draft), *stage_cap(intents, draft, self.edit_cap)]
+        if switches := switches_in(intents, snapshot):
+            notes += config_edit.stage_switches(self._agent, self._read_config(), switches, draft)
+        return notes
 
     def check(self, plan: Plan) -> None:
         for step in (step for step in plan.steps if isinstance(step, PutFile)):

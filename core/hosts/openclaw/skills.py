@@ -13,7 +13,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from trimtab.core.domain.errors import Unreadable
-from trimtab.core.domain.skills import SKILL_FILE, Origin
+from trimtab.core.domain.skills import SKILL_FILE, Origin, Switch
 from trimtab.core.domain.snapshot import Problem
 from trimtab.core.hosts.openclaw.agents import Agent, entries_of, extra_dirs
 from trimtab.core.hosts.openclaw.config import OpenClawConfig, parse_json5
@@ -143,16 +143,19 @@ class Loader:
         marks = [mark for mark in _INSTALLED if os.path.exists(f"{folder}/{mark}")] if root.origin.owned else []
         origin = Origin.HUB if marks or folder in self._from_hub else root.origin
         problem = problem or (None if description else "its frontmatter has no description, so OpenClaw skips it")
-        reasons = self._reasons(root, name, _gates(fields), _slug(folder) if _INSTALLED[-1] in marks else "")
+        gates = _gates(fields)
+        key = str(gates.get("skillKey") or (_slug(folder) if _INSTALLED[-1] in marks else "") or name)
+        reasons = self._reasons(root, name, gates, key)
         seen = Visibility(found, root, name, description, origin, problem, unloaded, disabled=next(reasons, None))
+        seen = replace(seen, switch=Switch((key,), (key,) if self._entry(key).get("enabled") is False else ()))
         return replace(seen, hidden=only_for_the_user(fields), untraced=bool(fields.get("command-dispatch")))
 
-    def _reasons(self, root: Root, name: str, gates: dict[str, Any], slug: str) -> Iterator[str]:
-        config, key = self._config, str(gates.get("skillKey") or slug or name)
-        entry, bundled = (
-            mapping(mapping(config.at("skills.entries")).get(key)),
-            config.texts(config.at("skills.allowBundled")),
-        )
+    def _entry(self, key: str) -> dict[str, Any]:
+        return mapping(mapping(self._config.at("skills.entries")).get(key))
+
+    def _reasons(self, root: Root, name: str, gates: dict[str, Any], key: str) -> Iterator[str]:
+        config, entry = self._config, self._entry(key)
+        bundled = config.texts(config.at("skills.allowBundled"))
         if entry.get("enabled") is False:
             yield f"Switched off by `skills.entries.{key}.enabled`"
         if self._allowed is not None and name not in self._allowed:

@@ -53,6 +53,7 @@ class Standing(Struct, frozen=True):
     usage: Usage | None
     guards: dict[Guard, str]  # those that only this host has
     anchored: str | None = None
+    loaded_by: str | None = None
 
 
 class Catalog(ABC):
@@ -144,6 +145,8 @@ class Catalog(ABC):
             guards=self._guards(way, standing),
             anchored=standing.anchored,
             found_in=_skill_root(way.root.label, way.root.serves_all_homes),
+            switch=way.switch,
+            loaded_by=standing.loaded_by,
         )
 
     def _guards(self, way: Visibility, standing: Standing) -> dict[Guard, str]:

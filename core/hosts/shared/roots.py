@@ -5,7 +5,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from trimtab.core.domain.skills import IndexLine, Origin
+from trimtab.core.domain.skills import IndexLine, Origin, Switch
 from trimtab.core.hosts.shared.scan import SkillFolder, WalkRules
 
 
@@ -35,6 +35,7 @@ class Visibility(Struct, frozen=True):
     bare: bool = False  # listed by its name alone
     untraced: bool = False  # it can be used without leaving a trace in the transcripts
     shadowed: bool = False  # it is unloaded because an earlier skill has its name
+    switch: Switch = Switch()
 
     @property
     def key(self) -> str:
