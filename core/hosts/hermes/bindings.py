@@ -63,10 +63,10 @@ def _bindings(settings: object, holder: str) -> Iterator[Binding]:
 
 
 def _found_under(settings: object, keys: tuple[str, ...]) -> Iterator[tuple[str, object]]:
-    """Each of these keys with its value, at any depth."""
-    waiting = [settings]
+    """Each of these keys with its value, at any depth. With an alias, a YAML section can hold itself."""
+    waiting, seen = [settings], set[int]()
     for value in waiting:
-        if isinstance(value, dict):
-            yield from ((key, value[key]) for key in keys if key in value)
-        if isinstance(value, dict | list):
+        if isinstance(value, dict | list) and id(value) not in seen:
+            seen.add(id(value))
             waiting += value.values() if isinstance(value, dict) else value
+            yield from ((key, value[key]) for key in keys if isinstance(value, dict) and key in value)

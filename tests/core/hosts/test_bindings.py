@@ -91,6 +91,11 @@ def test_an_open_kanban_task_holds_its_skills_in_the_profile_that_works_on_it(lo
     }
 
 
+def test_a_config_that_holds_itself_is_read_to_its_end(logs):
+    logs.write("config.yaml", "routes: &loop {again: *loop, skill: zip-logs}")
+    assert list(held(logs)) == ["zip-logs"]
+
+
 def test_the_skill_that_the_prompt_names_is_held(home):
     home.skill("hermes-agent")
     assert "prompt" in home.refuses("curator", "archive", "hermes-agent")
