@@ -144,7 +144,11 @@ class Offer:
     def _keep_left_out(self) -> None:
         """Nothing is selected, but there may be items that the operator can still choose."""
         proposal, can_save = self._proposal, not self._workspace.read_only
-        if can_save and proposal.source in ("trim", "describe", "disable") and not all(item.selected for item in proposal.items):
+        if (
+            can_save
+            and proposal.source in ("trim", "describe", "disable")
+            and not all(item.selected for item in proposal.items)
+        ):
             proposal_store.save_in_place_of_idle(self._workspace, proposal)
             self.extra["id"] = proposal.id
             tell(f"Nothing is selected. To take an item that was left out: `trimtab apply {proposal.id} --only N,…`.")

@@ -52,9 +52,12 @@ class HermesCatalog(Catalog):
         self._links = {found.real: f"the link {found.path} leads to it" for found in folders if found.linked}
         self._holders = {f"{found.root}/{found.inside}": found.path for found in folders if found.inside}
         self._names = Counter([ways[0].name for ways in self._routes])
+        twins = (found for found in folders if self._names[found.name] > 1)
+        plainest_last = sorted(twins, key=lambda found: (found.folder_name == found.name, -len(found.path)))
+        self._keepers = {found.name: found.key for found in plainest_last}
 
     def _records_of(self, way: Visibility) -> object:
-        return self._records(way), self._names[way.name], self._holders.get(way.found.key)
+        return self._records(way), self._names[way.name], self._holders.get(way.found.key), self._is_spare(way)
 
     def _records(self, way: Visibility) -> list[usage.SkillUsage]:
         return [self._usage[key] for key in usage_keys(way.name, way.found.path, self._names) if key in self._usage]
@@ -80,14 +83,19 @@ class HermesCatalog(Catalog):
         pinned = any(record.pinned for record in records)
         return Standing(origin, state, pinned, usage.total(records), guards, anchored, loaded_by)
 
+    def _is_spare(self, way: Visibility) -> bool:
+        """One copy is enough to keep a name, and the others must be free to go."""
+        return way.name in self._keepers and self._keepers[way.name] != way.found.key
+
     def _loaded_by(self, way: Visibility) -> str | None:
-        if way.name == ESSENTIAL:
+        name = None if self._is_spare(way) else way.name
+        if name == ESSENTIAL:
             return NEEDED[ESSENTIAL]
-        command = command_of(way.name) if self._bindings else ""
+        command = command_of(name) if name and self._bindings else None
         holders = dict.fromkeys(
             binding.holder
             for binding in self._bindings
-            if binding.skill == command or means(binding.skill, way.name, way.found.path)
+            if binding.skill == command or means(binding.skill, name, way.found.path)
         )
         more = f" and {len(holders) - _HOLDERS_NAMED:,} more" if len(holders) > _HOLDERS_NAMED else ""
         return f"loaded by name by {', '.join(list(holders)[:_HOLDERS_NAMED])}{more}" if holders else None

@@ -72,6 +72,14 @@ def test_a_binding_that_comes_after_the_proposal_stops_it(logs):
     assert "nightly.yaml" in logs.refuses("apply", waiting, "--yes")
 
 
+def test_of_two_copies_with_a_bound_name_the_spare_one_can_go(logs):
+    logs.skill("ops/zip-logs.bak", name="zip-logs")
+    logs.write(*BINDINGS[1][:2])
+    assert "nightly" in logs.refuses("curator", "archive", "ops/zip-logs")
+    assert "nightly" in logs.refuses("skills", "disable", "ops/zip-logs.bak", "--yes")
+    logs.json("curator", "archive", "ops/zip-logs.bak")
+
+
 def test_a_webhook_calls_a_skill_by_its_slash_command(home):
     home.skill("archive", name="Zip_Logs")
     home.write(*BINDINGS[9][:2])
