@@ -66,6 +66,11 @@ def test_every_holder_is_named_and_the_skill_can_be_the_survivor(logs):
     logs.json("skills", "merge", "zip-logs", "pack-logs", "--yes")
 
 
+def test_it_is_not_gathered_under_an_umbrella(logs):
+    logs.write(*BINDINGS[0][:2])
+    assert "nightly.yaml" in logs.refuses("skills", "umbrella", "logs", "pack-logs", "zip-logs", "--yes")
+
+
 def test_a_binding_that_comes_after_the_proposal_stops_it(logs):
     waiting = logs.json("skills", "merge", "pack-logs", "zip-logs")["id"]
     logs.write(*BINDINGS[0][:2])
