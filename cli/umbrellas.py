@@ -12,6 +12,8 @@ from trimtab.cli.model import ModelUse
 from trimtab.cli.options import Names
 from trimtab.cli.output import emit, show, tell
 from trimtab.cli.session import Session, command, warn
+from trimtab.core.changes.apply import preview
+from trimtab.core.changes.gate.objections import Objection
 from trimtab.core.domain.skills import Skill
 from trimtab.core.safety.display import escaped
 from trimtab.core.skills.lookup import command_argument
@@ -36,16 +38,21 @@ def families(session: Session) -> None:
     elif found:
         live = [skill for skill in snapshot.skills if skill.live]
         for family in found:
-            _print_family(family, live)
+            proposal = propose_umbrella(session.workspace, snapshot, family.name, family.members)
+            _print_family(family, live, preview(session.workspace, proposal, snapshot).objections)
         saving = sum(family.saving for family in found)
         show(safe(f"Together they save {saving:,} of the index's {snapshot.index_cost:,} characters."))
     else:
         tell("No skills of yours look like a family. `trimtab skills umbrella` gathers any that you name.")
 
 
-def _print_family(family: Family, live: Sequence[Skill]) -> None:
+def _print_family(family: Family, live: Sequence[Skill], objections: Sequence[Objection]) -> None:
     title = f"{family.name}: {count(len(family.members), 'skill')}, {family.saving:,} characters saved"
     show(safe(title, "strong"), safe("      " + ", ".join(skill.name for skill in family.members)))
+    if objections:
+        advice = "Mark them in the dashboard, or run `trimtab skills umbrella` with --description."
+        show(safe(f"      Not with the description that Trimtab would write: {objections[0]} {advice}\n", "warn"))
+        return
     arguments = shlex.join([family.name, *(command_argument(skill, live) for skill in family.members)])
     print(f"      trimtab skills umbrella {escaped(arguments)}\n")  # `show` would break a long command into lines
 

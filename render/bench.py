@@ -53,8 +53,8 @@ def bench_headline(result: BenchResult) -> Text:
     sources = ", ".join(
         f"{result.sources[source]:,} {words}" for source, words in SOURCES.items() if result.sources[source]
     )
-    who = "The model picked" if result.by_model else "The stand-in picked"
-    score = f"{who} the right skill for {result.picked:,} of {count(result.tried, 'request')}"
+    who = "The model" if result.by_model else "The stand-in"
+    score = f"{who} got {result.picked:,} of {result.tried:,} right"
     more = f"; {result.untried:,} more were not tried" if result.untried else ""
     return safe(score, "strong") + safe(f" ({sources}{more}).", "muted")
 

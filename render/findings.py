@@ -13,7 +13,7 @@ from trimtab.core.text.words import count
 from trimtab.render.text import Hanging, line, safe, signed
 
 SEVERITY_TONES = {Severity.HIGH: "bad", Severity.MEDIUM: "warn", Severity.LOW: ""}
-STAND_IN = "Ranked by shared words: a stand-in for the model, which may choose otherwise."
+STAND_IN = "Ranked by shared words, as a lexical stand-in for the model."
 _SHIFTS = 6
 
 

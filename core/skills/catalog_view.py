@@ -50,6 +50,7 @@ class CatalogView:
     def __init__(self, skills: Sequence[Skill]) -> None:
         self.skills = skills
         self._by_name = sorted(skills, key=lambda skill: (skill.name.casefold(), skill.path))
+        self.longest_name = max((len(skill.name) for skill in skills), default=0)
         self._orders: dict[SkillOrder, list[int]] = {}
         self._contents: dict[str, tuple[str, str]] = {}
 

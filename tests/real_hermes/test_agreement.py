@@ -147,7 +147,9 @@ def test_hermes_carries_on_after_our_trim_of_a_file_that_it_had_refused(demo, he
 
 def test_hermes_lists_views_and_patches_our_merged_skill_and_can_restore_an_absorbed_one(demo, hermes_on):
     hermes = hermes_on(demo)
-    demo.json("skills", "merge", "postgres-backup", "pg-dump-nightly", "backup-shop-database", "--yes")
+    demo.json(
+        "skills", "merge", "postgres-backup", "pg-dump-nightly", "backup-shop-database", "--layout=reference", "--yes"
+    )
     results = hermes.ask(
         """
         from tools.skills_tool import skill_view, skills_list
@@ -167,7 +169,7 @@ def test_hermes_lists_views_and_patches_our_merged_skill_and_can_restore_an_abso
         results["listed"]
     )
     assert results["uses"] == 48 + 6 + 5
-    assert "Cron has a short `PATH`" in results["view"]["content"]
+    assert "(references/backup-shop-database.md)" in results["view"]["content"]
     assert "scripts/dump-pg-dump-nightly.sh" in results["view"]["linked_files"]["scripts"]
     assert "--bwlimit=4000" in results["reference"]["content"]
     assert results["patch"]["success"] and results["restored"]

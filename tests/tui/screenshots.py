@@ -13,6 +13,7 @@ SHOWN = (
     "trim",
     "trim-approval",
     "skills",
+    "bench-request",
     "merges",
     "merge-diff",
     "inbox",

@@ -45,7 +45,7 @@ class BenchPane(SlowListPane[Miss | Contender]):
     EMPTY = "No request goes astray. Press / to try one of your own."
     NO_MATCH = "No line of the index shares a word with that request."
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("slash", "filter", "Type a request", priority=True),
+        Binding("slash", "filter", "Request", tooltip="Type a request", priority=True),
         Binding("s", "save", "Save", tooltip="Save the request as a case"),
         Binding("D", "describe", "Describe", tooltip="Edit this skill's description"),
         Binding("i", "improve", "Model", tooltip="Have the model pick"),

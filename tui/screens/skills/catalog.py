@@ -91,18 +91,18 @@ class CatalogPane(ListPane[Skill]):
         self._headings: dict[str, str] = {}  # by the first skill of each category, while they are grouped
 
     def columns(self) -> Sequence[Column]:
-        name = Column("Name", "x" * (22 if self.app.size.width < 100 else 30))
+        name = Column("Name", "x" * min(self._listing.longest_name + 2, 22 if self.app.size.width < 100 else 30))
         rest = (column for column in _COLUMNS if self.snapshot.has_usage or column.title not in USAGE_COLUMNS)
         return [*([_CATEGORY] if self._order is SkillOrder.CATEGORY else []), name, *rest]
 
     def rows(self, survey: Survey) -> Sequence[Skill]:
         if self._marked:
             self._marked &= {skill.key for skill in survey.snapshot.skills}
+        if self._listing.skills is not survey.snapshot.skills:
+            self._listing = CatalogView(survey.snapshot.skills)
         return survey.snapshot.skills
 
     def filtered(self, rows: Sequence[Skill], query: str) -> Sequence[Skill]:
-        if self._listing.skills is not rows:
-            self._listing = CatalogView(rows)
         skills = self._listing.arranged(query, self._order)
         runs = groupby(skills, category_of) if self._order is SkillOrder.CATEGORY else ()
         self._headings = {next(run).key: category for category, run in runs}

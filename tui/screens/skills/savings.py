@@ -90,9 +90,13 @@ class SavingsPane(SlowListPane[Suggestion]):
 
     def show(self, survey: Survey) -> None:
         super().show(survey)
-        saving = sum(suggestion.saving for suggestion in self.rows(survey))
+        rows = self.rows(survey)
+        disables = [row for row in rows if row.remedy is Remedy.DISABLE]
+        disabled = {skill.key for row in disables for skill in row.skills}
+        others = [row for row in rows if disabled.isdisjoint(skill.key for skill in row.skills)]
+        saving = sum(row.saving for row in (*disables, *others))
         self._total.show(
-            index_cost(survey.snapshot) + safe(f" · these save up to {saving:,}" if saving else "", "good")
+            index_cost(survey.snapshot) + safe(f" · together these save {saving:,}" if saving else "", "good")
         )
 
     def cells(self, row: Suggestion) -> Sequence[Text | str]:
