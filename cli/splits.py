@@ -21,7 +21,9 @@ def split(session: Session, names: SomeNames = None) -> None:
     proposal = propose_split(session.workspace, snapshot, session.skills(names) if names else oversized(snapshot))
     if not proposal.items and not proposal.skipped:
         tell(f"No skill {'of those' if names else 'that can be changed'} has {LONG_SKILL_CHARS:,} characters or more.")
-    Offer(session, proposal).propose()
+    offer = Offer(session, proposal)
+    offer.diffs = len(proposal.items) == 1  # several would fill thousands of lines, and `show` has them
+    offer.propose()
 
 
 @command("override", "dry_run", "yes", "reveal")

@@ -25,7 +25,7 @@ HEADLINES = {
     "too-long-to-patch": "Too long for the agent to patch",
     "nearly-too-long": "Nearly too long to patch",
     "indistinguishable": "Reads like another in the index",
-    "dead-link": "Sends the agent to a missing file",
+    "dead-link": "Links to a missing file",
     "bundled-edited": "Edited, so it gets no updates",
     "long": "Costly to load",
     "description-cut": "Description cut in the index",
@@ -61,10 +61,12 @@ def check_skills(chosen: Sequence[Skill], snapshot: Snapshot, edited: Iterable[t
     found = [flaw for skill in chosen for flaw in checker.check(skill)]
     message = "It differs from the copy that was installed, so updates pass it over. A reset discards the edit."
     found += [_flaw(skill, "bundled-edited", Severity.MEDIUM, message, reset) for skill, reset in edited]
-    return sorted(
-        dict.fromkeys(found),
-        key=lambda f: (f.advice, f.severity.rank, order.get(f.rule, len(order)), f.rule, f.path, f.line),
-    )
+
+    def place(flaw: Flaw) -> tuple[object, ...]:
+        kind = flaw.advice, flaw.severity.rank, order.get(flaw.rule, len(order)), flaw.rule
+        return *kind, flaw.subcommand != "relink", flaw.path, flaw.line
+
+    return sorted(dict.fromkeys(found), key=place)
 
 
 class _Checker:

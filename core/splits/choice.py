@@ -24,8 +24,8 @@ _HEADING_WORDS = {
     Need.WHEN: r"\bwhen (?:not )?to use|\buse (?:this |it )?when|\bwhen this skill|^\W*trigger|触发|何时|适用|使用场景",
     Need.WARNING: (
         r"\b(?:warnings?|cautions?|pitfalls?|gotchas?|never|do not|don'?t|critical|important|safety|rules"
-        r"|guardrails|constraints|anti-?patterns?|mistakes|red flags|preferences)\b"
-        r"|⚠|🚨|⛔|注意|警告|禁止|不要|陷阱|坑|安全|铁律|红线|偏好"
+        r"|guardrails|constraints|anti-?patterns?|mistakes|red flags|preferences|principles|philosophy)\b"
+        r"|⚠|🚨|⛔|注意|警告|禁止|不要|陷阱|坑|安全|铁律|红线|偏好|原则"
     ),
     Need.RECIPE: (
         r"\b(?:quick ?start|workflow|procedure|steps?|usage|how to use|instructions|process|recipe|prerequisites"

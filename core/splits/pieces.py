@@ -55,14 +55,14 @@ class Body:
         if trail and self._chars(start, end) <= most:
             yield Piece(start, end, self._chars(start, end), trail)
             return
-        children: list[Heading] = []
+        children: list[list[Heading]] = []  # each with the headings below it
         for heading in inner:
-            if not children or heading.level <= children[-1].level:
-                children.append(heading)
-        bounds = [*(child.start for child in children), end]
+            if not children or heading.level <= children[-1][0].level:
+                children.append([])
+            children[-1].append(heading)
+        bounds = [*(child[0].start for child in children), end]
         yield from self._parts(start, bounds[0], trail, most)
-        for child, stop in zip(children, bounds[1:], strict=True):
-            below = [heading for heading in inner if child.start < heading.start < stop]
+        for (child, *below), stop in zip(children, bounds[1:], strict=True):
             yield from self._section(child.start, stop, (*trail, child), below, most)
 
     def _parts(self, start: int, end: int, trail: tuple[Heading, ...], most: int) -> Iterator[Piece]:

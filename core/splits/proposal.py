@@ -15,6 +15,8 @@ from trimtab.core.domain.intents import SkillFile, TextFile, WriteSkill
 from trimtab.core.domain.proposal import Proposal
 from trimtab.core.domain.skills import LONG_SKILL_CHARS, SKILL_FILE, Skill
 from trimtab.core.domain.snapshot import Snapshot
+from trimtab.core.skills.checks import faults
+from trimtab.core.skills.frontmatter import parse_skill
 from trimtab.core.skills.links import Edit, edited, find_links, lines_of, without_targets
 from trimtab.core.skills.package import Package, folder_digest, load_package
 from trimtab.core.splits.text import Split, split_text
@@ -48,6 +50,7 @@ def propose_writes(
             if planned := plan(skill):
                 intent = WriteSkill(skill.path, digest, tuple(planned[0]))
                 list(check_write(intent, snapshot))
+                _check_valid(skill, intent, snapshot)
                 asked.append((intent, kind, planned[1]))
         except TrimtabError as error:
             skipped.append(str(error))
@@ -65,6 +68,14 @@ def lost_lines(text: str, split: Split) -> list[str]:
 
     found = sum(map(counted, split.files.values()), counted(split.text))
     return list((counted(text) - found).elements())
+
+
+def _check_valid(skill: Skill, intent: WriteSkill, snapshot: Snapshot) -> None:
+    """An invalid SKILL.md is never written, and one such skill would hold up all the others."""
+    texts = (file.text for file in intent.files if isinstance(file, TextFile) and file.path == SKILL_FILE)
+    problems = [fault for text in texts for fault in faults(parse_skill(text))]
+    if problems and snapshot.rules.needs_frontmatter:
+        raise Refused(f"{skill.name} is not a valid skill: {problems[0]}. Mend that first, with `trimtab skills edit`.")
 
 
 def _plan_split(skill: Skill) -> tuple[list[SkillFile], str] | None:

@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterable, Sequence
-from itertools import count
+from itertools import accumulate, count
 from urllib.parse import unquote
 
 from msgspec import Struct
@@ -84,7 +84,8 @@ class _Splitter:
         moved = self._named(runs)
         places = self._places(moved)
         files = {path: self._reference(path, run, places) for path, run in moved.items()}
-        lines, position, kept, pointers = self._relinked(SKILL_FILE, places), 0, [], []
+        lines = self._relinked(SKILL_FILE, places, 0, len(self.body.lines))
+        position, kept, pointers = 0, [], []
         for path, run in moved.items():
             heading = run[0].heading
             kept.append("".join(lines[position : heading.end if heading else run[0].start]))
@@ -121,9 +122,10 @@ class _Splitter:
     def _headings_in(self, run: Sequence[Piece]) -> list[Heading]:
         return [heading for heading in self.body.headings if run[0].start <= heading.start < run[-1].end]
 
-    def _relinked(self, file: str, places: dict[str, tuple[str, str]]) -> list[str]:
-        """Every line of the body, as it would read in this file."""
-        return edited(self.body.lines, (Edit(link, self._target(link, file, places)) for link in self._links))
+    def _relinked(self, file: str, places: dict[str, tuple[str, str]], start: int, end: int) -> list[str]:
+        """The body's lines, with the links from `start` up to `end` and all definitions as this file needs them."""
+        links = (link for link in self._links if start <= link.line < end or link.form is Form.DEFINITION)
+        return edited(self.body.lines, (Edit(link, self._target(link, file, places)) for link in links))
 
     def _target(self, link: Link, file: str, places: dict[str, tuple[str, str]]) -> str:
         if posixpath.normpath(link.path or SKILL_FILE) == SKILL_FILE:
@@ -135,7 +137,7 @@ class _Splitter:
         return _from_folder(link.target) if is_a_file and file != SKILL_FILE else link.target
 
     def _reference(self, path: str, run: Sequence[Piece], places: dict[str, tuple[str, str]]) -> str:
-        lines, first = self._relinked(path, places), run[0]
+        lines, first = self._relinked(path, places, run[0].start, run[-1].end), run[0]
         text = "".join(lines[first.start : run[-1].end])
         above = (f"{'#' * h.level} {_words(h)} (continued)" for h in first.trail if h is not first.heading)
         opening = "".join(paragraph + self._newline * 2 for paragraph in (_NOTE, *above))
@@ -146,9 +148,7 @@ class _Splitter:
         opening = {piece.heading for piece in run}
         top = min((heading.level for heading in inner), default=0)
         titles = [_words(heading) for heading in inner if heading.level == top or heading in opening]
-        shown = len(titles)
-        while shown > 1 and len("; ".join(titles[:shown])) > _CONTENTS_CHARS:
-            shown -= 1
+        shown = max(sum(chars <= _CONTENTS_CHARS for chars in accumulate(len(title) + 2 for title in titles)), 1)
         more = f"; and {len(titles) - shown} more" if titles[shown:] else ""
         pointer = f"Read `{path}` for {'this section' if run[0].heading else 'what follows here'}"
         pointer += f", and for: {'; '.join(titles[:shown])}{more}." if titles else "."

@@ -53,6 +53,14 @@ def test_a_skill_that_is_not_the_operators_is_left_alone(home):
     assert (both.code, json.loads(both.out)["applied"]) == (1, True)
 
 
+def test_an_invalid_skill_does_not_hold_up_the_others(home):
+    home.skill("invalid", long_body(), "Too long. " * 110)
+    home.skill("valid", long_body())
+    result = home.run("skills", "split", "--yes")
+    assert "invalid is not a valid skill" in result.out
+    assert (result.code, home.skills()["valid"]["chars"] < 20_000) == (1, True)
+
+
 def test_a_split_is_outdated_once_the_skill_changes(home):
     home.skill("long", long_body())
     proposal = home.json("skills", "split")
