@@ -186,7 +186,9 @@ class Offer:
         if self._session.as_json:
             return
         label = f"{proposal.id}  " if identified else ""
-        title = label + self._preview.summary if proposal.acting else "Nothing to change."
+        has_offers = proposal.items and proposal.source != "trim"  # a trim also lists the entries that it keeps
+        nothing = "Nothing is selected." if has_offers else "Nothing to change."
+        title = label + self._preview.summary if proposal.acting else nothing
         objections = self._preview.objections if proposal.acting else ()
         shown = replace(self._preview, items=proposal.items, objections=objections)
         view = preview_view(shown, self._session.reveal, not sys.stdout.isatty(), self.diffs)

@@ -62,6 +62,7 @@ def _try_request(session: Session, request: str) -> None:
     asking = ModelUse(session)
     with asking.model(model_picks.SENT) as model:
         picked = pick_by_model(session.workspace, session.snapshot, request, model) if model else None
+    asking.require_answer()
     found, by_model = (
         contenders(session.snapshot, request, _CONTENDERS) if picked is None else picked,
         picked is not None,
@@ -77,6 +78,7 @@ def _try_suite(session: Session) -> None:
     asking = ModelUse(session)
     with asking.model(model_picks.SENT) as model:
         result = run_bench(session.workspace, session.snapshot, model)
+    asking.require_answer()
     if not session.as_json:
         show(bench_view(result))
         return
@@ -101,6 +103,7 @@ def _try_proposal(session: Session, proposal_id: str) -> None:
     proposal = waiting = proposal_store.load(workspace, proposal_id)
     with asking.model(model_picks.SENT) as model:
         proposal = model_picks.with_trial(workspace, session.snapshot, proposal, model) if model else proposal
+    asking.require_answer()
     if proposal != waiting and not workspace.read_only:
         proposal_store.save(workspace, proposal)
     offer = Offer(session, proposal)
@@ -136,7 +139,8 @@ def describe(
             proposal = model_descriptions.describe_with_model(workspace, snapshot, skills, model)
         else:
             own = by_rules(workspace, snapshot, skills) if text is None else [Description(skills[0], text)]
-            proposal = propose_descriptions(workspace, own)
+            proposal = propose_descriptions(workspace, snapshot, own)
+    asking.require_answer()
     if (left := len(skills) - len(proposal.items)) and not asking.wanted and text is None:
         tell(f"For {count(left, 'skill')}, the skill's own words will not do. Add --model, --ask FILE or --text.")
     offer = Offer(session, proposal)

@@ -35,7 +35,7 @@ from trimtab.core.domain.proposal import Item, Proposal
 from trimtab.core.domain.skills import Guard, Skill, Transition
 from trimtab.core.history.events import Event
 from trimtab.core.history.removed_entries import RemovedEntry
-from trimtab.core.safety.secrets import has_secret, mask
+from trimtab.core.skills.description import masked_line
 from trimtab.render.trim_items import target_of
 
 Document = dict[str, Any]
@@ -62,7 +62,7 @@ def memory_file(file: MemoryFile) -> Document:
 
 
 def skill(skill: Skill) -> Document:
-    usage, seen = skill.usage, skill.index.description
+    usage = skill.usage
     return fields(skill, "name", "state", "origin", "pinned", "protected", "lru_rank", "description", "remarks") | {
         "root": skill.base,
         "path": skill.relative,
@@ -75,7 +75,7 @@ def skill(skill: Skill) -> Document:
         "usage": usage and fields(usage, "uses", "views", "patches"),
         "chars": skill.file.chars,
         "index_cost": skill.index.cost,
-        "index_description": mask(skill.description)[: len(seen)] if has_secret(skill.description) else seen,
+        "index_description": masked_line(skill),
     }
 
 

@@ -30,7 +30,7 @@ from trimtab.core.merges.proposal import obstacle_to, propose_merge
 from trimtab.core.safety.display import escaped
 from trimtab.core.skills.lookup import command_argument
 from trimtab.core.text.files import read_text
-from trimtab.render.merges import ledger_totals, ledger_view
+from trimtab.render.merges import UNREAD_BY_MODEL, ledger_totals, ledger_view
 from trimtab.render.text import safe
 
 _REHEARSED = 30  # groups whose merge is tried before its command is printed
@@ -144,6 +144,7 @@ def merge(
     proposed = (advice.sound if advice else None) or proposed
     offer = Offer(session, proposal)
     offer.lead = [ledger_totals(proposed.merge), *([ledger_view(proposed.merge)] if ledger else [])]
+    offer.lead += [] if advice or result else [safe(UNREAD_BY_MODEL + " Add --model or --ask FILE.", "muted")]
     offer.extra = {"layouts": proposed.merge.layouts, "clashes": proposed.merge.clashes, "model": asking.report} | (
         {"ledger": proposed.merge.ledger} if ledger else {}
     )

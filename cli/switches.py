@@ -9,7 +9,7 @@ from trimtab.cli.options import Names, SomeNames
 from trimtab.cli.output import tell
 from trimtab.cli.session import Session, command, warn
 from trimtab.core.curator.last_uses import with_last_uses
-from trimtab.core.index.candidates import propose_disables
+from trimtab.core.index.candidates import disable_candidates, propose_disables
 from trimtab.core.index.switches import propose_switch
 from trimtab.core.text.words import count
 
@@ -32,7 +32,7 @@ def disable(session: Session, names: SomeNames = None, guesses: Guesses = False)
         return
     snapshot = with_last_uses(workspace, session.snapshot)
     warn(snapshot.problems)
-    proposal = propose_disables(workspace, snapshot, guesses)
+    proposal = propose_disables(workspace, snapshot, disable_candidates(workspace.host, snapshot), guesses)
     if not proposal.items:
         tell("There is no skill to suggest. To disable one all the same, name it.")
     elif left_out := len(proposal.items) - len(proposal.acting):

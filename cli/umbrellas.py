@@ -50,8 +50,8 @@ def _print_family(family: Family, live: Sequence[Skill], objections: Sequence[Ob
     title = f"{family.name}: {count(len(family.members), 'skill')}, {family.saving:,} characters saved"
     show(safe(title, "strong"), safe("      " + ", ".join(skill.name for skill in family.members)))
     if objections:
-        advice = "Mark them in the dashboard, or run `trimtab skills umbrella` with --description."
-        show(safe(f"      Not with the description that Trimtab would write: {objections[0]} {advice}\n", "warn"))
+        advice = "`trimtab skills umbrella` takes another name, and a --description."
+        show(safe(f"      Not as Trimtab would write it: {objections[0]} {advice}\n", "warn"))
         return
     arguments = shlex.join([family.name, *(command_argument(skill, live) for skill in family.members)])
     print(f"      trimtab skills umbrella {escaped(arguments)}\n")  # `show` would break a long command into lines

@@ -43,10 +43,10 @@ def evidence_view(evidence: Evidence) -> RenderableType:
     if evidence.problem and not evidence.replayed:
         return safe(f"! No request was replayed: {evidence.problem}.", "warn")
     if not evidence.replayed:
-        return safe("· No saved case or recent conversation used these skills.", "muted")
+        return safe("· Not tested: no saved case or recent conversation used these skills.", "muted")
     picks = f"{evidence.picked_before:,} → {evidence.picked_after:,} of {count(evidence.replayed, 'request')}"
     head = f"Right picks{', by the model' if evidence.by_model else ''}: {picks}."
-    head += f" {len(evidence.shifts):,} would go astray:" if evidence.shifts else ""
+    head += f" {len(evidence.shifts):,} would miss:" if evidence.shifts else ""
     rows = []
     for shift in evidence.shifts[:_SHIFTS]:
         move = f"  {shift.skill} → {shift.first or 'no skill'}{' (your case)' if shift.own_case else ''}"

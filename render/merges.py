@@ -21,6 +21,8 @@ from trimtab.render.text import line, safe
 
 _TONES = {Fate.KEPT: "muted", Fate.SHARED: "muted", Fate.LOST: "bad"}
 
+UNREAD_BY_MODEL = "Only a model finds contradictions that are worded differently."
+
 
 def roles(sheet: MergeSheet, now: datetime) -> Iterator[tuple[str, Text]]:
     """What becomes of each skill in the group, the survivor first."""
@@ -39,9 +41,9 @@ def roles(sheet: MergeSheet, now: datetime) -> Iterator[tuple[str, Text]]:
         yield role, line(skill.path) + safe(about, "muted")
 
 
-def advice_view(sheet: MergeSheet) -> Text | None:
+def advice_view(sheet: MergeSheet) -> Text:
     if (advice := sheet.advice) is None:
-        return None
+        return safe(f"{UNREAD_BY_MODEL}  i: ask", "muted")
     if sheet.follows_advice:
         return safe(f"This is its text. {advice.reason} {advice.ledger}") + safe("  i: the rules' text", "muted")
     return safe(advice.verdict, "warn") + safe("  i: use its text" if advice.written else "", "muted")

@@ -9,6 +9,8 @@ from rich.text import Text
 from trimtab.core.changes.differences import Difference
 from trimtab.core.changes.preview import Preview
 from trimtab.core.domain.change import Change, Outcome
+from trimtab.core.domain.intents import MergeSkills, WriteSkill
+from trimtab.core.domain.skills import SKILL_FILE
 from trimtab.render.capacity import BeforeAndAfter
 from trimtab.render.diffs import TextDiff, file_diffs
 from trimtab.render.findings import evidence_view, findings_view, index_view
@@ -43,11 +45,20 @@ def preview_view(preview: Preview, reveal: bool = False, unified: bool = False, 
     if preview.sizes:
         parts.append(BeforeAndAfter(preview.sizes))
     if preview.files and diffs:
-        parts += ([Text()] if parts else []) + [file_diffs(preview.files, reveal, unified)]
+        parts += ([Text()] if parts else []) + [file_diffs(_result_first(preview), reveal, unified)]
     for part in preview.parts:
         alone = replace(part, sizes=(), objections=())
         parts += [Text(), safe(f"━━ {part.summary}", "strong"), preview_view(alone, reveal, unified)]
     return Group(*parts)
+
+
+def _result_first(preview: Preview) -> list[Difference]:
+    """A merged or split SKILL.md is written last, but is the file to read first."""
+    intents = [item.intent for item in preview.items]
+    skills = [intent.survivor.path for intent in intents if isinstance(intent, MergeSkills)]
+    skills += [intent.path for intent in intents if isinstance(intent, WriteSkill)]
+    results = tuple(f"{path}/{SKILL_FILE}" for path in skills)
+    return sorted(preview.files, key=lambda file: not file.path.endswith(results))
 
 
 def change_view(

@@ -12,6 +12,7 @@ from trimtab.core.domain.errors import Unreadable
 from trimtab.core.domain.skills import Guard, Origin, Skill, State, Transition
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.safety.display import escaped, excerpt, shown
+from trimtab.core.skills.description import masked_line
 from trimtab.core.skills.frontmatter import parse_skill
 from trimtab.core.skills.package import list_files, skill_text
 from trimtab.core.text.words import count
@@ -154,9 +155,7 @@ def skill_detail(skill: Skill, snapshot: Snapshot, reveal: bool = False) -> Rend
 
 
 def as_the_model_sees(skill: Skill, tone: str = "strong") -> Text:
-    """Masked before it is cut, since half a secret is not recognised."""
-    masked = shown(skill.description) != escaped(skill.description)
-    seen = shown(skill.description)[: len(skill.index.description)] if masked else skill.index.description
+    seen = masked_line(skill)
     return safe(f"{skill.name}: {seen}" if seen else skill.name, tone)
 
 

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from trimtab.core.changes.differences import Difference, differences, for_agent
 from trimtab.core.changes.gate.objections import Objection, rule_on, screen
-from trimtab.core.changes.gate.request_replay import replay
+from trimtab.core.changes.gate.request_replay import replay, trial_basis
 from trimtab.core.changes.gate.switches import switch_doubts
 from trimtab.core.changes.index_change import index_change
 from trimtab.core.changes.preview import Preview
@@ -26,6 +26,7 @@ from trimtab.core.domain.steps import PutFile, Step
 from trimtab.core.hosts.capabilities import ChecksOutsideEdits
 from trimtab.core.journal.draft import Draft, Plan
 from trimtab.core.journal.transaction import commit
+from trimtab.core.safety.display import excerpt
 from trimtab.core.text.words import count
 from trimtab.core.workspace import Workspace
 
@@ -114,7 +115,8 @@ def _prepare(
     setting = snapshot.settings.evidence
     may_block = setting == "block" or (setting is None and (proposal.source in _TUNING or bool(proposal.trial)))
     index = index_change(host, snapshot, intents, plan) if may_block or not locked else None
-    evidence = (proposal.trial or replay(workspace, snapshot, index)) if index else None
+    is_tried = proposal.trial and index and proposal.trial_basis == trial_basis(workspace, snapshot, index)
+    evidence = proposal.trial if is_tried else replay(workspace, snapshot, index) if index else None
     doubts = _doubts(findings) + (_worse_picks(evidence, setting == "block") if evidence and may_block else [])
     doubts += [Objection(None, doubt, overridable=True) for doubt in switch_doubts(intents, snapshot)]
     shown = replace(shown, index=index, evidence=evidence)
@@ -184,11 +186,12 @@ def _doubts(findings: Sequence[Finding]) -> list[Objection]:
 
 
 def _worse_picks(evidence: Evidence, strict: bool) -> list[Objection]:
-    shifts = sum(evidence.by_model or shift.source is not RequestSource.SKILL for shift in evidence.shifts)
+    shifts = [shift for shift in evidence.shifts if evidence.by_model or shift.source is not RequestSource.SKILL]
     if strict and shifts:
-        doubt = f"{count(shifts, 'request')} would rank another skill first, and `evidence` is set to block."
+        doubt = f"{count(len(shifts), 'request')} would rank another skill first, and `evidence` is set to block."
     elif evidence.drop:
         doubt = f"The right skill would be picked for {count(evidence.drop, 'request')} fewer than now."
     else:
         return []
-    return [Objection(None, doubt, overridable=True)]
+    example = (f" “{excerpt(shift.request)}” would not lead to {shift.skill}." for shift in shifts)
+    return [Objection(None, doubt + next(example, ""), overridable=True)]

@@ -102,7 +102,9 @@ def _sentence(item: Item, snapshot: Snapshot) -> str:
     if isinstance(intent, ReplaceEntry):
         return f"Replace “{excerpt(intent.entry.text, 30)}” with “{excerpt(intent.new_text, 30)}”"
     if isinstance(intent, MergeSkills):
-        survivor, *absorbed = (ref.path.rpartition("/")[2] for ref in (intent.survivor, *intent.absorbed))
+        paths = [ref.path for ref in (intent.survivor, *intent.absorbed)]
+        names = [path.rpartition("/")[2] for path in paths]
+        survivor, *absorbed = names if len(set(names)) == len(names) or intent.umbrella else paths
         if intent.umbrella:
             return f"Gather {count(len(absorbed), 'skill')} under {survivor}"
         return f"Merge {', '.join(absorbed)} into {survivor}"

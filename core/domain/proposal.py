@@ -39,6 +39,7 @@ class Proposal(Struct, frozen=True):
     override: str = ""  # the operator's reason for letting it past the scanner and the evidence
     skipped: tuple[str, ...] = ()  # why each skill that was asked for, and is not eligible, has no item
     trial: Evidence | None = None  # a model's picks before and after the items that are selected
+    trial_basis: str = ""  # a digest of what it picked from, so that a trial that is out of date is not used
 
     @property
     def acting(self) -> tuple[Item, ...]:

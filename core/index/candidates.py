@@ -1,6 +1,6 @@
 """The skills that are worth disabling: unused bundled ones, copies of bundled ones, and other skills' examples."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from datetime import timedelta
 
 from msgspec import Struct
@@ -18,7 +18,7 @@ from trimtab.core.index.switches import switch_items, why_not_disable
 from trimtab.core.text.patterns import lazy_regex
 from trimtab.core.workspace import Workspace
 
-_LEAST_RECORD = timedelta(days=14)  # a shorter record of no use shows little
+_LEAST_RECORD = timedelta(days=14)  # up to the last use of any skill, since an idle agent proves nothing
 _LEAST_DESCRIPTION = 30  # shorter ones can be the same by chance
 _EXAMPLE_FOLDERS = frozenset({"example", "examples", "sample", "samples", "demo", "demos", "fixtures", "tests"})
 _MARK_OF_A_COPY = lazy_regex(r"^(?:my|custom|local)[-_]|[-_.](?:copy|custom|local|fork|mine|v?\d)$")
@@ -43,14 +43,18 @@ def disable_candidates(host: Host, snapshot: Snapshot) -> list[Candidate]:
     return sorted(found.values(), key=lambda candidate: (candidate.is_guess, candidate.skill.path))
 
 
-def propose_disables(workspace: Workspace, snapshot: Snapshot, guesses: bool = False) -> Proposal:
+def propose_disables(workspace: Workspace, snapshot: Snapshot, chosen: Iterable[Candidate], guesses: bool) -> Proposal:
     """A guess is selected only with `guesses`. Namesakes are selected only if all of them are."""
-    candidates = {candidate.skill.path: candidate for candidate in disable_candidates(workspace.host, snapshot)}
+    candidates = {candidate.skill.path: candidate for candidate in chosen}
     items = switch_items(workspace.host, snapshot, (candidate.skill for candidate in candidates.values()), False)
-    reasons = {item.n: candidates[str(path_of(item.intent))] for item in items}
-    unsure = {item.group or item.n for item in items if reasons[item.n].is_guess and not guesses}
+    found = {item.n: candidates[path] for item in items if (path := path_of(item.intent)) in candidates}
+    unsure = {item.group or item.n for item in items if item.n in found and found[item.n].is_guess and not guesses}
     explained = [
-        replace(item, reason=f"{item.reason} {reasons[item.n].reason}", selected=(item.group or item.n) not in unsure)
+        replace(
+            item,
+            reason=f"{item.reason} {found[item.n].reason}" if item.n in found else item.reason,
+            selected=(item.group or item.n) not in unsure,
+        )
         for item in items
     ]
     return new_proposal(workspace, "disable", explained)
@@ -59,7 +63,7 @@ def propose_disables(workspace: Workspace, snapshot: Snapshot, guesses: bool = F
 def _unused(host: Host, snapshot: Snapshot) -> Iterator[Candidate]:
     records = [skill.usage for skill in snapshot.skills if skill.usage]
     dates = [date for usage in records for date in (usage.created, usage.last_activity) if date]
-    start = min(dates) if any(usage.last_activity for usage in records) else None
+    end = max((usage.last_activity for usage in records if usage.last_activity), default=None)
     for skill in snapshot.skills:
         if not skill.live or _is_used(skill):
             continue
@@ -72,11 +76,10 @@ def _unused(host: Host, snapshot: Snapshot) -> Iterator[Candidate]:
             what = f"probably came with {host.title}"
         else:
             continue
-        since = start and ((skill.usage and skill.usage.created) or start)
-        if since is None:
+        if end is None:
             yield _guess(skill, f"{what}, but this home has no usage data")
-        elif snapshot.taken - since < _LEAST_RECORD:
-            yield _guess(skill, f"{what}, and unused, but only on record since {since:%Y-%m-%d}")
+        elif end - (since := (skill.usage and skill.usage.created) or min(dates)) < _LEAST_RECORD:
+            yield _guess(skill, f"{what}, and unused, but with under {_LEAST_RECORD.days} days of use on record")
         elif is_presumed:
             yield _guess(skill, f"{what}, and no use is on record since {since:%Y-%m-%d}")
         else:

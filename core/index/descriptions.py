@@ -4,19 +4,18 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
-from msgspec.structs import replace
 
-from trimtab.core.changes.gate.preconditions import check_editable
-from trimtab.core.changes.proposal_store import new_proposal
-from trimtab.core.domain.errors import Refused, TrimtabError
-from trimtab.core.domain.intents import TextFile, WriteSkill
-from trimtab.core.domain.proposal import Item, Proposal
+from trimtab.core.changes.bulk_writes import Rewrite, propose_writes
+from trimtab.core.domain.errors import Refused
+from trimtab.core.domain.intents import TextFile
+from trimtab.core.domain.proposal import Proposal
 from trimtab.core.domain.skills import SKILL_FILE, Skill
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.index.own_words import from_own_words
-from trimtab.core.skills.description import described, one_line, room_in
+from trimtab.core.safety.secrets import mask
+from trimtab.core.skills.description import described, masked_line, one_line, room_in
 from trimtab.core.skills.frontmatter import parse_skill
-from trimtab.core.skills.package import folder_digest, skill_text
+from trimtab.core.skills.package import skill_text
 from trimtab.core.skills.ranker import Ranker
 from trimtab.core.text.files import styled_like
 from trimtab.core.text.words import fold
@@ -56,34 +55,25 @@ def by_rules(workspace: Workspace, snapshot: Snapshot, skills: Iterable[Skill]) 
     return [new for new in found if times[fold(new.text)] == 1 and fold(new.text) not in taken]
 
 
-def propose_descriptions(workspace: Workspace, descriptions: Sequence[Description]) -> Proposal:
+def propose_descriptions(workspace: Workspace, snapshot: Snapshot, descriptions: Sequence[Description]) -> Proposal:
     """One item for each skill. Of several, one that cannot be changed is skipped."""
-    items, skipped = list[Item](), []
-    for new in descriptions:
-        try:
-            intent = _write(new)
-        except TrimtabError as error:
-            if len(descriptions) == 1:
-                raise
-            skipped.append(str(error))
-            continue
-        if intent:
-            seen = workspace.host.index_view(one_line(new.text))
-            reason = f"“{seen}”, in place of “{new.skill.index.description}”. {new.doubt or ''}".strip()
-            items.append(Item(len(items) + 1, intent, "describe", reason, selected=not new.doubt))
-    return replace(new_proposal(workspace, "describe", items), skipped=tuple(skipped))
+    by_skill = {new.skill.key: new for new in descriptions}
+    skills = (new.skill for new in descriptions)
+    return propose_writes(
+        workspace, snapshot, skills, "describe", lambda skill: _rewrite(workspace, by_skill[skill.key])
+    )
 
 
-def _write(new: Description) -> WriteSkill | None:
+def _rewrite(workspace: Workspace, new: Description) -> Rewrite | None:
     skill, text = new.skill, one_line(new.text)
-    check_editable(skill)
     if not text:
         raise Refused("A description cannot be empty.")
-    digest, source = folder_digest(skill), skill_text(skill)
-    if (parsed := parse_skill(source)).fault:
+    if (parsed := parse_skill(source := skill_text(skill))).fault:
         raise Refused(f"{skill.name} cannot be given a description: {parsed.fault}.")
     if text == one_line(parsed.description):
         return None
-    return WriteSkill(
-        skill.path, digest, (TextFile(SKILL_FILE, styled_like(source, described(parsed, text).joined())),)
-    )
+    seen = workspace.host.index_view(mask(text))
+    cut = f"It has {len(text):,} characters, so the model does not see its end." if len(seen) < len(mask(text)) else ""
+    reason = f"“{seen}”, in place of “{masked_line(skill)}”. {new.doubt or cut}".strip()
+    file = TextFile(SKILL_FILE, styled_like(source, described(parsed, text).joined()))
+    return Rewrite([file], reason, selected=not new.doubt)

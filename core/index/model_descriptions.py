@@ -14,10 +14,7 @@ from trimtab.core.index.descriptions import Description, by_rules, propose_descr
 from trimtab.core.index.model_picks import with_trial
 from trimtab.core.llm.model import Model
 from trimtab.core.memory.distortions import new_literals
-from trimtab.core.safety.display import UNSAFE
-from trimtab.core.safety.scanner import added_findings
-from trimtab.core.safety.secrets import MASK
-from trimtab.core.skills.description import INLINE_SHELL, one_line, room_in
+from trimtab.core.skills.description import fault_in, is_plain, one_line, room_in, with_masked_lines
 from trimtab.core.skills.frontmatter import parse_skill
 from trimtab.core.skills.outline import outline
 from trimtab.core.skills.package import skill_text
@@ -63,7 +60,7 @@ def describe_with_model(workspace: Workspace, snapshot: Snapshot, skills: Sequen
     ]
     done = {new.skill.key for new in written}
     rest = by_rules(workspace, snapshot, (skill for skill in skills if skill.key not in done))
-    proposal = propose_descriptions(workspace, [*written, *rest])
+    proposal = propose_descriptions(workspace, snapshot, [*written, *rest])
     return with_trial(workspace, snapshot, proposal, model) if model.live and proposal.acting else proposal
 
 
@@ -74,9 +71,10 @@ def _ask(workspace: Workspace, snapshot: Snapshot, skills: Sequence[Skill], mode
         for skill in skills
         for rival in rivals(skill.name, skill.description, snapshot.listed, ranker, _RIVALS)
     }
+    neighbours = with_masked_lines((skill for skill in snapshot.listed if skill.key in near), model.mask.hide)
     texts = [skill_text(skill) for skill in skills]
     document = {
-        "index": workspace.host.index_text([skill for skill in snapshot.listed if skill.key in near], snapshot),
+        "index": workspace.host.index_text(neighbours, snapshot),
         "skills": [
             _summary(n, skill, text, model) for n, (skill, text) in enumerate(zip(skills, texts, strict=True), 1)
         ],
@@ -87,10 +85,7 @@ def _ask(workspace: Workspace, snapshot: Snapshot, skills: Sequence[Skill], mode
     return [
         Description(skills[place], line, _doubt(line, texts[place], room))
         for place, line in sorted(lines.items())
-        if 0 <= place < len(skills)
-        and line
-        and MASK not in line
-        and not (UNSAFE.search(line) or INLINE_SHELL.search(line))
+        if 0 <= place < len(skills) and line and is_plain(line)
     ]
 
 
@@ -102,8 +97,6 @@ def _summary(n: int, skill: Skill, text: str, model: Model) -> dict[str, object]
 
 
 def _doubt(line: str, source: str, room: int) -> str | None:
-    if len(line) > room:
-        return f"It is {len(line) - room:,} over the {room:,} characters that it may have."
-    if invented := new_literals(source, line):
-        return f"The skill does not mention {invented[0]}."
-    return "The scanner has a finding in it." if added_findings("", line, "description") else None
+    if fault := fault_in(line, room):
+        return f"{fault.capitalize()}."
+    return f"The skill does not mention {invented[0]}." if (invented := new_literals(source, line)) else None

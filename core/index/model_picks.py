@@ -7,13 +7,15 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from trimtab.core.changes.apply import preview
-from trimtab.core.changes.gate.request_replay import compare, suite_for
+from trimtab.core.changes.gate.request_replay import compare, suite_for, trial_basis
 from trimtab.core.domain.evidence import Request, RequestSource
 from trimtab.core.domain.proposal import Proposal
 from trimtab.core.domain.skills import Skill
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.hosts.protocol import Host
 from trimtab.core.llm.model import Model
+from trimtab.core.safety.display import excerpt
+from trimtab.core.skills.description import with_masked_lines
 from trimtab.core.text.files import digest, encodable
 from trimtab.core.workspace import Workspace
 
@@ -47,7 +49,7 @@ def picks_by_model(
     if model.live and len(indexes) > 1:
         each = [picks_by_model(host, snapshot, [index], requests, model) for index in indexes]
         return [picks[0] for picks in each if picks] if all(each) else None
-    texts = [host.index_text(index, snapshot) for index in indexes]
+    texts = [host.index_text(with_masked_lines(index, model.mask.hide), snapshot) for index in indexes]
     size = len(requests) if not model.live else _LOCAL_BATCH if model.endpoint.local else _BATCH
     # In the suite's own order, a request's neighbours would give its skill away.
     order = sorted(range(len(requests)), key=lambda place: digest(encodable(requests[place]).encode()))
@@ -63,6 +65,9 @@ def picks_by_model(
             model.failures.append(f"Picking skills: The model's answer leaves out {missing:,} of the requests.")
             return None
     known = [{model.mask.hide(skill.name).casefold(): {skill.name} for skill in index} for index in indexes]
+    if len(requests) == 1 and (name := picked[0][0].strip()) and name.casefold() not in known[0]:
+        model.failures.append(f"Picking skills: The model names “{excerpt(name)}”, which is not in the index.")
+        return None
     return [
         [names.get(picked[place][column].strip().casefold(), set()) for place in range(len(requests))]
         for column, names in enumerate(known)
@@ -86,8 +91,7 @@ def with_trial(workspace: Workspace, snapshot: Snapshot, proposal: Proposal, mod
     suite = replace(suite, requests=tuple(sampled(suite.requests, MOST_REQUESTS)))
     texts = [request.text for request in suite.requests]
     picks = picks_by_model(workspace.host, snapshot, [snapshot.listed, change.listed], texts, model) if texts else None
-    return (
-        replace(proposal, trial=compare(snapshot, change, suite, picks[0], picks[1], by_model=True))
-        if picks
-        else proposal
-    )
+    if not picks:
+        return proposal
+    trial = compare(snapshot, change, suite, picks[0], picks[1], by_model=True)
+    return replace(proposal, trial=trial, trial_basis=trial_basis(workspace, snapshot, change))

@@ -114,7 +114,7 @@ def why_survivor(group: Group) -> str:
     if survivor.uses < runner_up.uses:
         return "it covers the others"
     if is_newer(survivor, runner_up):
-        return "the newer"
+        return "the last to be written"
     if survivor.origin is not runner_up.origin and survivor.origin is Origin.MANUAL:
         return "not created by the agent's review"
     return "the most recently active" if survivor.last_activity != runner_up.last_activity else "the fullest"

@@ -16,12 +16,12 @@ from trimtab.core.llm.model import Model
 from trimtab.core.merges.fact_ledger import FactLedger, check_facts
 from trimtab.core.merges.planner import Layout, MergeChoices
 from trimtab.core.merges.proposal import ProposedMerge, propose_merge
-from trimtab.core.merges.recency import is_newer
+from trimtab.core.merges.recency import is_newer, without_false_dates
 from trimtab.core.merges.sections import only_units, sections_text, unique_sections, with_fence_closed
 from trimtab.core.merges.warnings import warnings_in
 from trimtab.core.safety.display import excerpt
 from trimtab.core.safety.secrets import MASK
-from trimtab.core.skills.description import one_line, room_in
+from trimtab.core.skills.description import fault_in, one_line, room_in
 from trimtab.core.skills.frontmatter import parse_skill, with_description
 from trimtab.core.skills.outline import Section, outline
 from trimtab.core.text.files import plain
@@ -85,7 +85,7 @@ def advise_merge(
 ) -> MergeAdvice | None:
     """The advice, or None for no usable answer. A pinned or read-only skill is refused before anything is sent."""
     by_rules = propose_merge(workspace, snapshot, survivor, absorbed, MergeChoices(Layout.INLINE)).merge
-    members, room = (survivor, *absorbed), room_in(workspace.host.index_view)
+    members, room = without_false_dates(workspace, (survivor, *absorbed)), room_in(workspace.host.index_view)
     skills = [
         {"name": skill.name, "description": skill.description, "body": body}
         | ({"newer": True} if all(is_newer(skill, other) for other in members if other is not skill) else {})
@@ -105,7 +105,7 @@ def advise_merge(
     said = [*by_rules.sources, *(f"{skill.name} {skill.description} {skill.path}" for skill in members)]
     ledger = replace(check_facts(by_rules.sources, body), invented=check_facts(said, f"{body}\n\n{line}").invented)
     text = replace(parse_skill(by_rules.text), body=f"\n{_with_warnings(body, by_rules.sources, ledger)}\n")
-    if description or (0 < len(line) <= room and MASK not in line):
+    if description or not fault_in(line, room):
         text = replace(text, header=with_description(text.header, line))
     written = propose_merge(workspace, snapshot, survivor, absorbed, MergeChoices(text=text.joined(), reworded=True))
     if objections := preview(workspace, written.proposal, snapshot).objections:

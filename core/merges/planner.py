@@ -212,7 +212,9 @@ class _Merger:
             if path != file.path:
                 taken = file.path in self.present
                 why = "because the name is taken" if taken else "to stay beside the files it goes with"
-                self.notes.append(f"{name}'s {file.path} becomes {path}, {why}.")
+                self.notes.append(
+                    f"{name}'s {file.path} becomes {path}, {why}. Its text follows, even where it means another file."
+                )
             if file.link:
                 self.support.append(LinkedFile(path, relinker.symlink(file)))
             elif text and path.endswith(".md") and (moved := relinker.markdown(text, file.path, path)) != text:

@@ -15,6 +15,7 @@ from trimtab.core.domain.skills import Skill
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.merges.groups import Group
 from trimtab.core.merges.planner import Merge, MergeChoices, plan_merge
+from trimtab.core.merges.recency import without_false_dates
 from trimtab.core.skills.package import load_package
 from trimtab.core.skills.redirects import Redirects
 from trimtab.core.text.words import count
@@ -36,9 +37,8 @@ def propose_merge(
     choices: MergeChoices | None = None,
 ) -> ProposedMerge:
     check_mergeable(survivor, absorbed)
-    merge = plan_merge(
-        load_package(survivor), list(map(load_package, absorbed)), workspace.host.index_view, choices or MergeChoices()
-    )
+    first, *others = map(load_package, without_false_dates(workspace, (survivor, *absorbed)))
+    merge = plan_merge(first, others, workspace.host.index_view, choices or MergeChoices())
     redirects = Redirects.of([merge.intent], snapshot, workspace.host.layout.spellings)
     intent = replace(merge.intent, references=tuple(find_references(workspace, snapshot, redirects)))
     merge = replace(merge, intent=intent)

@@ -4,6 +4,7 @@ import re
 
 from trimtab.core.skills.outline import Section, Unit
 from trimtab.core.text.patterns import lazy_regex
+from trimtab.core.text.words import terms
 
 # "Don't" and "avoid" forbid something only where they open a clause: not in "if you don't", or "to avoid".
 _BAN = (
@@ -22,6 +23,12 @@ _SENTENCES = lazy_regex(r"(?<=[.!?])\s+(?=[A-Z*`])|(?<=[。！？])")
 
 def warns(text: str) -> bool:
     return _WARNING.search(text) is not None
+
+
+def banned_words(text: str) -> set[str]:
+    """The words from each ban to the end of its clause."""
+    clauses = (re.split(r"[.!?,;:](?:\s|$)|[。！？，；：(（—]| - ", text[ban.end() :])[0] for ban in BAN.finditer(text))
+    return set(terms(" ".join(clauses)))
 
 
 def warnings_in(unit: Unit, section: Section) -> list[str]:

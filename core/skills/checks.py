@@ -11,6 +11,7 @@ from trimtab.core.domain.findings import Severity
 from trimtab.core.domain.skills import EDITING, LONG_SKILL_CHARS, MAX_DESCRIPTION, SKILL_FILE, Guard, Skill
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.skills.dead_links import LinkFinder
+from trimtab.core.skills.description import masked_line
 from trimtab.core.skills.frontmatter import SkillText, parse_skill
 from trimtab.core.skills.lookup import command_argument
 from trimtab.core.skills.package import skill_text
@@ -154,14 +155,16 @@ class _Checker:
 
     def _description(self, skill: Skill, source: str) -> Iterator[Flaw]:
         """Namesakes that read alike have one fault, which is the name."""
-        seen, line = skill.index.description, _line_of(source, "description:")
-        alike = [other for other in self._by_index_line.get(seen, ()) if other.name != skill.name]
+        seen, line = masked_line(skill), _line_of(source, "description:")
+        alike = [other for other in self._by_index_line.get(skill.index.description, ()) if other.name != skill.name]
         if skill.index.cost and alike:
             message = f"{alike[0].name} also reads “{seen}” in the index."
-            yield _flaw(skill, "indistinguishable", Severity.MEDIUM, message, self._fix("describe", skill), line)
+            yield _flaw(
+                skill, "indistinguishable", Severity.MEDIUM, message, self._fix("describe", skill, "--model"), line
+            )
         if skill.is_cut:
             message = f"The model sees only “{seen}”"
-            yield _flaw(skill, "description-cut", Severity.LOW, message, self._fix("describe", skill), line)
+            yield _flaw(skill, "description-cut", Severity.LOW, message, self._fix("describe", skill, "--model"), line)
 
     def _dead_links(self, skill: Skill) -> Iterator[Flaw]:
         for dead in self._links.dead_links(skill):

@@ -94,7 +94,7 @@ class LinkFinder:
         telling = len(re.findall(r"[^\W_]+", PurePosixPath(wanted).stem)) >= _TELLING_WORDS
         tiers = (
             [place for place in found if place.skill.key != skill.key and _names(line, place.skill, wanted)],
-            [place for place in found if place.skill.key == skill.key],
+            [place for place in found if place.skill.key == skill.key and (telling or _may_be_own(dead, place.path))],
             [place for place in found if telling or _is_named_as_skill(dead, place.skill)],
         )
         places = sorted(next(filter(None, tiers), []), key=lambda place: not place.skill.live)
@@ -131,6 +131,15 @@ def _is_missing(skill: Skill, file: str, link: Link) -> bool:
     if link.form is Form.MENTION and top != "references" and not (skill.folder / top).is_dir():
         return False
     return not any(os.path.exists(os.path.join(skill.folder, base, path)) for base in PurePosixPath(file).parents)
+
+
+def _may_be_own(dead: DeadLink, path: str) -> bool:
+    """Whether a link may mean this file of its own skill, rather than one in another skill or in the user's project."""
+    wanted = unquote(dead.link.path)
+    if dead.link.form is Form.MENTION:
+        return wanted.partition("/")[0] in ("references", path.partition("/")[0])
+    leaves = posixpath.normpath(posixpath.join(posixpath.dirname(dead.file), wanted)).startswith("../")
+    return not leaves or f"/{path}".endswith("/" + re.sub(r"^(?:\.\.?/)+", "", wanted))
 
 
 def _names(line: str, skill: Skill, path: str) -> bool:

@@ -11,7 +11,9 @@ from trimtab.core.text.markdown import parse_blocks
 from trimtab.core.text.patterns import lazy_regex
 
 DEFINITION = lazy_regex(r"^ {0,3}\[(?P<label>[^\]^][^\]]{0,200})\]: +(?P<target>[^\s<>]+)(?: +[\"'(].*[\"')])?\s*$")
-_INLINE = lazy_regex(r"\]\((?:<(?P<spaced>[^<>\n]+)>|(?P<target>[^\s()<>]+))(?: +(?:\"[^\"]*\"|'[^']*'))?\)")
+_INLINE = lazy_regex(
+    r"\]\((?:<(?P<spaced>[^<>\n]+)>|(?P<target>(?:[^\s()<>]|\([^\s()<>]*\))+))(?: +(?:\"[^\"]*\"|'[^']*'))?\)"
+)
 _ATTRIBUTE = lazy_regex(r"<(?:a|img)\b[^<>]{0,200}?\b(?:href|src)=[\"'](?P<target>[^\"'<>]+)[\"']")
 _CODE_SPAN = lazy_regex(r"(?<!`)(`{1,3})(?!`).+?(?<!`)\1(?!`)")
 _SUPPORT_PATH = lazy_regex(r"`((?:references|templates|assets|scripts)/[\w./-]+\.\w+)[` ]")

@@ -1,5 +1,6 @@
 """Find where a text points at skills that are leaving, and point it at their heirs."""
 
+import os
 import posixpath
 import re
 from collections.abc import Mapping, Sequence
@@ -19,11 +20,13 @@ _PATH_PREFIX = r"[^\s\"'`(<\[=]*$"
 # A bare name may as well be a command or a product, so only a slash command, or one beside "skill", means the skill.
 _NAME = r"[A-Za-z0-9](?:[\w.-]*[A-Za-z0-9])?"
 _MENTION = (
-    rf"(?a)(?:(?<![\w/-])[Ss]kill(?:_view\((?:name=)?|:? )|技能[：: ]?)[`\"'*]{{0,2}}(?P<after>{_NAME})(?![\w/-])"
+    rf"(?a)(?:(?<![\w/-])[Ss]kill(?:_view\((?:name=)?|:? )|--skills?[ =]|技能[：: ]?)"
+    rf"[`\"'*]{{0,2}}(?P<after>{_NAME})(?![\w/-])"
     rf"|(?<![\w/.-])(?P<before>{_NAME})(?=[`\"'*]{{0,2}} ?(?:(?<= )skill\b|技能))"
     r"|(?<![^\s`])/(?P<slash>[a-z0-9]+(?:[-_][a-z0-9]+)+)(?![\w/-]|\.\w)"
 )
 _COMPOUND = r"(?a)(?<![\w/.-])[a-z0-9]+(?:[-_][a-z0-9]+)+(?![\w/-]|\.\w)"
+_QUOTED_FILE = r"(?<=[`\"'])(?:references|scripts|templates|assets)/[\w./-]+(?=[`\"'])"
 UNSURE = "the name may not mean the skill there"
 ELSEWHERE = "the path may be in another home"
 NO_HEIR = "there is nothing to point it at"
@@ -128,8 +131,10 @@ class Redirects:
             return match[0] if obstacle or not self.heir else match[0].removesuffix(skill.name) + self.heir.name
 
         if _may_name_a_skill(rewritten):
-            lines = rewritten.splitlines(keepends=True)
-            rewritten = "".join(re.sub(_MENTION, name, line) if _may_name_a_skill(line) else line for line in lines)
+            rewritten = "".join(
+                re.sub(_MENTION, name, self._with_files_moved(line)) if _may_name_a_skill(line) else line
+                for line in rewritten.splitlines(keepends=True)
+            )
         return Redirected(rewritten, tuple(dict.fromkeys(found)))
 
     def in_paths(self, text: str, bases: Sequence[str] = (), at_home: bool = True) -> Redirected:
@@ -158,6 +163,19 @@ class Redirects:
         """The skill's files that get other names in the merge, and that the text names by their old ones."""
         renamed = self._renamed.get(skill.path, {})
         return [old for old in renamed if re.search(rf"(?<![\w/-]){re.escape(old)}(?![\w-])", text)]
+
+    def _with_files_moved(self, line: str) -> str:
+        """A line such as `skill_view('name', 'scripts/x.sh')` gives a file by its path inside the skill."""
+        named = [self.names[name] for name in sorted(surely_named_skills(line)) if name in self.names]
+
+        def moved(match: re.Match[str]) -> str:
+            owner = next((skill for skill in named if os.path.isfile(skill.folder / match[0])), None)
+            renamed = self._renamed.get(owner.path, {}) if owner else {}
+            if owner and self._umbrella:
+                return place_in_umbrella(renamed[SKILL_FILE], match[0])
+            return renamed.get(match[0], match[0])
+
+        return re.sub(_QUOTED_FILE, moved, line) if named else line
 
     def _skill_for(self, name: str) -> Skill | None:
         return self.names.get(name) or (self.skills.get(name) if "/" in name else None)

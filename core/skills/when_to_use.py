@@ -25,6 +25,11 @@ _WHEN_NOT = lazy_regex(
     re.IGNORECASE,
 )
 _ITEM = lazy_regex(r"\s*(?:[-*+]|\d{1,3}[.)])\s+(.*)")
+_LEAD_IN = lazy_regex(  # no user says this part, and it would match every description that has it too
+    r"^(?:(?:use|load)(?: this(?: skill)?| it)? )?(?:when(?:ever)? |if )?(?:the |a )?"
+    r"user (?:asks?|wants?|says?|mentions?|needs?|requests?)(?: you)?(?: to| for| about)?:? ",
+    re.IGNORECASE,
+)
 _MOST_LINES, _LONGEST = 4, 300
 
 
@@ -51,7 +56,7 @@ def _read(folder: str, revision: tuple[int, ...]) -> tuple[str, ...]:
             if item:
                 continue
             break  # what follows says when not to use it
-        said = (item[1] if item else line).replace("**", "").strip()
+        said = _LEAD_IN.sub("", (item[1] if item else line).replace("**", "").strip())
         if len(terms(said)) > 1 and not said.endswith((":", "：")) and not said.startswith("|"):
             (items if item else prose).append(said)
     return tuple(line for line in items or prose if len(line) <= _LONGEST)[:_MOST_LINES]

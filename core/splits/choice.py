@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from enum import IntEnum
 from itertools import groupby
 
+from trimtab.core.skills.description import FILLED_IN
 from trimtab.core.splits.pieces import Piece
 from trimtab.core.text.patterns import lazy_regex
 
@@ -33,8 +34,8 @@ _HEADING_WORDS = {
     ),
     Need.LOOKUP: r"\b(?:appendix|change ?log|history|examples?|faq|troubleshooting)\b|附录|示例|历史|更新日志",
 }
-# A host fills these in when it loads SKILL.md, and not when the agent reads another file.
-_FILLED_IN = lazy_regex(r"\$\{(?:HERMES|CLAUDE)_(?:SKILL_DIR|SESSION_ID)\}|\$ARGUMENTS|\{baseDir\}|(?<!\S)!`")
+_OWN_FOLDER = lazy_regex(r"\$\{(?:HERMES|CLAUDE)_SKILL_DIR\}|\{baseDir\}")
+_LOUD_WARNING = lazy_regex(r"\b(?:WARNING|DANGER|DO NOT|NEVER)\b|⚠|🚨|⛔|严禁|切勿")
 _FIRST_SHARE = 0.4  # of the room, so that a long list of pitfalls does not push out the recipe
 
 
@@ -49,9 +50,9 @@ def need_of(piece: Piece, text: str) -> Need:
         if re.search(words, heading.title.lower())
     ]
     need = said[0] if said else Need.DETAIL
-    if Need.WARNING in said:
+    if Need.WARNING in said or (need > Need.RECIPE and _LOUD_WARNING.search(text)):
         need = min(need, Need.WARNING)
-    return min(need, Need.RECIPE) if _FILLED_IN.search(text) else need
+    return min(need, Need.RECIPE) if FILLED_IN.search(text) or _OWN_FOLDER.search(text) else need
 
 
 def choose_kept(needs: dict[Piece, Need], room: int) -> set[Piece]:

@@ -9,6 +9,7 @@ from functools import partial
 from itertools import groupby
 from pathlib import Path
 
+from trimtab.core.changes.bulk_writes import Rewrite, propose_writes
 from trimtab.core.domain.errors import Unreadable
 from trimtab.core.domain.intents import DataFile, SkillFile, TextFile
 from trimtab.core.domain.proposal import Proposal
@@ -16,7 +17,6 @@ from trimtab.core.domain.skills import Skill
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.skills.dead_links import LinkFinder, Repair
 from trimtab.core.skills.links import Edit, Form, edited, lines_of
-from trimtab.core.splits.proposal import propose_writes
 from trimtab.core.text.files import read_bytes
 from trimtab.core.workspace import Workspace
 
@@ -36,7 +36,7 @@ def propose_link_repairs(workspace: Workspace, snapshot: Snapshot, skills: Itera
     return propose_writes(workspace, snapshot, skills, "relink", partial(_plan, LinkFinder(snapshot)))
 
 
-def _plan(finder: LinkFinder, skill: Skill) -> tuple[list[SkillFile], str] | None:
+def _plan(finder: LinkFinder, skill: Skill) -> Rewrite | None:
     repairs = [repair for dead in finder.dead_links(skill) if (repair := finder.repair(skill, dead))]
     copies = {repair.copy: repair.found for repair in reversed(repairs) if repair.copy}
     repairs = [repair for repair in repairs if copies.get(repair.copy, repair.found) == repair.found]  # one file a path
@@ -45,7 +45,7 @@ def _plan(finder: LinkFinder, skill: Skill) -> tuple[list[SkillFile], str] | Non
         text = "".join(edited(lines_of(source), (_edit(skill, repair) for repair in run)))
         if text != source:
             files.append(TextFile(file, text))
-    return (files, " ".join(dict.fromkeys(_reason(skill, repair) for repair in repairs))) if files else None
+    return Rewrite(files, " ".join(dict.fromkeys(_reason(skill, repair) for repair in repairs))) if files else None
 
 
 def _copy(path: str, source: Path) -> DataFile:

@@ -2,29 +2,23 @@
 
 import posixpath
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from urllib.parse import unquote
 
-from msgspec.structs import replace
-
-from trimtab.core.changes.gate.preconditions import check_editable
-from trimtab.core.changes.gate.skill_writes import check_write
-from trimtab.core.changes.proposal_store import numbered
-from trimtab.core.domain.errors import Refused, TrimtabError
-from trimtab.core.domain.intents import SkillFile, TextFile, WriteSkill
+from trimtab.core.changes.bulk_writes import Rewrite, propose_writes
+from trimtab.core.domain.errors import Refused
+from trimtab.core.domain.intents import SkillFile, TextFile
 from trimtab.core.domain.proposal import Proposal
 from trimtab.core.domain.skills import LONG_SKILL_CHARS, SKILL_FILE, Skill
 from trimtab.core.domain.snapshot import Snapshot
-from trimtab.core.skills.checks import faults
-from trimtab.core.skills.frontmatter import parse_skill
+from trimtab.core.safety.display import excerpt
+from trimtab.core.skills.description import FILLED_IN
 from trimtab.core.skills.links import Edit, edited, find_links, lines_of, without_targets
-from trimtab.core.skills.package import Package, folder_digest, load_package
+from trimtab.core.skills.package import Package, load_package
 from trimtab.core.splits.text import Split, split_text
 from trimtab.core.text.files import BOM
 from trimtab.core.text.words import count
 from trimtab.core.workspace import Workspace
-
-Plan = Callable[[Skill], tuple[list[SkillFile], str] | None]  # the files and the reason, or None if all is well
 
 
 def oversized(snapshot: Snapshot) -> list[Skill]:
@@ -35,28 +29,6 @@ def oversized(snapshot: Snapshot) -> list[Skill]:
 def propose_split(workspace: Workspace, snapshot: Snapshot, skills: Iterable[Skill]) -> Proposal:
     """One item for each skill that is over the limit."""
     return propose_writes(workspace, snapshot, skills, "split", _plan_split)
-
-
-def propose_writes(
-    workspace: Workspace, snapshot: Snapshot, skills: Iterable[Skill], kind: str, plan: Plan
-) -> Proposal:
-    """Of several skills, those that cannot be changed are skipped, each with its reason. Raises Refused if all are."""
-    chosen = {skill.key: skill for skill in skills}
-    asked, skipped = [], []
-    for skill in chosen.values():
-        try:
-            check_editable(skill)
-            digest = folder_digest(skill)
-            if planned := plan(skill):
-                intent = WriteSkill(skill.path, digest, tuple(planned[0]))
-                list(check_write(intent, snapshot))
-                _check_valid(skill, intent, snapshot)
-                asked.append((intent, kind, planned[1]))
-        except TrimtabError as error:
-            skipped.append(str(error))
-    if skipped and len(skipped) == len(chosen):
-        raise Refused("\n".join(skipped))
-    return replace(numbered(workspace, kind, asked), skipped=tuple(skipped))
 
 
 def lost_lines(text: str, split: Split) -> list[str]:
@@ -70,15 +42,7 @@ def lost_lines(text: str, split: Split) -> list[str]:
     return list((counted(text) - found).elements())
 
 
-def _check_valid(skill: Skill, intent: WriteSkill, snapshot: Snapshot) -> None:
-    """An invalid SKILL.md is never written, and one such skill would hold up all the others."""
-    texts = (file.text for file in intent.files if isinstance(file, TextFile) and file.path == SKILL_FILE)
-    problems = [fault for text in texts for fault in faults(parse_skill(text))]
-    if problems and snapshot.rules.needs_frontmatter:
-        raise Refused(f"{skill.name} is not a valid skill: {problems[0]}. Mend that first, with `trimtab skills edit`.")
-
-
-def _plan_split(skill: Skill) -> tuple[list[SkillFile], str] | None:
+def _plan_split(skill: Skill) -> Rewrite | None:
     package = load_package(skill)
     try:
         split = split_text(package.text, (file.path for file in package.files))
@@ -93,7 +57,11 @@ def _plan_split(skill: Skill) -> tuple[list[SkillFile], str] | None:
     files: list[SkillFile] = [TextFile(path, text, mode) for path, text in split.files.items()]
     files += [TextFile(SKILL_FILE, split.text), *_following(package, split)]
     sizes = f"{SKILL_FILE} goes from {len(package.text):,} to {len(split.text):,} characters."
-    return files, f"{sizes} The rest moves to {count(len(split.files), 'reference file')}, and no line is lost."
+    reason = f"{sizes} The rest moves to {count(len(split.files), 'reference file')}, and no line is lost."
+    if variable := FILLED_IN.search("\n".join(split.files.values())):
+        doubt = f"It would move {excerpt(variable[0])}, which the host fills in only in {SKILL_FILE}."
+        return Rewrite(files, f"{reason} {doubt}", selected=False)
+    return Rewrite(files, reason)
 
 
 def _following(package: Package, split: Split) -> Iterator[TextFile]:

@@ -16,7 +16,7 @@ from trimtab.core.skills.links import DEFINITION, Edit, Form, Link, anchors, edi
 from trimtab.core.splits.choice import choose_kept, group_moved, need_of
 from trimtab.core.splits.pieces import Body, Heading, Piece
 from trimtab.core.text.files import BOM, styled_like
-from trimtab.core.text.words import fold
+from trimtab.core.text.words import CJK, WORD, fold
 
 FOLDER = "references"
 _FULLNESS = 0.8  # of the limit, so that the agent's next patch does not pass it again
@@ -176,7 +176,7 @@ def _from_folder(target: str) -> str:
 
 
 def _file_stem(heading: Heading) -> str:
-    words = re.findall(r"[^\W_]{1,20}", fold(mask(_words(heading))))
+    words = [word[:20] for word in re.findall(rf"(?:[{CJK}]|{WORD})+", fold(mask(_words(heading))))]
     while len("-".join(words)) > _NAME_CHARS:
         words.pop()
     return "-".join(words)

@@ -12,10 +12,13 @@ from trimtab.core.text.patterns import lazy_regex
 from trimtab.core.text.stop_words import STOP_WORDS
 
 CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af"
+# Vowel signs and accents that are characters of their own. To a pattern they are not letters, so they would end a word.
+_MARKS = "\u0300-\u036f\u05b0-\u05bd\u064b-\u065f\u0900-\u0963\u0981-\u0df3\u0e31-\u0e3a\u0e47-\u0e4e"
+WORD = rf"[^\W_{CJK}]+(?:[{_MARKS}][^\W_{CJK}]*)*"
 CJK_PARTICLES = lazy_regex("[的了吗呢吧啊]")
 
 _CJK_CHARACTER = lazy_regex(f"[{CJK}]")
-_RUN = lazy_regex(rf"([{CJK}]+)|[^\W_{CJK}]+")
+_RUN = lazy_regex(rf"([{CJK}]+)|{WORD}")
 _STEMMER = Stemmer("english", 0)
 _STEMMING = threading.Lock()  # a stemmer holds the word that it is working on, so threads must take turns
 

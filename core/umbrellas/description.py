@@ -8,12 +8,12 @@ from collections.abc import Callable, Sequence
 from itertools import zip_longest
 
 from trimtab.core.domain.skills import LONG_SKILL_CHARS, MAX_DESCRIPTION, SKILL_FILE, Skill
-from trimtab.core.safety.display import UNSAFE
-from trimtab.core.safety.scanner import findings
-from trimtab.core.safety.secrets import PLACEHOLDER, mask
-from trimtab.core.text.files import text_or_nothing
+from trimtab.core.safety.secrets import mask
+from trimtab.core.skills.description import fault_in
+from trimtab.core.skills.when_to_use import without_when_to_use
+from trimtab.core.text.files import plain, text_or_nothing
 from trimtab.core.text.stop_words import STOP_WORDS
-from trimtab.core.text.words import CJK, fold, stem, terms
+from trimtab.core.text.words import CJK, WORD, fold, stem, terms
 
 _GENERIC_WORDS = """add advanced agent ai analysis api app assistant audit auto automated automation basic best build
     check cli config configuration content create custom daily data debug debugging dev development edit expert find
@@ -22,7 +22,7 @@ _GENERIC_WORDS = """add advanced agent ai analysis api app assistant audit auto 
     service set setup simple skill smart system task template tool toolkit troubleshooting update util utility weekly
     workflow write"""
 _GENERIC = frozenset(map(stem, _GENERIC_WORDS.split()))
-_WORD = rf"[{CJK}]+|[^\W_{CJK}]+"
+_WORD = rf"[{CJK}]+|{WORD}"
 _LONGEST_WORD = 20
 _LEAST_ROOM = 60
 _OPENING = 70  # characters of each member's description, where the host shows that much
@@ -36,18 +36,6 @@ def name_words(name: str) -> list[str]:
 def is_generic(word: str) -> bool:
     """Whether a word of a name says what kind of skill it is, rather than what the skill is about."""
     return len(word) < 2 or word in STOP_WORDS or stem(word) in _GENERIC or bool(re.fullmatch(r"v?\d+", word))
-
-
-def fault_in(text: str, room: int) -> str | None:
-    """The referee of a description. A host may run a command in backticks when it loads the skill."""
-    checks = (
-        (not terms(text), "it is empty"),
-        (len(text.splitlines()) > 1 or "`" in text or UNSAFE.search(text), "it is not one line of plain text"),
-        (len(text) > room, f"it has {len(text):,} characters, and there is room for {room:,}"),
-        (PLACEHOLDER.search(text), "it has a mask in it"),
-        (findings(text, ""), "the scanner objects to it"),
-    )
-    return next((fault for fails, fault in checks if fails), None)
 
 
 class Describer:
@@ -94,7 +82,8 @@ class Describer:
     def _words_of(self, skill: Skill, said: set[str], shared: Counter[str]) -> dict[str, int]:
         """The words of its name, then those of its description. What its text keeps saying is what it is about."""
         if skill.key not in self._mentions:
-            self._mentions[skill.key] = Counter(terms(text_or_nothing(skill.folder / SKILL_FILE)[:LONG_SKILL_CHARS]))
+            text = plain(text_or_nothing(skill.folder / SKILL_FILE)[:LONG_SKILL_CHARS])
+            self._mentions[skill.key] = Counter(terms(without_when_to_use(text)))
 
         def mentions(word: str) -> int:
             return min((self._mentions[skill.key][term] for term in terms(word)), default=0)

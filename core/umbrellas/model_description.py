@@ -8,8 +8,9 @@ from trimtab.core.domain.skills import Skill
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.hosts.protocol import Host
 from trimtab.core.llm.model import Model
+from trimtab.core.skills.description import fault_in, masked_line
 from trimtab.core.text.words import terms
-from trimtab.core.umbrellas.description import Describer, fault_in
+from trimtab.core.umbrellas.description import Describer
 
 SENT = "the names and descriptions of these skills and their neighbours"
 _NEIGHBOURS = 15
@@ -39,7 +40,10 @@ def write_description(host: Host, snapshot: Snapshot, name: str, members: Sequen
         "umbrella": name,
         "max_characters": room,
         "members": [{"name": skill.name, "description": skill.description} for skill in members],
-        "neighbours": [{"name": s.name, "description": s.index.description} for s in _neighbours(snapshot, members)],
+        "neighbours": [
+            {"name": skill.name, "description": masked_line(skill, model.mask.hide)}
+            for skill in _neighbours(snapshot, members)
+        ],
     }
     if (answer := model.ask(f"Describe {name}", _INSTRUCTIONS, document, _Answer)) is None:
         return Written(fault="there is no usable answer")

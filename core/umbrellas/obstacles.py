@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from trimtab.core.skills.description import FILLED_IN
 from trimtab.core.skills.frontmatter import parse_skill
 from trimtab.core.skills.package import GENERATED, Package
 
@@ -13,7 +14,6 @@ _TOP_KEYS = """environments required_environment_variables required_credential_f
 _METADATA_KEYS = """requires_toolsets requires_tools fallback_for_toolsets fallback_for_tools config blueprint requires
     os always primaryEnv install skillKey"""
 _EVERY_PLATFORM = {"linux", "macos", "windows"}
-_FILLED_IN = r"\$ARGUMENTS\b|\$\{\w+_SESSION_ID\}|(?<!\S)!`[^`\n]+`"
 _CACHES = ("__pycache__", "_cache")
 
 
@@ -22,14 +22,22 @@ def obstacles(package: Package) -> Iterator[str]:
     text, skill = parse_skill(package.text), package.skill
     if keys := list(_settings_that_act(text.fields)):
         yield f"sets {', '.join(keys)} in its frontmatter, which has no effect under an umbrella"
-    if re.search(_FILLED_IN, text.body):
+    if FILLED_IN.search(text.body):
         yield "has text that the host fills in only when it loads a skill"
     if left := _tool_folders(str(skill.folder)):
         yield f"has {left[0]}, which will be only in the archive"
     own_folder = rf"(?<![\w.-])skills/{re.escape(skill.relative.removeprefix('skills/'))}(?![\w.-])"
-    for file in package.files:
-        if not file.path.endswith(".md") and re.search(own_folder, file.text or ""):
+    for file in (file for file in package.files if not file.path.endswith(".md")):
+        if re.search(own_folder, file.text or ""):
             yield f"names its present folder in {file.path}, which is copied unchanged"
+        elif _climbs_out(file.text or "", file.path.count("/")):
+            yield f"reaches outside its folder in {file.path}, which is copied unchanged to a deeper one"
+
+
+def _climbs_out(script: str, depth: int) -> bool:
+    """Whether a script that lies `depth` folders down in a skill has a way up that leaves the skill."""
+    by_steps = re.search(rf"(?:\.\./){{{depth}}}\.\.(?:/|[\"'])|(?:\.parent\b){{{depth + 2}}}", script)
+    return bool(by_steps) or any(int(level) > depth for level in re.findall(r"\.parents\[(\d)\]", script))
 
 
 def _settings_that_act(fields: Mapping[Any, Any]) -> Iterator[str]:

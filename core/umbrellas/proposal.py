@@ -13,7 +13,7 @@ from trimtab.core.domain.proposal import Proposal
 from trimtab.core.domain.skills import SKILL_FILE, Skill
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.edits.skills import new_path
-from trimtab.core.safety.secrets import PLACEHOLDER
+from trimtab.core.safety.secrets import PLACEHOLDER, mask
 from trimtab.core.skills.package import load_package
 from trimtab.core.skills.redirects import Redirects
 from trimtab.core.umbrellas.description import Describer
@@ -34,6 +34,7 @@ def propose_umbrella(
     if description is None:
         describer = Describer(snapshot.skills, host.index_view)
         description = describer.describe(name, members)
+        notes.append("That line only lists their words, so you or a model may write a better one.")
         if unnamed := describer.unnamed(name, members):
             names = ", ".join(skill.name for skill in unnamed)
             notes.append(f"That line has no word for {names}, which the model may then not find.")
@@ -57,7 +58,7 @@ def propose_umbrella(
     intent = replace(intent, files=files, references=tuple(find_references(workspace, snapshot, redirects)))
     summary = (
         f"{name} takes over the text, files and usage history of {', '.join(skill.name for skill in members)}, "
-        f"which will be archived. In their place the index will read “{name}: {host.index_view(description)}”."
+        f"which will be archived. In their place the index will read “{name}: {host.index_view(mask(description))}”."
     )
     return numbered(workspace, "umbrella", [(intent, "umbrella", " ".join([summary, *notes]))])
 

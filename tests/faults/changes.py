@@ -107,11 +107,10 @@ def edit(home):
 
 def describe(home):
     for name in "ab":
-        home.skill(
-            name,
-            description=f"Use this skill when the user wants to oil the wheel of cart {name}{name}, or to mend it.",
-        )
-    return "skills describe a b --yes"
+        home.skill(name)
+    answer = {"descriptions": [{"n": 1, "description": "Oil a wheel."}, {"n": 2, "description": "Mend a cart."}]}
+    (reply := home.path.parent / "reply.json").write_text(json.dumps(answer))
+    return f"skills describe a b --answer {reply} --yes"
 
 
 def reworded_merge(home):

@@ -25,7 +25,7 @@ VIEWS = {
     "bench-request": "3 t slash d i s k space i s space f u l l enter",
     "smaller-index": "3 t t",
     "merges": "4 j",
-    "merge-document": "4 r enter",
+    "merge-document": "4 r",
     "merge-diff": "4 enter pagedown",
     "merge-ledger": "4 g enter",
     "inbox": "5",

@@ -78,7 +78,7 @@ async def test_the_first_use_says_where_the_text_goes_and_a_request_can_be_cance
     assert home.entries() == ["Staging: port 7001.", "Prefers tea."]
 
 
-async def test_a_merge_that_loses_a_line_is_used_only_once_it_is_chosen(home, chat):
+async def test_a_merge_that_is_in_doubt_is_used_only_once_it_is_chosen(home, chat):
     steps = "".join(
         f"- {step} the archive with the packing tool.\n" for step in ("List", "Pack", "Check", "Ship", "Log")
     )
@@ -87,9 +87,9 @@ async def test_a_merge_that_loses_a_line_is_used_only_once_it_is_chosen(home, ch
     chat.usual = {"same_job": True, "reason": "Same.", "body": steps}
     async with dashboard(home.open()) as operator:
         await operator.press("4 i y")
-        await operator.sees("− - Pass --keep-owner.")
-        assert "0 lost" in operator.screen
+        await operator.sees("i: use its text")
+        assert "more-detail.md" not in operator.screen
         await operator.press("i")
-        assert "1 lost" in operator.screen
+        assert "− - Pass --keep-owner." in operator.screen and "more-detail.md" in operator.screen
         await operator.press("i")
-        assert "0 lost" in operator.screen and len(chat.heard) == 1
+        assert "more-detail.md" not in operator.screen and len(chat.heard) == 1

@@ -36,8 +36,8 @@ async def test_visiting_every_screen_and_cancelling_every_dialog_changes_nothing
     dialogs = {
         "1": "u H I",
         "2": "e d a x o F L n",
-        "3": "u p a d e n",
-        "4": "m e n a",
+        "3": "u p a d e n D x",
+        "4": "m e D n a",
         "5": "a e x",
         "6": "u",
         "t": "r",

@@ -33,6 +33,7 @@ class ChooseSeveral(Dialog):
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "accept", "Keep", priority=True),
+        Binding("asterisk", "all_or_none", "All or none"),
         Binding("j", "step(1)", "Next"),
         Binding("k", "step(-1)", "Previous"),
     ]
@@ -54,8 +55,14 @@ class ChooseSeveral(Dialog):
     def action_step(self, rows: int) -> None:
         self._list.highlighted = ((self._list.highlighted or 0) + rows) % self._list.option_count
 
+    def action_all_or_none(self) -> None:
+        if self._list.selected:
+            self._list.deselect_all()
+        else:
+            self._list.select_all()
+
     def on_selection_list_selected_changed(self) -> None:
-        self.remark(f"{len(self._list.selected)} of {self._list.option_count} chosen. Space toggles.")
+        self.remark(f"{len(self._list.selected)} of {self._list.option_count} chosen. Space: one. *: all or none.")
 
     def action_accept(self) -> None:
         self.finish(lambda: self._keep(self._list.selected))

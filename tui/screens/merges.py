@@ -17,6 +17,7 @@ from trimtab.core.domain.errors import Refused
 from trimtab.core.merges.groups import Group, marked_group
 from trimtab.core.merges.model_advice import SENT, MergeAdvice, advise_merge
 from trimtab.core.merges.operator_choices import MergeSheet
+from trimtab.core.safety.secrets import mask
 from trimtab.core.skills.frontmatter import parse_skill
 from trimtab.core.survey import Survey
 from trimtab.core.text.files import plain
@@ -104,7 +105,7 @@ class MergesPane(ListPane[Group]):
             merge = proposed.merge
             if view == "document":
                 return merged_document(merge, reveal)
-            seen = workspace.host.index_view(parse_skill(merge.text).description)
+            seen = workspace.host.index_view(mask(parse_skill(merge.text).description))
             layouts = ", ".join(f"{path.rpartition('/')[2]} {layout}" for path, layout in merge.layouts.items())
             summary = facts(
                 *why,
@@ -140,6 +141,8 @@ class MergesPane(ListPane[Group]):
     def action_view(self, view: str) -> None:
         self._view = "diff" if view == self._view else view
         self.redraw()
+        if self._view == "document" and self.list.current:
+            self.on_row_list_opened()
 
     async def action_describe(self) -> None:
         sheet = self._sheet(self.selected())

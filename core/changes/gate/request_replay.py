@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence, Set
 
-from trimtab.core.changes.gate.request_suite import Suite, load_suite
+from trimtab.core.changes.gate.request_suite import Suite, load_suite, saved_cases
 from trimtab.core.changes.index_change import IndexChange
 from trimtab.core.domain.evidence import Evidence, Request, RequestSource, Shift
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.skills.ranker import Ranker
+from trimtab.core.text.files import digest
 from trimtab.core.workspace import Workspace
 
 Picks = Sequence[Set[str]]  # for each request, the names that come first: several if they tie
@@ -22,16 +23,24 @@ def replay(workspace: Workspace, snapshot: Snapshot, change: IndexChange) -> Evi
     return compare(snapshot, change, suite, before, after, by_model=False)
 
 
+def trial_basis(workspace: Workspace, snapshot: Snapshot, change: IndexChange) -> str:
+    """New conversations are left out, or a running agent would soon outdate every trial."""
+    indexes = [
+        sorted((skill.name, skill.index.description) for skill in side) for side in (snapshot.listed, change.listed)
+    ]
+    return digest(ascii((indexes, saved_cases(workspace, snapshot))).encode())
+
+
 def suite_for(workspace: Workspace, snapshot: Snapshot, change: IndexChange) -> Suite:
     """It has the "when to use" lines of the skills involved and of their nearest rivals.
 
-    A survivor's or an umbrella's new description may have been written from those lines, so its own are left out.
+    A survivor's new description may have been written from those lines, so the merged skills' own are left out.
     """
     old = Ranker.of(snapshot.listed)
     lines = (f"{skill.name} {skill.index.description}" for skill in change.listed if skill.name in change.written)
     near = {name for line in lines for name, _ in old.ranking(line, _RIVALS)}
     near |= {*change.written, *change.heirs, *change.heirs.values()}
-    rewritten = change.written.intersection(change.heirs.values())
+    rewritten = change.written.intersection(change.heirs.values(), (skill.name for skill in snapshot.listed))
     quoted = (
         skill
         for skill in snapshot.listed

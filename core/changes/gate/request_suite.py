@@ -18,10 +18,14 @@ class Suite(Struct, frozen=True):
     problem: str | None = None  # why the transcripts could not be read
 
 
+def saved_cases(workspace: Workspace, snapshot: Snapshot) -> list[tuple[str, str]]:
+    """Each request, with its skill."""
+    configured = ((case.request, case.skill) for case in snapshot.settings.cases)
+    return [*configured, *load_decisions(workspace)[0].cases.items()]
+
+
 def load_suite(workspace: Workspace, snapshot: Snapshot, quoted: Iterable[Skill]) -> Suite:
     """The saved cases, the past requests, and the "when to use" lines of the `quoted` skills, in that order."""
-    saved = [(case.request, case.skill) for case in snapshot.settings.cases]
-    saved += load_decisions(workspace)[0].cases.items()
     try:
         past, problem = [(request.text, request.skill) for request in workspace.host.transcripts.requests()], None
     except Unreadable as error:
@@ -31,7 +35,7 @@ def load_suite(workspace: Workspace, snapshot: Snapshot, quoted: Iterable[Skill]
     names = {key: skill.name for skill in live for key in (skill.folder.name, skill.path)}
     names |= {skill.name: skill.name for skill in live}
     requests: dict[tuple[str, str], Request] = {}
-    for source, found in zip(RequestSource, (saved, past, own), strict=True):
+    for source, found in zip(RequestSource, (saved_cases(workspace, snapshot), past, own), strict=True):
         for text, skill in found:
             wanted = names.get(skill, skill)
             requests.setdefault((text, wanted), Request(text, wanted, source))

@@ -13,9 +13,8 @@ from textual.binding import Binding, BindingType
 from trimtab.core.domain.errors import Refused
 from trimtab.core.domain.skills import Skill
 from trimtab.core.domain.snapshot import Snapshot
-from trimtab.core.index.candidates import disable_candidates
+from trimtab.core.index.candidates import Candidate, disable_candidates, propose_disables
 from trimtab.core.index.descriptions import by_rules, in_need, propose_descriptions
-from trimtab.core.index.switches import propose_switch
 from trimtab.core.survey import Survey
 from trimtab.core.text.words import count
 from trimtab.core.umbrellas.families import find_families
@@ -40,8 +39,9 @@ class Suggestion(Struct, frozen=True):
     title: str
     skills: Sequence[Skill]
     saving: int = 0
-    reasons: dict[str, str] = {}  # by a skill's key. One with none is shown with its line in the index
+    reasons: dict[str, str] = {}  # by a skill's key
     umbrella: str = ""
+    is_guess: bool = False
 
 
 class SavingsPane(SlowListPane[Suggestion]):
@@ -74,18 +74,27 @@ class SavingsPane(SlowListPane[Suggestion]):
         candidates, whole = disable_candidates(host, snapshot), len(host.index_text(snapshot.listed, snapshot))
         for is_guess, title in (
             (False, "Disable unused or doubled skills"),
-            (True, "Disable skills that may be unused"),
+            (True, "A guess: disable skills that may be unused"),
         ):
             reasons = {each.skill.key: each.reason for each in candidates if each.is_guess is is_guess}
             staying = [skill for skill in snapshot.listed if skill.key not in reasons]
             going = [skill for skill in snapshot.listed if skill.key in reasons]
             found.append(
-                Suggestion(Remedy.DISABLE, title, going, whole - len(host.index_text(staying, snapshot)), reasons)
+                Suggestion(
+                    Remedy.DISABLE,
+                    title,
+                    going,
+                    whole - len(host.index_text(staying, snapshot)),
+                    reasons,
+                    is_guess=is_guess,
+                )
             )
         for family in find_families(host, snapshot):
             title = f"Gather a family under {family.name}"
             found.append(Suggestion(Remedy.UMBRELLA, title, family.members, family.saving, umbrella=family.name))
-        found.append(Suggestion(Remedy.DESCRIBE, "Rewrite descriptions that are cut short or alike", in_need(snapshot)))
+        unclear = in_need(snapshot)
+        how = {skill.key: "a rewrites the few whose own words will do. i has a model write all." for skill in unclear}
+        found.append(Suggestion(Remedy.DESCRIBE, "Rewrite descriptions that are cut short or alike", unclear, 0, how))
         return [suggestion for suggestion in found if suggestion.skills]
 
     def show(self, survey: Survey) -> None:
@@ -95,9 +104,9 @@ class SavingsPane(SlowListPane[Suggestion]):
         disabled = {skill.key for row in disables for skill in row.skills}
         others = [row for row in rows if disabled.isdisjoint(skill.key for skill in row.skills)]
         saving = sum(row.saving for row in (*disables, *others))
-        self._total.show(
-            index_cost(survey.snapshot) + safe(f" · together these save {saving:,}" if saving else "", "good")
-        )
+        guessed = sum(row.saving for row in disables if row.is_guess)
+        total = f" · these save {saving:,}{f' ({guessed:,} by guesses)' if guessed else ''}" if saving else ""
+        self._total.show(index_cost(survey.snapshot) + safe(total, "good"))
 
     def cells(self, row: Suggestion) -> Sequence[Text | str]:
         return [f"{row.saving:,}" if row.saving else "–", f"{len(row.skills):,}", line(row.title)]
@@ -123,16 +132,19 @@ class SavingsPane(SlowListPane[Suggestion]):
         elif row.remedy is Remedy.DESCRIBE:
             nothing = "Their own words will not do. Press i to ask the model, or D in the catalog to write one."
             await self.offer(
-                lambda: propose_descriptions(workspace, by_rules(workspace, snapshot, row.skills)), nothing
+                lambda: propose_descriptions(workspace, snapshot, by_rules(workspace, snapshot, row.skills)), nothing
             )
         else:
 
             def keep(keys: list[str]) -> None:
-                if not (chosen := [skill for skill in row.skills if skill.key in keys]):
-                    raise Refused("Choose at least one.")
-                self.post_message(self.Approve(propose_switch(workspace, snapshot, chosen, enabled=False)))
+                chosen = [
+                    Candidate(skill, row.reasons[skill.key], row.is_guess) for skill in row.skills if skill.key in keys
+                ]
+                if not chosen:
+                    raise Refused("Choose at least one, or press * for all.")
+                self.post_message(self.Approve(propose_disables(workspace, snapshot, chosen, guesses=True)))
 
-            options = [(skill.path, skill.key, True) for skill in row.skills]
+            options = [(as_the_model_sees(skill).plain, skill.key, not row.is_guess) for skill in row.skills]
             self.app.push_screen(ChooseSeveral("Which skills are to be disabled?", options, keep))
 
     def action_improve(self) -> None:

@@ -27,7 +27,7 @@ class Tuning:
         check_editable(skill)
 
         def keep(text: str) -> None:
-            self._offer(propose_descriptions(self._workspace, [Description(skill, text)]))
+            self._offer(propose_descriptions(self._workspace, self._pane.snapshot, [Description(skill, text)]))
 
         self._pane.app.push_screen(
             DescriptionEditor(self._feed, self._pane.snapshot, skill.name, skill.description, keep)
