@@ -89,3 +89,16 @@ async def test_any_marked_skills_can_be_merged_read_and_described(shop):
         await operator.press(f"D {typed(' Both')} enter a y")
     (survivor,) = (skill for path, skill in shop.skills().items() if path in ("paper", "plot"))
     assert survivor["description"].endswith(". Both")
+
+
+async def test_guesses_start_unticked_in_a_list_whose_buttons_stay_in_view(home):
+    for n in range(40):
+        home.skill(f"stock-{n}")
+    home.write("skills/.bundled_manifest", "".join(f"stock-{n}:0\n" for n in range(40)))
+    async with dashboard(home.open(), (80, 24)) as operator:
+        await operator.press("3 t t")
+        await operator.sees("by guesses")
+        await operator.press("a")
+        assert "0 of 40 chosen" in operator.screen and "Cancel (Esc)" in operator.screen
+        await operator.press("asterisk enter")
+        await operator.sees("A guess: bundled")

@@ -104,3 +104,40 @@ def test_a_models_picks_by_hand_stay_with_the_proposal_and_object_to_a_drop(shop
     evidence = shop.json("skills", "try", "--proposal", waiting, "--answer", str(reply))["evidence"]
     assert evidence["by_model"] and (evidence["picked_before"], evidence["picked_after"]) == (2, 0)
     assert "2 requests fewer" in shop.refuses("apply", waiting, "--yes")
+
+
+def test_a_secret_that_the_index_cuts_in_two_is_still_masked(home):
+    password = "S3cr3tPassw0rdXyZ9kLmn"
+    home.skill("db", description=f"Query the shop at postgres://admin:{password}@db.internal.example.com/shop")
+    home.skill("db-tools", description="Query the shop.")
+    for command in ("try query --ask -", "describe db-tools --ask -", "describe db --text Query", "check"):
+        result = home.run("skills", *command.split())
+        assert "postgres://admin:" in result.out and password[:8] not in result.out + result.err, command
+
+
+def test_a_models_trial_is_not_used_once_a_case_is_saved(shop, chat):
+    shop.conversation("c1", "draw me a chart", skill_view={"name": "plot"})
+    waiting = shop.json("skills", "describe", "plot", "--text", "Draw a graph.")["id"]
+    chat.usual = picking(lambda request, index: "plot")
+    shop.json("skills", "try", "--proposal", waiting, "--model")
+    assert shop.json("show", waiting)["evidence"]["by_model"]
+    shop.json("skills", "try", "a chart", "--save", "plot")
+    assert "“a chart” would not lead to plot" in shop.refuses("apply", waiting, "--yes")
+
+
+@pytest.mark.parametrize("answer", ["", json.dumps({"picks": [{"n": 1, "skills": ["plott"]}]})])
+def test_an_answer_that_cannot_be_used_is_an_error(shop, tmp_path, answer):
+    (reply := tmp_path / "reply.txt").write_text(answer)
+    message = shop.refuses("skills", "try", "a chart", "--answer", str(reply))
+    assert "cannot be used" in message and ("“plott”" in message) == bool(answer)
+
+
+def test_the_words_that_lead_into_a_when_to_use_line_match_nothing(home):
+    home.skill("game", "## When to use\n\n- The user asks about chess openings\n", "Chess.")
+    home.skill("survey", description="When the user asks about what users want.")
+    assert home.json("skills", "try")["picked"] == 1
+
+
+def test_an_umbrella_is_tried_on_its_members_own_lines(shop):
+    evidence = shop.json("skills", "umbrella", "desk", "printer", "plot", "--description", "Toner streaks")["evidence"]
+    assert evidence["replayed"] == 2

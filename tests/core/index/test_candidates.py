@@ -103,3 +103,9 @@ def test_a_home_with_nothing_to_suggest_says_so(home):
     result = home.run("skills", "disable")
     assert result.code == 0 and "no skill to suggest" in result.err
     assert home.run("skills", "disable", "mine", "--guesses").code == 2
+
+
+def test_a_few_days_of_records_prove_nothing_however_long_ago_they_were(home):
+    bundle(home, "used", "unused")
+    home.usage({"used": {"created_at": days_ago(204), "last_used_at": days_ago(200), "use_count": 1}})
+    assert suggested(home) == {"stock/unused": False}

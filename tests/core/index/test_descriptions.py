@@ -63,7 +63,7 @@ def test_the_model_never_sees_the_lines_that_its_descriptions_are_scored_on(home
 @pytest.mark.parametrize(
     ("line", "why"),
     [
-        ("Export invoices " * 5, "over the 60 characters"),
+        ("Export invoices " * 5, "there is room for 60"),
         ("Export with /usr/bin/other", "does not mention /usr/bin/other"),
         ("Fits already.", "Another skill has that line"),
         ("Export with !`export.sh`", None),
@@ -83,3 +83,20 @@ def test_a_bundled_skill_is_not_described(home):
     home.skill("shipped", description=LONG)
     home.write("skills/.bundled_manifest", "shipped:0\n")
     assert "bundled" in home.refuses("skills", "describe", "shipped", "--text", "Mine.")
+
+
+def test_trying_several_wordings_keeps_the_original_once(home):
+    home.skill("tape", "# Tape\n\nRun it on a podcast.\n", "Transcribe audio of any kind.")
+    for text in ("Transcribe a podcast.", "Transcribe audio.", "Minutes of a meeting.", "Audio to text."):
+        home.json("skills", "describe", "tape", "--text", text, "--yes")
+    kept = [line for line in home.read("skills/tape/SKILL.md").split("\n") if line.startswith("Scope:")]
+    assert kept == ["Scope: Minutes of a meeting.", "Scope: Transcribe audio of any kind."]
+
+
+def test_a_skill_that_would_not_be_valid_does_not_hold_up_the_others(home):
+    about = "Use this skill when the user wants to oil the wheel of a {}, or to mend it in any way."
+    home.skill("cart", description=about.format("cart"))
+    home.skill("wagon", "word " * 19_975, about.format("wagon"))
+    result = home.run("skills", "describe", "--yes")
+    assert result.code == 1 and "wagon would have over 100,000" in result.out
+    assert home.skills()["cart"]["description"].startswith("Oil the wheel")

@@ -100,3 +100,10 @@ def test_no_merge_is_advised_with_a_skill_that_cannot_be_changed(home):
     home.skill("billing-b", STEPS + notes("past"), "Export billing invoices.")
     home.usage({"billing-a": {"pinned": True}})
     assert [pair["same_job"] for pair in home.json("skills", "overlaps")] == [False] and not printed_commands(home)
+
+
+def test_a_new_description_does_not_make_an_old_skill_the_newer(home, old_and_new):
+    age(home.path / "skills/export-billing", 10)
+    home.json("skills", "describe", "billing-export", "--text", "Export the shop's invoices.", "--yes")
+    clashes = home.json("skills", "merge", "billing-export", "export-billing")["clashes"]
+    assert clashes and {clash["newer"] for clash in clashes} == {None}

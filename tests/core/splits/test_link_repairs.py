@@ -84,3 +84,10 @@ def test_a_path_that_is_not_meant_to_be_there_is_not_dead(home, line):
     home.skill("a", f"{line}\n")
     home.write(home.skill("other-tool") / "references/api.md", "API.")
     assert dead(home) == []
+
+
+def test_a_link_to_another_skill_or_to_the_users_project_is_not_pointed_at_a_namesake(home):
+    folder = home.skill("shop", "See [billing](../billing/references/api.md). In the repo, run `scripts/setup.sh`.\n")
+    for file in ("references/api.md", "templates/setup.sh", "scripts/other.sh"):
+        home.write(folder / file, "Something else.")
+    assert home.json("skills", "relink")["items"] == []

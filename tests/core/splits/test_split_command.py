@@ -57,7 +57,7 @@ def test_an_invalid_skill_does_not_hold_up_the_others(home):
     home.skill("invalid", long_body(), "Too long. " * 110)
     home.skill("valid", long_body())
     result = home.run("skills", "split", "--yes")
-    assert "invalid is not a valid skill" in result.out
+    assert "invalid would not be a valid skill" in result.out
     assert (result.code, home.skills()["valid"]["chars"] < 20_000) == (1, True)
 
 
@@ -73,3 +73,17 @@ def test_a_references_folder_that_is_a_file_or_leads_outside_is_refused(home, tm
     home.write(home.skill("filed", long_body()) / "references", "A file.")
     assert "outside" in home.refuses("skills", "split", "linked", "--yes")
     assert "references" in home.refuses("skills", "split", "filed", "--yes")
+
+
+def test_a_split_that_would_move_a_variable_is_not_selected(home):
+    home.skill("big", "".join(f"## Step {n}\n\nUse $ARGUMENTS. {'Turn it. ' * 400}\n\n" for n in range(7)))
+    (item,) = home.json("skills", "split")["items"]
+    assert not item["selected"] and "$ARGUMENTS" in item["reason"]
+
+
+def test_a_loud_warning_stays_and_a_link_with_brackets_follows(home):
+    end = f"\n## Pictures\n\n![x](assets/a_(1).png) {'Look. ' * 700}\n\n## Old tools\n\nDO NOT USE the v1 script. {'So. ' * 900}\n"
+    home.write(home.skill("big", long_body(30_000) + end) / "assets/a_(1).png", "x")
+    home.json("skills", "split", "--yes")
+    assert "DO NOT USE" in home.read("skills/big/SKILL.md")
+    assert "(../assets/a_(1).png)" in home.read("skills/big/references/pictures.md")

@@ -125,3 +125,20 @@ def test_a_member_with_a_namesake_is_named_by_its_path(home):
     home.skill("outer/examples/postgres-backup")
     home.json(*printed_commands(home)[0], "--yes")
     assert home.skills()["outer/examples/postgres-backup"]["state"] == "active"
+
+
+@pytest.mark.parametrize(
+    ("script", "leaves"),
+    [('. "$(dirname "$0")/../../other/lib.sh"', True), ("Path(__file__).parents[2]", True), ("cat ../assets/x", False)],
+)
+def test_a_skill_whose_script_reaches_outside_its_folder_stays_out(home, script, leaves):
+    siblings(home)
+    home.write("skills/db/postgres-backup/scripts/run", script)
+    assert bool(found(home)) is not leaves
+
+
+def test_a_word_with_vowel_signs_stays_whole_in_the_description(home):
+    siblings(home, jobs=JOBS[:2])
+    home.skill("db/postgres", "बिजली बिल। " * 5, "बिजली बिल")
+    result = home.run("skills", "umbrella", "postgres-guides", "postgres", "postgres-backup", "postgres-replicas")
+    assert "“postgres-guides: बिजली बिल," in " ".join(result.out.split())

@@ -246,3 +246,12 @@ def test_a_rewritten_survivor_leaves_a_whole_copy_in_the_archive(tmp_path, kind)
     assert listed(home)["pack-a"]["state"] == "active" and home.skills()[f".archive/{copy.name}"]["name"] == "pack-a"
     home.undo()
     assert home.tree() == before
+
+
+def test_a_file_that_is_given_by_its_skills_name_follows_into_the_umbrella(home):
+    home.write(home.skill("pg-backup") / "scripts/dump.sh", "pg_dump")
+    home.skill("pg-vacuum")
+    home.skill("caller", "Call skill_view('pg-backup', 'scripts/dump.sh').\n\nRun it with --skills pg-vacuum now.\n")
+    home.json("skills", "umbrella", "pg-guides", "pg-backup", "pg-vacuum", "--yes")
+    text = home.read("skills/caller/SKILL.md")
+    assert "skill_view('pg-guides', 'references/pg-backup/scripts/dump.sh')" in text and "--skills pg-guides" in text
