@@ -97,7 +97,7 @@ async def test_guesses_start_unticked_in_a_list_whose_buttons_stay_in_view(home)
     home.write("skills/.bundled_manifest", "".join(f"stock-{n}:0\n" for n in range(40)))
     async with dashboard(home.open(), (80, 24)) as operator:
         await operator.press("3 t t")
-        await operator.sees("by guesses")
+        await operator.sees("with guesses")
         await operator.press("a")
         assert "0 of 40 chosen" in operator.screen and "Cancel (Esc)" in operator.screen
         await operator.press("asterisk enter")

@@ -6,10 +6,12 @@ from typing import ClassVar
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.widgets import Input, Label, OptionList, SelectionList
+from textual.widgets import Input, Label, OptionList
 
 from trimtab.core.safety.display import escaped, shown
+from trimtab.render.text import line, safe
 from trimtab.tui.dialogs.dialog import Dialog
+from trimtab.tui.widgets.row_list import Column, RowList
 
 
 class Confirm(Dialog):
@@ -33,39 +35,43 @@ class ChooseSeveral(Dialog):
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "accept", "Keep", priority=True),
-        Binding("asterisk", "all_or_none", "All or none"),
-        Binding("j", "step(1)", "Next"),
-        Binding("k", "step(-1)", "Previous"),
+        Binding("space", "tick", "Tick", priority=True),
+        Binding("asterisk", "all_or_none", "All or none", priority=True),
     ]
 
     def __init__(self, title: str, options: Sequence[tuple[str, str, bool]], keep: Callable[[list[str]], None]) -> None:
-        super().__init__(title, "Keep (Enter)")
-        self._keep = keep
-        self._list = SelectionList[str](
-            *((Text(escaped(label)), value, on) for label, value, on in options), compact=True
-        )
+        super().__init__(title, "Continue (Enter)")
+        self._keep, self._labels = keep, {value: label for label, value, _ in options}
+        self._chosen = {value for _, value, is_chosen in options if is_chosen}
+        self._list = RowList[str](self._cells, str)
         self.add_class("-small")
 
     def content(self) -> ComposeResult:
         yield self._list
 
     def on_mount(self) -> None:
-        self.on_selection_list_selected_changed()
+        self._draw()
 
-    def action_step(self, rows: int) -> None:
-        self._list.highlighted = ((self._list.highlighted or 0) + rows) % self._list.option_count
+    def on_row_list_opened(self) -> None:
+        self.action_tick()
+
+    def action_tick(self) -> None:
+        self._chosen ^= {self._list.rows[self._list.cursor]}
+        self._draw()
 
     def action_all_or_none(self) -> None:
-        if self._list.selected:
-            self._list.deselect_all()
-        else:
-            self._list.select_all()
-
-    def on_selection_list_selected_changed(self) -> None:
-        self.remark(f"{len(self._list.selected)} of {self._list.option_count} chosen. Space: one. *: all or none.")
+        self._chosen = set() if self._chosen else set(self._labels)
+        self._draw()
 
     def action_accept(self) -> None:
-        self.finish(lambda: self._keep(self._list.selected))
+        self.finish(lambda: self._keep([value for value in self._labels if value in self._chosen]))
+
+    def _cells(self, value: str) -> Sequence[Text | str]:
+        return [safe("✓", "good") if value in self._chosen else safe("–", "muted"), line(self._labels[value])]
+
+    def _draw(self) -> None:
+        self._list.fill((Column("", "✓"), Column("", "x" * 20, grows=True)), list(self._labels), "")
+        self.remark(f"{len(self._chosen)} of {len(self._labels)} chosen (Space, * for all)")
 
 
 class ChooseOne(Dialog):

@@ -1,12 +1,12 @@
 """Edit a description, and see the cut and the rivals change as you type."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
-from trimtab.core.domain.snapshot import Snapshot
+from trimtab.core.domain.skills import Skill
 from trimtab.core.index.descriptions import rivals
 from trimtab.core.skills.description import one_line, room_in
 from trimtab.core.skills.ranker import Ranker
@@ -21,10 +21,12 @@ _RIVALS = 5
 class DescriptionEditor(Editor):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "accept", "Keep", priority=True)]
 
-    def __init__(self, feed: Feed, snapshot: Snapshot, name: str, text: str, keep: Callable[[str], None]) -> None:
+    def __init__(
+        self, feed: Feed, neighbours: Sequence[Skill], name: str, text: str, keep: Callable[[str], None]
+    ) -> None:
         super().__init__(f"The description of {name}", one_line(text), feed.reveal, lambda new: keep(one_line(new)))
         self._accept = "Keep (Enter)"
-        self._skill, self._listed, self._ranker = name, snapshot.listed, Ranker.of(snapshot.listed)
+        self._skill, self._listed, self._ranker = name, neighbours, Ranker.of(neighbours)
         self._index_view, self._view = feed.workspace.host.index_view, Readout()
 
     def content(self) -> ComposeResult:

@@ -153,7 +153,8 @@ class MergesPane(ListPane[Group]):
             self.redraw()
 
         start = parse_skill(proposed.merge.text).description
-        self.app.push_screen(DescriptionEditor(self.feed, self.snapshot, sheet.survivor.name, start, keep))
+        staying = [skill for skill in self.snapshot.listed if skill not in sheet.absorbed]
+        self.app.push_screen(DescriptionEditor(self.feed, staying, sheet.survivor.name, start, keep))
 
     def action_improve(self) -> None:
         sheet, snapshot = self._sheet(self.selected()), self.snapshot

@@ -104,8 +104,8 @@ class SavingsPane(SlowListPane[Suggestion]):
         disabled = {skill.key for row in disables for skill in row.skills}
         others = [row for row in rows if disabled.isdisjoint(skill.key for skill in row.skills)]
         saving = sum(row.saving for row in (*disables, *others))
-        guessed = sum(row.saving for row in disables if row.is_guess)
-        total = f" · these save {saving:,}{f' ({guessed:,} by guesses)' if guessed else ''}" if saving else ""
+        guessed = any(row.is_guess for row in disables)
+        total = f" · can save {saving:,}{', with guesses' if guessed else ''}" if saving else ""
         self._total.show(index_cost(survey.snapshot) + safe(total, "good"))
 
     def cells(self, row: Suggestion) -> Sequence[Text | str]:

@@ -30,7 +30,7 @@ class Tuning:
             self._offer(propose_descriptions(self._workspace, self._pane.snapshot, [Description(skill, text)]))
 
         self._pane.app.push_screen(
-            DescriptionEditor(self._feed, self._pane.snapshot, skill.name, skill.description, keep)
+            DescriptionEditor(self._feed, self._pane.snapshot.listed, skill.name, skill.description, keep)
         )
 
     def ask_for_descriptions(self, skills: Sequence[Skill]) -> None:
@@ -51,9 +51,8 @@ class Tuning:
         """The operator starts from the description that is made of the members' own words."""
         propose = partial(propose_umbrella, self._workspace, self._pane.snapshot, name, members)
         start = parse_skill(router_of(propose())).description
-        editor = DescriptionEditor(
-            self._feed, self._pane.snapshot, name, start, lambda text: self._offer(propose(text))
-        )
+        staying = [skill for skill in self._pane.snapshot.listed if skill not in members]
+        editor = DescriptionEditor(self._feed, staying, name, start, lambda text: self._offer(propose(text)))
         self._pane.app.call_later(self._pane.app.push_screen, editor)
 
     def ask_for_umbrella(self, name: str, members: Sequence[Skill]) -> None:
