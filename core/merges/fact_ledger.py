@@ -45,10 +45,10 @@ class Wording:
         self._text, self._numbers, sections = _flat(body), all_numbers(body), outline(body)
         self._sections = [set(terms(" ".join([s.title, *(unit.key for unit in s.units)]))) for s in sections]
         placed = ((unit, section) for section in sections for unit in section.units)
-        self._warnings = [  # the words of each, and those that it forbids
-            (words := set(terms(unit.key)), words if BAN.search(section.title) else banned_words(unit.key))
+        self._units = [  # the words of each, and those that it forbids
+            (words := set(terms(unit.key)), words if BAN.search(section.title) else banned_words(unit.key, lists=True))
             for unit, section in placed
-            if warns(unit.key) or warns(section.title)
+            if not unit.code
         ]
 
     def lacks(self, facts: Facts) -> Facts:
@@ -60,7 +60,9 @@ class Wording:
     def says(self, unit: Unit, section: Section) -> bool:
         """Whether it has every fact of the unit, and most of its words in one section."""
         has_words = (
-            _is_fenced(unit) or introduces(unit.key) or any(_covers(words, unit.key) for words in self._sections)
+            _is_fenced(unit)
+            or introduces(unit.key)
+            or any(_covers(words, set(terms(unit.key))) for words in self._sections)
         )
         return has_words and not self.lacks(facts_in(unit, section))
 
@@ -70,16 +72,16 @@ class Wording:
         return re.search(rf"(?<![A-Za-z0-9]){re.escape(_flat(value))}(?![A-Za-z0-9])", self._text) is not None
 
     def _has_warning(self, sentence: str, all_warnings: Iterable[str]) -> bool:
-        """A rewording must still forbid what this does, and have a word that sets it apart from any that is like it."""
+        """A ban must still forbid the same thing. Any warning needs a word that sets it apart from those like it."""
         if warns(sentence) and _flat(sentence) in self._text:
             return True
-        own, banned = set(terms(sentence)), banned_words(sentence)
-        twins = [words for other in all_warnings if _covers(words := set(terms(other)), sentence) and own - words]
+        own = set(terms(BAN.sub(" ", sentence)))
+        banned = banned_words(sentence) if warns(sentence) else own  # otherwise its heading forbids it
+        twins = [words for other in all_warnings if _covers(words := set(terms(other)), own) and own - words]
         return any(
-            _covers(words, sentence)
-            and len(banned & forbidden) * 2 >= len(banned)
+            (_covers(forbidden, banned) if banned else _covers(words, own))
             and all(words & (own - twin) for twin in twins)
-            for words, forbidden in self._warnings
+            for words, forbidden in self._units
         )
 
 
@@ -120,8 +122,7 @@ def _is_fenced(unit: Unit) -> bool:
     return unit.code and unit.lines[0].lstrip().startswith(("```", "~~~"))
 
 
-def _covers(words: set[str], text: str) -> bool:
-    own = set(terms(text))
+def _covers(words: set[str], own: set[str]) -> bool:
     return len(own & words) >= _SAME_WORDS * len(own)
 
 

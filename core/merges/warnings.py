@@ -18,6 +18,7 @@ _WARNING = lazy_regex(
     r"|⚠|警告|注意[:：]",
     re.IGNORECASE,
 )
+_CLAUSE_END = r"[.!?;:]\**(?:\s|$)|[。！？；：(（—]| - |\b(?:always|but|instead)\b"
 _SENTENCES = lazy_regex(r"(?<=[.!?])\s+(?=[A-Z*`])|(?<=[。！？])")
 
 
@@ -25,10 +26,10 @@ def warns(text: str) -> bool:
     return _WARNING.search(text) is not None
 
 
-def banned_words(text: str) -> set[str]:
-    """The words from each ban to the end of its clause."""
-    clauses = (re.split(r"[.!?,;:](?:\s|$)|[。！？，；：(（—]| - ", text[ban.end() :])[0] for ban in BAN.finditer(text))
-    return set(terms(" ".join(clauses)))
+def banned_words(text: str, lists: bool = False) -> set[str]:
+    """The words from each ban to the end of its clause. With `lists`, a comma does not end that."""
+    end = _CLAUSE_END if lists else rf"{_CLAUSE_END}|, |，"
+    return set(terms(" ".join(re.split(end, text[ban.end() :])[0] for ban in BAN.finditer(text))))
 
 
 def warnings_in(unit: Unit, section: Section) -> list[str]:
