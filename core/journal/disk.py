@@ -4,9 +4,11 @@ Nothing appears under its real name until it has its mode and owner: an agent th
 open can take it for empty and overwrite it.
 """
 
+import fcntl
 import os
 import resource
-import stat
+import shutil
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -16,6 +18,7 @@ from trimtab.core.domain.places import Places
 from trimtab.core.text.files import digest
 
 _MANY_LOCKS = 100  # each lock is an open file, and a large pass can need more than a process starts with
+_OTHER_OPEN_FILES = 256
 _POLL_SECONDS = 0.002  # a busy agent frees its lock only for an instant
 
 
@@ -25,10 +28,12 @@ class Disk:
     def __init__(self, places: Places) -> None:
         self.home, self._mounts = places.home, places.mounts.values()
         self.locate = places.locate
+        self._agent: os.stat_result | None = None  # looked up again for each change
 
     def check_owner(self) -> None:
-        """Refuse unless new files can be given to the home's owner."""
-        owner = self.home.stat().st_uid
+        """Refuse unless new files can be given to the agent's user."""
+        self._agent = self._agents_user()
+        owner = self._agent.st_uid
         if os.geteuid() not in (0, owner):
             raise Refused(
                 f"{self.home} belongs to user {owner}, who could not use files written by user {os.geteuid()}. "
@@ -38,7 +43,7 @@ class Disk:
     def write(
         self, path: Path, data: bytes, mode: int, last_check: Callable[[], None] | None = None, durably: bool = True
     ) -> None:
-        """Replace or create a file, through any symlink. An existing file keeps its mode and owner."""
+        """Replace or create a file, through any symlink. An existing file keeps its permissions and owner."""
         path = Path(os.path.realpath(path))
         existing = path.stat() if path.exists() else None
         staged = staging_path(path)
@@ -48,9 +53,13 @@ class Disk:
                 file.write(data)
                 file.flush()
                 self._set_owner(staged, existing)
-                os.fchmod(file.fileno(), stat.S_IMODE(existing.st_mode) if existing else mode)
+                if existing:
+                    shutil.copystat(path, staged)  # with any ACL and extended attributes, and the times
+                    os.utime(staged)
+                else:
+                    os.fchmod(file.fileno(), mode)
                 if durably:
-                    os.fsync(file.fileno())
+                    flush_to_disk(file.fileno())
             if last_check:
                 last_check()
             os.replace(staged, path)
@@ -67,11 +76,15 @@ class Disk:
         """Make sure that a file exists, without ever replacing one that somebody may have locked."""
         if os.path.lexists(path):
             return
-        if os.geteuid() == self._owner(path).st_uid:
+        guarded = path.with_name(path.name.removesuffix(".lock"))
+        owner = guarded.stat() if guarded.exists() and guarded.stat().st_uid else self._owner(path)
+        if os.geteuid() == owner.st_uid:
             path.touch(0o600)
             return
         staged = path.with_name(f".trimtab-{os.getpid()}.tmp")
         self.write(staged, b"", 0o600)
+        if os.geteuid() == 0:
+            self._set_owner(staged, owner)
         with suppress(FileExistsError):
             os.link(staged, path)
         staged.unlink()
@@ -111,8 +124,21 @@ class Disk:
         _sync(source.parent)
 
     def _owner(self, path: Path) -> os.stat_result:
-        """A new file takes the home's owner or, outside the home, the owner of its folder."""
-        return (self.home if path.is_relative_to(self.home) or not self._mounts else path.parent).stat()
+        """A new file takes the owner of its folder. In the home, root's folders count as the agent's."""
+        folder = path.parent.stat()
+        is_in_home = path.is_relative_to(self.home) or not self._mounts
+        return (self._agent or self._agents_user()) if is_in_home and (not folder.st_uid or os.geteuid()) else folder
+
+    def _agents_user(self) -> os.stat_result:
+        """The home's owner. The top folder of a volume is root's, so there it is whoever owns most of what it holds."""
+        if (top := self.home.stat()).st_uid:
+            return top
+        inside = []
+        for entry in self.home.iterdir():
+            with suppress(FileNotFoundError):  # the agent is running
+                inside.append(entry.lstat())
+        owned = Counter(status.st_uid for status in inside)
+        return max(inside, key=lambda status: (owned[status.st_uid], status.st_uid), default=top)
 
     def _set_owner(self, path: Path, like: os.stat_result | None = None) -> None:
         wanted, found = like or self._owner(path), path.lstat()
@@ -131,9 +157,25 @@ def staging_path(path: Path) -> Path:
 def _sync(path: Path) -> None:
     descriptor = os.open(path, os.O_RDONLY)
     try:
-        os.fsync(descriptor)
+        flush_to_disk(descriptor)
     finally:
         os.close(descriptor)
+
+
+def flush_to_disk(descriptor: int) -> None:
+    os.fsync(descriptor)
+    if to_the_disk := getattr(fcntl, "F_FULLFSYNC", None):  # on macOS, fsync stops at the drive's cache
+        with suppress(OSError):  # network disks have no such call
+            fcntl.fcntl(descriptor, to_the_disk)
+
+
+def _allow_open_files(number: int) -> None:
+    """No more is asked for than is needed: macOS refuses its own hard limit, which is infinite."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if soft != resource.RLIM_INFINITY and soft < number:
+        resource.setrlimit(
+            resource.RLIMIT_NOFILE, (number if hard == resource.RLIM_INFINITY else min(number, hard), hard)
+        )
 
 
 @contextmanager
@@ -142,8 +184,7 @@ def holding(disk: Disk, paths: Sequence[Path], timeout: float) -> Iterator[None]
     from filelock import FileLock, Timeout  # brings asyncio along, which reading never needs
 
     if len(paths) > _MANY_LOCKS:
-        hard_limit = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
-        resource.setrlimit(resource.RLIMIT_NOFILE, (hard_limit, hard_limit))
+        _allow_open_files(len(paths) + _OTHER_OPEN_FILES)
     with ExitStack() as held:
         for path in paths:
             disk.make_folder(path.parent)

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from trimtab.core.domain.errors import Refused, TrimtabError, Unreadable
-from trimtab.core.journal.disk import Disk, holding
+from trimtab.core.journal.disk import Disk, flush_to_disk, holding
 from trimtab.core.text.files import digest, read_bytes, read_text
 
 FORMAT = 2  # format 1 is read as it is. A release that knows only that one would apply half of a group
@@ -76,7 +76,7 @@ class StateFolder:
             file.truncate()
             file.write(lines)
             file.flush()
-            os.fsync(file.fileno())
+            flush_to_disk(file.fileno())
 
     def records(self) -> list[Path]:
         """List every file but the blobs."""

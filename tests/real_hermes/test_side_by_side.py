@@ -75,10 +75,14 @@ def their_home():
 
 
 @as_root
-def test_run_as_root_every_file_stays_usable_by_the_homes_owner(their_home, hermes_on):
+@pytest.mark.parametrize("is_volume", [False, True])
+def test_run_as_root_every_file_stays_usable_by_the_homes_owner(their_home, hermes_on, is_volume):
     home, hermes = their_home, hermes_on(their_home)
     for path in (home.path, *home.path.rglob("*")):
         os.chown(path, OTHER_USER, OTHER_USER)
+    if is_volume:
+        os.chown(home.path, 0, 0)
+        home.path.chmod(0o755)
     home.json("skills", "merge", "csv-clean", "tidy-csv")
     home.json("skills", "distinct", "csv-clean", "csv-plot")
     home.json("memory", "trim", "--yes")
