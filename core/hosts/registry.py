@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from trimtab.core.domain.errors import TrimtabError
 from trimtab.core.hosts import claude_code, folder, hermes, openclaw
 from trimtab.core.hosts.shared.address import Address, Likeness, NoHome
+from trimtab.core.hosts.shared.other_agents import other_agent
 
 if TYPE_CHECKING:
     from trimtab.core.hosts.protocol import Host, HostKind
@@ -25,6 +26,8 @@ def kind_for(name: str | None, home: Path | None = None, payload: bytes = b"") -
         raise TrimtabError(f"Unknown host {name!r}. Supported: {NAMES}.")
     if sender := next((kind for kind in KINDS if kind.sent(payload)), None):
         return sender
+    if home and other_agent(home):
+        return folder
     best, likeness = KINDS[0], Likeness.NONE
     for kind in KINDS:
         if home and likeness < Likeness.CERTAIN and (like := kind.recognises(home.absolute())) > likeness:
@@ -38,7 +41,10 @@ def open_home(name: str | None, home: Path | None, profile: str | None) -> "Host
     The search ends at a host that the operator may have meant, so that no change goes to another agent.
     """
     if name is not None or home:
-        return kind_for(name, home).open_home(home, profile)
+        kind = kind_for(name, home)
+        if home and kind.NAME != folder.NAME and (agent := other_agent(home)):
+            raise TrimtabError(f"{home} is {agent}'s folder. Leave out --host, and it opens as a folder of skills.")
+        return kind.open_home(home, profile)
     looked = []
     for kind in KINDS:
         try:

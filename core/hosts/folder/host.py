@@ -11,13 +11,13 @@ from trimtab.core.hosts.base.host import BaseHost
 from trimtab.core.hosts.base.state_folder import STATE, state_outside
 from trimtab.core.hosts.folder import NAME
 from trimtab.core.hosts.protocol import HomeLayout
+from trimtab.core.hosts.shared.other_agents import other_agent
 from trimtab.core.hosts.shared.other_homes import OtherHomes, Reach
 from trimtab.core.hosts.shared.roots import Root, Visibility
 from trimtab.core.hosts.shared.scan import ARCHIVE, Scan, WalkRules
 from trimtab.core.skills.package import GENERATED
 
 _SKIPPED = GENERATED | {ARCHIVE, "site-packages", ".tox", ".nox"}
-_WALK = WalkRules(lambda name: name not in _SKIPPED and not name.startswith("<"))
 
 
 class FolderHost(BaseHost):
@@ -29,16 +29,19 @@ class FolderHost(BaseHost):
         places = Places(home, {STATE: state or state_outside(home)})
         super().__init__(places, HomeLayout(STATE, ".", (str(home),)), f"{STATE}/{records.FILE}")
         self.profile = home.name
+        # Codex writes its memory folder anew, with the skills in it, so an edit there would not last.
+        skipped = _SKIPPED | {"memories", ".system"} if other_agent(home) else _SKIPPED
+        self._walk = WalkRules(lambda name: name not in skipped and not name.startswith("<"))
 
     def roots(self, problems: list[Problem]) -> list[Root]:
-        return [Root(self.home, "folder's", _WALK)]
+        return [Root(self.home, "folder's", self._walk)]
 
     def visibilities(self, scans: Sequence[tuple[Root, Scan]], problems: list[Problem]) -> list[Visibility]:
         named = ((f, root, self.home.name if f.name == "." else f.name) for root, scan in scans for f in scan.skills)
         return [Visibility(f, root, name, f.description, root.origin, f.header.fault) for f, root, name in named]
 
     def finds(self, path: str) -> bool:
-        return all(map(_WALK.enters, path.split("/")))
+        return all(map(self._walk.enters, path.split("/")))
 
     def reach(self, roots: Sequence[Root], neighbours: OtherHomes) -> Reach:
         """An agent's own root counts too: its pins and read-only skills are known only when it is opened as such."""
