@@ -23,7 +23,7 @@ from trimtab.core.inbox.bulk import (
     preview_together,
     sizes_together,
 )
-from trimtab.core.inbox.queue import InboxEntry, find_waiting, proposal_of, suggestion, waiting
+from trimtab.core.inbox.queue import InboxEntry, find_waiting, for_its_clause, proposal_of, suggestion, waiting
 from trimtab.core.safety.secrets import has_secret
 from trimtab.core.workspace import Workspace
 from trimtab.render.previews import STATUS_TONES, preview_view
@@ -66,9 +66,10 @@ def apply(
     session: Session,
     identities: Ids = None,
     ready: Annotated[
-        bool, typer.Option("--all", help="Every one that is ready, except writes to pinned skills.")
+        bool, typer.Option("--all", help="Every one that is ready, except those that need a closer look.")
     ] = False,
     only: Annotated[str | None, typer.Option(metavar="N,…", help="Just these items. The others are dropped.")] = None,
+    clause: Annotated[bool, typer.Option("--clause", help="Replace only the clause that the agent quoted.")] = False,
     edit: Annotated[bool, typer.Option("--edit", help="Edit its text in $EDITOR first.")] = False,
 ) -> None:
     """Apply waiting proposals. Each becomes a change of its own.
@@ -80,16 +81,21 @@ def apply(
     if ready == bool(identities):
         raise typer.BadParameter("give some ids, or --all, but not both")
     single = len(identities or ()) == 1
-    if not single and (only or edit or session.make_room or session.override):
-        raise typer.BadParameter("--only, --edit, --make-room and --override take one id")
+    if not single and (only or edit or clause or session.make_room or session.override):
+        raise typer.BadParameter("--only, --edit, --clause, --make-room and --override take one id")
     workspace, snapshot = session.workspace, session.snapshot
     chosen = _chosen(workspace, snapshot, identities, "ready")
     if not single:
-        for entry in (held := needing_a_closer_look(chosen, snapshot) if ready else []):
-            tell(f"Left out, since its skill is pinned: {entry.id}  {entry.summary}")
-        _apply_many(session, combined(workspace, [entry for entry in chosen if entry not in held], snapshot))
+        held = needing_a_closer_look(chosen, snapshot) if ready else {}
+        for entry in (entry for entry in chosen if entry.id in held):
+            tell(f"Left out, since {held[entry.id]}: {entry.id}  {entry.summary}")
+            if entry.wipes_clauses:
+                tell(f"To change only its clause: trimtab apply {entry.id} --clause")
+        _apply_many(session, combined(workspace, [entry for entry in chosen if entry.id not in held], snapshot))
         return
     proposal = suggestion(workspace, snapshot, chosen[0]) if edit else proposal_of(chosen[0])
+    if clause:
+        proposal = for_its_clause(workspace, snapshot, chosen[0])
     if only is not None:
         proposal = proposal.only(set(map(int, re.findall(r"\d+", only))))
     scratches = []

@@ -29,10 +29,15 @@ def combined(workspace: Workspace, chosen: Sequence[InboxEntry], snapshot: Snaps
     return found
 
 
-def needing_a_closer_look(ready: Sequence[InboxEntry], snapshot: Snapshot) -> list[InboxEntry]:
-    """The agent's writes to pinned skills. They are never approved along with everything else."""
-    staged = (entry for entry in ready if entry.records)
-    return [entry for entry in staged if touches_pinned((item.intent for item in proposal_of(entry).items), snapshot)]
+def needing_a_closer_look(ready: Sequence[InboxEntry], snapshot: Snapshot) -> dict[str, str]:
+    """The agent's writes that are never approved along with everything else: the reason for each, by its id."""
+    reasons = {}
+    for entry in (entry for entry in ready if entry.records):
+        if touches_pinned((item.intent for item in proposal_of(entry).items), snapshot):
+            reasons[entry.id] = "its skill is pinned"
+        elif entry.wipes_clauses:
+            reasons[entry.id] = "it would wipe the rest of its entry"
+    return reasons
 
 
 def sizes_together(workspace: Workspace, chosen: Sequence[InboxEntry], snapshot: Snapshot) -> list[Resize]:

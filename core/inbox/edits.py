@@ -68,7 +68,9 @@ def reworded(proposal: Proposal, passage: EditableText, text: str) -> Proposal:
 
     if plain(text).strip() == passage.text.strip():
         return proposal
-    items = [replace(item, intent=edited(item.intent)) if item.n == passage.n else item for item in proposal.items]
+    items = [
+        replace(item, intent=edited(item.intent), drops=()) if item.n == passage.n else item for item in proposal.items
+    ]
     marked = (
         replace(item, reason=f"Edited: {item.reason.removeprefix('Edited: ')}")
         if isinstance(item.intent, ClearRecord)

@@ -41,6 +41,11 @@ class InboxEntry(Struct, frozen=True):
         return "no room" if self.preview and self.preview.lacks_only_room else self.status
 
     @property
+    def wipes_clauses(self) -> bool:
+        """Whether it is a write of the agent's that was meant for one clause, and would replace the whole entry."""
+        return bool(self.records and self.proposal and any(item.drops for item in self.proposal.items))
+
+    @property
     def repeats(self) -> list[str]:
         return [record.id for record in self.records[1:]]
 
@@ -84,6 +89,13 @@ def suggestion(workspace: Workspace, snapshot: Snapshot, entry: InboxEntry) -> P
     proposal = proposal_of(entry)
     writes = [*entry.after, entry.records]
     return propose_staged(workspace, snapshot, entry.id, writes, lenient=True) if entry.records else proposal
+
+
+def for_its_clause(workspace: Workspace, snapshot: Snapshot, entry: InboxEntry) -> Proposal:
+    """The write as the agent seems to have meant it, with the rest of the entry left as it is."""
+    if not entry.wipes_clauses:
+        raise Refused("This is not a replace that was meant for one clause of an entry.")
+    return propose_staged(workspace, snapshot, entry.id, [*entry.after, entry.records], clause_only=True)
 
 
 def reject(workspace: Workspace, snapshot: Snapshot, entry: InboxEntry) -> None:

@@ -9,6 +9,7 @@ from trimtab.core.domain.errors import Outdated, TrimtabError
 from trimtab.core.domain.intents import (
     ClearRecord,
     Intent,
+    ReplaceEntry,
 )
 from trimtab.core.domain.proposal import Item, Proposal
 from trimtab.core.domain.skills import SKILL_FILE
@@ -23,7 +24,12 @@ Repeats = tuple[Staged, ...]  # records that ask for the same writes, the oldest
 
 
 def propose_staged(
-    workspace: Workspace, snapshot: Snapshot, identity: str, asked: Sequence[Repeats], lenient: bool = False
+    workspace: Workspace,
+    snapshot: Snapshot,
+    identity: str,
+    asked: Sequence[Repeats],
+    lenient: bool = False,
+    clause_only: bool = False,
 ) -> Proposal:
     """One proposal for these writes, each on the result of those before it.
 
@@ -32,11 +38,10 @@ def propose_staged(
     fault = next((records[0].barred for records in asked if records[0].barred), "")
     outdated, intents = False, list[Intent]()
     writes = [(write, records[-1].created) for records in asked for write in records[0].writes]
+    entries = EntryResolver(snapshot, lenient, clause_only)
     try:
         if not fault:
-            intents += EntryResolver(snapshot, lenient).resolve(
-                [write for write, _ in writes if isinstance(write, EntryWrite)]
-            )
+            intents += entries.resolve([write for write, _ in writes if isinstance(write, EntryWrite)])
             intents += SkillResolver(workspace, snapshot, lenient).resolve(
                 [(write, at) for write, at in writes if isinstance(write, SkillWrite)]
             )
@@ -46,8 +51,12 @@ def propose_staged(
     summary += (" (it is so already)" if not intents and not fault else "") + (
         " (pinned)" if touches_pinned(intents, snapshot) else ""
     )
+    summary += " (only that clause)" if clause_only else ""
+    drops = {
+        n: entries.wiped.get(each.entry, ()) for n, each in enumerate(intents, 1) if isinstance(each, ReplaceEntry)
+    }
     intents += [ClearRecord(write.path, write.digest, fault, outdated) for records in asked for write in records]
-    items = [Item(n, intent, STAGED, summary) for n, intent in enumerate(intents, 1)]
+    items = [Item(n, intent, STAGED, summary, drops=drops.get(n, ())) for n, intent in enumerate(intents, 1)]
     return Proposal(identity, workspace.host.name, asked[-1][0].created, tuple(items))
 
 

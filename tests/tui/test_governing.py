@@ -75,4 +75,4 @@ async def test_marking_all_leaves_out_a_write_to_a_pinned_skill(home):
     home.stage("b", 1, action="patch", name="held", old_string="Do the", new_string="Do a")
     async with dashboard(home.open()) as operator:
         await operator.press("5 asterisk")
-        assert "1 marked" in operator.screen and "Not marked: 1 write to pinned skills" in operator.screen
+        assert "1 marked" in operator.screen and "Not marked: 1 write, since its skill is pinned" in operator.screen

@@ -15,7 +15,7 @@ from trimtab.core.changes.apply import preview
 from trimtab.core.domain.errors import TrimtabError
 from trimtab.core.inbox.bulk import combined, misfit, needing_a_closer_look, sizes_together
 from trimtab.core.inbox.edits import passages, reworded
-from trimtab.core.inbox.queue import InboxEntry, proposal_of, reject, suggestion
+from trimtab.core.inbox.queue import InboxEntry, for_its_clause, proposal_of, reject, suggestion
 from trimtab.core.inbox.staged_writes import steps_of
 from trimtab.core.safety.display import excerpt, shown
 from trimtab.core.survey import Survey
@@ -58,6 +58,7 @@ class InboxPane(ListPane[InboxEntry]):
         Binding("asterisk", "mark_all", "Mark all that have this one's status, or none", show=False),
         Binding("a", "apply", "Apply…"),
         Binding("e", "edit", "Edit…", tooltip="Edit its text, then apply"),
+        Binding("c", "clause", "Replace only the clause that the agent quoted", show=False),
         Binding("x", "reject", "Reject…"),
     ]
 
@@ -123,6 +124,8 @@ class InboxPane(ListPane[InboxEntry]):
         return f"{row.id} · from {row.origin}" + (f" · asked {len(row.records)} times" if row.repeats else ""), build
 
     def hints(self, row: InboxEntry) -> str:
+        if row.wipes_clauses:
+            return "c: replace only that clause"
         return "a: see the trim that makes room" if row.preview and row.preview.lacks_only_room else ""
 
     def has_choices(self) -> bool:
@@ -136,15 +139,19 @@ class InboxPane(ListPane[InboxEntry]):
     def action_mark_all(self) -> None:
         status = self.selected().status
         alike = [entry for entry in self.list.rows if entry.status == status]
-        held = needing_a_closer_look(alike, self.snapshot) if status == "ready" and not self._marked else []
-        self._marked = set() if self._marked else {entry.id for entry in alike if entry not in held}
+        held = needing_a_closer_look(alike, self.snapshot) if status == "ready" and not self._marked else {}
+        self._marked = set() if self._marked else {entry.id for entry in alike if entry.id not in held}
         if held:
-            self.notify(f"Not marked: {count(len(held), 'write')} to pinned skills. Mark those one by one.")
+            why = " or ".join(dict.fromkeys(held.values()))
+            self.notify(f"Not marked: {count(len(held), 'write')}, since {why}. Mark those one by one.")
         self.redraw()
 
     def action_apply(self) -> None:
         chosen = self._chosen()
         self.post_message(self.ApproveAll(chosen) if chosen[1:] else self.Approve(proposal_of(chosen[0])))
+
+    def action_clause(self) -> None:
+        self.post_message(self.Approve(for_its_clause(self.feed.workspace, self.snapshot, self.selected())))
 
     def action_edit(self) -> None:
         proposal = suggestion(self.feed.workspace, self.snapshot, self.selected())

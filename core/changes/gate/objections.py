@@ -10,6 +10,7 @@ from trimtab.core.changes.gate.limits import check_limit
 from trimtab.core.changes.gate.skill_writes import known_before
 from trimtab.core.changes.gate.skills import SkillGate
 from trimtab.core.changes.gate.switches import check_switch
+from trimtab.core.changes.summary import STAGED
 from trimtab.core.domain.errors import Outdated, Refused, TrimtabError
 from trimtab.core.domain.findings import Finding
 from trimtab.core.domain.intents import (
@@ -70,6 +71,11 @@ def rule_on(items: Sequence[Item], snapshot: Snapshot, host: Host) -> Ruling:
                 warnings += check_limit(intent, intents, snapshot, host)
             if isinstance(intent, SwitchSkill):
                 check_switch(intent, intents, snapshot)
+            if item.kind == STAGED and item.drops:
+                lost = "".join(f"\n  {clause}" for clause in item.drops)
+                warnings.append(
+                    f"The agent seems to mean one clause, but this replaces the whole entry. It loses:{lost}"
+                )
             found = skills.check(intent) if isinstance(intent, SkillIntent) else entries.check(intent)
             warnings += [str(Objection(number, warning)) for warning in found]
         except TrimtabError as error:
