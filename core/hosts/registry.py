@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from trimtab.core.domain.errors import TrimtabError
 from trimtab.core.hosts import claude_code, folder, hermes, openclaw
 from trimtab.core.hosts.shared.address import Address, Likeness, NoHome
-from trimtab.core.hosts.shared.other_agents import other_agent
+from trimtab.core.hosts.shared.other_agents import may_be_another_agents, other_agent
 
 if TYPE_CHECKING:
     from trimtab.core.hosts.protocol import Host, HostKind
@@ -26,7 +26,7 @@ def kind_for(name: str | None, home: Path | None = None, payload: bytes = b"") -
         raise TrimtabError(f"Unknown host {name!r}. Supported: {NAMES}.")
     if sender := next((kind for kind in KINDS if kind.sent(payload)), None):
         return sender
-    if home and other_agent(home):
+    if home and may_be_another_agents(home):
         return folder
     best, likeness = KINDS[0], Likeness.NONE
     for kind in KINDS:
@@ -41,14 +41,11 @@ def open_home(name: str | None, home: Path | None, profile: str | None) -> "Host
     The search ends at a host that the operator may have meant, so that no change goes to another agent.
     """
     if name is not None or home:
-        kind = kind_for(name, home)
-        if home and kind.NAME != folder.NAME and (agent := other_agent(home)):
-            raise TrimtabError(f"{home} is {agent}'s folder. Leave out --host, and it opens as a folder of skills.")
-        return kind.open_home(home, profile)
+        return _its_own(kind_for(name, home).open_home(home, profile))
     looked = []
     for kind in KINDS:
         try:
-            return kind.open_home(None, profile)
+            return _its_own(kind.open_home(None, profile))
         except NoHome as error:
             if error.meant or _homes_of(kind):
                 raise TrimtabError(f"{error} For another kind of agent, add --host.") from error
@@ -65,6 +62,12 @@ def other_homes() -> "OtherHomes":
     from trimtab.core.hosts.shared.other_homes import OtherHomes  # more than the hook needs
 
     return OtherHomes({kind.NAME: partial(_homes_of, kind) for kind in KINDS})
+
+
+def _its_own(host: "Host") -> "Host":
+    if host.name != folder.NAME and (agent := other_agent(host.home)):
+        raise TrimtabError(f"{host.home} is {agent}'s folder. To open its skills, give it with --home and no --host.")
+    return host
 
 
 def _homes_of(kind: "HostKind") -> list[Address]:

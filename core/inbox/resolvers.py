@@ -25,17 +25,14 @@ from trimtab.core.domain.skills import SKILL_FILE, Skill
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.domain.staged import Act, EntryWrite, SkillWrite
 from trimtab.core.edits.skills import open_file
-from trimtab.core.memory.clauses import clauses
-from trimtab.core.memory.facts import Words
+from trimtab.core.inbox.clause_replace import clause_replace
 from trimtab.core.safety.display import excerpt
 from trimtab.core.skills.lookup import matching
 from trimtab.core.skills.package import folder_digest, list_files
 from trimtab.core.text.files import plain, styled_like
-from trimtab.core.text.words import terms
 from trimtab.core.workspace import Workspace
 
 _NEAR = 70  # similarity, of 100
-_REWORDED = 55  # the similarity of a clause and a new wording of it
 _MAX_ALIGNED = 2000  # characters of a patch's text, since finding its near match is quadratic
 
 
@@ -66,11 +63,13 @@ class EntryResolver:
                 slots += [["", text]] if text not in texts else []
                 continue
             slot = slots[texts.index(entry := self._meant(write, list(filter(None, texts)), file.name))]
-            wiped = _wiped(entry, plain(write.old), text) if write.act is Act.REPLACE else ()
-            if write.act is Act.PATCH or (wiped and self._clause_only):
+            meant = clause_replace(entry, plain(write.old), text) if write.act is Act.REPLACE else None
+            if write.act is Act.PATCH:
                 text = entry.replace(plain(write.old), text, 1).strip()
-            elif wiped:
-                self.wiped[Entry(target, slot[0])] = wiped
+            elif meant and self._clause_only:
+                text = meant.entry
+            elif meant:
+                self.wiped[Entry(target, slot[0])] = meant.others
             slot[1] = "" if write.act is Act.REMOVE else text
         changed = [(was, now) for was, now in slots if was != now]
         back = {was for was, _ in changed} & {now for _, now in changed}  # a text that leaves and returns just stays
@@ -93,14 +92,6 @@ class EntryResolver:
         raise Outdated(
             f"“{excerpt(old)}” is no longer in {file}." + (f" The nearest is “{excerpt(near[0])}”." if near else "")
         )
-
-
-def _wiped(entry: str, quoted: str, text: str) -> tuple[str, ...]:
-    """The entry's other clauses that the new text lacks, if that text reads as a new wording of the quoted part."""
-    if quoted not in entry or fuzz.ratio(text, quoted) < max(_REWORDED, fuzz.ratio(text, entry)):
-        return ()
-    said, others = Words.of(text), (part.text for rest in entry.split(quoted, 1) for part in clauses(rest))
-    return tuple(clause.strip() for clause in others if terms(clause) and said.share(clause) < 1)
 
 
 class SkillResolver:

@@ -15,6 +15,7 @@ from trimtab.core.domain.proposal import Item, Proposal
 from trimtab.core.domain.skills import SKILL_FILE
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.domain.staged import Act, EntryWrite, SkillWrite, Staged
+from trimtab.core.inbox.clause_replace import missing_from
 from trimtab.core.inbox.resolvers import EntryResolver, SkillResolver
 from trimtab.core.safety.display import excerpt
 from trimtab.core.text.words import count
@@ -53,7 +54,9 @@ def propose_staged(
     )
     summary += " (only that clause)" if clause_only else ""
     drops = {
-        n: entries.wiped.get(each.entry, ()) for n, each in enumerate(intents, 1) if isinstance(each, ReplaceEntry)
+        n: missing_from(each.new_text, entries.wiped.get(each.entry, ()))
+        for n, each in enumerate(intents, 1)
+        if isinstance(each, ReplaceEntry)
     }
     intents += [ClearRecord(write.path, write.digest, fault, outdated) for records in asked for write in records]
     items = [Item(n, intent, STAGED, summary, drops=drops.get(n, ())) for n, intent in enumerate(intents, 1)]

@@ -8,6 +8,7 @@ import fcntl
 import os
 import resource
 import shutil
+import stat
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
@@ -54,8 +55,7 @@ class Disk:
                 file.flush()
                 self._set_owner(staged, existing)
                 if existing:
-                    shutil.copystat(path, staged)  # with any ACL and extended attributes, and the times
-                    os.utime(staged)
+                    _copy_permissions(path, staged)
                 else:
                     os.fchmod(file.fileno(), mode)
                 if durably:
@@ -76,13 +76,16 @@ class Disk:
         """Make sure that a file exists, without ever replacing one that somebody may have locked."""
         if os.path.lexists(path):
             return
-        guarded = path.with_name(path.name.removesuffix(".lock"))
-        owner = guarded.stat() if guarded.exists() and guarded.stat().st_uid else self._owner(path)
+        owner, mode = self._owner(path), 0o600
+        with suppress(FileNotFoundError):  # whoever may write a file must be able to open its lock
+            guarded = path.with_name(path.name.removesuffix(".lock")).lstat()
+            if guarded.st_uid and stat.S_ISREG(guarded.st_mode):
+                owner, mode = guarded, mode | (writers := guarded.st_mode & 0o022) | writers << 1
         if os.geteuid() == owner.st_uid:
-            path.touch(0o600)
+            path.touch(mode)
             return
         staged = path.with_name(f".trimtab-{os.getpid()}.tmp")
-        self.write(staged, b"", 0o600)
+        self.write(staged, b"", mode)
         if os.geteuid() == 0:
             self._set_owner(staged, owner)
         with suppress(FileExistsError):
@@ -130,15 +133,13 @@ class Disk:
         return (self._agent or self._agents_user()) if is_in_home and (not folder.st_uid or os.geteuid()) else folder
 
     def _agents_user(self) -> os.stat_result:
-        """The home's owner. The top folder of a volume is root's, so there it is whoever owns most of what it holds."""
-        if (top := self.home.stat()).st_uid:
-            return top
-        inside = []
+        """Whoever owns most of the home's top level. Root owns a volume's top folder, so it counts only if alone."""
+        found = [top := self.home.stat()]
         for entry in self.home.iterdir():
             with suppress(FileNotFoundError):  # the agent is running
-                inside.append(entry.lstat())
-        owned = Counter(status.st_uid for status in inside)
-        return max(inside, key=lambda status: (owned[status.st_uid], status.st_uid), default=top)
+                found.append(entry.lstat())
+        owned = Counter(status.st_uid for status in found)
+        return max((status for status in found if status.st_uid), key=lambda status: owned[status.st_uid], default=top)
 
     def _set_owner(self, path: Path, like: os.stat_result | None = None) -> None:
         wanted, found = like or self._owner(path), path.lstat()
@@ -152,6 +153,14 @@ class Disk:
 def staging_path(path: Path) -> Path:
     """Name the temporary file for `path`. The name is predictable, so that recovery can clear what a crash left."""
     return path.with_name(f".trimtab-{digest(os.fsencode(path.name))[:12]}.tmp")
+
+
+def _copy_permissions(source: Path, target: Path) -> None:
+    """With any ACL and extended attributes, in place of an ACL that the target got from its folder."""
+    with suppress(OSError, AttributeError):  # it has none, or this is not Linux
+        os.removexattr(target, "system.posix_acl_access")
+    shutil.copystat(source, target)
+    os.utime(target)
 
 
 def _sync(path: Path) -> None:

@@ -11,7 +11,7 @@ from trimtab.core.hosts.base.host import BaseHost
 from trimtab.core.hosts.base.state_folder import STATE, state_outside
 from trimtab.core.hosts.folder import NAME
 from trimtab.core.hosts.protocol import HomeLayout
-from trimtab.core.hosts.shared.other_agents import other_agent
+from trimtab.core.hosts.shared.other_agents import may_be_another_agents
 from trimtab.core.hosts.shared.other_homes import OtherHomes, Reach
 from trimtab.core.hosts.shared.roots import Root, Visibility
 from trimtab.core.hosts.shared.scan import ARCHIVE, Scan, WalkRules
@@ -30,7 +30,7 @@ class FolderHost(BaseHost):
         super().__init__(places, HomeLayout(STATE, ".", (str(home),)), f"{STATE}/{records.FILE}")
         self.profile = home.name
         # Codex writes its memory folder anew, with the skills in it, so an edit there would not last.
-        skipped = _SKIPPED | {"memories", ".system"} if other_agent(home) else _SKIPPED
+        skipped = _SKIPPED | {"memories", ".system"} if may_be_another_agents(home) else _SKIPPED
         self._walk = WalkRules(lambda name: name not in skipped and not name.startswith("<"))
 
     def roots(self, problems: list[Problem]) -> list[Root]:

@@ -3,17 +3,19 @@
 from pathlib import Path
 
 _BY_NAME = {".codex": "Codex", ".gemini": "Gemini CLI", ".cursor": "Cursor"}
-_BY_CONTENTS = {
-    ("memories/memory_summary.md",): "Codex",
-    ("config.toml", "memories"): "Codex",
-    ("config.toml", "skills/.system"): "Codex",
-    ("settings.json", "projects.json"): "Gemini CLI",
-}
+_HINTS = (("config.toml", "memories"), ("config.toml", "skills/.system"), ("settings.json", "projects.json"))
 
 
 def other_agent(folder: Path) -> str | None:
-    """Whose folder this is. A `config.yaml` is Hermes's own sign, which none of these agents has."""
-    if (folder / "config.yaml").exists():
-        return None
-    found = (agent for names, agent in _BY_CONTENTS.items() if all((folder / name).exists() for name in names))
-    return _BY_NAME.get(folder.absolute().name) or next(found, None)
+    """Whose folder this surely is."""
+    is_codex = (folder / "memories/memory_summary.md").exists() or (folder / "memory_summary.md").exists()
+    return "Codex" if is_codex else _BY_NAME.get(folder.resolve().name)
+
+
+def may_be_another_agents(folder: Path) -> bool:
+    """Under another name, as in a copy, only its settings give it away. A host's own name or files outrank those."""
+    if other_agent(folder):
+        return True
+    if folder.resolve().name.startswith(".") or any((folder / own).exists() for own in ("config.yaml", "SOUL.md")):
+        return False
+    return any(all((folder / name).exists() for name in names) for names in _HINTS)

@@ -1,5 +1,7 @@
 import pytest
 
+from tests.homes import run
+
 MEMORY = "# Notes\n\n- The shop runs on port 7001.\n- The shop runs on port 7001.\n"
 
 
@@ -13,8 +15,15 @@ def test_codexs_folder_opens_as_a_folder_of_skills_and_its_memory_is_never_writt
     before = home.tree()
     assert home.json("status")["host"] == "folder" and list(home.skills()) == ["skills/mine"]
     home.run("memory", "trim", "--yes")
-    assert "is Codex's folder" in home.refuses("--host", "hermes", "memory", "trim", "--yes")
     assert home.tree() == before
+
+
+def test_no_option_or_variable_makes_codexs_folder_a_hermes_home(home, monkeypatch):
+    home.write("memories/memory_summary.md", "v1")
+    home.limit(2200)
+    assert "is Codex's folder" in home.refuses("--host", "hermes", "memory", "trim", "--yes")
+    monkeypatch.setenv("HERMES_HOME", str(home.path))
+    assert "is Codex's folder" in run("status").err
 
 
 def test_a_hermes_home_may_hold_a_toml_file(home):

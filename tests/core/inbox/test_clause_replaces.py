@@ -3,6 +3,7 @@
 import pytest
 
 from tests.tui.driver import dashboard
+from trimtab.core.inbox.clause_replace import clause_replace
 
 RULES = [
     "Never deploy on Fridays.",
@@ -50,3 +51,24 @@ async def test_one_key_replaces_just_the_clause(home):
         await operator.sees("c: replace only that clause")
         await operator.press("c y")
     assert home.entries() == [ENTRY.replace("ten", "five")]
+
+
+@pytest.mark.parametrize(
+    ("quoted", "new", "was", "becomes"),
+    [
+        ("ten lines", "Keep answers under five lines.", "ten", "five"),
+        ("Keep answers", "Keep answers under five lines.", "ten", "five"),
+        (RULES[3][:-1], "Keep answers under five lines.", "ten", "five"),
+        ("British", "American", "British", "American"),
+        ("Reply in British", "Reply in American English.", "British", "American"),
+        (RULES[3], "Be brief: five lines at most.", RULES[3], "Be brief: five lines at most."),
+    ],
+)
+def test_the_new_text_takes_the_place_of_what_it_rewords_however_much_was_quoted(quoted, new, was, becomes):
+    assert clause_replace(ENTRY, quoted, new).entry == ENTRY.replace(was, becomes)
+
+
+def test_an_entry_of_one_clause_loses_no_other():
+    assert (
+        clause_replace("The shop uses Python 3.11 with poetry", "uses Python 3.11", "uses Python 3.12 with uv") is None
+    )

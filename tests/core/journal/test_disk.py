@@ -41,3 +41,24 @@ def test_a_write_is_flushed_past_the_drives_cache_where_that_takes_another_call(
     file = home.memory("A", "B")
     home.apply(RemoveEntry(note("A")))
     assert {(path.stat().st_ino, 51) for path in (file, file.parent, home.path / "trimtab/journal.jsonl")} <= {*flushed}
+
+
+def test_a_rewritten_file_does_not_gain_its_folders_acl(home):
+    file = home.memory("A", "B")
+    try:
+        os.setxattr(file.parent, "system.posix_acl_default", ACL)
+    except OSError:
+        pytest.skip("this file system does not store them")
+    home.apply(RemoveEntry(note("A")))
+    assert "system.posix_acl_access" not in os.listxattr(file)
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="needs root, to act on another user's home")
+def test_in_a_volume_that_is_mostly_roots_new_files_still_go_to_the_agent(home):
+    for name in ("config.yaml", "SOUL.md", "lost+found/x"):
+        home.write(name, "")
+    (home.path / "memories").rmdir()
+    os.chown(home.path / "skills", 10_000, 10_000)
+    home.json("memory", "add", "Prefers tea.", "--target", "user", "--yes")
+    made = [*home.path.glob("memories/**/*"), home.path / "memories", home.path / "trimtab"]
+    assert {path.stat().st_uid for path in made} == {10_000} and home.entries("USER.md") == ["Prefers tea."]
