@@ -6,6 +6,7 @@ from rich.cells import cell_len
 from textual.events import Key
 
 from tests.tui.driver import dashboard
+from trimtab.tui.dialogs.description import DescriptionEditor
 from trimtab.tui.dialogs.dialog import Dialog
 from trimtab.tui.dialogs.models import ModelTrouble
 from trimtab.tui.dialogs.paste import CopyAndPaste
@@ -53,7 +54,7 @@ async def test_visiting_every_screen_and_cancelling_every_dialog_changes_nothing
                 opened.add(type(operator.app.screen))
                 await operator.press("escape")
                 assert operator.app.screen is operator.app.dashboard
-    assert opened == set(Dialog.__subclasses__()) - {ProgressDialog, CopyAndPaste, ModelTrouble}
+    assert opened == {*Dialog.__subclasses__(), DescriptionEditor} - {ProgressDialog, CopyAndPaste, ModelTrouble}
     assert demo.tree() == before and demo.json("inbox") == inbox
 
 
