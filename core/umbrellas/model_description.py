@@ -48,7 +48,7 @@ def write_description(host: Host, snapshot: Snapshot, name: str, members: Sequen
     if (answer := model.ask(f"Describe {name}", _INSTRUCTIONS, document, _Answer)) is None:
         return Written(fault="there is no usable answer")
     text = answer.description.strip()
-    fault = fault_in(text, room)
+    fault = "it has a backtick in it" if "`" in text else fault_in(text, room)
     return Written(None if fault else text, fault)
 
 
