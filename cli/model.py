@@ -14,7 +14,7 @@ from trimtab.cli import json_output
 from trimtab.cli.output import emit, tell
 from trimtab.cli.session import Session
 from trimtab.core.domain.endpoint import Purpose
-from trimtab.core.domain.errors import ModelFailure, Refused, Unreadable
+from trimtab.core.domain.errors import BadAnswer, ModelFailure, Unreadable
 from trimtab.core.llm.copy_paste import Unanswered, answer_text, save_request
 from trimtab.core.llm.model import Model, Spending
 from trimtab.core.model_setup.choice import choose_model, open_by_hand, open_model
@@ -67,7 +67,7 @@ class ModelUse:
     def require_answer(self) -> None:
         """For a command that would have little to show without the --answer that it was given."""
         if self._session.answer is not None and self.report and self.report["errors"]:
-            raise Refused("The answer cannot be used, so nothing was done.")
+            raise BadAnswer("The answer cannot be used, so nothing was done.")
 
     def _open(self, sent: str, purpose: Purpose) -> Model | None:
         workspace = self._workspace

@@ -8,7 +8,7 @@ from trimtab.core.changes.differences import Difference, differences, for_agent
 from trimtab.core.changes.gate.objections import Objection, rule_on, screen
 from trimtab.core.changes.gate.request_replay import replay, trial_basis
 from trimtab.core.changes.gate.switches import switch_doubts
-from trimtab.core.changes.index_change import index_change
+from trimtab.core.changes.index_change import IndexChange, index_change
 from trimtab.core.changes.preview import Preview
 from trimtab.core.changes.proposal_store import discard
 from trimtab.core.changes.reversal import Reversal
@@ -115,8 +115,7 @@ def _prepare(
     setting = snapshot.settings.evidence
     may_block = setting == "block" or (setting is None and (proposal.source in _TUNING or bool(proposal.trial)))
     index = index_change(host, snapshot, intents, plan) if may_block or not locked else None
-    is_tried = proposal.trial and index and proposal.trial_basis == trial_basis(workspace, snapshot, index)
-    evidence = proposal.trial if is_tried else replay(workspace, snapshot, index) if index else None
+    evidence = _evidence(workspace, snapshot, proposal, index) if index else None
     doubts = _doubts(findings) + (_worse_picks(evidence, setting == "block") if evidence and may_block else [])
     doubts += [Objection(None, doubt, overridable=True) for doubt in switch_doubts(intents, snapshot)]
     shown = replace(shown, index=index, evidence=evidence)
@@ -183,6 +182,13 @@ def _doubts(findings: Sequence[Finding]) -> list[Objection]:
     """What blocks a change unless the operator overrides it."""
     doubts = [f"{found.path}, line {found.line}: {found.rule}. {found.message}" for found in high(findings)]
     return [Objection(None, doubt, overridable=True) for doubt in doubts]
+
+
+def _evidence(workspace: Workspace, snapshot: Snapshot, proposal: Proposal, index: IndexChange) -> Evidence | None:
+    """A model's trial while it still holds, or else the stand-in's picks."""
+    if proposal.trial and proposal.trial_basis == trial_basis(workspace, snapshot, index):
+        return proposal.trial
+    return replay(workspace, snapshot, index)
 
 
 def _worse_picks(evidence: Evidence, strict: bool) -> list[Objection]:

@@ -62,7 +62,8 @@ def propose_disables(workspace: Workspace, snapshot: Snapshot, chosen: Iterable[
 
 def _unused(host: Host, snapshot: Snapshot) -> Iterator[Candidate]:
     records = [skill.usage for skill in snapshot.skills if skill.usage]
-    dates = [date for usage in records for date in (usage.created, usage.last_activity) if date]
+    dates = (date for usage in records for date in (usage.created, usage.last_activity) if date)
+    start = min(dates, default=snapshot.taken)
     end = max((usage.last_activity for usage in records if usage.last_activity), default=None)
     for skill in snapshot.skills:
         if not skill.live or _is_used(skill):
@@ -76,9 +77,10 @@ def _unused(host: Host, snapshot: Snapshot) -> Iterator[Candidate]:
             what = f"probably came with {host.title}"
         else:
             continue
+        since = (skill.usage and skill.usage.created) or start
         if end is None:
             yield _guess(skill, f"{what}, but this home has no usage data")
-        elif end - (since := (skill.usage and skill.usage.created) or min(dates)) < _LEAST_RECORD:
+        elif end - since < _LEAST_RECORD:
             yield _guess(skill, f"{what}, and unused, but with under {_LEAST_RECORD.days} days of use on record")
         elif is_presumed:
             yield _guess(skill, f"{what}, and no use is on record since {since:%Y-%m-%d}")

@@ -72,8 +72,8 @@ def _rewrite(workspace: Workspace, new: Description) -> Rewrite | None:
         raise Refused(f"{skill.name} cannot be given a description: {parsed.fault}.")
     if text == one_line(parsed.description):
         return None
-    seen = workspace.host.index_view(mask(text))
-    cut = f"It has {len(text):,} characters, so the model does not see its end." if len(seen) < len(mask(text)) else ""
+    seen = workspace.host.index_view(masked := mask(text))
+    cut = f"It has {len(text):,} characters, so the model does not see its end." if len(seen) < len(masked) else ""
     reason = f"“{seen}”, in place of “{masked_line(skill)}”. {new.doubt or cut}".strip()
     file = TextFile(SKILL_FILE, styled_like(source, described(parsed, text).joined()))
     return Rewrite([file], reason, selected=not new.doubt)

@@ -80,7 +80,9 @@ class Disk:
         with suppress(FileNotFoundError):  # whoever may write a file must be able to open its lock
             guarded = path.with_name(path.name.removesuffix(".lock")).lstat()
             if guarded.st_uid and stat.S_ISREG(guarded.st_mode):
-                owner, mode = guarded, mode | (writers := guarded.st_mode & 0o022) | writers << 1
+                may_write = guarded.st_mode & (stat.S_IWGRP | stat.S_IWOTH)
+                may_read = may_write << 1
+                owner, mode = guarded, mode | may_write | may_read
         if os.geteuid() == owner.st_uid:
             path.touch(mode)
             return

@@ -59,11 +59,8 @@ class Wording:
 
     def says(self, unit: Unit, section: Section) -> bool:
         """Whether it has every fact of the unit, and most of its words in one section."""
-        has_words = (
-            _is_fenced(unit)
-            or introduces(unit.key)
-            or any(_covers(words, set(terms(unit.key))) for words in self._sections)
-        )
+        own = set(terms(unit.key))
+        has_words = _is_fenced(unit) or introduces(unit.key) or any(_covers(words, own) for words in self._sections)
         return has_words and not self.lacks(facts_in(unit, section))
 
     def _has_value(self, value: str) -> bool:

@@ -155,15 +155,15 @@ class _Checker:
 
     def _description(self, skill: Skill, source: str) -> Iterator[Flaw]:
         """Namesakes that read alike have one fault, which is the name."""
-        seen, line = masked_line(skill), _line_of(source, "description:")
+        line = _line_of(source, "description:")
         alike = [other for other in self._by_index_line.get(skill.index.description, ()) if other.name != skill.name]
         if skill.index.cost and alike:
-            message = f"{alike[0].name} also reads “{seen}” in the index."
+            message = f"{alike[0].name} also reads “{masked_line(skill)}” in the index."
             yield _flaw(
                 skill, "indistinguishable", Severity.MEDIUM, message, self._fix("describe", skill, "--model"), line
             )
         if skill.is_cut:
-            message = f"The model sees only “{seen}”"
+            message = f"The model sees only “{masked_line(skill)}”"
             yield _flaw(skill, "description-cut", Severity.LOW, message, self._fix("describe", skill, "--model"), line)
 
     def _dead_links(self, skill: Skill) -> Iterator[Flaw]:

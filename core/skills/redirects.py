@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from msgspec import Struct
 
 from trimtab.core.domain.intents import Departure, MergeSkills, leaving
-from trimtab.core.domain.skills import SKILL_FILE, Skill
+from trimtab.core.domain.skills import SKILL_FILE, SUPPORT, Skill
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.skills.frontmatter import parse_skill
 from trimtab.core.skills.package import GENERATED
@@ -26,7 +26,7 @@ _MENTION = (
     r"|(?<![^\s`])/(?P<slash>[a-z0-9]+(?:[-_][a-z0-9]+)+)(?![\w/-]|\.\w)"
 )
 _COMPOUND = r"(?a)(?<![\w/.-])[a-z0-9]+(?:[-_][a-z0-9]+)+(?![\w/-]|\.\w)"
-_QUOTED_FILE = r"(?<=[`\"'])(?:references|scripts|templates|assets)/[\w./-]+(?=[`\"'])"
+_QUOTED_FILE = rf"(?<=[`\"'])(?:{'|'.join(sorted(SUPPORT))})/[\w./-]+(?=[`\"'])"
 UNSURE = "the name may not mean the skill there"
 ELSEWHERE = "the path may be in another home"
 NO_HEIR = "there is nothing to point it at"
