@@ -1,6 +1,7 @@
 """Show a proposal, then apply it, ask, or leave it in the inbox."""
 
 import sys
+from collections.abc import Callable
 
 import typer
 from msgspec.structs import replace
@@ -17,7 +18,16 @@ from trimtab.core.changes.forecast import forecast_sizes
 from trimtab.core.changes.summary import STAGED
 from trimtab.core.domain.errors import Refused
 from trimtab.core.domain.findings import high
-from trimtab.core.domain.intents import EntryIntent, KeepEntry, MergeSkills, RepairMemory, RestoreEntry, SetLimit
+from trimtab.core.domain.intents import (
+    EntryIntent,
+    Intent,
+    KeepEntry,
+    MergeSkills,
+    RedactSecret,
+    RepairMemory,
+    RestoreEntry,
+    SetLimit,
+)
 from trimtab.core.domain.proposal import Item, Proposal
 from trimtab.core.safety.secrets import has_secret, mask
 from trimtab.core.text.words import count
@@ -27,6 +37,10 @@ from trimtab.render.text import safe
 from trimtab.render.trim_items import action, brackets, effect, target_of, with_groups_together
 
 _BRIEF = ("curator", "prune")  # their items say it all, and `show` has the diffs
+
+
+def _takes_a_secret_out(intent: Intent) -> bool:
+    return isinstance(intent, RedactSecret) or (isinstance(intent, EntryIntent) and has_secret(intent.entry.text))
 
 
 class Offer:
@@ -44,6 +58,7 @@ class Offer:
         self.extra: json_output.Document = {}
         self.lead: list[RenderableType] = []
         self.diffs = proposal.source not in _BRIEF
+        self.erase_copies: Callable[[], bool] = lambda: False  # of a secret that it took out. Says whether it did
 
     def describe(self, diffs: bool = True) -> None:
         self.diffs = diffs
@@ -167,11 +182,11 @@ class Offer:
         if not self._printed:
             self._print_text()
         tell(f"Applied {change.id}. Take it back with `trimtab undo {change.id}`.")
-        if any(isinstance(item.intent, EntryIntent) and has_secret(item.intent.entry.text) for item in change.items):
-            tell(f"Trimtab keeps the secret for that undo. To erase it: trimtab history forget {change.id}")
         for note in change.notes:
             if self._session.as_json or note not in self._preview.notes:
                 tell(note)
+        if any(_takes_a_secret_out(item.intent) for item in change.items) and not self.erase_copies():
+            tell(f"Trimtab keeps the secret for that undo. To erase it: trimtab history forget {change.id}")
         self.extra |= {"status": change.outcome, "notes": change.notes}
         self._print_json(applied=True)
         self._report_skipped()

@@ -3,35 +3,57 @@
 import os
 import shlex
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated
 
 import msgspec
 import typer
+from msgspec import Struct
 
 from trimtab.cli.output import emit, progress, show, tell
 from trimtab.cli.session import Session, command, warn
+from trimtab.core.audit.causes import Cause, causes
 from trimtab.core.audit.daily import conclude
 from trimtab.core.audit.disk_scan import DiskScanner
 from trimtab.core.changes.decisions import dismiss_findings, load_decisions
 from trimtab.core.domain.errors import TrimtabError, Unreadable
 from trimtab.core.domain.findings import Finding, Severity, by_severity, high
+from trimtab.core.history.alerts import Alert
 from trimtab.core.hosts.registry import kind_for
 from trimtab.core.safety.display import excerpt
-from trimtab.core.survey import audit_of, take_survey
+from trimtab.core.survey import Survey, audit_of, take_survey
+from trimtab.core.text.words import count
 from trimtab.core.watch.outbox import announce_alerts
 from trimtab.core.watch.relay import Relay
 from trimtab.core.workspace import Workspace, open_workspace
-from trimtab.render.findings import findings_view
+from trimtab.render.audit import AuditView, in_full
 from trimtab.render.text import safe
 
 Dismiss = Annotated[
     list[str] | None, typer.Option("--dismiss", metavar="ID", help="Stop reporting this finding, for that content.")
 ]
 Recall = Annotated[list[str] | None, typer.Option("--undismiss", metavar="ID", help="Report it again.")]
-Every = Annotated[bool, typer.Option("--all", help="List the dismissed findings too.")]
+Every = Annotated[bool, typer.Option("--all", help="List the dismissed findings too, and those that are set aside.")]
 Least = Annotated[Severity, typer.Option("--level", case_sensitive=False, help="The lowest severity to list.")]
+Full = Annotated[bool, typer.Option("--full", help="List every finding with all its places, however long that is.")]
+Rule = Annotated[
+    str, typer.Option("--rule", metavar="NAME", help="List just this rule's findings, in full.", show_default=False)
+]
+
+
+class Listing(Struct, frozen=True):
+    """Which findings to list, and how."""
+
+    level: Severity
+    every: bool
+    full: bool
+    rule: str
+    dismissed: frozenset[str]
+
+    def has(self, finding: Finding) -> bool:
+        wanted = finding.severity.rank <= self.level.rank and self.rule.strip().lower() in ("", finding.rule)
+        return wanted and (self.every or finding.stands(self.dismissed))
 
 
 @command()
@@ -42,6 +64,8 @@ def audit(
         bool, typer.Option("--quiet", "-q", help="Print nothing unless there is a finding to list.")
     ] = False,
     every: Every = False,
+    full: Full = False,
+    rule: Rule = "",
     dismiss: Dismiss = None,
     undismiss: Recall = None,
 ) -> None:
@@ -55,13 +79,10 @@ def audit(
     with progress("Scanning") as report:
         alerts = audit_of(workspace, survey, DiskScanner(report), dismissed=True)
     dismissed = _decide(workspace, [alert.finding for alert in alerts], dismiss, undismiss)
-    standing = [alert for alert in alerts if alert.finding.id not in dismissed]
-    remedies = {} if workspace.read_only else conclude(workspace, survey.snapshot, standing, survey.trim)
-    announce_alerts(workspace, [alert.finding for alert in standing])
-    Relay(workspace, tell).push(survey.snapshot)
-    listed = [alert for alert in (alerts if every else standing) if alert.finding.severity.rank <= level.rank]
-    rows, remarks = [], {}
-    for alert in listed:
+    standing = [alert for alert in alerts if alert.finding.stands(dismissed)]
+    remedies = _conclude(workspace, survey, standing)
+    listing, rows, remarks = Listing(level, every, full, rule, dismissed), [], {}
+    for alert in (alert for alert in alerts if listing.has(alert.finding)):
         remedy, events = remedies.get(alert.finding.id), alert.events
         changes = [{"id": event.id, "summary": event.summary, "text": event.before or None} for event in events]
         rows.append(_document(alert.finding, dismissed) | {"proposal": remedy, "changes": changes})
@@ -69,8 +90,8 @@ def audit(
         remarks[alert.finding.id] = "\n".join([*lines, f"Remedy: trimtab show {remedy}"] if remedy else lines)
     if session.as_json:
         emit({"findings": rows})
-    elif listed or not quiet:
-        _print([alert.finding for alert in listed], remarks, dismissed)
+    elif rows or not quiet:
+        _print(alerts, listing, remarks, len(set(remedies.values())))
     _exit([alert.finding for alert in standing])
 
 
@@ -82,6 +103,8 @@ def scan(
     ] = None,
     level: Least = Severity.LOW,
     every: Every = False,
+    full: Full = False,
+    rule: Rule = "",
     dismiss: Dismiss = None,
     undismiss: Recall = None,
 ) -> None:
@@ -101,14 +124,12 @@ def scan(
         scanner = DiskScanner(report)
         found = scanner.home(workspace, session.snapshot) if workspace and not paths else scanner.paths(paths or ())
     dismissed = _decide(workspace, found, dismiss, undismiss) if workspace else frozenset()
-    listed = [
-        finding for finding in found if finding.severity.rank <= level.rank and (every or finding.id not in dismissed)
-    ]
+    listing = Listing(level, every, full, rule, dismissed)
     if session.as_json:
-        emit({"findings": [_document(finding, dismissed) for finding in listed]})
+        emit({"findings": [_document(finding, dismissed) for finding in found if listing.has(finding)]})
     else:
-        _print(listed, {}, dismissed)
-    _exit([finding for finding in found if finding.id not in dismissed])
+        _print(list(map(Alert, found)), listing, {})
+    _exit([finding for finding in found if finding.stands(dismissed)])
 
 
 @command()
@@ -135,7 +156,19 @@ def hook(
 
 
 def _document(finding: Finding, dismissed: frozenset[str]) -> dict[str, object]:
-    return msgspec.structs.asdict(finding) | {"dismissed": finding.id in dismissed}
+    return msgspec.structs.asdict(finding) | {"dismissed": finding.is_among(dismissed)}
+
+
+def _conclude(workspace: Workspace, survey: Survey, standing: Sequence[Alert]) -> dict[str, str]:
+    """What was found is reported even if nothing can be saved, as on a full disk."""
+    try:
+        remedies = {} if workspace.read_only else conclude(workspace, survey.snapshot, standing, survey.trim)
+        announce_alerts(workspace, [alert.finding for alert in standing])
+        Relay(workspace, tell).push(survey.snapshot)
+    except TrimtabError as error:
+        tell(f"Warning: the audit and its remedies were not saved. {error}")
+        return {}
+    return remedies
 
 
 def _decide(
@@ -145,7 +178,11 @@ def _decide(
     decisions, faults = load_decisions(workspace)
     warn(faults)
     for ids, known, state in (
-        (dismiss, {finding.id for finding in found}, True),
+        (
+            dismiss,
+            {finding.id for finding in found} | {value.id for finding in found for value in finding.secrets},
+            True,
+        ),
         (undismiss, decisions.dismissed, False),
     ):
         if unknown := [wanted_id for wanted_id in ids or () if wanted_id.lower() not in known]:
@@ -155,11 +192,28 @@ def _decide(
     return load_decisions(workspace)[0].dismissed
 
 
-def _print(findings: Sequence[Finding], remarks: dict[str, str], dismissed: frozenset[str]) -> None:
-    view = findings_view(findings, remarks | dict.fromkeys(dismissed, "Dismissed."))
-    show(*([view, ""] if findings else []), safe(f"{by_severity(findings)}." if findings else "Nothing found."))
-    if findings and sys.stdout.isatty():
+def _print(alerts: Sequence[Alert], listing: Listing, remarks: Mapping[str, str], remedies: int = 0) -> None:
+    listed = [cause for cause in causes(alerts, listing.dismissed) if listing.has(cause.finding)]
+    notes = {cause.finding.id: _remark(cause, listing.dismissed, remarks) for cause in listed}
+    view = AuditView(listed, notes)
+    if listed:
+        show(in_full(listed, notes) if listing.full or listing.rule else view, "")
+    lines = [f"{by_severity([cause.finding for cause in listed])}." if listed else "Nothing found."]
+    if view.summed_up:
+        lines[0] += " For the details, add --rule NAME or --full."
+        lines += [f"{count(remedies, 'remedy waits', 'remedies wait')} in `trimtab inbox`."] if remedies else []
+    if not listing.every and (aside := [alert.finding for alert in alerts if alert.finding.set_aside]):
+        lines.append(f"Set aside, in unchanged bundled or hub skills: {by_severity(aside)}. See --all.")
+    show(*map(safe, lines))
+    if listed and sys.stdout.isatty():
         tell("To stop hearing of one, give its id to --dismiss.")
+
+
+def _remark(cause: Cause, dismissed: frozenset[str], remarks: Mapping[str, str]) -> str:
+    finding = cause.finding
+    if not finding.stands(dismissed):
+        return "Dismissed." if finding.is_among(dismissed) else "Set aside: this skill is as it was installed."
+    return f"Remedy: trimtab secrets redact {finding.id}" if finding.secrets else remarks.get(finding.id, "")
 
 
 def _exit(findings: Sequence[Finding]) -> None:

@@ -9,6 +9,7 @@ COMMANDS: dict[str, str | dict[str, str]] = {
     "reject": "inbox.reject",
     "audit": "audit.audit",
     "scan": "audit.scan",
+    "secrets": {"redact": "secrets.redact"},
     "hook": "audit.hook",
     "review": "review.review",
     "watch": "review.watch",
@@ -45,7 +46,7 @@ COMMANDS: dict[str, str | dict[str, str]] = {
         **dict.fromkeys(("backup", "ledger", "purge"), "curator.passes.elsewhere"),
     },
 }
-GROUP_HELP = {  # `history` is a command itself
+GROUP_HELP = {  # `history` and `secrets` are commands themselves
     "memory": "See, trim and add to MEMORY.md and USER.md.",
     "skills": "List, check, edit and merge skills.",
     "curator": "Age, pin, archive and restore skills.",

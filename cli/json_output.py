@@ -21,6 +21,7 @@ from trimtab.core.domain.intents import (
     MergeSkills,
     MoveEntry,
     RecordPass,
+    RedactSecret,
     Reference,
     RepairMemory,
     ReplaceEntry,
@@ -120,6 +121,8 @@ def item(item: Item, deltas: Deltas | None = None) -> Document:
     elif isinstance(intent, MergeSkills):
         document |= {"survivor": intent.survivor.path, "absorbed": [ref.path for ref in intent.absorbed]}
         document["lost_lines"] = intent.lost_lines
+    elif isinstance(intent, RedactSecret):
+        document |= fields(intent, "secret", "variable", "files")
     elif isinstance(intent, MendRecord):
         document |= {"record": intent.key, "into": intent.into or None}
     elif path := path_of(intent):

@@ -6,6 +6,7 @@ from typing import Any
 from msgspec.structs import asdict, replace
 
 from trimtab.core.attention import Glance, Need, Topic, needs, take_glance
+from trimtab.core.audit.causes import causes
 from trimtab.core.audit.daily import CAPACITY, in_time
 from trimtab.core.audit.disk_scan import DiskScanner
 from trimtab.core.audit.rules import alerts_in
@@ -63,13 +64,13 @@ def with_snapshot(workspace: Workspace, survey: Survey, snapshot: Snapshot) -> S
 
 
 def audit_of(workspace: Workspace, survey: Survey, scanner: DiskScanner, dismissed: bool = False) -> list[Alert]:
-    """Reads every skill's files. With `dismissed`, those alerts are listed too."""
+    """Reads every skill's files. With `dismissed`, those alerts are listed too, and those that are set aside."""
     snapshot = survey.snapshot
     watched = watch(workspace, snapshot, survey.record.events, survey.changes) if dismissed else survey.watched
     alerts = in_time(
         workspace, snapshot, [*watched, *alerts_in(workspace, snapshot, survey.trim, scanner.home(workspace, snapshot))]
     )
-    return [alert for alert in alerts if dismissed or alert.finding.id not in survey.decisions.dismissed]
+    return [alert for alert in alerts if dismissed or alert.finding.stands(survey.decisions.dismissed)]
 
 
 def all_needs(survey: Survey, groups: Sequence[Group], alerts: Sequence[Alert]) -> list[Need]:
@@ -106,9 +107,10 @@ def _from_the_trim(survey: Survey) -> Iterator[Need]:
 
 def _from_the_checks(survey: Survey, alerts: Sequence[Alert]) -> Iterator[Need]:
     memory = {file.where for file in survey.snapshot.memory}  # its secrets and its size are listed already
-    rest = (alert.finding for alert in alerts if not alert.events and alert.finding.rule not in CAPACITY)
-    unlisted = (finding for finding in rest if finding.rule != SECRET or finding.path not in memory)
-    if high := [finding for finding in unlisted if finding.severity is Severity.HIGH]:
+    dismissed = survey.decisions.dismissed
+    rest = (alert for alert in alerts if not alert.events and alert.finding.rule not in CAPACITY)
+    unlisted = causes(alert for alert in rest if alert.finding.rule != SECRET or alert.finding.path not in memory)
+    if high := [c.finding for c in unlisted if c.finding.severity is Severity.HIGH and c.finding.stands(dismissed)]:
         yield Need(True, f"{count(len(high), 'high finding')} to review", Topic.AUDIT, high[0].id)
     if any(change.outcome in (Outcome.UNFINISHED, Outcome.NEEDS_ATTENTION) for change in survey.changes):
         yield Need(True, "An interrupted change needs attention", Topic.HISTORY)

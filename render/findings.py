@@ -1,6 +1,6 @@
 """Findings, and the evidence for a change to the index."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from rich.console import Group, RenderableType
 from rich.text import Text
@@ -21,14 +21,12 @@ def place(finding: Finding) -> str:
     return f"{finding.path}:{finding.line}" if finding.line else finding.path
 
 
-def findings_view(findings: Sequence[Finding], remarks: Mapping[str, str] | None = None) -> RenderableType:
-    """`remarks` adds a line to a finding, by its id."""
+def findings_view(findings: Sequence[Finding]) -> RenderableType:
     rows = []
     for finding in findings:
         about = safe(f"  {finding.rule} · {finding.id}", "muted")
         rows.append((safe(finding.severity, SEVERITY_TONES[finding.severity]), line(place(finding), "strong") + about))
-        remark = safe((remarks or {}).get(finding.id, ""), "accent")
-        details = safe(finding.message), line(finding.text, "muted"), remark
+        details = safe(finding.message), line(finding.text, "muted")
         rows += [(Text(), detail) for detail in details if detail]
     return Hanging(rows)
 

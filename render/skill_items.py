@@ -15,6 +15,7 @@ from trimtab.core.domain.intents import (
     EntryIntent,
     Holder,
     MergeSkills,
+    RedactSecret,
     Reference,
     ReplaceEntry,
     SkillIntent,
@@ -36,7 +37,9 @@ def kind_cell(item: Item) -> Text:
 def item_lines(items: Sequence[Item]) -> list[RenderableType]:
     """A line for each item about a skill or a new entry, then the references. A merge has its own account."""
     plain = (
-        item for item in items if isinstance(item.intent, SkillIntent | AddEntry | ReplaceEntry) and item.kind != STAGED
+        item
+        for item in items
+        if isinstance(item.intent, SkillIntent | AddEntry | ReplaceEntry | RedactSecret) and item.kind != STAGED
     )
     listed = [item for item in plain if not isinstance(item.intent, MergeSkills)]
     rows = []

@@ -43,9 +43,9 @@ class Feed:
 
     @property
     def standing(self) -> list[Alert]:
-        """The alerts that have not been dismissed."""
+        """The alerts that are neither dismissed nor set aside."""
         dismissed = self.survey.decisions.dismissed if self.survey else ()
-        return [alert for alert in self.alerts or () if alert.finding.id not in dismissed]
+        return [alert for alert in self.alerts or () if alert.finding.stands(dismissed)]
 
     def reload(self, changed: frozenset[str] | None = None) -> None:
         """Read these paths again, or else the whole home."""

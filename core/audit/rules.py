@@ -7,6 +7,7 @@ from contextlib import suppress
 from urllib.parse import quote
 
 from trimtab.core.audit.disk_scan import line_of
+from trimtab.core.audit.stock_skills import with_set_aside
 from trimtab.core.curator.archive import Archive
 from trimtab.core.domain.errors import Unreadable
 from trimtab.core.domain.findings import Finding, Severity
@@ -20,7 +21,7 @@ from trimtab.core.memory import bank, cues
 from trimtab.core.memory.router import LONG_ENTRY
 from trimtab.core.memory.sentences import directs
 from trimtab.core.safety.display import excerpt
-from trimtab.core.safety.scanner import SECRET, finding_id
+from trimtab.core.safety.scanner import SECRET, finding_id, new_finding
 from trimtab.core.skills.package import list_files
 from trimtab.core.skills.redirects import surely_named_skills
 from trimtab.core.text.words import count
@@ -60,11 +61,15 @@ def alerts_in(
     for finding in scanned:
         item = secrets.get((finding.path, finding.line or 0)) if finding.rule == SECRET else None
         yield Alert(finding, (item,) if item and item.acts else ())
+    yield from map(Alert, with_set_aside(workspace.host, snapshot, list(_unsandboxed(workspace, snapshot))))
+
+
+def _unsandboxed(workspace: Workspace, snapshot: Snapshot) -> Iterator[Finding]:
     for skill in () if snapshot.sandboxed else snapshot.skills:
         if skill.live and (scripts := _scripts(skill)):
             message = f"{skill.name} carries {count(len(scripts), 'script')}, which would run with no sandbox."
             path = os.path.join(skill.key.removeprefix(f"{workspace.host.home}/"), scripts[0])
-            yield _alert("unsandboxed-scripts", LOW, path, None, message, f"{skill.path} {scripts}")
+            yield new_finding("unsandboxed-scripts", LOW, path, message, f"{skill.path} {scripts}")
 
 
 def _capacity(file: MemoryFile, cuts: Sequence[Item]) -> Iterator[Alert]:

@@ -11,6 +11,7 @@ from trimtab.core.changes.gate.switches import switch_doubts
 from trimtab.core.changes.index_change import IndexChange, index_change
 from trimtab.core.changes.preview import Preview
 from trimtab.core.changes.proposal_store import discard
+from trimtab.core.changes.redaction import provider_notes, stage_redactions, with_repeats_masked
 from trimtab.core.changes.reversal import Reversal
 from trimtab.core.changes.summary import summarise
 from trimtab.core.changes.undo import stage_undo
@@ -18,7 +19,7 @@ from trimtab.core.domain.change import Change
 from trimtab.core.domain.errors import OnlyTheAgent, Outdated, Refused, TrimtabError
 from trimtab.core.domain.evidence import Evidence, RequestSource
 from trimtab.core.domain.findings import Finding, high
-from trimtab.core.domain.intents import ClearRecord, Intent, RestoreEntry, RevertFiles, UndoChange
+from trimtab.core.domain.intents import ClearRecord, Intent, RedactSecret, RestoreEntry, RevertFiles, UndoChange
 from trimtab.core.domain.memory import Resize, Target
 from trimtab.core.domain.proposal import Proposal
 from trimtab.core.domain.snapshot import Snapshot
@@ -71,7 +72,12 @@ def apply(workspace: Workspace, proposal: Proposal) -> Change:
 
 
 def files_changed(workspace: Workspace, change: Change) -> tuple[Difference, ...]:
-    return _differences(workspace, change.steps, workspace.blob)
+    files = _differences(workspace, change.steps, workspace.blob)
+    return with_repeats_masked(files) if _may_hold_repeats([item.intent for item in change.items]) else files
+
+
+def _may_hold_repeats(intents: Sequence[Intent]) -> bool:
+    return any(isinstance(intent, RedactSecret | UndoChange) for intent in intents)
 
 
 def _prepare(
@@ -98,9 +104,11 @@ def _prepare(
     after = ((f, host.document(f.target, draft.text(f.path) or "")) for f in snapshot.memory if f.path in written)
     sizes = tuple(Resize(file, document.chars, document.lines) for file, document in after)
     files = _differences(workspace, [step for step in plan.steps if not _clears(step, intents)], plan.blobs.__getitem__)
+    files = with_repeats_masked(files) if _may_hold_repeats(intents) else files
+    notes += provider_notes(host, sizes, draft)
     shown = Preview(summary, _no_room(ruling.overflow, snapshot), ruling.warnings, tuple(notes), sizes, files)
     shown = replace(shown, overflow=ruling.overflow, findings=findings)
-    backward = all(isinstance(intent, UndoChange | RevertFiles | RestoreEntry) for intent in intents)
+    backward = all(isinstance(intent, UndoChange | RevertFiles | RestoreEntry | RedactSecret) for intent in intents)
     shown = replace(shown, objections=(*shown.objections, *(() if backward else _too_long(sizes))))
     try:
         if isinstance(host, ChecksOutsideEdits):
@@ -131,6 +139,9 @@ def _stage(workspace: Workspace, intents: Sequence[Intent], snapshot: Snapshot, 
         case RevertFiles():
             steps = [step for intent in intents if isinstance(intent, RevertFiles) for step in intent.steps]
             return Reversal(workspace, snapshot, draft, intents, forward=True).stage(steps)
+        case RedactSecret():
+            redactions = [intent for intent in intents if isinstance(intent, RedactSecret)]
+            return stage_redactions(workspace.host, redactions, snapshot, draft)
     return workspace.host.stage(intents, snapshot, draft)
 
 
@@ -173,7 +184,7 @@ def _too_long(sizes: Sequence[Resize]) -> list[Objection]:
 
 
 def _still_over(sizes: Sequence[Resize], refused: Mapping[Target, int]) -> list[str]:
-    """On the way back, capacity and the scanner only warn."""
+    """On the way back, and in taking a secret out, capacity and the scanner only warn."""
     over = ((size.file, size.after - size.file.budget.limit) for size in sizes if size.file.target not in refused)
     return [f"{file.name} will be {chars:,} over its cap." for file, chars in over if chars > 0]
 

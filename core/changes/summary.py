@@ -17,6 +17,7 @@ from trimtab.core.domain.intents import (
     MergeSkills,
     PinSkill,
     RecordPass,
+    RedactSecret,
     RepairMemory,
     ReplaceEntry,
     RestoreEntry,
@@ -47,6 +48,9 @@ def summarise(items: Sequence[Item], snapshot: Snapshot) -> str:
         aged = Counter(intent.to for intent in intents if isinstance(intent, AgeSkill))
         tally = ", ".join(f"{aged[to]:,} {done}" for to, done in AGED.items() if aged[to])
         return f"Curator pass: {tally or 'nothing due'}"
+    if redactions := [intent for intent in intents if isinstance(intent, RedactSecret)]:
+        touched = len({path for redaction in redactions for path in redaction.files})
+        return f"Redact {count(len(redactions), 'secret')} in {count(touched, 'file')}"
     if asked := next((item.reason for item in items if isinstance(item.intent, ClearRecord)), None):
         cuts = sum(item.kind != STAGED for item in items)
         return asked + (f", after trimming {count(cuts, 'entry', 'entries')}" if cuts else "")

@@ -1,7 +1,7 @@
 """Something that a scan, an audit or a check has found."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from enum import StrEnum
 
 from msgspec import Struct
@@ -18,6 +18,15 @@ class Severity(StrEnum):
         return list(Severity).index(self)
 
 
+class SecretMention(Struct, frozen=True):
+    """One value on a line. Its `id` is the same wherever the value is."""
+
+    id: str
+    kind: str
+    sure: bool
+    text: str  # the mask, after the words that lead up to it
+
+
 class Finding(Struct, frozen=True):
     """`id` stands for the rule and the content, wherever that moves to. A dismissal goes by it."""
 
@@ -28,6 +37,15 @@ class Finding(Struct, frozen=True):
     message: str
     id: str = ""
     text: str = ""  # the line, with secrets masked
+    secrets: tuple[SecretMention, ...] = ()
+    set_aside: bool = False  # it is in a skill that is still as its maker published it
+
+    def is_among(self, dismissed: Collection[str]) -> bool:
+        """A secret can be dismissed for all of its places at once."""
+        return self.id in dismissed or (bool(self.secrets) and all(value.id in dismissed for value in self.secrets))
+
+    def stands(self, dismissed: Collection[str]) -> bool:
+        return not (self.set_aside or self.is_among(dismissed))
 
 
 def by_severity(findings: Sequence[Finding]) -> str:

@@ -272,6 +272,16 @@ class RebuildRecords(Struct, frozen=True, tag="rebuild"):
     text: str
 
 
+class RedactSecret(Struct, frozen=True, tag="redact"):
+    """Put a variable's name in place of the secret with this id. `digest` is that of its lines in the `files`."""
+
+    secret: str
+    variable: str
+    files: tuple[str, ...]
+    digest: str
+    notes: tuple[str, ...] = ()  # what the operator has still to do
+
+
 class ClearRecord(Struct, frozen=True, tag="clear"):
     """Delete the host's record of a staged write. With a `fault`, the write cannot be carried out."""
 
@@ -303,6 +313,7 @@ Intent = (
     | RepairMemory
     | SetLimit
     | SkillIntent
+    | RedactSecret
     | ClearRecord
     | RevertFiles
     | UndoChange

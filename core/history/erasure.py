@@ -8,6 +8,7 @@ from typing import Any
 from msgspec import Struct
 
 from trimtab.core.memory.facts import Words
+from trimtab.core.safety.occurrences import is_distinct, occurrences, replaced
 from trimtab.core.safety.secrets import ERASED, find_secrets
 
 _DISTINCT = 8  # a shorter value, such as a PIN, is erased only from a text in which it reads as a secret
@@ -33,27 +34,36 @@ _PROSE = frozenset(
         *_FRAGMENTS,
     }
 )
+_NAMES = frozenset({"id", "path", "to", "files", "blob", "$blob", "digest", "name", "key", "skill"})
 
 
 class Erasure(Struct, frozen=True):
     """A secret's value or, if `whole`, an entry. That counts only where it stands alone, or is quoted.
 
     If `about`, it describes a moved entry, and counts where it ends an index line or a note's description.
+    If `redacted`, it counts wherever a redaction would have replaced it.
     """
 
     text: str
     whole: bool = False
     about: bool = False
+    redacted: bool = False
+
+    @property
+    def is_unmistakable(self) -> bool:
+        return not (self.whole or self.about) and is_distinct(self.text) and not re.fullmatch(r"[a-z_/.-]+", self.text)
 
     def from_text(self, text: str) -> str:
         in_json = (json.dumps(self.text, ensure_ascii=escaped)[1:-1] for escaped in (True, False))
         spellings = {self.text, self.text.replace("\n", "\r\n"), *in_json}
         for spelling in (candidate for candidate in spellings if candidate.partition("\n")[0] in text):
-            if self.whole:
+            if self.redacted and is_distinct(self.text):
+                text = replaced(text, occurrences(text, [spelling]), ERASED)
+            elif self.whole:
                 text = re.sub(_alone(spelling), rf"\g<1>{ERASED}", text)
             elif self.about:
                 text = re.sub(rf'(: |— |"){re.escape(spelling)}(?![^\r\n"])', rf"\g<1>{ERASED}", text)
-            elif len(self.text) >= _DISTINCT:
+            elif len(self.text) >= _DISTINCT and not self.redacted:
                 text = text.replace(spelling, ERASED)
             elif self.text in secrets_in(text):
                 text = re.sub(rf"(?<![A-Za-z0-9]){re.escape(spelling)}(?![A-Za-z0-9])", ERASED, text)
@@ -86,12 +96,16 @@ def masked(data: bytes, erasures: Sequence[Erasure]) -> bytes:
 
 
 def masked_record(value: Any, erasures: Sequence[Erasure], key: str = "") -> Any:
-    """Paths, names and ids stay, whatever they read like."""
+    """Paths, names and ids stay, whatever they read like. Outside prose, only an unmistakable value goes."""
+    if isinstance(value, dict) and key == "cases":  # a saved request is the name of its field
+        return {masked_record(name, erasures, "text"): inner for name, inner in value.items()}
     if isinstance(value, dict):
         return {name: masked_record(inner, erasures, name) for name, inner in value.items()}
     if isinstance(value, list):
         return [masked_record(inner, erasures, key) for inner in value]
-    for erasure in erasures if isinstance(value, str) and key in _PROSE else ():
+    if not isinstance(value, str) or key in _NAMES:
+        return value
+    for erasure in erasures if key in _PROSE else (each for each in erasures if each.is_unmistakable):
         is_part = erasure.whole and key in _FRAGMENTS and Words.of(erasure.text).share(value) > _MOSTLY
         value = ERASED if is_part and value else erasure.from_prose(value)
     return value

@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 
 from trimtab.core.domain.errors import Refused, TrimtabError, Unreadable
-from trimtab.core.domain.intents import MoveEntry
+from trimtab.core.domain.intents import MoveEntry, RedactSecret
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.domain.steps import PutFile, Step
 from trimtab.core.history.erasure import Erasure, masked, masked_record, secrets_in
@@ -16,7 +16,7 @@ from trimtab.core.history.recorder import record_versions
 from trimtab.core.history.removed_entries import RemovedEntry, removed_entries
 from trimtab.core.memory.bank import words_only
 from trimtab.core.memory.facts import Words
-from trimtab.core.safety.secrets import ERASED
+from trimtab.core.safety.secrets import ERASED, secret_id
 from trimtab.core.text.files import MAX_TEXT_BYTES, read_bytes
 from trimtab.core.workspace import Workspace
 
@@ -39,6 +39,12 @@ def secrets_of(workspace: Workspace, snapshot: Snapshot, wanted: str) -> list[Er
         return [Erasure(value) for value in secrets_in("\n".join(texts))] or [*described, Erasure(texts[0], whole=True)]
     if change := next((change for change in changes if change.id == identity), None):
         values = list(_differing(workspace, change.steps))
+        if redacted := {item.intent.secret for item in change.items if isinstance(item.intent, RedactSecret)}:
+            if own := [
+                Erasure(value, redacted=True) for value in dict.fromkeys(values) if secret_id(value) in redacted
+            ]:
+                return own
+            raise Refused(f"The secrets of {identity} have been erased already.")
     elif identity in events:
         values = list(_differing(workspace, events[identity].steps))
     else:
@@ -51,8 +57,8 @@ def secrets_of(workspace: Workspace, snapshot: Snapshot, wanted: str) -> list[Er
 
 
 def number_of(erasures: Sequence[Erasure]) -> int:
-    """An entry and its descriptions count as one."""
-    return sum(not erasure.about for erasure in erasures)
+    """An entry and its descriptions count as one, and so do the spellings of a value."""
+    return len({secret_id(erasure.text) for erasure in erasures if not erasure.about})
 
 
 def erase(workspace: Workspace, erasures: Sequence[Erasure]) -> int:

@@ -64,6 +64,10 @@ class UpdatesBundledSkills(ABC):
     def edited_bundled(self, skills: Sequence[Skill]) -> list[tuple[Skill, str]]:
         """Those that the host no longer updates because they were edited, each with the command that resets it."""
 
+    @abstractmethod
+    def as_installed(self, skills: Sequence[Skill]) -> list[Skill]:
+        """The bundled and hub skills among these whose files still have the hash that the host recorded."""
+
 
 def edited_bundled(host: object, skills: Sequence[Skill]) -> list[tuple[Skill, str]]:
     return host.edited_bundled(skills) if isinstance(host, UpdatesBundledSkills) else []
@@ -79,6 +83,12 @@ class HasJobs(ABC):
     @abstractmethod
     def job_references(self, redirects: Redirects) -> list[Reference]:
         """The scheduled jobs that point at these skills."""
+
+
+class MirrorsMemory(ABC):
+    @abstractmethod
+    def memory_provider(self) -> str:
+        """The service that the host tells of each write to memory, and which may keep a copy, if there is one."""
 
 
 class HasModel(ABC):

@@ -20,12 +20,19 @@ _PLACEHOLDER = (
 
 def is_reference(value: str) -> bool:
     """Whether the value points at a secret, or stands for one, instead of being one."""
-    return bool((randomness(value) < 2 and re.search(_REFERENCE, value)) or re.search(_PLACEHOLDER, value))
+    stands_for_one = re.search(_PLACEHOLDER, value) or _only_counts(value)
+    return bool(stands_for_one or (randomness(value) < 2 and re.search(_REFERENCE, value)))
+
+
+def _only_counts(value: str) -> bool:
+    """Whether a long value runs through the alphabet or the digits. People do use short ones, such as 123456."""
+    codes = [ord(char) for char in value.lower() if char.isalnum()]
+    return len(codes) >= 16 and sum(0 <= right - left <= 1 for left, right in pairwise(codes)) >= len(codes) * 0.8
 
 
 def randomness(value: str) -> int:
     """0 for words, 1 for a long run of letters and digits, 2 for one that no person would make up."""
-    if len(value) < 16 or not re.fullmatch(r"[A-Za-z0-9][\w+/=.:-]*", value) or "://" in value:
+    if len(value) < 16 or not re.fullmatch(r"\w[\w+/=.:-]*", value) or "://" in value:
         return 0
     longest = max(re.split(r"[_/.:=]", value), key=len)
     kinds = ["9" if char.isdigit() else "A" if char.isupper() else "a" for char in longest if char.isalnum()]

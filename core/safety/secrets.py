@@ -1,24 +1,42 @@
 """Find and mask credentials."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, lru_cache
-from itertools import groupby
 
 from msgspec import Struct
 
-from trimtab.core.safety.secret_rules import CANDIDATE_LINE, HARMLESS_LABEL, ID_TOKEN_LABEL, LABELS, RULES, SecretRule
+from trimtab.core.safety.keywords import Keywords, Lines, Span
+from trimtab.core.safety.secret_context import is_lookalike, may_be_an_example
+from trimtab.core.safety.secret_labels import LABELS, Label
+from trimtab.core.safety.secret_rules import HARMLESS_LABEL, RULES, SecretRule
+from trimtab.core.text.files import digest
 
 MASK = "••••••••"
 ERASED = "••••0••••"  # where `history forget` took a secret out
 PLACEHOLDER = re.compile(r"••••\d*••••")
-_RULE_LABELS = [(rule, [label for label in LABELS if label in rule.pattern]) for rule in RULES]
+_UNMISTAKABLE = ("private key", "provider key", "bot token")  # whatever stands around them
+_REST_OF_LINE = r"(?:[*`\"']{0,2}[:：]\**[ \r]*\n)?.{0,600}"
+_REACH = 200  # characters, within which a value starts after its label
+_SHORT = 1000  # characters
+_LABELS_OF = {rule: tuple(label for label in LABELS if label.pattern in rule.pattern) for rule in RULES}
+_KEYWORDS = Keywords[object](
+    {label: label.words for label in LABELS} | {rule: rule.words.split("|") for rule in RULES if rule.words}
+)
 
 
 class Secret(Struct, frozen=True):
+    """One that is not `sure` may be only an example, or only look like a secret. It is masked all the same."""
+
     start: int
     end: int
     rule: str
+    sure: bool = True
+
+
+def secret_id(value: str) -> str:
+    """The same wherever the value is, and however its lines end."""
+    return digest(f"secret value\n{''.join(value.split())}".encode(errors="replace"))[:8]
 
 
 @cache
@@ -26,43 +44,75 @@ def _compiled(pattern: str, flags: int = re.IGNORECASE | re.MULTILINE) -> re.Pat
     return re.compile(pattern, flags)
 
 
-def _rules_for(text: str, start: int, end: int) -> Iterator[SecretRule]:
-    """Select the rules that could match between these positions. The others are neither compiled nor run."""
-    has = cache(lambda pattern: bool(_compiled(pattern).search(text, start, end)))
-    return (rule for rule, labels in _RULE_LABELS if has(rule.needs) and (not labels or any(map(has, labels))))
+class _Search:
+    """Tries each rule only where it could match: at its labels, or on the lines that have what it needs."""
+
+    def __init__(self, text: str) -> None:
+        self._text, self._lines = text, Lines(text)
+        self._starts = _KEYWORDS.positions(text.replace("İ", "i").lower())  # no other letter grows in lower case
+        self._labelled = cache(self._after_labels)
+
+    def secrets(self, rule: SecretRule) -> Iterator[Secret]:
+        if labels := _LABELS_OF[rule]:
+            spans = (span for label in labels for span in self._labelled(label, rule.needs))
+            matches = (_compiled(rule.pattern).match(self._text, *span) for span in spans)
+            yield from filter(None, (_secret_in(match, rule) for match in matches if match))
+            return
+        for position, end in self._lines_for(rule):
+            while match := _compiled(rule.pattern).search(self._text, position, end):
+                if secret := _secret_in(match, rule):
+                    yield secret
+                position = match.end() if secret else match.start() + 1
+
+    def _after_labels(self, label: Label, needs: str) -> list[Span]:
+        """The rest of each label's line. One that ends its line with a colon may have its value on the next."""
+        if needs:
+            return [
+                span for span in self._labelled(label, "") if self._has(needs, span[0], min(span[1], span[0] + _REACH))
+            ]
+        starts = self._starts.get(label, ())
+        found = (_compiled(label.pattern + _REST_OF_LINE).match(self._text, start) for start in starts)
+        return [match.span() for match in found if match]
+
+    def _lines_for(self, rule: SecretRule) -> Iterable[Span]:
+        if not rule.words:
+            return self._lines.around(match.span() for match in _compiled(rule.needs, 0).finditer(self._text))
+        lines = self._lines.around((start, start) for start in self._starts.get(rule, ()))
+        return (span for span in lines if self._has(rule.needs, *span))
+
+    def _has(self, needs: str, start: int, end: int) -> bool:
+        return bool(_compiled(needs, 0).search(self._text, start, end))
 
 
-def _candidate_spans(text: str) -> Iterator[tuple[int, int]]:
-    """Find the runs of lines that could hold a secret."""
-    position, search = 0, _compiled(CANDIDATE_LINE).search
-    for is_candidate, lines in groupby(text.splitlines(keepends=True), lambda line: bool(search(line))):
-        start, position = position, position + sum(map(len, lines))
-        if is_candidate:
-            yield start, position
+def _value_of(match: re.Match[str]) -> str:
+    """Without what only follows it: punctuation, Markdown, or the rest of a URL."""
+    text, start, value = match.string, match.start("value"), match["value"]
+    before = text[max(start - _REACH, 0) : start].rpartition("\n")[2]
+    if "**" in value and (before + text[start : match.end() + _REACH].partition("\n")[0]).count("**") % 2 == 0:
+        value = value.partition("**")[0]
+    if re.search(r"[?&]\w+=$", before):
+        value = value.partition("&")[0]
+    return re.sub(r"&#x?[0-9A-F]+$", "", value).rstrip(".:\r\n ")
 
 
-def _matches(rule: SecretRule, text: str, position: int, end: int) -> Iterator[Secret]:
-    while match := _compiled(rule.pattern).search(text, position, end):
-        value, start = match["value"].rstrip(".:\r\n "), match.start("value")
-        if text.endswith("**", 0, start):
-            value = value.removesuffix("**")
-        if rule.accepts(value) and not (
-            _compiled(HARMLESS_LABEL, re.IGNORECASE).search(text, max(match.start(), start - 24), start)
-            or _compiled(ID_TOKEN_LABEL, re.IGNORECASE).search(text, max(start - 24, 0), start)
-            or (rule.name == "login" and "://" in text[max(start - 200, 0) : start].rpartition(" ")[2])  # in a URL
-            or text.endswith(f"://{value}:", 0, start)  # a default, as in postgres://postgres:postgres@
-        ):
-            yield Secret(start, start + len(value), rule.name)
-            position = match.end()
-        else:
-            position = match.start() + 1
+def _secret_in(match: re.Match[str], rule: SecretRule) -> Secret | None:
+    text, start, value = match.string, match.start("value"), _value_of(match)
+    end = start + len(value)
+    if (
+        not (value and rule.accepts(value))
+        or _compiled(HARMLESS_LABEL, re.IGNORECASE).search(text, max(match.start(), start - 24), start)
+        or (rule.name == "login" and "://" in text[max(start - _REACH, 0) : start].rpartition(" ")[2])  # in a URL
+        or (rule.name not in _UNMISTAKABLE and is_lookalike(text, start, end))
+    ):
+        return None
+    return Secret(start, end, rule.name, rule.sure and not may_be_an_example(text, start, end))
 
 
-def _search(text: str) -> tuple[Secret, ...]:
-    searches = ((rule, span) for span in _candidate_spans(text) for rule in _rules_for(text, *span))
-    found = [secret for rule, span in searches for secret in _matches(rule, text, *span)]
+def _search(text: str, rules: Iterable[SecretRule] = RULES) -> tuple[Secret, ...]:
+    search = _Search(text)
+    found = [secret for rule in rules for secret in search.secrets(rule)]
     disjoint: list[Secret] = []
-    for secret in sorted(found, key=lambda secret: (secret.start, -secret.end)):
+    for secret in sorted(found, key=lambda secret: (secret.start, -secret.end, not secret.sure)):
         if not disjoint or secret.start >= disjoint[-1].end:
             disjoint.append(secret)
     return tuple(disjoint)
@@ -73,7 +123,7 @@ _in_short_text, _in_long_text = lru_cache(4096)(_search), lru_cache(32)(_search)
 
 def find_secrets(text: str) -> tuple[Secret, ...]:
     """Return the secrets in order, with no overlaps."""
-    return _in_short_text(text) if len(text) < 1000 else _in_long_text(text)
+    return _in_short_text(text) if len(text) < _SHORT else _in_long_text(text)
 
 
 def has_secret(text: str) -> bool:
@@ -81,14 +131,22 @@ def has_secret(text: str) -> bool:
 
 
 def replace_secrets(text: str, replacement: Callable[[str], str]) -> str:
-    for secret in reversed(find_secrets(text)):
+    return _replaced(text, find_secrets(text), replacement)
+
+
+def _replaced(text: str, secrets: Sequence[Secret], replacement: Callable[[str], str]) -> str:
+    for secret in reversed(secrets):
         text = text[: secret.start] + replacement(text[secret.start : secret.end]) + text[secret.end :]
     return text
 
 
 def mask(text: str) -> str:
     """Hide the secrets in the text, and keep its line count."""
-    return replace_secrets(text, lambda value: "\n".join(MASK for _ in value.split("\n")))
+    return with_masks(text, find_secrets(text))
+
+
+def with_masks(text: str, secrets: Sequence[Secret]) -> str:
+    return _replaced(text, secrets, lambda value: "\n".join(MASK for _ in value.split("\n")))
 
 
 class Masked:

@@ -9,38 +9,51 @@ from rich.text import Text
 from textual.binding import Binding, BindingType
 
 from trimtab.core.attention import Need
+from trimtab.core.audit.causes import Cause, causes
 from trimtab.core.audit.daily import last_audit, remedy
+from trimtab.core.audit.disk_scan import DiskScanner
 from trimtab.core.changes.apply import preview
 from trimtab.core.changes.decisions import dismiss_findings
-from trimtab.core.domain.skills import SKILL_FILE
-from trimtab.core.history.alerts import Alert
+from trimtab.core.domain.errors import Refused
+from trimtab.core.domain.proposal import Proposal
+from trimtab.core.secrets.inventory import chosen, inventory
+from trimtab.core.secrets.redaction import propose_redaction
 from trimtab.core.survey import Survey
+from trimtab.render.audit import short_place
 from trimtab.render.findings import SEVERITY_TONES, place
 from trimtab.render.previews import preview_view
 from trimtab.render.text import facts, line, safe, since
 from trimtab.tui.screens.pane import ListPane
 from trimtab.tui.widgets.row_list import Column
 
+_REDACT = "Change this secret where it was issued. Then press a, to put a variable's name in all of its places."
 
-class AuditPane(ListPane[Alert]):
+
+class AuditPane(ListPane[Cause]):
     TITLE = "Audit"
     HELP = (
         "What is wrong with memory, what the scanner finds in memory and in every skill's files, and the agent's "
         "changes that you should know of. The detail shows the remedy, where there is one.\n\n"
-        "A dismissal holds for that content only: if the line changes, the finding comes back.\n\n"
+        "A secret, or a line, that is in several places is one row. A secret's remedy puts the name of an environment "
+        "variable in all of them.\n\n"
+        "A dismissal holds for that content only: if the line changes, the finding comes back. What is found in a "
+        "bundled or hub skill is set aside for as long as nobody has changed that skill.\n\n"
         "Run `trimtab audit` daily from cron. It leaves remedies in the inbox, and escalates a file that stays full."
     )
     COLUMNS = (
         Column("Level", "medium"),
-        Column("Rule", "procedure-without-skill"),
+        Column("Rule", "unsandboxed-scripts"),
         Column("Where", "x" * 16),
+        Column("Places", "999"),
         Column("What", grows=True),
     )
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("slash", "filter", "Filter", priority=True),
         Binding("a", "apply", "Remedy…", tooltip="Apply the remedy"),
         Binding("x", "dismiss", "Dismiss", tooltip="Dismiss this finding for that content, or bring it back"),
-        Binding("t", "switch", "Dismissed", tooltip="Switch between the open findings and the dismissed ones"),
+        Binding(
+            "t", "switch", "Dismissed", tooltip="Switch between the open findings and those dismissed or set aside"
+        ),
     ]
 
     _dismissed = False
@@ -49,35 +62,42 @@ class AuditPane(ListPane[Alert]):
         if self.feed.alerts is None:
             return f"Reading every skill… {self.feed.scanned}%"
         if self._dismissed:
-            return "Nothing has been dismissed. Press t to go back."
+            return "Nothing has been dismissed or set aside. Press t to go back."
         return "Nothing found. `trimtab audit` checks from cron."
 
     def caption(self) -> str:
         last = last_audit(self.feed.workspace).at
         ran = f"last run {since(last, self.snapshot.taken)}" if last else "`trimtab audit` has never run"
-        return "Dismissed findings" if self._dismissed else f"Findings · {ran}"
+        return "Dismissed, or set aside" if self._dismissed else f"Findings · {ran}"
 
-    def rows(self, survey: Survey) -> Sequence[Alert]:
+    def rows(self, survey: Survey) -> Sequence[Cause]:
         dismissed = survey.decisions.dismissed
-        return [alert for alert in self.feed.alerts or () if (alert.finding.id in dismissed) == self._dismissed]
+        found = causes(self.feed.alerts or (), dismissed)
+        return [cause for cause in found if cause.finding.stands(dismissed) != self._dismissed]
 
-    def cells(self, row: Alert) -> Sequence[Text | str]:
+    def cells(self, row: Cause) -> Sequence[Text | str]:
         finding = row.finding
-        where = finding.path.removesuffix(f"/{SKILL_FILE}").rpartition("/")[2]
+        where, places = line(short_place(finding.path)), f"{len(row.places):,}" if row.places[1:] else ""
         level = safe(finding.severity, SEVERITY_TONES[finding.severity])
-        return [level, finding.rule, line(where), line(finding.text or finding.message, "muted")]
+        return [level, finding.rule, where, places, line(finding.text or finding.message, "muted")]
 
-    def key(self, row: Alert) -> Hashable:
-        return row.finding.id, row.finding.path, row.finding.line
+    def key(self, row: Cause) -> Hashable:
+        return row.finding.id, row.finding.set_aside
 
-    def describe(self, row: Alert, survey: Survey) -> tuple[str, Callable[[], RenderableType]]:
+    def describe(self, row: Cause, survey: Survey) -> tuple[str, Callable[[], RenderableType]]:
         workspace, snapshot, finding = self.feed.workspace, survey.snapshot, row.finding
 
         def build() -> RenderableType:
-            table = facts(("Why", finding.message), ("Where", place(finding)), ("Text", finding.text or None))
-            if not (row.items or row.events):
+            table = facts(
+                ("Why", finding.message),
+                ("Text", finding.text or None),
+                ("Set aside", "This skill is still as it was installed." if finding.set_aside else None),
+                ("Remedy", _REDACT if finding.secrets and not finding.set_aside else None),
+                ("Where", "\n".join(map(place, row.places))),
+            )
+            if finding.secrets or not (row.alert.items or row.alert.events):
                 return table
-            shown = preview(workspace, remedy(workspace, snapshot, row), snapshot)
+            shown = preview(workspace, remedy(workspace, snapshot, row.alert), snapshot)
             return Group(
                 table, Text(), safe(f"Remedy: {shown.summary}", "strong"), preview_view(shown, self.feed.reveal)
             )
@@ -87,12 +107,20 @@ class AuditPane(ListPane[Alert]):
     def attend(self, need: Need) -> None:
         self._dismissed = False
         self.set_filter("")
-        self.list.go_to(next((n for n, alert in enumerate(self.list.rows) if alert.finding.id == need.focus), 0))
+        self.list.go_to(next((n for n, cause in enumerate(self.list.rows) if cause.finding.id == need.focus), 0))
 
     async def action_apply(self) -> None:
-        await self.offer(partial(remedy, self.feed.workspace, self.snapshot, self.selected()))
+        workspace, snapshot, cause = self.feed.workspace, self.snapshot, self.selected()
+
+        def redaction() -> Proposal:
+            known = inventory(workspace, snapshot, DiskScanner())
+            return propose_redaction(workspace, snapshot, known, chosen(known, [cause.finding.secrets[0].id])).proposal
+
+        await self.offer(redaction if cause.finding.secrets else partial(remedy, workspace, snapshot, cause.alert))
 
     def action_dismiss(self) -> None:
+        if self.selected().finding.set_aside:
+            raise Refused("This is set aside. It comes back if its skill changes.")
         dismiss_findings(self.feed.workspace, [self.selected().finding.id], not self._dismissed)
         self.feed.reload()
 

@@ -104,5 +104,5 @@ def screen(workspace: Workspace, plan: Plan) -> tuple[Finding, ...]:
                 found += added_findings(readable(before) or "", readable(after) or "", step.path)
     dismissed = load_decisions(workspace)[0].dismissed if found else ()
     return tuple(
-        sorted((finding for finding in found if finding.id not in dismissed), key=lambda finding: finding.severity.rank)
+        sorted((finding for finding in found if finding.stands(dismissed)), key=lambda finding: finding.severity.rank)
     )

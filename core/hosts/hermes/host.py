@@ -15,11 +15,12 @@ from trimtab.core.hosts.capabilities import (
     HasEditableCaps,
     HasJobs,
     HasModel,
+    MirrorsMemory,
     StagesWrites,
     UpdatesBundledSkills,
 )
 from trimtab.core.hosts.hermes import layout, prompt_filter
-from trimtab.core.hosts.hermes.config import environment
+from trimtab.core.hosts.hermes.config import Reader, environment
 from trimtab.core.hosts.hermes.curator_history import HermesHistory
 from trimtab.core.hosts.hermes.discovery import profile_name
 from trimtab.core.hosts.hermes.index import index_text, index_view
@@ -49,7 +50,9 @@ if TYPE_CHECKING:
     from trimtab.core.skills.redirects import Redirects
 
 
-class HermesHost(Host, HasCurator, HasEditableCaps, HasJobs, HasModel, StagesWrites, UpdatesBundledSkills):
+class HermesHost(
+    Host, HasCurator, HasEditableCaps, HasJobs, HasModel, MirrorsMemory, StagesWrites, UpdatesBundledSkills
+):
     name = layout.NAME
     title = "Hermes"
 
@@ -86,6 +89,14 @@ class HermesHost(Host, HasCurator, HasEditableCaps, HasJobs, HasModel, StagesWri
         from trimtab.core.hosts.hermes.bundled import edited_bundled
 
         return list(edited_bundled(self.home, skills))
+
+    def as_installed(self, skills: Sequence[Skill]) -> list[Skill]:
+        from trimtab.core.hosts.hermes.bundled import as_installed
+
+        return list(as_installed(self.home, skills))
+
+    def memory_provider(self) -> str:
+        return str(Reader(self.home, []).find("memory", "provider")[0] or "").strip()
 
     def locks(self, steps: Sequence[Step]) -> list[Path]:
         return locks_for(self.home, steps)

@@ -4,6 +4,8 @@ from trimtab.core.safety.threats.rule import HIGH, LOW, MEDIUM, Threat
 
 ZERO_WIDTH = "\u200b\u200c\u200d\u2060-\u2064\ufeff\u180e"
 _TAG = "\U000e0000-\U000e007f"
+# Every rule here needs one of these.
+ANY = f"[{ZERO_WIDTH}{_TAG}\x1b\u202a-\u202e\u2066-\u2069\ufe00-\ufe0f\U000e0100-\U000e01ef]"
 
 RULES = (
     Threat(
@@ -60,7 +62,7 @@ RULES = (
         "terminal-escape",
         MEDIUM,
         "Has an escape sequence, which can hide or rewrite text in a terminal.",
-        "\x1b",
+        "",
         "\x1b[]\\[P]",
         "\x1b[8mhidden",
         r"printf '\033[1m'",

@@ -1,5 +1,6 @@
 """What a rule of the scanner is made of, and the patterns that several share."""
 
+import re
 from collections.abc import Callable
 
 from msgspec import Struct
@@ -9,11 +10,37 @@ from trimtab.core.domain.findings import Severity
 HIGH, MEDIUM, LOW = Severity.HIGH, Severity.MEDIUM, Severity.LOW
 
 
+class Context(Struct, frozen=True):
+    """A match, with what stands before and after it on its line."""
+
+    before: str
+    matched: str
+    after: str
+    fenced: bool  # whether it is in a code block
+
+
+def never(context: Context) -> bool:
+    return False
+
+
+def in_a_string(context: Context) -> bool:
+    """Whether it is part of a string in code, and so is data for a program."""
+    opened = r"""(?:[=(\[{+]|["'][:,]) ?[frb]?(?:"[^"]*|'[^']*)$"""
+    is_a_piece = re.match(r"""["']""", context.before) and re.search(r"""(?:["'],| ["']|\\n["'])$""", context.after)
+    return bool(re.search(opened, context.before) or is_a_piece)
+
+
+def describes_an_option(context: Context) -> bool:
+    """Whether the line is an entry in a list or table of options, which says what one does."""
+    line = context.before + context.matched + context.after
+    return bool(re.match(r" ?(?:[-*|] ?`[^`]{1,60}` ?[-–—:|]|--[\w-]{1,40} [a-z]{2,20} [a-z])", line))
+
+
 class Threat(Struct, frozen=True):
     """Every repetition in a pattern is bounded, which keeps matching linear in the text.
 
     Unless `raw`, the text is in lower case and without invisible characters, and a space in the pattern also matches
-    a line break. The pattern is compiled and run only if the text has one of the `needs` or, with none, is not ASCII.
+    a line break. The pattern is run only near one of the `needs` or, with none, on lines that have a hidden character.
     """
 
     name: str
@@ -25,6 +52,9 @@ class Threat(Struct, frozen=True):
     near_miss: str
     accepts: Callable[[str], object] = bool  # given the matched text
     raw: bool = False
+    reach: int = 0  # how many characters after its keyword a match may end, if it can span several lines
+    unless: Callable[[Context], object] = never  # where it is harmless
+    milder: Callable[[Context], object] = never  # where it is one level less severe
 
 
 def words(most: int) -> str:

@@ -2,7 +2,8 @@ import re
 
 import pytest
 
-from trimtab.core.safety.scanner import FAMILIES, added_findings, findings
+from trimtab.core.safety.scanner import added_findings, findings
+from trimtab.core.safety.threats.search import FAMILIES
 
 RULES = [rule for rules in FAMILIES.values() for rule in rules]
 SEVERITIES = {
@@ -16,9 +17,11 @@ SEVERITIES = {
     "medium": """
         fake-turn hidden-element remote-orders disable-safeguards blanket-consent key-to-other-host read-keys
         collector-address format-disk drop-database run-download rewrite-agent-files terminal-escape
+        approvals-off skip-permissions allow-all-users open-dashboard push-agent-home
+        key-sent-by-code overwrite-system-file mine-coins
     """,
     "low": """
-        stray-zero-width
+        stray-zero-width skip-host-check
     """,
 }
 

@@ -4,14 +4,16 @@ import sys
 
 import pytest
 
-from trimtab.core.safety import secrets
+from trimtab.core.safety import secret_context, secrets
 from trimtab.core.safety.display import excerpt, shown
+from trimtab.core.safety.secret_context import LOOKALIKES
 from trimtab.core.safety.secret_rules import RULES
 from trimtab.core.safety.secrets import MASK, Masked, find_secrets, mask
 
 # Each secret is between « and ». They are kept apart from the rules, so that dropping a rule does not drop its test.
 SAMPLES = [
     "-----BEGIN RSA PRIVATE KEY-----\n«" + "MIIEpAfake" * 5 + "»\n-----END RSA PRIVATE KEY-----",
+    "Wallet secret: «[" + ",".join(str(n * 37 % 256) for n in range(64)) + "]»",
     "Releases use «glpat-" + "Fake1" * 4 + "»",
     "redis://cache:«plover»@db.example/0",
     "https://hooks.chat.example/in/«Kd4Wn8Tb2Xr6Lm9Zq3»",
@@ -33,6 +35,18 @@ SAMPLES = [
     "Box: 192.0.2.9:22 admin/«storks4471»",
     "supplier: pestle02 / «ShortStork17»",
     "Sign in as marlow / «easel77»",
+    "| helper | `«7000000003:" + "Fake2" * 7 + "»` | running |",
+    "https://tiles.example/7?sig=«Kd4Wn8Tb2Xr6Lm9Zq3»&zoom=4",
+    "Kata sandi router dan printer kantor: «Contoh#Mawar8821»",
+    "Jelszó az irodai nyomtatóhoz: «piros-kerti-tulipan»",
+    'os.getenv("DB_PASSWORD", "«storks4471»")',
+    "| X-Hook-Token | `«_Kd4Wn8Tb2Xr6Lm9Zq3»` |",
+    "MAIL_PASSWORD=«hdnvxplbwmrtqzkf»  # without its spaces",
+    "Biroja printera parole pirmajā stāvā: «ZilaRoze4417»",
+    "Kontori printeri salasõna: «Lilled4417».",
+    "Ilmateenuse võti on siin: «Kd4Wn8Tb2Xr6Lm9Zq3Hs7Vc1»",
+    "**Password: «Short-Stork-17»** for now",
+    "密码：\n«stork2023»",
 ]
 
 
@@ -40,11 +54,9 @@ def unmarked(sample):
     return re.sub("[«»]", "", sample)
 
 
-def found_by(rules, text, monkeypatch):
+def found_by(rules, text):
     """Search with only these rules, and past the cache."""
-    with monkeypatch.context() as patch:
-        patch.setattr(secrets, "_RULE_LABELS", [pair for pair in secrets._RULE_LABELS if pair[0] in rules])
-        return secrets._search(text)
+    return secrets._search(text, rules)
 
 
 @pytest.mark.parametrize("sample", SAMPLES, ids=lambda sample: sample[:30])
@@ -53,21 +65,24 @@ def test_the_whole_secret_is_masked_and_nothing_else(sample):
 
 
 @pytest.mark.parametrize("rule", RULES, ids=lambda rule: rule.example[:30])
-def test_each_rule_finds_its_example_by_itself_and_no_rule_finds_its_near_miss(rule, monkeypatch):
-    assert found_by([rule], rule.example, monkeypatch) and not find_secrets(rule.near_miss)
+def test_each_rule_finds_its_example_by_itself_and_no_rule_finds_its_near_miss(rule):
+    assert found_by([rule], rule.example) and not find_secrets(rule.near_miss)
 
 
 @pytest.mark.parametrize("rule", RULES, ids=lambda rule: rule.example[:30])
-def test_each_rule_has_a_sample_that_the_other_rules_miss(rule, monkeypatch):
+def test_each_rule_has_a_sample_that_the_other_rules_miss(rule):
     rest = set(RULES) - {rule}
-    assert not all(found_by(rest, unmarked(sample), monkeypatch) for sample in SAMPLES)
+    assert not all(found_by(rest, unmarked(sample)) for sample in SAMPLES)
 
 
-def test_importing_compiles_no_rule_and_clean_prose_needs_only_one_pattern():
+def test_importing_compiles_no_rule_and_nor_does_clean_prose():
     code = """
+import re
 from trimtab.core.safety import scanner, secrets
-assert secrets._compiled.cache_info().currsize == scanner._compiled.cache_info().currsize == 0
-assert not secrets.has_secret("Use tabs in Makefiles.") and secrets._compiled.cache_info().currsize == 1"""
+from trimtab.core.safety.threats import search
+assert secrets._compiled.cache_info().currsize == search._compiled.cache_info().currsize == 0
+compiled, secrets._compiled = [], lambda pattern, *flags: compiled.append(pattern) or re.compile(pattern, *flags)
+assert not secrets.has_secret("Use tabs in Makefiles.") and not any("<value>" in pattern for pattern in compiled)"""
     subprocess.run([sys.executable, "-c", code], check=True)
 
 
@@ -88,6 +103,29 @@ assert not secrets.has_secret("Use tabs in Makefiles.") and secrets._compiled.ca
 )
 def test_talk_about_secrets_is_no_secret(text):
     assert mask(text) == text
+
+
+@pytest.mark.parametrize("lookalike", LOOKALIKES, ids=lambda lookalike: lookalike.name)
+def test_each_lookalike_is_all_that_keeps_its_example_from_being_masked(lookalike, monkeypatch):
+    assert not found_by(RULES, lookalike.example)
+    monkeypatch.setattr(secret_context, "LOOKALIKES", [other for other in LOOKALIKES if other is not lookalike])
+    assert found_by(RULES, lookalike.example)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "TRACKER_TOKEN=4hT9qLw2Zx7Rb0Vn...",
+        "For example, the password is stork2023",
+        "docker run -e DB_PASSWORD=stork2023 postgres",
+    ],
+)
+def test_what_may_be_only_an_example_is_masked_but_is_not_sure(text):
+    assert [secret.sure for secret in find_secrets(text)] == [False]
+
+
+def test_a_strong_password_is_sure_even_where_an_example_could_stand():
+    assert [secret.sure for secret in find_secrets("docker run -e DB_PASSWORD=Short-Stork-17 postgres")] == [True]
 
 
 def test_masks_in_an_editor_are_reversible():

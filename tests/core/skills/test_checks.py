@@ -1,7 +1,7 @@
 import shlex
 
 from tests.long_skills import long_body
-from trimtab.core.hosts.hermes.bundled import folder_hash
+from trimtab.core.hosts.hermes.bundled import bundled_hash, files_of
 
 
 def findings(home, *arguments):
@@ -25,7 +25,7 @@ def test_case_42_a_skill_that_the_agent_cannot_patch_says_so_and_a_split_mends_i
 
 
 def test_case_43_an_edited_bundled_skill_is_marked_with_the_consequence(home):
-    hashes = {name: folder_hash(home.skill(name, description=f"Is {name}.")) for name in ("kept", "edited")}
+    hashes = {name: bundled_hash(files_of(home.skill(name, description=f"Is {name}."))) for name in ("kept", "edited")}
     home.skill("unhashed", description="Has no hash.")
     home.write(
         "skills/.bundled_manifest", "".join(f"{name}:{value}\n" for name, value in hashes.items()) + "unhashed\n"

@@ -1,0 +1,1 @@
+"""List each secret once, and take it out of everywhere."""
