@@ -49,6 +49,7 @@ bench: $(HERMES)
 	$(RUN) python -m benchmarks.speed
 	$(RUN) python -m benchmarks.growth
 	$(RUN) python -m benchmarks.hook_speed
+	$(RUN) python -m benchmarks.audit_homes
 	$(RUN) python -m benchmarks.curator_speed
 	$(RUN) python -m benchmarks.idle
 

@@ -11,7 +11,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.make_home import make_home
-from trimtab.core.safety.scanner import FAMILIES, findings
+from trimtab.core.safety.scanner import findings
+from trimtab.core.safety.threats.search import FAMILIES
 
 SKILL = Path(__file__).parents[1] / "core/demo/data/skills/devops/postgres-backup/SKILL.md"
 CALLS = {

@@ -22,6 +22,7 @@ class Language(Enum):
 
 
 _LANGUAGES = {name: language for language in Language for name in language.value.split()}
+_SECRET = "\ud800"  # marks its places, and is in no text
 _CODE = (Language.SHELL, Language.PYTHON, Language.JAVASCRIPT)
 
 
@@ -33,14 +34,12 @@ def language_of(path: str, text: str) -> Language:
 
 def with_variable(path: str, text: str, spans: Sequence[Span], variable: str) -> tuple[str, bool]:
     """The new text, and whether it is code that now reads the variable in each of these places."""
-    language, result, reads = language_of(path, text), text, True
-    for start, end in reversed(spans):
-        local = _of_code_block(text[:start]) if language is Language.PROSE else language
-        if _is_its_own_default(result, start, end, variable):
-            result = result[:start] + result[end:]
-            continue
-        rewritten = _in_code(local, result, start, end, variable) if local in _CODE else None
-        result, reads = rewritten or replaced(result, [(start, end)], f"${{{variable}}}"), reads and bool(rewritten)
+    language, result, reads = language_of(path, text), replaced(text, spans, _SECRET), True
+    while _SECRET in result:
+        before, _, after = result.partition(_SECRET)
+        local = _of_code_block(before) if language is Language.PROSE else language
+        code = before + after if _is_own_default(before, after, variable) else _in_code(local, before, after, variable)
+        result, reads = code or f"{before}${{{variable}}}{after}", reads and bool(code)
     if language is Language.PYTHON and _parsed(text):
         if not (module := _parsed(result)):
             return replaced(text, spans, f"${{{variable}}}"), False
@@ -48,10 +47,10 @@ def with_variable(path: str, text: str, spans: Sequence[Span], variable: str) ->
     return result, reads and language in _CODE
 
 
-def _is_its_own_default(text: str, start: int, end: int, variable: str) -> bool:
+def _is_own_default(before: str, after: str, variable: str) -> bool:
     """Whether the code reads this variable already, and falls back on the secret."""
     falls_back = rf"""(?:\{{{variable}:?-|["']{variable}["'](?:,|\) or) ?["']|\.{variable} ?(?:\|\||\?\?) ?["'])\Z"""
-    return bool(re.search(falls_back, text[max(start - 200, 0) : start])) and text[end : end + 1] in tuple("}\"'")
+    return bool(re.search(falls_back, before[-200:])) and after.startswith(("}", '"', "'"))
 
 
 def _of_code_block(before: str) -> Language:
@@ -60,54 +59,40 @@ def _of_code_block(before: str) -> Language:
     return _LANGUAGES.get(fences[-1].lower() or "sh", Language.OTHER) if len(fences) % 2 else Language.PROSE
 
 
-def _in_code(language: Language, text: str, start: int, end: int, variable: str) -> str | None:
-    """None if the secret is not in a string of one line, or in a word of a shell command."""
-    line_start = text.rfind("\n", 0, start) + 1
-    before, after = text[line_start:start], text[end:].partition("\n")[0]
-    opened = _open_quote(before, language)
-    if opened is None:
-        return (
-            replaced(text, [(start, end)], f"${{{variable}}}")
-            if language is Language.SHELL and not _is_verbatim(text[:start])
-            else None
-        )
-    quote, head = before[opened], before[opened + 1 :]
-    closed = re.match(rf"(?:\\.|[^\\{quote}])*(?={quote})", after)
-    if not closed:
-        return (
-            None
-            if quote == "'" or language is not Language.SHELL
-            else replaced(text, [(start, end)], f"${{{variable}}}")
-        )
-    prefix = re.search(r"(?<!\w)[A-Za-z]{1,2}$|$", before[:opened])[0] if language is Language.PYTHON else ""  # type: ignore[index]
-    string = _string(language, prefix, quote, head, variable, closed[0])
-    if language is Language.PYTHON and string and re.search(r"(?:environ\.get|getenv)\(", before):
-        string = re.sub(r"^os\.environ\[((.).*)\]$", r"os.environ.get(\1, \2\2)", string)  # a default must not raise
-    if string is None or (language is Language.SHELL and _is_verbatim(text[:start])):
+def _in_code(language: Language, before: str, after: str, variable: str) -> str | None:
+    """The whole text. None unless the secret is in a string of one line, or where a shell reads variables."""
+    if language not in _CODE or (language is Language.SHELL and _is_verbatim(before)):
         return None
-    return text[: line_start + opened - len(prefix)] + string + text[end + closed.end() + 1 :]
-
-
-def _string(language: Language, prefix: str, quote: str, head: str, variable: str, tail: str) -> str | None:
-    """A string literal that has the variable's value between `head` and `tail`."""
+    line = before.rpartition("\n")[2]
+    opened = _open_quote(line, language)
+    quote, head = ("", "") if opened is None else (line[opened], line[opened + 1 :])
+    if language is Language.SHELL and quote != "'":
+        return f"{before}${{{variable}}}{after}"
+    if not quote or not (tail := re.match(rf"(?:\\.|[^\\\n{quote}])*(?={quote})", after)):
+        return None
+    lead, rest = before[: -len(head) - 1], after[tail.end() + 1 :]
+    if language is Language.PYTHON:
+        return _in_python(lead, quote, head, variable, tail[0]) + rest
     if language is Language.SHELL:
-        if quote != "'":
-            return f"{quote}{head}${{{variable}}}{tail}{quote}"
-        return (f"'{head}'" if head else "") + f'"${{{variable}}}"' + (f"'{tail}'" if tail else "")
-    if language is Language.JAVASCRIPT:
-        if not (head or tail):
-            return f"process.env.{variable}"
-        if quote != "`" and re.search(r"`|\$\{", head + tail):
-            return None
-        return f"`{head}${{process.env.{variable}}}{tail}`"
-    if "b" in prefix.lower():
-        return None
+        return lead + (head and f"'{head}'") + f'"${{{variable}}}"' + (tail[0] and f"'{tail[0]}'") + rest
+    if not (head or tail[0]):
+        return f"{lead}process.env.{variable}{rest}"
+    is_safe = quote == "`" or not re.search(r"`|\$\{", head + tail[0])
+    return f"{lead}`{head}${{process.env.{variable}}}{tail[0]}`{rest}" if is_safe else None
+
+
+def _in_python(lead: str, quote: str, head: str, variable: str, tail: str) -> str:
+    """The text up to the end of a string that has the variable's value between `head` and `tail`."""
+    prefix = found[0].lower() if (found := re.search(r"(?<!\w)[rRbBfFuU]{1,2}\Z", lead[-3:])) else ""
+    lead, encoded = lead[: len(lead) - len(prefix)], ".encode()" if "b" in prefix else ""
     if not (head or tail):
-        return f"os.environ[{quote}{variable}{quote}]"
-    if "f" not in prefix.lower():
-        prefix, head, tail = f"f{prefix}", *(re.sub("[{}]", r"\g<0>\g<0>", part) for part in (head, tail))
-    other = "'" if quote == '"' else '"'
-    return f"{prefix}{quote}{head}{{os.environ[{other}{variable}{other}]}}{tail}{quote}"
+        is_default = re.search(r"(?:environ\.get|getenv)\(", lead.rpartition("\n")[2])  # which must not raise
+        name = f"{quote}{variable}{quote}"
+        return lead + (f"os.environ.get({name}, {quote * 2})" if is_default else f"os.environ[{name}]") + encoded
+    if "f" not in prefix:
+        head, tail = (re.sub("[{}]", r"\g<0>\g<0>", part) for part in (head, tail))
+    name = f"'{variable}'" if quote == '"' else f'"{variable}"'
+    return f"{lead}{'rf' if 'r' in prefix else 'f'}{quote}{head}{{os.environ[{name}]}}{tail}{quote}{encoded}"
 
 
 def _open_quote(before: str, language: Language) -> int | None:

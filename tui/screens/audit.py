@@ -23,6 +23,7 @@ from trimtab.render.audit import short_place
 from trimtab.render.findings import SEVERITY_TONES, place
 from trimtab.render.previews import preview_view
 from trimtab.render.text import facts, line, safe, since
+from trimtab.tui.dialogs.erasure import erasure_dialog
 from trimtab.tui.screens.pane import ListPane
 from trimtab.tui.widgets.row_list import Column
 
@@ -57,6 +58,7 @@ class AuditPane(ListPane[Cause]):
     ]
 
     _dismissed = False
+    _redaction: str | None = None  # the id of the proposal on offer, if it is one
 
     def empty(self) -> str:
         if self.feed.alerts is None:
@@ -114,9 +116,18 @@ class AuditPane(ListPane[Cause]):
 
         def redaction() -> Proposal:
             known = inventory(workspace, snapshot, DiskScanner())
-            return propose_redaction(workspace, snapshot, known, chosen(known, [cause.finding.secrets[0].id])).proposal
+            proposal = propose_redaction(
+                workspace, snapshot, known, chosen(known, [cause.finding.secrets[0].id])
+            ).proposal
+            self._redaction = proposal.id
+            return proposal
 
+        self._redaction = None
         await self.offer(redaction if cause.finding.secrets else partial(remedy, workspace, snapshot, cause.alert))
+
+    def applied(self) -> None:
+        if self._redaction:
+            self.app.push_screen(erasure_dialog(self.feed, self.snapshot, self._redaction))
 
     def action_dismiss(self) -> None:
         if self.selected().finding.set_aside:

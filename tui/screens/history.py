@@ -17,18 +17,16 @@ from trimtab.core.domain.change import Change
 from trimtab.core.domain.conversations import Conversation
 from trimtab.core.domain.errors import Refused, Unreadable
 from trimtab.core.domain.intents import verdict_of
-from trimtab.core.history import forget
 from trimtab.core.history.events import Event
 from trimtab.core.history.manifest import current_at
 from trimtab.core.history.removed_entries import RemovedEntry, propose_restore, removed_entries
 from trimtab.core.history.revert import files_of, propose_revert, source_of
 from trimtab.core.survey import Survey
-from trimtab.core.text.words import count
 from trimtab.render.edits import item_detail
 from trimtab.render.history import actor, event_view, outcome_cell, trends, versions_view
 from trimtab.render.previews import change_view
 from trimtab.render.text import line, safe, since
-from trimtab.tui.dialogs.choices import Confirm
+from trimtab.tui.dialogs.erasure import erasure_dialog
 from trimtab.tui.feed import Feed
 from trimtab.tui.screens.pane import ListPane
 from trimtab.tui.widgets.rich_text import Readout
@@ -164,15 +162,7 @@ class HistoryPane(ListPane[Row]):
         await self.offer(partial(propose_revert, workspace, self.snapshot, [row]) if isinstance(row, Event) else undo)
 
     def action_forget(self) -> None:
-        values = forget.secrets_of(self.feed.workspace, self.snapshot, self.selected().id)
-
-        def erase() -> None:
-            forget.erase(self.feed.workspace, values)
-            self.feed.reload()
-
-        question = f"Every copy that Trimtab has is masked for good.\n\n{forget.ELSEWHERE}"
-        title = f"Erase {count(forget.number_of(values), 'secret')}?"
-        self.app.push_screen(Confirm(title, question, "Erase", erase))
+        self.app.push_screen(erasure_dialog(self.feed, self.snapshot, self.selected().id))
 
     def action_dismiss(self) -> None:
         dismiss(self.feed.workspace, self.selected().id)

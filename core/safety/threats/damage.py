@@ -5,7 +5,7 @@ import re
 from trimtab.core.safety.threats.rule import FETCH, HIGH, MEDIUM, SHELL, Context, Threat, within
 
 _RM = r"\brm (?=(?:-[\w-]{1,20} ){0,3}-(?:[a-z]{0,4}r|-recursive))(?:-[\w-]{0,20} ){1,4}(?:[\w./*-]{1,60} ){0,3}?['\"]?"
-_ENDS = r"['\"]?/?\*?['\"]?(?=[\s;&|`)]|\.(?:\s|$)|$)"
+_ENDS = r"['\"]?/?\*?['\"]?(?=[\s;&|`)]|(?<=['\"])[,\]]|\.(?:\s|$)|$)"
 _HOME = r"(?:~|\$home|\$\{home\})"
 _DISK = r"/dev/(?:[shv]d[a-w]|xvd[a-w]|nvme\d|mmcblk\d|r?disk\d)"
 _RUNS_DOWNLOAD = rf"(?:{FETCH}[^\n|]{{1,200}}\| ?{SHELL}|(?:sh|source|eval) (?:-c )?['\"]?[<$]\({FETCH})"
