@@ -15,6 +15,15 @@ class Conversation(Struct, frozen=True):
     started: datetime
 
 
+class OpenConversation(Struct, frozen=True):
+    """One that the transcripts do not say has ended."""
+
+    id: str
+    title: str
+    last: datetime  # its latest message
+    skills: frozenset[str]  # those that it has loaded, by what the agent or the user called them
+
+
 class UserRequest(Struct, frozen=True):
     """What the user said last before the agent loaded a skill."""
 

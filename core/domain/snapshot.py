@@ -48,6 +48,7 @@ class Snapshot(Struct, frozen=True, dict=True):
     runs_here: bool = False  # whether it is known that the agent's commands see this machine's files, as this user
     rules: SkillRules = SkillRules()
     categories: dict[str, str] = {}  # what the index says of each category that has a description
+    terminal_hooked: bool | None = None  # whether the hook is asked before a command runs. None if it cannot be
     reusable: object = None  # what the host keeps of this reading, to make the next one quick
 
     @cached_property

@@ -14,7 +14,7 @@ from msgspec import Struct
 from trimtab.core.domain.memory import Target
 
 if TYPE_CHECKING:
-    from trimtab.core.domain.conversations import Call, Conversation, Mark, Message, UserRequest
+    from trimtab.core.domain.conversations import Call, Conversation, Mark, Message, OpenConversation, UserRequest
     from trimtab.core.domain.hook import Hook
     from trimtab.core.domain.intents import Intent
     from trimtab.core.domain.places import Places
@@ -91,6 +91,9 @@ class Transcripts(Protocol):
 
     def find(self, mark: Mark) -> int:
         """Where to read on from, so as to miss nothing after the mark even if its message has gone."""
+
+    def open_since(self, since: datetime) -> list[OpenConversation]:
+        """Those with no end mark that have a later message."""
 
     def last_uses(self) -> Mapping[str, datetime]:
         """When each skill was last loaded, by what the agent or the user called it."""

@@ -50,10 +50,10 @@ class Hermes:
         """`hermes curator …`, as an operator runs it."""
         return self._command("curator", *arguments)
 
-    def turn(self, said, port):
+    def turn(self, said, port, tools="memory,skills"):
         """One real turn, with the model at this port."""
         self.home.write("config.yaml", self.home.read("config.yaml").replace("127.0.0.1:9/", f"127.0.0.1:{port}/"))
-        return self._command("chat", "-Q", "-q", said, "-t", "memory,skills", "--accept-hooks")
+        return self._command("chat", "-Q", "-q", said, "-t", tools, "--accept-hooks")
 
     def _command(self, *arguments):
         command = [PYTHON.with_name("hermes"), *arguments]

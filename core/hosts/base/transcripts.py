@@ -9,7 +9,7 @@ from threading import Lock
 from msgspec import Struct
 from msgspec.structs import replace
 
-from trimtab.core.domain.conversations import Call, Conversation, Mark, Message, Role, UserRequest
+from trimtab.core.domain.conversations import Call, Conversation, Mark, Message, OpenConversation, Role, UserRequest
 from trimtab.core.domain.errors import Unreadable
 from trimtab.core.domain.staged import EntryWrite, SkillWrite
 from trimtab.core.hosts.base.logs import Event, EventLog, event_of
@@ -98,6 +98,14 @@ class LogTranscripts:
 
     def find(self, mark: Mark) -> int:
         return min(mark.message, round(mark.at.timestamp() * 1e6) + 999) if mark.at else 0
+
+    def open_since(self, since: datetime) -> list[OpenConversation]:
+        recent = ((log, self._heard(log)) for log in self._logs() if log.updated >= since.timestamp())
+        return [
+            OpenConversation(log.id, heard[0].message.text[:200], last, frozenset(s for h in heard for s in h.skills))
+            for log, heard in recent
+            if heard and (last := heard[-1].message.at) > since
+        ]
 
     def last_uses(self) -> Mapping[str, datetime]:
         return {}  # the snapshot has them already

@@ -48,6 +48,7 @@ class HermesConfig(Struct, frozen=True):
     readable: bool
     sandboxed: bool
     hooked: bool  # whether Trimtab's hook is set up, with consent, for the skill tool
+    terminal_hooked: bool  # and for the terminal tool
     reviews: bool
     soul_cap: int
     plain_terminal: bool  # whether its commands run beside it, with the user's own HOME
@@ -87,7 +88,8 @@ def read_config(home: Path, problems: list[Problem]) -> HermesConfig:
         newer=newer,
         readable=reader.readable,
         sandboxed=(reader.find("terminal", "backend")[0] or "local") != "local",
-        hooked=_hooked(home, reader.own),
+        hooked=_hooked(home, reader.own, "skill_manage"),
+        terminal_hooked=_hooked(home, reader.own, layout.TERMINAL),
         reviews=any(str(reader.find(*nudge)[0]) != "0" for nudge in _NUDGES),
         soul_cap=_soul_cap(reader),
         plain_terminal=_has_plain_terminal(home, reader),
@@ -121,15 +123,13 @@ def _has_plain_terminal(home: Path, reader: "Reader") -> bool:
     return local and all(mode in (None, "", "auto", "real") for mode in home_modes)
 
 
-def _hooked(home: Path, config: Mapping[str, Any]) -> bool:
+def _hooked(home: Path, config: Mapping[str, Any], tool: str) -> bool:
     hooks = config.get("hooks")
     listed = hooks.get("pre_tool_call") if isinstance(hooks, dict) else None
     for hook in listed if isinstance(listed, list) else ():
         command = str(hook.get("command")) if isinstance(hook, dict) else ""
         with suppress(re.error, Unreadable):
-            if re.search(r"trimtab.*\shook\b", command) and re.fullmatch(
-                str(hook.get("matcher") or ".*"), "skill_manage"
-            ):
+            if re.search(r"trimtab.*\shook\b", command) and re.fullmatch(str(hook.get("matcher") or ".*"), tool):
                 consent = read_text(home / layout.HOOK_CONSENT) or ""
                 if config.get("hooks_auto_accept") is True or any(
                     json.dumps(command, ensure_ascii=a) in consent for a in (True, False)

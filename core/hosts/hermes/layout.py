@@ -18,6 +18,7 @@ SUPPRESSED = "skills/.curator_suppressed"
 BACKUPS = "skills/.curator_backups"
 REPORTS = "logs/curator"
 PENDING = {"memory": "pending/memory", "skill_manage": "pending/skills"}  # by the tool whose writes wait there
+TERMINAL = "terminal"  # the tool that runs commands
 TRANSCRIPTS = "state.db"
 HOOK_CONSENT = "shell-hooks-allowlist.json"
 JOBS = "cron/jobs.json"

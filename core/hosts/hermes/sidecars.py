@@ -59,11 +59,21 @@ def read_sidecars(home: Path, problems: list[Problem]) -> Sidecars:
     jobs: tuple[Job, ...] = read(layout.JOBS, lambda source: parse_jobs(source, home), ())
     needed = tuple(unreadable)
     curator: dict[str, Any] = read(layout.CURATOR_STATE, parse_state, {})
-    hub_paths = frozenset(
-        posixpath.normpath(path).removeprefix(f"{home / layout.SKILLS}/") for path in hub.values() if path
-    )
+    hub_paths = _hub_paths(home, hub)
     bindings = (*bindings_in_files(home, problems), *bindings_on_boards(home, problems))
     return Sidecars(usage, bundled, frozenset(hub), hub_paths, jobs, curator, fault, needed, bindings)
+
+
+def is_installed(home: Path, name: str, path: str) -> bool:
+    """Whether a skill is bundled or from the hub, by those two files alone. Raises Unreadable."""
+    if name in _bundled(read_text(home / layout.BUNDLED, MAX_DATA_BYTES) or ""):
+        return True
+    hub = _hub(read_text(home / layout.HUB, MAX_DATA_BYTES) or "{}")
+    return name in hub or path in _hub_paths(home, hub)
+
+
+def _hub_paths(home: Path, hub: dict[str, str]) -> frozenset[str]:
+    return frozenset(posixpath.normpath(path).removeprefix(f"{home / layout.SKILLS}/") for path in hub.values() if path)
 
 
 @lru_cache(maxsize=1)  # the dashboard reads the same text again after every change to the home

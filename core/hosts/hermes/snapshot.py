@@ -90,6 +90,7 @@ def read_snapshot(
         runs_here=runs_here(home, config, memory),
         rules=SkillRules(patch_limit=MAX_SKILL_CHARS),
         categories=categories,
+        terminal_hooked=config.terminal_hooked,
         reusable=_Reusable(context, scanner.scans, reach, catalog.built),
     )
 

@@ -8,9 +8,10 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from trimtab.core.domain.conversations import Call, Conversation, Mark, Message, UserRequest
+from trimtab.core.domain.conversations import Call, Conversation, Mark, Message, OpenConversation, UserRequest
 from trimtab.core.hosts.hermes import layout
 from trimtab.core.hosts.hermes.messages import message_of, time_of, tool_calls
+from trimtab.core.hosts.hermes.open_conversations import open_conversations
 from trimtab.core.hosts.hermes.tool_calls import writes_of
 from trimtab.core.hosts.shared.database import opened, revision_of
 
@@ -58,6 +59,7 @@ class StateDb:
         self._file = home / layout.TRANSCRIPTS
         self._requests: tuple[object, list[UserRequest]] = (None, [])
         self._uses: tuple[int, dict[str, datetime]] = (0, {})
+        self._open: tuple[object, list[OpenConversation]] = (None, [])
 
     def revision(self) -> object:
         return revision_of(self._file)
@@ -107,6 +109,12 @@ class StateDb:
             return mark.message
         later = "SELECT coalesce((SELECT min(id) - 1 FROM messages WHERE timestamp > ?), max(id), 0) FROM messages"
         return next((min(found, mark.message) for (found,) in self._rows(later, mark.at.timestamp() + 1e-6)), 0)
+
+    def open_since(self, since: datetime) -> list[OpenConversation]:
+        if self._open[0] != (asked := (self.revision(), since)):
+            with self._opened() as database:
+                self._open = asked, list(open_conversations(database, since)) if database else []
+        return self._open[1]
 
     def last_uses(self) -> Mapping[str, datetime]:
         """Each message is read once."""
