@@ -19,6 +19,8 @@ CALLS = {
     "a secret": ("memory", {"action": "add", "content": "The router password is Heron-4471x"}),
     "skill create": ("skill_manage", {"action": "create", "name": "new", "content": SKILL.read_text()}),
     "skill patch": ("skill_manage", {"action": "patch", "name": "new", "old_string": "a", "new_string": "b"}),
+    "a command": ("terminal", {"command": "cd /tmp && git status | head"}),
+    "a script": ("terminal", {"command": "python3 $HERMES_HOME/skills/own/scripts/go.py"}),
 }
 
 
@@ -44,6 +46,10 @@ if __name__ == "__main__":
     for size in (100, 5000):
         with TemporaryDirectory() as home:
             make_home(Path(home), size, 0, datetime.now(UTC))
+            Path(home, "skills/own").mkdir()
+            Path(home, "skills/own/SKILL.md").write_text("---\nname: own\n---\n")
+            Path(home, "trimtab").mkdir(exist_ok=True)
+            Path(home, "trimtab/config.yaml").write_text("policies: {sandbox_scripts: true}\n")
             medians = (statistics.median(milliseconds(home, *call) for _ in range(15)) for call in CALLS.values())
             print(f"| {size:,} |", " | ".join(f"{taken:.0f} ms" for taken in medians), "|", flush=True)
     # One line of the starts of every rule's example is as hard as a text gets.

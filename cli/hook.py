@@ -7,6 +7,7 @@ from pathlib import Path
 
 from trimtab.cli.commands import COMMANDS
 from trimtab.core.hook.guard import refusal
+from trimtab.core.hook.scripts import script_refusal
 from trimtab.core.hook.signals import log_failure, note_signal
 from trimtab.core.hosts.registry import kind_for
 
@@ -48,7 +49,7 @@ def answer(payload: bytes, home: Path | None, host: str | None, profile: str | N
     hook = reason = None
     try:
         hook = kind_for(host, home, payload).hook(home, profile, payload)
-        reason = refusal(hook, payload, failures)
+        reason = refusal(hook, payload, failures) or script_refusal(hook, payload, read_only)
         if not read_only:
             note_signal(hook, payload)
     except Exception as error:  # noqa: BLE001

@@ -1,5 +1,6 @@
 """Trimtab's own settings, as they are written in its config.yaml."""
 
+from datetime import datetime, timedelta
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
@@ -71,6 +72,15 @@ class DiscordSettings(Struct, frozen=True, forbid_unknown_fields=True):
     runs: bool = True
 
 
+class PolicySettings(Struct, frozen=True, forbid_unknown_fields=True):
+    sandbox_scripts: bool = False  # the hook refuses the scripts of the agent's own skills outside a sandbox
+    keep_skill_versions: bool = False  # a change waits while a live conversation has its skill loaded
+    longest_wait_hours: Annotated[float, Meta(gt=0, le=100_000)] = 24
+
+    def deadline(self, approved: datetime) -> datetime:
+        return approved + timedelta(hours=self.longest_wait_hours)
+
+
 class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     soft_limits: dict[Target, Count] = {}
     trigger_percent: Annotated[int, Meta(gt=0, le=100)] = 80
@@ -83,6 +93,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     watch: WatchSettings = WatchSettings()
     discord: DiscordSettings = DiscordSettings()
     ageing: AgeingSettings = AgeingSettings()
+    policies: PolicySettings = PolicySettings()
 
     def budget(self, target: Target, limit: int, limit_source: str, usual_soft_limit: int) -> Budget:
         soft_limit = min(self.soft_limits.get(target, usual_soft_limit), limit)

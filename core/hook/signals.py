@@ -1,19 +1,16 @@
 """The hook's two logs: the agent's latest activity, and the hook's own failures."""
 
 import os
-from contextlib import suppress
 from datetime import UTC, datetime
-from pathlib import Path
 
 import msgspec
 from msgspec.structs import replace
 
-from trimtab.core.domain.conversations import Signal
 from trimtab.core.domain.hook import Hook
+from trimtab.core.journal.signal_log import SIGNALS
 from trimtab.core.safety.display import excerpt, shown
 from trimtab.core.text.files import read_bytes
 
-SIGNALS = "activity.jsonl"
 FAILURES = "hook.log"
 _MAX_BYTES = 256 * 1024
 _SUBJECT_CHARS = 2000  # how much of a call's subject is searched for secrets
@@ -22,23 +19,15 @@ _SUBJECT_CHARS = 2000  # how much of a call's subject is searched for secrets
 def note_signal(hook: Hook, payload: bytes) -> None:
     if signal := hook.signal(payload):
         use = signal.use and replace(signal.use, text=excerpt(signal.use.text[:_SUBJECT_CHARS], 200))
-        _append(hook, SIGNALS, msgspec.json.encode(replace(signal, use=use)))
+        append_line(hook, SIGNALS, msgspec.json.encode(replace(signal, use=use)))
 
 
 def log_failure(hook: Hook, message: str) -> None:
     line = f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ} let a call through: {' '.join(shown(message).split())[:500]}"
-    _append(hook, FAILURES, line.encode())
+    append_line(hook, FAILURES, line.encode())
 
 
-def read_signals(state: Path) -> list[Signal]:
-    signals = []
-    for line in (read_bytes(state / SIGNALS) or b"").splitlines():
-        with suppress(ValueError):  # cut short, or being written
-            signals.append(msgspec.json.decode(line, type=Signal))
-    return [signal for signal in signals if signal.at.tzinfo]
-
-
-def _append(hook: Hook, name: str, line: bytes) -> None:
+def append_line(hook: Hook, name: str, line: bytes) -> None:
     """Append a line. When the file has grown too large, its older half is dropped first."""
     path = hook.state / name
     if not path.is_file() or path.stat().st_size > _MAX_BYTES:

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from trimtab.core.domain.conversations import Mark, Message, Moment, Signal
 from trimtab.core.domain.errors import Unreadable
 from trimtab.core.domain.snapshot import Snapshot
-from trimtab.core.hook.signals import SIGNALS, read_signals
+from trimtab.core.journal.signal_log import SIGNALS, read_signals
 from trimtab.core.review.progress import FILE, FIRST_READING, Cursor, ReviewProgress, progress_of
 from trimtab.core.review.triggers import Distance, distance
 from trimtab.core.watch.runs import Run, runs_in

@@ -7,11 +7,12 @@ from pathlib import Path
 from watchfiles import awatch
 
 from trimtab.core.domain.snapshot import Snapshot
-from trimtab.core.hook.signals import SIGNALS
+from trimtab.core.hook.scripts import TERMINALS
+from trimtab.core.journal.signal_log import SIGNALS
 from trimtab.core.journal.versions import FILE as VERSIONS
 from trimtab.core.workspace import Workspace
 
-_BOOKKEEPING = (VERSIONS, SIGNALS, "discord.json", "review.json", "watch.json")  # no survey reads these
+_BOOKKEEPING = (VERSIONS, SIGNALS, TERMINALS, "discord.json", "review.json", "watch.json")  # no survey reads these
 _QUIET_MS = 50  # also how often the watcher wakes while nothing happens
 _LONGEST_BURST_MS = 250
 _FIRST_LOOK_MS = 300

@@ -9,6 +9,7 @@ from functools import cached_property
 from pathlib import Path
 
 from trimtab.core.domain.conversations import Moment, Result, Signal
+from trimtab.core.domain.hook import GuardsTerminal, TerminalCall
 from trimtab.core.domain.memory import Target
 from trimtab.core.domain.skills import SKILL_FILE
 from trimtab.core.domain.staged import Act, EntryWrite, SkillWrite
@@ -26,7 +27,7 @@ _MOMENTS = {
 }
 
 
-class HermesHook:
+class HermesHook(GuardsTerminal):
     options: Sequence[str] = ()
     advice = ""
 
@@ -70,11 +71,7 @@ class HermesHook:
         if self._pinned & {skill, skill.rpartition("/")[2]}:
             return True
         for folder in self._folders(skill):
-            name = re.search(r"^name:(.*)", plain(read_text(folder / SKILL_FILE) or ""), re.MULTILINE)
-            if self._pinned & {
-                name and name[1].strip(" \t'\""),
-                folder.relative_to(self.home / layout.SKILLS).as_posix(),
-            }:
+            if self._pinned & {_name_of(folder), folder.relative_to(self.home / layout.SKILLS).as_posix()}:
                 return True
         return False
 
@@ -82,6 +79,33 @@ class HermesHook:
         folder = next(self._folders(skill), None)
         inside = folder and (folder / file).resolve().is_relative_to(folder.resolve())
         return (read_text(folder / file) or "") if folder and inside else ""
+
+    def terminal_call(self, payload: bytes) -> TerminalCall | None:
+        call = json.loads(payload)
+        if call.get("hook_event_name", "pre_tool_call") != "pre_tool_call" or call["tool_name"] != layout.TERMINAL:
+            return None
+        given, variables = call["tool_input"], {"HERMES_HOME": str(self.home), **os.environ}
+        start = os.path.join(call.get("cwd") or "/", os.path.expanduser(variables.get("TERMINAL_CWD", "")))
+        conversation, folder = str(call.get("session_id") or ""), str(given.get("workdir") or "")
+        return TerminalCall(conversation, given["command"], start, folder, variables, bool(given.get("background")))
+
+    def own_skill(self, file: Path) -> str | None:
+        """A skill that the agent makes in a conversation gets no marker, so all but bundled and hub skills count."""
+        root = (self.home / layout.SKILLS).resolve()
+        inside = (folder for folder in (file, *file.parents) if root in folder.parents)
+        if (folder := next((folder for folder in inside if os.path.isfile(folder / SKILL_FILE)), None)) is None:
+            return None
+        from trimtab.core.hosts.hermes.sidecars import is_installed  # the agent waits, and most calls do not need it
+
+        name = _name_of(folder)
+        return None if is_installed(self.home, name, folder.relative_to(root).as_posix()) else name
+
+    def is_sandboxed(self) -> bool:
+        """The terminal tool goes by this variable, which the hook inherits. Where it is unset, the config decides."""
+        from trimtab.core.hosts.hermes.config import Reader
+
+        backend = os.environ.get("TERMINAL_ENV") or Reader(self.home, []).find("terminal", "backend")[0]
+        return (backend or "local") != "local"
 
     def answer(self, refusal: str | None) -> str:
         return json.dumps({"decision": "block", "reason": refusal} if refusal else {})
@@ -92,7 +116,8 @@ class HermesHook:
         return (
             f"# Add this to {self.home / layout.CONFIG}, then restart Hermes.\n"
             "# It asks for your consent once. With no terminal, start it once with --accept-hooks.\n"
-            f'hooks:\n{guard}\n      matcher: "{"|".join(layout.PENDING)}"\n'
+            f'hooks:\n{guard}\n      matcher: "{"|".join((*layout.PENDING, layout.TERMINAL))}"'
+            f"  # only policies.sandbox_scripts needs {layout.TERMINAL}\n"
             "  # The rest only feed the Activity screen, and can be left out.\n" + "\n".join(others)
         )
 
@@ -113,3 +138,8 @@ class HermesHook:
             named = (Path(folder) for folder in below if folder.endswith(f"/{name}"))
             yield from (folder for folder in named if os.path.isfile(folder / SKILL_FILE))
             level = [folder for folder in below if not os.path.exists(f"{folder}/{SKILL_FILE}")]
+
+
+def _name_of(folder: Path) -> str:
+    line = re.search(r"^name:(.*)", plain(read_text(folder / SKILL_FILE) or ""), re.MULTILINE)
+    return (line[1].strip(" \t'\"") if line else "") or folder.name
