@@ -17,7 +17,7 @@ from trimtab.core.inbox.staged_writes import steps_of
 from trimtab.core.workspace import Workspace
 from trimtab.render.diffs import file_diffs
 from trimtab.render.history import actor, event_view
-from trimtab.render.previews import batch_view, change_view
+from trimtab.render.previews import approval_line, batch_view, change_view
 from trimtab.render.text import safe
 
 
@@ -57,15 +57,18 @@ def _event(workspace: Workspace, identity: str) -> Event | None:
 def _show_waiting(session: Session, entry: InboxEntry) -> None:
     workspace, snapshot, reveal = session.workspace, session.snapshot, session.reveal
     offer = Offer(session, proposal_of(entry))
-    near = (
-        preview(workspace, suggestion(workspace, snapshot, entry), snapshot).files if entry.status == "outdated" else ()
-    )
+    is_mendable = entry.records and entry.status == "outdated"
+    near = preview(workspace, suggestion(workspace, snapshot, entry), snapshot).files if is_mendable else ()
     if entry.records:
         again = f", and asked again as {', '.join(entry.repeats)}" if entry.repeats else ""
         when = f"{entry.created.astimezone():%Y-%m-%d %H:%M}"
         offer.lead = [safe(f"Staged by the agent ({entry.origin}) on {when}{again}.", "muted")]
     learned = (file for file in near if not workspace.host.files.is_bookkeeping(file.path))
     offer.extra = {"suggestion": [{"path": file.path, "text": file.after} for file in learned]}
+    if entry.deferred and entry.preview:
+        causes = list(map(str, entry.preview.objections))
+        offer.lead = [approval_line(entry.deferred), *(safe(cause, "bad") for cause in causes if entry.preview.files)]
+        offer.extra |= {"status": entry.status, "objections": causes}
     offer.describe()
     if entry.records and not session.as_json and (steps := steps_of(workspace, snapshot, entry.records[0])):
         show(batch_view(steps, reveal, unified=not sys.stdout.isatty()))

@@ -4,6 +4,7 @@ import re
 from typing import Annotated
 
 import typer
+from msgspec.structs import replace
 
 from trimtab.cli.approval import Offer
 from trimtab.cli.completion import waiting_here
@@ -26,7 +27,7 @@ from trimtab.core.inbox.bulk import (
 from trimtab.core.inbox.queue import InboxEntry, find_waiting, for_its_clause, proposal_of, suggestion, waiting
 from trimtab.core.safety.secrets import has_secret
 from trimtab.core.workspace import Workspace
-from trimtab.render.previews import STATUS_TONES, preview_view
+from trimtab.render.previews import STATUS_TONES, deferral_advice, preview_view
 from trimtab.render.text import line, safe, since
 from trimtab.tui.external_editor import ScratchFile
 
@@ -49,13 +50,16 @@ def inbox(session: Session) -> None:
             entry.id,
             safe(entry.label, STATUS_TONES[entry.status]),
             since(entry.created, snapshot.taken),
-            entry.origin if entry.records else entry.source,
+            entry.origin if entry.records or entry.deferred else entry.source,
             line(entry.summary) + safe(f"  ×{len(entry.records)}" if entry.repeats else "", "accent"),
         )
         for entry in found
     )
     empty = "The inbox is empty. Try `trimtab memory trim` or `trimtab skills overlaps`."
     show_table(("ID", "Status", "Age", "From", "Summary*"), rows, empty)
+    for entry in found:
+        if entry.status == "deferred" and entry.preview and entry.preview.conversations:
+            tell(f"{entry.id} is approved, and waits for the end of {', '.join(entry.preview.conversations)}.")
     ready = combined(workspace, [entry for entry in found if entry.status == "ready" and entry.records], snapshot)
     if why := misfit(ready, sizes_together(workspace, ready, snapshot)):
         tell(f"Of the agent's writes that are ready: {why}")
@@ -71,6 +75,7 @@ def apply(
     only: Annotated[str | None, typer.Option(metavar="N,…", help="Just these items. The others are dropped.")] = None,
     clause: Annotated[bool, typer.Option("--clause", help="Replace only the clause that the agent quoted.")] = False,
     edit: Annotated[bool, typer.Option("--edit", help="Edit its text in $EDITOR first.")] = False,
+    now: Annotated[bool, typer.Option("--now", help="Even if a live conversation has its skill loaded.")] = False,
 ) -> None:
     """Apply waiting proposals. Each becomes a change of its own.
 
@@ -91,7 +96,7 @@ def apply(
             tell(f"Left out, since {held[entry.id]}: {entry.id}  {entry.summary}")
             if entry.wipes_clauses:
                 tell(f"To change only its clause: trimtab apply {entry.id} --clause")
-        _apply_many(session, combined(workspace, [entry for entry in chosen if entry.id not in held], snapshot))
+        _apply_many(session, combined(workspace, [entry for entry in chosen if entry.id not in held], snapshot), now)
         return
     proposal = suggestion(workspace, snapshot, chosen[0]) if edit else proposal_of(chosen[0])
     if clause:
@@ -107,7 +112,7 @@ def apply(
             proposal = reworded(proposal, passage, scratch.edit())
         session.read_again()
     try:
-        Offer(session, proposal).decide()
+        Offer(session, proposal).decide(now)
     except TrimtabError:
         for scratch in scratches:
             tell(f"Your text is in {scratch.path}.")
@@ -143,7 +148,9 @@ def reject(
         done.append({"id": identity, "status": "dismissed"})
     for entry in chosen:
         queue.reject(workspace, snapshot, entry)
-        done.append({"id": entry.id, "status": "rejected"})
+        done.append({"id": entry.id, "status": "cancelled" if entry.deferred else "rejected"})
+        if entry.deferred and entry.source == workspace.host.name:
+            tell(f"{entry.id} is the agent's write, so it stays in the inbox, unapproved.")
         if entry.records and any(has_secret(write.text) for write in entry.records[0].writes):
             tell(
                 f"{entry.id} holds a secret, which is kept for an undo. To erase it: trimtab history forget {entry.id}"
@@ -161,22 +168,27 @@ def _chosen(workspace: Workspace, snapshot: Snapshot, identities: list[str] | No
     return sorted(found.values(), key=lambda entry: entry.created)
 
 
-def _apply_many(session: Session, chosen: list[InboxEntry]) -> None:
+def _apply_many(session: Session, chosen: list[InboxEntry], now: bool) -> None:
     workspace, snapshot, as_json = session.workspace, session.snapshot, session.as_json
     if (shown := preview_together(workspace, chosen, snapshot)).objections:
         raise shown.refusal()
+    if now:
+        shown = replace(shown, parts=tuple(replace(part, waits_until=None) for part in shown.parts))
     if not as_json:
         show(preview_view(shown, session.reveal) if chosen else safe("Nothing is ready."))
     if chosen:
         session.require_consent(f"Apply these {len(chosen):,}?")
     results = []
-    for entry, result in apply_each(workspace, chosen):
-        applied = isinstance(result, Change)
-        tell(f"Applied {entry.id}." if applied else f"Not applied: {entry.id}. {result}")
-        results.append({"id": entry.id, "applied": applied, "error": None if applied else str(result)})
+    for entry, result in apply_each(workspace, chosen, now):
+        applied, error = isinstance(result, Change), str(result) if isinstance(result, TrimtabError) else None
+        if error:
+            tell(f"Not applied: {entry.id}. {error}")
+        else:
+            tell(f"Applied {entry.id}." if applied else deferral_advice(entry.id))
+        results.append({"id": entry.id, "applied": applied, "error": error})
     if as_json:
         emit(results)
-    if not all(row["applied"] for row in results):
+    if any(row["error"] for row in results):
         raise typer.Exit(1)
 
 
@@ -185,6 +197,7 @@ def _rows(entry: InboxEntry) -> list[Document]:
     reasons = {
         "objections": list(map(str, entry.preview.objections)) if entry.preview else [entry.summary],
         "after": [records[0].id for records in entry.after],
+        "conversations": list(entry.preview.conversations) if entry.preview else [],
     }
     first = fields(entry, "id", "origin", "created") | row | reasons | {"repeat_of": None}
     repeats = (fields(record, "id", "origin", "created") | {"repeat_of": entry.id} for record in entry.records[1:])

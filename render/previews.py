@@ -6,6 +6,7 @@ from msgspec.structs import replace
 from rich.console import Group, RenderableType
 from rich.text import Text
 
+from trimtab.core.changes.deferred_store import Deferred
 from trimtab.core.changes.differences import Difference
 from trimtab.core.changes.preview import Preview
 from trimtab.core.domain.change import Change, Outcome
@@ -17,7 +18,7 @@ from trimtab.render.findings import evidence_view, findings_view, index_view
 from trimtab.render.skill_items import item_lines
 from trimtab.render.text import safe
 
-STATUS_TONES = {"ready": "good", "outdated": "warn", "blocked": "bad", "unreadable": "bad"}
+STATUS_TONES = {"ready": "good", "deferred": "accent", "outdated": "warn", "blocked": "bad", "unreadable": "bad"}
 _ADVICE = {
     Outcome.UNFINISHED: "Interrupted. The next command that is not read-only finishes it or rolls it back.",
     Outcome.NEEDS_ATTENTION: (
@@ -37,6 +38,9 @@ def preview_view(preview: Preview, reveal: bool = False, unified: bool = False, 
         return Group(*parts, Text(), safe(preview.for_agent, reveal=reveal))
     parts += [safe(f"! Overridden: {objection}", "warn") for objection in preview.overridden]
     parts += [safe(f"! {warning}", "warn", reveal) for warning in preview.warnings]
+    if preview.waits_until and not preview.parts:
+        latest = f"{preview.waits_until.astimezone():%Y-%m-%d %H:%M}"
+        parts.append(safe(f"· Once approved, it waits for the conversation's end, or until {latest}.", "accent"))
     parts += [index_view(preview.index)] if preview.index else []
     parts += [evidence_view(preview.evidence)] if preview.evidence else []
     parts += item_lines(preview.items)
@@ -50,6 +54,18 @@ def preview_view(preview: Preview, reveal: bool = False, unified: bool = False, 
         alone = replace(part, sizes=(), objections=())
         parts += [Text(), safe(f"━━ {part.summary}", "strong"), preview_view(alone, reveal, unified)]
     return Group(*parts)
+
+
+def deferral_advice(identity: str) -> str:
+    return (
+        f"Deferred {identity}: nothing has changed yet. `trimtab watch` or the open dashboard applies it in its turn.\n"
+        f"Apply it now with `trimtab apply {identity} --now`, or cancel it with `trimtab reject {identity}`."
+    )
+
+
+def approval_line(deferred: Deferred) -> Text:
+    lapse = " The approval has lapsed." if deferred.lapsed else ""
+    return safe(f"Approved by {deferred.approver} on {deferred.at.astimezone():%Y-%m-%d %H:%M}.{lapse}", "muted")
 
 
 def _result_first(preview: Preview) -> list[Difference]:

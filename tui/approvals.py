@@ -7,7 +7,9 @@ from msgspec.structs import replace
 from rich.console import Group
 from textual.screen import Screen
 
-from trimtab.core.changes.apply import apply, preview
+from trimtab.core.changes.apply import preview
+from trimtab.core.changes.approval import approve
+from trimtab.core.changes.deferred_store import Deferred
 from trimtab.core.changes.preview import Preview
 from trimtab.core.changes.undo import latest_undoable, propose_undo
 from trimtab.core.domain.errors import Refused, TrimtabError
@@ -24,6 +26,9 @@ from trimtab.tui.dialogs.approval import Approval
 from trimtab.tui.dialogs.choices import QuestionDialog
 from trimtab.tui.dialogs.notice import Notice
 from trimtab.tui.feed import Feed
+
+_APPLIED = "Applied. History (6) can undo it."
+_DEFERRED = "Deferred. It waits in the Inbox (5)."
 
 
 class Approvals:
@@ -59,26 +64,30 @@ class Approvals:
     async def _one(self, proposal: Proposal, applied: Callable[[], None]) -> None:
         proposal, first = await self._feed.off_thread(partial(self._fitted, proposal))
         if await self._screen.app.push_screen_wait(dialog := Approval(self._feed, first)):
-            change = await self._feed.off_thread(lambda: apply(self._workspace, proposal))
+            change = await self._feed.off_thread(lambda: approve(self._workspace, proposal, dialog.now))
             applied()
-            self._applied([change.summary, *change.notes])
+            if isinstance(change, Deferred):
+                self._notify([first.summary], _DEFERRED)
+            else:
+                self._notify([change.summary, *change.notes], _APPLIED)
         elif dialog.overriding and (why := await self._why()):
             await self._one(replace(proposal, override=why), applied)
 
     async def _several(self, chosen: Sequence[InboxEntry], snapshot: Snapshot) -> None:
         chosen = await self._feed.off_thread(partial(combined, self._workspace, chosen, snapshot))
-        if await self._screen.app.push_screen_wait(
-            Approval(self._feed, preview_together(self._workspace, chosen, snapshot))
-        ):
-            results = await self._feed.off_thread(lambda: list(apply_each(self._workspace, chosen)))
+        dialog = Approval(self._feed, preview_together(self._workspace, chosen, snapshot))
+        if await self._screen.app.push_screen_wait(dialog):
+            results = await self._feed.off_thread(lambda: list(apply_each(self._workspace, chosen, dialog.now)))
             errors = ((entry, result) for entry, result in results if isinstance(result, TrimtabError))
             failed = [safe(f"{entry.summary}\n  {error}", "bad") for entry, error in errors]
             if failed:
                 self._screen.app.push_screen(
                     Notice(self._feed, f"{len(failed):,} of {len(results):,} not applied", Group(*failed))
                 )
+            elif deferred := sum(isinstance(result, Deferred) for _, result in results):
+                self._notify([f"{count(deferred, 'change')} deferred, {len(results) - deferred:,} applied."], _DEFERRED)
             else:
-                self._applied([f"{count(len(results), 'change')}."])
+                self._notify([f"{count(len(results), 'change')}."], _APPLIED)
 
     def _fitted(self, proposal: Proposal) -> tuple[Proposal, Preview]:
         """A write that does not fit comes with the trim that makes room, if there is one."""
@@ -106,6 +115,6 @@ class Approvals:
         )
         return "".join(answer)
 
-    def _applied(self, lines: Sequence[str]) -> None:
+    def _notify(self, lines: Sequence[str], title: str) -> None:
         self._screen.app.clear_notifications()
-        self._screen.notify(shown("\n".join(lines)), title="Applied. History (6) can undo it.", markup=False)
+        self._screen.notify(shown("\n".join(lines)), title=title, markup=False)

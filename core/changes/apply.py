@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 from msgspec.structs import replace
 
+from trimtab.core.changes.deferred_store import discard_deferred
 from trimtab.core.changes.differences import Difference, differences, for_agent
 from trimtab.core.changes.gate.objections import Objection, rule_on, screen
 from trimtab.core.changes.gate.request_replay import replay, trial_basis
@@ -14,11 +15,12 @@ from trimtab.core.changes.proposal_store import discard
 from trimtab.core.changes.reversal import Reversal
 from trimtab.core.changes.summary import summarise
 from trimtab.core.changes.undo import stage_undo
+from trimtab.core.changes.version_policy import with_live_conversations
 from trimtab.core.domain.change import Change
 from trimtab.core.domain.errors import OnlyTheAgent, Outdated, Refused, TrimtabError
 from trimtab.core.domain.evidence import Evidence, RequestSource
 from trimtab.core.domain.findings import Finding, high
-from trimtab.core.domain.intents import ClearRecord, Intent, RestoreEntry, RevertFiles, UndoChange
+from trimtab.core.domain.intents import ClearRecord, Intent, RevertFiles, UndoChange
 from trimtab.core.domain.memory import Resize, Target
 from trimtab.core.domain.proposal import Proposal
 from trimtab.core.domain.snapshot import Snapshot
@@ -36,13 +38,18 @@ _TUNING = ("describe", "umbrella", "disable", "enable")  # their only point is a
 
 def preview(workspace: Workspace, proposal: Proposal, snapshot: Snapshot | None = None) -> Preview:
     """Writes nothing and takes no lock."""
-    shown = _prepare(workspace, proposal, snapshot or workspace.snapshot())[0]
+    snapshot = snapshot or workspace.snapshot()
+    shown = _prepare(workspace, proposal, snapshot)[0]
     skipped = (f"Skipped: {reason}" for reason in proposal.skipped)
-    return replace(shown, items=proposal.acting, warnings=(*skipped, *shown.warnings))
+    shown = replace(shown, items=proposal.acting, warnings=(*skipped, *shown.warnings))
+    return with_live_conversations(workspace, snapshot, proposal, shown)
 
 
-def apply(workspace: Workspace, proposal: Proposal) -> Change:
-    """Carry out the selected items on the files as they are now: all of them, or none."""
+def apply(workspace: Workspace, proposal: Proposal, check: Callable[[Snapshot, Preview], None] | None = None) -> Change:
+    """Carry out the selected items on the files as they are now: all of them, or none.
+
+    `check` runs under the locks, and may raise Refused. What an operator approves goes through `approve` first.
+    """
     with workspace.writing():
         workspace.settle()
         if proposal.id in workspace.history().spent_ids:
@@ -54,6 +61,8 @@ def apply(workspace: Workspace, proposal: Proposal) -> Change:
                 shown, plan = _prepare(workspace, proposal, snapshot, locked=True)
                 if shown.objections:
                     raise shown.refusal()
+                if check:
+                    check(snapshot, shown)
                 if held.issuperset(workspace.host.locks(steps := plan.steps)):
                     notices = workspace.host.notices([step.path for step in steps])
                     notes = (*shown.notes, *(notice for notice in notices if notice not in shown.notes))
@@ -66,6 +75,7 @@ def apply(workspace: Workspace, proposal: Proposal) -> Change:
                     )
                     change = commit(workspace.state, change, plan)
                     discard(workspace, proposal.id)
+                    discard_deferred(workspace, proposal.id)
                     return change
         raise Outdated("The agent keeps changing these files. Nothing was changed. Try again.")
 
@@ -100,7 +110,7 @@ def _prepare(
     files = _differences(workspace, [step for step in plan.steps if not _clears(step, intents)], plan.blobs.__getitem__)
     shown = Preview(summary, _no_room(ruling.overflow, snapshot), ruling.warnings, tuple(notes), sizes, files)
     shown = replace(shown, overflow=ruling.overflow, findings=findings)
-    backward = all(isinstance(intent, UndoChange | RevertFiles | RestoreEntry) for intent in intents)
+    backward = proposal.goes_back
     shown = replace(shown, objections=(*shown.objections, *(() if backward else _too_long(sizes))))
     try:
         if isinstance(host, ChecksOutsideEdits):

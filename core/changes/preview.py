@@ -1,5 +1,7 @@
 """What applying a proposal would do."""
 
+from datetime import datetime
+
 from msgspec import Struct
 
 from trimtab.core.changes.differences import Difference
@@ -29,6 +31,8 @@ class Preview(Struct, frozen=True):
     parts: tuple["Preview", ...] = ()  # if it is of several proposals
     for_agent: str = ""  # the change in words, if only the agent may make it
     index: IndexChange | None = None
+    conversations: tuple[str, ...] = ()  # the live ones that have loaded a skill which it alters
+    waits_until: datetime | None = None  # at the latest, if an approval would wait for those to end
 
     @property
     def status(self) -> str:

@@ -9,7 +9,15 @@ from msgspec.structs import replace
 from trimtab.core.domain.conversations import Quote
 from trimtab.core.domain.errors import TrimtabError
 from trimtab.core.domain.evidence import Evidence
-from trimtab.core.domain.intents import ClearRecord, Intent, KeepEntry, RecordPass
+from trimtab.core.domain.intents import (
+    ClearRecord,
+    Intent,
+    KeepEntry,
+    RecordPass,
+    RestoreEntry,
+    RevertFiles,
+    UndoChange,
+)
 
 
 class Item(Struct, frozen=True):
@@ -44,6 +52,11 @@ class Proposal(Struct, frozen=True):
     @property
     def acting(self) -> tuple[Item, ...]:
         return tuple(item for item in self.items if item.acts)
+
+    @property
+    def goes_back(self) -> bool:
+        """Whether it only brings back what was there before."""
+        return all(isinstance(item.intent, UndoChange | RevertFiles | RestoreEntry) for item in self.acting)
 
     @property
     def broken_group(self) -> str | None:

@@ -2,7 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from trimtab.core.changes.apply import apply
+from msgspec.structs import replace
+
+from trimtab.core.changes.approval import approve
+from trimtab.core.changes.deferred_store import Deferred
 from trimtab.core.changes.gate.objections import Objection
 from trimtab.core.changes.preview import Preview
 from trimtab.core.domain.change import Change
@@ -63,16 +66,17 @@ def preview_together(workspace: Workspace, chosen: Sequence[InboxEntry], snapsho
     previews = [entry.preview for entry in chosen if entry.preview]
     objections = []
     for entry in chosen:
-        if entry.status != "ready" and not (entry.preview and entry.preview.lacks_only_room):
+        if entry.status not in ("ready", "deferred") and not (entry.preview and entry.preview.lacks_only_room):
             cause = entry.preview.objections[0] if entry.preview else entry.summary
             objections.append(Objection(None, f"{entry.id} is {entry.status}: {cause}"))
     objections += [Objection(None, why)] if (why := misfit(chosen, sizes)) else []
-    return Preview(count(len(chosen), "proposal"), tuple(objections), sizes=tuple(sizes), parts=tuple(previews))
+    shown = Preview(count(len(chosen), "proposal"), tuple(objections), sizes=tuple(sizes), parts=tuple(previews))
+    return replace(shown, waits_until=max(filter(None, (part.waits_until for part in previews)), default=None))
 
 
 def apply_each(
-    workspace: Workspace, chosen: Sequence[InboxEntry]
-) -> Iterator[tuple[InboxEntry, Change | TrimtabError]]:
+    workspace: Workspace, chosen: Sequence[InboxEntry], now: bool = False
+) -> Iterator[tuple[InboxEntry, Change | Deferred | TrimtabError]]:
     """For what `combined` gave. Those that free room go first, and one that fails does not stop the rest."""
 
     def grows(entry: InboxEntry) -> bool:
@@ -80,6 +84,6 @@ def apply_each(
 
     for entry in sorted(chosen, key=grows):
         try:
-            yield entry, apply(workspace, proposal_of(entry))
+            yield entry, approve(workspace, proposal_of(entry), now)
         except TrimtabError as error:
             yield entry, error

@@ -9,10 +9,12 @@ from msgspec.structs import replace
 
 from trimtab.core.changes import proposal_store
 from trimtab.core.changes.apply import apply, preview
+from trimtab.core.changes.approval import preview_deferred
+from trimtab.core.changes.deferred_store import Deferred, deferred_ids, discard_deferred, load_deferred
 from trimtab.core.changes.preview import Preview
 from trimtab.core.changes.summary import REVIEW
-from trimtab.core.domain.errors import Refused, TrimtabError
-from trimtab.core.domain.intents import EntryIntent
+from trimtab.core.domain.errors import Refused, TrimtabError, Unreadable
+from trimtab.core.domain.intents import ClearRecord, EntryIntent
 from trimtab.core.domain.proposal import Proposal
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.domain.staged import SkillWrite, Staged
@@ -34,6 +36,7 @@ class InboxEntry(Struct, frozen=True):
     records: tuple[Staged, ...] = ()  # the host's, if it is the agent's write: the first, and its repeats
     after: tuple[Repeats, ...] = ()  # the earlier writes that it needs, which are approved with it
     chain: str = ""  # the same for writes that bear on each other
+    deferred: Deferred | None = None  # its approval, if it has one
 
     @property
     def label(self) -> str:
@@ -52,10 +55,14 @@ class InboxEntry(Struct, frozen=True):
 
 def waiting(workspace: Workspace, snapshot: Snapshot, only: str | None = None) -> list[InboxEntry]:
     """Oldest first. With `only`, just the one with that id, or whose repeat has it."""
-    own = proposal_store.waiting_ids(workspace)
-    found = [_own(workspace, snapshot, identity) for identity in own if only in (None, identity)]
-    taken = {*own, *workspace.history().spent_ids}
-    for chain in chains(workspace.staged(), snapshot):
+    found = list(_deferred(workspace, snapshot))
+    approved = {entry.id for entry in found}
+    items = (item for entry in found if entry.proposal for item in entry.proposal.items)
+    cleared = {item.intent.path for item in items if isinstance(item.intent, ClearRecord)}
+    own = [identity for identity in proposal_store.waiting_ids(workspace) if identity not in approved]
+    found += [_own(workspace, snapshot, identity) for identity in own if only in (None, identity)]
+    taken = {*own, *approved, *workspace.history().spent_ids}
+    for chain in chains([record for record in workspace.staged() if record.path not in cleared], snapshot):
         ids = []
         for records in chain:
             ids.append(
@@ -99,11 +106,32 @@ def for_its_clause(workspace: Workspace, snapshot: Snapshot, entry: InboxEntry) 
 
 
 def reject(workspace: Workspace, snapshot: Snapshot, entry: InboxEntry) -> None:
+    """Cancelling a deferred write of the agent's takes back only the approval, so the write is listed again."""
+    with workspace.writing():
+        if entry.id in deferred_ids(workspace):
+            discard_deferred(workspace, entry.id)
+            proposal_store.discard(workspace, entry.id)
+            return
     if not entry.records:
         proposal_store.reject(workspace, entry.id)
         return
     proposal_of(entry)
     apply(workspace, propose_rejection(workspace, snapshot, entry.id, entry.records))
+
+
+def _deferred(workspace: Workspace, snapshot: Snapshot) -> Iterator[InboxEntry]:
+    """Each stands in place of the proposal, or the agent's writes, that it came from."""
+    for identity in deferred_ids(workspace):
+        try:
+            deferred = load_deferred(workspace, identity)
+        except Unreadable as error:
+            yield InboxEntry(identity, "unknown", "Trimtab", snapshot.taken, str(error), "unreadable")
+            continue
+        if deferred:
+            proposal, shown = deferred.proposal, preview_deferred(workspace, snapshot, deferred)
+            status, origin = "deferred" if shown.waits_until else shown.status, "your approval"
+            row = InboxEntry(identity, proposal.source, origin, deferred.at, shown.summary, status, proposal, shown)
+            yield replace(row, deferred=deferred)
 
 
 def _own(workspace: Workspace, snapshot: Snapshot, identity: str) -> InboxEntry:

@@ -10,7 +10,8 @@ from msgspec import Struct
 from trimtab.core.audit.daily import conclude
 from trimtab.core.audit.disk_scan import DiskScanner
 from trimtab.core.changes import proposal_store
-from trimtab.core.changes.apply import apply
+from trimtab.core.changes.approval import apply_deferred, approve, on_behalf_of
+from trimtab.core.changes.deferred_store import Deferred
 from trimtab.core.changes.summary import summarise
 from trimtab.core.curator import consolidation
 from trimtab.core.curator.passes import due, propose_pass
@@ -96,6 +97,15 @@ class Jobs:
         waiting = f"; {count(len(remedies), 'remedy', 'remedies')} in the inbox" if remedies else ""
         self._report(f"Audit: {by_severity(findings) or 'nothing found'}{waiting}")
 
+    def finish(self, deferred: Deferred) -> None:
+        change = apply_deferred(self._workspace, deferred)
+        if isinstance(change, Deferred):
+            self._report(
+                f"Not applied: {deferred.proposal.id}, which was deferred. {change.lapsed} It is in the inbox."
+            )
+        else:
+            self._report(f"Applied {change.id}, which was deferred: {change.summary}")
+
     def _apply_pre_approved(self, source: str, items: Sequence[Item], snapshot: Snapshot) -> bool:
         """What the operator has undone goes to the inbox instead."""
         chosen = [item for item in items if item.acts and item.kind in snapshot.settings.watch.kinds]
@@ -103,12 +113,14 @@ class Jobs:
         overruled = [item.intent for change in undone for item in change.items] if chosen else []
         if not (chosen := [item for item in chosen if item.intent not in overruled]):
             return False
-        own = self._workspace
-        workspace = Workspace(own.host, own.read_only, own.clock, own.lock_timeout, PRE_APPROVED, own.neighbours)
+        workspace = on_behalf_of(self._workspace, PRE_APPROVED)
         try:
-            change = apply(workspace, proposal_store.new_proposal(workspace, source, chosen))
+            change = approve(workspace, proposal_store.new_proposal(workspace, source, chosen))
         except Refused as error:
             self._report(f"Pre-approved, but not applied: {error}")
+            return False
+        if isinstance(change, Deferred):
+            self._report(f"Deferred {change.proposal.id}, pre-approved: a live conversation has its skill loaded")
             return False
         self._report(f"Applied {change.id}, pre-approved: {change.summary}")
         return True

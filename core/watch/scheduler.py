@@ -7,6 +7,7 @@ from functools import partial
 from threading import Event
 
 from trimtab.core.audit.daily import last_audit
+from trimtab.core.changes.approval import due_changes
 from trimtab.core.domain.curator import Pause
 from trimtab.core.domain.errors import Busy, TrimtabError
 from trimtab.core.domain.snapshot import Snapshot
@@ -56,6 +57,7 @@ class Scheduler:
         catching_up = unfinished and snapshot.settings.model.enabled and _cooled(activity, now)
         reviewing = activity.automatic and not activity.problem
         jobs: list[tuple[str, object, Callable[[], None]]] = [
+            *(("deferred change", True, partial(self._jobs.finish, d)) for d in due_changes(self._workspace, snapshot)),
             ("review", reviewing and (far.due or catching_up), self._jobs.review),
             ("review", reviewing and far.flush and not (far.due or catching_up), partial(self._jobs.review, far.flush)),
             ("curator pass", self._pass_is_due(snapshot, activity, now), self._jobs.curate),

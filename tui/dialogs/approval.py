@@ -17,13 +17,14 @@ class Approval(Dialog):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("y", "accept", "Apply"),
         Binding("n", "cancel", "Cancel"),
+        Binding("exclamation_mark", "now", "Apply now, without waiting for a conversation"),
         Binding("o", "override", "Override"),
         Binding("c", "copy", "Copy the text for the agent"),
         Binding("v", "reveal", "Reveal secrets"),
     ]
 
     def __init__(self, feed: Feed, preview: Preview) -> None:
-        self.overriding = False
+        self.overriding = self.now = False
         self._barred = (
             ("Blocked. Press o to override, on the record." if preview.overridable else "This cannot be applied.")
             if preview.objections
@@ -31,8 +32,13 @@ class Approval(Dialog):
         )
         if preview.for_agent:
             self._barred = "Only the agent may make this change. Press c to copy the text."
-        buttons = (None, "Close (Esc)") if self._barred else ("Apply (y)", "Cancel (Esc)")
-        super().__init__(preview.summary, *buttons)
+        self._waits = bool(preview.waits_until) and not self._barred
+        if self._barred:
+            super().__init__(preview.summary, None, "Close (Esc)")
+        elif self._waits:
+            super().__init__(preview.summary, "Approve (y)", other=("Apply now (!)", "now"))
+        else:
+            super().__init__(preview.summary, "Apply (y)")
         self._preview, self._reveal = preview, feed.reveal
         self.pager = Pager(feed)
 
@@ -40,11 +46,17 @@ class Approval(Dialog):
         yield self.pager
 
     def on_mount(self) -> None:
-        self.remark(self._barred or "Nothing is written until you apply.", bad=bool(self._barred))
+        usual = "The skill is in use." if self._waits else "Nothing is written until you apply."
+        self.remark(self._barred or usual, bad=bool(self._barred))
         self._draw()
 
     def action_accept(self) -> None:
         if not self._barred:
+            self.dismiss(True)
+
+    def action_now(self) -> None:
+        if self._waits:
+            self.now = True
             self.dismiss(True)
 
     def action_override(self) -> None:

@@ -22,7 +22,7 @@ from trimtab.core.survey import Survey
 from trimtab.core.text.words import count
 from trimtab.render.capacity import BeforeAndAfter
 from trimtab.render.diffs import file_diffs
-from trimtab.render.previews import STATUS_TONES, batch_view, preview_view
+from trimtab.render.previews import STATUS_TONES, approval_line, batch_view, preview_view
 from trimtab.render.text import ago, line, safe
 from trimtab.tui.dialogs.choices import ChooseOne, Confirm
 from trimtab.tui.dialogs.editor import Editor
@@ -41,7 +41,7 @@ class InboxPane(ListPane[InboxEntry]):
         "was asked for several times is one row.\n\n"
         "Ready can be applied now. Outdated means that what it was about has changed since: e starts from the nearest "
         "match. Blocked breaks a rule or does not fit, and a offers the trim that makes room. An unreadable record is "
-        "left alone.\n\n"
+        "left alone. Deferred is approved, and waits for a conversation that has its skill loaded.\n\n"
         "Mark several to see whether they fit together. Apply and reject then act on them all."
     )
     EMPTY = "Nothing is waiting. Proposals from commands and reviews wait here, as do writes that the host holds back."
@@ -112,7 +112,7 @@ class InboxPane(ListPane[InboxEntry]):
         def build() -> RenderableType:
             if row.preview is None:
                 return safe(row.summary, "bad")
-            parts = [preview_view(row.preview, reveal)]
+            parts = [*([approval_line(row.deferred)] if row.deferred else []), preview_view(row.preview, reveal)]
             is_mendable = row.records and row.status == "outdated"
             if is_mendable and (near := preview(workspace, suggestion(workspace, snapshot, row), snapshot).files):
                 offer = safe("The nearest that would apply. Press e to edit and approve it.", "accent")
@@ -124,6 +124,8 @@ class InboxPane(ListPane[InboxEntry]):
         return f"{row.id} · from {row.origin}" + (f" · asked {len(row.records)} times" if row.repeats else ""), build
 
     def hints(self, row: InboxEntry) -> str:
+        if row.status == "deferred":
+            return "a, then !: apply it now · x: cancel it"
         if row.wipes_clauses:
             return "c: replace only that clause"
         return "a: see the trim that makes room" if row.preview and row.preview.lacks_only_room else ""
@@ -194,7 +196,9 @@ class InboxPane(ListPane[InboxEntry]):
         more = [f"and {len(chosen) - _LISTED:,} more"] if chosen[_LISTED:] else []
         listing = [*(entry.summary for entry in chosen[:_LISTED]), *more]
         undoable = " History can bring the agent's writes back." if any(entry.records for entry in chosen) else ""
-        question = "\n".join(listing) + f"\n\nNo memory or skill changes.{undoable}"
+        is_approved_write = any(entry.deferred and entry.source == self.feed.workspace.host.name for entry in chosen)
+        stays = " A write of the agent's that you approved stays here, unapproved." if is_approved_write else ""
+        question = "\n".join(listing) + f"\n\nNo memory or skill changes.{undoable}{stays}"
         self.app.push_screen(
             Confirm(f"Reject {count(len(chosen), 'proposal')}?", question, "Reject", lambda: self.call_later(discard))
         )
