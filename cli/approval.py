@@ -12,7 +12,9 @@ from trimtab.cli import json_output
 from trimtab.cli.output import emit, show, tell
 from trimtab.cli.session import Session
 from trimtab.core.changes import proposal_store
-from trimtab.core.changes.apply import apply, preview
+from trimtab.core.changes.apply import preview
+from trimtab.core.changes.approval import approve
+from trimtab.core.changes.deferred_store import Deferred
 from trimtab.core.changes.forecast import forecast_sizes
 from trimtab.core.changes.summary import STAGED
 from trimtab.core.domain.errors import Refused
@@ -21,7 +23,7 @@ from trimtab.core.domain.intents import EntryIntent, KeepEntry, MergeSkills, Rep
 from trimtab.core.domain.proposal import Item, Proposal
 from trimtab.core.safety.secrets import has_secret, mask
 from trimtab.core.text.words import count
-from trimtab.render.previews import preview_view
+from trimtab.render.previews import deferral_advice, preview_view
 from trimtab.render.skill_items import lost_view
 from trimtab.render.text import safe
 from trimtab.render.trim_items import action, brackets, effect, target_of, with_groups_together
@@ -108,13 +110,14 @@ class Offer:
         if blocked:
             raise typer.Exit(1)
 
-    def decide(self) -> None:
-        """For `apply` and `undo`, which need an answer."""
+    def decide(self, now: bool = False) -> None:
+        """For `apply` and `undo`, which need an answer. With `now`, the change waits for no conversation."""
         if self._preview.objections:
             raise self._refusal()
+        self._preview = replace(self._preview, waits_until=None) if now else self._preview
         self._print_text()
         self._session.require_consent()
-        self._apply()
+        self._apply(now)
 
     def remedies(self) -> list[str]:
         """The options that would get a blocked proposal through."""
@@ -162,10 +165,16 @@ class Offer:
         lines = [f"  {found.path}, line {found.line}: {found.text}" for found in high(self._preview.findings)]
         return type(refusal)("\n".join([str(refusal), *lines, *self.remedies()]))
 
-    def _apply(self) -> None:
-        change = apply(self._workspace, self._proposal)
+    def _apply(self, now: bool = False) -> None:
+        change = approve(self._workspace, self._proposal, now)
         if not self._printed:
             self._print_text()
+        if isinstance(change, Deferred):
+            tell(deferral_advice(self._proposal.id))
+            self.extra["status"] = "deferred"
+            self._print_json(applied=False)
+            self._report_skipped()
+            return
         tell(f"Applied {change.id}. Take it back with `trimtab undo {change.id}`.")
         if any(isinstance(item.intent, EntryIntent) and has_secret(item.intent.entry.text) for item in change.items):
             tell(f"Trimtab keeps the secret for that undo. To erase it: trimtab history forget {change.id}")

@@ -41,6 +41,10 @@ _RECOVERED = {
     Outcome.ROLLED_BACK: "has been rolled back",
     Outcome.NEEDS_ATTENTION: "needs attention: its files have been written to since. Both versions are kept",
 }
+_UNHOOKED = {
+    False: "the hook is not set up, with consent, for the agent's terminal. See `trimtab hook --print-config`",
+    None: "Trimtab has no hook for this agent's terminal",
+}
 
 
 class Workspace:
@@ -75,6 +79,9 @@ class Workspace:
         snapshot = self.host.read(settings, self.clock(), around or (self.neighbours or OtherHomes)(), update)
         if update is None:
             self._headers.keep(f"{skill.key}/{SKILL_FILE}" for skill in snapshot.skills)
+        if settings.policies.sandbox_scripts and not snapshot.terminal_hooked:
+            cause = _UNHOOKED[snapshot.terminal_hooked]
+            problems.append(Problem(f"{self.state_label}/config.yaml", f"`sandbox_scripts` is not enforced: {cause}"))
         return replace(snapshot, problems=(*snapshot.problems, *problems))
 
     def settings(self) -> Settings:
