@@ -41,7 +41,7 @@ def _content_refusal(hook: Hook, write: EntryWrite | SkillWrite) -> str | None:
     elif (found := _high_findings("", write.text)) and isinstance(write, SkillWrite) and write.act is Act.REPLACE:
         found = _high_findings(hook.text_of(write.skill, write.file), write.text)
     dismissed = _dismissed_ids(hook.state) if found else []
-    if (finding := next((finding for finding in found if finding.id not in dismissed), None)) is None:
+    if (finding := next((finding for finding in found if finding.stands(dismissed)), None)) is None:
         return None
     if finding.rule == SECRET:
         return f"Not saved: this holds a secret (“{finding.text}”). Leave the value out, and say only where it is kept."

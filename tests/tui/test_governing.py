@@ -76,3 +76,18 @@ async def test_marking_all_leaves_out_a_write_to_a_pinned_skill(home):
     async with dashboard(home.open()) as operator:
         await operator.press("5 asterisk")
         assert "1 marked" in operator.screen and "Not marked: 1 write, since its skill is pinned" in operator.screen
+
+
+async def test_a_secret_in_several_places_is_one_row_that_is_redacted_and_then_erased(home):
+    for name in "abc":
+        home.skill(name, f"The password for {name} is Tall-Heron-42\n")
+    async with dashboard(home.open()) as operator:
+        await operator.press("7")
+        await operator.sees("3 places")
+        assert "1 of 1" in operator.screen
+        await operator.press("a y")
+        await operator.sees("Erase 1 secret")
+        await operator.press("y")
+        assert any(b"Heron" in blob.read_bytes() for blob in home.path.glob("trimtab/blobs/*"))
+        await operator.press("E")
+    assert not any(b"Heron" in file.read_bytes() for file in home.path.rglob("*") if file.is_file())

@@ -23,7 +23,7 @@ from trimtab.render.audit import short_place
 from trimtab.render.findings import SEVERITY_TONES, place
 from trimtab.render.previews import preview_view
 from trimtab.render.text import facts, line, safe, since
-from trimtab.tui.dialogs.erasure import erasure_dialog
+from trimtab.tui.dialogs.erasure import ErasureDialog
 from trimtab.tui.screens.pane import ListPane
 from trimtab.tui.widgets.row_list import Column
 
@@ -45,7 +45,6 @@ class AuditPane(ListPane[Cause]):
         Column("Level", "medium"),
         Column("Rule", "unsandboxed-scripts"),
         Column("Where", "x" * 16),
-        Column("Places", "999"),
         Column("What", grows=True),
     )
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -79,9 +78,9 @@ class AuditPane(ListPane[Cause]):
 
     def cells(self, row: Cause) -> Sequence[Text | str]:
         finding = row.finding
-        where, places = line(short_place(finding.path)), f"{len(row.places):,}" if row.places[1:] else ""
+        where = line(f"{len(row.places):,} places" if row.places[1:] else short_place(finding.path))
         level = safe(finding.severity, SEVERITY_TONES[finding.severity])
-        return [level, finding.rule, where, places, line(finding.text or finding.message, "muted")]
+        return [level, finding.rule, where, line(finding.text or finding.message, "muted")]
 
     def key(self, row: Cause) -> Hashable:
         return row.finding.id, row.finding.set_aside
@@ -127,7 +126,7 @@ class AuditPane(ListPane[Cause]):
 
     def applied(self) -> None:
         if self._redaction:
-            self.app.push_screen(erasure_dialog(self.feed, self.snapshot, self._redaction))
+            self.app.push_screen(ErasureDialog(self.feed, self.snapshot, self._redaction))
 
     def action_dismiss(self) -> None:
         if self.selected().finding.set_aside:

@@ -26,7 +26,7 @@ from trimtab.render.edits import item_detail
 from trimtab.render.history import actor, event_view, outcome_cell, trends, versions_view
 from trimtab.render.previews import change_view
 from trimtab.render.text import line, safe, since
-from trimtab.tui.dialogs.erasure import erasure_dialog
+from trimtab.tui.dialogs.erasure import ErasureDialog
 from trimtab.tui.feed import Feed
 from trimtab.tui.screens.pane import ListPane
 from trimtab.tui.widgets.rich_text import Readout
@@ -162,7 +162,7 @@ class HistoryPane(ListPane[Row]):
         await self.offer(partial(propose_revert, workspace, self.snapshot, [row]) if isinstance(row, Event) else undo)
 
     def action_forget(self) -> None:
-        self.app.push_screen(erasure_dialog(self.feed, self.snapshot, self.selected().id))
+        self.app.push_screen(ErasureDialog(self.feed, self.snapshot, self.selected().id))
 
     def action_dismiss(self) -> None:
         dismiss(self.feed.workspace, self.selected().id)
