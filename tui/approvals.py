@@ -69,7 +69,7 @@ class Approvals:
                 self._notify([first.summary], _DEFERRED)
             else:
                 self._notify([change.summary, *change.notes], _APPLIED)
-            self._screen.call_after_refresh(applied)  # a dialog that it opens then clears the notification
+            applied()
         elif dialog.overriding and (why := await self._why()):
             await self._one(replace(proposal, override=why), applied)
 

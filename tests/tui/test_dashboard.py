@@ -41,7 +41,7 @@ async def test_visiting_every_screen_and_cancelling_every_dialog_changes_nothing
         "4": "m e D n a",
         "5": "a e x",
         "6": "u",
-        "t": "r",
+        "t": "r F",
         "7": "a",
         "9": "a p P",
     }

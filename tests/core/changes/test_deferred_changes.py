@@ -5,12 +5,10 @@ import time
 from threading import Event
 
 import pytest
-from msgspec.structs import replace
 
 from tests.homes import note
 from trimtab.core.changes.approval import apply_deferred, approve, due_changes
 from trimtab.core.changes.deferred_store import Deferred
-from trimtab.core.domain.change import Change
 from trimtab.core.domain.errors import Refused
 from trimtab.core.domain.intents import Destination, MoveEntry, Place
 from trimtab.core.hook.signals import note_signal
@@ -182,7 +180,9 @@ def test_an_undo_and_the_removal_of_a_secret_never_wait(home, live):
     home.json("apply", identity := patch(home)["id"], "--yes", "--now")
     undone = home.json("undo", identity, "--yes")
     assert undone["applied"] and "live conversation" in undone["warnings"][0]
-    assert isinstance(approve(home.open(), replace(move_into_the_skill(home), source="secrets")), Change)
+    next(home.path.glob("skills/**/deploy")).joinpath("notes.md").write_text("The password is Tall-Heron-42")
+    redacted = home.json("secrets", "redact", home.json("secrets")[0]["id"], "--yes")
+    assert redacted["applied"] and "live conversation" in redacted["warnings"][0]
 
 
 def test_an_approved_write_of_the_agent_s_is_one_row_and_comes_back_if_cancelled(home, live):
