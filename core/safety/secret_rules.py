@@ -286,7 +286,7 @@ RULES = (
             _invented(value)
             and value != value.lower()
             and re.search(r"[a-z]{3}.*\d\d|\d.*[a-z]{3}.*\d", value)
-            and not re.search(r"[=/]|#\d+$|@\d+$", value)
+            and not re.search(r"[=/]|#\d+$|@\d{1,3}$", value)
         ),
         "Ask for Tall!Heron42 at the desk.",
         "See Trimtab#1234 and React@18.",

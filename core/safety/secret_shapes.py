@@ -25,8 +25,9 @@ def is_reference(value: str) -> bool:
 
 
 def _only_counts(value: str) -> bool:
-    """Whether a long value runs through the alphabet or the digits. People do use short ones, such as 123456."""
-    codes = [ord(char) for char in value.lower() if char.isalnum()]
+    """Whether a long value runs through the alphabet or the digits, even in hex. Short ones are in real use."""
+    spelled = bytes.fromhex(value).decode("latin-1") if re.fullmatch(r"(?:[3-7][0-9A-Fa-f]){16,}", value) else value
+    codes = [ord(char) for char in spelled.lower() if char.isalnum()]
     return len(codes) >= 16 and sum(0 <= right - left <= 1 for left, right in pairwise(codes)) >= len(codes) * 0.8
 
 

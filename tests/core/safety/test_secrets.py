@@ -31,6 +31,7 @@ SAMPLES = [
     "The key for the map service, paid yearly, is «4b8d03c6a5e19f2c7a1e»",
     "The portal opens with «Short!Stork»",
     "The safe unlocks if you give it «ShortStork1987».",
+    "Panel: 7f3a9c / «Shortstork@2031»",
     "Ask for «Short!Stork17» at the gate.",
     "Box: 192.0.2.9:22 admin/«storks4471»",
     "supplier: pestle02 / «ShortStork17»",
@@ -98,6 +99,7 @@ assert not secrets.has_secret("Use tabs in Makefiles.") and not any("<value>" in
         "Admin panel is at https://admin.example.com:8443/login.",
         "密码放在 1Password 里，不要写进笔记。",
         "Login as deploy on host web-prod-01 with the key in the agent.",
+        "SIGNING_KEY=" + b"abcdefghijklmnopqrstuvwxyz012345".hex(),
         "Pin torch==2.4.1 until 2027.",
     ],
 )
