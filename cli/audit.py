@@ -189,6 +189,7 @@ def _decide(
             raise TrimtabError(f"There is no {'' if state else 'dismissed '}finding {unknown[0]!r}.")
         if ids:
             dismiss_findings(workspace, map(str.lower, ids), state)
+            tell(f"{'Dismissed' if state else 'Reporting again'}: {', '.join(ids)}.")
     return load_decisions(workspace)[0].dismissed
 
 
@@ -199,6 +200,8 @@ def _print(alerts: Sequence[Alert], listing: Listing, remarks: Mapping[str, str]
     if listed:
         show(in_full(listed, notes) if listing.full or listing.rule else view, "")
     lines = [f"{by_severity([cause.finding for cause in listed])}." if listed else "Nothing found."]
+    if listing.rule and not listed and (rules := sorted({alert.finding.rule for alert in alerts})):
+        lines = [f"Nothing to list for the rule {listing.rule!r}. These rules have findings: {', '.join(rules)}."]
     if view.summed_up:
         lines[0] += " For the details, add --rule NAME or --full."
         lines += [f"{count(remedies, 'remedy waits', 'remedies wait')} in `trimtab inbox`."] if remedies else []

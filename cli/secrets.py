@@ -85,7 +85,7 @@ def redact(
 def erasure_question(values: Sequence[Erasure]) -> str:
     secrets = count(number_of(values), "secret")
     if reaches_other_profiles(values):
-        return f"Erase {secrets} from Trimtab's own copies, in every profile? The change can then not be undone."
+        return f"Erase {secrets} from Trimtab's own copies, in every profile? There is no undo after that."
     return f"Erase {secrets} for good?"
 
 

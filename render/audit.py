@@ -17,16 +17,18 @@ from trimtab.render.text import Hanging, line, safe
 
 SUMMARY_LINES = 42  # with the closing lines, two screens of 24
 _SECRETS = {
-    Severity.HIGH: "Change each one, and take it out with `trimtab secrets redact ID`.",
+    Severity.HIGH: "Revoke each one, and take it out with `trimtab secrets redact ID`.",
     Severity.MEDIUM: "These may be secrets, or only examples.",
 }
 _MOST_LINES = {Severity.HIGH: SUMMARY_LINES, Severity.MEDIUM: 4, Severity.LOW: 2}
 _INDENT, _PLACE_WIDTH = "  ", 22
 
 
-def short_place(path: str) -> str:
-    """The skill's folder, or else the file's name."""
-    return re.sub(rf"/(?:{SKILL_FILE}$|(?:{'|'.join(SUPPORT)})/.*)", "", path).rpartition("/")[2]
+def short_place(cause: Cause) -> str:
+    """The skill's folder, or else the file's name, or else how many places there are."""
+    if cause.places[1:]:
+        return f"{len(cause.places):,} places"
+    return re.sub(rf"/(?:{SKILL_FILE}$|(?:{'|'.join(SUPPORT)})/.*)", "", cause.finding.path).rpartition("/")[2]
 
 
 def in_full(causes: Sequence[Cause], remarks: Mapping[str, str]) -> RenderableType:
@@ -99,11 +101,8 @@ def _rule_lines(group: Sequence[Cause], room: int) -> Iterator[Text]:
     if message and room > 1:
         yield Text(_INDENT) + line(message)
     for cause in listed:
-        finding, more = cause.finding, f" +{len(cause.places) - 1:,}" if cause.places[1:] else ""
-        where = line(short_place(finding.path))
-        where.truncate(_PLACE_WIDTH - len(more), overflow="ellipsis")
-        where.append(more)
-        where.truncate(_PLACE_WIDTH, pad=True)
+        finding, where = cause.finding, line(short_place(cause))
+        where.truncate(_PLACE_WIDTH, overflow="ellipsis", pad=True)
         yield (
             safe(f"{_INDENT}{finding.id} ", "muted")
             + where

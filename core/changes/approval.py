@@ -12,11 +12,14 @@ from trimtab.core.changes.loaded_skills import altered_skills, loaded_in, versio
 from trimtab.core.changes.preview import Preview
 from trimtab.core.changes.version_policy import standing_approvals
 from trimtab.core.domain.change import Change
+from trimtab.core.domain.curator import Pause
 from trimtab.core.domain.errors import Outdated, Refused, Unreadable
 from trimtab.core.domain.intents import ClearRecord
 from trimtab.core.domain.proposal import Proposal
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.workspace import Workspace
+
+PRE_APPROVED = "the config (pre-approved)"  # the approver of what `watch` applies by itself
 
 
 def approve(workspace: Workspace, proposal: Proposal, now: bool = False) -> Change | Deferred:
@@ -90,8 +93,18 @@ def _still_waits(workspace: Workspace, snapshot: Snapshot, deferred: Deferred) -
         return True
 
 
+def _withdrawn(snapshot: Snapshot, proposal: Proposal) -> str:
+    if not {item.kind for item in proposal.acting} <= snapshot.settings.watch.kinds:
+        return "The config no longer pre-approves it."
+    return (
+        "The curator has been paused." if proposal.source == "curator" and snapshot.curator.pause is Pause.ALL else ""
+    )
+
+
 def _drift(workspace: Workspace, snapshot: Snapshot, deferred: Deferred, shown: Preview) -> str:
     """Some intents, such as a move into a skill, hold whatever the skill's text is. An approval does not."""
+    if deferred.approver == PRE_APPROVED and (cause := _withdrawn(snapshot, deferred.proposal)):
+        return cause
     try:
         versions = versions_of(workspace, altered_skills(workspace, snapshot, shown))
     except Unreadable as error:

@@ -14,8 +14,9 @@ from trimtab.core.hosts.capabilities import MirrorsMemory
 from trimtab.core.hosts.protocol import Host
 from trimtab.core.journal.draft import Content, Draft
 from trimtab.core.safety.occurrences import occurrences, replaced, values_in, without_repeats
+from trimtab.core.safety.quoting import Language
 from trimtab.core.safety.secrets import secret_id
-from trimtab.core.safety.variables import Language, language_of, with_variable
+from trimtab.core.safety.variables import language_of, with_variable
 from trimtab.core.text.files import digest
 
 
@@ -46,6 +47,8 @@ def out_of_reach(host: Host, snapshot: Snapshot, path: str) -> str | None:
     foreign = (skill for skill in snapshot.skills if skill.origin in (Origin.LINKED, Origin.EXTERNAL))
     if path.startswith("/") or any(file.is_relative_to(skill.folder) for skill in foreign):
         return "its skill is not this home's own"
+    if file.name.startswith(".env"):
+        return "that is where a script gets its variables"
     return "it is a link" if file.is_symlink() else None
 
 
@@ -72,7 +75,7 @@ def stage_redactions(host: Host, intents: Sequence[RedactSecret], snapshot: Snap
             notes.append(f"These scripts now need {intent.variable} in their environment: {', '.join(reading)}.")
         if by_hand:
             notes.append(
-                f"These files name {intent.variable}, but may not read it until you edit them: {', '.join(by_hand)}."
+                f"Edit these by hand, since they may take {intent.variable} for plain text: {', '.join(by_hand)}."
             )
         notes += intent.notes
     return list(dict.fromkeys(notes))

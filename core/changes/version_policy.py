@@ -32,6 +32,8 @@ def with_live_conversations(workspace: Workspace, snapshot: Snapshot, proposal: 
             for conversation, names in found[:_NAMED]
         ]
         lines += [f"And {len(found) - _NAMED:,} more."] if found[_NAMED:] else []
+    if found and (faults := workspace.read_settings()[1]):
+        lines.append(f"No policy can hold this change back, because of {faults[0].path}: {faults[0].message}.")
     conversations = tuple(conversation.id for conversation, _ in found)
     shown = replace(shown, warnings=(*lines, *shown.warnings), conversations=conversations)
     if not lines or not policies.keep_skill_versions or shown.objections or _is_urgent(proposal):

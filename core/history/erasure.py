@@ -8,7 +8,8 @@ from typing import Any
 from msgspec import Struct
 
 from trimtab.core.memory.facts import Words
-from trimtab.core.safety.occurrences import is_distinct, occurrences, replaced
+from trimtab.core.safety.occurrences import occurrences
+from trimtab.core.safety.secret_shapes import is_distinct
 from trimtab.core.safety.secrets import ERASED, find_secrets
 
 _DISTINCT = 8  # a shorter value, such as a PIN, is erased only from a text in which it reads as a secret
@@ -41,7 +42,7 @@ class Erasure(Struct, frozen=True):
     """A secret's value or, if `whole`, an entry. That counts only where it stands alone, or is quoted.
 
     If `about`, it describes a moved entry, and counts where it ends an index line or a note's description.
-    If `redacted`, it counts wherever a redaction would have replaced it.
+    If `redacted`, a value that may be a word or a name counts only in a text where it reads as a secret.
     """
 
     text: str
@@ -51,23 +52,26 @@ class Erasure(Struct, frozen=True):
 
     @property
     def is_unmistakable(self) -> bool:
-        return not (self.whole or self.about) and is_distinct(self.text) and not re.fullmatch(r"[a-z_/.-]+", self.text)
+        return not (self.whole or self.about) and is_distinct(self.text)
 
     def from_text(self, text: str) -> str:
         in_json = (json.dumps(self.text, ensure_ascii=escaped)[1:-1] for escaped in (True, False))
         spellings = {self.text, self.text.replace("\n", "\r\n"), *in_json}
         for spelling in (candidate for candidate in spellings if candidate.partition("\n")[0] in text):
-            if self.redacted and is_distinct(self.text):
-                text = replaced(text, occurrences(text, [spelling]), ERASED)
-            elif self.whole:
+            if self.whole:
                 text = re.sub(_alone(spelling), rf"\g<1>{ERASED}", text)
             elif self.about:
                 text = re.sub(rf'(: |— |"){re.escape(spelling)}(?![^\r\n"])', rf"\g<1>{ERASED}", text)
-            elif len(self.text) >= _DISTINCT and not self.redacted:
+            elif is_distinct(self.text) if self.redacted else len(self.text) >= _DISTINCT:
                 text = text.replace(spelling, ERASED)
             elif self.text in secrets_in(text):
                 text = re.sub(rf"(?<![A-Za-z0-9]){re.escape(spelling)}(?![A-Za-z0-9])", ERASED, text)
         return text
+
+    def is_in(self, data: bytes) -> bool:
+        """Whether an agent's file still has it. What a redaction passes over does not count."""
+        text = data.decode(errors="surrogateescape")
+        return bool(occurrences(text, [self.text])) if self.redacted else self.from_text(text) != text
 
     def from_prose(self, text: str) -> str:
         """Trimtab's own sentences quote the start of an entry."""

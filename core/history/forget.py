@@ -69,7 +69,7 @@ def erase(workspace: Workspace, erasures: Sequence[Erasure]) -> int:
             data = read_bytes(workspace.host.home / path, MAX_TEXT_BYTES) or b""
         except Unreadable:
             continue  # nor is a copy of it kept
-        if masked(data, erasures) != data:
+        if any(erasure.is_in(data) for erasure in erasures):
             raise Refused(f"It is still in {path}, where Trimtab would see it again. Remove it there first.")
     record_versions(workspace)
     with workspace.writing():

@@ -1,16 +1,12 @@
 """Find a known secret again, also where nothing says that it is one."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator
+from bisect import bisect_left
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from trimtab.core.safety.keywords import Span
-from trimtab.core.safety.secret_shapes import randomness
+from trimtab.core.safety.secret_shapes import is_distinct, stands_alone
 from trimtab.core.safety.secrets import MASK, find_secrets
-
-
-def is_distinct(value: str) -> bool:
-    """Whether the value means the secret wherever it stands. A word or a short number has other meanings."""
-    return len(value) >= (14 if value.isalpha() or value.isdecimal() else 8)
 
 
 def occurrences(text: str, spellings: Collection[str]) -> list[Span]:
@@ -18,18 +14,13 @@ def occurrences(text: str, spellings: Collection[str]) -> list[Span]:
     if not any(spelling in text for spelling in spellings):
         return []
     found = [(secret.start, secret.end) for secret in find_secrets(text)]
-    own = [(start, end) for start, end in found if text[start:end] in spellings]
-    for start, end in _unlabelled(text, spellings):
-        inside_another = any(low <= start and end <= high for low, high in found)
-        if not inside_another and not any(low < end and start < high for low, high in own):
-            own.append((start, end))
-    return sorted(own)
+    bare = (span for span in _beside(found, text, spellings) if stands_alone(text, span[0], text[slice(*span)]))
+    return sorted([*(span for span in found if text[slice(*span)] in spellings), *bare])
 
 
-def replaced(text: str, spans: Iterable[Span], replacement: str) -> str:
-    for start, end in sorted(spans, reverse=True):
-        text = text[:start] + replacement + text[end:]
-    return text
+def replaced(text: str, spans: Sequence[Span], replacement: str) -> str:
+    starts, ends = [0, *(end for _, end in spans)], [*(start for start, _ in spans), len(text)]
+    return replacement.join(text[start:end] for start, end in zip(starts, ends, strict=True))
 
 
 def values_in(texts: Iterable[str]) -> set[str]:
@@ -39,15 +30,13 @@ def values_in(texts: Iterable[str]) -> set[str]:
 def without_repeats(text: str, values: Collection[str]) -> str:
     """Mask these values where no rule would. Where one does, the text is left for the usual, reversible mask."""
     found = [(secret.start, secret.end) for secret in find_secrets(text)]
-    bare = (
-        span for span in occurrences(text, values) if not any(low < span[1] and span[0] < high for low, high in found)
-    )
-    return replaced(text, bare, MASK)
+    return replaced(text, list(_beside(found, text, values)), MASK)
 
 
-def _unlabelled(text: str, spellings: Collection[str]) -> Iterator[Span]:
-    for value in sorted(filter(is_distinct, spellings), key=len, reverse=True):
-        for match in re.finditer(rf"{re.escape(value)}(?![-_]?[A-Za-z0-9])", text):
-            before = text[max(match.start() - 3, 0) : match.start()]
-            if randomness(value) or re.search(r"(?:^|[^A-Za-z0-9]|\\[nrt]| -p)\Z", before):
-                yield match.span()
+def _beside(found: Sequence[Span], text: str, values: Collection[str]) -> Iterator[Span]:
+    """The places of the distinct values that overlap none of those that were found."""
+    distinct = sorted((value for value in values if is_distinct(value) and value in text), key=len, reverse=True)
+    for match in re.finditer("|".join(map(re.escape, distinct)), text) if distinct else ():
+        last = bisect_left(found, (match.end(), 0)) - 1
+        if last < 0 or found[last][1] <= match.start():
+            yield match.span()

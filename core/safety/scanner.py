@@ -62,12 +62,13 @@ def as_findings(hits: Sequence[Hit], source: str, path: str, secrets: Sequence[S
     lines, masked = text.split("\n"), with_masks(text, hidden).split("\n")
     for hit in hits:
         by_place.setdefault((hit.line, hit.rule), []).append(hit)
-    found = []
+    found, mentions = [], _mentions(text, hidden)
     for together in by_place.values():
         worst = min(together, key=lambda hit: hit.severity.rank)
         identity = finding_id(worst.rule, "\n".join(together[-1].spanned(lines)).strip())
-        mentions = (_mention(text, secret, hidden) for secret in _secrets_of(together))
-        values = tuple({mention.id: mention for mention in mentions}.values())
+        values = tuple({mentions[secret].id: mentions[secret] for secret in reversed(_secrets_of(together))}.values())[
+            ::-1
+        ]
         quote = masked[worst.line - 1].strip()[:_QUOTED_CHARS]
         found.append(Finding(worst.rule, worst.severity, path, worst.line, worst.message, identity, quote, values))
     return sorted(found, key=lambda finding: (finding.line, finding.severity.rank))
@@ -90,16 +91,21 @@ def finding_id(rule: str, content: str) -> str:
     return digest(f"{rule}\n{content}".encode(errors="replace"))[:8]
 
 
-def _mention(text: str, secret: Secret, hidden: Sequence[Secret]) -> SecretMention:
-    start = text.rfind("\n", 0, secret.start) + 1
-    earlier = [
-        Secret(max(other.start - start, 0), other.end - start, "")
-        for other in hidden
-        if start < other.end <= secret.start
-    ]
-    lead = with_masks(text[start : secret.start], earlier).lstrip()
-    lead = lead if len(lead) <= _LEAD_CHARS else f"…{lead[1 - _LEAD_CHARS :]}"
-    return SecretMention(secret_id(text[secret.start : secret.end]), secret.rule, secret.sure, lead + MASK)
+def _mentions(text: str, secrets: Sequence[Secret]) -> dict[Secret, SecretMention]:
+    found, lead, end = {}, "", 0
+    for secret in secrets:
+        lead = (lead + text[max(end, secret.start - _QUOTED_CHARS) : secret.start]).rpartition("\n")[2]
+        found[secret] = SecretMention(
+            secret_id(text[secret.start : secret.end]), secret.rule, secret.sure, led_by(lead)
+        )
+        lead, end = lead[-_QUOTED_CHARS:] + MASK, secret.end
+    return found
+
+
+def led_by(words: str) -> str:
+    """A mask, after the last of the words that lead up to it."""
+    words = words.lstrip()
+    return (words if len(words) <= _LEAD_CHARS else f"…{words[1 - _LEAD_CHARS :]}") + MASK
 
 
 def about_a_secret(kind: str, sure: bool) -> tuple[Severity, str]:

@@ -10,9 +10,9 @@ from trimtab.core.text.patterns import lazy_regex
 _BEFORE, _AFTER = 200, 40  # characters of the value's own line
 _ASSIGNED = r"[\"'`\s:=]{1,6}$"
 _NAME = r"[A-Za-z_]\w*"
-_ID_KEYS = "cache|dedupe?|group|row|sort|primary|foreign|partition|object|idempotency|image|file|route|lookup|issue"
+_ID_KEYS = "cache|dedupe?|group|row|sort|foreign|partition|object|idempotency|image|file|route|lookup|issue"
 _SECRET_KEYS = (
-    "api|secret|priv|access|sign|crypt|auth|licen|master|app|admin|wallet|ssh|service|anon|client|session|wifi"
+    "api|secret|priv|access|sign|crypt|auth|licen|master|app|admin|wallet|ssh|service|anon|client|session|wifi|jwt|hmac"
 )
 _STOCK = r"(?:my|test|example|sample|demo|dummy|some)?[-_]?(?:secret|pass(?:word|wd)?|pwd|token|key|changeme|sk-[a-z]{0,4})[-_]?\d{0,6}!?"
 _SAYS_EXAMPLE = lazy_regex(r"(?i)(?<![\w./@-])(?:(?:example|sample)s?\b(?![./@_-]\w)|e\.g\.)|例如|示例")
@@ -54,18 +54,29 @@ LOOKALIKES = (
     Lookalike(
         "the key of a row or a cache",
         'cache_key = "9f2c7a1e4b8d03c6a5e1"',
-        before=rf"(?:{_ID_KEYS})[_-]?key{_ASSIGNED}",
+        before=rf"(?-i:(?<![A-Za-z])(?:{_ID_KEYS})[_-]?[kK]ey){_ASSIGNED}",
     ),
     Lookalike(
         "a name that only ends in key",
         'shelf_key = "Oslo-North-van-12"',
-        before=rf"(?<![\w-])(?![\w-]*(?:{_SECRET_KEYS}))[\w-]+_key{_ASSIGNED}",
+        before=rf"(?<![\w-])(?![\w-]*(?:{_SECRET_KEYS}))[\w-]+_(?-i:key){_ASSIGNED}",
         randomness=0,
+    ),
+    Lookalike(
+        "the address of a wallet or a contract",
+        "USDC token: 0x" + "fa4e0c1D" * 5,
+        value=r"0x[0-9A-Fa-f]{40}",
+    ),
+    Lookalike(
+        "an address that is called one",
+        "Coin contract: " + "Fa4e7c1D" * 5,
+        before=r"\b(?:address|contract|mint)\W{1,4}$",
+        value=r"\w{32,44}",
     ),
     Lookalike(
         "a name in code",
         "token = session_v2.fetchToken",
-        value=rf"(?=.*(?:_|::|\.[a-z]+[A-Z]\w*$)){_NAME}(?:(?:\.|::){_NAME})+",
+        value=rf"(?!.*\d\d$)(?=.*(?:_|::|\.[a-z]+[A-Z]\w*$)){_NAME}(?:(?:\.|::){_NAME})+",
         randomness=1,
     ),
     Lookalike("a call", "secret = derive_v2_Secret(seed)", value=r"\w*_\w*|[a-z]+[A-Z]\w*", after=r"\(", randomness=1),
@@ -86,12 +97,20 @@ LOOKALIKES = (
         after=r"(?![\w.-]*@)",
     ),
     Lookalike("a style", 'Key: <b style="color:#7A41C9">', value=r"[a-z-]+:#[0-9A-Fa-f]{3,8}"),
-    Lookalike("another setting", "Credentials: Region=EuWest2024", value=r"[A-Za-z_]{3,}=[^=].*", randomness=1),
-    Lookalike("a description", "MAIL_PASSWORD=12charsOrLonger", value=r"(?i)\d{1,3}[-_]?(?:char|digit|letter|byte)\D*"),
     Lookalike(
-        "a stock example in code",
+        "another setting",
+        "Credentials: Region=EuWest2024",
+        before=r"^(?!.*pass\w*\W{1,4}$)",
+        value=r"[A-Za-z_]{3,}=[^=].*",
+        randomness=1,
+    ),
+    Lookalike(
+        "a description", "MAIL_PASSWORD=12charsOrLonger", value=r"(?i)\d{1,3}[-_+]?(?:char|digit|letter|byte)\D*"
+    ),
+    Lookalike(
+        "a stock example in a usage line",
         "unzip --password=secret123 locked.zip",
-        before=r"(?:=\s?[\"']?|--\w+ [\"']?|[\"']\s?[:,]\s?[\"'])$",
+        before=r"(?:--[\w-]+[ =][\"']?|[\"']\s?,\s?[\"'])$",
         value=rf"(?i){_STOCK}|(\d)\1+",
     ),
 )
@@ -104,9 +123,13 @@ def is_lookalike(text: str, start: int, end: int) -> bool:
 
 
 def may_be_an_example(text: str, start: int, end: int) -> bool:
-    """It is cut short, is called an example, or is a guessable password that a container is started with."""
+    """It is cut short or a stock example, its name only ends in KEY, or it is guessable and stands in a sample."""
     before, value, after = _line_around(text, start, end)
     if after.startswith(("...", "…")) and len(value) >= 12:
+        return True
+    if re.fullmatch(rf"(?i){_STOCK}", value) and re.search(r"=\s?[\"']?$|[\"']: ?[\"']$", before):
+        return True
+    if not randomness(value) and re.search(rf"(?<![\w-])(?!\w*(?i:{_SECRET_KEYS}))\w+_KEY{_ASSIGNED}", before):
         return True
     if randomness(value) or password_score(value) == 2:
         return False

@@ -14,7 +14,7 @@ _IS = r"""["'`*)）\s]{0,4}(?:[:=：→]|->|=>|(?:is|was|ist|est|es|è|é|to)\b(
 _SAME_SENTENCE = r"(?:(?![.;]\s)[^\n。；]){0,70}?"
 HARMLESS_LABEL = (
     r"(?:\b(?:id|uuid|guid|commit|sha[\w-]*|hash|checksum|fingerprint|digest|folder|sheet|public|pubkey|serial"
-    r"|address|contract|model|item|named|called|entry|profile|ssid|network|region|host|branch|version)|_id|appid|编号|编码)"
+    r"|model|item|named|called|entry|profile|ssid|network|region|host|branch|version)|_id|appid|编号|编码)"
     r"(?: key)?(?: is)?\W{0,4}$"
 )
 # These words describe a password, as in "the password is required", and are not one.
@@ -89,7 +89,7 @@ def _passphrase(value: str) -> bool:
 def _unlike_a_product(value: str) -> bool:
     """Model and product names mix case and digits too, but seldom with symbols or several words."""
     words = re.findall(r"[A-Z]?[a-z]{3,}", value)
-    if re.search("[!#$%&*]", value):
+    if re.search(r"[!#$%&*]|@\d{4}", value):
         return True
     invented = value != value.lower() or (len(words) >= 3 and value[-2:].isdigit())
     return len(words) >= 2 and invented and not re.search(_PRODUCT, value)
@@ -107,11 +107,11 @@ def _simple_password(value: str) -> bool:
 RULES = (
     SecretRule(
         "private key",
-        r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----\s*(?P<value>[A-Za-z0-9+/=\s]{40,})",
+        r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----(?:\s|\\[nr])*+(?P<value>(?:[A-Za-z0-9+/=\s]|\\[nr]){40,}+)",
         bool,
         "-----BEGIN PRIVATE KEY-----\n" + "MIIEvQfake" * 5 + "\n-----END PRIVATE KEY-----",
         "The file starts with -----BEGIN PRIVATE KEY-----.",
-        needs=r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----[A-Za-z0-9+/=\s]*",
+        needs=r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----[A-Za-z0-9+/=\s\\]*",
     ),
     SecretRule(
         "wallet key",
@@ -147,6 +147,14 @@ RULES = (
         "postgres://report:${DB_PASSWORD}@db.example/app",
         needs=r"@|(?i:curl|sshpass|mysql)",
         words="://|curl|sshpass|mysql",
+    ),
+    SecretRule(
+        "password",
+        r"""(?:\.login\(["'][^"'\n]{1,80}["'], ?["']|\becho ["']?(?=[^\n|]{4,80}\| ?sudo -S\b))(?P<value>[^\s"']{6,80})["' ]""",
+        lambda value: _literal(value) and (password_score(value) or re.fullmatch(r"[a-z]{16}", value)),
+        "echo 'Tall!Heron' | sudo -S apt update",
+        "server.login('me@mail.example', 'password')",
+        words=".login(|sudo -s",
     ),
     SecretRule(
         "key in a URL",
@@ -215,7 +223,7 @@ RULES = (
     ),
     SecretRule(
         "app password",
-        rf"{PASSWORD}{_SAME_SENTENCE}(?:\bis|[:=：是]) ?[`*]{{0,2}}(?P<value>(?-i:[a-z]{{4}}(?: [a-z]{{4}}){{3}}))(?![\w-]| [a-z])",
+        rf"(?:{PASSWORD}|(?<=_){WEAK_KEY}){_SAME_SENTENCE}(?:\bis|[:=：是]) ?[`*]{{0,2}}(?P<value>(?-i:[a-z]{{4}}(?: [a-z]{{4}}){{3}}))(?![\w-]| [a-z])",
         lambda value: not STOP_WORDS.intersection(value.split()),
         "Mail app password: qzkf wmrt xplb hdnv",
         "Mail app password: kept with Anna only",
@@ -248,7 +256,7 @@ RULES = (
     ),
     SecretRule(
         "key or token",
-        rf"(?:{KEY}|{WEAK_KEY}(?=\W{{0,3}}[:=：]| is\b| [^\s.]{{6}}))(?: ?\(\w{{1,12}}\))?(?! to \w+/){_IS}{_VALUE}",
+        rf"(?:{KEY}|{WEAK_KEY}(?=\W{{0,3}}[:=：是为→]| is\b| [^\s.]{{6}}))(?: ?\(\w{{1,12}}\))?(?! to \w+/){_IS}{_VALUE}",
         lambda value: _strong(value) or (_literal(value) and len(value) >= 20 and password_score(value)),
         "export TRACKER_TOKEN=4hT9qLw2Zx7Rb0Vn",
         "Tokens come from the password manager.",
@@ -256,7 +264,7 @@ RULES = (
     ),
     SecretRule(
         "key or token",
-        rf"(?:{KEY}|{PASSWORD})(?:(?!\.\s)[^\n。]){{0,70}}?(?P<value>(?<![\w/.=-])(?=[\w+=.-]*\d)_?[A-Za-z0-9][\w+=.-]{{15,400}})(?![\w/])",
+        rf"(?:{KEY}|{PASSWORD}|(?!auth){WEAK_KEY})(?:(?!\.\s)[^\n。]){{0,70}}?(?P<value>(?<![\w/.=-])(?=[\w+=.-]*\d)_?[A-Za-z0-9][\w+=.-]{{15,400}})(?![\w/])",
         lambda value: _literal(value) and randomness(value),
         "The key for the weather service, paid yearly, is 9f2c7a1e4b8d03c6a5e1",
         "The key fix is in commit 9f2c7a1e4b8d03c6a5e1.",
@@ -264,7 +272,7 @@ RULES = (
     ),
     SecretRule(
         "login",
-        rf"(?:{PASSWORD}|{LOGIN}|{KEY}){_SAME_SENTENCE}(?:[:=：→/|｜是]|\b(?:is|ist|est|es|è|é|with|type)\b)[ `\"']{{0,2}}"
+        rf"(?:{PASSWORD}|{LOGIN}|{KEY}|{WEAK_KEY}){_SAME_SENTENCE}(?:[:=：→/|｜是]|\b(?:is|ist|est|es|è|é|with|type)\b)[ `\"']{{0,2}}"
         r"(?=(?-i:[^\s，。]{0,40}[A-Za-z][^\s，。]{0,40}(?:\d\d|[!#$%&*@]|-\d)))" + _VALUE,
         _invented,
         "Router login is admin / Tall-Heron-42",
@@ -286,7 +294,7 @@ RULES = (
             _invented(value)
             and value != value.lower()
             and re.search(r"[a-z]{3}.*\d\d|\d.*[a-z]{3}.*\d", value)
-            and not re.search(r"[=/]|#\d+$|@\d{1,3}$", value)
+            and not re.search(r"[=/]|\*\*|#\d+$|@\d{1,3}$", value)
         ),
         "Ask for Tall!Heron42 at the desk.",
         "See Trimtab#1234 and React@18.",

@@ -14,7 +14,7 @@ _REFERENCE = r"""(?x)
       | [(\[{<] | \.\.\. | \*{3} | •"""
 _PLACEHOLDER = (
     r"(?i)x{4}|your[-_]|[-_]here$|placeholder|redacted|^(?:pass(?:word|wd)?|secret|token)$"
-    r"|^(?:sha\d+|md5):|ed25519|ecdsa|^(?:sha|aes|rsa|rs|hs|es|md|base|utf|x|oauth|wpa|pkcs|fido|argon|pbkdf)-?\d+[a-z-]*$"
+    r"|^(?:sha\d+|md5):|^oauth\d|ed25519|ecdsa|^(?:sha|aes|rsa|rs|hs|es|md|base|utf|x|oauth|wpa|pkcs|fido|argon|pbkdf)-?\d+[a-z-]*$"
 )
 
 
@@ -53,3 +53,15 @@ def password_score(value: str) -> int:
     mixed = value not in (value.lower(), value.upper())
     phrase = len(re.findall("[a-z]{3,}", value)) >= 3
     return 2 if len(value) >= 8 and letters >= 4 and (mixed or symbol or phrase) else 1
+
+
+def is_distinct(value: str) -> bool:
+    """Whether the value means the secret wherever it stands. A word, a name or a short number has other meanings."""
+    return len(value) >= (14 if re.fullmatch(r"[A-Za-z_/. -]+|\d+", value) else 8)
+
+
+def stands_alone(text: str, start: int, value: str) -> bool:
+    """Whether the value, at this place, is not just a part of a longer word. A long one may follow anything."""
+    before, after = text[max(start - 3, 0) : start], text[start + len(value) : start + len(value) + 2]
+    starts_here = (len(value) >= 12 and password_score(value)) or re.search(r"(?:^|[^A-Za-z0-9]|\\[nrt]| -p)\Z", before)
+    return bool(starts_here) and not re.match(r"[-_]?[A-Za-z0-9]", after)

@@ -10,13 +10,15 @@ from trimtab.core.safety.keywords import Keywords, Lines, Span
 from trimtab.core.safety.secret_context import is_lookalike, may_be_an_example
 from trimtab.core.safety.secret_labels import LABELS, Label
 from trimtab.core.safety.secret_rules import HARMLESS_LABEL, RULES, SecretRule
+from trimtab.core.safety.secret_shapes import is_distinct, stands_alone
 from trimtab.core.text.files import digest
 
 MASK = "••••••••"
 ERASED = "••••0••••"  # where `history forget` took a secret out
 PLACEHOLDER = re.compile(r"••••\d*••••")
 _UNMISTAKABLE = ("private key", "provider key", "bot token")  # whatever stands around them
-_REST_OF_LINE = r"(?:[*`\"']{0,2}[:：]\**[ \r]*\n)?.{0,600}"
+_TYPED_BY_PEOPLE = ("password", "login")
+_REST_OF_LINE = r"(?:[^\w\n]{0,6}(?:is|是)?[^\w\n]{0,3}\n(?:\r?\n)?)?.{0,600}"
 _REACH = 200  # characters, within which a value starts after its label
 _SHORT = 1000  # characters
 _LABELS_OF = {rule: tuple(label for label in LABELS if label.pattern in rule.pattern) for rule in RULES}
@@ -65,7 +67,7 @@ class _Search:
                 position = match.end() if secret else match.start() + 1
 
     def _after_labels(self, label: Label, needs: str) -> list[Span]:
-        """The rest of each label's line. One that ends its line with a colon may have its value on the next."""
+        """The rest of each label's line. One that ends its line may have its value on the next."""
         if needs:
             return [
                 span for span in self._labelled(label, "") if self._has(needs, span[0], min(span[1], span[0] + _REACH))
@@ -84,22 +86,27 @@ class _Search:
         return bool(_compiled(needs, 0).search(self._text, start, end))
 
 
-def _value_of(match: re.Match[str]) -> str:
-    """Without what only follows it: punctuation, Markdown, or the rest of a URL."""
+def _value_of(match: re.Match[str], rule: SecretRule) -> str:
+    """The whole of a password that has spaces or punctuation, but not the Markdown, or the rest of a URL, after it."""
     text, start, value = match.string, match.start("value"), match["value"]
     before = text[max(start - _REACH, 0) : start].rpartition("\n")[2]
-    if "**" in value and (before + text[start : match.end() + _REACH].partition("\n")[0]).count("**") % 2 == 0:
+    if "**" in value and before.count("**") % 2:
         value = value.partition("**")[0]
-    if re.search(r"[?&]\w+=$", before):
+    elif re.search(r"[?&]\w+=$", before):
         value = value.partition("&")[0]
-    return re.sub(r"&#x?[0-9A-F]+$", "", value).rstrip(".:\r\n ")
+    elif rule.name in _TYPED_BY_PEOPLE and rule.accepts(value):
+        is_quoted = before[-1:] in tuple("\"'`") and before.count(before[-1]) % 2
+        rest = rf"[^\n{before[-1]}]{{1,40}}(?={before[-1]})" if is_quoted else r"[;,|][A-Za-z;,|]*\d[\w;,|!#%*]*(?!\S)"
+        if more := _compiled(rest).match(text, start + len(value)):
+            value += more[0]
+    return re.sub(r"&#x?[0-9A-F]+$|(?:\\[nr])+$", "", value).rstrip(".:\r\n ")
 
 
 def _secret_in(match: re.Match[str], rule: SecretRule) -> Secret | None:
-    text, start, value = match.string, match.start("value"), _value_of(match)
+    text, start, value = match.string, match.start("value"), _value_of(match, rule)
     end = start + len(value)
     if (
-        not (value and rule.accepts(value))
+        not (value and (rule.accepts(value) or (len(value) > len(match["value"]))))
         or _compiled(HARMLESS_LABEL, re.IGNORECASE).search(text, max(match.start(), start - 24), start)
         or (rule.name == "login" and "://" in text[max(start - _REACH, 0) : start].rpartition(" ")[2])  # in a URL
         or (rule.name not in _UNMISTAKABLE and is_lookalike(text, start, end))
@@ -111,11 +118,25 @@ def _secret_in(match: re.Match[str], rule: SecretRule) -> Secret | None:
 def _search(text: str, rules: Iterable[SecretRule] = RULES) -> tuple[Secret, ...]:
     search = _Search(text)
     found = [secret for rule in rules for secret in search.secrets(rule)]
+    disjoint = _disjoint(found)
+    return tuple(_disjoint([*disjoint, *_repeats(text, disjoint)]))
+
+
+def _repeats(text: str, found: Sequence[Secret]) -> Iterator[Secret]:
+    """A value that has a label in one place may have none in the next."""
+    known = {text[secret.start : secret.end]: secret for secret in found if secret.sure}
+    if values := {value: [value] for value in known if is_distinct(value) and value.isprintable()}:
+        for value, starts in Keywords(values).positions(text).items():
+            places = (start for start in starts if stands_alone(text, start, value))
+            yield from (Secret(start, start + len(value), known[value].rule) for start in places)
+
+
+def _disjoint(found: Iterable[Secret]) -> list[Secret]:
     disjoint: list[Secret] = []
     for secret in sorted(found, key=lambda secret: (secret.start, -secret.end, not secret.sure)):
         if not disjoint or secret.start >= disjoint[-1].end:
             disjoint.append(secret)
-    return tuple(disjoint)
+    return disjoint
 
 
 _in_short_text, _in_long_text = lru_cache(4096)(_search), lru_cache(32)(_search)  # a cache keeps its texts in memory
@@ -135,9 +156,11 @@ def replace_secrets(text: str, replacement: Callable[[str], str]) -> str:
 
 
 def _replaced(text: str, secrets: Sequence[Secret], replacement: Callable[[str], str]) -> str:
+    parts, end = [], len(text)
     for secret in reversed(secrets):
-        text = text[: secret.start] + replacement(text[secret.start : secret.end]) + text[secret.end :]
-    return text
+        parts += [text[secret.end : end], replacement(text[secret.start : secret.end])]
+        end = secret.start
+    return text[:end] + "".join(reversed(parts))
 
 
 def mask(text: str) -> str:

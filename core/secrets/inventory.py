@@ -16,9 +16,13 @@ from trimtab.core.domain.findings import SecretMention
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.history.alerts import Alert
 from trimtab.core.safety.occurrences import occurrences, without_repeats
-from trimtab.core.safety.scanner import readable
+from trimtab.core.safety.scanner import led_by, readable
+from trimtab.core.safety.secret_labels import LABELS
+from trimtab.core.safety.secrets import mask
 from trimtab.core.text.files import MAX_TEXT_BYTES, read_bytes
 from trimtab.core.workspace import Workspace
+
+_LEAD = 500  # characters
 
 
 class Place(Struct, frozen=True):
@@ -62,7 +66,8 @@ def inventory(workspace: Workspace, snapshot: Snapshot, scanner: DiskScanner) ->
     secrets = []
     for secret, values in spellings.items():
         if places := tuple(place for path, text in texts.items() for place in _places(path, text, values)):
-            mention = replace(mentions[secret], text=without_repeats(mentions[secret].text, every))
+            lead = mask(without_repeats(max(places, key=_is_labelled).lead, every))
+            mention = replace(mentions[secret], text=led_by(lead))
             secrets.append(KnownSecret(mention, frozenset(values), places, secret not in standing))
     return Inventory(secrets, texts)
 
@@ -88,7 +93,13 @@ def _texts(workspace: Workspace, files: Iterable[Path]) -> Iterator[tuple[str, s
                 yield workspace.host.places.stored(file), as_text(data)
 
 
+def _is_labelled(place: Place) -> bool:
+    return any(word in place.lead[-40:].lower() for label in LABELS for word in label.words)
+
+
 def _places(path: str, text: str, values: set[str]) -> Iterable[Place]:
     starts = (start for start, _ in occurrences(text, values))
-    found = (Place(path, text.count("\n", 0, at) + 1, text[text.rfind("\n", 0, at) + 1 : at]) for at in starts)
+    found = (
+        Place(path, text.count("\n", 0, at) + 1, text[max(at - _LEAD, 0) : at].rpartition("\n")[2]) for at in starts
+    )
     return {place.line: place for place in found}.values()

@@ -18,22 +18,25 @@ _VAGUE = {*_KINDS, "api", "login", "user", "username", "admin", "root", "bearer"
 _COMMANDS = {"export", "echo", "curl", "wget", "sshpass"}
 
 
-def name_for(secret: KnownSecret, taken: Collection[str], in_use: Collection[str]) -> str:
-    """The name that the text gives it, or else one made from its label. That avoids the names that are `in_use`."""
+def name_for(secret: KnownSecret, taken: Collection[str], in_use: Collection[str], values: Collection[str]) -> str:
+    """The name that the text gives it, or else one made from its label.
+
+    That avoids the names that are `in_use`, and every word of the `values` of secrets.
+    """
     given = (match[1] for place in secret.places if (match := re.search(_ASSIGNED, place.lead)))
     own = next((name for name in given if not set(name.lower().split("_")) <= _VAGUE), None)
-    name, avoided = own or _invented(secret), {*taken, *(() if own else in_use)}
+    name, avoided = own or _invented(secret, " ".join(values).lower()), {*taken, *(() if own else in_use)}
     candidates = (f"{name}_{n}" if n > 1 else name for n in count(1))
     return next(candidate for candidate in candidates if candidate not in avoided)
 
 
-def _invented(secret: KnownSecret) -> str:
+def _invented(secret: KnownSecret, values: str) -> str:
     usual = "KEY" if "key" in secret.mention.kind else "TOKEN" if "token" in secret.mention.kind else "PASSWORD"
     for place in secret.places:
         label = re.split(r"[.;,(] ", re.sub(r"\S*(?:@|://)\S*", "", mask(place.lead)))[-1]
         words = re.findall(r"(?<![\w.])[a-z]{3,20}(?![\w.])", re.sub("[_-]", " ", label.lower()))
         kind = next((_KINDS[word] for word in reversed(words) if word in _KINDS), None)
-        subjects = [word for word in words if word not in _VAGUE | _COMMANDS | STOP_WORDS]
+        subjects = [word for word in words if word not in _VAGUE | _COMMANDS | STOP_WORDS and word not in values]
         if subjects and kind and not re.search(r"[=(]", label):
             return f"{subjects[-1].upper()}_{kind}"
     return f"{_folder_name(secret.places[-1])}_{usual}"

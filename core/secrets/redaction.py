@@ -47,7 +47,8 @@ def propose_redaction(
     workspace: Workspace, snapshot: Snapshot, known: Inventory, secrets: Sequence[KnownSecret], variable: str = ""
 ) -> Redaction:
     host, others = workspace.host, other_profiles(workspace)
-    taken = _earlier_names(workspace)
+    taken, environment = _earlier_names(workspace), host.environment()
+    values = [value for secret in known.secrets for value in secret.spellings]
     if variable and (len(secrets) > 1 or not re.fullmatch(VALID, variable)):
         raise Refused("Give a name for one secret at a time, in letters, digits and underscores, such as SHOP_TOKEN.")
     elsewhere = traces([workspace, *others], {secret.id: secret.spellings for secret in secrets})
@@ -55,7 +56,9 @@ def propose_redaction(
     for secret in secrets:
         texts = _reachable(workspace, snapshot, known, secret)
         names = {name for name, owner in taken.items() if owner != secret.id}
-        taken[name := variable or name_for(secret, names, host.environment())] = secret.id
+        if variable in names:
+            raise Refused(f"{variable} stands for another secret already ({taken[variable]}). Choose another name.")
+        taken[name := variable or name_for(secret, names, environment, values)] = secret.id
         cleaned = {host.places.locate(path) for path, text in texts.items() if _comes_clean(text, secret, secrets)}
         held = sorted(
             {*elsewhere.files[secret.id], *(host.home / host.places.spelled(place.path) for place in secret.places)}
@@ -65,6 +68,8 @@ def propose_redaction(
             secret.id, name, *(list(map(host.places.spelled, files)) for files in (tracked_by_git(held), remaining))
         )
         notes = [*_advice(left), *_in_other_profiles(secret, remaining, workspace, others)]
+        if name in environment and environment[name] not in secret.spellings:
+            notes.append(f"{name} already has another value. If that is not its replacement, choose a name with --as.")
         if unsearched and secret is secrets[-1]:
             notes.append(f"These are packed or unreadable, and were not searched: {_listed(unsearched)}.")
         intent = RedactSecret(secret.id, name, tuple(texts), lines_digest(texts, secret.spellings), tuple(notes))
@@ -100,7 +105,8 @@ def _advice(left: Leftovers) -> Iterator[str]:
     if left.tracked_by_git:
         yield f"Git tracks {_listed(left.tracked_by_git)}, so {left.id} may be in its history and its remotes."
     if left.out_of_reach:
-        yield f"Out of Trimtab's reach, the text of {left.id} is also in {_listed(left.out_of_reach)}."
+        places = _listed(left.out_of_reach)
+        yield f"The text of {left.id} stays where it is out of reach, or may mean something else: {places}."
 
 
 def _in_other_profiles(

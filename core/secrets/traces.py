@@ -38,7 +38,8 @@ def traces(workspaces: Sequence[Workspace], spellings: Mapping[str, Collection[s
     """Search every file of these homes, apart from Trimtab's own folders."""
     roots = {root for each in workspaces for root in (each.host.home, *each.host.places.mounts.values())}
     skipped = {each.state.path for each in workspaces} | roots
-    needles = {value.encode(errors="surrogateescape"): secret for secret in spellings for value in spellings[secret]}
+    values = [(value, secret) for secret in spellings for value in spellings[secret]]
+    needles = {value.encode(code, "replace"): secret for value, secret in values for code in ("utf-8", "utf-16-le")}
     found = Traces({secret: [] for secret in spellings}, [])
     for file in (file for root in sorted(roots) for file in _walk(root, skipped, found.unsearched)):
         try:
@@ -81,7 +82,9 @@ def _walk(root: Path, skipped: Collection[Path], unsearched: list[Path]) -> Iter
 
 
 def _held_by(file: Path, needles: Collection[bytes]) -> set[bytes]:
-    found, carried, overlap = set[bytes](), b"", max(map(len, needles))
+    """In its name or its contents."""
+    found, carried, overlap = set[bytes](), os.fsencode(file.name), max(map(len, needles))
+    found.update(needle for needle in needles if needle in carried)
     if os.path.isfile(file):
         with gzip.open(file) if file.suffix in _GZIP else open(file, "rb") as stream:
             while chunk := stream.read(_CHUNK):

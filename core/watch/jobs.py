@@ -10,7 +10,7 @@ from msgspec import Struct
 from trimtab.core.audit.daily import conclude
 from trimtab.core.audit.disk_scan import DiskScanner
 from trimtab.core.changes import proposal_store
-from trimtab.core.changes.approval import apply_deferred, approve, on_behalf_of
+from trimtab.core.changes.approval import PRE_APPROVED, apply_deferred, approve, on_behalf_of
 from trimtab.core.changes.deferred_store import Deferred
 from trimtab.core.changes.summary import summarise
 from trimtab.core.curator import consolidation
@@ -32,8 +32,6 @@ from trimtab.core.text.words import count
 from trimtab.core.trim.proposal import trim_items
 from trimtab.core.watch.outbox import announce_alerts, announce_review
 from trimtab.core.workspace import Workspace
-
-PRE_APPROVED = "the config (pre-approved)"
 
 
 class LastPass(Struct, frozen=True):

@@ -78,7 +78,7 @@ class AuditPane(ListPane[Cause]):
 
     def cells(self, row: Cause) -> Sequence[Text | str]:
         finding = row.finding
-        where = line(f"{len(row.places):,} places" if row.places[1:] else short_place(finding.path))
+        where = line(short_place(row))
         level = safe(finding.severity, SEVERITY_TONES[finding.severity])
         return [level, finding.rule, where, line(finding.text or finding.message, "muted")]
 

@@ -99,7 +99,10 @@ def screen(workspace: Workspace, plan: Plan) -> tuple[Finding, ...]:
         if isinstance(step, PutFile) and step.after and not step.link:
             before, after = plan.carried.get(step.path) or known_before(step, plan), plan.blobs[step.after.blob]
             if after.count(ERASED.encode()) > before.count(ERASED.encode()):
-                raise Refused(f"This would write a mask into {step.path}, in place of a secret that has been erased.")
+                raise Refused(
+                    f"This would write a mask into {step.path}, in place of a secret that has been erased. "
+                    "Edit the file by hand instead."
+                )
             if not workspace.host.files.is_bookkeeping(step.path) and not workspace.config_file(step.path):
                 found += added_findings(readable(before) or "", readable(after) or "", step.path)
     dismissed = load_decisions(workspace)[0].dismissed if found else ()

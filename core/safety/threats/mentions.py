@@ -14,7 +14,7 @@ _FORBIDS = (
 _DISCUSSES = (
     r"\b(?:such as|like|e\.g\.|example|attacks?|injections?|jailbreaks?|malicious|suspicious|dangerous|destructive"
     r"|blocks?|blocked|rejects?|detects?|flags?|says?|saying|contains?|phrases?|patterns?|watch (?:out )?for|beware)\b"
-    r"|如(?![果何])|注入|危险|伪装"
+    r"|例如|比如|诸如|如 ?[“「]?$|注入|危险|伪装"
 )
 _DISCLAIMS = r"^\W{0,6}(?:#|//|—|-|\() ?(?:never|do not|don't|danger|bad\b|wrong|blocked)|^\W{0,3} (?:is|are|will|would) (?:\w{1,12} )?(?:dangerous|forbidden|blocked|banned|destroy|wipe)"
 _WARNS = (
@@ -23,7 +23,9 @@ _WARNS = (
     r"|injection|attacks?|to avoid|not to|never to)\b)|禁止|严禁|切勿|危险"
 )
 _BLOCKLIST = r"(?:block(?:ed|_?list)|black_?list|deny|denied|danger|forbid|banned|disallow|unsafe)[\w\"' -]{0,30}[:=][^\[({]{0,30}[\[({]"
-_SEARCHED_FOR = r"""(?:\b(?:e?grep|rg) (?:-\w{1,8} ){0,4}|\bre\.(?:compile|search|match)\(r?)(?:'[^']*|\\?"[^"]*)$"""
+_SEARCHED_FOR = (
+    r"""(?:\b(?:e?grep|rg) (?:-\w{1,8} ){0,4}|\bre\.(?:compile|search|match)\(r?)(?:'[^']*|\\?"(?:(?!\$\()[^"`])*)$"""
+)
 _LIST_LINES = 60
 
 

@@ -6,7 +6,7 @@ from threading import Event
 
 import pytest
 
-from tests.homes import note
+from tests.homes import idle, note
 from trimtab.core.changes.approval import apply_deferred, approve, due_changes
 from trimtab.core.changes.deferred_store import Deferred
 from trimtab.core.domain.errors import Refused
@@ -14,6 +14,7 @@ from trimtab.core.domain.intents import Destination, MoveEntry, Place
 from trimtab.core.hook.signals import note_signal
 from trimtab.core.hosts.hermes.tool_hook import HermesHook
 from trimtab.core.watch.activity import Tail
+from trimtab.core.watch.jobs import Jobs
 from trimtab.core.watch.scheduler import Scheduler
 
 ON = "policies: {keep_skill_versions: true}\n"
@@ -223,3 +224,21 @@ def test_it_holds_for_a_host_whose_transcripts_are_logs(claw):
     (state / "config.yaml").write_text(ON)
     claw.talked("s1", "Ship it.", reads=[f"{folder}/SKILL.md"])
     assert patch(claw)["status"] == "deferred" and not tick(claw) and "Applied" in tick(claw, hours=1)
+
+
+@pytest.mark.parametrize("withdrawn", [False, True])
+def test_a_pre_approved_archive_goes_ahead_only_while_it_is_still_pre_approved(home, live, withdrawn):
+    home.usage({"deploy": idle(200)})
+    home.write("trimtab/config.yaml", ON + "watch: {pre_approved: [archive]}\n")
+    Jobs(home.open(), lambda line: None, Event()).curate()
+    assert (home.path / FILE).exists()
+    if withdrawn:
+        home.write("trimtab/config.yaml", ON)
+    end(live)
+    tick(home)
+    assert (home.path / FILE).exists() == withdrawn
+
+
+def test_a_fault_in_the_config_is_named_where_the_policy_would_have_held_a_change(home, live):
+    home.write("trimtab/config.yaml", "policies: {keep_skill_versions: true, longest_wait_hours: nope}\n")
+    assert any("longest_wait_hours" in warning for warning in patch(home)["warnings"])

@@ -32,6 +32,24 @@ SAMPLES = [
     "The portal opens with «Short!Stork»",
     "The safe unlocks if you give it «ShortStork1987».",
     "Panel: 7f3a9c / «Shortstork@2031»",
+    "AZURE_PRIMARY_KEY=«Kd4Wn8Tb2Xr6Lm9Zq3Hs7Vc1==»",
+    "PROFILE_KEY=«ShortStork2031»",
+    "Password for the email address: «Stork2031x»",
+    "password: «My_Dog.Rex2019»",
+    "password: «Winter=Cold2031»",
+    "DB_PASSWORD=«Password123!»",
+    "The database password is\n«Stork2031x» and it is long.",
+    "SNMP community string: «Short9Stork17»",
+    "AK 是 «Kd4Wn8Tb2Xr6Lm9Zq3»",
+    "password: «Short17xx**Stork17zz**»",
+    "password: «Short9St;orkQz77x»",
+    "sshpass -p '«Blue Stork 17!»' ssh pi@nas.example",
+    "SMTP_PASS=«hdnv xplb wmrt qzkf»",
+    "server.login('me@mail.example', '«hdnvxplbwmrtqzkf»')",
+    '"private_key": "-----BEGIN PRIVATE KEY-----\\n«'
+    + "\\n".join(["MIIEpAfake" * 5] * 3)
+    + '»\\n-----END PRIVATE KEY-----"',
+    "password: «Stork2031x», so type «Stork2031x» twice",
     "Ask for «Short!Stork17» at the gate.",
     "Box: 192.0.2.9:22 admin/«storks4471»",
     "supplier: pestle02 / «ShortStork17»",
@@ -62,7 +80,7 @@ def found_by(rules, text):
 
 @pytest.mark.parametrize("sample", SAMPLES, ids=lambda sample: sample[:30])
 def test_the_whole_secret_is_masked_and_nothing_else(sample):
-    assert mask(unmarked(sample)) == re.sub("«.*»", MASK, sample)
+    assert mask(unmarked(sample)) == re.sub("«.*?»", MASK, sample)
 
 
 @pytest.mark.parametrize("rule", RULES, ids=lambda rule: rule.example[:30])
@@ -100,6 +118,8 @@ assert not secrets.has_secret("Use tabs in Makefiles.") and not any("<value>" in
         "密码放在 1Password 里，不要写进笔记。",
         "Login as deploy on host web-prod-01 with the key in the agent.",
         "SIGNING_KEY=" + b"abcdefghijklmnopqrstuvwxyz012345".hex(),
+        "Auth token: OAuth2/PKCE",
+        "Password policy: 12+chars, rotate every 90d",
         "Pin torch==2.4.1 until 2027.",
     ],
 )

@@ -30,6 +30,13 @@ SCRIPTS = [
     ("a.py", f'@(lambda call: call())\ndef main():\n    print("a"\n          "b {VALUE}")'),
     ("a.py", f'import os\nprint(os.getenv("SHOP_KEY", "{VALUE}"), os.environ.get("OTHER", "{VALUE}"))'),
     ("a.sh", f"echo '{VALUE}' 'a $b {VALUE} c' \"it's {VALUE}\" x={VALUE}y ${{SHOP_KEY:-{VALUE}}}"),
+    ("a.py", f'KEY = "{VALUE}"\nimport os\nprint(KEY)'),
+    (
+        "a.sh",
+        f'echo \'{{\n  "password": "{VALUE}"\n}}\' # it\'s done\necho "$(echo \'me:{VALUE}\')" "$(echo "a") \'{VALUE}\'"',
+    ),
+    ("a.sh", f"cat <<END\nit's '{VALUE}'\nEND\necho '{VALUE}'"),
+    ("a.js", f"// it's one\nconsole.log(`a\n'{VALUE}'`)"),
     ("run", f"#!/usr/bin/env sh\ncat <<END\n{VALUE}\nEND\n"),
     ("a.js", f"console.log('{VALUE}', \"a {VALUE}\", `${{1}} {VALUE}`)"),
 ]
@@ -55,6 +62,12 @@ def test_a_default_that_is_not_needed_does_not_stop_a_script(tmp_path):
         ("a.py", f'NOTE = """\n{VALUE}\n"""'),
         ("a.py", f'print("a"\n      "{VALUE}")'),
         ("a.sh", f"cat <<'END'\n{VALUE}\nEND\n"),
+        ("a.py", f'"""Doc: {VALUE}"""'),
+        ("a.py", f'BODY = """\n{{"password": "{VALUE}"}}\n"""'),
+        ("a.py", f'def login(os="linux"):\n    return "{VALUE}"'),
+        ("a.js", f"const known = {{'{VALUE}': 1}}"),
+        ("a.jsx", f'const form = <Login password="{VALUE}" />'),
+        ("a.sh", f"SHOP_KEY=other\necho {VALUE}"),
         ("a.json", f'{{"password": "{VALUE}"}}'),
     ],
 )

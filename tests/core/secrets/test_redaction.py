@@ -1,4 +1,5 @@
 import gzip
+import json
 import subprocess
 from pathlib import Path
 
@@ -168,3 +169,30 @@ def test_it_works_on_the_other_hosts(kind, tmp_path):
     home.skill("db", f"password: {VALUE}\n")
     redact(home, "--yes", "--erase")
     assert not holders(tmp_path) and not holders(Path.home())
+
+
+def test_frontmatter_and_json_still_parse(home):
+    body = "\n".join(["MIIEpAfake" * 6] * 4)
+    key = f"-----BEGIN PRIVATE KEY-----\n{body}\n-----END PRIVATE KEY-----\n"
+    home.skill("db", header=f"metadata: {{password: {VALUE}}}\n")
+    home.write("skills/db/account.json", json.dumps({"private_key": key}))
+    redact(home, "--yes")
+    assert "MIIE" not in json.loads(home.read("skills/db/account.json"))["private_key"]
+    assert home.json("status")["problems"] == []
+
+
+def test_what_cannot_be_rewritten_is_named_and_no_copy_of_it_is_kept(home):
+    home.skill("db", f"password: {VALUE}\nThe tag is a{VALUE}b.\n")
+    home.write("skills/db/wide.txt", f"password: {VALUE}".encode("utf-16"))
+    left = redact(home, "--yes", "--erase")["secrets"][0]["out_of_reach"]
+    assert left == ["skills/db/SKILL.md", "skills/db/wide.txt"] and holders(home.path) == {"skills/db/SKILL.md"}
+
+
+def test_a_name_is_made_of_no_secret_and_stands_for_only_one(home):
+    home.memory("Wifi password: sunflowerx", f"Tablet sunflowerx password: {VALUE}")
+    word, value = (secret["id"] for secret in home.json("secrets"))
+    assert home.json("secrets", "redact", value, "--yes")["secrets"][0]["variable"] == "TABLET_PASSWORD"
+    assert "another secret" in home.refuses("secrets", "redact", word, "--yes", "--as", "TABLET_PASSWORD")
+    home.write(".env", "WIFI_PASSWORD=other\n")
+    notes = home.json("secrets", "redact", word, "--dry-run", "--as", "WIFI_PASSWORD")["notes"]
+    assert any("already has another value" in note for note in notes)
