@@ -43,7 +43,7 @@ class Staged(Struct, frozen=True):
 
     id: str
     path: str
-    digest: str
+    digest: str  # empty if its bytes cannot be had
     created: datetime
     origin: str = "unknown"
     writes: tuple[EntryWrite | SkillWrite, ...] = ()

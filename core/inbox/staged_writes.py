@@ -84,6 +84,8 @@ def propose_rejection(workspace: Workspace, snapshot: Snapshot, identity: str, r
 
 def describe(record: Staged, snapshot: Snapshot) -> str:
     """In Trimtab's words: the record's own summary is the agent's, and need not be true."""
+    if not record.writes:
+        return f"{record.path}, which cannot be read"
     first, *more = (_described(write, snapshot) for write in record.writes)
     return first + (f", and {len(more):,} more in a batch" if more else "")
 
@@ -97,7 +99,8 @@ def _described(write: EntryWrite | SkillWrite, snapshot: Snapshot) -> str:
     if write.act is Act.ADD:
         return f"Add to {file.name}: “{excerpt(write.text)}”"
     # The agent's fragment may be a secret's value alone, which is not known as one without its entry.
-    entry = next((entry for entry in file.entries if write.old in entry), write.old)
+    holders = [entry for entry in file.entries if write.old in entry]
+    entry = write.whole or min(holders, key=lambda entry: entry != write.old, default=write.old)
     if write.act is Act.REMOVE:
         return f"Remove from {file.name}: “{excerpt(entry)}”"
     return f"Replace in {file.name}: “{excerpt(entry, 30)}” with “{excerpt(write.text)}”"

@@ -79,7 +79,7 @@ class HermesHost(Host, HasCurator, HasEditableCaps, HasJobs, HasModel, StagesWri
         if switches := switches_in(intents, snapshot):
             notes += stage_switches(self.home, switches, draft)
         stage_memory(intents, snapshot, draft, self.document)
-        clear_pending(intents, draft)  # last, once their writes are in
+        clear_pending(self.home, intents, draft)  # last, once their writes are in
         return notes
 
     def edited_bundled(self, skills: Sequence[Skill]) -> list[tuple[Skill, str]]:

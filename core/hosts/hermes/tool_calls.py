@@ -10,6 +10,7 @@ from trimtab.core.domain.staged import Act, EntryWrite, SkillWrite
 from trimtab.core.text.files import encodable
 
 _SUBJECTS = ("command", "name", "query", "pattern", "url", "path", "goal", "question", "action")
+_STORES = {"memory": Store.MEMORY, "skill_manage": Store.SKILL}
 _FAILED = re.compile(r'"success": false|"error": "[^"]|"exit_code": -?[1-9]')
 
 
@@ -38,8 +39,10 @@ def write_of(tool: str, fields: dict[str, Any], background: bool = False) -> Ent
 
 def _entry_write(fields: dict[str, Any]) -> EntryWrite:
     action, target = fields.get("action"), fields.get("target") or Target.MEMORY
-    if action not in (Act.ADD, Act.REPLACE, Act.REMOVE, Act.PATCH) or target not in list(Target):
-        raise ValueError(f"the action {action!r} on {target!r} is not one that Trimtab knows")
+    if action not in (Act.ADD, Act.REPLACE, Act.REMOVE, Act.PATCH):
+        raise _unknown("action", action)
+    if target not in list(Target):
+        raise _unknown("target", target)
     text = _text(fields, "content", "new_text", needed=action in (Act.ADD, Act.REPLACE))
     old = _text(fields, "old_text", "matched_entry", needed=action != Act.ADD)
     if action != Act.PATCH:
@@ -63,7 +66,9 @@ def _skill_write(fields: dict[str, Any], background: bool) -> SkillWrite:
         case "edit" | "patch":
             file = SKILL_FILE if action == "edit" else file
             return SkillWrite(Act.REPLACE, name, file, _text(fields, "content", needed=True))
-        case "write_file" if isinstance(fields.get("file_content"), str):
+        case "write_file":
+            if not isinstance(fields.get("file_content"), str):
+                raise ValueError("it has no file_content")
             return SkillWrite(Act.REPLACE, name, file, fields["file_content"])
         case "remove_file":
             return SkillWrite(Act.REMOVE, name, file)
@@ -71,7 +76,13 @@ def _skill_write(fields: dict[str, Any], background: bool) -> SkillWrite:
             return SkillWrite(
                 Act.ARCHIVE if background or fields.get("absorbed_into") else Act.DELETE, name, SKILL_FILE
             )
-    raise ValueError(f"the action {action!r}, with these fields, is not one that Trimtab knows")
+    raise _unknown("action", action)
+
+
+def _unknown(field: str, value: object) -> ValueError:
+    if not isinstance(value, str) or not value.strip():
+        return ValueError(f"its {field} is missing, or is not text")
+    return ValueError(f"its {field}, “{encodable(value)}”, is not one that Trimtab knows")
 
 
 def _text(fields: dict[str, Any], *names: str, needed: bool = False) -> str:
@@ -84,14 +95,28 @@ def _text(fields: dict[str, Any], *names: str, needed: bool = False) -> str:
 
 def use_of(identity: object, tool: str, arguments: dict[str, Any]) -> ToolUse:
     """Any tool's call, with what it is about."""
-    texts = {name: encodable(value) for name, value in arguments.items() if isinstance(value, str) and value.strip()}
-    if tool == "memory":
-        what = texts.get("content") or texts.get("new_text")  # old_text may be a secret with nothing to mark it as one
-        head = f"{texts.get('action', 'batch')} {texts.get('target', Target.MEMORY)}"
-        return ToolUse(str(identity), tool, f"{head}: {what}" if what else head, Store.MEMORY)
-    if tool == "skill_manage":
-        return ToolUse(str(identity), tool, f"{texts.get('action', 'batch')} {texts.get('name', '')}", Store.SKILL)
-    return ToolUse(str(identity), tool, next((texts[name] for name in _SUBJECTS if name in texts), ""))
+    if tool not in _STORES:
+        texts = _texts_in(arguments)
+        return ToolUse(str(identity), tool, next((texts[name] for name in _SUBJECTS if name in texts), ""))
+    try:
+        operations = operations_of(arguments)
+    except ValueError:  # the tool refuses it too
+        operations = [arguments]
+    steps = dict.fromkeys(_step(tool, _texts_in(operation)) for operation in operations)
+    return ToolUse(str(identity), tool, "; ".join(steps), _STORES[tool])
+
+
+def _texts_in(arguments: dict[str, Any]) -> dict[str, str]:
+    return {name: encodable(value) for name, value in arguments.items() if isinstance(value, str) and value.strip()}
+
+
+def _step(tool: str, texts: dict[str, str]) -> str:
+    action = texts.get("action", "write")
+    if tool != "memory":
+        return f"{action} {texts.get('name', 'a skill')}"
+    what = texts.get("content") or texts.get("new_text")  # old_text may be a secret with nothing to mark it as one
+    head = f"{action} {texts.get('target', Target.MEMORY)}"
+    return f"{head}: {what}" if what else head
 
 
 def result_of(output: str) -> Result:

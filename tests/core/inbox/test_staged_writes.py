@@ -47,10 +47,15 @@ def test_a_record_that_has_vanished_was_handled_elsewhere(home):
         b"\xff",
     ],
 )
-def test_a_record_that_cannot_be_read_is_listed_and_left_alone(home, record):
+def test_a_record_that_cannot_be_read_is_listed_and_can_only_be_rejected(home, record):
     home.write("pending/memory/aa.json", record)
+    before = home.tree()
     assert home.inbox() == {"aa": "unreadable"}
-    assert "left alone" in home.refuses("apply", "aa", "--yes") and "left alone" in home.refuses("reject", "aa")
+    assert "can only be rejected" in home.refuses("apply", "aa", "--yes")
+    home.json("reject", "aa")
+    assert home.inbox() == {} and not os.listdir(home.path / "pending/memory")
+    home.undo()
+    assert home.tree() == before
 
 
 @pytest.mark.parametrize(
