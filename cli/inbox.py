@@ -135,8 +135,6 @@ def reject(
     interrupted = [c.id for c in workspace.history().changes if c.outcome in unsettled and c.id in wanted]
     others = [entry_id for entry_id in wanted if entry_id not in interrupted]
     chosen = _chosen(workspace, snapshot, others if wanted else None, "outdated")
-    for entry in (entry for entry in chosen if entry.records):
-        proposal_of(entry)  # an unreadable record stops the command before any other is cleared
     done = []
     for identity in interrupted:
         dismiss(workspace, identity)

@@ -80,7 +80,7 @@ def find_waiting(workspace: Workspace, snapshot: Snapshot, wanted: str) -> Inbox
 
 def proposal_of(entry: InboxEntry) -> Proposal:
     if entry.proposal is None:
-        raise Refused(f"{entry.id} cannot be read, so it is left alone. {entry.summary}")
+        raise Refused(f"{entry.id} cannot be read, so it can only be rejected. {entry.summary}")
     return entry.proposal
 
 
@@ -102,7 +102,6 @@ def reject(workspace: Workspace, snapshot: Snapshot, entry: InboxEntry) -> None:
     if not entry.records:
         proposal_store.reject(workspace, entry.id)
         return
-    proposal_of(entry)
     apply(workspace, propose_rejection(workspace, snapshot, entry.id, entry.records))
 
 

@@ -40,8 +40,8 @@ class InboxPane(ListPane[InboxEntry]):
         "The writes that the agent has staged, and the proposals made on the command line, oldest first. A write that "
         "was asked for several times is one row.\n\n"
         "Ready can be applied now. Outdated means that what it was about has changed since: e starts from the nearest "
-        "match. Blocked breaks a rule or does not fit, and a offers the trim that makes room. An unreadable record is "
-        "left alone.\n\n"
+        "match. Blocked breaks a rule or does not fit, and a offers the trim that makes room. An unreadable record "
+        "can only be rejected.\n\n"
         "Mark several to see whether they fit together. Apply and reject then act on them all."
     )
     EMPTY = "Nothing is waiting. Proposals from commands and reviews wait here, as do writes that the host holds back."
@@ -180,8 +180,6 @@ class InboxPane(ListPane[InboxEntry]):
 
     def action_reject(self) -> None:
         chosen, snapshot = self._chosen(), self.snapshot
-        for entry in (entry for entry in chosen if entry.records):
-            proposal_of(entry)  # an unreadable record is left alone
 
         async def discard() -> None:
             try:
