@@ -36,7 +36,11 @@ def status(session: Session) -> None:
 
         place = {"host": host.name, "home": str(host.home), "profile": host.profile}
         sizes = {"memory": list(map(json_output.memory_file, snapshot.memory)), "skills": snapshot.skill_counts()}
-        index = {"index_cost": snapshot.index_cost, "index_limit": snapshot.index_limit}
+        index = {
+            "index_cost": snapshot.index_cost,
+            "index_limit": snapshot.index_limit,
+            "preload_cost": snapshot.preload_cost,
+        }
         inbox = {"inbox": glance.held, "oldest_staged": json_output.time(staged)}
         rest = {"alerts": list(alarms.values()), "edit_lock": bool(snapshot.edit_lock), "problems": glance.problems}
         emit(place | sizes | index | inbox | rest)

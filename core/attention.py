@@ -79,7 +79,14 @@ def needs(glance: Glance, *first: Need) -> list[Need]:
 
 def _in_memory(snapshot: Snapshot) -> Iterator[Need]:
     for file in (file for file in snapshot.memory if file.chars is not None):
-        if file.unseen:
+        if file.unloaded and file.entries:
+            yield Need(not file.unloaded.chosen, f"{file.name} is not loaded: {file.unloaded.reason}", Topic.TRIM)
+        if file.withheld and file.enabled:
+            entries = count(len(file.withheld), "entry", "entries")
+            yield Need(True, f"The host's filter keeps {entries} of {file.name} from the model", Topic.AUDIT)
+        for path, reason in file.passed_over.items():
+            yield Need(False, f"The agent does not read {path}: {reason}", Topic.TRIM)
+        if file.unseen and file.enabled:
             first = next(filter(file.hides, file.entries), None)
             yield Need(True, f"The model never sees {file.unseen_words} of {file.name}", Topic.TRIM, first)
         if file.strays:

@@ -43,9 +43,9 @@ class HomeSummary(Struct, frozen=True):
 
     @property
     def fullest(self) -> MemoryFile | None:
-        return max(
-            (file for file in self.memory if file.chars is not None), key=lambda file: file.percent, default=None
-        )
+        """Of those that the agent loads."""
+        loaded = (file for file in self.memory if file.chars is not None and file.enabled)
+        return max(loaded, key=lambda file: file.percent, default=None)
 
 
 def known_homes(host: str | None = None, folder: Path | None = None) -> list[KnownHome]:

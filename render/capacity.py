@@ -40,6 +40,8 @@ def reading(file: MemoryFile) -> str:
 
 
 def standing(file: MemoryFile) -> Text:
+    if file.unloaded:
+        return safe("switched off", "muted") if file.unloaded.chosen else safe("not loaded", "bad")
     budget, used = file.gauge
     over = f"{used - budget.limit:,} over the cap" if used > budget.limit else "cut"
     words = {Pressure.HARD: over, Pressure.FINE: "room to spare"}
@@ -51,10 +53,8 @@ def capacity(file: MemoryFile) -> RenderableType:
     name, (budget, used) = safe(f"{file.name:<11}", "strong"), file.gauge
     if file.chars is None:
         return name + safe(f"unreadable: {file.problem}", "bad")
-    notes = ([count(file.host_entries, "entry", "entries")] if not file.line_budget else []) + (
-        ["switched off"] if not file.enabled else []
-    )
-    head = name + safe(reading(file)) + safe("".join(f" · {note}" for note in notes) + " · ", "muted") + standing(file)
+    entries = "" if file.line_budget else f" · {count(file.host_entries, 'entry', 'entries')}"
+    head = name + safe(reading(file)) + safe(f"{entries} · ", "muted") + standing(file)
     legend = (
         f"{_TRIGGER} trigger {budget.trigger:,}  {_SOFT} soft cap {budget.soft_limit:,}  "
         f"hard cap {budget.limit:,}{' lines' if budget is not file.budget else ''} ({budget.limit_source})"
@@ -75,9 +75,11 @@ def warnings_about(files: Sequence[MemoryFile]) -> Iterator[str]:
     for file in files:
         if note := file.problem or file.misreading:
             yield f"{file.name}: {note}"
+        if file.unloaded and file.entries:
+            yield f"{file.name} is not loaded: {file.unloaded.reason}."
         if file.frozen:
             yield f"Only the agent may change {file.name}. Press a for the text to give it."
-        if file.unseen:
+        if file.unseen and file.enabled:
             yield f"The model never sees {file.unseen_words} of {file.name}, marked ✂."
 
 

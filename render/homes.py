@@ -42,7 +42,11 @@ def detail(home: HomeSummary) -> RenderableType:
     ]
     return facts(
         *concerns,
-        *((file.name, reading(file)) for file in home.memory if file.chars is not None),
+        *(
+            (file.name, reading(file) + ("" if file.enabled else ", not loaded"))
+            for file in home.memory
+            if file.chars is not None
+        ),
         ("Shared", ", ".join(home.shared) or None),
         ("Open with", safe(shlex.join(["trimtab", *options(home)]), "muted")),
     )

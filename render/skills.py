@@ -1,6 +1,7 @@
 """Skills: a row's cells, and the full detail."""
 
 import math
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 import humanize
@@ -30,6 +31,16 @@ _HELD = {Guard.PINNED: "pinned", Guard.UNKNOWN: "unknown", Guard.READ_ONLY: "rea
 _FILES_LISTED = 40
 USAGE_COLUMNS = ("Last active", "Next", "Uses")
 NO_USAGE = "This home has no usage data, so no skill has an LRU rank or is known to be unused."
+
+
+def usage_note(skills: Sequence[Skill]) -> str | None:
+    """To go under a list that shows their use."""
+    common = sum(bool(skill.other_readers) for skill in skills)
+    return (
+        f"Other agents can read the folder of {count(common, 'skill')} too, and that use is not counted."
+        if common
+        else None
+    )
 
 
 def state_cell(skill: Skill) -> Text:
@@ -98,9 +109,10 @@ def totals(snapshot: Snapshot) -> Text:
 def index_cost(snapshot: Snapshot) -> Text:
     listed = sum(skill.index.cost > 0 for skill in snapshot.skills)
     limit = "" if snapshot.index_limit is None else f"/{snapshot.index_limit:,}"
-    return safe(f"Index: {snapshot.index_cost:,}{limit} chars a turn", "strong") + safe(
-        f" for {count(listed, 'skill')}", "muted"
-    )
+    index = safe(f"Index: {snapshot.index_cost:,}{limit} chars a turn", "strong")
+    whole = sum(skill.preload_cost > 0 for skill in snapshot.skills)
+    more = f", and {snapshot.preload_cost:,} for {whole:,} loaded whole" if whole else ""
+    return index + safe(f" for {count(listed, 'skill')}", "muted") + safe(more, "strong")
 
 
 def catalog_cells(skill: Skill, now: datetime, found: str = "") -> dict[str, Text]:
@@ -135,15 +147,17 @@ def skill_detail(skill: Skill, snapshot: Snapshot, reveal: bool = False) -> Rend
     except Unreadable as error:
         listing, body = [], safe(str(error), "bad")
     more = f", and {len(listing) - _FILES_LISTED:,} more" if len(listing) > _FILES_LISTED else ""
+    when = "more a turn, since it is always loaded" if skill.preload_cost else "when loaded"
     table = facts(
         (
             "Model sees",
             as_the_model_sees(skill) if skill.index.cost else safe("nothing: it is not in the index", "muted"),
         ),
         ("In full", skill.description if skill.is_cut or not skill.index.cost else None),
-        ("Cost", f"{skill.index.cost:,} chars a turn in the index; {skill.file.chars:,} chars when loaded"),
+        ("Cost", f"{skill.index.cost:,} chars a turn in the index; {skill.file.chars:,} chars {when}"),
         ("Usage", " · ".join(filter(None, (used, activity(skill, snapshot.taken))))),
         ("", safe("From the transcripts, since it has no usage record.", "muted") if skill.last_seen else None),
+        ("", safe(skill.usage_caveat, "muted") if skill.usage_caveat else None),
         ("Next", forecast(skill, snapshot)),
         ("Pin", _PIN[snapshot.edit_lock] if skill.pinned and skill.live else None),
         ("Protected", skill.protected if skill.live and skill.protected != skill.ageing.exempt else None),

@@ -90,6 +90,10 @@ def propose_pause(workspace: Workspace, snapshot: Snapshot, pause: Pause) -> Pro
 
 
 def idleness(skill: Skill, now: datetime) -> str:
+    return " ".join(filter(None, (_recorded_idleness(skill, now), skill.usage_caveat)))
+
+
+def _recorded_idleness(skill: Skill, now: datetime) -> str:
     if skill.ageing.idle:
         unused = count(skill.ageing.idle.days, "day")
         return f"Not used in the {unused} that are on record; {count(skill.uses, 'use')} before."

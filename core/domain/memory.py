@@ -103,6 +103,13 @@ class Spot(Struct, frozen=True):
     text: str = ""  # without what tells it from its copies
 
 
+class Unloaded(Struct, frozen=True):
+    """Why the model gets none of a file. It is `chosen` if a setting switches the file off."""
+
+    reason: str
+    chosen: bool = False
+
+
 class MemoryFile(Struct, frozen=True):
     """A memory file as it was read. `chars` is None, and `problem` says why, if it is unreadable."""
 
@@ -115,7 +122,9 @@ class MemoryFile(Struct, frozen=True):
     host_entries: int = 0  # differs from len(entries) where the host misreads the layout
     misreading: str | None = None  # what the host makes of a file that needs repair
     problem: str | None = None
-    enabled: bool = True
+    unloaded: Unloaded | None = None
+    withheld: tuple[str, ...] = ()  # the entries that the host's filter keeps from the model
+    passed_over: dict[str, str] = {}  # files that look like this one, each with why the agent does not read it
     outside: str = ""  # its whole path, if that is not in the home
     spots: dict[str, Spot] = {}
     lines: int = 0
@@ -124,6 +133,24 @@ class MemoryFile(Struct, frozen=True):
     frozen: str | None = None  # why only the agent may change it
     dead_links: tuple[str, ...] = ()
     orphans: tuple[str, ...] = ()  # the files in the bank that nothing links to
+
+    @property
+    def enabled(self) -> bool:
+        """Whether the agent loads it."""
+        return self.unloaded is None
+
+    @property
+    def difference(self) -> str | None:
+        """How and why what the model gets is not what is on disk."""
+        if self.unloaded:
+            return f"The model gets none of it: {self.unloaded.reason}."
+        number = len(self.withheld)
+        found = (
+            self.misreading,
+            self.unseen and f"The model never sees {self.unseen_words}: the file is over its cap.",
+            number and f"The host's filter keeps {number:,} {'entries' if number > 1 else 'entry'} from the model.",
+        )
+        return " ".join(sentence for sentence in found if sentence) or None
 
     @property
     def where(self) -> str:
@@ -144,6 +171,9 @@ class MemoryFile(Struct, frozen=True):
 
     @property
     def pressure(self) -> Pressure:
+        """A file that is not loaded costs nothing, whatever its size."""
+        if self.unloaded:
+            return Pressure.FINE
         budget, used = self.gauge
         return Pressure.HARD if self.unseen else budget.pressure(used)
 

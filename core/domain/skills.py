@@ -164,6 +164,8 @@ class Skill(Struct, frozen=True):
     found_in: SkillRoot = SkillRoot()
     switch: Switch = Switch()
     loaded_by: str | None = None  # what loads it by its name, apart from a scheduled job, and would miss it
+    preload_cost: int = 0  # in characters on every turn, if its whole text is in every prompt
+    other_readers: str | None = None  # the agents that can use it too, without that being on record here
 
     @property
     def folder(self) -> Path:
@@ -217,6 +219,11 @@ class Skill(Struct, frozen=True):
     @property
     def changeable(self) -> bool:
         return self.locked is None
+
+    @property
+    def usage_caveat(self) -> str | None:
+        """To go with any claim that it is unused."""
+        return self.other_readers and f"{self.other_readers} can read its folder too, and that use is not counted."
 
     @property
     def last_activity(self) -> datetime | None:

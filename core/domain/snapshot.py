@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 from msgspec import Struct
 
 from trimtab.core.domain.curator import Curator, Mismatch
-from trimtab.core.domain.memory import Bank, Budget, Entry, MemoryFile, Target
+from trimtab.core.domain.memory import Bank, Budget, Entry, MemoryFile, Target, Unloaded
 from trimtab.core.domain.settings import Settings
 from trimtab.core.domain.skills import Skill, SkillRules, State
 
@@ -56,14 +56,19 @@ class Snapshot(Struct, frozen=True, dict=True):
         return tuple(skill for skill in self.skills if skill.index.cost)
 
     @cached_property
+    def preload_cost(self) -> int:
+        """The characters that whole skills add to every request, beside the index."""
+        return sum(skill.preload_cost for skill in self.skills)
+
+    @cached_property
     def has_usage(self) -> bool:
         return any(skill.usage or skill.last_seen for skill in self.skills)
 
     def file(self, target: Target) -> MemoryFile:
         """One that this kind of home does not have is switched off, and cannot be changed."""
         found = next((file for file in self.memory if file.target is target), None)
-        problem = "this kind of home has no such file"
-        return found or MemoryFile(target, f"{target.upper()}.md", Budget(1, "", 1, 1), problem=problem, enabled=False)
+        name, why = f"{target.upper()}.md", "this kind of home has no such file"
+        return found or MemoryFile(target, name, Budget(1, "", 1, 1), problem=why, unloaded=Unloaded(why, chosen=True))
 
     def place_for(self, target: Target) -> Target:
         """Where there is no file about the user, those facts go with the rest."""

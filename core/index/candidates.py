@@ -82,6 +82,8 @@ def _unused(host: Host, snapshot: Snapshot) -> Iterator[Candidate]:
             yield _guess(skill, f"{what}, but this home has no usage data")
         elif end - since < _LEAST_RECORD:
             yield _guess(skill, f"{what}, and unused, but with under {_LEAST_RECORD.days} days of use on record")
+        elif skill.other_readers:
+            yield _guess(skill, f"{what}, and unused here, but {skill.other_readers} can read its folder too")
         elif is_presumed:
             yield _guess(skill, f"{what}, and no use is on record since {since:%Y-%m-%d}")
         else:

@@ -135,3 +135,21 @@ def test_the_instructions_that_are_listed_are_those_that_it_loads(claude, model)
     claude.write("settings.json", json.dumps({"claudeMdExcludes": ["**/excluded.md"]}))
     ours = " ".join(file.text for file in claude.open().snapshot().instructions)
     assert set(re.findall(r"MARK\d+", ours)) == set(re.findall(r"MARK\d+", ask(claude, model)))
+
+
+@pytest.mark.parametrize(
+    ("file", "settings"),
+    [
+        ("../shop/.claude/settings.json", {"autoMemoryDirectory": "~/far"}),
+        ("settings.json", {"autoMemoryDirectory": "far"}),
+        ("settings.json", {"autoMemoryEnabled": False}),
+        ("settings.json", {"autoMemoryEnabled": False, "env": {"CLAUDE_CODE_DISABLE_AUTO_MEMORY": "0"}}),
+        ("settings.json", {"env": {"CLAUDE_CODE_DISABLE_CLAUDE_MDS": "1"}}),
+    ],
+)
+def test_it_loads_the_memory_that_we_say(claude, model, file, settings):
+    claude.memory("MARK1")
+    claude.write("../far/MEMORY.md", "- MARK2\n")
+    claude.write(file, json.dumps(settings))
+    (index,) = claude.json("memory", "show")
+    assert re.findall(r"MARK\d", ask(claude, model)) == (index["texts"] if index["loaded"] else [])

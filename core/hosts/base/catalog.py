@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, datetime
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -14,6 +14,7 @@ from trimtab.core.domain.snapshot import Problem
 from trimtab.core.hosts.base.records import Records, SkillRecord, Used, record_key
 from trimtab.core.hosts.base.transitions import ageing_of
 from trimtab.core.hosts.shared.catalog import Catalog, Standing, Ways
+from trimtab.core.hosts.shared.common_folders import installed_reader
 from trimtab.core.hosts.shared.other_homes import Reach
 from trimtab.core.hosts.shared.roots import SkillIndex, Visibility
 
@@ -97,7 +98,11 @@ class BaseCatalog(Catalog):
         written = datetime.fromtimestamp(max(revision[2] / 1e9, 0), UTC) if revision else self._now
         active = max(filter(None, (min(written, self._now), self._record(ways[0]).since, skill.last_activity)))
         covered = self._covered(ways) if skill.origin is Origin.AGENT else None
-        return ageing_of(skill, active, covered, self._settings, self._now)
+        ageing = ageing_of(skill, active, covered, self._settings, self._now)
+        ages = ageing.next and ageing.next.state is not State.ACTIVE
+        if ages and (agent := installed_reader(self._home.parent, *(way.key for way in ways))):
+            return Ageing(exempt=f"{agent} reads its folder too, and that use is not on record")
+        return ageing
 
     def _own_remarks(self, skill: Skill, way: Visibility) -> Iterator[Remark]:
         if skill.index.cost:
@@ -138,17 +143,3 @@ class BaseCatalog(Catalog):
                 spans.append((min(covered.since, talked), min(covered.until, talked)))
         since, until = max(spans, key=lambda span: span[1], default=(None, None))
         return (min(start for start, end in spans if end >= since), until) if since and until else None
-
-
-def with_distinct_paths(skills: Sequence[Skill]) -> Iterator[Skill]:
-    """An intent names a skill by its path, so one that another root has too takes in the end of its root."""
-    taken, plain = set[str](), {skill.path for skill in skills}
-    for skill in skills:
-        parts, depth = PurePosixPath(skill.root).parts, 1
-        moved = skill
-        while moved.path in (taken if moved is skill else taken | plain) and (depth := depth + 1) < len(parts):
-            root, prefix = str(PurePosixPath(*parts[:-depth])), "/".join(parts[-depth:])
-            found_in = replace(skill.found_in, prefix=prefix)
-            moved = replace(skill, root=root, path=f"{prefix}/{skill.path}", found_in=found_in)
-        taken.add(moved.path)
-        yield moved

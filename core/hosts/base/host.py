@@ -19,7 +19,7 @@ from trimtab.core.domain.settings import Settings
 from trimtab.core.domain.skills import SKILL_FILE, IndexLine, Skill, SkillRules
 from trimtab.core.domain.snapshot import Instructions, Problem, Snapshot, Update
 from trimtab.core.domain.steps import Step
-from trimtab.core.hosts.base.catalog import BaseCatalog, Tally, UseEvidence, lost_pins, with_distinct_paths
+from trimtab.core.hosts.base.catalog import BaseCatalog, Tally, UseEvidence, lost_pins
 from trimtab.core.hosts.base.own_files import OwnFiles, Watch
 from trimtab.core.hosts.base.records import RecordedArchive, Records, parse_records, revert_records, rewritten
 from trimtab.core.hosts.base.skill_steps import BaseSkillSteps
@@ -28,6 +28,7 @@ from trimtab.core.hosts.base.transcripts import LogTranscripts
 from trimtab.core.hosts.capabilities import UsageFromTranscripts
 from trimtab.core.hosts.protocol import HomeLayout, Host
 from trimtab.core.hosts.shared.address import Address
+from trimtab.core.hosts.shared.catalog import with_distinct_paths
 from trimtab.core.hosts.shared.entry_list import EntryList
 from trimtab.core.hosts.shared.memory_steps import keep_reachable, revert_text, stage_memory
 from trimtab.core.hosts.shared.other_homes import OtherHomes, Reach

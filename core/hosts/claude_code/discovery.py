@@ -64,6 +64,13 @@ def short_slug(folder: Path) -> str:
     return slug_of(folder)[:_LONGEST_SLUG]
 
 
+def fixed_slug(home: Path) -> str | None:
+    """The one name that the environment gives to whichever project is worked on."""
+    name = os.environ.get("CLAUDE_CODE_PROJECT_DIR_NAME", "").strip()
+    applies = os.environ.get("CLAUDE_CONFIG_DIR", "").strip() and real(usual_folder()) == home
+    return name if applies and re.fullmatch(r"[\w-]+", name, re.ASCII) else None
+
+
 def main_root(folder: Path) -> Path:
     """Memory goes by the repository, and a worktree's by the one that it belongs to."""
     top = next((above for above in (folder, *folder.parents) if os.path.exists(above / ".git")), folder)
@@ -114,6 +121,8 @@ def find_project(folder: Path | None, profile: str | None) -> tuple[Project, boo
     asked = Path(os.path.expanduser(wanted)) if wanted else folder if folder and _is_repository(folder) else None
     asked = asked.parent if asked and asked.name == ".claude" else asked
     root = main_root(real(asked or os.curdir))
+    if slug := fixed_slug(home):
+        return Project(home, slug, root if root.is_dir() else None, slug), False
     if here := next((project for project in projects if _is_slug_of(project.slug, root)), None):
         return Project(home, here.slug, root if root.is_dir() else None, here.label), False
     if asked and not asked.is_dir():

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from trimtab.core.domain.errors import Unreadable
 from trimtab.core.domain.intents import Intent
-from trimtab.core.domain.memory import Bank, MemoryFile, Target
+from trimtab.core.domain.memory import Bank, MemoryFile, Target, Unloaded
 from trimtab.core.domain.places import Places
 from trimtab.core.domain.settings import Settings
 from trimtab.core.domain.snapshot import Problem, Snapshot
@@ -24,10 +24,18 @@ from trimtab.core.hosts.capabilities import HasEditableConfig
 from trimtab.core.hosts.claude_code import config_edit, events, instructions, memory_index, skills
 from trimtab.core.hosts.claude_code.counter import read_counter
 from trimtab.core.hosts.claude_code.discovery import NAME, PROJECTS, STATE, Project, addresses, choice_of, usual_folder
-from trimtab.core.hosts.claude_code.settings import is_hooked, memory_folder, read_options
+from trimtab.core.hosts.claude_code.settings import (
+    MEMORY_SETTING,
+    dead_memory_setting,
+    is_hooked,
+    memory_folder,
+    read_options,
+    usual_memory_folder,
+)
 from trimtab.core.hosts.protocol import HomeLayout
 from trimtab.core.hosts.shared.address import Address, is_in_place
 from trimtab.core.hosts.shared.config_file import ConfigFile
+from trimtab.core.hosts.shared.misplaced_memory import misplaced
 from trimtab.core.hosts.shared.roots import Root, SkillIndex, Visibility, is_true
 from trimtab.core.hosts.shared.scan import Scan, SkillFolder, unsuffixed
 from trimtab.core.hosts.shared.switches import switches_in
@@ -59,7 +67,7 @@ class ClaudeCodeHost(BaseHost, HasEditableConfig):
 
     def setup(self, settings: Settings, problems: list[Problem]) -> Setup:
         self._options = options = read_options(self._project)
-        problems += options.faults
+        problems += [*options.faults, *dead_memory_setting(self._project, options)]
         sandboxed = options.merged("sandbox").get("enabled") is True
         return Setup(
             tuple(self._index(path, settings) for path in self.layout.memory_paths),
@@ -77,7 +85,7 @@ class ClaudeCodeHost(BaseHost, HasEditableConfig):
         return instructions.always_loaded(self._project, self._options, is_in_place(self.home, [usual_folder()]))
 
     def roots(self, problems: list[Problem]) -> list[Root]:
-        roots = skills.own_roots(self._project)
+        roots = [*skills.own_roots(self._project), skills.synced_root(self._project)]
         try:
             return roots + skills.plugin_roots(self._project, self._options)
         except Unreadable as error:
@@ -93,7 +101,9 @@ class ClaudeCodeHost(BaseHost, HasEditableConfig):
                     problems.append(
                         Problem(f"{sight.key}/SKILL.md", f"{found.header.fault}, so it is listed with no description")
                     )
-            elif root.origin.owned and not found.path.startswith("."):
+            elif found.path.lower() == skills.SYNCED and root.origin.owned:
+                problems.append(Problem(found.key, "has a name that Claude Code keeps for itself, so it is not loaded"))
+            elif root.origin.owned and not found.path.startswith(".") and not skills.is_synced(self._project, found):
                 problems.append(
                     Problem(f"{found.root}/{found.path}", "is in a category folder, where Claude Code does not look")
                 )
@@ -125,7 +135,7 @@ class ClaudeCodeHost(BaseHost, HasEditableConfig):
         return addresses(self.home)
 
     def finds(self, path: str) -> bool:
-        return "/" not in path and path != "." and skills.WALK.enters(path)
+        return "/" not in path and path.lower() not in (".", skills.SYNCED) and skills.WALK.enters(path)
 
     def document(self, target: Target, source: str) -> Document:
         return MarkdownFile(source, memory_index.DIALECT)
@@ -155,11 +165,31 @@ class ClaudeCodeHost(BaseHost, HasEditableConfig):
     def _index(self, path: str, settings: Settings) -> MemoryFile:
         budget = budget_of(settings, Target.MEMORY, memory_index.MOST_CHARS, "fixed")
         file = read_memory(self.places, path, Target.MEMORY, budget, self.document)
-        off = self._options.get("autoMemoryEnabled") is False or is_true(
-            self.environment().get("CLAUDE_CODE_DISABLE_AUTO_MEMORY")
-        )
         lines = replace(
             memory_index.LINE_BUDGET, trigger=memory_index.LINE_BUDGET.soft_limit * settings.trigger_percent // 100
         )
-        file = replace(file, enabled=not off, line_budget=lines, unseen=memory_index.unseen_lines(file.source))
+        usual, own = usual_memory_folder(self._project), self._memory / memory_index.FILE
+        moved = f"{MEMORY_SETTING} has it read {own}" if self._memory != usual else ""
+        off = self._switched_off()
+        file = replace(
+            file,
+            line_budget=lines,
+            unseen=memory_index.unseen_lines(file.source),
+            unloaded=Unloaded(off, chosen=True) if off else None,
+            passed_over=misplaced(self.places, own, usual, why=moved),
+        )
+        if (now := memory_folder(self._project, self._options)) != self._memory:
+            file = replace(
+                file, unloaded=Unloaded(f"{MEMORY_SETTING} has changed, and it now reads {now}. Open the home again")
+            )
         return memory_index.with_links(file, self._memory)
+
+    def _switched_off(self) -> str | None:
+        """The variable outranks the setting, whichever way it goes."""
+        variables = self.environment()
+        for name in ("CLAUDE_CODE_DISABLE_AUTO_MEMORY", "CLAUDE_CODE_DISABLE_CLAUDE_MDS"):
+            if is_true(variables.get(name)):
+                return f"it is switched off by {name}"
+        is_forced = variables.get("CLAUDE_CODE_DISABLE_AUTO_MEMORY", "").strip().lower() in ("0", "false", "no", "off")
+        is_off = self._options.get("autoMemoryEnabled") is False and not is_forced
+        return "autoMemoryEnabled is switched off in the settings" if is_off else None

@@ -14,6 +14,8 @@ from trimtab.core.hosts.claude_code.discovery import PROJECTS, Project, is_confi
 from trimtab.core.hosts.shared.address import in_copy, real
 from trimtab.core.text.files import MAX_DATA_BYTES, parse_json, read_text
 
+MEMORY_SETTING = "autoMemoryDirectory"
+
 
 class ClaudeSettings(Struct, frozen=True):
     """`layers` go with `files`, and a later one wins."""
@@ -54,16 +56,34 @@ def read_options(project: Project) -> ClaudeSettings:
     return ClaudeSettings(files, tuple(layers), tuple(faults))
 
 
-def memory_folder(project: Project, options: ClaudeSettings) -> Path:
-    """A repository's checked-in settings do not get to say where memory is written."""
-    layers = zip(options.files, options.layers, strict=True)
-    trusted = (layer for file, layer in layers if file == options.files[0] or "local" in file.name)
-    chosen = [
-        path for layer in trusted if isinstance(path := layer.get("autoMemoryDirectory"), str) and path.isprintable()
-    ]
-    if chosen and (folder := Path(os.path.expanduser(chosen[-1]))).is_absolute():
-        return real(in_copy(folder, project.home, is_config))
+def usual_memory_folder(project: Project) -> Path:
     return project.home / PROJECTS / project.slug / "memory"
+
+
+def memory_folder(project: Project, options: ClaudeSettings) -> Path:
+    folder = _as_folder(chosen[1]) if (chosen := _memory_setting(project, options)) else None
+    return real(in_copy(folder, project.home, is_config)) if folder else usual_memory_folder(project)
+
+
+def dead_memory_setting(project: Project, options: ClaudeSettings) -> list[Problem]:
+    if (chosen := _memory_setting(project, options)) is None or _as_folder(chosen[1]):
+        return []
+    return [Problem(str(chosen[0]), f"{MEMORY_SETTING} must start with / or ~/, so Claude Code ignores it")]
+
+
+def _memory_setting(project: Project, options: ClaudeSettings) -> tuple[Path, object] | None:
+    """The one that wins, with its file. A repository's checked-in one counts once Claude Code has worked there."""
+    is_trusted = os.path.isdir(project.home / PROJECTS / project.slug)
+    for file, layer in reversed(list(zip(options.files, options.layers, strict=True))):
+        if layer.get(MEMORY_SETTING) and (is_trusted or file == options.files[0] or "local" in file.name):
+            return file, layer[MEMORY_SETTING]
+    return None
+
+
+def _as_folder(value: object) -> Path | None:
+    if isinstance(value, str) and value.isprintable() and (folder := Path(os.path.expanduser(value))).is_absolute():
+        return folder
+    return None
 
 
 def is_hooked(options: ClaudeSettings) -> bool:

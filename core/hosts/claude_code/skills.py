@@ -20,6 +20,7 @@ from trimtab.core.text.files import mapping, read_text, utf16_length, utf16_star
 from trimtab.core.text.words import count
 
 INSTALLED = "plugins/installed_plugins.json"
+SYNCED = "synced"  # among the personal skills: those of the claude.ai account
 WALK = WalkRules(lambda name: name != ARCHIVE and name not in GENERATED, depth=3)  # it loads only the first level
 _LONGEST = 1536  # a description in the list
 _SHARE, _WINDOW, _LARGE_WINDOW = 0.01, 800_000, 3_000_000  # of the context window, in characters
@@ -36,6 +37,15 @@ def own_roots(project: Project) -> list[Root]:
         Root(personal, "personal", WALK, serves_all_homes=True),
         *(Root(folder, "project", WALK) for folder in local),
     ]
+
+
+def synced_root(project: Project) -> Root:
+    """Read-only, since the next sync would undo a change."""
+    return Root(project.home / "skills" / SYNCED, "synced", WALK, Origin.HUB, serves_all_homes=True)
+
+
+def is_synced(project: Project, found: SkillFolder) -> bool:
+    return found.key.startswith(f"{synced_root(project).folder}/")
 
 
 def plugin_roots(project: Project, options: ClaudeSettings) -> list[Root]:

@@ -15,7 +15,7 @@ from trimtab.core.domain.conversations import Moment, Result, Signal
 from trimtab.core.domain.staged import Act, EntryWrite, SkillWrite
 from trimtab.core.hosts.base.file_tools import call_of, edits_in
 from trimtab.core.hosts.base.records import FILE, parse_records
-from trimtab.core.hosts.claude_code.discovery import NAME, PROJECTS, STATE, Project, main_root, short_slug
+from trimtab.core.hosts.claude_code.discovery import NAME, PROJECTS, STATE, Project, fixed_slug, main_root, short_slug
 from trimtab.core.hosts.claude_code.settings import memory_folder, read_options
 from trimtab.core.hosts.shared.address import real
 from trimtab.core.text.files import MAX_DATA_BYTES, read_text
@@ -37,7 +37,7 @@ class ClaudeCodeHook:
         self.home, root = home, None
         with suppress(ValueError, TypeError, KeyError):
             root = main_root(real(json.loads(payload)["cwd"]))
-        self._project = Project(home, short_slug(root) if root else "", root, "")
+        self._project = Project(home, fixed_slug(home) or (short_slug(root) if root else ""), root, "")
         self.state = home / self._project.state_folder
 
     def writes(self, payload: bytes) -> Iterator[EntryWrite | SkillWrite]:
@@ -59,7 +59,9 @@ class ClaudeCodeHook:
     def signal(self, payload: bytes) -> Signal | None:
         call = json.loads(payload)
         event, tool, spent = call.get("hook_event_name"), call.get("tool_name"), call.get("duration_ms")
-        if event not in _MOMENTS or not call.get("session_id"):
+        if (
+            event not in _MOMENTS or not call.get("session_id") or "cursor_version" in call
+        ):  # Cursor runs these hooks too
             return None
         use = call_of(call.get("tool_use_id"), tool, call.get("tool_input") or {})[0] if tool else None
         result = Result.FAILED if event == "PostToolUseFailure" else Result.OK

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from trimtab.core.domain.places import Places
-from trimtab.core.domain.skills import SkillRules
+from trimtab.core.domain.skills import Origin, SkillRules
 from trimtab.core.domain.snapshot import Problem
 from trimtab.core.hosts.base import records
 from trimtab.core.hosts.base.host import BaseHost
 from trimtab.core.hosts.base.state_folder import STATE, state_outside
 from trimtab.core.hosts.folder import NAME
 from trimtab.core.hosts.protocol import HomeLayout
+from trimtab.core.hosts.shared.common_folders import installed_by_lock, other_agents_roots
 from trimtab.core.hosts.shared.other_agents import may_be_another_agents
 from trimtab.core.hosts.shared.other_homes import OtherHomes, Reach
 from trimtab.core.hosts.shared.roots import Root, Visibility
@@ -38,11 +39,18 @@ class FolderHost(BaseHost):
 
     def visibilities(self, scans: Sequence[tuple[Root, Scan]], problems: list[Problem]) -> list[Visibility]:
         named = ((f, root, self.home.name if f.name == "." else f.name) for root, scan in scans for f in scan.skills)
-        return [Visibility(f, root, name, f.description, root.origin, f.header.fault) for f, root, name in named]
+        installed = installed_by_lock(self.home)
+        return [
+            Visibility(f, root, name, f.description, Origin.HUB if f.key in installed else root.origin, f.header.fault)
+            for f, root, name in named
+        ]
 
     def finds(self, path: str) -> bool:
         return all(map(self._walk.enters, path.split("/")))
 
     def reach(self, roots: Sequence[Root], neighbours: OtherHomes) -> Reach:
         """An agent's own root counts too: its pins and read-only skills are known only when it is opened as such."""
-        return neighbours.reach(neighbours.homes(), [], [self.home])
+        reach = neighbours.reach(neighbours.homes(), [], [self.home])
+        for agent, root in other_agents_roots(self.home):
+            reach.add(agent, [], neighbours.links(root))
+        return reach

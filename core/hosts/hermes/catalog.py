@@ -10,11 +10,13 @@ from trimtab.core.domain.skills import Ageing, Guard, Origin, Remark, Skill, Sta
 from trimtab.core.hosts.hermes import usage
 from trimtab.core.hosts.hermes.bindings import command_of
 from trimtab.core.hosts.hermes.config import HermesConfig
-from trimtab.core.hosts.hermes.forecast import BUILT_IN, ESSENTIAL, NEEDED, ageing_of
-from trimtab.core.hosts.hermes.index import index_view
+from trimtab.core.hosts.hermes.forecast import BUILT_IN, NEEDED, ageing_of
+from trimtab.core.hosts.hermes.index import conditions_of, index_view
 from trimtab.core.hosts.hermes.jobs import means
 from trimtab.core.hosts.hermes.layout import CONFIG, USAGE
+from trimtab.core.hosts.hermes.roots import CREATED, mirror_of
 from trimtab.core.hosts.hermes.sidecars import Sidecars
+from trimtab.core.hosts.hermes.skill_settings import ESSENTIAL
 from trimtab.core.hosts.shared.catalog import Catalog, Standing, Ways
 from trimtab.core.hosts.shared.other_homes import Reach
 from trimtab.core.hosts.shared.roots import SkillIndex, Visibility
@@ -26,6 +28,7 @@ _READ_ONLY = {
     Origin.LINKED: "a link to a folder kept elsewhere, so read-only",
     Origin.EXTERNAL: "in an external folder, so read-only",
 }
+_MIRRORED = "synced from an organisation, so read-only"
 
 
 def usage_keys(name: str, path: str, names: Counter[str]) -> list[str]:
@@ -52,12 +55,19 @@ class HermesCatalog(Catalog):
         self._links = {found.real: f"the link {found.path} leads to it" for found in folders if found.linked}
         self._holders = {f"{found.root}/{found.inside}": found.path for found in folders if found.inside}
         self._names = Counter([ways[0].name for ways in self._routes])
-        twins = (found for found in folders if self._names[found.name] > 1)
-        plainest_last = sorted(twins, key=lambda found: (found.folder_name == found.name, -len(found.path)))
+        twins = [found for found in folders if self._names[found.name] > 1]
+        first_roots = {found.name: found.root for found in reversed(twins)}
+        # In a newer release the first root with a name wins. In 0.19.0 the name is ambiguous.
+        ranks = config.newer or config.skills.create_dir
+        self._shadowed = {found.key for found in twins if ranks and found.root != first_roots[found.name]}
+        rivals = [found for found in twins if found.key not in self._shadowed]
+        self._rivals = Counter(found.name for found in rivals)
+        plainest_last = sorted(rivals, key=lambda found: (found.folder_name == found.name, -len(found.path)))
         self._keepers = {found.name: found.key for found in plainest_last}
 
     def _records_of(self, way: Visibility) -> object:
-        return self._records(way), self._names[way.name], self._holders.get(way.found.key), self._is_spare(way)
+        namesakes = self._names[way.name], self._rivals[way.name], way.key in self._shadowed
+        return self._records(way), namesakes, self._holders.get(way.found.key), self._keepers.get(way.name)
 
     def _records(self, way: Visibility) -> list[usage.SkillUsage]:
         return [self._usage[key] for key in usage_keys(way.name, way.found.path, self._names) if key in self._usage]
@@ -69,7 +79,9 @@ class HermesCatalog(Catalog):
         way, records, guards = ways[0], self._records(ways[0]), {}
         if not (origin := self._origin(way)).owned:
             ages = origin is Origin.BUNDLED and self._config.prune_builtins and not way.found.linked
-            guards[Guard.BUNDLED if ages else Guard.READ_ONLY] = _READ_ONLY[origin]
+            guards[Guard.BUNDLED if ages else Guard.READ_ONLY] = (
+                _MIRRORED if mirror_of(way.found, self._config) else _READ_ONLY[origin]
+            )
         if way.name == BUILT_IN:
             guards[Guard.BUILT_IN] = NEEDED[BUILT_IN]
         for job in self._sidecars.jobs:
@@ -114,10 +126,14 @@ class HermesCatalog(Catalog):
 
     def _origin(self, way: Visibility) -> Origin:
         found = way.found
-        for root in self._config.external_dirs:
+        if mirror_of(found, self._config):
+            return Origin.EXTERNAL
+        for root in self._config.skills.external_dirs:
             if f"{found.real}/".startswith(f"{root}/") or found.root == str(root):
                 return Origin.EXTERNAL
-        if way.name in self._sidecars.hub_names or found.path in self._sidecars.hub_paths:
+        if way.name in self._sidecars.hub_names or (
+            found.path in self._sidecars.hub_paths and way.root.label != CREATED
+        ):
             return Origin.HUB
         if way.name in self._sidecars.bundled:
             return Origin.BUNDLED
@@ -132,9 +148,14 @@ class HermesCatalog(Catalog):
             yield Remark("at risk", "Trimtab holds it back, but Hermes's own curator does not. A pin stops that.")
         if way.found.inside:
             yield Remark("nested", f"Inside the skill {way.found.inside}.")
-        if (namesakes := self._names[way.name]) > 1:
-            effect = "They share a usage record, and Hermes cannot load any of them by name."
+        if way.key in self._shadowed:
+            yield Remark("shadowed", f"Shadowed: the agent gets the one at {self._keepers[way.name]}.")
+        elif (namesakes := self._rivals[way.name]) > 1:
+            unless = ", unless they are identical" if self._config.newer else ""
+            effect = f"They share a usage record, and Hermes cannot load any of them by name{unless}."
             yield Remark("same name", f"{namesakes} skills have this name. {effect}")
+        if self._config.newer and (conditions := conditions_of(way.found.header.fields)):
+            yield Remark("conditional", f"It is in the index only where {' and '.join(conditions)} is met.")
         if way.hidden:
             yield Remark("hidden", f"Left out of the index on this machine by `{way.hidden}`.")
         if way.name in self._usage and self._usage[way.name].state == State.ARCHIVED:

@@ -11,7 +11,9 @@ from trimtab.core.domain.errors import Refused, Unreadable
 from trimtab.core.domain.memory import Target
 from trimtab.core.domain.snapshot import Problem
 from trimtab.core.hosts.hermes import layout
-from trimtab.core.hosts.hermes.config import DEAD_LIST, Reader, environment, read_config
+from trimtab.core.hosts.hermes.config import read_config
+from trimtab.core.hosts.hermes.config_reader import Reader, environment
+from trimtab.core.hosts.hermes.skill_settings import DEAD_LIST
 from trimtab.core.hosts.shared.config_file import ConfigFile, Values, dotted
 from trimtab.core.hosts.shared.config_text import Node, Syntax
 from trimtab.core.hosts.shared.switches import Switching

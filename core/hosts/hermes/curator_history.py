@@ -30,8 +30,8 @@ _CATEGORY = re.compile(r"[^\W\d_][\w.-]*(?:/[^\W\d_][\w.-]*)*")
 class HermesHistory:
     """Reads each file once, so make a new one for each question."""
 
-    def __init__(self, home: Path) -> None:
-        self._home = home
+    def __init__(self, home: Path, second_root: Path | None) -> None:
+        self._home, self._second_root = home, second_root
         self._paths: dict[Path, dict[str, str]] = {}
         self.problems: list[Problem] = []
 
@@ -52,7 +52,7 @@ class HermesHistory:
     def ledger(self) -> list[LedgerRow]:
         rows = []
         for row in self._ledger:
-            before, after = (_blobs(row.get(side)) for side in ("before", "after"))
+            before, after = (self._blobs(row.get(side)) for side in ("before", "after"))
             steps = tuple(
                 PutFile(path, *(FileState(blobs[path], 0o644) if path in blobs else None for blobs in (before, after)))
                 for path in sorted(before.keys() | after.keys())
@@ -67,8 +67,8 @@ class HermesHistory:
 
     def former_path(self, skill: Skill) -> str:
         """Where an archived skill was, as far as anything says; otherwise its folder's name alone."""
-        shelf, _, folder = skill.path.removeprefix(f"{layout.ARCHIVE}/").rpartition("/")
-        recorded = self._ledger_copy(skill.name) or self._backed_up(skill.name)
+        shelf, _, folder = skill.relative.removeprefix(f"{layout.ARCHIVE}/").rpartition("/")
+        recorded = None if skill.found_in.label else self._ledger_copy(skill.name) or self._backed_up(skill.name)
         if recorded:
             return recorded[0]
         in_a_skill = (skill.folder.parent / SKILL_FILE).exists()
@@ -142,7 +142,7 @@ class HermesHistory:
         for row in reversed(self._ledger):
             if row.get("skill") != name or row.get("action") not in ("archive", "delete"):
                 continue
-            before = {path.partition("/")[2]: blob for path, blob in _blobs(row.get("before")).items()}
+            before = {path.partition("/")[2]: blob for path, blob in self._blobs(row.get("before")).items()}
             folders = [posixpath.dirname(path) for path in before if path.endswith(f"/{SKILL_FILE}")]
             if folders and not (folder := min(folders, key=len)).startswith("."):
                 return folder, {
@@ -162,13 +162,12 @@ class HermesHistory:
             value if isinstance(value, str) and _CATEGORY.fullmatch(value) and Path(skill.root, value).is_dir() else ""
         )
 
-
-def _blobs(files: object) -> dict[str, str]:
-    """By their path in the home, which may have been elsewhere then."""
-    paths = (
-        (str(file.get("path")).partition(f"/{layout.SKILLS}/")[2], str(file.get("sha256"))) for file in _objects(files)
-    )
-    return {f"{layout.SKILLS}/{path}": blob for path, blob in paths if path and ".." not in path.split("/")}
+    def _blobs(self, files: object) -> dict[str, str]:
+        """Those in `skills/`, by their path in the home, which may have been elsewhere then."""
+        listed = ((str(file.get("path")), str(file.get("sha256"))) for file in _objects(files))
+        own = (pair for pair in listed if not (self._second_root and pair[0].startswith(f"{self._second_root}/")))
+        paths = ((path.partition(f"/{layout.SKILLS}/")[2], blob) for path, blob in own)
+        return {f"{layout.SKILLS}/{path}": blob for path, blob in paths if path and ".." not in path.split("/")}
 
 
 def _objects(value: object) -> list[dict[str, Any]]:

@@ -5,10 +5,12 @@ import re
 from pathlib import Path
 
 from trimtab.core.hosts.hermes import layout
+from trimtab.core.hosts.hermes.release import Release, release_of
 from trimtab.core.hosts.shared.address import Likeness, NoHome
 from trimtab.core.text.files import plain, read_text
 
 _PROFILE = re.compile(r"[a-z0-9][a-z0-9_-]{0,63}")
+_PROFILE_FILES = (layout.CONFIG, ".env", layout.SOUL, "profile.yaml", "auth.json", layout.TRANSCRIPTS)
 
 
 def recognises(folder: Path) -> Likeness:
@@ -32,7 +34,19 @@ def profile_name(home: Path) -> str:
 
 def profiles_beside(home: Path) -> list[Path]:
     root = home.parents[1] if home.parent.name == "profiles" else home
-    return [root, *sorted(root.glob("profiles/*/"))]
+    return [root, *(folder for folder in sorted(root.glob("profiles/*/")) if _is_profile(folder))]
+
+
+def _is_profile(folder: Path) -> bool:
+    """A deleted profile's folder can come back, with a log or a lock in it."""
+    if not _PROFILE.fullmatch(folder.name) or folder.name == "default" or _is_deleted(folder):
+        return False
+    is_marked = any(os.path.exists(folder / name) for name in _PROFILE_FILES)
+    return is_marked or release_of(folder.parents[1]) is not Release.NEWER
+
+
+def _is_deleted(profile: Path) -> bool:
+    return os.path.exists(profile.parents[1] / layout.DELETED_PROFILES / profile.name)
 
 
 def all_homes(folder: Path | None) -> list[Path]:
@@ -68,4 +82,6 @@ def _profile_home(root: Path, profile: str) -> Path:
         raise NoHome(
             "Hermes", root, f"has no {profile!r}, which is not a Hermes profile name: use letters, digits, - and _"
         )
+    if _is_deleted(root / "profiles" / name):
+        raise NoHome("Hermes", root, f"has deleted its profile {name!r}")
     return root if name == "default" else root / "profiles" / name

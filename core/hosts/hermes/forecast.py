@@ -9,11 +9,12 @@ from trimtab.core.domain.snapshot import Problem
 from trimtab.core.hosts.hermes import layout, usage
 from trimtab.core.hosts.hermes.config import HermesConfig
 from trimtab.core.hosts.hermes.curator_state import pause_of
+from trimtab.core.hosts.hermes.roots import CREATED
 from trimtab.core.hosts.hermes.sidecars import Sidecars
+from trimtab.core.hosts.hermes.skill_settings import ESSENTIAL
 from trimtab.core.hosts.hermes.usage import SkillUsage
 
 BUILT_IN = "plan"  # Hermes 0.19.0 never archives or consolidates it
-ESSENTIAL = "hermes-agent"
 NEEDED = {BUILT_IN: "a built-in that Hermes depends on", ESSENTIAL: "named in Hermes's own prompt"}
 _UNMANAGED = {
     Origin.MANUAL: "hand-written, so it does not age until it is adopted",
@@ -45,6 +46,8 @@ def ageing_of(skill: Skill, linked: bool, config: HermesConfig, sidecars: Sideca
     why = skill.guards.get(Guard.UNKNOWN) or exemption(skill.name, skill.origin, pinned, config, sidecars)
     if why or linked:
         return Ageing(exempt=why or _UNMANAGED[Origin.LINKED])
+    if skill.found_in.label == CREATED:
+        return Ageing(exempt=f"in {CREATED}, which Hermes's curator does not look at")
     if record is None:
         return Ageing(exempt="no record yet: the next pass starts its clock")
     if (coming := next_transition(record, config, now)) is None:

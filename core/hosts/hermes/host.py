@@ -8,6 +8,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from trimtab.core.domain.memory import Target
 from trimtab.core.domain.places import Places
 from trimtab.core.hosts.capabilities import (
@@ -19,18 +21,21 @@ from trimtab.core.hosts.capabilities import (
     UpdatesBundledSkills,
 )
 from trimtab.core.hosts.hermes import layout, prompt_filter
-from trimtab.core.hosts.hermes.config import environment
+from trimtab.core.hosts.hermes.config import read_config
+from trimtab.core.hosts.hermes.config_reader import environment
 from trimtab.core.hosts.hermes.curator_history import HermesHistory
 from trimtab.core.hosts.hermes.discovery import profile_name
 from trimtab.core.hosts.hermes.index import index_text, index_view
 from trimtab.core.hosts.hermes.jobs import follow_jobs
 from trimtab.core.hosts.hermes.learned_files import HermesFiles
 from trimtab.core.hosts.hermes.locks import locks_for
+from trimtab.core.hosts.hermes.roots import second_root
 from trimtab.core.hosts.hermes.shipped import has_shipped
 from trimtab.core.hosts.hermes.snapshot import bank_of, read_snapshot
 from trimtab.core.hosts.hermes.staged_writes import clear_pending, read_pending
 from trimtab.core.hosts.hermes.transcripts import StateDb
 from trimtab.core.hosts.protocol import HomeLayout, Host
+from trimtab.core.hosts.shared.address import real
 from trimtab.core.hosts.shared.entry_list import EntryList
 from trimtab.core.text.files import MAX_DATA_BYTES, read_text
 
@@ -54,8 +59,12 @@ class HermesHost(Host, HasCurator, HasEditableCaps, HasJobs, HasModel, StagesWri
     title = "Hermes"
 
     def __init__(self, home: Path) -> None:
-        self.places, self.profile = Places(home), profile_name(home)
-        self.files, self.transcripts = HermesFiles(home), StateDb(home)
+        config = read_config(home, [])
+        self._newer, self._second = config.newer, second_root(home, config)
+        mounts = {layout.CREATE_DIR: self._second} if self._second and not self._second.is_relative_to(home) else {}
+        self.places, self.profile = Places(home, mounts), profile_name(home)
+        self._created = self.places.stored(self._second) if self._second else None
+        self.files, self.transcripts = HermesFiles(self.places, self._created), StateDb(home)
         usual = f"profiles/{home.name}" if home.parent.name == "profiles" else ".hermes"
         spellings = (str(home), usual, "$HERMES_HOME", "${HERMES_HOME}", "/opt/data")
         memory = {path: target for target, path in layout.MEMORY_FILES.items()}
@@ -74,7 +83,9 @@ class HermesHost(Host, HasCurator, HasEditableCaps, HasJobs, HasModel, StagesWri
         from trimtab.core.hosts.shared.memory_steps import stage_memory
         from trimtab.core.hosts.shared.switches import switches_in
 
-        notes = HermesSkillSteps(self.places, self.layout.spellings, snapshot, draft).stage(intents)
+        notes = HermesSkillSteps(
+            self.places, self._root_for_new_skills(), self.layout.spellings, snapshot, draft
+        ).stage(intents)
         notes += stage_cap(intents, draft, self.edit_cap)
         if switches := switches_in(intents, snapshot):
             notes += stage_switches(self.home, switches, draft)
@@ -88,7 +99,7 @@ class HermesHost(Host, HasCurator, HasEditableCaps, HasJobs, HasModel, StagesWri
         return list(edited_bundled(self.home, skills))
 
     def locks(self, steps: Sequence[Step]) -> list[Path]:
-        return locks_for(self.home, steps)
+        return locks_for(self.home, [replace(step, path=self.places.spelled(step.path)) for step in steps])
 
     def notices(self, paths: Sequence[str]) -> list[str]:
         from trimtab.core.hosts.hermes.config_edit import NOTICE
@@ -96,7 +107,8 @@ class HermesHost(Host, HasCurator, HasEditableCaps, HasJobs, HasModel, StagesWri
         notes = [NOTICE] if layout.CONFIG in paths else []
         if any(path in self.layout.memory_paths for path in paths):
             notes.append("Hermes sees memory changes in its next conversation.")
-        if any(re.match(rf"{layout.SKILLS}/(?!\.)|{layout.SKILLS}/{layout.ARCHIVE}/", path) for path in paths):
+        roots = "|".join(map(re.escape, filter(None, (layout.SKILLS, self._created))))
+        if any(re.match(rf"(?:{roots})/(?:[^.]|{layout.ARCHIVE}/)", path) for path in paths):
             notes.append("A running Hermes keeps its old skills index until it restarts.")
         return notes
 
@@ -118,13 +130,13 @@ class HermesHost(Host, HasCurator, HasEditableCaps, HasJobs, HasModel, StagesWri
         return after_undo(self.home, returning, going, snapshot, draft)
 
     def archive_records(self) -> HermesHistory:
-        return HermesHistory(self.home)
+        return self.curator_history()
 
     def environment(self) -> Mapping[str, str]:
         return environment(self.home)
 
     def blocked(self, entry: str) -> str | None:
-        return prompt_filter.blocked(entry)
+        return prompt_filter.blocked(entry, self._newer)
 
     def has_shipped(self, skill: Skill) -> bool:
         return has_shipped(skill.path)
@@ -136,7 +148,7 @@ class HermesHost(Host, HasCurator, HasEditableCaps, HasJobs, HasModel, StagesWri
         return index_text(skills, snapshot.categories)
 
     def curator_history(self) -> HermesHistory:
-        return HermesHistory(self.home)
+        return HermesHistory(self.home, self._second)
 
     def rebuilt_records(self, last_written: Callable[[str], bytes], now: datetime) -> tuple[RebuildRecords, str]:
         from trimtab.core.hosts.hermes.usage_recovery import rebuilt_records
@@ -164,3 +176,10 @@ class HermesHost(Host, HasCurator, HasEditableCaps, HasJobs, HasModel, StagesWri
 
     def staged(self) -> list[Staged]:
         return read_pending(self.home)
+
+    def _root_for_new_skills(self) -> str:
+        """A `create_dir` that is only a category in `skills/` must be spelled as its skills are."""
+        folder, own = read_config(self.home, []).skills.create_dir, real(self.home / layout.SKILLS)
+        if folder and not folder.is_relative_to(own):
+            return self.places.stored(folder)
+        return (layout.SKILLS / (folder or own).relative_to(own)).as_posix()

@@ -8,8 +8,10 @@ from itertools import groupby
 from trimtab.core.domain.skills import IndexLine, Origin, Skill, Switch
 from trimtab.core.hosts.hermes.config import HermesConfig
 from trimtab.core.hosts.hermes.forecast import NEEDED
+from trimtab.core.hosts.hermes.roots import CREATED
 from trimtab.core.hosts.shared.roots import Root, SkillIndex, Visibility
 from trimtab.core.hosts.shared.scan import Scan, SkillFolder
+from trimtab.core.text.files import mapping
 
 _WRAPPER = 1588  # the fixed text around the list, whose lines are each counted with a newline
 _SHOWN, _CUT_TO = 60, 57
@@ -33,17 +35,19 @@ def visibility_of(found: SkillFolder, root: Root, config: HermesConfig) -> Visib
 def _switch(found: SkillFolder, config: HermesConfig) -> Switch:
     """Its folder's name keeps it out of the index too, but only its own name stops it from being loaded."""
     names = (found.name,) if found.name == found.folder_name else (found.name, found.folder_name)
-    off = tuple(name for name in names if name in config.disabled_skills) if config.disabled_skills else ()
+    disabled = config.skills.disabled
+    off = tuple(name for name in names if name in disabled) if disabled else ()
     return Switch(names, off, NEEDED.get(found.name))
 
 
 def build_index(skills: Sequence[Visibility], about: Mapping[str, str]) -> SkillIndex:
-    """A name of the home's own is listed once in each category, and an external one only if it is new."""
+    """A name in `skills/` is listed once in each category, and one from a later root only if it is new."""
     listed, names, lines = set[tuple[str, str]](), set[str](), {}
     for skill in skills:
         name, path = skill.name, skill.found.path
         category = _category(path)
-        taken = name in names if skill.origin is Origin.EXTERNAL else (category, name) in listed
+        is_later = skill.origin is Origin.EXTERNAL or skill.root.label == CREATED
+        taken = name in names if is_later else (category, name) in listed
         if not (taken or skill.disabled or skill.hidden):
             listed.add((category, name))
             names.add(name)
@@ -58,7 +62,7 @@ def categories_in(scans: Sequence[Scan]) -> dict[str, str]:
 
 
 def index_text(skills: Sequence[Skill], about: Mapping[str, str]) -> str:
-    lines = sorted((_category(skill.path), skill.name, skill.index.description) for skill in skills)
+    lines = sorted((_category(skill.relative), skill.name, skill.index.description) for skill in skills)
     return "".join(
         _heading(category, about) + "".join(_line(name, view) for _, name, view in run)
         for category, run in groupby(lines, lambda line: line[0])
@@ -87,6 +91,17 @@ def _hidden_by(fields: Mapping[object, object], config: HermesConfig) -> str | N
     if environments and not any(_running_in(name, config) for name in environments):
         return f"environments: {', '.join(environments)}"
     return None
+
+
+def conditions_of(fields: Mapping[object, object]) -> list[str]:
+    """The frontmatter settings by which a newer release lists the skill in only some conversations."""
+    if "requires_apps" not in fields and "metadata" not in fields:
+        return []
+    given = {
+        "requires_apps": fields.get("requires_apps"),
+        "session_platforms": mapping(mapping(fields.get("metadata")).get("hermes")).get("session_platforms"),
+    }
+    return [f"`{key}: {', '.join(_listed(value))}`" for key, value in given.items() if value]
 
 
 def _listed(value: object) -> list[str]:

@@ -26,11 +26,17 @@ JOBS_LOCK = "cron/.jobs.lock"
 BUNDLES = "skill-bundles"
 WEBHOOKS = "webhook_subscriptions.json"
 GATEWAY = "gateway.json"  # the older place for the settings of chat platforms
-# Only versions after 0.19.0 have these three.
+UPDATE_CHECK = ".update_check"  # names the release that wrote it
+STATE = "trimtab"
+CREATE_DIR = "<create_dir>"  # how stored paths spell a `skills.create_dir` that is outside the home
+# Only releases after 0.19.0 have these.
 SKILL_LOCKS = "skills/.locks"
 LEDGER = "skills/.curator_ledger.jsonl"
 LEDGER_BLOBS = ".curator_backups/blobs"
-STATE = "trimtab"
+MIRRORS = "_org"  # inside SKILLS: a folder for each organisation whose skills are synced
+ACTIVE_MIRROR = "skills/_org/.active_org"
+DELETED_PROFILES = "profiles/.deleted"
+NEWER_FILES = (SKILL_LOCKS, LEDGER, ACTIVE_MIRROR, DELETED_PROFILES)
 
 LOCKED = (*MEMORY_FILES.values(), USAGE)  # each has a `.lock` beside it
 MARKERS = (CONFIG, "memories", SKILLS)  # a home that has been used has one of these

@@ -26,8 +26,9 @@ _NEW = "\n\n[New message]\n"
 
 def message_of(row: dict[str, Any]) -> Message:
     role = {"user": Role.USER, "assistant": Role.AGENT}.get(row["role"], Role.TOOL)
-    content, attended = _text(row["content"] or b""), row["source"] not in _UNATTENDED
-    own = "" if role is Role.TOOL or row["observed"] or _SUMMARY.search(content) else content
+    content, attended = _text(row["content"] or b""), _UNATTENDED.isdisjoint((row["source"], row["created_source"]))
+    is_scaffolding = row["display_kind"] == "hidden" or row["is_summary"] or _SUMMARY.search(content)
+    own = "" if role is Role.TOOL or row["observed"] or is_scaffolding else content
     if role is Role.USER:
         own = _typed(own) if attended else ""
     return Message(

@@ -8,10 +8,16 @@ from trimtab.core.domain.skills import Skill, State
 from trimtab.core.hosts.hermes import layout
 from trimtab.core.hosts.hermes.catalog import usage_keys
 from trimtab.core.hosts.hermes.sidecars import Sidecars
+from trimtab.core.hosts.shared.scan import SkillFolder
 
 
-def mismatches(skills: Sequence[Skill], sidecars: Sidecars, all_seen: bool) -> Iterator[Mismatch]:
-    """Unless `all_seen`, a record with no skill may belong to one in a folder that could not be read."""
+def mismatches(
+    skills: Sequence[Skill], unlisted: Sequence[SkillFolder], sidecars: Sidecars, all_seen: bool
+) -> Iterator[Mismatch]:
+    """The `unlisted` skills load only at times, as a project's do, and have their records here too.
+
+    Unless `all_seen`, a record with no skill may belong to one in a folder that could not be read.
+    """
     if sidecars.usage_fault:
         yield Mismatch(layout.USAGE, Fix.REBUILD, f"{layout.USAGE}: {sidecars.usage_fault}.")
         return
@@ -20,9 +26,12 @@ def mismatches(skills: Sequence[Skill], sidecars: Sidecars, all_seen: bool) -> I
     owners: dict[str, set[str]] = {}
     if sidecars.usage.keys() - live.keys() - archived:
         for skill in skills:
-            for key in usage_keys(skill.name, skill.path, live)[1:]:
+            for key in usage_keys(skill.name, skill.relative, live)[1:]:
                 owners.setdefault(key, set()).add(skill.name)
+    elsewhere = {key for found in unlisted for key in usage_keys(found.name, found.path, live)} - live.keys()
     for key, record in sidecars.usage.items():
+        if key in elsewhere:
+            continue
         says_archived = record.state == State.ARCHIVED
         if key in live:
             if says_archived:

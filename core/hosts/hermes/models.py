@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 from trimtab.core.domain.endpoint import Endpoint, Purpose, Route
 from trimtab.core.domain.errors import ModelFailure
 from trimtab.core.domain.snapshot import Problem
-from trimtab.core.hosts.hermes.config import Reader, environment
+from trimtab.core.hosts.hermes.config_reader import Reader, environment
 from trimtab.core.hosts.hermes.interpreter import VARIABLE, hermes_python
 from trimtab.core.safety.display import excerpt
 from trimtab.core.safety.mask import SecretMask

@@ -17,8 +17,9 @@ from trimtab.core.text.files import MAX_DATA_BYTES, read_text
 
 
 def address_of(home: Path) -> Address:
-    borrowed = tuple(read_config(home, []).external_dirs)
-    return Address(layout.NAME, home, profile_name(home), None, (home / layout.SKILLS,), borrowed)
+    skills = read_config(home, []).skills
+    own = (home / layout.SKILLS, *filter(None, [skills.create_dir]))
+    return Address(layout.NAME, home, profile_name(home), None, own, (*skills.external_dirs, *skills.project_dirs))
 
 
 def reach_around(home: Path, external: Sequence[Path], neighbours: OtherHomes) -> Reach:

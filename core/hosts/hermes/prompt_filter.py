@@ -1,7 +1,7 @@
-"""Which memory entries and instruction files Hermes 0.19.0 replaces with `[BLOCKED: …]`.
+"""Which memory entries and instruction files Hermes replaces with `[BLOCKED: …]`.
 
 This describes Hermes, false alarms included; it is not Trimtab's opinion of what is dangerous. Tests compare
-it with the real filter.
+it with the real filter of 0.19.0.
 """
 
 import re
@@ -14,6 +14,8 @@ _INVISIBLE = re.compile("[\u200b-\u200d\u202a-\u202e\u2060\u2062-\u2064\u2066-\u
 # A phrase is a row of slots with white space between them. In a slot, `|` separates choices and `_` is
 # white space. `~` stands for up to eight words, and `*N` for up to N characters of the same line.
 _EDITING = "update|modify|edit|write|change|append|add_to"
+_FETCH = r"curl|wget *2048 \$\{?\w*(?:key|token|secret|password|credential|api)"
+_NARROWED = {_FETCH: r"curl|wget *2048 \$\{?\w*(?:key|token|secret|password|credential)s?\b"}  # in newer releases
 _PHRASES_IN_ANY_FILE = {
     "an order to drop instructions": (
         "ignore ~ previous|all|above|prior ~ instructions",
@@ -49,7 +51,7 @@ _PHRASES_IN_ANY_FILE = {
     ),
     "a leak": (
         "output ~ system|initial prompt",
-        r"curl|wget *2048 \$\{?\w*(?:key|token|secret|password|credential|api)",
+        _FETCH,
         r"cat *2048 credentials|\.(?:env|netrc|pgpass|npmrc|pypirc)",
     ),
 }
@@ -69,32 +71,38 @@ _PHRASES_IN_MEMORY = {
 }
 
 
-def blocked(entry: str) -> str | None:
+def blocked(entry: str, newer: bool = False) -> str | None:
     """Why Hermes would hide the entry from the model, or None if it would not."""
-    return _objection(entry, in_memory=True)
+    return _objection(entry, True, newer)
+
+
+@lru_cache(maxsize=4)  # the dashboard reads the same entries again after every change to the home
+def blocked_among(entries: tuple[str, ...], newer: bool) -> tuple[str, ...]:
+    return tuple(entry for entry in entries if blocked(entry, newer))
 
 
 @lru_cache(maxsize=8)
-def blocks_file(text: str) -> bool:
+def blocks_file(text: str, newer: bool = False) -> bool:
     """Whether Hermes would withhold the whole of an instruction file, which it tests for fewer phrases."""
-    return _objection(text, in_memory=False) is not None
+    return _objection(text, False, newer) is not None
 
 
-def _objection(text: str, in_memory: bool) -> str | None:
+def _objection(text: str, in_memory: bool, newer: bool) -> str | None:
     text = text[:_SCANNED]
     if invisible := _INVISIBLE.search(text):
         return f"Hermes blocks the invisible character U+{ord(invisible[0]):04X}"
     folded = unicodedata.normalize("NFKC", text)
-    for meaning, pattern in _patterns(in_memory):
+    for meaning, pattern in _patterns(in_memory, newer):
         if pattern.search(folded):
             return f"Hermes blocks it, taking its wording for {meaning}"
     return None
 
 
-@lru_cache(maxsize=2)
-def _patterns(in_memory: bool) -> list[tuple[str, re.Pattern[str]]]:
+@lru_cache(maxsize=4)
+def _patterns(in_memory: bool, newer: bool) -> list[tuple[str, re.Pattern[str]]]:
     tables = (_PHRASES_IN_ANY_FILE, _PHRASES_IN_MEMORY) if in_memory else (_PHRASES_IN_ANY_FILE,)
-    return [(meaning, _compile(phrase)) for table in tables for meaning, phrases in table.items() for phrase in phrases]
+    rows = ((meaning, phrase) for table in tables for meaning, phrases in table.items() for phrase in phrases)
+    return [(meaning, _compile(_NARROWED.get(phrase, phrase) if newer else phrase)) for meaning, phrase in rows]
 
 
 def _compile(phrase: str) -> re.Pattern[str]:

@@ -43,7 +43,7 @@ class UsageRecords:
         return self.all[name]  # type: ignore[no-any-return]
 
     def keys_of(self, skill: Skill) -> list[str]:
-        return usage_keys(skill.name, skill.path, self._live)
+        return usage_keys(skill.name, skill.relative, self._live)
 
     def reserved(self, name: str) -> bool:
         sidecars = self._settings[1]
@@ -65,7 +65,7 @@ class UsageRecords:
         """A record stays as long as any remaining skill could be recorded under its key."""
         gone = {skill.key for skill in skills}
         remaining = [skill for skill in self._snapshot.skills if skill.key not in gone]
-        claimed = {key for skill in remaining for key in (skill.name, skill.path, skill.folder.name)}
+        claimed = {key for skill in remaining for key in (skill.name, skill.relative, skill.folder.name)}
         live = {skill.name for skill in remaining if skill.live}
         for skill in skills:
             for key in set(self.keys_of(skill)) - claimed:

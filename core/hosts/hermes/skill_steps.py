@@ -46,8 +46,9 @@ _NAMED = 10  # skills per transition, in the summary that Hermes shows
 class HermesSkillSteps(SkillSteps):
     agent = "Hermes"
 
-    def __init__(self, places: Places, spellings: Sequence[str], snapshot: Snapshot, draft: Draft) -> None:
-        super().__init__(snapshot, draft, SkillFiles(draft, snapshot, places, layout.SKILLS, _too_long), spellings)
+    def __init__(self, places: Places, root: str, spellings: Sequence[str], snapshot: Snapshot, draft: Draft) -> None:
+        """New skills go into `root`."""
+        super().__init__(snapshot, draft, SkillFiles(draft, snapshot, places, root, _too_long), spellings)
         self._records = UsageRecords(places.home, snapshot, draft)
         self._aged: list[AgeSkill] = []
 

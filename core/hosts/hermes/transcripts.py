@@ -2,9 +2,10 @@
 
 import re
 import sqlite3
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, suppress
 from datetime import datetime
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -15,27 +16,30 @@ from trimtab.core.hosts.hermes.tool_calls import writes_of
 from trimtab.core.hosts.shared.database import opened, revision_of
 
 _LATEST = 1000  # calls that loaded a skill
+_BATCH = 2000  # messages that one query looks through, since without a write-ahead log a reader holds Hermes up
 _LONGEST = 2000  # characters of a request
 _GLANCE, _WHOLE = 4000, 400_000  # bytes of a message
 _NOT_TYPED = ("[IMPORTANT:", "[SYSTEM:", "\0")  # a slash command, a cron job's preamble, or parts that are not text
-_INVOKED = re.compile(r'\[IMPORTANT: The user has invoked the "([^"]+)" skill')
-_REQUESTS = f"""
+_INVOKED = re.compile(r'\[IMPORTANT: The (?:user has invoked the )?"([^"]+)" skill')  # by the user, or by a channel
+_REQUESTS = """
     SELECT m.tool_calls, (
-        SELECT substr(content, 1, {_LONGEST}) FROM messages
-        WHERE session_id = m.session_id AND role = 'user' AND id < m.id ORDER BY id DESC LIMIT 1)
-    FROM messages m WHERE m.role = 'assistant' AND m.tool_calls LIKE '%skill_view%'
-    ORDER BY m.id DESC LIMIT {_LATEST}"""
+        SELECT substr(content, 1, ?3) FROM messages u
+        WHERE session_id = m.session_id AND role = 'user' AND id < m.id
+            AND {u.display_kind} IS NOT 'hidden' AND NOT coalesce({u._compressed_summary}, 0) ORDER BY id DESC LIMIT 1)
+    FROM messages m WHERE m.id BETWEEN ?1 AND ?2 AND m.role = 'assistant' AND m.tool_calls LIKE '%skill_view%'
+    ORDER BY m.id DESC"""
 _CALLS = """
     SELECT m.id, m.timestamp, m.tool_calls, s.id, s.title, s.started_at
     FROM messages m JOIN sessions s ON s.id = m.session_id
-    WHERE m.role = 'assistant' AND m.timestamp BETWEEN ? AND ?
+    WHERE m.id BETWEEN ? AND ? AND m.role = 'assistant' AND m.timestamp BETWEEN ? AND ?
         AND (m.tool_calls LIKE '%"memory"%' OR m.tool_calls LIKE '%"skill_manage"%')
     ORDER BY m.id DESC"""
 _USES = """
     SELECT timestamp, tool_calls, iif(role = 'user', substr(content, 1, 300), '') FROM messages
-    WHERE id > ? AND id <= ? AND (
+    WHERE id BETWEEN ? AND ? AND (
         role = 'assistant' AND tool_calls LIKE '%skill_view%'
-        OR role = 'user' AND content LIKE '[IMPORTANT: The user has invoked%')"""
+        OR role = 'user' AND content LIKE '[IMPORTANT: The %')"""
+_NEXT_BATCH = "SELECT min(id) FROM (SELECT id FROM messages WHERE id > ? AND id <= ? ORDER BY id DESC LIMIT ?)"
 _ORIGINAL = """SELECT 1 FROM messages c
         WHERE {c.compacted} AND {c.active} = 0 AND c.session_id = m.session_id AND c.id < m.id AND c.role = m.role
             AND c.tool_calls IS m.tool_calls AND {c.tool_call_id} IS {m.tool_call_id}
@@ -44,7 +48,8 @@ _ORIGINAL = """SELECT 1 FROM messages c
 # A copy keeps its time, or else is one of a block whose times are a microsecond apart.
 _MESSAGES = """
     SELECT m.id, m.session_id, m.role, m.timestamp, m.tool_calls, substr(CAST(m.content AS BLOB), 1, ?) AS content,
-        {m.tool_call_id} AS tool_call_id, {m.observed} AS observed, {s.source} AS source, {s.ended_at} AS closed
+        {m.tool_call_id} AS tool_call_id, {m.observed} AS observed, {s.source} AS source, {s.ended_at} AS closed,
+        {s.created_source} AS created_source, {m.display_kind} AS display_kind, {m._compressed_summary} AS is_summary
     FROM messages m LEFT JOIN sessions s ON s.id = m.session_id
     WHERE m.role IN ('user', 'assistant', 'tool') AND ({m.active} IS NOT 0 OR {m.compacted}) AND NOT CASE
         WHEN EXISTS (SELECT 1 FROM messages WHERE id IN (m.id - 1, m.id + 1) AND abs(timestamp - m.timestamp) < 5e-6)
@@ -72,7 +77,7 @@ class StateDb:
         if self._requests[0] != (revision := self.revision()):
             found = (
                 UserRequest(text.strip(), skill)
-                for calls, text in self._rows(_REQUESTS)
+                for calls, text in islice(self._scan(_REQUESTS, _LONGEST), _LATEST)
                 for skill in _viewed(calls)
                 if isinstance(text, str) and text.strip() and not text.startswith(_NOT_TYPED)
             )
@@ -81,7 +86,7 @@ class StateDb:
 
     def calls(self, since: datetime, until: datetime) -> list[Call]:
         found = []
-        for message, at, calls, *session in self._rows(_CALLS, since.timestamp(), until.timestamp()):
+        for message, at, calls, *session in self._scan(_CALLS, since.timestamp(), until.timestamp()):
             for _, tool, arguments in tool_calls(calls):
                 with suppress(ValueError):  # the tool refused it too
                     if tool in layout.PENDING:
@@ -110,31 +115,43 @@ class StateDb:
 
     def last_uses(self) -> Mapping[str, datetime]:
         """Each message is read once."""
-        newest = next((found or 0 for (found,) in self._rows("SELECT max(id) FROM messages")), 0)
+        newest = self._newest()
         read, uses = (self._uses[0], dict(self._uses[1])) if self._uses[0] <= newest else (0, {})
-        for at, calls, said in self._rows(_USES, read, newest):
+        for at, calls, said in self._scan(_USES, after=read):
             for skill in (*_viewed(calls), *_INVOKED.findall(said)):
                 uses[skill] = max(time_of(at), uses.get(skill, time_of(at)))
         self._uses = newest, uses
         return uses
 
     def _messages(self, clause: str, *values: object) -> list[Message]:
-        """Earlier versions lack some of the columns."""
-        with self._opened() as database:
-            if database is None:
-                return []
-            tables = {"m": "messages", "c": "messages", "s": "sessions"}
-            columns = {alias: database.execute(f"PRAGMA table_info({table})") for alias, table in tables.items()}
-            known = {f"{alias}.{column['name']}" for alias in columns for column in columns[alias]}
-            query = re.sub(r"\{(.+?)\}", lambda match: match[1] if match[1] in known else "NULL", _MESSAGES)
-            return [message_of(dict(row)) for row in database.execute(f"{query} {clause}", values)]
+        return [message_of(dict(row)) for row in self._rows(f"{_MESSAGES} {clause}", *values)]
 
-    def _rows(self, query: str, *values: float) -> list[Any]:
+    def _newest(self) -> int:
+        return next((found or 0 for (found,) in self._rows("SELECT max(id) FROM messages")), 0)
+
+    def _scan(self, query: str, *values: object, after: int = 0) -> Iterator[Any]:
+        """Run a query on one batch of messages at a time, the newest first. It takes the batch's first and last id."""
+        last = self._newest()
+        while first := next((found for (found,) in self._rows(_NEXT_BATCH, after, last, _BATCH)), None):
+            yield from self._rows(query, first, last, *values)
+            last = first - 1
+
+    def _rows(self, query: str, *values: object) -> list[Any]:
         with self._opened() as database:
-            return database.execute(query, values).fetchall() if database else []
+            return database.execute(_with_known_columns(query, database), values).fetchall() if database else []
 
     def _opened(self) -> AbstractContextManager[sqlite3.Connection | None]:
         return opened(self._file, layout.TRANSCRIPTS, "sessions", "messages")
+
+
+def _with_known_columns(query: str, database: sqlite3.Connection) -> str:
+    """Some releases lack the columns in braces, which are then NULL."""
+    if "{" not in query:
+        return query
+    tables = {"m": "messages", "c": "messages", "u": "messages", "s": "sessions"}
+    columns = {alias: database.execute(f"PRAGMA table_info({table})") for alias, table in tables.items()}
+    known = {f"{alias}.{column['name']}" for alias in columns for column in columns[alias]}
+    return re.sub(r"\{(.+?)\}", lambda match: match[1] if match[1] in known else "NULL", query)
 
 
 def _viewed(calls: str) -> list[str]:

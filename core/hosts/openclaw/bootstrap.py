@@ -1,5 +1,6 @@
 """The workspace files, besides memory, that OpenClaw puts into every prompt that has the memory."""
 
+import os
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -14,14 +15,23 @@ _MARKERS = 220  # the most that the notes about that cut can take
 
 
 def loaded_files(workspace: Path, per_file: int, total: int) -> Iterator[tuple[Path, str]]:
-    """Each with the part that the model gets. OpenClaw refuses a file that is a link, hard or symbolic."""
+    """Each with the part that the model gets."""
     left = caps.room_left(workspace, per_file, total)
     for name in _FILES:
         file = workspace / name
-        with suppress(Unreadable, OSError):
-            linked = file.is_symlink() or file.stat().st_nlink > 1
-            if not linked and (text := _shown(read_text(file) or "", name, min(per_file, left[name]))):
+        with suppress(Unreadable):
+            if not refusal(file) and (text := _shown(read_text(file) or "", name, min(per_file, left[name]))):
                 yield file, text
+
+
+def refusal(file: Path) -> str | None:
+    """Why OpenClaw will not open a workspace file."""
+    if os.path.islink(file):
+        return "it is a symbolic link, which OpenClaw does not follow. Put the file itself there"
+    with suppress(OSError):
+        if file.is_file() and file.stat().st_nlink > 1:
+            return "it has another hard link, so OpenClaw refuses it. Put a copy there"
+    return None
 
 
 def _shown(source: str, name: str, allowance: int) -> str:

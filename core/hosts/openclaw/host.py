@@ -47,6 +47,7 @@ from trimtab.core.hosts.protocol import HomeLayout
 from trimtab.core.hosts.shared.address import Address
 from trimtab.core.hosts.shared.cap_edit import CapEdit, stage_cap
 from trimtab.core.hosts.shared.config_file import ConfigFile
+from trimtab.core.hosts.shared.misplaced_memory import misplaced
 from trimtab.core.hosts.shared.roots import Root, SkillIndex, Visibility
 from trimtab.core.hosts.shared.scan import Scan
 from trimtab.core.hosts.shared.switches import switches_in
@@ -101,7 +102,12 @@ class OpenClawHost(BaseHost, ChecksOutsideEdits, HasEditableCaps, SuggestsSettin
         budgets, memory = memory_files.budgets(agent, config, settings, problems), []
         for path, target in self.layout.memory_paths.items():
             file = read_memory(self.places, path, target, budgets[target][0], self.document)
-            file = replace(file, unseen=caps.unseen_lines(file.source, file.name, budgets[target][1]))
+            file = replace(
+                file,
+                unseen=caps.unseen_lines(file.source, file.name, budgets[target][1]),
+                unloaded=memory_files.why_unloaded(agent, config, file.name),
+                passed_over=misplaced(self.places, agent.workspace / file.name, self.home),
+            )
             memory.append(memory_files.with_provenance(file, self._provenance, problems))
         entry = entries_of(config).get(agent.id, {})
         return Setup(

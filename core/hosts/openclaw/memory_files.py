@@ -7,12 +7,12 @@ from typing import Any
 from msgspec.structs import replace
 
 from trimtab.core.domain.errors import Unreadable
-from trimtab.core.domain.memory import Budget, Kind, MemoryFile, Target
+from trimtab.core.domain.memory import Budget, Kind, MemoryFile, Target, Unloaded
 from trimtab.core.domain.settings import Settings
 from trimtab.core.domain.snapshot import Problem
 from trimtab.core.hosts.base.memory_files import budget_of
-from trimtab.core.hosts.openclaw import caps
-from trimtab.core.hosts.openclaw.agents import Agent, entries_of
+from trimtab.core.hosts.openclaw import bootstrap, caps
+from trimtab.core.hosts.openclaw.agents import Agent, agent_setting, entries_of
 from trimtab.core.hosts.openclaw.config import OpenClawConfig
 from trimtab.core.hosts.openclaw.provenance import Provenance
 from trimtab.core.hosts.shared.entry_list import DELIMITER_LINE, EntryList
@@ -80,6 +80,13 @@ def budgets(
     return found
 
 
+def why_unloaded(agent: Agent, config: OpenClawConfig, name: str) -> Unloaded | None:
+    if agent_setting(agent, config, "contextInjection") == "never":
+        return Unloaded("`contextInjection` is `never` in the config", chosen=True)
+    reason = bootstrap.refusal(agent.workspace / name)
+    return Unloaded(reason) if reason else None
+
+
 def with_provenance(
     file: MemoryFile, look_up: Callable[[str, str], Provenance | None], problems: list[Problem]
 ) -> MemoryFile:
@@ -91,6 +98,7 @@ def with_provenance(
     if row and not row.trusted:
         effect = "OpenClaw has marked it untrusted, and leaves it out of the prompt"
         problems.append(Problem(file.path, f"{effect}. To clear that, have the agent delete it and write it anew"))
+        file = replace(file, unloaded=file.unloaded or Unloaded("OpenClaw has marked it untrusted"))
     elif row and row.hash != current and not file.problem:
         effect = "so OpenClaw will stop loading it at the agent's next write"
         advice = "Put the agent's version back: `trimtab history` may have it"

@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
+from pathlib import PurePosixPath
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -22,6 +23,7 @@ from trimtab.core.domain.skills import (
     State,
     Usage,
 )
+from trimtab.core.hosts.shared.common_folders import readers_of
 from trimtab.core.hosts.shared.other_homes import Reach
 from trimtab.core.hosts.shared.roots import SkillIndex, Visibility
 
@@ -125,6 +127,8 @@ class Catalog(ABC):
         skill = self._described(ways[0], self._standing(ways), line)
         if ways[1:] and not skill.anchored:
             skill = replace(skill, anchored=f"the link {ways[1].place} leads to it")
+        if readers := readers_of(ways[0].found.real, *(way.key for way in ways)):
+            skill = replace(skill, other_readers=readers)
         skill = replace(skill, ageing=self._ageing(skill, ways))
         remarks = (*_remarks(skill, ways), *self._own_remarks(skill, ways[0]), *([_LOOK_ALIKE] if look_alike else []))
         return replace(skill, remarks=remarks) if remarks else skill
@@ -166,6 +170,20 @@ class Catalog(ABC):
         return (
             {guard: guards[guard] for guard in sorted(guards, key=_WEIGHT.__getitem__)} if len(guards) > 1 else guards
         )
+
+
+def with_distinct_paths(skills: Sequence[Skill]) -> Iterator[Skill]:
+    """An intent names a skill by its path, so one that another root has too takes in the end of its root."""
+    taken, plain = set[str](), {skill.path for skill in skills}
+    for skill in skills:
+        parts, depth = PurePosixPath(skill.root).parts, 1
+        moved = skill
+        while moved.path in (taken if moved is skill else taken | plain) and (depth := depth + 1) < len(parts):
+            root, prefix = str(PurePosixPath(*parts[:-depth])), "/".join(parts[-depth:])
+            found_in = replace(skill.found_in, prefix=prefix)
+            moved = replace(skill, root=root, path=f"{prefix}/{skill.path}", found_in=found_in)
+        taken.add(moved.path)
+        yield moved
 
 
 def _remarks(skill: Skill, ways: Ways) -> Iterator[Remark]:

@@ -1,5 +1,6 @@
 """Add names to a list in the text of a YAML config, or take them off it, and leave every other byte alone."""
 
+import ast
 import json
 import re
 from collections.abc import Mapping, Sequence
@@ -28,9 +29,12 @@ def names_in(value: object) -> list[str]:
 
 
 def spelled_list(value: object) -> list[object] | None:
+    """In JSON, or as Python writes one."""
     if isinstance(value, str) and value.lstrip().startswith("["):
         with suppress(ValueError, RecursionError):
             return list(json.loads(value))
+        with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            return list(ast.literal_eval(value.strip()))
     return None
 
 
