@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from trimtab.core.domain.places import Places
 from trimtab.core.domain.skills import SUPPORT
 from trimtab.core.hosts.hermes import layout
 from trimtab.core.hosts.shared.scan import WalkRules
@@ -19,13 +20,17 @@ _SKIPPED = GENERATED | {".github", ".hub", ".archive", "site-packages", ".tox", 
 
 
 class HermesFiles:
-    def __init__(self, home: Path) -> None:
-        self._home = home
+    def __init__(self, places: Places, second_root: str | None) -> None:
+        """`second_root` is the stored path of `skills.create_dir`."""
+        self._home, self._places, self._second = places.home, places, second_root
 
     def learned(self) -> dict[str, os.stat_result]:
         """Raises OSError for a folder that cannot be listed, so that its files are not taken to be gone."""
         skills = self._home / layout.SKILLS
         found = dict(_walk(str(skills), layout.SKILLS)) if skills.is_dir() else {}
+        if self._second and (folder := self._places.locate(self._second)).is_dir():
+            inside = _walk(str(folder), layout.SKILLS)
+            found |= {self._second + path.removeprefix(layout.SKILLS): status for path, status in inside}
         for path in layout.MEMORY_FILES.values():
             with suppress(FileNotFoundError):
                 found[path] = (self._home / path).stat()
@@ -33,6 +38,8 @@ class HermesFiles:
         return {path: status for path, status in found.items() if stat.S_IFMT(status.st_mode) in kinds}
 
     def is_learned(self, path: str) -> bool:
+        if self._second and path.startswith(f"{self._second}/"):
+            path = layout.SKILLS + path.removeprefix(self._second)
         return is_learned(path)
 
     def is_bookkeeping(self, path: str) -> bool:

@@ -28,7 +28,7 @@ def _skill_locks(home: Path, steps: Sequence[Step]) -> list[Path]:
             file = PurePosixPath(step.path)
             own = [file.parent] if file.name == SKILL_FILE else []
             paths += map(str, own or [above for above in file.parents if (home / above / SKILL_FILE).exists()][:1])
-    live = (path for path in paths if path.startswith(f"{layout.SKILLS}/") and f"/{layout.ARCHIVE}/" not in path)
+    live = (path for path in paths if f"/{layout.ARCHIVE}/" not in path)
     names = sorted({PurePosixPath(path).name for path in live})
     folder = home / layout.SKILL_LOCKS
     # One version named a lock after the folder itself, and later ones after its hash.
