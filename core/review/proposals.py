@@ -99,8 +99,8 @@ class FindCollector:
     def add_fact(self, entry: Entry, sources: Sequence[Quote], reason: str, old: Entry | None = None) -> None:
         """The fact replaces `old`, or else any entry that it contradicts or outdates."""
         entry = Entry(self._snapshot.place_for(entry.target), entry.text)
-        if not self._snapshot.file(entry.target).enabled:
-            raise Refused(f"{self._snapshot.file(entry.target).name} is switched off in the host's config.")
+        if unloaded := self._snapshot.file(entry.target).unloaded:
+            raise Refused(f"{self._snapshot.file(entry.target).name} is not loaded: {unloaded.reason}.")
         if why := self._workspace.host.blocked(entry.text):
             raise Refused(f"The agent would never be shown it: {why}.")
         present = [saved for saved in self._snapshot.entries() if saved != old]

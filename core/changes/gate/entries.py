@@ -100,8 +100,8 @@ class EntryGate:
             self._destination(intent.destination)
         elif why := self._host.blocked(text):
             yield f"The model will not see this entry: {why}."
-        elif not file.enabled:
-            yield f"{file.name} is switched off in the host's config."
+        elif file.unloaded:
+            yield f"{file.name} is not loaded: {file.unloaded.reason}."
 
     def _trim(self, intent: TrimEntry) -> Iterator[str]:
         from trimtab.core.memory.fact_ledger import ledger  # its word lists are slow to compile
@@ -146,8 +146,8 @@ class EntryGate:
         if place is Place.USER:
             if intent.entry.target is Target.USER:
                 raise Refused("it is in the user's file already.")
-            if not self._readable(Target.USER).enabled:
-                raise Refused("the user's file is switched off in the host's config.")
+            if unloaded := self._readable(Target.USER).unloaded:
+                raise Refused(f"the user's file is not loaded: {unloaded.reason}.")
             if Entry(Target.USER, text) in self._removed:
                 raise Refused("the same text is being removed from the user's file.")
         else:

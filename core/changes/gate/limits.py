@@ -32,4 +32,4 @@ def check_limit(intent: SetLimit, intents: Sequence[Intent], snapshot: Snapshot,
         over = file.chars - intent.chars
         yield f"{file.name} has {file.chars:,} characters, {over:,} over the new cap. {effect} until it is trimmed."
     if not file.enabled:
-        yield f"{file.name} is switched off, so its cap has no effect for now."
+        yield f"{file.name} is not loaded, so its cap has no effect for now."
