@@ -58,6 +58,9 @@ def memory_file(file: MemoryFile) -> Document:
         "line_limit": file.line_budget and file.line_budget.limit,
         "unseen": file.unseen and {"first_line": file.unseen[0], "last_line": file.unseen[1]},
         "agent_only": file.frozen,
+        "loaded": None if file.problem and file.enabled else file.enabled,
+        "difference": file.difference,
+        "passed_over": [{"path": path, "reason": reason} for path, reason in file.passed_over.items()],
     }
 
 
@@ -76,6 +79,7 @@ def skill(skill: Skill) -> Document:
         "chars": skill.file.chars,
         "index_cost": skill.index.cost,
         "index_description": masked_line(skill),
+        **fields(skill, "preload_cost", "usage_caveat"),
     }
 
 

@@ -15,7 +15,7 @@ from trimtab.core.domain.skills import State
 from trimtab.core.skills.catalog_view import INSIDE, CatalogView, SkillOrder, category_of
 from trimtab.core.skills.lookup import find_skill
 from trimtab.core.skills.package import list_files, skill_text
-from trimtab.render.skills import NO_USAGE, USAGE_COLUMNS, catalog_cells, skill_detail, state_cell
+from trimtab.render.skills import NO_USAGE, USAGE_COLUMNS, catalog_cells, skill_detail, state_cell, usage_note
 from trimtab.render.text import safe
 
 _HEADERS = ("Name*", "State", "Origin?", "Pin", ">LRU", "Last active?", "Next?", ">Uses?", ">Chars?", "Description*")
@@ -58,6 +58,8 @@ def list_skills(
         tell("~ is from the transcripts, for a skill with no usage record.")
     if skills and not snapshot.has_usage:
         tell(NO_USAGE)
+    elif note := usage_note(skills):
+        tell(note)
 
 
 @command("reveal")
