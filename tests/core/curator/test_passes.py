@@ -187,7 +187,7 @@ def test_a_newer_hermes_has_its_skill_locks_taken_and_its_fields_kept(aged):
         aged.usage()["old"].items()
         >= {"patch_generation": 3, "last_reused_patch_generation": 2, "state": "archived"}.items()
     )
-    assert aged.usage()["fading"]["state"] == "archived"  # its threshold is 30 days
+    assert aged.usage()["fading"]["state"] == "stale"  # locks are no sign of the shorter thresholds
 
 
 def test_an_older_hermes_gets_no_marker_of_a_newer_one(aged):

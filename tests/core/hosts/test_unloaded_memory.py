@@ -24,6 +24,7 @@ def says(home, words):
 
 def assert_unloaded(home, why):
     assert not notes(home)["loaded"] and why in notes(home)["difference"] and says(home, why)
+    assert why in " ".join(home.run("memory", "show").out.split())
     assert "room to spare" not in next(line for line in home.run("status").out.splitlines() if "MEMORY.md" in line)
 
 

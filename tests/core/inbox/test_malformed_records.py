@@ -5,6 +5,8 @@ import os
 
 import pytest
 
+from tests.tui.driver import dashboard
+
 ODD = (None, 5, True, -1e99, float("nan"), "", "\ud800", "[/b]\x1b[2J", "0001-01-01", ["x"], {"x": {}})
 
 
@@ -40,6 +42,16 @@ def test_any_value_in_any_field_leaves_a_row_that_is_shown_and_rejected(home, fi
     assert len(rows) == 2 * len(ODD)
     home.json("reject", *rows)
     assert home.inbox() == {} and home.entries() == ["Use tabs."]
+
+
+async def test_the_dashboard_shows_an_unreadable_record_and_rejects_it(home):
+    home.stage("aa", action="teleport")
+    async with dashboard(home.open()) as operator:
+        await operator.press("5")
+        await operator.sees("“teleport”")
+        await operator.press("x y")
+        await operator.sees("Nothing is waiting")
+    assert home.inbox() == {}
 
 
 def huge(path):
