@@ -46,9 +46,12 @@ def show_memory(session: Session, target: OneFile = None) -> None:
             cells = ((f"{len(text):,}", age, safe(text, reveal=session.reveal)) for text, age in dated)
             entries = ((str(n), *row) for n, row in enumerate(cells, 1))
             show_table((">#", ">Chars", "Age", "Entry*"), entries, "No entries yet.")
-            if file.unseen:
+            if file.unloaded:
+                show(safe(f"Not loaded: {file.unloaded.reason}.", "warn"))
+            elif file.unseen:
                 show("", unseen_view(file, session.reveal))
-            for label, names in (("Dead links", file.dead_links), ("Orphaned files", file.orphans)):
+            others = (("Dead links", file.dead_links), ("Orphaned files", file.orphans), ("Not read", file.passed_over))
+            for label, names in others:
                 if names:
                     show(safe(f"{label}: {', '.join(names)}", "warn"))
             print()
