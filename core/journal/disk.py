@@ -10,7 +10,7 @@ import resource
 import shutil
 import stat
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
@@ -68,9 +68,18 @@ class Disk:
         if durably:
             _sync(path.parent)
 
-    def sync(self, path: Path) -> None:
-        _sync(path)
-        _sync(path.parent)
+    def sync_files(self, paths: Collection[Path]) -> None:
+        """For files that were not written durably. Emptying the drive's cache is slow, and is left to their folders."""
+        for path in paths:
+            with open(path, "rb", buffering=0) as file:
+                os.fsync(file.fileno())
+        self.sync_folders(path.parent for path in paths)
+
+    def sync_folders(self, folders: Iterable[Path]) -> None:
+        """A killed process may have left a new name, or a removal, that is visible but not yet on the disk."""
+        for folder in dict.fromkeys(folders):
+            if os.path.isdir(folder) and os.access(folder, os.R_OK | os.W_OK):
+                _sync(folder)
 
     def touch(self, path: Path) -> None:
         """Make sure that a file exists, without ever replacing one that somebody may have locked."""
@@ -122,6 +131,10 @@ class Disk:
                 staged.rmdir()
             if not path.is_dir():  # otherwise another process made it first
                 raise
+
+    def drop_folder(self, path: Path) -> None:
+        path.rmdir()
+        _sync(path.parent)
 
     def move(self, source: Path, destination: Path) -> None:
         os.rename(source, destination)

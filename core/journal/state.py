@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
@@ -56,6 +56,7 @@ class StateFolder:
                 if not (self._shared_folder / ".gitignore").exists():
                     self.disk.write(self._shared_folder / ".gitignore", b"*\n", 0o600)
                 if read_text(self.path / "format") != f"{FORMAT}\n":
+                    self.disk.sync_folders(self.path.parents)
                     self.disk.write(self.path / "format", f"{FORMAT}\n".encode(), 0o600)
                 yield
         except OSError as error:
@@ -70,10 +71,14 @@ class StateFolder:
         """Append after the last whole line, replacing any line that a crash cut short."""
         path = self.path / name
         if not path.exists():
-            self.write(name, b"")
+            self.write(name, b"", durably=False)
+        self.disk.sync_folders([self.path])
         with open(os.open(path, os.O_RDWR | os.O_NOFOLLOW), "r+b") as file:
-            file.seek(file.read().rfind(b"\n") + 1)
-            file.truncate()
+            file.seek(max(file.seek(0, os.SEEK_END) - 1, 0))
+            if file.read() != b"\n":
+                file.seek(0)
+                file.seek(file.read().rfind(b"\n") + 1)
+                file.truncate()
             file.write(lines)
             file.flush()
             flush_to_disk(file.fileno())
@@ -89,13 +94,16 @@ class StateFolder:
                 blob.unlink()
 
     def save_blob(self, data: bytes, durably: bool = True) -> str:
-        """Store a blob and return its name. A copy of a file that is only watched need not be synced to disk."""
+        """Store a blob and return its name. Unless `durably`, pass that to `sync_blobs` before a record names it."""
         name = digest(data)
         if read_bytes(self.path / "blobs" / name) != data:
             self.write(f"blobs/{name}", data, durably)
         elif durably:
-            self.disk.sync(self.path / "blobs" / name)
+            self.sync_blobs([name])
         return name
+
+    def sync_blobs(self, names: Iterable[str]) -> None:
+        self.disk.sync_files([self.path / "blobs" / name for name in dict.fromkeys(names)])
 
     def blob(self, name: str) -> bytes:
         path = self.path / "blobs" / name

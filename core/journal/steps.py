@@ -1,7 +1,7 @@
 """Carry out one file step, or tell whether it has been."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from enum import Enum, auto
 from pathlib import Path
@@ -65,7 +65,7 @@ def perform(disk: Disk, step: Step, blob: Callable[[str], bytes]) -> None:
         case MakeFolder():
             disk.make_folder(path, step.mode)
         case DropFolder() if step_status(disk, step) is StepStatus.PENDING:
-            path.rmdir()
+            disk.drop_folder(path)
 
 
 def clear_staging(disk: Disk, step: Step) -> None:
@@ -75,6 +75,15 @@ def clear_staging(disk: Disk, step: Step) -> None:
             staged.rmdir()
         elif staged.exists():
             staged.unlink()
+
+
+def sync_folders_of(disk: Disk, steps: Sequence[Step]) -> None:
+    """Make whatever the steps have done so far last."""
+    paths = []
+    for path in (*(step.path for step in steps), *(step.to for step in steps if isinstance(step, MoveFolder))):
+        with suppress(Refused):
+            paths += [found := disk.locate(path), Path(os.path.realpath(found))]
+    disk.sync_folders(path.parent for path in paths)
 
 
 def _blob(state: FileState | None) -> str | None:

@@ -8,14 +8,13 @@ from trimtab.core.domain.steps import MoveFolder, PutFile, Step
 from trimtab.core.journal.draft import Plan
 from trimtab.core.journal.log import Log
 from trimtab.core.journal.state import StateFolder
-from trimtab.core.journal.steps import StepStatus, clear_staging, perform, step_status
+from trimtab.core.journal.steps import StepStatus, clear_staging, perform, step_status, sync_folders_of
 
 
 def commit(state: StateFolder, change: Change, plan: Plan) -> Change:
     """Make the before-images and the intent durable, then write. A failure takes back what was written."""
     log = Log(state)
-    for data in plan.blobs.values():
-        state.save_blob(data)
+    state.sync_blobs([state.save_blob(data, durably=False) for data in plan.blobs.values()])
     log.begin(change)
     for index, step in enumerate(change.steps):
         try:
@@ -43,6 +42,7 @@ def recover(state: StateFolder) -> list[Change]:
     for change in log.read().unfinished:
         for step in change.steps:
             clear_staging(state.disk, step)
+        sync_folders_of(state.disk, change.steps)
         reached = steps_reached(state, change)
         if len(reached) == len(change.steps) and _all_done(state, reached):
             settled.append(log.end(change, Outcome.APPLIED))

@@ -104,7 +104,7 @@ class Versions:
         ours = [change for change in applied if change.id not in counted]
         replay = _Replay(known, watched)
         new = [observation for change in ours for observation in replay.observations_of(change)] if earlier else []
-        moved_in, seen = replay.split_moved_in(dict(self._changed(files, known)), now)
+        moved_in, seen = replay.split_moved_in(self._changed(files, known), now)
         new += moved_in
         if seen or not earlier:
             new.append(Observation(now, seen, () if earlier else tuple(change.id for change in ours)))
@@ -119,8 +119,10 @@ class Versions:
         self._state.write(FILE, msgspec.json.Encoder().encode_lines([first, *observations[count:]]))
         self._state.drop_unused_blobs()
 
-    def _changed(self, files: Mapping[str, os.stat_result], known: KnownFiles) -> Iterator[tuple[str, Version | None]]:
-        yield from ((path, None) for path in known if path not in files)
+    def _changed(self, files: Mapping[str, os.stat_result], known: KnownFiles) -> _ChangedFiles:
+        """A copy of each is on the disk when this returns, since a file whose stamp is recorded is not read again."""
+        changed: _ChangedFiles = {path: None for path in known if path not in files}
+        saved = []
         for path, status in files.items():
             if path in known and known[path].stamp == _stamp(status):
                 continue
@@ -128,9 +130,12 @@ class Versions:
             try:  # a file that is too large to keep, or unreadable, is known by its size and time
                 if status.st_size <= MAX_TEXT_BYTES and (content := observe(self._state.disk.locate(path), link)):
                     blob = self._state.save_blob(content.data, durably=False)
+                    saved.append(blob)
             except Unreadable:
                 blob = known[path].blob if path in known else blob
-            yield path, Version(blob, stat.S_IMODE(status.st_mode), link, _stamp(status))
+            changed[path] = Version(blob, stat.S_IMODE(status.st_mode), link, _stamp(status))
+        self._state.sync_blobs(saved)
+        return changed
 
 
 def _known_after(observations: Sequence[Observation]) -> KnownFiles:
