@@ -37,10 +37,11 @@ def history(
     search: Annotated[
         str, typer.Option(metavar="TEXT", help="Just those about this skill or entry.", show_default=False)
     ] = "",
+    limit: Annotated[int | None, typer.Option(metavar="N", min=1, help="Just the newest N.")] = None,
 ) -> None:
     """List the changes, the agent's and Trimtab's, newest first.
 
-    Example: trimtab history --by agent --search postgres
+    Example: trimtab history --by agent --search postgres --limit 20
     """
     if session.context.invoked_subcommand:
         return
@@ -49,6 +50,7 @@ def history(
     warn(past.problems)
     both = timeline(() if by is By.TRIMTAB else record.events, () if by is By.AGENT else past.changes)
     found = [change for change in both if not search or fold(search) in fold(_words(change))]
+    total, found = len(found), found[:limit]
     if session.as_json:
         standing = partial(stands, workspace, snapshot)
         emit([json_output.change(c) if isinstance(c, Change) else json_output.event(c, standing(c)) for c in found])
@@ -60,6 +62,8 @@ def history(
         show(trends(record, snapshot), "")
     empty = "No such change has been seen." if search or by else "Nothing has changed since Trimtab first looked."
     show_table(("ID", "When", "Status", "Summary*"), rows, empty)
+    if len(found) < total:
+        tell(f"These are the newest {len(found):,} of {total:,}.")
 
 
 @command("yes")
@@ -71,8 +75,7 @@ def forget(session: Session, identity: Id) -> None:
     workspace = session.workspace
     values = secrets_of(workspace, session.snapshot, identity)
     number = number_of(values)
-    if session.can_ask:
-        session.require_consent(f"Erase {count(number, 'secret')} for good?")
+    session.require_consent(f"Erase {count(number, 'secret')} for good?")
     copies = erase(workspace, values)
     tell(f"Erased {count(number, 'secret')} from {count(copies, 'copy', 'copies')}. {ELSEWHERE}")
     if session.as_json:

@@ -60,6 +60,7 @@ class Workspace:
         self.state_label = host.places.spelled(host.layout.state_folder)
         self.lock_timeout = lock_timeout
         self.state = StateFolder(Disk(host.places), host.layout.state_folder, has_secret, read_only)
+        self.log = Log(self.state)
         self.versions = Versions(self.state)
         self.cache = Cache(host.home, read_only)
         self._headers: HeaderCache | None = None
@@ -99,7 +100,7 @@ class Workspace:
         return self.host.config_file(path) if isinstance(self.host, HasEditableConfig) else None
 
     def history(self) -> History:
-        return Log(self.state).read()
+        return self.log.read()
 
     def problems(self, snapshot: Snapshot, history: History) -> list[Problem]:
         """Everything that is wrong with the home's files or with Trimtab's."""

@@ -99,8 +99,9 @@ class AgentHistory:
         """By `age_key`. An entry that goes and comes back keeps its age."""
         ages: dict[str, EntryAge] = {}
         for n, _, observation, document in self._memory():
+            seen = max(observation.at, self.observations[0].at)  # a time before the record began is a wrong clock's
             for key in map(age_key, document.entries):
-                ages.setdefault(key, EntryAge(observation.ages.get(key, observation.at), n == 0))
+                ages.setdefault(key, EntryAge(observation.ages.get(key, seen), n == 0))
         return ages
 
     def first_seen(self) -> dict[str, datetime]:

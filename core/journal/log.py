@@ -1,5 +1,7 @@
 """The journal file: one line when a change begins, one when it ends."""
 
+from collections.abc import Collection
+
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -42,6 +44,7 @@ class Log:
     def __init__(self, state: StateFolder) -> None:
         self._state = state
         self._path = state.path / "journal.jsonl"
+        self._cache = b"", History((), ())
 
     def begin(self, change: Change) -> None:
         self._append(_Line(begin=change))
@@ -51,13 +54,32 @@ class Log:
         return replace(change, outcome=outcome)
 
     def read(self) -> History:
+        data, (earlier, history) = self._data(), self._cache
+        if data != earlier:
+            self._cache = data, (history := self._parsed(data))
+        return history
+
+    def drop(self, ids: Collection[str]) -> None:
+        """Rewrite the file without these changes. Every other line keeps its bytes."""
+
+        def stays(data: bytes) -> bool:
+            line = self._line(data)
+            return all(part.id not in ids for part in (line.begin, line.end) if part)
+
+        self._state.write(self._path.name, b"".join(data + b"\n" for data in filter(stays, _lines(self._data()))))
+
+    def _data(self) -> bytes:
+        return read_bytes(self._path, _MAX_BYTES) or b""
+
+    def _line(self, data: bytes) -> _Line:
+        return self._state.decode(data, _Line, self._path) if data.strip() else _Line()
+
+    def _parsed(self, journal: bytes) -> History:
         changes: dict[str, Change] = {}
         problems: list[Problem] = []
-        # What follows the last newline is empty, or a line that a crash cut short.
-        lines = (read_bytes(self._path, _MAX_BYTES) or b"").split(b"\n")[:-1]
-        for number, data in enumerate(lines, 1):
+        for number, data in enumerate(_lines(journal), 1):
             try:
-                line = self._state.decode(data, _Line, self._path) if data.strip() else _Line()
+                line = self._line(data)
             except Unreadable as error:
                 problems.append(Problem(str(self._path), f"line {number}: {error.cause}"))
                 continue
@@ -73,3 +95,8 @@ class Log:
 
     def _append(self, line: _Line) -> None:
         self._state.append(self._path.name, self._state.encode(line) + b"\n")
+
+
+def _lines(journal: bytes) -> list[bytes]:
+    """What follows the last newline is empty, or a line that a crash cut short."""
+    return journal.split(b"\n")[:-1]

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
@@ -87,10 +87,19 @@ class StateFolder:
         """List every file but the blobs."""
         return [file for pattern in ("*", "proposals/*") for file in self.path.glob(pattern) if file.is_file()]
 
-    def drop_unused_blobs(self) -> None:
-        named = {name for file in self.records() for name in re.findall(b"[0-9a-f]{64}", file.read_bytes())}
+    def blob_sizes(self) -> dict[str, int]:
+        folder = self.path / "blobs"
+        return {blob.name: blob.stat().st_size for blob in os.scandir(folder)} if folder.is_dir() else {}
+
+    def drop_unused_blobs(self, despite: Mapping[str, Collection[str]] | None = None) -> None:
+        """Drop those that no record names. `despite` gives, for a record, the names in it that do not count."""
+        self.disk.sync_folders([self.path])  # or a power cut could bring back a record that names them
+        named: set[str] = set()
+        for file in self.records():
+            names = set(map(bytes.decode, re.findall(b"[0-9a-f]{64}", file.read_bytes())))
+            named |= names.difference((despite or {}).get(file.name, ()))
         for blob in (self.path / "blobs").glob("*"):
-            if os.fsencode(blob.name) not in named:
+            if blob.name not in named:
                 blob.unlink()
 
     def save_blob(self, data: bytes, durably: bool = True) -> str:
@@ -109,7 +118,7 @@ class StateFolder:
         path = self.path / "blobs" / name
         data = read_bytes(path) if re.fullmatch("[0-9a-f]{64}", name) else None
         if data is None or digest(data) != name:
-            raise Unreadable(path, "this saved copy is missing or damaged")
+            raise Unreadable(path, "this saved copy is no longer kept, or is damaged")
         return data
 
     def encode(self, record: object) -> bytes:
@@ -140,6 +149,8 @@ class StateFolder:
             return {key: read_from_blobs(inner) for key, inner in value.items()}
 
         try:
+            if _BLOB_REFERENCE.encode() not in data:
+                return msgspec.json.decode(data, type=kind)
             return msgspec.convert(read_from_blobs(msgspec.json.decode(data)), kind)
         except (msgspec.MsgspecError, UnicodeDecodeError) as error:
             raise Unreadable(path, f"damaged record: {error}") from error

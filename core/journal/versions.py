@@ -86,7 +86,7 @@ class Versions:
         return observations
 
     def is_current(self, files: Mapping[str, os.stat_result]) -> bool:
-        known = _known_after(self.read())
+        known = known_after(self.read())
         unchanged = known.keys() == files.keys() and all(known[path].stamp == _stamp(files[path]) for path in files)
         return unchanged and bool(self.read())
 
@@ -98,7 +98,7 @@ class Versions:
         now: datetime,
     ) -> None:
         earlier = self.read()
-        known = _known_after(earlier)
+        known = known_after(earlier)
         counted = {identity for observation in earlier for identity in observation.changes}
         applied = (change for change in changes if change.outcome in (Outcome.APPLIED, Outcome.UNDONE))
         ours = [change for change in applied if change.id not in counted]
@@ -111,13 +111,8 @@ class Versions:
         if new:
             self._state.append(FILE, msgspec.json.Encoder().encode_lines(new))
 
-    def compact(self, count: int, ages: dict[str, datetime]) -> None:
-        """Merge the oldest `count` observations into one, and drop the blobs that only they needed."""
-        observations = self.read()
-        changes = tuple(identity for observation in observations[:count] for identity in observation.changes)
-        first = Observation(observations[count - 1].at, dict(_known_after(observations[:count])), changes, ages)
-        self._state.write(FILE, msgspec.json.Encoder().encode_lines([first, *observations[count:]]))
-        self._state.drop_unused_blobs()
+    def rewrite(self, observations: Sequence[Observation]) -> None:
+        self._state.write(FILE, msgspec.json.Encoder().encode_lines(observations))
 
     def _changed(self, files: Mapping[str, os.stat_result], known: KnownFiles) -> _ChangedFiles:
         """A copy of each is on the disk when this returns, since a file whose stamp is recorded is not read again."""
@@ -138,7 +133,7 @@ class Versions:
         return changed
 
 
-def _known_after(observations: Sequence[Observation]) -> KnownFiles:
+def known_after(observations: Sequence[Observation]) -> KnownFiles:
     known = KnownFiles()
     for observation in observations:
         apply_observation(known, observation)
@@ -168,7 +163,7 @@ class _Replay:
             yield observation
         gone = tuple(f"{step.path}/" for step in moves)
         left = {step.path: _version(step.after) for step in puts}
-        left |= {path: None for path in known if path.startswith(gone)}
+        left |= {path: None for path in known if path.startswith(gone)} if gone else {}
         self._moved_in |= {step.to: change.id for step in moves}
         if left or any(self._watched(f"{step.to}/file") for step in moves):
             apply_observation(known, observation := Observation(change.at, left, (change.id,)))

@@ -164,7 +164,8 @@ def test_retention_drops_old_versions_but_not_ages_nor_what_trimtab_removed(home
     for days, text in ((1, "Fleeting one."), (2, "Quite another.")):
         home.memory("Use tabs.", text)
         record_versions(home.later(days))
-    record_versions(home.later(50))
+    for days in (50, 52):
+        record_versions(home.later(days))
     assert holds(home, "Fleeting") == [] and events(home) == {}
     assert home.json("memory", "show")[0]["ages"][0]["since"] < days_ago(99)
     home.json("undo", removal, "--yes")
@@ -177,10 +178,12 @@ def test_forget_erases_a_secret_everywhere_and_the_rest_of_history_still_works(h
     home.memory("Use tabs.", "Spare entry.", f"The router password is {SECRET}")
     home.run("audit")
     earlier = home.json("memory", "remove", "Spare", "--yes")["id"]
-    assert "still in memories/MEMORY.md" in home.refuses("history", "forget", next(iter(events(home).values())))
+    assert "still in memories/MEMORY.md" in home.refuses(
+        "history", "forget", next(iter(events(home).values())), "--yes"
+    )
     removal = home.json("memory", "remove", "router", "--yes")["id"]
     assert holds(home, SECRET)
-    home.json("history", "forget", removal)
+    home.json("history", "forget", removal, "--yes")
     assert holds(home, SECRET) == [] and not list(home.path.parent.glob("user/**/*"))
     assert SECRET not in home.run("show", removal, "--reveal").out + home.run("memory", "removed", "--reveal").out
     assert "erased" in home.refuses("undo", removal, "--yes") and "erased" in home.refuses(
@@ -194,7 +197,7 @@ def test_an_entry_that_is_not_known_as_a_secret_can_be_erased_whole(home):
     home.memory("Use tabs.", "The spare key is under the blue pot.")
     removal = home.json("memory", "remove", "blue pot", "--yes")["id"]
     assert "No secret" in home.refuses("history", "forget", removal)
-    home.json("history", "forget", f"{removal}.1")
+    home.json("history", "forget", f"{removal}.1", "--yes")
     assert holds(home, "blue pot") == []
 
 
@@ -209,7 +212,7 @@ def test_a_staged_secret_is_never_shown_and_can_be_erased_after_its_rejection(ho
     home.stage("aa", action="add", content=f'db password = "{SECRET}"')
     assert "history forget aa" in home.run("reject", "aa").err
     assert SECRET not in home.run("show", "aa").out + home.run("undo", "aa").out
-    home.json("history", "forget", "aa")
+    home.json("history", "forget", "aa", "--yes")
     assert holds(home, SECRET) == []
 
 
@@ -226,7 +229,7 @@ def test_an_erased_entry_leaves_no_excerpt_and_harms_no_other_record(home, entry
     other = home.json("memory", "remove", "Spare", "--yes")["id"]
     home.stage("aa", action="remove", old_text=entry[:9])
     home.json("apply", "aa", "--yes")
-    home.json("history", "forget", "aa.1")
+    home.json("history", "forget", "aa.1", "--yes")
     assert entry[:12] not in home.run("history").out + home.run("memory", "removed").out
     assert entry == "memories" or holds(home, entry[10:40] or entry) == []
     home.json("undo", other, "--yes")
@@ -236,7 +239,7 @@ def test_an_erased_entry_leaves_no_excerpt_and_harms_no_other_record(home, entry
 def test_a_deleted_skill_still_comes_back_after_its_secret_is_erased(home):
     home.skill("a", f"The router password is {SECRET}\n")
     deletion = home.json("skills", "delete", "a", "--yes")["id"]
-    home.json("history", "forget", deletion)
+    home.json("history", "forget", deletion, "--yes")
     home.json("undo", deletion, "--yes")
     assert home.read("skills/a/SKILL.md").endswith("password is ERASED\n")
 
