@@ -66,9 +66,11 @@ class Reversal:
                 raise Refused(f"This would change {owner.name}, which cannot be changed now: {reason}.")
             self._notes += _revert_file(self._workspace, step, self._draft)
         except Unreadable:
-            if not self._seen_only or step.before or step.path.endswith(f"/{SKILL_FILE}"):
+            if not self._seen_only or step.path.endswith(f"/{SKILL_FILE}"):
                 raise
-            self._notes.append(f"{step.path} does not come back: it was too large for a copy to be kept.")
+            self._notes.append(
+                f"{step.path} does not come back: it was too large to copy, or its copy has been dropped."
+            )
         except Refused:
             if not incidental:
                 raise

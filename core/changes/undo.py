@@ -76,7 +76,7 @@ def _check_dependants(changes: Sequence[Change], change: Change, snapshot: Snaps
 def _origin(changes: Sequence[Change], change: Change) -> tuple[Change, bool]:
     """The change at the start of a chain of undos, and whether this one does it or takes it back."""
     forward = True
-    while undone := next((other for other in changes if other.id == change.undoes), None):
+    while (wanted := change.undoes) and (undone := next((other for other in changes if other.id == wanted), None)):
         change, forward = undone, not forward
     return change, forward
 
