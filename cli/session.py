@@ -64,8 +64,9 @@ class Session(Struct, dict=True):
             tell(f"Nothing says which home is meant, so this is {host.profile}. `trimtab homes` lists the others.")
         for message in workspace.recover_on_opening():
             tell(message)
-        if in_command and not self.context.command_path.startswith("trimtab curator"):
-            warn(record_versions(workspace))
+        if in_command:
+            looks = not self.context.command_path.startswith("trimtab curator")
+            warn(workspace.out_of_reach() or (record_versions(workspace) if looks else ()))
         return workspace
 
     @cached_property

@@ -29,7 +29,7 @@ from trimtab.core.journal.versions import Versions
 from trimtab.core.safety.secrets import has_secret
 from trimtab.core.settings_file import settings_in
 from trimtab.core.text.cache import Cache
-from trimtab.core.text.files import digest
+from trimtab.core.text.files import digest, read_bytes
 
 if TYPE_CHECKING:
     from trimtab.core.hosts.shared.config_file import ConfigFile
@@ -100,7 +100,21 @@ class Workspace:
         return self.host.config_file(path) if isinstance(self.host, HasEditableConfig) else None
 
     def history(self) -> History:
-        return self.log.read()
+        """For showing. Whatever writes must read the log itself, and so stops if that fails."""
+        try:
+            return self.log.read()
+        except Unreadable as error:
+            return History((), (Problem(error.path, error.cause),))
+
+    def out_of_reach(self) -> list[Problem]:
+        """Why Trimtab's own records cannot be read, as by another user, if they cannot."""
+        try:
+            read_bytes(self.state.path / "format")
+            self.log.read()
+        except Unreadable as error:
+            lacking = f"{error.cause}. What Trimtab has stored is left out, and nothing can be changed"
+            return [Problem(self.host.places.spelled(error.path), lacking)]
+        return []
 
     def problems(self, snapshot: Snapshot, history: History) -> list[Problem]:
         """Everything that is wrong with the home's files or with Trimtab's."""
@@ -153,7 +167,7 @@ class Workspace:
 
     def settle(self) -> list[Change]:
         """Likewise, for a caller that is inside `writing`."""
-        if not (unfinished := self.history().unfinished):
+        if not (unfinished := self.log.read().unfinished):
             return []
         with self.agent_locked([step for change in unfinished for step in change.steps]):
             return recover(self.state)
@@ -178,7 +192,8 @@ def open_workspace(
         workspace = Workspace(open_home(host, home, profile), read_only, neighbours=other_homes)
     except OSError as error:
         raise TrimtabError(f"Cannot open {error.filename}: {error.strerror}.") from error
-    workspace.state.check_format()
+    if not workspace.out_of_reach():  # a write checks it again
+        workspace.state.check_format()
     return workspace
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 from enum import StrEnum
 from functools import cached_property, lru_cache
-from itertools import groupby
+from itertools import filterfalse, groupby
 from pathlib import PurePosixPath
 
 from msgspec import Struct
@@ -21,6 +21,7 @@ from trimtab.core.hosts.capabilities import HasCurator
 from trimtab.core.journal.versions import KnownFiles, Observation, Version, apply_observation, same_content
 from trimtab.core.memory.formats import Document
 from trimtab.core.safety.display import excerpt
+from trimtab.core.text.file_names import has_litter
 from trimtab.core.text.files import decode, digest
 from trimtab.core.text.words import terms
 from trimtab.core.workspace import Workspace
@@ -127,7 +128,7 @@ class AgentHistory:
         """`order` tells apart observations that have the same time."""
         changed = {path: new for path, new in observation.files.items() if not same_content(new, known.get(path))}
         folders: dict[str, list[str]] = {}
-        for path in changed:
+        for path in filterfalse(has_litter, changed):  # which earlier releases recorded
             above = map(str, PurePosixPath(path).parents)
             skills = (folder for folder in above if (file := f"{folder}/{SKILL_FILE}") in known or file in changed)
             if subject := path if path in self._targets else next(skills, None):

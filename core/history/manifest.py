@@ -1,6 +1,7 @@
 """Which version of each skill is there: now, in a manifest, or when a conversation began."""
 
 from datetime import datetime
+from itertools import filterfalse
 from pathlib import Path, PurePosixPath
 
 import msgspec
@@ -13,6 +14,7 @@ from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.history.events import AgentHistory
 from trimtab.core.journal.versions import KnownFiles, apply_observation, same_content
 from trimtab.core.skills.package import file_digests
+from trimtab.core.text.file_names import has_litter, spelled_out
 from trimtab.core.text.files import MAX_DATA_BYTES, digest, plain, read_text
 from trimtab.core.workspace import Workspace
 
@@ -48,7 +50,7 @@ class Current(Struct, frozen=True):
 def manifest_of(workspace: Workspace, snapshot: Snapshot) -> Manifest:
     """Every live skill: the home's own by their path, and the others by their whole one."""
     root = f"{workspace.host.home / workspace.host.layout.skills_folder}/"
-    found = {skill.key.removeprefix(root): file_digests(skill) for skill in snapshot.skills if skill.live}
+    found = {spelled_out(skill.key.removeprefix(root)): file_digests(skill) for skill in snapshot.skills if skill.live}
     return Manifest(FORMAT, {path: Locked(version_of(files), files) for path, files in sorted(found.items())})
 
 
@@ -85,10 +87,8 @@ def drift(locked: Manifest, now: Manifest) -> list[Drift]:
         old, new = locked.skills.get(path), now.skills.get(path)
         if not old or not new:
             found.append(Drift(path, "missing" if old else "added"))
-        elif old.files != new.files:
-            found.append(
-                Drift(path, "changed", tuple(sorted({name for name, _ in old.files.items() ^ new.files.items()})))
-            )
+        elif names := {name for name, _ in old.files.items() ^ new.files.items() if not has_litter(name)}:
+            found.append(Drift(path, "changed", tuple(sorted(names))))
     return found
 
 
@@ -127,7 +127,7 @@ def _by_skill(known: KnownFiles) -> dict[str, dict[str, str]]:
     skills: dict[str, dict[str, str]] = {
         path.rpartition("/")[0]: {} for path in known if path.endswith(f"/{SKILL_FILE}")
     }
-    for path, version in known.items():
+    for path in filterfalse(has_litter, known):
         for folder in (str(above) for above in PurePosixPath(path).parents if str(above) in skills):
-            skills[folder][path.removeprefix(f"{folder}/")] = version.blob
+            skills[folder][path.removeprefix(f"{folder}/")] = known[path].blob
     return skills

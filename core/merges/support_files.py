@@ -10,6 +10,7 @@ from urllib.parse import unquote
 
 from trimtab.core.domain.skills import SKILL_FILE
 from trimtab.core.skills.package import Package, SupportFile
+from trimtab.core.text.file_names import caseless
 from trimtab.core.text.words import slug
 
 _LINK = r"(?m)(?<=\]\()(?![a-z][a-z0-9+.-]*:|[#/~$<{])([^\s()#]+)|^(\[[^\]\n]+\]: +)(?![a-z]+:|[#/~$<])([^\s#]+)"
@@ -24,14 +25,14 @@ def label_of(package: Package) -> str:
 
 
 class FilePlacement:
-    """The survivor's folder as it fills up. Names are compared without case, as some disks do."""
+    """The survivor's folder as it fills up. Names are compared as a Mac's disk compares them."""
 
     def __init__(self, files: Iterable[SupportFile]) -> None:
-        self._files = {file.path.casefold(): file for file in (*files, SupportFile(SKILL_FILE, b"", 0))}
+        self._files = {caseless(file.path): file for file in (*files, SupportFile(SKILL_FILE, b"", 0))}
 
     def holds(self, path: str, file: SupportFile) -> bool:
         """Whether this very file is at `path` already."""
-        there = self._files.get(path.casefold())
+        there = self._files.get(caseless(path))
         if there is None or (there.mode ^ file.mode) & stat.S_IXUSR:
             return False
         return (there.path, there.data, there.link) == (path, file.data, file.link)
@@ -50,14 +51,14 @@ class FilePlacement:
                 parts[depth] = f"{stem}{joint}{mark.replace('-', joint)}{suffix}"
         claimed = "/".join(parts)
         file = file or SupportFile(claimed, b"", 0)
-        self._files[claimed.casefold()] = SupportFile(claimed, file.data, file.mode, file.link)
+        self._files[caseless(claimed)] = SupportFile(claimed, file.data, file.mode, file.link)
         return claimed
 
     def place(self, package: Package) -> dict[str, str]:
         """A path in the survivor for each of the package's files."""
         label = label_of(package)
         clashing = [
-            file for file in package.files if file.path.casefold() in self._files and not self.holds(file.path, file)
+            file for file in package.files if caseless(file.path) in self._files and not self.holds(file.path, file)
         ]
         # Scripts that load each other by name must stay side by side, so their folder moves as one.
         loaded = (f for f in clashing if "/" in f.path and any(s is not f and _may_load(s, f) for s in package.files))
@@ -70,7 +71,7 @@ class FilePlacement:
         return placed
 
     def _taken(self, path: str, as_file: bool) -> bool:
-        key = path.casefold()
+        key = caseless(path)
         return key in self._files or (as_file and any(name.startswith(f"{key}/") for name in self._files))
 
 

@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from trimtab.core.domain.errors import Unreadable
 from trimtab.core.domain.skills import SKILL_FILE, Skill
+from trimtab.core.text.file_names import is_litter, is_printable, spelled_out
 from trimtab.core.text.files import digest, read_bytes, read_text
 
 MAX_DEPTH = 16
@@ -68,16 +69,19 @@ def load_package(skill: Skill) -> Package:
 
 
 def _support_files(skill: Skill) -> tuple[SupportFile, ...]:
-    files = []
+    files = tuple(_read_files(skill))
+    if odd := next((file.path for file in files if not is_printable(file.path)), None):
+        raise Unreadable(skill.folder / odd, "its name has unprintable characters; rename it")
+    return files
+
+
+def _read_files(skill: Skill) -> Iterator[SupportFile]:
     for name, status in list_files(skill.folder):
         path = skill.folder / name
-        if not name.isprintable():
-            raise Unreadable(path, "its name has unprintable characters; rename it")
         if stat.S_ISLNK(status.st_mode):
-            files.append(SupportFile(name, os.fsencode(os.readlink(path)), 0o777, link=True))
+            yield SupportFile(name, os.fsencode(os.readlink(path)), 0o777, link=True)
         elif name != SKILL_FILE and (data := read_bytes(path)) is not None:
-            files.append(SupportFile(name, data, stat.S_IMODE(status.st_mode) & 0o777))
-    return tuple(files)
+            yield SupportFile(name, data, stat.S_IMODE(status.st_mode) & 0o777)
 
 
 def _bound_to_root(skill: Skill, content: str) -> str:
@@ -106,15 +110,16 @@ def folder_digest(skill: Skill) -> str:
 
 def file_digests(skill: Skill) -> dict[str, str]:
     """Each file's hash. A symlink is hashed by its target, except SKILL.md, which is hashed by its text."""
-    return {file.path: digest(file.data) for file in _support_files(skill)} | {SKILL_FILE: text_hash(skill)}
+    return {spelled_out(file.path): digest(file.data) for file in _read_files(skill)} | {SKILL_FILE: text_hash(skill)}
 
 
 def list_files(folder: Path, prefix: str = "") -> Iterator[tuple[str, os.stat_result]]:
-    """The files below a folder, by relative path. Symlinks are listed, not followed."""
+    """The files below a folder, by relative path and without litter. Symlinks are listed, not followed."""
     if prefix.count("/") > MAX_DEPTH:
         raise Unreadable(folder, f"folders nested more than {MAX_DEPTH} deep")
     try:
-        found = [(entry.name, entry.stat(follow_symlinks=False)) for entry in os.scandir(folder)]
+        entries = [entry for entry in os.scandir(folder) if not is_litter(entry.name)]
+        found = [(entry.name, entry.stat(follow_symlinks=False)) for entry in entries]
     except OSError as error:
         raise Unreadable(folder, error.strerror or str(error)) from error
     for name, status in sorted(found):

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from typing import Any
 
+from msgspec import Struct
+
 from trimtab.core.domain.errors import Unreadable
 
 MAX_DEPTH = 32
@@ -11,6 +13,14 @@ MAX_NODES = 100_000
 
 class RunawayYaml(Unreadable):
     """YAML that is refused before it is built."""
+
+
+class _Collection(Struct):
+    """`start` and `size` count nodes, and `height` levels. It has no size until it is closed."""
+
+    start: int
+    size: int = 0
+    height: int = 1
 
 
 def parse_mapping(text: str, path: object, first_line: int = 1) -> dict[Any, Any]:
@@ -38,20 +48,27 @@ def parse_mapping(text: str, path: object, first_line: int = 1) -> dict[Any, Any
 
 
 def _check_bounds(events: Iterable[Any], path: object) -> None:
-    """Count nodes as if aliases were written out. The event parser neither recurses nor expands."""
+    """Count nodes and levels as if aliases were written out. The event parser neither recurses nor expands."""
     import yaml
 
     nodes = 0
-    opened: list[tuple[str | None, int]] = []
-    sizes: dict[str | None, int] = {}
+    opened: list[_Collection] = []
+    anchored: dict[str | None, _Collection] = {}
     for event in events:
+        depth, size = len(opened), 1
         if isinstance(event, yaml.CollectionStartEvent):
-            opened.append((event.anchor, nodes))
+            opened.append(_Collection(nodes))
+            anchored[event.anchor], depth = opened[-1], depth + 1
         elif isinstance(event, yaml.CollectionEndEvent):
-            anchor, start = opened.pop()
-            sizes[anchor] = nodes - start
-        nodes += sizes.get(event.anchor, 1) if isinstance(event, yaml.AliasEvent) else 1
-        if len(opened) > MAX_DEPTH:
+            closed = opened.pop()
+            closed.size, depth = nodes - closed.start, depth + closed.height - 1
+        elif isinstance(event, yaml.AliasEvent) and (named := anchored.get(event.anchor)):
+            size = named.size
+            depth += named.height if size else MAX_DEPTH  # one that is still open would hold itself
+        if opened:
+            opened[-1].height = max(opened[-1].height, depth - len(opened) + 1)
+        nodes += size
+        if depth > MAX_DEPTH:
             raise RunawayYaml(path, f"YAML nested more than {MAX_DEPTH} deep")
         if nodes > MAX_NODES:
             raise RunawayYaml(path, f"YAML aliases expand to more than {MAX_NODES:,} values")

@@ -10,6 +10,7 @@ from trimtab.core.domain.skills import SUPPORT
 from trimtab.core.hosts.hermes import layout
 from trimtab.core.hosts.shared.scan import WalkRules
 from trimtab.core.skills.package import GENERATED, MAX_DEPTH
+from trimtab.core.text.file_names import is_litter, is_printable
 
 _TOP_LEVEL = frozenset(
     {path.partition("/")[0] for path in layout.READ_FILES}
@@ -54,7 +55,7 @@ def is_learned(path: str) -> bool:
 def _counts(name: str) -> bool:
     """Temporary files come and go in the middle of a write."""
     temporary = name.startswith(".") and ".tmp" in name
-    return name.isprintable() and is_scanned(name) and name not in GENERATED and not temporary
+    return is_printable(name) and is_scanned(name) and not (temporary or is_litter(name))
 
 
 def _walk(folder: str, path: str) -> Iterator[tuple[str, os.stat_result]]:

@@ -9,6 +9,7 @@ from trimtab.core.domain.skills import SKILL_FILE
 from trimtab.core.domain.steps import MoveFolder, PutFile, Step
 from trimtab.core.hosts.hermes import layout
 from trimtab.core.hosts.hermes.config import read_config
+from trimtab.core.text.file_names import is_litter
 from trimtab.core.text.files import digest
 
 
@@ -32,7 +33,8 @@ def _skill_locks(home: Path, steps: Sequence[Step]) -> list[Path]:
     names = sorted({PurePosixPath(path).name for path in live})
     folder = home / layout.SKILL_LOCKS
     # One version named a lock after the folder itself, and later ones after its hash.
-    plain = any(not re.fullmatch("[0-9a-f]{64}|ledger", lock.stem) for lock in folder.glob("*.lock"))
+    stems = (lock.stem for lock in folder.glob("*.lock") if not is_litter(lock.name))
+    plain = any(not re.fullmatch("[0-9a-f]{64}|ledger", stem) for stem in stems)
     return [
         folder / f"{stem}.lock" for name in names for stem in (digest(os.fsencode(name)), *([name] if plain else []))
     ]
