@@ -1,5 +1,6 @@
 """Proposals that wait for a decision, one file each."""
 
+import os
 import re
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
@@ -55,7 +56,8 @@ def save_in_place_of_idle(workspace: Workspace, proposal: Proposal) -> None:
 
 def waiting_ids(workspace: Workspace) -> list[str]:
     """A crash can leave the file of a proposal that was applied, so those are passed over."""
-    ids = {path.stem for path in (workspace.state.path / "proposals").glob("*.json") if _ID.fullmatch(path.stem)}
+    files = folder.glob("*.json") if os.path.isdir(folder := workspace.state.path / "proposals") else ()
+    ids = {path.stem for path in files if _ID.fullmatch(path.stem)}
     return sorted(ids - workspace.history().spent_ids) if ids else []
 
 

@@ -16,6 +16,7 @@ from trimtab.core.hosts.capabilities import HasJobs
 from trimtab.core.safety.scanner import added_findings
 from trimtab.core.skills.package import list_files
 from trimtab.core.skills.redirects import Redirects, bare_names, named_skills
+from trimtab.core.text.file_names import is_printable
 from trimtab.core.text.files import read_text
 from trimtab.core.workspace import Workspace
 
@@ -64,7 +65,7 @@ def _in_skills(snapshot: Snapshot, redirects: Redirects) -> Iterator[Reference]:
                 held = (
                     holder.locked
                     or ("it serves other homes too, where the name may mean another skill" if narrower else "")
-                    or (None if file.endswith(".md") and file.isprintable() else "only Markdown is rewritten")
+                    or (None if file.endswith(".md") and is_printable(file) else "only Markdown is rewritten")
                 )
                 followed = redirects.in_skill(text, holder, file)
                 if not held and followed.text != text and high(added_findings(text, followed.text, file)):

@@ -17,6 +17,7 @@ from trimtab.core.domain.skills import SKILL_FILE, Skill
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.skills.links import Form, Link, find_links, lines_of
 from trimtab.core.skills.package import list_files
+from trimtab.core.text.file_names import is_printable
 from trimtab.core.text.files import read_bytes, text_or_nothing
 from trimtab.core.text.patterns import lazy_regex
 
@@ -118,7 +119,7 @@ class LinkFinder:
         for skill in self._snapshot.skills:
             with suppress(Unreadable):
                 for path, status in list_files(skill.folder):
-                    if S_ISREG(status.st_mode) and path.isprintable():
+                    if S_ISREG(status.st_mode) and is_printable(path):
                         found.setdefault(posixpath.basename(path), []).append(Whereabouts(skill, path))
         return found
 

@@ -20,7 +20,7 @@ _FIRST_LOOK_MS = 300
 def watched_folders(workspace: Workspace, snapshot: Snapshot) -> frozenset[str]:
     """Each is watched without its subfolders: a home can hold a whole checkout and its virtual environment."""
     own = (workspace.host.home, workspace.state.path, workspace.state.path / "proposals")
-    return snapshot.folders | {str(folder) for folder in own if folder.is_dir()}
+    return snapshot.folders | {str(folder) for folder in own if os.path.isdir(folder)}
 
 
 async def changes(workspace: Workspace, folders: frozenset[str]) -> AsyncGenerator[frozenset[str] | None, None]:

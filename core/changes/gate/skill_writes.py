@@ -20,6 +20,7 @@ from trimtab.core.domain.steps import PutFile
 from trimtab.core.journal.draft import Plan
 from trimtab.core.safety.secrets import PLACEHOLDER
 from trimtab.core.skills.package import folder_digest
+from trimtab.core.text.file_names import is_printable
 from trimtab.core.text.files import read_text, text_or_nothing
 from trimtab.core.text.words import count
 
@@ -96,7 +97,7 @@ def _is_reference(path: str) -> bool:
 def check_inside(folder: Path | None, file: str) -> None:
     """`folder` is None for a skill that does not exist yet."""
     path = PurePosixPath(file)
-    plainly = bool(path.parts) and not path.is_absolute() and ".." not in path.parts and file.isprintable()
+    plainly = bool(path.parts) and not path.is_absolute() and ".." not in path.parts and is_printable(file)
     if not plainly or (folder and not Path(os.path.realpath(folder / file)).is_relative_to(os.path.realpath(folder))):
         raise Refused(f"{file} is outside the skill's folder.")
 

@@ -13,6 +13,7 @@ from typing import Any
 from msgspec import Struct
 
 from trimtab.core.domain.errors import Unreadable
+from trimtab.core.text.file_names import is_litter
 from trimtab.core.text.files import MAX_DATA_BYTES, encodable, mapping
 
 Event = dict[str, Any]
@@ -52,7 +53,7 @@ def file_log(file: Path, attended: bool = True) -> EventLog | None:
 
 def files_in(folder: Path) -> list[os.DirEntry[str]]:
     try:
-        return list(os.scandir(folder))
+        return [entry for entry in os.scandir(folder) if not is_litter(entry.name)]
     except (FileNotFoundError, NotADirectoryError):
         return []
     except OSError as error:

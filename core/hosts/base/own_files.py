@@ -10,6 +10,7 @@ from trimtab.core.domain.places import Places
 from trimtab.core.hosts.shared.roots import Root
 from trimtab.core.hosts.shared.scan import ARCHIVE, Scanner
 from trimtab.core.skills.package import GENERATED, list_files
+from trimtab.core.text.file_names import is_printable
 
 
 class OwnFiles:
@@ -66,4 +67,4 @@ class Watch:
 def _is_lasting(path: str) -> bool:
     """Temporary files come and go in the middle of a write."""
     parts = path.split("/")
-    return path.isprintable() and ARCHIVE not in parts and GENERATED.isdisjoint(parts) and ".tmp" not in parts[-1]
+    return is_printable(path) and ARCHIVE not in parts and GENERATED.isdisjoint(parts) and ".tmp" not in parts[-1]

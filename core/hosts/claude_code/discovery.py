@@ -12,6 +12,7 @@ from msgspec import Struct
 
 from trimtab.core.domain.errors import Unreadable
 from trimtab.core.hosts.shared.address import Address, Likeness, NoHome, real
+from trimtab.core.text.file_names import is_printable
 from trimtab.core.text.files import read_text
 
 NAME = "claude-code"
@@ -166,7 +167,7 @@ def _started_in(transcript: Path) -> list[Path]:
     with suppress(OSError, ValueError):
         if transcript.is_file():
             with transcript.open("rb") as stream:
-                if (match := _CWD.search(stream.read(_OPENING))) and (cwd := json.loads(match[1])).isprintable():
+                if (match := _CWD.search(stream.read(_OPENING))) and is_printable(cwd := json.loads(match[1])):
                     return [Path(cwd), *Path(cwd).parents]
     return []
 

@@ -15,6 +15,7 @@ from trimtab.core.memory.bank import links
 from trimtab.core.memory.markdown_file import Dialect
 from trimtab.core.memory.markdown_split import LINE, Part, Piece, pieces_of
 from trimtab.core.skills.package import list_files
+from trimtab.core.text.file_names import is_printable
 from trimtab.core.text.files import read_text, utf16_length
 
 FILE = "MEMORY.md"
@@ -72,7 +73,7 @@ def with_links(file: MemoryFile, folder: Path) -> MemoryFile:
 
 def _is_gone(folder: Path, name: str) -> bool:
     """A link out of the folder may be meant from the project, or on another machine."""
-    inside = name.isprintable() and not name.startswith(("/", "~", ".."))
+    inside = is_printable(name) and not name.startswith(("/", "~", ".."))
     try:
         return inside and not (folder / name).exists()
     except OSError:
@@ -83,7 +84,7 @@ def _orphans(index: str, folder: Path) -> tuple[str, ...]:
     """A topic file that a linked one names can be found too."""
     left: set[str] = set()
     with suppress(Unreadable):
-        left = {name for name, _ in list_files(folder) if name.endswith(".md") and name != FILE and name.isprintable()}
+        left = {name for name, _ in list_files(folder) if name.endswith(".md") and name != FILE and is_printable(name)}
     left = {name for name in left if not name.startswith((".", "logs/"))}
     texts = [index]
     while texts and left:

@@ -11,6 +11,7 @@ from trimtab.core.domain.skills import SKILL_FILE
 from trimtab.core.hosts.hermes import layout
 from trimtab.core.skills.frontmatter import parse_skill
 from trimtab.core.skills.package import GENERATED, SupportFile
+from trimtab.core.text.file_names import has_litter, is_printable
 from trimtab.core.text.files import MAX_DATA_BYTES
 
 
@@ -26,7 +27,7 @@ def files_in(backup: Path, wanted: Callable[[str], bool]) -> Iterator[SupportFil
     with suppress(tarfile.TarError, OSError, EOFError, zlib.error), tarfile.open(backup, "r|gz") as archive:
         for member in archive:
             path = posixpath.normpath(member.name)
-            if path.startswith(("/", "../")) or not path.isprintable() or not wanted(path):
+            if path.startswith(("/", "../")) or not is_printable(path) or has_litter(path) or not wanted(path):
                 continue
             if member.issym():
                 yield SupportFile(path, member.linkname.encode(errors="replace"), 0o777, link=True)

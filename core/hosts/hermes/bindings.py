@@ -12,6 +12,7 @@ from trimtab.core.domain.snapshot import Problem
 from trimtab.core.hosts.hermes import layout
 from trimtab.core.hosts.shared.config_list import names_in
 from trimtab.core.text.bounded_yaml import parse_mapping
+from trimtab.core.text.file_names import is_litter
 from trimtab.core.text.files import mapping, parse_object, plain, read_text
 
 # A platform's settings can sit at several depths, so these are looked for everywhere.
@@ -45,6 +46,8 @@ def bindings_in_files(home: Path, problems: list[Problem]) -> Iterator[Binding]:
             return {}
 
     for file in sorted(file for pattern in ("*.yaml", "*.yml") for file in (home / layout.BUNDLES).glob(pattern)):
+        if is_litter(file.name):
+            continue
         path = f"{layout.BUNDLES}/{file.name}"
         yield from (Binding(name, f"the bundle {path}") for name in names_in(read(path, parse_mapping).get("skills")))
     for name, route in read(layout.WEBHOOKS, parse_object).items():

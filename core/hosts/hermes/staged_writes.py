@@ -15,6 +15,7 @@ from trimtab.core.hosts.hermes import layout
 from trimtab.core.hosts.hermes.tool_calls import writes_of
 from trimtab.core.hosts.hermes.usage import moment
 from trimtab.core.journal.draft import Draft
+from trimtab.core.text.file_names import is_litter, is_printable
 from trimtab.core.text.files import MAX_TEXT_BYTES, decode, digest, parse_json, read_bytes
 
 _ORIGINS = {"background_review": "background review", "foreground": "conversation", "assistant_tool": "conversation"}
@@ -23,7 +24,8 @@ _MAX_BYTES = 16 * MAX_TEXT_BYTES
 
 def read_pending(home: Path) -> list[Staged]:
     files = [(tool, file) for tool, folder in layout.PENDING.items() for file in (home / folder).glob("*.json")]
-    found = (_read(tool, file, file.relative_to(home).as_posix()) for tool, file in files if file.name.isprintable())
+    files = [(tool, file) for tool, file in files if is_printable(file.name) and not is_litter(file.name)]
+    found = (_read(tool, file, file.relative_to(home).as_posix()) for tool, file in files)
     return sorted(filter(None, found), key=lambda write: (write.created, write.path))
 
 
@@ -63,7 +65,7 @@ def _barred(write: EntryWrite | SkillWrite) -> str | None:
     if isinstance(write, EntryWrite):
         return None
     skill, file = PurePosixPath(write.skill), PurePosixPath(write.file)
-    if any(path.is_absolute() or ".." in path.parts or not str(path).isprintable() for path in (skill, file)):
+    if any(path.is_absolute() or ".." in path.parts or not is_printable(str(path)) for path in (skill, file)):
         return f"{write.skill}: {write.file} is outside the skill's folder."
     if write.file != SKILL_FILE and (len(file.parts) < 2 or file.parts[0] not in SUPPORT):
         return f"{write.file} is not in one of the folders that Hermes writes to: {', '.join(sorted(SUPPORT))}."

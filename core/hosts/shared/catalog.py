@@ -24,6 +24,7 @@ from trimtab.core.domain.skills import (
 )
 from trimtab.core.hosts.shared.other_homes import Reach
 from trimtab.core.hosts.shared.roots import SkillIndex, Visibility
+from trimtab.core.text.file_names import is_printable
 
 Ways = Sequence[Visibility]  # the paths that lead to one skill folder, the direct one first
 
@@ -161,7 +162,7 @@ class Catalog(ABC):
             guards[Guard.SHARED] = f"shared with {sharer}"
         if self._unknown:
             guards[Guard.UNKNOWN] = f"locked until {self._unknown} can be read"
-        if found.path == "." or not found.path.isprintable():
+        if found.path == "." or not is_printable(found.path):
             guards[Guard.UNNAMED] = "not in a folder with a usable name"
         return (
             {guard: guards[guard] for guard in sorted(guards, key=_WEIGHT.__getitem__)} if len(guards) > 1 else guards

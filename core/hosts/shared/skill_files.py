@@ -34,6 +34,7 @@ from trimtab.core.skills.frontmatter import parse_skill
 from trimtab.core.skills.package import list_files
 from trimtab.core.skills.redirects import Redirects
 from trimtab.core.skills.umbrella import place_in_umbrella
+from trimtab.core.text.file_names import FINDER_ICON, is_printable
 
 _MAX_DELETED = 2000  # files, each of which is kept as a blob
 
@@ -150,7 +151,8 @@ class SkillFiles:
             links = [name for name in inner if os.path.islink(os.path.join(folder, name))]
             files += [f"{folder}/{name}" for name in sorted(names + links)]
             folders.append(folder)
-        if len(files) > _MAX_DELETED or not all(map(str.isprintable, map(self.places.stored, (*files, *folders)))):
+        names = (name for path in (*files, *folders) for name in self.places.stored(path).split("/"))
+        if len(files) > _MAX_DELETED or not all(is_printable(name) or name == FINDER_ICON for name in names):
             raise Refused(f"{skill.name} has over {_MAX_DELETED:,} files, or unprintable names. Archive it instead.")
         for file in sorted(files, key=lambda file: file != f"{skill.key}/{SKILL_FILE}"):
             self._draft.put(self.places.stored(file), None, link=True)

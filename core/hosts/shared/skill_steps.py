@@ -26,6 +26,7 @@ from trimtab.core.hosts.shared.skill_files import SkillFiles
 from trimtab.core.journal.draft import Draft
 from trimtab.core.skills.redirects import Redirects
 from trimtab.core.skills.umbrella import planned_umbrella
+from trimtab.core.text.file_names import is_printable
 
 
 class SkillSteps(ABC):
@@ -137,7 +138,7 @@ class SkillSteps(ABC):
     def _check_vacant(self, folder: Path, path: str) -> None:
         """A skill must land where nothing is, where the agent looks, and not behind a link."""
         parts = PurePosixPath(path).parts
-        if not parts or not path.isprintable() or {"..", "/"} & set(parts) or not self._finds(path):
+        if not parts or not is_printable(path) or {"..", "/"} & set(parts) or not self._finds(path):
             raise Refused(f"{self.agent} would not find a skill at {path!r}.")
         if self._draft.exists(self._places.stored(folder)):
             raise Refused(f"{self._places.spelled(folder)} exists already, and is never overwritten.")
