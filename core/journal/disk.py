@@ -172,7 +172,10 @@ def staging_path(path: Path) -> Path:
 
 def _copy_permissions(source: Path, target: Path) -> None:
     """With any ACL and extended attributes, in place of an ACL that the target got from its folder."""
-    with suppress(OSError, AttributeError):  # it has none, or this is not Linux
+    if not hasattr(os, "removexattr"):  # on macOS, `copystat` would copy a locked flag, and the copy could never go
+        shutil.copymode(source, target)
+        return
+    with suppress(OSError):  # it has none
         os.removexattr(target, "system.posix_acl_access")
     shutil.copystat(source, target)
     os.utime(target)
@@ -202,6 +205,11 @@ def _allow_open_files(number: int) -> None:
         )
 
 
+def _identity(path: Path) -> tuple[int, int]:
+    status = path.lstat()
+    return status.st_dev, status.st_ino
+
+
 @contextmanager
 def holding(disk: Disk, paths: Sequence[Path], timeout: float) -> Iterator[None]:
     """Hold these locks, taken in the order given. The lock files stay, as the agent expects."""
@@ -209,10 +217,14 @@ def holding(disk: Disk, paths: Sequence[Path], timeout: float) -> Iterator[None]
 
     if len(paths) > _MANY_LOCKS:
         _allow_open_files(len(paths) + _OTHER_OPEN_FILES)
+    taken = set()
     with ExitStack() as held:
         for path in paths:
             disk.make_folder(path.parent)
             disk.touch(path)
+            if (file := _identity(path)) in taken:  # on a disk that ignores case, two names can be one lock
+                continue
+            taken.add(file)
             lock = FileLock(path, timeout, preserve_lock_file=True, fallback_to_soft=False)
             try:
                 held.enter_context(lock.acquire(poll_interval=_POLL_SECONDS))

@@ -101,6 +101,7 @@ class StateFolder:
         for blob in (self.path / "blobs").glob("*"):
             if blob.name not in named:
                 blob.unlink()
+        self.disk.sync_folders([self.path / "blobs"])
 
     def save_blob(self, data: bytes, durably: bool = True) -> str:
         """Store a blob and return its name. Unless `durably`, pass that to `sync_blobs` before a record names it."""

@@ -14,6 +14,7 @@ from trimtab.core.domain.errors import Unreadable
 from trimtab.core.domain.steps import FileState, MoveFolder, PutFile
 from trimtab.core.journal.draft import observe
 from trimtab.core.journal.state import StateFolder
+from trimtab.core.text.cache import is_settled
 from trimtab.core.text.files import MAX_TEXT_BYTES, MEGABYTE, digest, read_bytes
 
 FILE = "versions.jsonl"
@@ -128,7 +129,7 @@ class Versions:
                     saved.append(blob)
             except Unreadable:
                 blob = known[path].blob if path in known else blob
-            changed[path] = Version(blob, stat.S_IMODE(status.st_mode), link, _stamp(status))
+            changed[path] = Version(blob, stat.S_IMODE(status.st_mode), link, _trusted_stamp(status))
         self._state.sync_blobs(saved)
         return changed
 
@@ -142,6 +143,12 @@ def known_after(observations: Sequence[Observation]) -> KnownFiles:
 
 def _stamp(status: os.stat_result) -> tuple[int, ...]:
     return status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
+def _trusted_stamp(status: os.stat_result) -> tuple[int, ...]:
+    """Where times are in whole seconds, a new file can change and keep its stamp. It gets one that will not match."""
+    stamp = _stamp(status)
+    return stamp if status.st_ctime_ns % 10**9 or is_settled(stamp) else (*stamp[:2], 0)
 
 
 class _Replay:

@@ -44,13 +44,20 @@ class Disk:
     def after_a_cut(self):
         """What may be left if the power goes now. Unsynced writes reach the disk in any order, or never.
 
-        So none is kept, or just one, or all but one, or every name but no bytes. Any write since the last sync is among them.
+        So none is kept, or all, or just one, or all but one, or every name but no bytes.
+        A cut just before each sync thus covers every write since the one before.
         """
         names, contents = self._look()
         renames = [(operation, {}) for operation in self._unsynced(names)]
         writes = [({}, {inode: now}) for inode, now in contents.items() if now != self._lasting(inode)]
         both = renames + writes
-        choices = [[], renames, *([kept] for kept in both), *([o for o in both if o is not lost] for lost in both)]
+        choices = [
+            [],
+            both,
+            renames,
+            *([kept] for kept in both),
+            *([o for o in both if o is not lost] for lost in both),
+        ]
         return list(dict.fromkeys(map(self._image, choices)))
 
     def _unsynced(self, names):

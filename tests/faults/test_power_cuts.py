@@ -123,3 +123,40 @@ def test_the_trial_fails_if_a_sync_is_taken_out(tmp_path, monkeypatch, left_out)
     monkeypatch.setattr(Disk, "sync", sync_the_rest)
     with pytest.raises(AssertionError):
         whole_after_each_cut(trial, proposal, lambda _: None, "changes", quick=1000)
+
+
+def test_pruning_that_is_cut_short_loses_nothing_that_is_kept_and_is_finished_later(tmp_path, monkeypatch, tally):
+    """Among what a cut may leave is all that was written, which is what a kill leaves."""
+    trial = Trial(Hermes(tmp_path / "user"), tmp_path, monkeypatch)
+    home = trial.home
+    home.memory("Use tabs.", "Ours to remove.")
+    home.skill("a")
+    for command in (
+        "memory remove Ours --yes",
+        "curator pin a",
+        "curator unpin a",
+        add(home),
+        "memory add --target memory --yes Tea.",
+    ):
+        home.json(*command.split())
+    home.memory("Use tabs.", "The agent's own.")
+    for days in (0, 400):
+        record_versions(home.later(days))
+
+    def remembered():
+        return home.json("--read-only", "memory", "removed"), home.json("--read-only", "memory", "show")
+
+    before = remembered()
+    with forgetful(home.user) as disk:
+        record_versions(home.later(402))
+        images = {*disk.meanwhile, *disk.after_a_cut()}
+    history = home.json("--read-only", "history")
+    assert len(history) == 3
+    for image in sample(sorted(images), 6, 0):
+        lay_out(home.user, image)
+        assert remembered()[0] == before[0] and home.json("--read-only", "status")["problems"] == []
+        assert record_versions(home.later(402)) == [] and home.json("--read-only", "history") == history
+        assert [age["since"] for age in remembered()[1][0]["ages"]] == [age["since"] for age in before[1][0]["ages"]]
+        home.json("undo", history[-1]["id"], "--yes")
+        assert "Ours to remove." in home.entries()
+        tally("power cuts in pruning")
