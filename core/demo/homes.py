@@ -73,4 +73,4 @@ class Demos:
 @contextmanager
 def demos() -> Iterator[Demos]:
     with TemporaryDirectory(prefix="trimtab-demo-") as folder:
-        yield Demos(Path(folder))
+        yield Demos(Path(folder).resolve())

@@ -20,7 +20,7 @@ from trimtab.core.domain.steps import PutFile
 from trimtab.core.journal.draft import Plan
 from trimtab.core.safety.secrets import PLACEHOLDER
 from trimtab.core.skills.package import folder_digest
-from trimtab.core.text.file_names import is_printable
+from trimtab.core.text.file_names import caseless, is_printable
 from trimtab.core.text.files import read_text, text_or_nothing
 from trimtab.core.text.words import count
 
@@ -72,6 +72,8 @@ def check_write(intent: WriteSkill, snapshot: Snapshot) -> Iterator[str]:
         check_inside(skill.folder if skill else None, file.path)
         if skill and (skill.folder / file.path).resolve().name == SKILL_FILE != Path(file.path).name:
             raise Refused(f"{file.path} is a link to {SKILL_FILE}. Edit that.")
+        if file.path != SKILL_FILE and caseless(file.path) == caseless(SKILL_FILE):
+            raise Refused(f"On some disks {file.path} is {SKILL_FILE}. Edit that, or pick another name.")
         for inner in PurePosixPath(file.path).parents[:-1]:
             if nested := snapshot.own_skill(f"{intent.path}/{inner}"):
                 raise Refused(f"{file.path} belongs to the skill {nested.name}. Edit that one.")
