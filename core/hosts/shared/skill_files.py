@@ -151,8 +151,8 @@ class SkillFiles:
             links = [name for name in inner if os.path.islink(os.path.join(folder, name))]
             files += [f"{folder}/{name}" for name in sorted(names + links)]
             folders.append(folder)
-        names = (name for path in (*files, *folders) for name in self.places.stored(path).split("/"))
-        if len(files) > _MAX_DELETED or not all(is_printable(name) or name == FINDER_ICON for name in names):
+        parts = (name for path in (*files, *folders) for name in self.places.stored(path).split("/"))
+        if len(files) > _MAX_DELETED or not all(is_printable(name) or name == FINDER_ICON for name in parts):
             raise Refused(f"{skill.name} has over {_MAX_DELETED:,} files, or unprintable names. Archive it instead.")
         for file in sorted(files, key=lambda file: file != f"{skill.key}/{SKILL_FILE}"):
             self._draft.put(self.places.stored(file), None, link=True)
