@@ -69,15 +69,20 @@ class _Pruning:
         kept = {version.blob for version in known_after(self._observations).values()}
         kept.update(_blobs(change for change in self._history.changes if change.id not in ids))
         uses = [*((_JOURNAL, blob) for blob in _blobs(spare)), *((path, blob) for _, path, blob in versions)]
-        latest = dict(reversed([(blob, path) for path, blob in uses if blob in sizes and blob not in kept]))
-        memory = {blob for _, path, blob in versions if path in self._memory and blob in latest}
-        others = {blob: latest[blob] for blob in reversed(latest) if blob not in memory}
-        excess = sum(sizes[blob] for blob in latest) - room
+        holders: dict[str, str] = {}  # in the order of each blob's last use
+        for holder, blob in uses:
+            if blob in sizes and blob not in kept:
+                holders.pop(blob, None)
+                holders[blob] = holder
+        of_memory = {blob for _, path, blob in versions if path in self._memory}
+        memory = {blob: "memory" for blob in holders if blob in of_memory}
+        others = {blob: holder for blob, holder in holders.items() if blob not in of_memory}
+        excess = sum(sizes[blob] for blob in holders) - room
         if excess <= 0:
             return
         going = set(from_the_largest(others, sizes, excess))
         excess -= sum(sizes[blob] for blob in going)
-        oldest = set(from_the_largest({blob: "memory" for blob in reversed(latest) if blob in memory}, sizes, excess))
+        oldest = set(from_the_largest(memory, sizes, excess))
         self._fold(max((n + 1 for n, _, blob in versions if blob in oldest), default=0))
         self._save({change.id for change in spare if not going.isdisjoint(_blobs([change]))}, going)
 
@@ -99,13 +104,15 @@ class _Pruning:
     def _save(self, dropped: Collection[str], copies: Collection[str] = ()) -> None:
         """In an order that a crash may stop anywhere: a change that no observation names would be recorded again."""
         workspace, (first, *rest) = self._workspace, self._observations
+        frees_copies = dropped or copies or self._observations != workspace.versions.read()
         if dropped:
             workspace.log.drop(dropped)
         remaining = {change.id for change in self._history.changes if change.id not in dropped}
         first = replace(first, changes=tuple(identity for identity in first.changes if identity in remaining))
         if [first, *rest] != workspace.versions.read():
             workspace.versions.rewrite([first, *rest])
-        workspace.state.drop_unused_blobs(despite={VERSIONS: copies})
+        if frees_copies:
+            workspace.state.drop_unused_blobs(despite={VERSIONS: copies})
 
 
 def _blobs(changes: Iterable[Change]) -> list[str]:
