@@ -23,15 +23,15 @@ class _Collection(Struct):
     height: int = 1
 
 
-def parse_mapping(text: str, path: object, first_line: int = 1) -> dict[Any, Any]:
-    """The mapping in `text`, empty for an empty document."""
+def parse_mapping(text: str, path: object, first_line: int = 1, loops: bool = False) -> dict[Any, Any]:
+    """The mapping in `text`, empty for an empty document. Only with `loops` may a value hold itself."""
     import yaml
 
     loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
     try:
         # Each level of nesting takes one of these marks, so a short text with few and no anchor needs no check.
         if "&" in text or "*" in text or len(text) > MAX_NODES // 10 or sum(map(text.count, "[{:-?")) > MAX_DEPTH:
-            _check_bounds(yaml.parse(text, loader), path)
+            _check_bounds(yaml.parse(text, loader), path, loops)
         data = yaml.load(text, loader)
     except yaml.MarkedYAMLError as error:
         # Not str(error): that quotes the line, which may hold a key.
@@ -47,7 +47,7 @@ def parse_mapping(text: str, path: object, first_line: int = 1) -> dict[Any, Any
     return data
 
 
-def _check_bounds(events: Iterable[Any], path: object) -> None:
+def _check_bounds(events: Iterable[Any], path: object, loops: bool) -> None:
     """Count nodes and levels as if aliases were written out. The event parser neither recurses nor expands."""
     import yaml
 
@@ -64,7 +64,7 @@ def _check_bounds(events: Iterable[Any], path: object) -> None:
             closed.size, depth = nodes - closed.start, depth + closed.height - 1
         elif isinstance(event, yaml.AliasEvent) and (named := anchored.get(event.anchor)):
             size = named.size
-            depth += named.height if size else MAX_DEPTH  # one that is still open would hold itself
+            depth += named.height if size or loops else MAX_DEPTH  # one that is still open would hold itself
         if opened:
             opened[-1].height = max(opened[-1].height, depth - len(opened) + 1)
         nodes += size
