@@ -201,7 +201,7 @@ class Reader:
 
     def _load(self, path: Path, shown: str) -> dict[str, Any]:
         try:
-            return parse_mapping(plain(read_text(path) or ""), path)
+            return parse_mapping(plain(read_text(path) or ""), path, loops=True)
         except Unreadable as error:
             self.readable = False
             self._report(shown, f"{error.cause}; assuming Hermes's defaults")
