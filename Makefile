@@ -51,6 +51,7 @@ bench: $(HERMES)
 	$(RUN) python -m benchmarks.hook_speed
 	$(RUN) python -m benchmarks.audit_homes
 	$(RUN) python -m benchmarks.curator_speed
+	$(RUN) python -m benchmarks.long_use
 	$(RUN) python -m benchmarks.idle
 
 $(UV):

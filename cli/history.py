@@ -13,12 +13,12 @@ from trimtab.cli.session import Session, command, warn
 from trimtab.core.domain.change import Change
 from trimtab.core.domain.errors import TrimtabError
 from trimtab.core.history.events import AgentHistory, Event, timeline
-from trimtab.core.history.forget import ELSEWHERE, erase, number_of, secrets_of
+from trimtab.core.history.forget import number_of, secrets_of
 from trimtab.core.history.manifest import current_at
 from trimtab.core.history.revert import stands
 from trimtab.core.safety.display import excerpt
 from trimtab.core.safety.secrets import mask
-from trimtab.core.text.words import count, fold
+from trimtab.core.text.words import fold
 from trimtab.render.history import outcome_cell, trends, versions_view
 from trimtab.render.text import line, since
 
@@ -37,10 +37,11 @@ def history(
     search: Annotated[
         str, typer.Option(metavar="TEXT", help="Just those about this skill or entry.", show_default=False)
     ] = "",
+    limit: Annotated[int | None, typer.Option(metavar="N", min=1, help="Just the newest N.")] = None,
 ) -> None:
     """List the changes, the agent's and Trimtab's, newest first.
 
-    Example: trimtab history --by agent --search postgres
+    Example: trimtab history --by agent --search postgres --limit 20
     """
     if session.context.invoked_subcommand:
         return
@@ -49,6 +50,7 @@ def history(
     warn(past.problems)
     both = timeline(() if by is By.TRIMTAB else record.events, () if by is By.AGENT else past.changes)
     found = [change for change in both if not search or fold(search) in fold(_words(change))]
+    total, found = len(found), found[:limit]
     if session.as_json:
         standing = partial(stands, workspace, snapshot)
         emit([json_output.change(c) if isinstance(c, Change) else json_output.event(c, standing(c)) for c in found])
@@ -60,6 +62,8 @@ def history(
         show(trends(record, snapshot), "")
     empty = "No such change has been seen." if search or by else "Nothing has changed since Trimtab first looked."
     show_table(("ID", "When", "Status", "Summary*"), rows, empty)
+    if len(found) < total:
+        tell(f"These are the newest {len(found):,} of {total:,}.")
 
 
 @command("yes")
@@ -68,15 +72,13 @@ def forget(session: Session, identity: Id) -> None:
 
     This cannot be undone.
     """
-    workspace = session.workspace
-    values = secrets_of(workspace, session.snapshot, identity)
-    number = number_of(values)
-    if session.can_ask:
-        session.require_consent(f"Erase {count(number, 'secret')} for good?")
-    copies = erase(workspace, values)
-    tell(f"Erased {count(number, 'secret')} from {count(copies, 'copy', 'copies')}. {ELSEWHERE}")
+    from trimtab.cli.secrets import erase_and_tell, erasure_question  # brings the audit
+
+    values = secrets_of(session.workspace, session.snapshot, identity)
+    session.require_consent(erasure_question(values))
+    erased = erase_and_tell(session, values)
     if session.as_json:
-        emit({"id": identity, "secrets": number, "copies": copies})
+        emit({"id": identity, "secrets": number_of(values), "copies": erased.copies, "left": erased.left})
 
 
 @command()

@@ -29,7 +29,7 @@ from trimtab.core.journal.versions import Versions
 from trimtab.core.safety.secrets import has_secret
 from trimtab.core.settings_file import settings_in
 from trimtab.core.text.cache import Cache
-from trimtab.core.text.files import digest
+from trimtab.core.text.files import digest, read_bytes
 
 if TYPE_CHECKING:
     from trimtab.core.hosts.shared.config_file import ConfigFile
@@ -64,6 +64,7 @@ class Workspace:
         self.state_label = host.places.spelled(host.layout.state_folder)
         self.lock_timeout = lock_timeout
         self.state = StateFolder(Disk(host.places), host.layout.state_folder, has_secret, read_only)
+        self.log = Log(self.state)
         self.versions = Versions(self.state)
         self.cache = Cache(host.home, read_only)
         self._headers: HeaderCache | None = None
@@ -106,7 +107,21 @@ class Workspace:
         return self.host.config_file(path) if isinstance(self.host, HasEditableConfig) else None
 
     def history(self) -> History:
-        return Log(self.state).read()
+        """For showing. Whatever writes must read the log itself, and so stops if that fails."""
+        try:
+            return self.log.read()
+        except Unreadable as error:
+            return History((), (Problem(error.path, error.cause),))
+
+    def out_of_reach(self) -> list[Problem]:
+        """Why Trimtab's own records cannot be read, as by another user, if they cannot."""
+        try:
+            read_bytes(self.state.path / "format")
+            self.log.read()
+        except Unreadable as error:
+            lacking = f"{error.cause}. What Trimtab has stored is left out, and nothing can be changed"
+            return [Problem(self.host.places.spelled(error.path), lacking)]
+        return []
 
     def problems(self, snapshot: Snapshot, history: History) -> list[Problem]:
         """Everything that is wrong with the home's files or with Trimtab's."""
@@ -159,7 +174,7 @@ class Workspace:
 
     def settle(self) -> list[Change]:
         """Likewise, for a caller that is inside `writing`."""
-        if not (unfinished := self.history().unfinished):
+        if not (unfinished := self.log.read().unfinished):
             return []
         with self.agent_locked([step for change in unfinished for step in change.steps]):
             return recover(self.state)
@@ -184,7 +199,8 @@ def open_workspace(
         workspace = Workspace(open_home(host, home, profile), read_only, neighbours=other_homes)
     except OSError as error:
         raise TrimtabError(f"Cannot open {error.filename}: {error.strerror}.") from error
-    workspace.state.check_format()
+    if not workspace.out_of_reach():  # a write checks it again
+        workspace.state.check_format()
     return workspace
 
 

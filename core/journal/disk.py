@@ -10,7 +10,7 @@ import resource
 import shutil
 import stat
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
@@ -68,9 +68,18 @@ class Disk:
         if durably:
             _sync(path.parent)
 
-    def sync(self, path: Path) -> None:
-        _sync(path)
-        _sync(path.parent)
+    def sync_files(self, paths: Collection[Path]) -> None:
+        """For files that were not written durably. Emptying the drive's cache is slow, and is left to their folders."""
+        for path in paths:
+            with open(path, "rb", buffering=0) as file:
+                os.fsync(file.fileno())
+        self.sync_folders(path.parent for path in paths)
+
+    def sync_folders(self, folders: Iterable[Path]) -> None:
+        """A killed process may have left a new name, or a removal, that is visible but not yet on the disk."""
+        for folder in dict.fromkeys(folders):
+            if os.path.isdir(folder) and os.access(folder, os.R_OK | os.W_OK):
+                _sync(folder)
 
     def touch(self, path: Path) -> None:
         """Make sure that a file exists, without ever replacing one that somebody may have locked."""
@@ -123,6 +132,10 @@ class Disk:
             if not path.is_dir():  # otherwise another process made it first
                 raise
 
+    def drop_folder(self, path: Path) -> None:
+        path.rmdir()
+        _sync(path.parent)
+
     def move(self, source: Path, destination: Path) -> None:
         os.rename(source, destination)
         _sync(destination.parent)
@@ -159,7 +172,10 @@ def staging_path(path: Path) -> Path:
 
 def _copy_permissions(source: Path, target: Path) -> None:
     """With any ACL and extended attributes, in place of an ACL that the target got from its folder."""
-    with suppress(OSError, AttributeError):  # it has none, or this is not Linux
+    if not hasattr(os, "removexattr"):  # on macOS, `copystat` would copy a locked flag, and the copy could never go
+        shutil.copymode(source, target)
+        return
+    with suppress(OSError):  # it has none
         os.removexattr(target, "system.posix_acl_access")
     shutil.copystat(source, target)
     os.utime(target)
@@ -189,6 +205,11 @@ def _allow_open_files(number: int) -> None:
         )
 
 
+def _identity(path: Path) -> tuple[int, int]:
+    status = path.lstat()
+    return status.st_dev, status.st_ino
+
+
 @contextmanager
 def holding(disk: Disk, paths: Sequence[Path], timeout: float) -> Iterator[None]:
     """Hold these locks, taken in the order given. The lock files stay, as the agent expects."""
@@ -196,10 +217,14 @@ def holding(disk: Disk, paths: Sequence[Path], timeout: float) -> Iterator[None]
 
     if len(paths) > _MANY_LOCKS:
         _allow_open_files(len(paths) + _OTHER_OPEN_FILES)
+    taken = set()
     with ExitStack() as held:
         for path in paths:
             disk.make_folder(path.parent)
             disk.touch(path)
+            if (file := _identity(path)) in taken:  # on a disk that ignores case, two names can be one lock
+                continue
+            taken.add(file)
             lock = FileLock(path, timeout, preserve_lock_file=True, fallback_to_soft=False)
             try:
                 held.enter_context(lock.acquire(poll_interval=_POLL_SECONDS))

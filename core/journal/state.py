@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
@@ -56,6 +56,7 @@ class StateFolder:
                 if not (self._shared_folder / ".gitignore").exists():
                     self.disk.write(self._shared_folder / ".gitignore", b"*\n", 0o600)
                 if read_text(self.path / "format") != f"{FORMAT}\n":
+                    self.disk.sync_folders(self.path.parents)
                     self.disk.write(self.path / "format", f"{FORMAT}\n".encode(), 0o600)
                 yield
         except OSError as error:
@@ -70,10 +71,14 @@ class StateFolder:
         """Append after the last whole line, replacing any line that a crash cut short."""
         path = self.path / name
         if not path.exists():
-            self.write(name, b"")
+            self.write(name, b"", durably=False)
+        self.disk.sync_folders([self.path])
         with open(os.open(path, os.O_RDWR | os.O_NOFOLLOW), "r+b") as file:
-            file.seek(file.read().rfind(b"\n") + 1)
-            file.truncate()
+            file.seek(max(file.seek(0, os.SEEK_END) - 1, 0))
+            if file.read() != b"\n":
+                file.seek(0)
+                file.seek(file.read().rfind(b"\n") + 1)
+                file.truncate()
             file.write(lines)
             file.flush()
             flush_to_disk(file.fileno())
@@ -82,26 +87,39 @@ class StateFolder:
         """List every file but the blobs."""
         return [file for pattern in ("*", "proposals/*") for file in self.path.glob(pattern) if file.is_file()]
 
-    def drop_unused_blobs(self) -> None:
-        named = {name for file in self.records() for name in re.findall(b"[0-9a-f]{64}", file.read_bytes())}
+    def blob_sizes(self) -> dict[str, int]:
+        folder = self.path / "blobs"
+        return {blob.name: blob.stat().st_size for blob in os.scandir(folder)} if folder.is_dir() else {}
+
+    def drop_unused_blobs(self, despite: Mapping[str, Collection[str]] | None = None) -> None:
+        """Drop those that no record names. `despite` gives, for a record, the names in it that do not count."""
+        self.disk.sync_folders([self.path])  # or a power cut could bring back a record that names them
+        named: set[str] = set()
+        for file in self.records():
+            names = set(map(bytes.decode, re.findall(b"[0-9a-f]{64}", file.read_bytes())))
+            named |= names.difference((despite or {}).get(file.name, ()))
         for blob in (self.path / "blobs").glob("*"):
-            if os.fsencode(blob.name) not in named:
+            if blob.name not in named:
                 blob.unlink()
+        self.disk.sync_folders([self.path / "blobs"])
 
     def save_blob(self, data: bytes, durably: bool = True) -> str:
-        """Store a blob and return its name. A copy of a file that is only watched need not be synced to disk."""
+        """Store a blob and return its name. Unless `durably`, pass that to `sync_blobs` before a record names it."""
         name = digest(data)
         if read_bytes(self.path / "blobs" / name) != data:
             self.write(f"blobs/{name}", data, durably)
         elif durably:
-            self.disk.sync(self.path / "blobs" / name)
+            self.sync_blobs([name])
         return name
+
+    def sync_blobs(self, names: Iterable[str]) -> None:
+        self.disk.sync_files([self.path / "blobs" / name for name in dict.fromkeys(names)])
 
     def blob(self, name: str) -> bytes:
         path = self.path / "blobs" / name
         data = read_bytes(path) if re.fullmatch("[0-9a-f]{64}", name) else None
         if data is None or digest(data) != name:
-            raise Unreadable(path, "this saved copy is missing or damaged")
+            raise Unreadable(path, "this saved copy is no longer kept, or is damaged")
         return data
 
     def encode(self, record: object) -> bytes:
@@ -132,6 +150,8 @@ class StateFolder:
             return {key: read_from_blobs(inner) for key, inner in value.items()}
 
         try:
+            if _BLOB_REFERENCE.encode() not in data:
+                return msgspec.json.decode(data, type=kind)
             return msgspec.convert(read_from_blobs(msgspec.json.decode(data)), kind)
         except (msgspec.MsgspecError, UnicodeDecodeError) as error:
             raise Unreadable(path, f"damaged record: {error}") from error

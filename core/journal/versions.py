@@ -14,6 +14,7 @@ from trimtab.core.domain.errors import Unreadable
 from trimtab.core.domain.steps import FileState, MoveFolder, PutFile
 from trimtab.core.journal.draft import observe
 from trimtab.core.journal.state import StateFolder
+from trimtab.core.text.cache import is_settled
 from trimtab.core.text.files import MAX_TEXT_BYTES, MEGABYTE, digest, read_bytes
 
 FILE = "versions.jsonl"
@@ -86,7 +87,7 @@ class Versions:
         return observations
 
     def is_current(self, files: Mapping[str, os.stat_result]) -> bool:
-        known = _known_after(self.read())
+        known = known_after(self.read())
         unchanged = known.keys() == files.keys() and all(known[path].stamp == _stamp(files[path]) for path in files)
         return unchanged and bool(self.read())
 
@@ -98,29 +99,26 @@ class Versions:
         now: datetime,
     ) -> None:
         earlier = self.read()
-        known = _known_after(earlier)
+        known = known_after(earlier)
         counted = {identity for observation in earlier for identity in observation.changes}
         applied = (change for change in changes if change.outcome in (Outcome.APPLIED, Outcome.UNDONE))
         ours = [change for change in applied if change.id not in counted]
         replay = _Replay(known, watched)
         new = [observation for change in ours for observation in replay.observations_of(change)] if earlier else []
-        moved_in, seen = replay.split_moved_in(dict(self._changed(files, known)), now)
+        moved_in, seen = replay.split_moved_in(self._changed(files, known), now)
         new += moved_in
         if seen or not earlier:
             new.append(Observation(now, seen, () if earlier else tuple(change.id for change in ours)))
         if new:
             self._state.append(FILE, msgspec.json.Encoder().encode_lines(new))
 
-    def compact(self, count: int, ages: dict[str, datetime]) -> None:
-        """Merge the oldest `count` observations into one, and drop the blobs that only they needed."""
-        observations = self.read()
-        changes = tuple(identity for observation in observations[:count] for identity in observation.changes)
-        first = Observation(observations[count - 1].at, dict(_known_after(observations[:count])), changes, ages)
-        self._state.write(FILE, msgspec.json.Encoder().encode_lines([first, *observations[count:]]))
-        self._state.drop_unused_blobs()
+    def rewrite(self, observations: Sequence[Observation]) -> None:
+        self._state.write(FILE, msgspec.json.Encoder().encode_lines(observations))
 
-    def _changed(self, files: Mapping[str, os.stat_result], known: KnownFiles) -> Iterator[tuple[str, Version | None]]:
-        yield from ((path, None) for path in known if path not in files)
+    def _changed(self, files: Mapping[str, os.stat_result], known: KnownFiles) -> _ChangedFiles:
+        """A copy of each is on the disk when this returns, since a file whose stamp is recorded is not read again."""
+        changed: _ChangedFiles = {path: None for path in known if path not in files}
+        saved = []
         for path, status in files.items():
             if path in known and known[path].stamp == _stamp(status):
                 continue
@@ -128,12 +126,15 @@ class Versions:
             try:  # a file that is too large to keep, or unreadable, is known by its size and time
                 if status.st_size <= MAX_TEXT_BYTES and (content := observe(self._state.disk.locate(path), link)):
                     blob = self._state.save_blob(content.data, durably=False)
+                    saved.append(blob)
             except Unreadable:
                 blob = known[path].blob if path in known else blob
-            yield path, Version(blob, stat.S_IMODE(status.st_mode), link, _stamp(status))
+            changed[path] = Version(blob, stat.S_IMODE(status.st_mode), link, _trusted_stamp(status))
+        self._state.sync_blobs(saved)
+        return changed
 
 
-def _known_after(observations: Sequence[Observation]) -> KnownFiles:
+def known_after(observations: Sequence[Observation]) -> KnownFiles:
     known = KnownFiles()
     for observation in observations:
         apply_observation(known, observation)
@@ -142,6 +143,12 @@ def _known_after(observations: Sequence[Observation]) -> KnownFiles:
 
 def _stamp(status: os.stat_result) -> tuple[int, ...]:
     return status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
+def _trusted_stamp(status: os.stat_result) -> tuple[int, ...]:
+    """Where times are in whole seconds, a new file can change and keep its stamp. It gets one that will not match."""
+    stamp = _stamp(status)
+    return stamp if status.st_ctime_ns % 10**9 or is_settled(stamp) else (*stamp[:2], 0)
 
 
 class _Replay:
@@ -163,7 +170,7 @@ class _Replay:
             yield observation
         gone = tuple(f"{step.path}/" for step in moves)
         left = {step.path: _version(step.after) for step in puts}
-        left |= {path: None for path in known if path.startswith(gone)}
+        left |= {path: None for path in known if path.startswith(gone)} if gone else {}
         self._moved_in |= {step.to: change.id for step in moves}
         if left or any(self._watched(f"{step.to}/file") for step in moves):
             apply_observation(known, observation := Observation(change.at, left, (change.id,)))

@@ -186,7 +186,16 @@ def revert_the_agent(home):
     return f"undo {home.json('history')[0]['id']} --yes"
 
 
+def redact(home):
+    home.skill("a", "The password is Tall-Heron-42\n")
+    home.write(f"{home.root}/a/scripts/login.py", "login('Tall-Heron-42')\n")
+    if home.notes:
+        home.memory("Use tabs.", "The desk takes Tall-Heron-42.")
+    return f"secrets redact {home.json('secrets')[0]['id']} --yes"
+
+
 _EVERYWHERE = (
+    redact,
     merge,
     reworded_merge,
     umbrella,

@@ -102,7 +102,7 @@ class HermesHook(GuardsTerminal):
 
     def is_sandboxed(self) -> bool:
         """The terminal tool goes by this variable, which the hook inherits. Where it is unset, the config decides."""
-        from trimtab.core.hosts.hermes.config import Reader
+        from trimtab.core.hosts.hermes.config_reader import Reader
 
         backend = os.environ.get("TERMINAL_ENV") or Reader(self.home, []).find("terminal", "backend")[0]
         return (backend or "local") != "local"
