@@ -14,6 +14,7 @@ from trimtab.core.safety.display import excerpt
 from trimtab.core.safety.scanner import Hit, as_findings, hits_in, new_finding, readable
 from trimtab.core.skills.package import list_files
 from trimtab.core.text.cache import WORTH_KEEPING, Revision, is_settled, revision_of
+from trimtab.core.text.file_names import is_litter
 from trimtab.core.text.files import MAX_TEXT_BYTES, plain, read_bytes
 from trimtab.core.workspace import Workspace
 
@@ -102,13 +103,14 @@ def scanned_roots(workspace: Workspace, snapshot: Snapshot, archive: bool) -> li
 
 
 def files_in(root: Path) -> list[Path]:
-    return [root / name for name, _ in list_files(root)] if root.is_dir() else [root]
+    """Any file can be given a name like a system's litter, and the agent can still read or run it."""
+    return [root / name for name, _ in list_files(root, litter=True)] if root.is_dir() else [root]
 
 
 def text_of(file: Path) -> str:
     """Empty for a binary file, such as a picture."""
     with file.open("rb") as stream:
-        if readable(stream.read(_SNIFFED)) is None and file.suffix.lower() != ".md":
+        if readable(stream.read(_SNIFFED)) is None and (file.suffix.lower() != ".md" or is_litter(file.name)):
             return ""
     if (text := readable(read_bytes(file, MAX_TEXT_BYTES) or b"")) is None:
         raise Unreadable(file, "not UTF-8 text")

@@ -10,6 +10,7 @@ from trimtab.core.domain.skills import Skill
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.hosts.capabilities import UpdatesBundledSkills
 from trimtab.core.hosts.protocol import Host
+from trimtab.core.text.file_names import has_litter
 
 
 def with_set_aside(host: Host, snapshot: Snapshot, findings: Sequence[Finding]) -> list[Finding]:
@@ -20,7 +21,7 @@ def with_set_aside(host: Host, snapshot: Snapshot, findings: Sequence[Finding]) 
     def skill_of(finding: Finding) -> Skill | None:
         return next(filter(None, (installed.get(str(above)) for above in PurePosixPath(finding.path).parents)), None)
 
-    skills = list(map(skill_of, findings))
+    skills = [None if has_litter(finding.path) else skill_of(finding) for finding in findings]  # the hash leaves it out
     untouched = {
         skill.key for skill in host.as_installed(list({skill.key: skill for skill in skills if skill}.values()))
     }

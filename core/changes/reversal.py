@@ -54,6 +54,8 @@ class Reversal:
         going = self._going()
         self._warn_of_twins()
         notes = self._workspace.host.after_undo(self._returning, going, self._snapshot, self._draft)
+        if self._seen_only and self._notes and not self._draft.plan().steps:
+            raise Refused(f"Nothing was changed. {' '.join(self._notes)}")
         idle = [] if self._draft.plan().steps else ["Nothing of it is left to take back."]
         return [*self._notes, *notes, *idle]
 
@@ -65,12 +67,13 @@ class Reversal:
             if owner and not removes_skill and (reason := owner.barred(*self._passing)):
                 raise Refused(f"This would change {owner.name}, which cannot be changed now: {reason}.")
             self._notes += _revert_file(self._workspace, step, self._draft)
-        except Unreadable:
-            if not self._seen_only or step.path.endswith(f"/{SKILL_FILE}"):
+        except Unreadable as error:
+            if not self._seen_only:
                 raise
-            self._notes.append(
-                f"{step.path} does not come back: it was too large to copy, or its copy has been dropped."
-            )
+            why = "Trimtab has no copy of it. It was too large, or there was no room within `retention_megabytes`"
+            if step.path.endswith(f"/{SKILL_FILE}"):
+                raise Refused(f"{step.path} cannot be taken back: {why}.") from error
+            self._notes.append(f"{step.path} {'stays as it is' if step.before else 'does not come back'}: {why}.")
         except Refused:
             if not incidental:
                 raise

@@ -38,6 +38,7 @@ from trimtab.core.text.words import count
 _DONE = {Verdict.TRIM: "shortened", Verdict.MOVE: "moved", Verdict.REMOVE: "removed"}
 AGED = {State.ARCHIVED: "archived", State.STALE: "marked stale", State.ACTIVE: "reactivated"}
 STAGED = "staged"  # the kind of the items of a write that the host held
+EDITED = "Edited: "  # starts the reason for clearing a held write whose text the operator changed
 REVIEW = "review"  # the source of what a review of conversations proposes
 _NAMED = 3
 

@@ -66,11 +66,12 @@ def erase(workspace: Workspace, erasures: Sequence[Erasure]) -> int:
     state = workspace.state
     for path in workspace.host.files.learned():
         try:
-            data = read_bytes(workspace.host.home / path, MAX_TEXT_BYTES) or b""
+            data = read_bytes(workspace.host.places.locate(path), MAX_TEXT_BYTES) or b""
         except Unreadable:
             continue  # nor is a copy of it kept
         if any(erasure.is_in(data) for erasure in erasures):
-            raise Refused(f"It is still in {path}, where Trimtab would see it again. Remove it there first.")
+            shown = workspace.host.places.spelled(path)
+            raise Refused(f"It is still in {shown}, where Trimtab would see it again. Remove it there first.")
     record_versions(workspace)
     with workspace.writing():
         workspace.settle()

@@ -19,11 +19,14 @@ def record_versions(workspace: Workspace) -> list[Problem]:
     try:
         _keep_usage(workspace)
         files = host.files.learned()
-        if (versions.is_current(files) and not is_due(workspace)) or not (files or versions.read()):
+        if (versions.is_current(files, host.files.is_out_of_sight) and not is_due(workspace)) or not (
+            files or versions.read()
+        ):
             return []
         with suppress(Refused), workspace.state.writing(_PATIENCE):
             if not (history := workspace.log.read()).unfinished:
-                versions.record(host.files.learned(), history.changes, host.files.is_learned, workspace.clock())
+                watched, out_of_sight = host.files.is_learned, host.files.is_out_of_sight
+                versions.record(host.files.learned(), history.changes, watched, out_of_sight, workspace.clock())
                 prune(workspace)
     except (TrimtabError, OSError) as error:
         return [Problem(workspace.state_label, f"versions are not being recorded: {error}")]

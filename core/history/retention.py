@@ -1,5 +1,6 @@
 """Let old versions and routine changes go, by age and by size. What Trimtab removed is never among them."""
 
+import re
 from collections.abc import Collection, Iterable
 from datetime import datetime, timedelta
 from typing import Annotated
@@ -68,7 +69,7 @@ class _Pruning:
         ids = {change.id for change in spare}
         kept = {version.blob for version in known_after(self._observations).values()}
         kept.update(_blobs(change for change in self._history.changes if change.id not in ids))
-        uses = [*((_JOURNAL, blob) for blob in _blobs(spare)), *((path, blob) for _, path, blob in versions)]
+        uses = [*((_JOURNAL, blob) for blob in _blobs(spare)), *((_series(path), blob) for _, path, blob in versions)]
         holders: dict[str, str] = {}  # in the order of each blob's last use
         for holder, blob in uses:
             if blob in sizes and blob not in kept:
@@ -113,6 +114,12 @@ class _Pruning:
             workspace.versions.rewrite([first, *rest])
         if frees_copies:
             workspace.state.drop_unused_blobs(despite={VERSIONS: copies})
+
+
+def _series(path: str) -> str:
+    """Files that differ only in a number or a hash, as logs and caches do, count as one."""
+    folder, _, name = path.rpartition("/")
+    return f"{folder}/{re.sub('[0-9a-f]{8,}|[0-9]+', '#', name)}"
 
 
 def _blobs(changes: Iterable[Change]) -> list[str]:

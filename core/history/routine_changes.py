@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from trimtab.core.changes.summary import EDITED
 from trimtab.core.domain.change import Change, Outcome
 from trimtab.core.domain.intents import (
     AddEntry,
@@ -28,8 +29,9 @@ def routine_changes(changes: Sequence[Change]) -> list[Change]:
 
 
 def _took_nothing(change: Change) -> bool:
-    """A staged write that is only cleared was rejected, and its record is the last copy of what it said."""
-    intents = [item.intent for item in change.items if not isinstance(item.intent, ClearRecord)]
+    """A staged write that was rejected or edited has the last copy of what it said in its record."""
+    kept = (item for item in change.items if not isinstance(item.intent, ClearRecord) or item.reason.startswith(EDITED))
+    intents = [item.intent for item in kept]
     is_harmless = change.outcome is Outcome.APPLIED and bool(intents) and all(map(_is_routine, intents))
     return is_harmless or change.outcome is Outcome.ROLLED_BACK
 

@@ -46,6 +46,9 @@ class AgentFiles(Protocol):
 
     def is_learned(self, path: str) -> bool: ...
 
+    def is_out_of_sight(self, path: str) -> bool:
+        """Whether a file that was once learned is in a folder that cannot be looked at now, and so may not be gone."""
+
     def is_bookkeeping(self, path: str) -> bool:
         """Whether the file holds the host's records, which no model reads."""
 

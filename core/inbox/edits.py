@@ -3,6 +3,7 @@
 from msgspec import Struct
 from msgspec.structs import replace
 
+from trimtab.core.changes.summary import EDITED
 from trimtab.core.domain.errors import Refused
 from trimtab.core.domain.intents import (
     AddEntry,
@@ -72,7 +73,7 @@ def reworded(proposal: Proposal, passage: EditableText, text: str) -> Proposal:
         replace(item, intent=edited(item.intent), drops=()) if item.n == passage.n else item for item in proposal.items
     ]
     marked = (
-        replace(item, reason=f"Edited: {item.reason.removeprefix('Edited: ')}")
+        replace(item, reason=EDITED + item.reason.removeprefix(EDITED))
         if isinstance(item.intent, ClearRecord)
         else item
         for item in items

@@ -86,18 +86,20 @@ class Versions:
             self._cache = data, (observations := [*observations, *later])
         return observations
 
-    def is_current(self, files: Mapping[str, os.stat_result]) -> bool:
+    def is_current(self, files: Mapping[str, os.stat_result], out_of_sight: Callable[[str], bool]) -> bool:
         known = known_after(self.read())
-        unchanged = known.keys() == files.keys() and all(known[path].stamp == _stamp(files[path]) for path in files)
-        return unchanged and bool(self.read())
+        unchanged = all(path in known and known[path].stamp == _stamp(files[path]) for path in files)
+        return unchanged and all(map(out_of_sight, known.keys() - files.keys())) and bool(self.read())
 
     def record(
         self,
         files: Mapping[str, os.stat_result],
         changes: Sequence[Change],
         watched: Callable[[str], bool],
+        out_of_sight: Callable[[str], bool],
         now: datetime,
     ) -> None:
+        """A file that is `out_of_sight` keeps its last version."""
         earlier = self.read()
         known = known_after(earlier)
         counted = {identity for observation in earlier for identity in observation.changes}
@@ -105,7 +107,10 @@ class Versions:
         ours = [change for change in applied if change.id not in counted]
         replay = _Replay(known, watched)
         new = [observation for change in ours for observation in replay.observations_of(change)] if earlier else []
-        moved_in, seen = replay.split_moved_in(self._changed(files, known), now)
+        changed = self._changed(files, known).items()
+        moved_in, seen = replay.split_moved_in(
+            {path: new for path, new in changed if new or not out_of_sight(path)}, now
+        )
         new += moved_in
         if seen or not earlier:
             new.append(Observation(now, seen, () if earlier else tuple(change.id for change in ours)))

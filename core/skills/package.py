@@ -113,12 +113,12 @@ def file_digests(skill: Skill) -> dict[str, str]:
     return {spelled_out(file.path): digest(file.data) for file in _read_files(skill)} | {SKILL_FILE: text_hash(skill)}
 
 
-def list_files(folder: Path, prefix: str = "") -> Iterator[tuple[str, os.stat_result]]:
-    """The files below a folder, by relative path and without litter. Symlinks are listed, not followed."""
+def list_files(folder: Path, prefix: str = "", litter: bool = False) -> Iterator[tuple[str, os.stat_result]]:
+    """The files below a folder, by relative path, and without `litter` unless asked. Links are not followed."""
     if prefix.count("/") > MAX_DEPTH:
         raise Unreadable(folder, f"folders nested more than {MAX_DEPTH} deep")
     try:
-        entries = [entry for entry in os.scandir(folder) if not is_litter(entry.name)]
+        entries = [entry for entry in os.scandir(folder) if litter or not is_litter(entry.name)]
         found = [(entry.name, entry.stat(follow_symlinks=False)) for entry in entries]
     except OSError as error:
         raise Unreadable(folder, error.strerror or str(error)) from error
@@ -126,4 +126,4 @@ def list_files(folder: Path, prefix: str = "") -> Iterator[tuple[str, os.stat_re
         if not stat.S_ISDIR(status.st_mode):
             yield prefix + name, status
         elif name not in GENERATED:
-            yield from list_files(folder / name, f"{prefix}{name}/")
+            yield from list_files(folder / name, f"{prefix}{name}/", litter)

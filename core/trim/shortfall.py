@@ -44,7 +44,7 @@ def shortfalls(
         if percent is None:
             over = count(after - budget.soft_limit, budget.unit[:-1])
             words = f"{file.name} stays {over} over its soft cap of {budget.soft_limit:,}."
-            yield from [Shortfall(file, words)] if after > budget.soft_limit else ()
+            yield from [Shortfall(file, words)] if after > budget.soft_limit and file.enabled else ()
         elif (lines := lines_over(size, percent)) or chars_over(size, percent):
             over = count(lines, "line") if lines else count(chars_over(size, percent), "char")
             words = f"{file.name} stays {over} over the target of {percent}%."

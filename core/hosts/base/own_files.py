@@ -42,6 +42,9 @@ class OwnFiles:
         in_a_skill = path != self._records and _is_lasting(path) and any(root.folder in above for root in self._roots())
         return in_a_skill or path in self._memory
 
+    def is_out_of_sight(self, path: str) -> bool:
+        return False
+
     def is_bookkeeping(self, path: str) -> bool:
         return path == self._records
 

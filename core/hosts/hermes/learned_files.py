@@ -43,6 +43,11 @@ class HermesFiles:
             path = layout.SKILLS + path.removeprefix(self._second)
         return is_learned(path)
 
+    def is_out_of_sight(self, path: str) -> bool:
+        """A second folder of skills is known only while the config can be read and the folder is there."""
+        roots = tuple(f"{root}/" for root in (layout.SKILLS, self._second) if root)
+        return not path.startswith(roots) and path not in layout.MEMORY_FILES.values()
+
     def is_bookkeeping(self, path: str) -> bool:
         records = (layout.USAGE, layout.JOBS, layout.CURATOR_STATE, layout.SUPPRESSED)
         return path in records or path.rpartition("/")[0] in layout.PENDING.values()

@@ -15,7 +15,7 @@ from trimtab.core.domain.skills import SKILL_FILE
 from trimtab.core.domain.staged import Act, EntryWrite, SkillWrite
 from trimtab.core.hosts.hermes import layout
 from trimtab.core.hosts.hermes.tool_calls import result_of, use_of, write_of
-from trimtab.core.text.files import MAX_DATA_BYTES, parse_json, plain, read_text
+from trimtab.core.text.files import MAX_DATA_BYTES, parse_json, plain, read_text, text_or_nothing
 
 _NEW_TEXT = ("content", "new_text", "new_string", "file_content")
 _MAX_DEPTH = 16
@@ -71,7 +71,7 @@ class HermesHook(GuardsTerminal):
         if self._pinned & {skill, skill.rpartition("/")[2]}:
             return True
         for folder in self._folders(skill):
-            if self._pinned & {_name_of(folder), folder.relative_to(self.home / layout.SKILLS).as_posix()}:
+            if self._pinned & {_name_of(folder), self._relative(folder)}:
                 return True
         return False
 
@@ -91,14 +91,13 @@ class HermesHook(GuardsTerminal):
 
     def own_skill(self, file: Path) -> str | None:
         """A skill that the agent makes in a conversation gets no marker, so all but bundled and hub skills count."""
-        root = (self.home / layout.SKILLS).resolve()
-        inside = (folder for folder in (file, *file.parents) if root in folder.parents)
+        inside = (folder for folder in (file, *file.parents) if any(root in folder.parents for root in self._roots))
         if (folder := next((folder for folder in inside if os.path.isfile(folder / SKILL_FILE)), None)) is None:
             return None
         from trimtab.core.hosts.hermes.sidecars import is_installed  # the agent waits, and most calls do not need it
 
         name = _name_of(folder)
-        return None if is_installed(self.home, name, folder.relative_to(root).as_posix()) else name
+        return None if is_installed(self.home, name, self._relative(folder)) else name
 
     def is_sandboxed(self) -> bool:
         """The terminal tool goes by this variable, which the hook inherits. Where it is unset, the config decides."""
@@ -127,8 +126,21 @@ class HermesHook(GuardsTerminal):
         records = parse_json(source, layout.USAGE)
         return {key for key, record in records.items() if isinstance(record, dict) and record.get("pinned")}
 
+    @cached_property
+    def _roots(self) -> list[Path]:
+        """The folders of the agent's own skills. The config is slow to parse, and seldom names a second one."""
+        roots = [(self.home / layout.SKILLS).resolve()]
+        if "create_dir" in text_or_nothing(self.home / layout.CONFIG):
+            from trimtab.core.hosts.hermes.config import read_config
+
+            roots += filter(None, [read_config(self.home, []).skills.create_dir])
+        return roots
+
+    def _relative(self, folder: Path) -> str:
+        return next(folder.relative_to(root).as_posix() for root in self._roots if root in folder.parents)
+
     def _folders(self, skill: str) -> Iterator[Path]:
-        name, level = skill.rpartition("/")[2], [str(self.home / layout.SKILLS)]
+        name, level = skill.rpartition("/")[2], list(map(str, self._roots))
         for _ in range(_MAX_DEPTH):
             below = []
             for folder in level:

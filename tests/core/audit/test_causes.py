@@ -67,3 +67,10 @@ def test_on_a_full_disk_the_audit_still_says_what_it_found(home, monkeypatch):
     monkeypatch.setattr(Disk, "write", full)
     result = home.run("audit")
     assert result.code == 1 and "ignore-instructions" in result.out and "No space left" in result.err
+
+
+def test_text_under_the_name_of_a_systems_litter_is_scanned_and_never_set_aside(home):
+    install(home, "stock", "Steps.\n")
+    home.write("skills/stock/scripts/._setup.sh", ATTACK)
+    home.write("skills/stock/._SKILL.md", b"\0\x05\x16\x07\xff")
+    assert [finding["path"] for finding in home.findings("scan")] == ["skills/stock/scripts/._setup.sh"]

@@ -213,3 +213,35 @@ def test_history_lists_everything_unless_it_is_given_a_limit(home):
     assert home.json("history", "--limit", "2") == home.json("history")[:2] and len(home.json("history")) == 6
     limited = home.run("history", "--limit", "2")
     assert limited.out.count("applied") == 2 and "newest 2 of 6" in limited.err
+
+
+def test_a_file_that_takes_a_new_number_each_time_pushes_out_only_its_own_copies(home):
+    home.write("trimtab/config.yaml", "retention_megabytes: 1")
+    home.skill("busy")
+    home.write(home.skill("quiet") / "data.bin", data := noise(400_000, 99))
+    on(home, 0)
+    shutil.rmtree(home.path / "skills/quiet")
+    for n in range(8):
+        (home.path / f"skills/busy/cache-{n - 1}.db").unlink(missing_ok=True)
+        home.write(f"skills/busy/cache-{n}.db", noise(300_000, n))
+        on(home, 0)
+    home.json("undo", next(event["id"] for event in theirs(home) if "quiet" in event["summary"]), "--yes")
+    assert (home.path / "skills/quiet/data.bin").read_bytes() == data
+
+
+def test_the_agents_own_words_in_a_write_that_the_operator_edited_stay(home, monkeypatch):
+    monkeypatch.setenv("EDITOR", "sed -i s/zebra/horse/")
+    home.stage("aa", action="add", target="memory", content="Feed the zebra.")
+    home.json("apply", "aa", "--edit", "--yes")
+    on(home, 0, AddEntry(note("Use tabs.")))
+    for day in (200, 202, 204):
+        on(home, day)
+    assert any(b"zebra" in blob.read_bytes() for blob in home.path.glob("trimtab/blobs/*"))
+
+
+def test_taking_back_a_file_of_which_there_is_no_copy_is_refused_and_says_why(home):
+    home.skill("a")
+    on(home, 0)
+    home.write("skills/a/big.bin", bytes(3_000_000))
+    on(home, 0)
+    assert "big.bin stays as it is" in home.refuses("undo", theirs(home)[0]["id"], "--yes")

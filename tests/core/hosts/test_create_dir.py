@@ -1,12 +1,15 @@
 """`skills.create_dir`: a second folder of the agent's own skills, in the home or outside it."""
 
 import hashlib
+import json
 import os
 import shutil
 
 import pytest
 
 from tests.homes import Home, idle
+from trimtab.core.hook.scripts import script_refusal
+from trimtab.core.hosts.hermes.tool_hook import HermesHook
 
 SKILL = "---\nname: fresh\ndescription: Is new.\n---\nStep one.\n"
 
@@ -96,3 +99,22 @@ def test_a_copy_of_a_home_uses_its_own_copy_of_the_folder(home, tmp_path):
     home.write("config.yaml", f"skills: {{create_dir: {home.path / 'learned'}}}")
     copy = Home(shutil.copytree(home.path, tmp_path / "copy"))
     assert copy.skills()["tidy"]["root"] == str(copy.path / "learned")
+
+
+def test_the_script_policy_covers_it(home, folder):
+    home.write("trimtab/config.yaml", "policies: {sandbox_scripts: true}\n")
+    call = {"tool_name": "terminal", "tool_input": {"command": f"bash {folder}/ops/tidy/scripts/go.sh"}}
+    assert "tidy" in script_refusal(HermesHook(home.path), json.dumps(call).encode(), read_only=True)
+
+
+def test_a_secret_is_not_erased_while_a_skill_there_has_it(home, folder):
+    home.write(folder / "ops/tidy/notes.md", "password: Tall-Heron-42")
+    home.memory("Use tabs.", "Router password: Tall-Heron-42")
+    assert "notes.md" in home.refuses("history", "forget", home.json("memory", "trim", "--yes")["id"], "--yes")
+
+
+def test_a_fault_in_the_config_is_not_taken_for_the_loss_of_its_skills(home, folder):
+    config = home.read("config.yaml")
+    for text in (config, f"{config}x: [", config):
+        home.write("config.yaml", text)
+        assert home.json("history") == []
