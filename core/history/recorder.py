@@ -18,15 +18,13 @@ def record_versions(workspace: Workspace) -> list[Problem]:
         return []
     try:
         _keep_usage(workspace)
-        files = host.files.learned()
-        if (versions.is_current(files, host.files.is_out_of_sight) and not is_due(workspace)) or not (
-            files or versions.read()
-        ):
+        files, out_of_sight = host.files.learned(), host.files.is_out_of_sight
+        if (versions.is_current(files, out_of_sight) and not is_due(workspace)) or not (files or versions.read()):
             return []
         with suppress(Refused), workspace.state.writing(_PATIENCE):
             if not (history := workspace.log.read()).unfinished:
-                watched, out_of_sight = host.files.is_learned, host.files.is_out_of_sight
-                versions.record(host.files.learned(), history.changes, watched, out_of_sight, workspace.clock())
+                files = host.files.learned()
+                versions.record(files, history.changes, host.files.is_learned, out_of_sight, workspace.clock())
                 prune(workspace)
     except (TrimtabError, OSError) as error:
         return [Problem(workspace.state_label, f"versions are not being recorded: {error}")]

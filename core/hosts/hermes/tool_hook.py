@@ -70,10 +70,7 @@ class HermesHook(GuardsTerminal):
             return False
         if self._pinned & {skill, skill.rpartition("/")[2]}:
             return True
-        for folder in self._folders(skill):
-            if self._pinned & {_name_of(folder), self._relative(folder)}:
-                return True
-        return False
+        return any(self._pinned & {_name_of(folder), self._relative(folder)} for folder in self._folders(skill))
 
     def text_of(self, skill: str, file: str) -> str:
         folder = next(self._folders(skill), None)

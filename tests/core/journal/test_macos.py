@@ -67,9 +67,9 @@ def test_a_rewrite_within_the_second_is_seen_where_times_are_in_whole_seconds(ho
     status = SimpleNamespace(st_size=9, st_mode=0o100644, st_mtime_ns=second, st_ctime_ns=second)
     for text in ("Use tabs.", "Use vim!!"):
         home.memory(text)
-        assert not workspace.versions.is_current({"memories/MEMORY.md": status})
+        assert not workspace.versions.is_current({"memories/MEMORY.md": status}, lambda path: False)
         with workspace.writing():
-            workspace.versions.record({"memories/MEMORY.md": status}, (), bool, workspace.clock())
+            workspace.versions.record({"memories/MEMORY.md": status}, (), bool, lambda path: False, workspace.clock())
     assert AgentHistory(workspace).events[-1].after == "Use vim!!"
 
 
