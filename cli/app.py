@@ -1,6 +1,5 @@
 """The global options, and loading the command that is asked for."""
 
-import os
 import sys
 from collections.abc import Collection, Sequence
 from pathlib import Path
@@ -8,12 +7,11 @@ from pkgutil import resolve_name
 from typing import Annotated, Any
 
 import typer
-from typer.core import TyperGroup
 
 from trimtab.cli.commands import COMMANDS, GROUP_HELP
 from trimtab.cli.completion import hosts, profiles
 from trimtab.cli.output import emit, tell
-from trimtab.cli.session import GlobalOptions, Session
+from trimtab.cli.session import GlobalOptions, Session, checked
 from trimtab.core.domain.errors import TrimtabError
 from trimtab.core.hosts.registry import NAMES
 
@@ -36,7 +34,7 @@ def trimtab(
 ) -> None:
     """See what fills an agent's memory and which of its skills overlap. Nothing changes until you approve.
 
-    With no command, opens the dashboard.
+    With no command, opens the dashboard, or in a pipe prints the status.
 
     Example: trimtab --demo
     """
@@ -45,12 +43,12 @@ def trimtab(
 
         print(f"trimtab {version('trimtab')}")
         raise typer.Exit
-    if demo and (home or profile):
-        raise typer.BadParameter("it has a home of its own, so leave out --home and --profile", param_hint="--demo")
-    context.obj = GlobalOptions(home and Path(os.path.expanduser(home)), host, profile, read_only, demo)
-    if context.invoked_subcommand is None:
+    context.obj = checked(GlobalOptions(home, host, profile, read_only, demo))
+    if context.invoked_subcommand is None and not sys.stdout.isatty():
+        _loaded("status.status").__wrapped__(Session(context))
+    elif context.invoked_subcommand is None:
         workspace = (session := Session(context)).workspace
-        if not all(stream.isatty() for stream in (sys.stdin, sys.stdout, sys.stderr)):
+        if not (sys.stdin.isatty() and sys.stderr.isatty()):
             raise TrimtabError("The dashboard needs a terminal. For a report, run `trimtab status`.")
         from trimtab.tui.app import TrimtabApp  # Textual is slow to load
 
@@ -58,16 +56,6 @@ def trimtab(
         dashboard = TrimtabApp(workspace, demo, session.demos.homes if demo else None)
         dashboard.run()
         raise typer.Exit(dashboard.return_code or 0)
-
-
-class _Commands(TyperGroup):
-    def invoke(self, ctx: Any) -> Any:
-        try:
-            return super().invoke(ctx)
-        except Exception as error:  # Typer does not export the class for an unknown option
-            if any((name := getattr(error, "option_name", None)) in option.opts for option in self.params):
-                ctx.fail(f"{name} goes before the command: trimtab {name} … {ctx.invoked_subcommand} …")
-            raise
 
 
 def run(arguments: list[str]) -> None:
@@ -82,7 +70,7 @@ def run(arguments: list[str]) -> None:
 
 def app_for(arguments: Sequence[str]) -> typer.Typer:
     settings = {"help_option_names": _HELP, "max_content_width": 110}
-    app = typer.Typer(cls=_Commands, pretty_exceptions_enable=False, rich_markup_mode=None, context_settings=settings)
+    app = typer.Typer(pretty_exceptions_enable=False, rich_markup_mode=None, context_settings=settings)
     app.callback(invoke_without_command=True)(trimtab)
     for name in _named(COMMANDS, arguments):
         if isinstance(place := COMMANDS[name], str):

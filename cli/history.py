@@ -15,7 +15,7 @@ from trimtab.core.domain.errors import TrimtabError
 from trimtab.core.history.events import AgentHistory, Event, timeline
 from trimtab.core.history.forget import number_of, secrets_of
 from trimtab.core.history.manifest import current_at
-from trimtab.core.history.revert import stands
+from trimtab.core.history.revert import stands, undone_ids
 from trimtab.core.safety.display import excerpt
 from trimtab.core.safety.secrets import mask
 from trimtab.core.text.words import fold
@@ -55,8 +55,10 @@ def history(
         standing = partial(stands, workspace, snapshot)
         emit([json_output.change(c) if isinstance(c, Change) else json_output.event(c, standing(c)) for c in found])
         return
+    undone = undone_ids(record.events, past.changes)
     rows = (
-        (change.id, since(change.at, snapshot.taken), outcome_cell(change), line(change.summary)) for change in found
+        (change.id, since(change.at, snapshot.taken), outcome_cell(change, undone), line(change.summary))
+        for change in found
     )
     if found and not search:
         show(trends(record, snapshot), "")

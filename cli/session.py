@@ -1,14 +1,16 @@
 """One run of a command: the options that commands share, and the home, which is opened when it is first needed."""
 
+import os
 import sys
 from collections.abc import Callable, Iterable
 from functools import cached_property, wraps
 from inspect import Parameter, signature
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from msgspec import Struct
+from msgspec.structs import replace
 
 from trimtab.cli.options import SESSION_OPTIONS
 from trimtab.cli.output import tell
@@ -32,6 +34,22 @@ class GlobalOptions(Struct, frozen=True):
     profile: str | None
     read_only: bool
     demo: bool
+
+
+# A command takes these too, so that they may come before it or after it.
+_GLOBAL = {
+    "home": Annotated[Path | None, typer.Option("--home", hidden=True)],
+    "host": Annotated[str | None, typer.Option("--host", hidden=True)],
+    "profile": Annotated[str | None, typer.Option("--profile", hidden=True)],
+    "read_only": Annotated[bool, typer.Option("--read-only", hidden=True)],
+    "demo": Annotated[bool, typer.Option("--demo", hidden=True)],
+}
+
+
+def checked(options: GlobalOptions) -> GlobalOptions:
+    if options.demo and (options.home or options.profile):
+        raise typer.BadParameter("it has a home of its own, so leave out --home and --profile", param_hint="--demo")
+    return replace(options, home=options.home and Path(os.path.expanduser(options.home)))
 
 
 class Session(Struct, dict=True):
@@ -118,11 +136,16 @@ def command(*shared: str) -> Callable[[Callable[..., None]], Callable[..., None]
     def decorate(function: Callable[..., None]) -> Callable[..., None]:
         @wraps(function)
         def run(context: typer.Context, **given: Any) -> None:
+            later = {name: value for name in _GLOBAL if (value := given.pop(name))}
+            context.obj = checked(replace(context.obj, **later))
             function(Session(context, **{name: given.pop(name) for name in names}), **given)
 
         first, *own = (declared := signature(function)).parameters.values()
         options = zip(names, map(SESSION_OPTIONS.__getitem__, names), strict=True)
         added = [Parameter(name, Parameter.KEYWORD_ONLY, annotation=kind, default=v) for name, (kind, v) in options]
+        added += [
+            Parameter(name, Parameter.KEYWORD_ONLY, annotation=kind, default=None) for name, kind in _GLOBAL.items()
+        ]
         parameters = [first.replace(name="context", annotation=typer.Context), *own, *added]
         vars(run)["__signature__"] = declared.replace(parameters=parameters)  # which is what Typer reads
         return run

@@ -46,6 +46,7 @@ class Need(Struct, frozen=True):
     text: str
     topic: Topic
     focus: Item | str | None = None  # the item or entry to go to, or a filter to apply
+    grave: bool = False  # the agent is losing what it learns, or a credential is exposed
 
 
 class Glance(Struct, frozen=True):
@@ -74,13 +75,14 @@ def take_glance(workspace: Workspace, snapshot: Snapshot) -> Glance:
 def needs(glance: Glance, *first: Need) -> list[Need]:
     """Most pressing first. Only things that the operator can act on: a full file of needed rules is not one."""
     found = (*first, *_in_memory(glance.snapshot), *_elsewhere(glance), *_for_the_curator(glance.snapshot))
-    return sorted(found, key=lambda need: not need.urgent)
+    return sorted(found, key=lambda need: (not need.grave, not need.urgent))
 
 
 def _in_memory(snapshot: Snapshot) -> Iterator[Need]:
     for file in (file for file in snapshot.memory if file.chars is not None):
         if file.unloaded and file.entries:
-            yield Need(not file.unloaded.chosen, f"{file.name} is not loaded: {file.unloaded.reason}", Topic.TRIM)
+            unmeant, text = not file.unloaded.chosen, f"{file.name} is not loaded: {file.unloaded.reason}"
+            yield Need(unmeant, text, Topic.TRIM, grave=unmeant)
         if file.withheld and file.enabled:
             entries = count(len(file.withheld), "entry", "entries")
             yield Need(True, f"The host's filter keeps {entries} of {file.name} from the model", Topic.AUDIT)
@@ -88,7 +90,7 @@ def _in_memory(snapshot: Snapshot) -> Iterator[Need]:
             yield Need(False, f"The agent does not read {path}: {reason}", Topic.TRIM)
         if file.unseen and file.enabled:
             first = next(filter(file.hides, file.entries), None)
-            yield Need(True, f"The model never sees {file.unseen_words} of {file.name}", Topic.TRIM, first)
+            yield Need(True, f"The model never sees {file.unseen_words} of {file.name}", Topic.TRIM, first, grave=True)
         if file.strays:
             yield Need(False, f"{file.name}: {file.strays}", Topic.AUDIT)
 
@@ -96,7 +98,7 @@ def _in_memory(snapshot: Snapshot) -> Iterator[Need]:
 def _elsewhere(glance: Glance) -> Iterator[Need]:
     snapshot = glance.snapshot
     for finding in (alert.finding for alert in glance.watched):
-        yield Need(True, headline(finding), Topic.AUDIT, finding.id)
+        yield Need(True, headline(finding), Topic.AUDIT, finding.id, grave=True)
     if glance.held:
         days = max((snapshot.taken - (glance.oldest_waiting or snapshot.taken)).days, 0)
         oldest = f", oldest {count(days, 'day')}" if days else ""

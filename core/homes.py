@@ -14,7 +14,7 @@ from trimtab.core.domain.snapshot import Problem, Snapshot
 from trimtab.core.hosts.registry import find_homes, other_homes
 from trimtab.core.hosts.shared.address import Address
 from trimtab.core.hosts.shared.other_homes import OtherHomes
-from trimtab.core.safety.secrets import has_secret
+from trimtab.core.safety.occurrences import values_in
 from trimtab.core.text.words import count
 from trimtab.core.workspace import Workspace, open_workspace
 
@@ -95,8 +95,9 @@ def _summary(known: KnownHome, around: OtherHomes) -> HomeSummary:
 
 def _in_memory(snapshot: Snapshot) -> Iterator[Need]:
     """Planning a trim for every home would be slow, so this goes by the look of the files."""
-    if secrets := sum(has_secret(entry.text) for entry in snapshot.entries()):
-        yield Need(True, f"{count(secrets, 'credential')} in memory", Topic.TRIM)
+    if secrets := len(values_in(entry.text for entry in snapshot.entries())):
+        yield Need(True, f"{count(secrets, 'credential')} in memory", Topic.TRIM, grave=True)
     for file in snapshot.memory:
         if file.chars is not None and not file.unseen and file.pressure is not Pressure.FINE:
-            yield Need(file.pressure is Pressure.HARD, f"{file.name} is {file.pressure}", Topic.TRIM)
+            over = file.pressure is Pressure.HARD
+            yield Need(over, f"{file.name} is {file.pressure}", Topic.TRIM, grave=over)

@@ -23,6 +23,7 @@ from trimtab.core.history.events import Event, timeline
 from trimtab.core.history.recorder import record_versions
 from trimtab.core.inbox.queue import InboxEntry, waiting
 from trimtab.core.merges.groups import Group
+from trimtab.core.safety.occurrences import values_in
 from trimtab.core.safety.scanner import SECRET
 from trimtab.core.text.words import count
 from trimtab.core.trim.planner import TrimPlan
@@ -77,7 +78,8 @@ def all_needs(survey: Survey, groups: Sequence[Group], alerts: Sequence[Alert]) 
     """Those of a glance, and what the trim, the audit and the search for overlaps add to them."""
     found = needs(survey, *_from_the_trim(survey), *_from_the_checks(survey, alerts))
     if mergeable := sum(group.mergeable for group in groups):
-        found.append(Need(False, f"{count(mergeable, 'group')} of overlapping skills", Topic.MERGES))
+        ready = f", {mergeable:,} to merge" if mergeable < len(groups) else ""
+        found.append(Need(False, f"{count(len(groups), 'group')} of overlapping skills{ready}", Topic.MERGES))
     items = {item.intent.entry.text: item for item in survey.trim if isinstance(item.intent, EntryIntent)}
     return [
         replace(need, focus=items.get(need.focus)) if isinstance(need.focus, str) and need.topic is Topic.TRIM else need
@@ -87,17 +89,18 @@ def all_needs(survey: Survey, groups: Sequence[Group], alerts: Sequence[Alert]) 
 
 def _from_the_trim(survey: Survey) -> Iterator[Need]:
     if secrets := [item for item in survey.trim if item.kind == Kind.SECRET and item.acts]:
-        yield Need(True, f"{count(len(secrets), 'credential')} in memory", Topic.TRIM, secrets[0])
+        values = values_in(item.intent.entry.text for item in secrets if isinstance(item.intent, EntryIntent))
+        yield Need(True, f"{count(len(values), 'credential')} in memory", Topic.TRIM, secrets[0], grave=True)
     cuts = {i.intent.entry.target: i for i in reversed(survey.trim) if i.acts and isinstance(i.intent, EntryIntent)}
     for file in survey.snapshot.memory:
         if file.chars is None:
             continue
+        if file.pressure is Pressure.HARD and not file.unseen:
+            text = f"{file.name} is {file.chars - file.budget.limit:,} over its cap: the agent cannot add to it"
+            yield Need(True, text, Topic.TRIM, cuts.get(file.target), grave=True)
         if file.target in cuts and (freed := file.chars - survey.after_trim[file.target]) > 0:
             urgent = file.pressure in (Pressure.SOFT, Pressure.HARD)
             yield Need(urgent, f"{file.name}: a trim frees {freed:,} chars", Topic.TRIM, cuts[file.target])
-        elif file.pressure is Pressure.HARD and not file.unseen:
-            over = file.chars - file.budget.limit
-            yield Need(True, f"{file.name} is {over:,} over its cap: the agent cannot add to it", Topic.TRIM)
     for item in survey.trim:
         if not isinstance(item.intent, EntryIntent):
             yield Need(True, "A memory file is misread by the agent: repair it", Topic.TRIM, item)
@@ -111,7 +114,8 @@ def _from_the_checks(survey: Survey, alerts: Sequence[Alert]) -> Iterator[Need]:
     rest = (alert for alert in alerts if not alert.events and alert.finding.rule not in CAPACITY)
     unlisted = causes(alert for alert in rest if alert.finding.rule != SECRET or alert.finding.path not in memory)
     if high := [c.finding for c in unlisted if c.finding.severity is Severity.HIGH and c.finding.stands(dismissed)]:
-        yield Need(True, f"{count(len(high), 'high finding')} to review", Topic.AUDIT, high[0].id)
+        rows = sum(c.finding.severity is Severity.HIGH and c.finding.stands(dismissed) for c in causes(alerts))
+        yield Need(True, f"{count(rows, 'high finding')} to review", Topic.AUDIT, high[0].id)
     if any(change.outcome in (Outcome.UNFINISHED, Outcome.NEEDS_ATTENTION) for change in survey.changes):
         yield Need(True, "An interrupted change needs attention", Topic.HISTORY)
     if problems := survey.problems:

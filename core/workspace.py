@@ -75,6 +75,7 @@ class Workspace:
 
         An `update` makes it quick, but leaves the ageing of unchanged skills as it was worked out earlier.
         """
+        self.state.check_home()
         settings, problems = self.read_settings()
         self._headers = self._headers or HeaderCache(self.cache)
         snapshot = self.host.read(settings, self.clock(), around or (self.neighbours or OtherHomes)(), update)

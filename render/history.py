@@ -1,6 +1,6 @@
 """The agent's changes, an entry's age, the capacity trend, and a conversation's skills."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import datetime, timedelta
 from itertools import compress
 
@@ -56,9 +56,10 @@ def actor(event: Event) -> str:
     return excerpt(event.ledger.actor, 12) if event.ledger else "agent"
 
 
-def outcome_cell(change: Change | Event) -> Text:
+def outcome_cell(change: Change | Event, undone: Collection[str]) -> Text:
+    """`undone` has the ids of the agent's changes that have been taken back."""
     if isinstance(change, Event):
-        return safe(f"by {actor(change)}", "accent")
+        return safe(Outcome.UNDONE, "muted") if change.id in undone else safe(f"by {actor(change)}", "accent")
     return safe(change.outcome, _TONES.get(change.outcome, "bad"))
 
 

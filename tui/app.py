@@ -7,8 +7,10 @@ from functools import partial
 from importlib.resources import files
 from typing import Any
 
+from textual import events
 from textual.actions import ActionParseResult
 from textual.app import App, SystemCommand
+from textual.command import CommandPalette
 from textual.dom import DOMNode
 from textual.screen import Screen
 
@@ -17,6 +19,7 @@ from trimtab.core.homes import KnownHome, homes_around
 from trimtab.core.safety.display import shown
 from trimtab.core.workspace import Workspace
 from trimtab.tui.screens.dashboard import Dashboard
+from trimtab.tui.stray_typing import StrayTyping
 
 _STYLESHEETS = ("tones", "frame", "screens", "dialogs")
 _STARTED, _BETWEEN_COLLECTIONS = 4, 120  # seconds
@@ -37,6 +40,17 @@ class TrimtabApp(App[None]):
         super().__init__(css_path=[str(files("trimtab.styles") / f"{name}.tcss") for name in _STYLESHEETS])
         self._demo, self._list_homes = demo, list_homes or partial(homes_around, workspace)
         self.dashboard = Dashboard(workspace, demo, self._list_homes)
+        self.typing = StrayTyping()
+
+    async def on_event(self, event: events.Event) -> None:
+        if isinstance(event, events.Key) and not event.is_forwarded and self.screen_stack:
+            self.typing.note(event, self.screen)
+        await super().on_event(event)
+
+    def action_command_palette(self) -> None:
+        """A dialog may have opened over the palette, and there can be only one."""
+        if not any(isinstance(screen, CommandPalette) for screen in self.screen_stack):
+            super().action_command_palette()
 
     def on_mount(self) -> None:
         self.push_screen(self.dashboard)

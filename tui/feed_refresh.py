@@ -14,7 +14,7 @@ from trimtab.core.merges.finder import OverlapFinder
 from trimtab.core.merges.groups import Group
 from trimtab.core.survey import Survey, all_needs, audit_of, take_survey, with_snapshot
 from trimtab.core.watch.background_loops import Duties
-from trimtab.core.watch.folders import changes, watched_folders
+from trimtab.core.watch.folders import changes, identities, watched_folders
 from trimtab.tui.feed import Feed
 
 _GLANCE = 0.4  # seconds between looks at the transcripts
@@ -127,8 +127,12 @@ class Upkeep:
             return None  # a file moved under it, which brings on the next survey
 
     async def _keep_tailing(self) -> None:
+        """It also looks for the home, since nothing tells a watch that a missing folder is back."""
+        home = identities([self._workspace.host.home])
         while True:
             await asyncio.sleep(_GLANCE)
+            if home != (home := identities([self._workspace.host.home])):
+                self._feed.reload()
             if survey := self._feed.survey:
                 activity = await asyncio.to_thread(self._duties.tail.now, survey.snapshot)
                 if activity is not self._feed.activity and survey is self._feed.survey:
@@ -154,14 +158,17 @@ class Upkeep:
             self._loop.call_soon_threadsafe(self._stirred, "audit")
 
     async def _keep_watching(self) -> None:
-        """The watch starts afresh whenever a survey finds other folders."""
+        """The watch starts afresh whenever a survey finds other folders, or that one has been replaced."""
         while await self._surveyed.wait():
-            folders = self._folders()
+            self._surveyed.clear()
+            watched = await asyncio.to_thread(identities, folders := self._folders())
             watch = asyncio.create_task(self._watch(folders))
             try:
-                while folders == self._folders():
+                while await self._surveyed.wait():
                     self._surveyed.clear()
-                    await self._surveyed.wait()
+                    if watched != await asyncio.to_thread(identities, self._folders()):
+                        self._surveyed.set()
+                        break
             finally:
                 watch.cancel()
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import datetime
+from difflib import SequenceMatcher
 from enum import StrEnum
 from functools import cached_property, lru_cache
 from itertools import filterfalse, groupby
@@ -154,7 +155,10 @@ class AgentHistory:
         event = replace(event, among=len(old.entries))
         kept = set(old.entries) & set(new.entries)
         gone, come = ([entry for entry in document.entries if entry not in kept] for document in (old, new))
-        for entry, successor in zip(gone, _successors(gone, come), strict=True):
+        successors, swapped = _successors(gone, come), _swapped(old.entries, new.entries)
+        for entry, successor in zip(gone, successors, strict=True):
+            if not successor and swapped.get(entry) in come:
+                come.remove(successor := swapped[entry])
             what = EventKind.REWORDED if successor else EventKind.REMOVED
             yield replace(event, what=what, before=entry, after=successor, earlier=old)
         yield from (replace(event, what=EventKind.ADDED, after=entry) for entry in come)
@@ -208,6 +212,12 @@ def _successors(gone: Sequence[str], come: list[str]) -> list[str]:
         best = max(shares, key=shares.__getitem__, default="")
         found.append(come.pop(come.index(best)) if best and shares[best] >= _REWORDED else "")
     return found
+
+
+def _swapped(old: Sequence[str], new: Sequence[str]) -> dict[str, str]:
+    """Each entry whose place one other has taken, as it does when the agent replaces it, whatever their words."""
+    edits = SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
+    return {old[a]: new[c] for tag, a, b, c, d in edits if tag == "replace" and b - a == d - c == 1}
 
 
 def _state(version: Version | None) -> FileState | None:

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
+from itertools import islice
 from pathlib import PurePosixPath
 
 from trimtab.core.changes.differences import Difference, differences
 from trimtab.core.changes.proposal_store import numbered
 from trimtab.core.curator.archive import Archive
+from trimtab.core.domain.change import Change
 from trimtab.core.domain.conversations import Call
 from trimtab.core.domain.errors import Outdated, Refused, Unreadable
 from trimtab.core.domain.intents import Intent, RemoveEntry, RestoreEntry, RevertFiles
@@ -21,6 +23,7 @@ from trimtab.core.journal.steps import StepStatus, step_status
 from trimtab.core.skills.package import text_hash
 from trimtab.core.workspace import Workspace
 
+_SOURCE = "revert"
 _SLACK = timedelta(minutes=10)  # Hermes can store a turn's messages well after its tools have run
 
 
@@ -50,6 +53,16 @@ def stands(workspace: Workspace, snapshot: Snapshot, event: Event) -> bool:
     return any(step_status(workspace.state.disk, step) is not StepStatus.PENDING for step in event.steps)
 
 
+def undone_ids(events: Sequence[Event], changes: Sequence[Change]) -> set[str]:
+    """Each revert that is in effect took back the latest event before it of which it is the inverse."""
+    found = set[str]()
+    for change in (change for change in changes if change.in_effect and change.source == _SOURCE):
+        for item in change.items:
+            earlier = (event for event in reversed(events) if event.seen <= change.at and event.id not in found)
+            found.update(islice((event.id for event in earlier if _inverse(event) == item.intent), 1))
+    return found
+
+
 def archived_copy(snapshot: Snapshot, event: Event) -> Skill | None:
     """The skill that was taken away, if it went to the archive."""
     was = next((step.before for step in event.steps if step.path == f"{event.path}/{SKILL_FILE}"), None)
@@ -73,7 +86,7 @@ def propose_revert(workspace: Workspace, snapshot: Snapshot, events: Sequence[Ev
         category = str(above.relative_to(copy.base)) if above.is_relative_to(copy.base) else None
         return Archive(workspace, snapshot).propose_restore([copy], category)
     asked = [(_inverse(event), "revert", f"Revert: {event.summary}") for event in standing]
-    return numbered(workspace, "revert", asked)
+    return numbered(workspace, _SOURCE, asked)
 
 
 def _inverse(event: Event) -> Intent:

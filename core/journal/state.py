@@ -32,6 +32,11 @@ class StateFolder:
         self.read_only = read_only
         self._sensitive = sensitive
 
+    def check_home(self) -> None:
+        """A home that has been renamed or unmounted must not be read as empty, or be made again."""
+        if not os.path.isdir(home := self.disk.home):
+            raise TrimtabError(f"The home {home} is gone. Trimtab goes on when it is back.")
+
     def check_format(self) -> None:
         marker = self.path / "format"
         found = (read_text(marker) or str(FORMAT)).strip()
@@ -48,6 +53,7 @@ class StateFolder:
         """Hold our lock. Every write to the home happens inside this."""
         if self.read_only:
             raise Refused("Trimtab was started with --read-only, so it writes nothing.")
+        self.check_home()
         self.disk.check_owner()
         try:
             self.disk.make_folder(self.path, 0o700)

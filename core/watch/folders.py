@@ -1,7 +1,8 @@
 """Follow a home as it changes on disk."""
 
 import os
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from watchfiles import awatch
@@ -22,6 +23,15 @@ def watched_folders(workspace: Workspace, snapshot: Snapshot) -> frozenset[str]:
     """Each is watched without its subfolders: a home can hold a whole checkout and its virtual environment."""
     own = (workspace.host.home, workspace.state.path, workspace.state.path / "proposals")
     return snapshot.folders | {str(folder) for folder in own if os.path.isdir(folder)}
+
+
+def identities(folders: Iterable[str | Path]) -> frozenset[tuple[str, int]]:
+    """A watch follows a folder, not its name, so one that has been replaced must be watched afresh."""
+    found = set()
+    for folder in folders:
+        with suppress(OSError):
+            found.add((str(folder), os.stat(folder).st_ino))
+    return frozenset(found)
 
 
 async def changes(workspace: Workspace, folders: frozenset[str]) -> AsyncGenerator[frozenset[str] | None, None]:

@@ -102,7 +102,6 @@ def test_a_newer_state_format_is_refused(home):
         (("memory", "trim", "--set", "1=maybe"), 2, "KEEP, TRIM"),
         (("memory", "trim", "--set", "99=keep"), 1, "no item 99"),
         (("memory", "trim", "--target", "both"), 2, "--target"),
-        ((), 1, "needs a terminal"),
     ],
 )
 def test_a_mistake_gets_a_message_and_an_exit_code(demo, arguments, code, message):
@@ -196,9 +195,16 @@ def test_a_reader_that_has_gone_gets_no_complaint(demo, command):
         assert subprocess.run(arguments, stdout=closed, stderr=subprocess.PIPE).stderr == b""
 
 
-def test_a_global_option_after_the_command_is_told_where_it_goes(home):
-    result = home.run("memory", "trim", "--read-only")
-    assert result.code == 2 and "--read-only goes before the command" in result.err
+def test_a_global_option_works_after_the_command_but_not_as_the_value_of_another(home):
+    home.skill("a")
+    assert run("skills", "list", "--home", str(home.path), "--read-only").code == 0
+    assert not (home.path / "trimtab").exists()
+    home.json("skills", "patch", "a", "--old", "Do the", "--new", "--read-only", "--yes")
+    assert "--read-only" in home.read("skills/a/SKILL.md") and home.run("status", "--demo").code == 2
+
+
+def test_with_no_command_a_pipe_gets_the_status(demo):
+    assert demo.run().out == demo.run("status").out != ""
 
 
 def test_a_skill_with_no_usage_record_is_shown_with_its_last_use_from_the_transcripts(demo):

@@ -74,7 +74,7 @@ def test_a_journal_that_cannot_be_read_stops_changes_but_not_reports(home):
 @pytest.mark.parametrize(
     ("command", "code", "said"),
     [
-        ("<&-", 1, "needs a terminal"),
+        ("<&-", 0, ""),
         ("memory remove Spare <&-", 0, "Left in the inbox"),
         ("memory add - --yes <&-", 1, "trimtab: "),
         ("history forget {removal}.1 <&-", 1, "add --yes"),

@@ -2,9 +2,11 @@
 
 from contextlib import asynccontextmanager
 from datetime import UTC, datetime
+from unittest.mock import patch
 
 from trimtab.core.demo.homes import make_demo
 from trimtab.core.workspace import Workspace
+from trimtab.tui import stray_typing
 from trimtab.tui.app import TrimtabApp
 
 FIXED_NOW = datetime(2026, 6, 15, 12, tzinfo=UTC)
@@ -80,11 +82,13 @@ class Operator:
 
 @asynccontextmanager
 async def dashboard(workspace, size=(120, 40), demo=False):
-    async with TrimtabApp(workspace, demo).run_test(size=size, notifications=True) as pilot:
-        pilot.app.animation_level = "none"
-        operator = Operator(pilot)
-        await operator.settle()
-        yield operator
+    """This operator needs no time to read a dialog."""
+    with patch.object(stray_typing, "READING_TIME", 0):
+        async with TrimtabApp(workspace, demo).run_test(size=size, notifications=True) as pilot:
+            pilot.app.animation_level = "none"
+            operator = Operator(pilot)
+            await operator.settle()
+            yield operator
 
 
 def fixed_demo(folder, host=None):

@@ -8,14 +8,14 @@ from textual.binding import Binding, BindingType
 from trimtab.core.changes.preview import Preview
 from trimtab.core.safety.display import shown
 from trimtab.render.previews import preview_view
-from trimtab.tui.dialogs.dialog import Dialog
+from trimtab.tui.dialogs.dialog import YES, Dialog
 from trimtab.tui.feed import Feed
 from trimtab.tui.widgets.pager import Pager
 
 
 class Approval(Dialog):
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("y", "accept", "Apply"),
+        *YES,
         Binding("n", "cancel", "Cancel"),
         Binding("exclamation_mark", "now", "Apply now, without waiting for a conversation"),
         Binding("o", "override", "Override"),
@@ -55,7 +55,7 @@ class Approval(Dialog):
             self.dismiss(True)
 
     def action_now(self) -> None:
-        if self._waits:
+        if self._waits and self.is_meant():
             self.now = True
             self.dismiss(True)
 

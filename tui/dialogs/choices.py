@@ -10,13 +10,13 @@ from textual.widgets import Input, Label, OptionList
 
 from trimtab.core.safety.display import escaped, shown
 from trimtab.render.text import line, safe
-from trimtab.tui.dialogs.dialog import Dialog
+from trimtab.tui.dialogs.dialog import YES, Dialog
 from trimtab.tui.widgets.row_list import Column, RowList
 
 
 class Confirm(Dialog):
     AUTO_FOCUS = ""  # so that a stray Enter answers nothing
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("y", "accept", "Yes"), Binding("n", "cancel", "No")]
+    BINDINGS: ClassVar[list[BindingType]] = [*YES, Binding("n", "cancel", "No")]
 
     def __init__(self, title: str, question: str, verb: str, keep: Callable[[], object]) -> None:
         super().__init__(title, f"{verb} (y)")

@@ -1,7 +1,8 @@
 """The frame that all dialogs share."""
 
+import time
 from collections.abc import Callable
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar, cast
 
 from rich.text import Text
 from textual.app import ComposeResult
@@ -12,6 +13,12 @@ from textual.widgets import Button, Label
 
 from trimtab.core.domain.errors import TrimtabError
 from trimtab.core.safety.display import escaped, excerpt, shown
+from trimtab.tui import stray_typing
+
+if TYPE_CHECKING:
+    from trimtab.tui.app import TrimtabApp
+
+YES = (Binding("y", "yes", "Yes"), Binding("ctrl+y", "accept", "Yes, also after stray typing"))
 
 
 class Dialog(ModalScreen[bool]):
@@ -24,7 +31,7 @@ class Dialog(ModalScreen[bool]):
     ) -> None:
         """`other` is one more button: its label, and the name of its action."""
         super().__init__()
-        self._other = other
+        self._other, self._opened = other, time.monotonic()
         self._title, self._accept, self._cancel = title, accept, cancel
 
     def content(self) -> ComposeResult:
@@ -32,6 +39,21 @@ class Dialog(ModalScreen[bool]):
 
     def action_accept(self) -> None:
         self.dismiss(True)
+
+    def action_yes(self) -> None:
+        """For a dialog that a single character accepts."""
+        if self.is_meant():
+            self.action_accept()
+
+    def is_meant(self) -> bool:
+        """Whether the character that was just pressed is an answer to this dialog. If not, it says so."""
+        if cast("TrimtabApp", self.app).typing.seen:
+            self.remark("That was typing. To go on, press ctrl+y.", bad=True)
+        elif time.monotonic() - self._opened < stray_typing.READING_TIME:
+            self.remark("That came too soon. Press it again.", bad=True)
+        else:
+            return True
+        return False
 
     def action_cancel(self) -> None:
         self.dismiss(False)

@@ -26,7 +26,7 @@ class ErasureDialog(Dialog):
     """It may follow an approval, so its key is not the one that approves."""
 
     AUTO_FOCUS = ""
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("E", "accept", "Erase")]
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("E", "yes", "Erase"), Binding("ctrl+y", "accept", "Erase")]
 
     def __init__(self, feed: Feed, snapshot: Snapshot, identity: str) -> None:
         """`identity` is that of a change, or of a removed entry."""

@@ -12,7 +12,7 @@ from trimtab.core.domain.endpoint import Route
 from trimtab.core.model_setup.choice import ModelChoice
 from trimtab.core.model_setup.options import ModelOption
 from trimtab.core.safety.display import excerpt, shown
-from trimtab.tui.dialogs.dialog import Dialog
+from trimtab.tui.dialogs.dialog import YES, Dialog
 
 
 class _Options(OptionList):
@@ -25,7 +25,7 @@ class ChooseModel(Dialog):
     """It says where the highlighted option sends the text, so choosing that option is agreeing to it."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("y", "accept", "Use"),
+        *YES,
         Binding("j", "step(1)", "Next"),
         Binding("k", "step(-1)", "Previous"),
     ]

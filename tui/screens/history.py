@@ -20,7 +20,7 @@ from trimtab.core.domain.intents import verdict_of
 from trimtab.core.history.events import Event
 from trimtab.core.history.manifest import current_at
 from trimtab.core.history.removed_entries import RemovedEntry, propose_restore, removed_entries
-from trimtab.core.history.revert import files_of, propose_revert, source_of
+from trimtab.core.history.revert import files_of, propose_revert, source_of, undone_ids
 from trimtab.core.survey import Survey
 from trimtab.render.edits import item_detail
 from trimtab.render.history import actor, event_view, outcome_cell, trends, versions_view
@@ -81,6 +81,7 @@ class HistoryPane(ListPane[Row]):
         self._view = View.CHANGES
         self._trend = Readout(id="trend")
         self._failure: str | None = None
+        self._undone: set[str] = set()
 
     def compose(self) -> ComposeResult:
         yield self._trend
@@ -97,7 +98,7 @@ class HistoryPane(ListPane[Row]):
 
     def rows(self, survey: Survey) -> Sequence[Row]:
         self._trend.show(trends(survey.record, survey.snapshot))
-        self._failure = None
+        self._failure, self._undone = None, undone_ids(survey.record.events, survey.changes)
         if self._view is not View.CONVERSATIONS:
             return survey.timeline if self._view is View.CHANGES else removed_entries(survey.changes, survey.snapshot)
         try:
@@ -117,7 +118,7 @@ class HistoryPane(ListPane[Row]):
             return [since(row.started, self.snapshot.taken), line(row.title), identity]
         when = since(row.at, self.snapshot.taken)
         if isinstance(row, Change | Event):
-            return [when, outcome_cell(row), line(row.summary), identity]
+            return [when, outcome_cell(row, self._undone), line(row.summary), identity]
         action = safe("restored", "good") if row.back else verdict_of(row.intent).value
         return [when, action, line(row.intent.entry.text, reveal=self.feed.reveal), safe(row.kind, "muted")]
 
