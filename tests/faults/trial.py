@@ -32,7 +32,7 @@ class Trial:
             return command
         caught = []
         with self._monkeypatch.context() as patch:
-            patch.setattr(approval.Offer, "_apply", lambda offer: caught.append(offer._proposal))
+            patch.setattr(approval.Offer, "_apply", lambda offer, now=False: caught.append(offer._proposal))
             self.home.run(*command.split())
         return caught[0]
 

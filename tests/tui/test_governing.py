@@ -36,7 +36,7 @@ async def test_a_blocked_write_needs_an_override_with_a_reason(demo):
 
 async def test_an_alert_leads_to_its_remedy_and_a_finding_can_be_dismissed_and_recalled(demo):
     async with dashboard(demo.open()) as operator:
-        await operator.press("j j j enter")
+        await operator.press("j enter")
         assert "changed since you reviewed it" in operator.screen
         await operator.press("a y x t")
         assert "1 of 1" in operator.screen and "secret" in operator.screen
