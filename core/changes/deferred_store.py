@@ -1,5 +1,6 @@
 """Approved changes that wait for a conversation to end, one file each beside the proposals."""
 
+import os
 from datetime import datetime
 from pathlib import Path
 
@@ -25,7 +26,8 @@ class Deferred(Struct, frozen=True):
 
 def deferred_ids(workspace: Workspace) -> list[str]:
     """A crash can leave the file of a change that was applied, so those are passed over."""
-    ids = {path.name.removesuffix(_ENDING) for path in (workspace.state.path / "proposals").glob(f"*{_ENDING}")}
+    files = folder.glob(f"*{_ENDING}") if os.path.isdir(folder := workspace.state.path / "proposals") else ()
+    ids = {path.name.removesuffix(_ENDING) for path in files}
     return sorted(ids - workspace.history().spent_ids) if ids else []
 
 

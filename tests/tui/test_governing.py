@@ -89,5 +89,5 @@ async def test_a_secret_in_several_places_is_one_row_that_is_redacted_and_then_e
         await operator.sees("Erase 1 secret")
         await operator.press("y")
         assert any(b"Heron" in blob.read_bytes() for blob in home.path.glob("trimtab/blobs/*"))
-        await operator.press("E")
+        await operator.press("escape 6 F E")
     assert not any(b"Heron" in file.read_bytes() for file in home.path.rglob("*") if file.is_file())
