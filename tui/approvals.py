@@ -24,6 +24,7 @@ from trimtab.core.trim.room import with_room
 from trimtab.render.text import safe
 from trimtab.tui.dialogs.approval import Approval
 from trimtab.tui.dialogs.choices import QuestionDialog
+from trimtab.tui.dialogs.erasure import ErasureDialog
 from trimtab.tui.dialogs.notice import Notice
 from trimtab.tui.feed import Feed
 
@@ -65,11 +66,11 @@ class Approvals:
         proposal, first = await self._feed.off_thread(partial(self._fitted, proposal))
         if await self._screen.app.push_screen_wait(dialog := Approval(self._feed, first)):
             change = await self._feed.off_thread(lambda: approve(self._workspace, proposal, dialog.now))
+            applied()
             if isinstance(change, Deferred):
                 self._notify([first.summary], _DEFERRED)
-            else:
+            elif not isinstance(self._screen.app.screen, ErasureDialog):  # which it would cover
                 self._notify([change.summary, *change.notes], _APPLIED)
-            applied()
         elif dialog.overriding and (why := await self._why()):
             await self._one(replace(proposal, override=why), applied)
 
