@@ -64,7 +64,7 @@ class Erasure(Struct, frozen=True):
                 text = re.sub(rf'(: |— |"){re.escape(spelling)}(?![^\r\n"])', rf"\g<1>{ERASED}", text)
             elif is_distinct(self.text) if self.redacted else len(self.text) >= _DISTINCT:
                 text = text.replace(spelling, ERASED)
-            elif self.text in secrets_in(text):
+            elif self.text in secrets_in(text) or (self.redacted and occurrences(text, [self.text])):
                 text = re.sub(rf"(?<![A-Za-z0-9]){re.escape(spelling)}(?![A-Za-z0-9])", ERASED, text)
         return text
 

@@ -5,8 +5,12 @@ from bisect import bisect_left
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from trimtab.core.safety.keywords import Span
+from trimtab.core.safety.secret_labels import KEY, PASSWORD
 from trimtab.core.safety.secret_shapes import is_distinct, stands_alone
 from trimtab.core.safety.secrets import MASK, find_secrets
+from trimtab.core.text.patterns import lazy_regex
+
+_LABELLED = lazy_regex(rf"(?:{PASSWORD}|{KEY})\W{{0,3}}[:=：]\W{{0,4}}\Z", re.IGNORECASE)
 
 
 def occurrences(text: str, spellings: Collection[str]) -> list[Span]:
@@ -34,9 +38,10 @@ def without_repeats(text: str, values: Collection[str]) -> str:
 
 
 def _beside(found: Sequence[Span], text: str, values: Collection[str]) -> Iterator[Span]:
-    """The places of the distinct values that overlap none of those that were found."""
-    distinct = sorted((value for value in values if is_distinct(value) and value in text), key=len, reverse=True)
-    for match in re.finditer("|".join(map(re.escape, distinct)), text) if distinct else ():
+    """The places that overlap none of those that were found. A value that is not distinct must follow a label."""
+    present = sorted((value for value in values if value in text), key=len, reverse=True)
+    for match in re.finditer("|".join(map(re.escape, present)), text) if present else ():
         last = bisect_left(found, (match.end(), 0)) - 1
-        if last < 0 or found[last][1] <= match.start():
+        means_it = is_distinct(match[0]) or _LABELLED.search(text, max(match.start() - 40, 0), match.start())
+        if means_it and (last < 0 or found[last][1] <= match.start()):
             yield match.span()

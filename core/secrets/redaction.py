@@ -53,13 +53,15 @@ def propose_redaction(
         raise Refused("Give a name for one secret at a time, in letters, digits and underscores, such as SHOP_TOKEN.")
     elsewhere = traces([workspace, *others], {secret.id: secret.spellings for secret in secrets})
     unsearched, asked, leftovers = list(map(host.places.spelled, elsewhere.unsearched)), [], []
+    reachable = {secret.id: _reachable(workspace, snapshot, known, secret) for secret in secrets}
+    changed = {path: text for texts in reachable.values() for path, text in texts.items()}
     for secret in secrets:
-        texts = _reachable(workspace, snapshot, known, secret)
+        texts = reachable[secret.id]
         names = {name for name, owner in taken.items() if owner != secret.id}
         if variable in names:
             raise Refused(f"{variable} stands for another secret already ({taken[variable]}). Choose another name.")
         taken[name := variable or name_for(secret, names, environment, values)] = secret.id
-        cleaned = {host.places.locate(path) for path, text in texts.items() if _comes_clean(text, secret, secrets)}
+        cleaned = {host.places.locate(path) for path, text in changed.items() if _comes_clean(text, secret, secrets)}
         held = sorted(
             {*elsewhere.files[secret.id], *(host.home / host.places.spelled(place.path) for place in secret.places)}
         )

@@ -196,3 +196,9 @@ def test_a_name_is_made_of_no_secret_and_stands_for_only_one(home):
     home.write(".env", "WIFI_PASSWORD=other\n")
     notes = home.json("secrets", "redact", word, "--dry-run", "--as", "WIFI_PASSWORD")["notes"]
     assert any("already has another value" in note for note in notes)
+
+
+def test_a_known_word_is_replaced_after_any_label_of_a_secret(home):
+    home.skill("db", "Connect to postgres://shop:shop_door@db.example/shop\n")
+    home.write("skills/db/compose.yml", "POSTGRES_PASSWORD: shop_door\n")
+    assert redact(home, "--yes", "--erase")["secrets"][0]["out_of_reach"] == [] and not holders(home.path, "shop_door")
