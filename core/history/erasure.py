@@ -8,9 +8,9 @@ from typing import Any
 from msgspec import Struct
 
 from trimtab.core.memory.facts import Words
-from trimtab.core.safety.occurrences import occurrences
+from trimtab.core.safety.occurrences import occurrences, values_in
 from trimtab.core.safety.secret_shapes import is_distinct
-from trimtab.core.safety.secrets import ERASED, find_secrets
+from trimtab.core.safety.secrets import ERASED
 
 _DISTINCT = 8  # a shorter value, such as a PIN, is erased only from a text in which it reads as a secret
 _MOSTLY = 0.5
@@ -89,7 +89,7 @@ def _alone(entry: str) -> str:
 def secrets_in(text: str) -> list[str]:
     """The text may be JSON, as a staged write is."""
     readings = {text, text.replace('\\"', '"').replace("\\n", "\n")}
-    return sorted({reading[secret.start : secret.end] for reading in readings for secret in find_secrets(reading)})
+    return sorted(values_in(readings))
 
 
 def masked(data: bytes, erasures: Sequence[Erasure]) -> bytes:

@@ -28,11 +28,12 @@ def secret(entry: Entry) -> Edit | None:
         return None
     rest = without_secrets(entry.text)
     intent, rules = TrimEntry(entry, rest) if rest else RemoveEntry(entry), dict.fromkeys(s.rule for s in found)
-    holds = "Holds a secret" if any(value.sure for value in found) else "May hold a secret"
+    sure = any(value.sure for value in found)
+    holds = "Holds a secret" if sure else "May hold a secret"
     reason = f"{holds} ({found[0].rule}) that goes to the model on every turn."
     reason += " Change it, and keep it in a secret store."
     quote = excerpt(next(part.text for part in clauses(mask(entry.text)) if "••••" in part.text), 200)
-    cost = Cost.PROVED if any(value.sure for value in found) else Cost.UNSURE
+    cost = Cost.PROVED if sure else Cost.UNSURE
     return Edit((intent,), Kind.SECRET, reason, cost, evidence=quote, drops=tuple(f"the {r}" for r in rules))
 
 
