@@ -59,9 +59,21 @@ def known_homes(host: str | None = None, folder: Path | None = None) -> list[Kno
     ]
 
 
+def profiles_beside(workspace: Workspace) -> list[KnownHome]:
+    """This home and the other profiles of the same installation. Each opens with this one's clock and operator."""
+
+    def opened(known: KnownHome, read_only: bool) -> Workspace:
+        other = known.open(read_only)
+        other.clock, other.approver, other.neighbours = workspace.clock, workspace.approver, workspace.neighbours
+        return other
+
+    found = known_homes(workspace.host.name, workspace.host.home)
+    return [KnownHome(known.address, partial(opened, known)) for known in found]
+
+
 def homes_around(workspace: Workspace) -> list[KnownHome]:
     """The usual homes, and those beside this one."""
-    found = (*known_homes(workspace.host.name, workspace.host.home), *known_homes())
+    found = (*known_homes(), *profiles_beside(workspace))
     return list({(known.address.host, known.address.home, known.address.choice): known for known in found}.values())
 
 
