@@ -24,6 +24,7 @@ _THEME = {
     "warn": "yellow",
     "bad": "red",
     "muted": "dim",
+    "faint": "dim",
     "strong": "bold",
     "accent": "cyan",
     "added": "green",

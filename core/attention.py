@@ -1,7 +1,7 @@
 """What needs the operator: the one source for `status`, `homes` and the Overview. It is quick to load and to run."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 from enum import StrEnum
 
@@ -12,19 +12,23 @@ from trimtab.core.changes.proposal_store import waiting_ids
 from trimtab.core.curator.passes import due
 from trimtab.core.domain.change import Change
 from trimtab.core.domain.curator import Fix, Pause
+from trimtab.core.domain.errors import Unreadable
+from trimtab.core.domain.memory import Pressure
 from trimtab.core.domain.proposal import Item
 from trimtab.core.domain.skills import State
 from trimtab.core.domain.snapshot import Problem, Snapshot
 from trimtab.core.history.alerts import Alert, headline, watch
 from trimtab.core.history.events import AgentHistory
+from trimtab.core.inbox.refused_saves import RefusedSave, refused_saves
+from trimtab.core.safety.display import excerpt
 from trimtab.core.text.words import count
 from trimtab.core.workspace import Workspace
 
 _NEGLECTED = 7  # days
 _CLASHES = {
     "same name": "share a name",
-    "shadowed": "shadowed by a namesake",
-    "look-alike": "read the same in the index",
+    "shadowed": "hidden by another of the same name",
+    "look-alike": "look alike to the model",
 }
 
 
@@ -37,7 +41,9 @@ class Topic(StrEnum):
     INBOX = "inbox"
     HISTORY = "history"
     AUDIT = "audit"
-    CURATOR = "curator"
+    NEXT_PASS = "next pass"
+    RECORDS = "records"
+    REFUSED_SAVE = "refused save"
     PROBLEMS = "problems"
 
 
@@ -45,7 +51,7 @@ class Need(Struct, frozen=True):
     urgent: bool
     text: str
     topic: Topic
-    focus: Item | str | None = None  # the item or entry to go to, or a filter to apply
+    focus: Item | RefusedSave | str | None = None  # what to go to, or a filter to apply
     grave: bool = False  # the agent is losing what it learns, or a credential is exposed
 
 
@@ -60,32 +66,53 @@ class Glance(Struct, frozen=True):
     watched: list[Alert]  # about the agent's changes, and not dismissed
     held: int  # how many proposals and staged writes wait, repeats included
     oldest_waiting: datetime | None  # of the staged writes
+    refused: list[RefusedSave]  # not saved since, and not dismissed
 
 
 def take_glance(workspace: Workspace, snapshot: Snapshot) -> Glance:
     history, record, staged = workspace.history(), AgentHistory(workspace), workspace.staged()
     decisions, faults = load_decisions(workspace)
     problems = [*workspace.problems(snapshot, history), *faults]
-    alerts = watch(workspace, snapshot, record.events, history.changes)
+    alerts = watch(workspace, snapshot, record.recorded, history.changes)
     watched = [alert for alert in alerts if alert.finding.id not in decisions.dismissed]
     held, oldest = len(waiting_ids(workspace)) + len(staged), staged[0].created if staged else None
-    return Glance(snapshot, history.changes, decisions, problems, record, watched, held, oldest)
+    refused = standing_refusals(workspace, snapshot, history.changes, decisions)
+    return Glance(snapshot, history.changes, decisions, problems, record, watched, held, oldest, refused)
+
+
+def standing_refusals(
+    workspace: Workspace, snapshot: Snapshot, changes: Sequence[Change], decisions: Decisions
+) -> list[RefusedSave]:
+    try:
+        attempts = workspace.host.transcripts.save_attempts()
+    except Unreadable:
+        return []  # whatever lists the conversations reports it
+    return [refused for refused in refused_saves(attempts, snapshot, changes) if refused.id not in decisions.dismissed]
 
 
 def needs(glance: Glance, *first: Need) -> list[Need]:
     """Most pressing first. Only things that the operator can act on: a full file of needed rules is not one."""
-    found = (*first, *_in_memory(glance.snapshot), *_elsewhere(glance), *_for_the_curator(glance.snapshot))
+    refusals = (
+        Need(
+            True, f"Memory was too full to save “{excerpt(save.write.text, 200)}”", Topic.REFUSED_SAVE, save, grave=True
+        )
+        for save in glance.refused
+    )
+    found = (*refusals, *first, *_in_memory(glance.snapshot), *_elsewhere(glance), *_for_the_curator(glance.snapshot))
     return sorted(found, key=lambda need: (not need.grave, not need.urgent))
 
 
 def _in_memory(snapshot: Snapshot) -> Iterator[Need]:
     for file in (file for file in snapshot.memory if file.chars is not None):
+        if file.pressure is Pressure.HARD and not file.unseen:
+            over = f"{file.name} is {(file.chars or 0) - file.budget.limit:,} over its cap: the agent cannot add to it"
+            yield Need(True, over, Topic.TRIM, grave=True)
         if file.unloaded and file.entries:
             unmeant, text = not file.unloaded.chosen, f"{file.name} is not loaded: {file.unloaded.reason}"
             yield Need(unmeant, text, Topic.TRIM, grave=unmeant)
         if file.withheld and file.enabled:
             entries = count(len(file.withheld), "entry", "entries")
-            yield Need(True, f"The host's filter keeps {entries} of {file.name} from the model", Topic.AUDIT)
+            yield Need(True, f"The agent's own filter keeps {entries} of {file.name} from the model", Topic.AUDIT)
         for path, reason in file.passed_over.items():
             yield Need(False, f"The agent does not read {path}: {reason}", Topic.TRIM)
         if file.unseen and file.enabled:
@@ -101,8 +128,8 @@ def _elsewhere(glance: Glance) -> Iterator[Need]:
         yield Need(True, headline(finding), Topic.AUDIT, finding.id, grave=True)
     if glance.held:
         days = max((snapshot.taken - (glance.oldest_waiting or snapshot.taken)).days, 0)
-        oldest = f", oldest {count(days, 'day')}" if days else ""
-        yield Need(days >= _NEGLECTED, f"{glance.held:,} waiting{oldest}", Topic.INBOX)
+        oldest = f", the oldest for {count(days, 'day')}" if days else ""
+        yield Need(days >= _NEGLECTED, f"{count(glance.held, 'change')} waiting for you{oldest}", Topic.INBOX)
     if snapshot.index_remark:
         yield Need(False, f"The skills index is over its budget: {snapshot.index_remark}", Topic.SKILLS)
     labels = Counter(remark.label for skill in snapshot.skills for remark in skill.remarks)
@@ -113,17 +140,17 @@ def _elsewhere(glance: Glance) -> Iterator[Need]:
 
 def _for_the_curator(snapshot: Snapshot) -> Iterator[Need]:
     curator = snapshot.curator
-    wrong = [mismatch for mismatch in snapshot.mismatches if not mismatch.doubtful]
-    if any(mismatch.fix is Fix.REBUILD for mismatch in wrong):
-        yield Need(True, "The usage file is damaged: recover its pins", Topic.CURATOR, "records")
-    elif wrong:
-        yield Need(False, f"{count(len(wrong), 'usage record')} to repair", Topic.CURATOR, "records")
+    if any(mismatch.fix is Fix.REBUILD and not mismatch.doubtful for mismatch in snapshot.mismatches):
+        yield Need(True, "The usage file is damaged: recover its pins", Topic.RECORDS)
     exposed = [skill.ageing.by_host for skill in snapshot.skills if skill.ageing.by_host]
     if exposed and curator.pause is Pause.NONE:
         soon = any(
             transition.state is State.ARCHIVED and transition.at <= max(curator.due or transition.at, snapshot.taken)
             for transition in exposed
         )
-        yield Need(soon, f"{count(len(exposed), 'skill')} at risk without a pin", Topic.CURATOR, "at risk")
+        text = f"The agent may archive {count(len(exposed), 'skill')} still in use"
+        yield Need(soon, text, Topic.NEXT_PASS, "at risk")
     if curator.pause is not Pause.ALL and not curator.obstacle and (changes := due(snapshot)):
-        yield Need(False, f"{count(len(changes), 'skill')} due for a curator pass", Topic.CURATOR, "pass")
+        archived = sum(transition.state is State.ARCHIVED for _, transition in changes)
+        if archived:  # to be marked stale changes nothing for the agent
+            yield Need(False, f"{count(archived, 'idle skill')} due to be archived", Topic.NEXT_PASS)

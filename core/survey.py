@@ -15,11 +15,12 @@ from trimtab.core.curator.last_uses import with_last_uses
 from trimtab.core.domain.change import Change, Outcome
 from trimtab.core.domain.findings import Severity
 from trimtab.core.domain.intents import EntryIntent
-from trimtab.core.domain.memory import Kind, Pressure, Target
+from trimtab.core.domain.memory import Kind, Target
 from trimtab.core.domain.proposal import Item
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.history.alerts import Alert, watch
 from trimtab.core.history.events import Event, timeline
+from trimtab.core.history.last_look import LastLook, last_look
 from trimtab.core.history.recorder import record_versions
 from trimtab.core.inbox.queue import InboxEntry, waiting
 from trimtab.core.merges.groups import Group
@@ -36,6 +37,7 @@ class Survey(Glance, frozen=True):
     trim: list[Item]
     after_trim: dict[Target, int]
     waiting: list[InboxEntry]
+    look: LastLook
 
     @property
     def timeline(self) -> list[Change | Event]:
@@ -49,7 +51,7 @@ def take_survey(workspace: Workspace, snapshot: Snapshot | None = None) -> Surve
     glance, entries = take_glance(workspace, snapshot), waiting(workspace, snapshot)
     oldest = entries[0].created if entries else None  # here, Trimtab's own proposals have been read too
     glance = replace(glance, problems=[*glance.problems, *unrecorded], oldest_waiting=oldest)
-    return Survey(**asdict(glance), **_trim_of(workspace, snapshot), waiting=entries)
+    return Survey(**asdict(glance), **_trim_of(workspace, snapshot), waiting=entries, look=last_look(workspace))
 
 
 def _trim_of(workspace: Workspace, snapshot: Snapshot) -> dict[str, Any]:
@@ -67,7 +69,7 @@ def with_snapshot(workspace: Workspace, survey: Survey, snapshot: Snapshot) -> S
 def audit_of(workspace: Workspace, survey: Survey, scanner: DiskScanner, dismissed: bool = False) -> list[Alert]:
     """Reads every skill's files. With `dismissed`, those alerts are listed too, and those that are set aside."""
     snapshot = survey.snapshot
-    watched = watch(workspace, snapshot, survey.record.events, survey.changes) if dismissed else survey.watched
+    watched = watch(workspace, snapshot, survey.record.recorded, survey.changes) if dismissed else survey.watched
     alerts = in_time(
         workspace, snapshot, [*watched, *alerts_in(workspace, snapshot, survey.trim, scanner.home(workspace, snapshot))]
     )
@@ -78,7 +80,7 @@ def all_needs(survey: Survey, groups: Sequence[Group], alerts: Sequence[Alert]) 
     """Those of a glance, and what the trim, the audit and the search for overlaps add to them."""
     found = needs(survey, *_from_the_trim(survey), *_from_the_checks(survey, alerts))
     if mergeable := sum(group.mergeable for group in groups):
-        ready = f", {mergeable:,} to merge" if mergeable < len(groups) else ""
+        ready = f", {mergeable:,} can be merged" if mergeable < len(groups) else ""
         found.append(Need(False, f"{count(len(groups), 'group')} of overlapping skills{ready}", Topic.MERGES))
     items = {item.intent.entry.text: item for item in survey.trim if isinstance(item.intent, EntryIntent)}
     return [
@@ -87,20 +89,20 @@ def all_needs(survey: Survey, groups: Sequence[Group], alerts: Sequence[Alert]) 
     ]
 
 
+def high_findings(survey: Survey, alerts: Sequence[Alert]) -> int:
+    """One for each cause, as the audit lists them."""
+    found = (cause.finding for cause in causes(alerts))
+    return sum(finding.severity is Severity.HIGH and finding.stands(survey.decisions.dismissed) for finding in found)
+
+
 def _from_the_trim(survey: Survey) -> Iterator[Need]:
     if secrets := [item for item in survey.trim if item.kind == Kind.SECRET and item.acts]:
         values = values_in(item.intent.entry.text for item in secrets if isinstance(item.intent, EntryIntent))
         yield Need(True, f"{count(len(values), 'credential')} in memory", Topic.TRIM, secrets[0], grave=True)
     cuts = {i.intent.entry.target: i for i in reversed(survey.trim) if i.acts and isinstance(i.intent, EntryIntent)}
     for file in survey.snapshot.memory:
-        if file.chars is None:
-            continue
-        if file.pressure is Pressure.HARD and not file.unseen:
-            text = f"{file.name} is {file.chars - file.budget.limit:,} over its cap: the agent cannot add to it"
-            yield Need(True, text, Topic.TRIM, cuts.get(file.target), grave=True)
-        if file.target in cuts and (freed := file.chars - survey.after_trim[file.target]) > 0:
-            urgent = file.pressure in (Pressure.SOFT, Pressure.HARD)
-            yield Need(urgent, f"{file.name}: a trim frees {freed:,} chars", Topic.TRIM, cuts[file.target])
+        if file.chars and file.target in cuts and (freed := file.chars - survey.after_trim[file.target]) > 0:
+            yield Need(False, f"A trim frees {freed:,} characters of {file.name}", Topic.TRIM, cuts[file.target])
     for item in survey.trim:
         if not isinstance(item.intent, EntryIntent):
             yield Need(True, "A memory file is misread by the agent: repair it", Topic.TRIM, item)
@@ -114,8 +116,9 @@ def _from_the_checks(survey: Survey, alerts: Sequence[Alert]) -> Iterator[Need]:
     rest = (alert for alert in alerts if not alert.events and alert.finding.rule not in CAPACITY)
     unlisted = causes(alert for alert in rest if alert.finding.rule != SECRET or alert.finding.path not in memory)
     if high := [c.finding for c in unlisted if c.finding.severity is Severity.HIGH and c.finding.stands(dismissed)]:
-        rows = sum(c.finding.severity is Severity.HIGH and c.finding.stands(dismissed) for c in causes(alerts))
-        yield Need(True, f"{count(rows, 'high finding')} to review", Topic.AUDIT, high[0].id)
+        yield Need(
+            True, f"{count(high_findings(survey, alerts), 'serious finding')} to review", Topic.AUDIT, high[0].id
+        )
     if any(change.outcome in (Outcome.UNFINISHED, Outcome.NEEDS_ATTENTION) for change in survey.changes):
         yield Need(True, "An interrupted change needs attention", Topic.HISTORY)
     if problems := survey.problems:

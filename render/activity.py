@@ -28,8 +28,8 @@ def review_standing(activity: Activity, settings: ReviewSettings, host: str, now
     )
     counters = safe("Next review  ", "strong") + turns + safe("   or   ", "muted") + calls
     if not activity.automatic:
-        why = f"{host} runs its own" if settings.enabled is None else "`review.enabled` is off"
-        mode = f"Only when you press r: {why}."
+        why = f"{host} reviews its own conversations." if settings.enabled is None else "`review.enabled` is off."
+        mode = f"{why} Press r to review them here."
     elif far.reached:
         mode = f"Due after {far.not_before.astimezone():%H:%M}." if far.not_before else "Due."
     else:
@@ -49,15 +49,24 @@ def _counter(number: int, threshold: int, noun: str) -> Text:
 def heading(run: Run, reveal: bool) -> Text:
     if run.request:
         return line(run.request, "strong", reveal)
-    return safe("In the background" if run.background else "Started by the host, not typed", "muted")
+    return safe("In the background" if run.background else "Started by a job or by another agent", "muted")
+
+
+def result_mark(result: Result) -> Text:
+    return safe(f" {MARKS[result]} ", _TONES.get(result, "bad"))
 
 
 def step_line(step: Step, reveal: bool) -> Text:
     """A write has a mark as well as a colour."""
-    mark = safe(f" {MARKS[step.result]} ", _TONES.get(step.result, "bad"))
     tool = line(f"✎ {step.use.tool}", "warn") if step.use.writes else line(step.use.tool)
     state = safe(step.remark, _TONES.get(step.result, "bad"))
-    return mark + tool + state + Text("  ") + line(step.use.text, "warn" if step.use.writes else "muted", reveal)
+    return (
+        result_mark(step.result)
+        + tool
+        + state
+        + Text("  ")
+        + line(step.use.text, "warn" if step.use.writes else "muted", reveal)
+    )
 
 
 def closing_line(run: Run) -> Text:

@@ -11,9 +11,6 @@ from trimtab.core.text.files import plain
 from trimtab.core.text.words import count
 from trimtab.render.text import Hanging, safe, signed
 
-_TONES = {Pressure.FINE: "good", Pressure.TRIGGER: "warn", Pressure.SOFT: "bad", Pressure.HARD: "bad"}
-_TRIGGER, _SOFT = "┊", "┃"
-
 
 class Bar:
     """As wide as it is given room for; the full width is the hard cap."""
@@ -27,10 +24,7 @@ class Bar:
 
 def _bar(budget: Budget, chars: int, width: int) -> Text:
     filled = min(round(chars / budget.limit * width), width)
-    cells = [("█", _TONES[budget.pressure(chars)])] * filled + [("░", "muted")] * (width - filled)
-    for mark, at in ((_TRIGGER, budget.trigger), (_SOFT, budget.soft_limit)):
-        cells[min(at * width // budget.limit, width - 1)] = (mark, "strong")
-    return Text.assemble(*cells)
+    return Text.assemble(("█" * filled, "bad" if chars > budget.limit else "accent"), ("░" * (width - filled), "faint"))
 
 
 def reading(file: MemoryFile) -> str:
@@ -43,23 +37,21 @@ def standing(file: MemoryFile) -> Text:
     if file.unloaded:
         return safe("switched off", "muted") if file.unloaded.chosen else safe("not loaded", "bad")
     budget, used = file.gauge
-    over = f"{used - budget.limit:,} over the cap" if used > budget.limit else "cut"
-    words = {Pressure.HARD: over, Pressure.FINE: "room to spare"}
-    return safe(words.get(file.pressure, file.pressure.value), _TONES[file.pressure])
+    if file.pressure is Pressure.HARD:
+        return safe(f"{used - budget.limit:,} over the cap" if used > budget.limit else "cut", "bad")
+    return safe(f"{count(budget.limit - used, budget.unit[:-1])} left")
 
 
 def capacity(file: MemoryFile) -> RenderableType:
-    """A file's name and reading, its bar, and what the marks mean."""
+    """A file's name and reading, and its bar."""
     name, (budget, used) = safe(f"{file.name:<11}", "strong"), file.gauge
     if file.chars is None:
         return name + safe(f"unreadable: {file.problem}", "bad")
     entries = "" if file.line_budget else f" · {count(file.host_entries, 'entry', 'entries')}"
     head = name + safe(reading(file)) + safe(f"{entries} · ", "muted") + standing(file)
-    legend = (
-        f"{_TRIGGER} trigger {budget.trigger:,}  {_SOFT} soft cap {budget.soft_limit:,}  "
-        f"hard cap {budget.limit:,}{' lines' if budget is not file.budget else ''} ({budget.limit_source})"
+    return Group(
+        head, Bar(budget, used), safe(f"The cap is {budget.limit:,} {budget.unit} ({budget.limit_source}).", "muted")
     )
-    return Group(head, Bar(budget, used), safe(legend, "muted"))
 
 
 def unseen_view(file: MemoryFile, reveal: bool = False) -> RenderableType:

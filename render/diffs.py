@@ -1,9 +1,10 @@
 """Differences: side by side where there is room, unified where there is not."""
 
 from bisect import bisect
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby, pairwise, zip_longest
 
+from msgspec import Struct
 from rich._wrap import divide_line  # as Textual does
 from rich.cells import cell_len
 from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
@@ -80,19 +81,35 @@ class _Layout:
         return [Segment(f"  ⋯ {count(row.folded, 'unchanged line')}", self._styles["muted"])]
 
 
-def file_diffs(files: Sequence[Difference], reveal: bool = False, unified: bool = False) -> RenderableType:
-    """The list of files, then each one's changes. What was changed comes before what is merely new."""
-    ordered = sorted(files, key=lambda file: (file.path.endswith(".json"), not (file.before and file.after)))
-    diffs = [(file, TextDiff(file.before, file.after, reveal, unified)) for file in ordered]
+class Folding(Struct, frozen=True):
+    """Which files are only the agent's records, to be named and not shown, and how to see them all the same."""
+
+    is_bookkeeping: Callable[[str], bool]
+    hint: str = ""
+
+
+def file_diffs(
+    files: Sequence[Difference], reveal: bool = False, unified: bool = False, folding: Folding | None = None
+) -> RenderableType:
+    """Each file's changes. What was changed comes before what is merely new, and that before what only moves."""
+    records = [file.path for file in files if folding and folding.is_bookkeeping(file.path)]
+    ordered = sorted(
+        (file for file in files if file.path not in records),
+        key=lambda file: (file.before == file.after, file.path.endswith(".json"), not (file.before and file.after)),
+    )
     parts: list[RenderableType] = []
-    for file, diff in diffs:
+    for n, file in enumerate(ordered, 1):
+        diff = TextDiff(file.before, file.after, reveal, unified)
         gone = sum(row.changed and row.old is not None for row in diff.rows)
         come = sum(row.changed and row.new is not None for row in diff.rows)
         tally = Text.assemble((f" +{come}" if come else "", "good"), (f" −{gone}" if gone else "", "bad"))
-        parts.append(safe(f"  {file.path}") + safe(f"  {file.action}", "muted") + tally)
-    for file, diff in diffs:
-        if file.before != file.after:
-            parts += [Text(), safe(f"── {file.path}", "accent"), diff]
+        place = f"  ({n} of {len(ordered)})" if ordered[1:] else ""
+        parts.append(
+            safe(f"── {file.path}", "accent") + safe(f"  {file.action}", "muted") + tally + safe(place, "muted")
+        )
+        parts += [diff, *([Text()] if ordered[n:] or records else [])] if file.before != file.after else []
+    if folding and records:
+        parts.append(safe(f"It also updates the agent's own records: {', '.join(records)}. {folding.hint}", "muted"))
     return Group(*parts)
 
 

@@ -1,7 +1,7 @@
 """The agent's changes, an entry's age, the capacity trend, and a conversation's skills."""
 
 from collections.abc import Collection, Sequence
-from datetime import datetime, timedelta
+from datetime import datetime
 from itertools import compress
 
 from rich.console import Group, RenderableType
@@ -11,17 +11,15 @@ from trimtab.core.changes.differences import Difference
 from trimtab.core.domain.change import Change, Outcome
 from trimtab.core.domain.conversations import Call
 from trimtab.core.domain.snapshot import Snapshot
-from trimtab.core.history.events import AgentHistory, EntryAge, Event
+from trimtab.core.history.events import UNCOMMITTED, AgentHistory, EntryAge, Event
 from trimtab.core.history.manifest import Current
 from trimtab.core.safety.display import excerpt
 from trimtab.core.text.words import count
 from trimtab.render.diffs import file_diffs
+from trimtab.render.memory_monitor import growth_of, sparkline
 from trimtab.render.text import Hanging, facts, line, safe, signed
 
 _TONES = {Outcome.APPLIED: "good", Outcome.UNDONE: "muted", Outcome.ROLLED_BACK: "muted", Outcome.DISMISSED: "warn"}
-
-_LEVELS = "▁▂▃▄▅▆▇█"
-_DAYS = 30
 
 
 def age_words(age: EntryAge | None, now: datetime) -> str:
@@ -33,22 +31,12 @@ def age_words(age: EntryAge | None, now: datetime) -> str:
 
 
 def trends(record: AgentHistory, snapshot: Snapshot) -> RenderableType:
-    """A cell for each of the last days, by the size at its end. The scale runs from the least to the greatest."""
     rows = []
     for file in snapshot.memory:
-        points = record.trend(file.target)
-        days = (snapshot.taken - timedelta(days=back) for back in reversed(range(1, _DAYS)))
-        sizes = [
-            size for day in days if (size := next((n for at, n in reversed(points) if at <= day), None)) is not None
-        ]
-        if points:
-            sizes.append(points[-1][1])  # which may have been recorded just after the snapshot was taken
-            least, spread = min(sizes), max(max(sizes) - min(sizes), file.budget.limit // 10, 1)
-            cells = "".join(_LEVELS[(size - least) * (len(_LEVELS) - 1) // spread] for size in sizes)
-            start = sizes[0] if len(sizes) == _DAYS else points[0][1]
-            span = f"{signed(sizes[-1] - start)} chars in {count(len(sizes), 'day')}"
-            about = f"  {span}, now {file.percent}%"
-            rows.append((safe(file.name, "strong"), safe(cells, "accent") + safe(about, "muted")))
+        if growth := growth_of(record, file, snapshot.taken):
+            change = signed(growth.sizes[-1] - growth.sizes[0])
+            about = f"  {change} chars in {count(growth.days, 'day')}, now {file.percent}%"
+            rows.append((safe(file.name, "strong"), sparkline(growth, file.budget.limit) + safe(about, "muted")))
     return Hanging(rows)
 
 
@@ -74,13 +62,22 @@ def event_view(
     )
     table = facts(
         ("When", seen if since == seen else f"between {since} and {seen}"),
-        ("Ledger", f"{row.action} by {row.actor}, row {row.id}" if row else None),
+        ("Git", _in_git(event.commit) if event.commit else None),
+        ("Agent's log", f"{row.action} by {row.actor}, row {row.id}" if row else None),
         (
             "Conversation",
-            str(conversation) if call else safe("none found: a background review, or a hand edit", "muted"),
+            str(conversation)
+            if call
+            else safe("None found. It may have been a background review, or a hand edit.", "muted"),
         ),
     )
     return Group(table, Text(), file_diffs(files, reveal, unified))
+
+
+def _in_git(commit: str) -> str:
+    return (
+        "after the last commit, and before Trimtab first looked" if commit == UNCOMMITTED else f"commit {commit[:10]}"
+    )
 
 
 def versions_view(current: Sequence[Current]) -> RenderableType:

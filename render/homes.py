@@ -10,7 +10,6 @@ from trimtab.core.homes import HomeSummary
 from trimtab.render.capacity import reading
 from trimtab.render.text import facts, line, safe
 
-_TONES = {Pressure.FINE: "good", Pressure.TRIGGER: "warn"}
 _LISTED = 12
 
 
@@ -21,7 +20,7 @@ def cells(home: HomeSummary) -> list[Text]:
         safe("!" if first and first.urgent else "", "bad"),
         safe(home.known.address.host, "muted"),
         line(home.known.address.profile, "strong"),
-        safe(f"{file.percent}%", _TONES.get(file.pressure, "bad")) if file else safe("–", "muted"),
+        safe(f"{file.percent}%", "bad" if file.pressure is Pressure.HARD else "") if file else safe("–", "muted"),
         safe(f"{home.skills['active'] + home.skills['stale']:,}" if home.skills else "–"),
         safe(f"{len(home.shared):,}" if home.shared else ""),
         line(first.text) + safe(f" (+{len(rest)})" if rest else "", "muted") if first else safe("nothing", "muted"),

@@ -13,7 +13,7 @@ from trimtab.core.domain.change import Change, Outcome
 from trimtab.core.domain.intents import MergeSkills, WriteSkill
 from trimtab.core.domain.skills import SKILL_FILE
 from trimtab.render.capacity import BeforeAndAfter
-from trimtab.render.diffs import TextDiff, file_diffs
+from trimtab.render.diffs import Folding, TextDiff, file_diffs
 from trimtab.render.findings import evidence_view, findings_view, index_view
 from trimtab.render.skill_items import item_lines
 from trimtab.render.text import safe
@@ -31,7 +31,10 @@ _ADVICE = {
 }
 
 
-def preview_view(preview: Preview, reveal: bool = False, unified: bool = False, diffs: bool = True) -> RenderableType:
+def preview_view(
+    preview: Preview, reveal: bool = False, unified: bool = False, diffs: bool = True, folding: Folding | None = None
+) -> RenderableType:
+    """What stands in the way or calls for care, then the change itself, and then what else there is to know."""
     word = "Outdated" if preview.status == "outdated" else "Cannot apply"
     parts: list[RenderableType] = [safe(f"✗ {word}. {objection}", "bad", reveal) for objection in preview.objections]
     if preview.for_agent:
@@ -41,18 +44,21 @@ def preview_view(preview: Preview, reveal: bool = False, unified: bool = False, 
     if preview.waits_until and not preview.parts:
         latest = f"{preview.waits_until.astimezone():%Y-%m-%d %H:%M}"
         parts.append(safe(f"· Once approved, it waits for the conversation's end, or until {latest}.", "accent"))
-    parts += [index_view(preview.index)] if preview.index else []
-    parts += [evidence_view(preview.evidence)] if preview.evidence else []
-    parts += item_lines(preview.items)
-    parts += [safe(f"· {note}") for note in preview.notes]
     parts += [safe("New findings:", "strong"), findings_view(preview.findings)] if preview.findings else []
-    if preview.sizes:
-        parts.append(BeforeAndAfter(preview.sizes))
-    if preview.files and diffs:
-        parts += ([Text()] if parts else []) + [file_diffs(_result_first(preview), reveal, unified)]
+    parts += [BeforeAndAfter(preview.sizes)] if preview.sizes else []
+    effects = [
+        *([index_view(preview.index)] if preview.index else []),
+        *([evidence_view(preview.evidence)] if preview.evidence else []),
+        *item_lines(preview.items),
+    ]
+    is_merge = any(isinstance(item.intent, MergeSkills) for item in preview.items)  # which has much to say
+    changes = [file_diffs(_result_first(preview), reveal, unified, folding)] if preview.files and diffs else []
+    notes: list[RenderableType] = [safe(f"· {note}", "muted") for note in preview.notes]
+    for block in (changes, effects + notes) if is_merge else (effects, changes, notes):
+        parts += [Text(), *block] if parts and block and block is not effects else block
     for part in preview.parts:
         alone = replace(part, sizes=(), objections=())
-        parts += [Text(), safe(f"━━ {part.summary}", "strong"), preview_view(alone, reveal, unified)]
+        parts += [Text(), safe(f"━━ {part.summary}", "strong"), preview_view(alone, reveal, unified, folding=folding)]
     return Group(*parts)
 
 

@@ -10,7 +10,20 @@ from rich.text import Text
 
 from trimtab.core.safety.display import shown
 
-TONES = ("good", "warn", "bad", "muted", "strong", "accent", "added", "removed", "added-word", "removed-word")
+TONES = (
+    "good",
+    "warn",
+    "bad",
+    "muted",
+    "faint",
+    "strong",
+    "accent",
+    "current",
+    "added",
+    "removed",
+    "added-word",
+    "removed-word",
+)
 
 
 def safe(text: str, tone: str = "", reveal: bool = False) -> Text:

@@ -7,7 +7,6 @@ from functools import partial
 from importlib.resources import files
 from typing import Any
 
-from textual import events
 from textual.actions import ActionParseResult
 from textual.app import App, SystemCommand
 from textual.command import CommandPalette
@@ -15,13 +14,16 @@ from textual.dom import DOMNode
 from textual.screen import Screen
 
 from trimtab.core.domain.errors import TrimtabError
-from trimtab.core.homes import KnownHome, homes_around
+from trimtab.core.history.last_look import note_look
+from trimtab.core.homes import KnownHome, homes_around, key_of
 from trimtab.core.safety.display import shown
 from trimtab.core.workspace import Workspace
+from trimtab.styles.themes import DARK, LIGHT
+from trimtab.tui.known_homes import KnownHomes
 from trimtab.tui.screens.dashboard import Dashboard
-from trimtab.tui.stray_typing import StrayTyping
+from trimtab.tui.theme_choice import remember_theme, remembered_theme
 
-_STYLESHEETS = ("tones", "frame", "screens", "dialogs")
+_STYLESHEETS = ("tones", "frame", "overview", "screens", "dialogs")
 _STARTED, _BETWEEN_COLLECTIONS = 4, 120  # seconds
 
 
@@ -38,14 +40,12 @@ class TrimtabApp(App[None]):
         self, workspace: Workspace, demo: bool = False, list_homes: Callable[[], list[KnownHome]] | None = None
     ) -> None:
         super().__init__(css_path=[str(files("trimtab.styles") / f"{name}.tcss") for name in _STYLESHEETS])
-        self._demo, self._list_homes = demo, list_homes or partial(homes_around, workspace)
-        self.dashboard = Dashboard(workspace, demo, self._list_homes)
-        self.typing = StrayTyping()
-
-    async def on_event(self, event: events.Event) -> None:
-        if isinstance(event, events.Key) and not event.is_forwarded and self.screen_stack:
-            self.typing.note(event, self.screen)
-        await super().on_event(event)
+        self._demo, self._homes = demo, KnownHomes(list_homes or partial(homes_around, workspace))
+        self.dashboard = Dashboard(workspace, demo, self._homes)
+        self._dashboards = {key_of(workspace): self.dashboard}
+        for theme in (DARK, LIGHT):
+            self.register_theme(theme)
+        self.theme = remembered if (remembered := remembered_theme()) in self.available_themes else DARK.name
 
     def action_command_palette(self) -> None:
         """A dialog may have opened over the palette, and there can be only one."""
@@ -53,7 +53,8 @@ class TrimtabApp(App[None]):
             super().action_command_palette()
 
     def on_mount(self) -> None:
-        self.push_screen(self.dashboard)
+        self.push_screen(self._installed(self.dashboard))
+        self.watch(self, "theme", remember_theme, init=False)
         if not self.is_headless:
             self.schedule_collections()
 
@@ -61,14 +62,50 @@ class TrimtabApp(App[None]):
         self.set_timer(_STARTED, _collect_in_small_steps)
         self.set_interval(_BETWEEN_COLLECTIONS, lambda: gc.collect())  # a timer cannot call a builtin
 
-    async def on_dashboard_left(self, message: Dashboard.Left) -> None:
-        told = await asyncio.to_thread(message.workspace.recover_on_opening)
-        await self.dashboard.close()
-        self.dashboard = Dashboard(message.workspace, self._demo, self._list_homes)
+    def on_unmount(self) -> None:
+        """All that a dashboard had shown counts as looked at. What has happened in a paused one since does not."""
+        for feed in (dashboard.feed for dashboard in self._dashboards.values()):
+            if feed.survey and feed.news is not None:
+                seen = (event.seen for event in feed.survey.record.recorded)
+                note_look(feed.workspace, max([feed.survey.snapshot.taken, *seen]))
+
+    def action_toggle_theme(self) -> None:
+        self.theme = (LIGHT if self.current_theme.dark else DARK).name
+
+    def unapplied(self) -> str:
+        """Where there is work that quitting would lose."""
+        return " and ".join(
+            title if dashboard is self.dashboard else f"{title} of {dashboard.feed.workspace.host.profile}"
+            for dashboard in self._dashboards.values()
+            for title in dashboard.with_choices()
+        )
+
+    async def open_home(self, known: KnownHome) -> None:
+        """Show another home, on the same screen as this one."""
+        left, told = self.dashboard, list[str]()
+        if self.screen is not left or known.leads_to(left.feed.workspace):
+            return
+        if known.key not in self._dashboards:
+            try:
+                workspace = known.open(left.feed.workspace.read_only)
+            except TrimtabError as error:
+                self.notify(shown(str(error)), severity="error", markup=False)
+                return
+            told = await asyncio.to_thread(workspace.recover_on_opening)
+            self._dashboards[known.key] = self._installed(Dashboard(workspace, self._demo, self._homes))
+        await left.pause()
+        self.dashboard = self._dashboards[known.key]
         self.clear_notifications()
         await self.switch_screen(self.dashboard)
+        self.dashboard.resume()
+        await self.dashboard.action_go(left.pane.TITLE.lower())
         for text in told:
             self.notify(shown(text), severity="warning", markup=False)
+
+    def _installed(self, dashboard: Dashboard) -> Dashboard:
+        """Textual keeps an installed screen when another takes its place."""
+        self.install_screen(dashboard, f"home-{id(dashboard)}")
+        return dashboard
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
         if screen is self.dashboard:
@@ -78,7 +115,7 @@ class TrimtabApp(App[None]):
                 yield SystemCommand(
                     binding.tooltip or binding.description, f"Key: {self.get_key_display(binding)}", run
                 )
-        yield SystemCommand("Change the theme", "Dark, light and others", self.action_change_theme)
+        yield SystemCommand("Choose another theme", "Besides Trimtab's own two", self.action_change_theme)
 
     async def run_action(
         self,

@@ -64,7 +64,7 @@ class Approvals:
 
     async def _one(self, proposal: Proposal, applied: Callable[[], None]) -> None:
         proposal, first = await self._feed.off_thread(partial(self._fitted, proposal))
-        if await self._screen.app.push_screen_wait(dialog := Approval(self._feed, first)):
+        if await self._answer(dialog := Approval(self._feed, first)):
             change = await self._feed.off_thread(lambda: approve(self._workspace, proposal, dialog.now))
             applied()
             if isinstance(change, Deferred):
@@ -77,7 +77,7 @@ class Approvals:
     async def _several(self, chosen: Sequence[InboxEntry], snapshot: Snapshot) -> None:
         chosen = await self._feed.off_thread(partial(combined, self._workspace, chosen, snapshot))
         dialog = Approval(self._feed, preview_together(self._workspace, chosen, snapshot))
-        if await self._screen.app.push_screen_wait(dialog):
+        if await self._answer(dialog):
             results = await self._feed.off_thread(lambda: list(apply_each(self._workspace, chosen, dialog.now)))
             errors = ((entry, result) for entry, result in results if isinstance(result, TrimtabError))
             failed = [safe(f"{entry.summary}\n  {error}", "bad") for entry, error in errors]
@@ -90,6 +90,10 @@ class Approvals:
             else:
                 self._notify([f"{count(len(results), 'change')}."], _APPLIED)
 
+    async def _answer(self, dialog: Approval) -> bool:
+        """If the operator has gone to another home meanwhile, the dialog would seem to be about that one."""
+        return self._screen in self._screen.app.screen_stack and await self._screen.app.push_screen_wait(dialog)
+
     def _fitted(self, proposal: Proposal) -> tuple[Proposal, Preview]:
         """A write that does not fit comes with the trim that makes room, if there is one."""
         snapshot = self._workspace.snapshot()
@@ -99,7 +103,7 @@ class Approvals:
         if (trimmed := with_room(self._workspace, snapshot, proposal)) is None:
             return proposal, replace(first, notes=(*first.notes, "No trim that Trimtab can propose frees that much."))
         cuts = count(len(trimmed.items) - len(proposal.acting), "entry", "entries")
-        note = f"It needs {sum(first.overflow.values()):,} more chars, so this trims {cuts} as well."
+        note = f"Room is short by {sum(first.overflow.values()):,} characters, so this trims {cuts} as well."
         second = preview(self._workspace, trimmed, snapshot)
         return trimmed, replace(second, warnings=(note, *second.warnings))
 

@@ -6,13 +6,17 @@ from collections.abc import Awaitable, Callable
 from contextlib import aclosing, suppress
 from functools import partial
 
+from msgspec.structs import replace
+
+from trimtab.core.attention import standing_refusals
 from trimtab.core.audit.disk_scan import DiskScanner
 from trimtab.core.domain.errors import TrimtabError
 from trimtab.core.domain.snapshot import Snapshot, Update
 from trimtab.core.history.alerts import Alert
 from trimtab.core.merges.finder import OverlapFinder
 from trimtab.core.merges.groups import Group
-from trimtab.core.survey import Survey, all_needs, audit_of, take_survey, with_snapshot
+from trimtab.core.news import news_of
+from trimtab.core.survey import Survey, all_needs, audit_of, high_findings, take_survey, with_snapshot
 from trimtab.core.watch.background_loops import Duties
 from trimtab.core.watch.folders import changes, identities, watched_folders
 from trimtab.tui.feed import Feed
@@ -46,18 +50,21 @@ class Upkeep:
         self._finder = OverlapFinder(feed.workspace.cache, self._searching)
         self._scanner = DiskScanner(self._scanning)
         self._loop, self._surveyed = asyncio.get_running_loop(), asyncio.Event()
+        self._first_survey = asyncio.Event()
         self._closed, self._watching, self._read_whole = False, True, time.monotonic()
 
     async def run(self, first: Snapshot | None) -> None:
         """Overlaps and the audit are worked out apart from the rest, since in a large home they take seconds."""
         feed, self._latest = self._feed, first
-        feed.changed = frozenset()
+        feed.changed = frozenset() if first else None
+        feed.unread.set()
         try:
             async with asyncio.TaskGroup() as tasks:
                 tasks.create_task(self._keep_surveying())
                 tasks.create_task(self._keep_fresh("groups", feed.unsearched, self._search))
                 tasks.create_task(self._keep_fresh("alerts", feed.unaudited, self._audit))
                 tasks.create_task(self._keep_watching())
+                tasks.create_task(self._keep_up_with_profiles())
                 tasks.create_task(self._keep_tailing())
                 if not self._workspace.read_only:
                     tasks.create_task(self._duties.run())
@@ -67,6 +74,7 @@ class Upkeep:
     def _updated(self) -> None:
         if (feed := self._feed).survey:
             feed.needs = all_needs(feed.survey, feed.groups or (), feed.standing)
+            feed.high_findings = high_findings(feed.survey, feed.standing)
         if not self._closed:
             self._on_update()
 
@@ -84,6 +92,7 @@ class Upkeep:
                 feed.trouble = None if self._watching else feed.trouble
                 for event in (feed.unsearched, feed.unaudited, self._surveyed):
                     event.set()
+            self._first_survey.set()
             self._updated()
 
     async def _survey(self, changed: frozenset[str] | None) -> None:
@@ -102,6 +111,17 @@ class Upkeep:
         survey = await asyncio.to_thread(take_survey, workspace, snapshot)
         feed.survey, feed.activity = survey, await asyncio.to_thread(self._duties.tail.now, survey.snapshot)
         self._duties.snapshot = survey.snapshot
+        if feed.news is None:  # the first time, it may have a long git log to go through
+            self._updated()
+        feed.news = await asyncio.to_thread(news_of, workspace, survey, survey.look)
+
+    async def _keep_up_with_profiles(self) -> None:
+        with self._feed.working():
+            await self._first_survey.wait()
+            with suppress(TrimtabError):
+                await self._feed.homes.look(self._workspace)
+        self._stirred("overview")
+        await self._feed.homes.follow(self._workspace, partial(self._stirred, "overview"))
 
     async def _keep_fresh(self, field: str, stale: asyncio.Event, work: Callable[[Survey], object]) -> None:
         while await stale.wait():
@@ -138,7 +158,16 @@ class Upkeep:
                 if activity is not self._feed.activity and survey is self._feed.survey:
                     earlier, self._feed.activity = self._feed.activity, activity
                     if activity != earlier:
-                        self._stirred("activity", "history")
+                        self._stirred("overview", "activity", "history")
+                        await self._look_for_refusals(survey)
+
+    async def _look_for_refusals(self, survey: Survey) -> None:
+        """A refused save changes no file, so no survey follows it."""
+        arguments = (self._workspace, survey.snapshot, survey.changes, survey.decisions)
+        refused = await asyncio.to_thread(standing_refusals, *arguments)
+        if refused != survey.refused and survey is self._feed.survey:
+            self._feed.survey = replace(survey, refused=refused)
+            self._updated()
 
     def _check_open(self) -> None:
         """Called from a worker's thread, which the process would otherwise wait for on quitting."""

@@ -5,10 +5,13 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing
 from datetime import datetime, timedelta
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from trimtab.core.demo.story import SOURCE, Demo, Story, copy_folder, rewound, write
+from trimtab.core.domain.memory import Target
+from trimtab.core.domain.skills import SKILL_FILE
 from trimtab.core.hosts.hermes import layout, usage
 from trimtab.core.hosts.hermes.host import HermesHost
 from trimtab.core.hosts.shared.entry_list import DELIMITER
@@ -46,7 +49,25 @@ def write_demo(folder: Path, now: datetime) -> Demo:
     _write_pending(folder, story["pending"], today)
     _write_transcripts(folder / layout.TRANSCRIPTS, story["conversations"], today)
     lately = [(folder / change["file"], change["was"], change["now"]) for change in story["lately"]]
-    return Demo(HermesHost(folder.resolve()), removed, rewound(lately))
+    carry_on, memory = rewound(lately), folder / layout.MEMORY_FILES[Target.MEMORY]
+    whole = memory.read_bytes().decode().split(DELIMITER)
+    growth = [partial(write, memory, DELIMITER.join(whole[: len(whole) - fewer])) for fewer in (4, 3, 2, 1, 0)]
+    return Demo(HermesHost(folder.resolve()), removed, carry_on, growth)
+
+
+def write_profiles(folder: Path, now: datetime) -> None:
+    """Add smaller profiles beside the demo home, each with some of its entries and skills."""
+    told = Story(now)
+    for name, profile in told.parts["profiles"].items():
+        home = folder / "profiles" / name
+        write(home / layout.CONFIG, "memory: {}\n")
+        for target, path in layout.MEMORY_FILES.items():
+            shared = told.entries(target)
+            write(home / path, DELIMITER.join(e if isinstance(e, str) else shared[e] for e in profile[target]))
+        for skill, edit in profile["skills"].items():
+            copy_folder(SOURCE / "skills" / skill, home / layout.SKILLS / skill)
+            file = home / layout.SKILLS / skill / SKILL_FILE
+            write(file, file.read_bytes().decode() + edit)
 
 
 def _write_pending(folder: Path, writes: list[dict[str, Any]], today: datetime) -> None:
@@ -77,9 +98,16 @@ def _exchange(conversation: dict[str, Any]) -> Iterator[tuple[str, str | None, s
     yield "user", conversation["said"], None, None, 0
     for n, (tool, given) in enumerate(call for turn in conversation["calls"] for call in turn.items()):
         seconds, code = given.pop("took", 0.1), given.pop("exit", 0)
+        error = given.pop("error", None)
         call = {"id": f"call{n}", "function": {"name": tool, "arguments": json.dumps(given)}}
         yield "assistant", None, json.dumps([call]), None, 1.3
-        yield "tool", json.dumps({"exit_code": code}), None, f"call{n}", seconds
+        yield (
+            "tool",
+            json.dumps({"success": False, "error": error} if error else {"exit_code": code}),
+            None,
+            f"call{n}",
+            seconds,
+        )
     yield "assistant", "Done.", None, None, 1.7
 
 

@@ -14,6 +14,7 @@ from trimtab.core.demo.shared_skills import write_folder_demo
 from trimtab.core.domain.intents import RemoveEntry
 from trimtab.core.domain.memory import Entry, Kind, Target
 from trimtab.core.domain.proposal import Item
+from trimtab.core.history.last_look import note_look
 from trimtab.core.history.recorder import record_versions
 from trimtab.core.homes import KnownHome
 from trimtab.core.hosts.protocol import Host
@@ -35,7 +36,9 @@ def make_demo(folder: Path, now: datetime, host: str | None = None) -> Host:
     """Fill an empty folder with the demo home, a past trim, the agent's changes since, and a waiting proposal."""
     demo = _WRITERS[kind_for(host).NAME](folder, now)
     earlier = Workspace(demo.host, clock=lambda: now - timedelta(days=9), approver=_OPERATOR)
-    record_versions(Workspace(demo.host, clock=lambda: now - timedelta(days=30)))
+    for n, grow in enumerate(demo.growth or [lambda: None]):
+        grow()
+        record_versions(Workspace(demo.host, clock=partial(now.__sub__, timedelta(days=30 - 5 * n))))
     reason = "Tells of one occasion and sets no lasting rule."
     items = [
         Item(n, RemoveEntry(Entry(Target.MEMORY, text)), Kind.DATED_EVENT.value, reason)
@@ -44,11 +47,20 @@ def make_demo(folder: Path, now: datetime, host: str | None = None) -> Host:
     if items:
         apply(earlier, new_proposal(earlier, "trim", items))
     record_versions(earlier)
+    note_look(earlier, now - timedelta(days=3))
     demo.carry_on()
     record_versions(lately := Workspace(demo.host, clock=lambda: now - timedelta(days=2)))
     if trim := trim_items(lately, lately.snapshot(), [Target.USER]):
         save(lately, new_proposal(lately, "trim", trim))
     return demo.host
+
+
+def make_whole_demo(folder: Path, now: datetime, host: str | None = None) -> Host:
+    """With other profiles beside it, where the demo has those."""
+    made = make_demo(folder, now, host)
+    if kind_for(host).NAME == "hermes":
+        hermes.write_profiles(folder, now)
+    return made
 
 
 class Demos:
@@ -59,7 +71,7 @@ class Demos:
 
     def open(self, host: str | None, read_only: bool) -> Workspace:
         if (name := kind_for(host).NAME) not in self._hosts:
-            self._hosts[name] = make_demo(self._folder / name, datetime.now(UTC), name)
+            self._hosts[name] = make_whole_demo(self._folder / name, datetime.now(UTC), name)
         return Workspace(self._hosts[name], read_only, approver=_OPERATOR)
 
     def homes(self) -> list[KnownHome]:

@@ -22,6 +22,7 @@ class Demo(Struct, frozen=True):
     host: Host
     removed: tuple[str, ...]
     carry_on: Callable[[], None]  # makes the changes that the agent has made lately
+    growth: Sequence[Callable[[], None]] = ()  # each makes the memory as it was at a time before that, the oldest first
 
 
 class Story:

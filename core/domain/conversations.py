@@ -40,6 +40,14 @@ class Call(Struct, frozen=True):
     writes: tuple[EntryWrite | SkillWrite, ...]
 
 
+class SaveAttempt(Struct, frozen=True):
+    """A use of the agent's memory tool that either succeeded, or was `refused` because the file was full."""
+
+    at: datetime
+    writes: tuple[EntryWrite, ...]
+    refused: bool
+
+
 class Role(StrEnum):
     USER = "user"
     AGENT = "agent"

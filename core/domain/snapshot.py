@@ -25,6 +25,7 @@ class Instructions(Struct, frozen=True):
 
     path: str  # as it is shown to the operator
     text: str
+    cut: str = ""  # what the model does not get of it
 
 
 class Snapshot(Struct, frozen=True, dict=True):

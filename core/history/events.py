@@ -6,7 +6,7 @@ from datetime import datetime
 from difflib import SequenceMatcher
 from enum import StrEnum
 from functools import cached_property, lru_cache
-from itertools import filterfalse, groupby
+from itertools import filterfalse, groupby, pairwise
 from pathlib import PurePosixPath
 
 from msgspec import Struct
@@ -18,6 +18,7 @@ from trimtab.core.domain.errors import Unreadable
 from trimtab.core.domain.memory import Target
 from trimtab.core.domain.skills import SKILL_FILE
 from trimtab.core.domain.steps import FileState, PutFile
+from trimtab.core.history.git_log import Committed, committed_versions
 from trimtab.core.hosts.capabilities import HasCurator
 from trimtab.core.journal.versions import KnownFiles, Observation, Version, apply_observation, same_content
 from trimtab.core.memory.formats import Document
@@ -29,6 +30,7 @@ from trimtab.core.workspace import Workspace
 
 _REWORDED = 0.5  # the share of the shorter entry's words that the other must have
 _MAX_PAIRED = 200
+UNCOMMITTED = "uncommitted"
 
 
 class EventKind(StrEnum):
@@ -59,6 +61,7 @@ class Event(Struct, frozen=True):
     steps: tuple[PutFile, ...] = ()
     ledger: LedgerRow | None = None
     earlier: Document | None = None  # the file that an entry went from
+    commit: str = ""  # if it is known from git's log
 
     @property
     def name(self) -> str:
@@ -87,6 +90,11 @@ class AgentHistory:
 
     @cached_property
     def events(self) -> list[Event]:
+        """Oldest first: those in git's log from before the record began, and then the recorded ones."""
+        return [*self._from_git(), *self.recorded]
+
+    @cached_property
+    def recorded(self) -> list[Event]:
         """Oldest first, with what only the host's own ledger has."""
         found, known = list[Event](), KnownFiles()
         for n, observation in enumerate(self.observations):
@@ -100,6 +108,10 @@ class AgentHistory:
     def ages(self) -> dict[str, EntryAge]:
         """By `age_key`. An entry that goes and comes back keeps its age."""
         ages: dict[str, EntryAge] = {}
+        for versions in self._committed.values():
+            for n, version in enumerate(versions):
+                for key in map(age_key, version.document.entries):
+                    ages.setdefault(key, EntryAge(version.at, n == 0))
         for n, _, observation, document in self._memory():
             seen = max(observation.at, self.observations[0].at)  # a time before the record began is a wrong clock's
             for key in map(age_key, document.entries):
@@ -111,10 +123,38 @@ class AgentHistory:
         return {key: self.ages[key].since for document in latest.values() for key in map(age_key, document.entries)}
 
     def trend(self, target: Target) -> list[tuple[datetime, int]]:
-        points = [
+        committed = (versions for path, versions in self._committed.items() if self._targets[path] is target)
+        points = [(version.at, version.document.chars) for versions in committed for version in versions]
+        points += [
             (observation.at, document.chars) for _, which, observation, document in self._memory() if which is target
         ]
         return [next(run) for _, run in groupby(points, lambda point: point[1])]
+
+    @cached_property
+    def _committed(self) -> dict[str, list[Committed]]:
+        """Once the record's oldest part has been let go, git would pass off Trimtab's own trims as the agent's."""
+        first = self.observations[0] if self.observations else None
+        began = first.at if first else self._workspace.clock()
+        return {
+            path: [version for version in committed_versions(self._workspace, path) if version.at < began]
+            for path in (() if first and (first.ages or first.changes) else self._targets)
+        }
+
+    def _from_git(self) -> list[Event]:
+        """The last step is from the last commit to the file as Trimtab first saw it."""
+        found = list[Event]()
+        for path, versions in self._committed.items():
+            target, first = self._targets[path], self.observations[0] if self.observations else None
+            seen = self._document(target, first.files[path]) if first and path in first.files else None
+            last = [Committed(UNCOMMITTED, first.at, seen)] if first and seen is not None else []
+            for old, new in pairwise([*versions, *last]):
+                found += _between_commits(path, target, old, new)
+        return sorted(found, key=lambda event: event.at)
+
+    def growth(self, target: Target, since: datetime) -> int:
+        """The characters that the agent has added to a file, less those that it took out. Trims do not count."""
+        own = (event for event in self.events if event.target is target and event.at > since)
+        return sum(len(event.after) - len(event.before) for event in own)
 
     def _memory(self) -> Iterator[tuple[int, Target, Observation, Document]]:
         for n, observation in enumerate(self.observations):
@@ -139,7 +179,12 @@ class AgentHistory:
             at = max((time for time in times if since <= time <= observation.at), default=observation.at)
             event = Event("", at, since, observation.at, EventKind.CHANGED, subject)
             if target := self._targets.get(subject):
-                events = list(self._of_entries(replace(event, target=target), known.get(subject), changed[subject]))
+                was, now = (self._document(target, version) for version in (known.get(subject), changed[subject]))
+                events = (
+                    list(_of_entries(replace(event, target=target), was, now))
+                    if was is not None and now is not None
+                    else []
+                )
             else:
                 steps = tuple(PutFile(path, _state(known.get(path)), _state(changed[path])) for path in paths)
                 is_gone = _what(subject, steps) is EventKind.GONE
@@ -147,21 +192,6 @@ class AgentHistory:
                 events = [replace(event, what=_what(subject, steps), steps=steps, among=among)]
             for n, earlier in enumerate(events):
                 yield replace(earlier, id=digest(f"{observation.at} {subject} {n} {order}".encode())[:8])
-
-    def _of_entries(self, event: Event, was: Version | None, now: Version | None) -> Iterator[Event]:
-        old, new = (self._document(self._targets[event.path], version) for version in (was, now))
-        if old is None or new is None:
-            return
-        event = replace(event, among=len(old.entries))
-        kept = set(old.entries) & set(new.entries)
-        gone, come = ([entry for entry in document.entries if entry not in kept] for document in (old, new))
-        successors, swapped = _successors(gone, come), _swapped(old.entries, new.entries)
-        for entry, successor in zip(gone, successors, strict=True):
-            if not successor and swapped.get(entry) in come:
-                come.remove(successor := swapped[entry])
-            what = EventKind.REWORDED if successor else EventKind.REMOVED
-            yield replace(event, what=what, before=entry, after=successor, earlier=old)
-        yield from (replace(event, what=EventKind.ADDED, after=entry) for entry in come)
 
     def _with_ledger(self, events: list[Event]) -> list[Event]:
         """A row that led to a version which we saw names its source. Any other row is an event of its own."""
@@ -196,6 +226,26 @@ def timeline(events: Sequence[Event], changes: Sequence[Change]) -> list[Change 
 
 def age_key(entry: str) -> str:
     return digest(entry.encode())[:12]
+
+
+@lru_cache(maxsize=1024)
+def _between_commits(path: str, target: Target, old: Committed, new: Committed) -> list[Event]:
+    event = Event("", new.at, old.at, new.at, EventKind.CHANGED, path, target, commit=new.commit)
+    events = enumerate(_of_entries(event, old.document, new.document))
+    return [replace(event, id=digest(f"{old.commit} {new.commit} {path} {n}".encode())[:8]) for n, event in events]
+
+
+def _of_entries(event: Event, old: Document, new: Document) -> Iterator[Event]:
+    event = replace(event, among=len(old.entries))
+    kept = set(old.entries) & set(new.entries)
+    gone, come = ([entry for entry in document.entries if entry not in kept] for document in (old, new))
+    successors, swapped = _successors(gone, come), _swapped(old.entries, new.entries)
+    for entry, successor in zip(gone, successors, strict=True):
+        if not successor and swapped.get(entry) in come:
+            come.remove(successor := swapped[entry])
+        what = EventKind.REWORDED if successor else EventKind.REMOVED
+        yield replace(event, what=what, before=entry, after=successor, earlier=old)
+    yield from (replace(event, what=EventKind.ADDED, after=entry) for entry in come)
 
 
 def _successors(gone: Sequence[str], come: list[str]) -> list[str]:

@@ -14,7 +14,15 @@ from msgspec import Struct
 from trimtab.core.domain.memory import Target
 
 if TYPE_CHECKING:
-    from trimtab.core.domain.conversations import Call, Conversation, Mark, Message, OpenConversation, UserRequest
+    from trimtab.core.domain.conversations import (
+        Call,
+        Conversation,
+        Mark,
+        Message,
+        OpenConversation,
+        SaveAttempt,
+        UserRequest,
+    )
     from trimtab.core.domain.hook import Hook
     from trimtab.core.domain.intents import Intent
     from trimtab.core.domain.places import Places
@@ -80,6 +88,9 @@ class Transcripts(Protocol):
 
     def calls(self, since: datetime, until: datetime) -> list[Call]:
         """Those that wrote to memory or to a skill, newest first."""
+
+    def save_attempts(self) -> list[SaveAttempt]:
+        """The latest, oldest first. There are none where the host cuts a full file instead of refusing a save."""
 
     def revision(self) -> object:
         """Differs whenever the transcripts do, and costs next to nothing."""

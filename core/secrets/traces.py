@@ -2,7 +2,6 @@
 
 import gzip
 import os
-import subprocess
 import zlib
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -13,6 +12,7 @@ from msgspec import Struct
 from trimtab.core.domain.errors import TrimtabError
 from trimtab.core.homes import known_homes
 from trimtab.core.skills.package import GENERATED
+from trimtab.core.text.git import ask_git
 from trimtab.core.workspace import Workspace
 
 _CHUNK = 8 * 1024 * 1024
@@ -54,20 +54,9 @@ def tracked_by_git(files: Sequence[Path]) -> list[Path]:
     """Those that a repository tracks. Without git, none is known to be."""
     tracked = []
     for folder in dict.fromkeys(file.parent for file in files):
-        command = [
-            "git",
-            "-c",
-            "core.fsmonitor=false",
-            "-c",
-            "safe.directory=*",
-            "--literal-pathspecs",
-            "ls-files",
-            "-z",
-        ]
         names = [file.name for file in files if file.parent == folder]
-        with suppress(OSError, subprocess.SubprocessError):
-            listed = subprocess.run([*command, "--", *names], cwd=folder, capture_output=True, timeout=10, check=True)
-            tracked += [folder / os.fsdecode(name) for name in listed.stdout.split(b"\0") if name]
+        listed = ask_git(folder, "ls-files", "-z", "--", *names)
+        tracked += [folder / os.fsdecode(name) for name in listed.split(b"\0") if name]
     return tracked
 
 

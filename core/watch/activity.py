@@ -1,4 +1,4 @@
-"""What the agent is doing now. Asking costs next to nothing while it is idle."""
+"""Poll the agent's current activity. Cheap while it is idle."""
 
 import os
 from contextlib import suppress
@@ -15,6 +15,7 @@ from trimtab.core.journal.signal_log import SIGNALS, read_signals
 from trimtab.core.review.progress import FILE, FIRST_READING, Cursor, ReviewProgress, progress_of
 from trimtab.core.review.triggers import Distance, distance
 from trimtab.core.watch.runs import Run, runs_in
+from trimtab.core.watch.todays_skills import loaded_today
 from trimtab.core.workspace import Workspace
 
 _FRESH = timedelta(seconds=10)  # for so long, what time alone changes may lag
@@ -28,6 +29,7 @@ class Activity(Struct, frozen=True):
     automatic: bool  # whether reviews run by themselves
     last_active: datetime | None
     problem: str | None = None
+    loaded_today: list[str] = []  # the names of skills
 
 
 class Tail:
@@ -88,4 +90,5 @@ class Tail:
         far = distance(self._unread, closed, progress, settings, now)
         reviews = not snapshot.host_reviews if settings.enabled is None else settings.enabled
         last_active = max([*lasts.values(), *(signal.at for signal in self._signals)], default=None)
-        return Activity(self._messages, runs, far, self._progress, reviews, last_active, self._problem)
+        loaded = loaded_today(self._workspace, snapshot, now)
+        return Activity(self._messages, runs, far, self._progress, reviews, last_active, self._problem, loaded)

@@ -2,21 +2,22 @@
 
 from contextlib import asynccontextmanager
 from datetime import UTC, datetime
-from unittest.mock import patch
 
-from trimtab.core.demo.homes import make_demo
+from trimtab.core.demo.homes import make_whole_demo
 from trimtab.core.workspace import Workspace
-from trimtab.tui import stray_typing
 from trimtab.tui.app import TrimtabApp
 
 FIXED_NOW = datetime(2026, 6, 15, 12, tzinfo=UTC)
 # What the snapshots and screenshots show, and the keys that lead there from the start.
 VIEWS = {
     "overview": "1",
+    "overview-loss": "tab",
+    "refused-save": "enter",
+    "homes": "H",
     "trim": "2 j j j j",
     "trim-fitted": "2 f s s",
     "trim-clauses": "2 j j j x",
-    "trim-notes": "2 f a y o j",
+    "trim-notes": "2 f a ctrl+y o j",
     "trim-approval": "2 f a",
     "trim-editor": "2 j j j e",
     "trim-destination": "2 j j j j j j j d",
@@ -35,18 +36,18 @@ VIEWS = {
     "removed": "6 t",
     "skill-archive": "3 slash w i r e enter a",
     "skill-editor": "3 j j e",
-    "curator": "9",
-    "curator-approval": "9 a",
-    "curator-records": "9 t",
-    "past-merges": "9 t t",
-    "checks": "9 t t t",
+    "next-pass": "3 t t t",
+    "next-pass-approval": "3 t t t a",
+    "usage-records": "7 t t",
+    "past-merges": "4 t",
+    "checks": "7 t",
     "inbox-marked": "5 space j j space",
     "inbox-blocked": "5 end a",
     "conversations": "6 t t",
     "audit": "7",
-    "activity": "8 j j",
-    "review": "8 r",
-    "review-inbox": "8 r escape 5 end k",
+    "activity": "a j j",
+    "review": "a r",
+    "review-inbox": "a r escape 5 end k",
     "help": "2 question_mark",
 }
 
@@ -82,14 +83,12 @@ class Operator:
 
 @asynccontextmanager
 async def dashboard(workspace, size=(120, 40), demo=False):
-    """This operator needs no time to read a dialog."""
-    with patch.object(stray_typing, "READING_TIME", 0):
-        async with TrimtabApp(workspace, demo).run_test(size=size, notifications=True) as pilot:
-            pilot.app.animation_level = "none"
-            operator = Operator(pilot)
-            await operator.settle()
-            yield operator
+    async with TrimtabApp(workspace, demo).run_test(size=size, notifications=True) as pilot:
+        pilot.app.animation_level = "none"
+        operator = Operator(pilot)
+        await operator.settle()
+        yield operator
 
 
 def fixed_demo(folder, host=None):
-    return Workspace(make_demo(folder, FIXED_NOW, host), clock=lambda: FIXED_NOW, approver="you")
+    return Workspace(make_whole_demo(folder, FIXED_NOW, host), clock=lambda: FIXED_NOW, approver="you")

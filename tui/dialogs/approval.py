@@ -7,6 +7,7 @@ from textual.binding import Binding, BindingType
 
 from trimtab.core.changes.preview import Preview
 from trimtab.core.safety.display import shown
+from trimtab.render.diffs import Folding
 from trimtab.render.previews import preview_view
 from trimtab.tui.dialogs.dialog import YES, Dialog
 from trimtab.tui.feed import Feed
@@ -17,16 +18,21 @@ class Approval(Dialog):
     BINDINGS: ClassVar[list[BindingType]] = [
         *YES,
         Binding("n", "cancel", "Cancel"),
-        Binding("exclamation_mark", "now", "Apply now, without waiting for a conversation"),
+        Binding("ctrl+n", "now", "Apply now, without waiting for a conversation"),
         Binding("o", "override", "Override"),
         Binding("c", "copy", "Copy the text for the agent"),
         Binding("v", "reveal", "Reveal secrets"),
+        Binding("b", "bookkeeping", "Show or fold the agent's own records"),
     ]
 
     def __init__(self, feed: Feed, preview: Preview) -> None:
         self.overriding = self.now = False
         self._barred = (
-            ("Blocked. Press o to override, on the record." if preview.overridable else "This cannot be applied.")
+            (
+                "Blocked. To apply it all the same, press o and say why."
+                if preview.overridable
+                else "This cannot be applied."
+            )
             if preview.objections
             else ("Read-only: nothing can be applied." if feed.workspace.read_only else "")
         )
@@ -36,10 +42,11 @@ class Approval(Dialog):
         if self._barred:
             super().__init__(preview.summary, None, "Close (Esc)")
         elif self._waits:
-            super().__init__(preview.summary, "Approve (y)", other=("Apply now (!)", "now"))
+            super().__init__(preview.summary, "Approve (ctrl+y)", other=("Apply now (ctrl+n)", "now"))
         else:
-            super().__init__(preview.summary, "Apply (y)")
+            super().__init__(preview.summary, "Apply (ctrl+y)")
         self._preview, self._reveal = preview, feed.reveal
+        self._is_bookkeeping, self._folded = feed.workspace.host.files.is_bookkeeping, True
         self.pager = Pager(feed)
 
     def content(self) -> ComposeResult:
@@ -55,7 +62,7 @@ class Approval(Dialog):
             self.dismiss(True)
 
     def action_now(self) -> None:
-        if self._waits and self.is_meant():
+        if self._waits:
             self.now = True
             self.dismiss(True)
 
@@ -73,5 +80,10 @@ class Approval(Dialog):
         self._reveal = not self._reveal
         self._draw()
 
+    def action_bookkeeping(self) -> None:
+        self._folded = not self._folded
+        self._draw()
+
     def _draw(self) -> None:
-        self.pager.show(lambda: preview_view(self._preview, self._reveal))
+        folding = Folding(self._is_bookkeeping, "Press b to see the change.") if self._folded else None
+        self.pager.show(lambda: preview_view(self._preview, self._reveal, folding=folding))

@@ -19,7 +19,7 @@ class Confirm(Dialog):
     BINDINGS: ClassVar[list[BindingType]] = [*YES, Binding("n", "cancel", "No")]
 
     def __init__(self, title: str, question: str, verb: str, keep: Callable[[], object]) -> None:
-        super().__init__(title, f"{verb} (y)")
+        super().__init__(title, f"{verb} (ctrl+y)")
         self._question, self._keep = question, keep
         self.add_class("-small")
 

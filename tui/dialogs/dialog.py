@@ -1,8 +1,7 @@
 """The frame that all dialogs share."""
 
-import time
 from collections.abc import Callable
-from typing import TYPE_CHECKING, ClassVar, cast
+from typing import ClassVar
 
 from rich.text import Text
 from textual.app import ComposeResult
@@ -13,12 +12,8 @@ from textual.widgets import Button, Label
 
 from trimtab.core.domain.errors import TrimtabError
 from trimtab.core.safety.display import escaped, excerpt, shown
-from trimtab.tui import stray_typing
 
-if TYPE_CHECKING:
-    from trimtab.tui.app import TrimtabApp
-
-YES = (Binding("y", "yes", "Yes"), Binding("ctrl+y", "accept", "Yes, also after stray typing"))
+YES = (Binding("ctrl+y", "accept", "Yes"), Binding("y", "explain", "Say how to approve", show=False))
 
 
 class Dialog(ModalScreen[bool]):
@@ -31,7 +26,7 @@ class Dialog(ModalScreen[bool]):
     ) -> None:
         """`other` is one more button: its label, and the name of its action."""
         super().__init__()
-        self._other, self._opened = other, time.monotonic()
+        self._other = other
         self._title, self._accept, self._cancel = title, accept, cancel
 
     def content(self) -> ComposeResult:
@@ -40,20 +35,8 @@ class Dialog(ModalScreen[bool]):
     def action_accept(self) -> None:
         self.dismiss(True)
 
-    def action_yes(self) -> None:
-        """For a dialog that a single character accepts."""
-        if self.is_meant():
-            self.action_accept()
-
-    def is_meant(self) -> bool:
-        """Whether the character that was just pressed is an answer to this dialog. If not, it says so."""
-        if cast("TrimtabApp", self.app).typing.seen:
-            self.remark("That was typing. To go on, press ctrl+y.", bad=True)
-        elif time.monotonic() - self._opened < stray_typing.READING_TIME:
-            self.remark("That came too soon. Press it again.", bad=True)
-        else:
-            return True
-        return False
+    def action_explain(self) -> None:
+        self.remark("Press ctrl+y. No letter approves, so that typing cannot.", bad=True)
 
     def action_cancel(self) -> None:
         self.dismiss(False)

@@ -26,13 +26,13 @@ class ErasureDialog(Dialog):
     """It may follow an approval, so its key is not the one that approves."""
 
     AUTO_FOCUS = ""
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("E", "yes", "Erase"), Binding("ctrl+y", "accept", "Erase")]
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+e", "accept", "Erase")]
 
     def __init__(self, feed: Feed, snapshot: Snapshot, identity: str) -> None:
         """`identity` is that of a change, or of a removed entry."""
         self._feed, self._values = feed, forget.secrets_of(feed.workspace, snapshot, identity)
         secrets = count(forget.number_of(self._values), "secret")
-        super().__init__(f"Erase {secrets} from Trimtab's copies?", "Erase (E)", "Not now (Esc)")
+        super().__init__(f"Erase {secrets} from Trimtab's copies?", "Erase (ctrl+e)", "Not now (Esc)")
         self.add_class("-small")
 
     def content(self) -> ComposeResult:

@@ -25,7 +25,7 @@ class ChooseModel(Dialog):
     """It says where the highlighted option sends the text, so choosing that option is agreeing to it."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
-        *YES,
+        YES[0],
         Binding("j", "step(1)", "Next"),
         Binding("k", "step(-1)", "Previous"),
     ]

@@ -7,7 +7,7 @@ from rich.text import Text
 from textual.app import ComposeResult
 
 from trimtab.core.domain.errors import TrimtabError
-from trimtab.core.homes import HomeSummary, KnownHome, summarise_homes
+from trimtab.core.homes import HomeSummary, KnownHome
 from trimtab.render import homes
 from trimtab.render.text import safe
 from trimtab.tui.dialogs.dialog import Dialog
@@ -17,8 +17,8 @@ from trimtab.tui.widgets.row_list import Column, RowList
 
 _COLUMNS = (
     Column("", "!"),
-    Column("Host", "claude-code"),
-    Column("Home", "x" * 14),
+    Column("Agent", "claude-code"),
+    Column("Profile", "x" * 14),
     Column("Full", "1000%", right=True),
     Column("Skills", right=True),
     Column("Shared", right=True, optional=True),
@@ -27,11 +27,9 @@ _COLUMNS = (
 
 
 class Switcher(Dialog):
-    def __init__(
-        self, feed: Feed, list_homes: Callable[[], list[KnownHome]], keep: Callable[[KnownHome], None]
-    ) -> None:
+    def __init__(self, feed: Feed, keep: Callable[[KnownHome], None]) -> None:
         super().__init__("Homes", "Open (Enter)")
-        self._feed, self._list_homes, self._keep = feed, list_homes, keep
+        self._feed, self._keep = feed, keep
         self._list, self._detail = RowList[HomeSummary](self._cells, lambda home: home.known.address), Pager(feed)
 
     def content(self) -> ComposeResult:
@@ -55,7 +53,7 @@ class Switcher(Dialog):
     async def _read(self) -> None:
         try:
             found, empty = (
-                await self._feed.off_thread(lambda: summarise_homes(self._list_homes())),
+                await self._feed.off_thread(self._feed.homes.everywhere),
                 "No home was found.",
             )
         except TrimtabError as error:

@@ -1,4 +1,4 @@
-"""Screen 8: what the agent is doing."""
+"""What the agent is doing. It opens from the Overview."""
 
 from collections.abc import Callable, Hashable, Sequence
 from functools import partial
@@ -52,7 +52,8 @@ class ActivityPane(ListPane[Line]):
     )
     EMPTY = "No runs yet. If an agent works in this home, its tool calls appear here as they happen."
     COLUMNS = (Column("", "Dec 31 23:59"), Column("", grows=True), Column("", "10m 10s", right=True))
-    CAPTION = "Runs"
+    CAPTION = "Activity"
+    FOLLOWS = True
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("r", "review", "Review", tooltip="Review the new turns now, without the model"),
         Binding("i", "improve", "Review with model", tooltip="Review the new turns now, with the model"),
@@ -74,13 +75,6 @@ class ActivityPane(ListPane[Line]):
             review_standing(activity, survey.snapshot.settings.review, workspace.host.title, workspace.clock())
         )
         return [Line(run, n) for run in reversed(activity.runs) for n in range(len(run.steps) + 2)]
-
-    def show(self, survey: Survey) -> None:
-        """At the top, the cursor stays with whatever is newest."""
-        following = self.list.cursor == 0
-        super().show(survey)
-        if following:
-            self.list.go_to(0)
 
     def filtered(self, rows: Sequence[Line], query: str) -> Sequence[Line]:
         """Whole runs."""

@@ -11,6 +11,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.message import Message
 
+from trimtab.core.attention import Topic
 from trimtab.core.changes.apply import preview
 from trimtab.core.domain.errors import TrimtabError
 from trimtab.core.inbox.bulk import combined, misfit, needing_a_closer_look, sizes_together
@@ -21,9 +22,10 @@ from trimtab.core.safety.display import excerpt, shown
 from trimtab.core.survey import Survey
 from trimtab.core.text.words import count
 from trimtab.render.capacity import BeforeAndAfter
-from trimtab.render.diffs import file_diffs
+from trimtab.render.diffs import Folding, file_diffs
+from trimtab.render.news import short_age
 from trimtab.render.previews import STATUS_TONES, approval_line, batch_view, preview_view
-from trimtab.render.text import ago, line, safe
+from trimtab.render.text import line, safe
 from trimtab.tui.dialogs.choices import ChooseOne, Confirm
 from trimtab.tui.dialogs.editor import Editor
 from trimtab.tui.feed import Feed
@@ -36,6 +38,7 @@ _LISTED = 8
 
 class InboxPane(ListPane[InboxEntry]):
     TITLE = "Inbox"
+    TOPIC = Topic.INBOX
     HELP = (
         "The writes that the agent has staged, and the proposals made on the command line, oldest first. A write that "
         "was asked for several times is one row.\n\n"
@@ -44,14 +47,13 @@ class InboxPane(ListPane[InboxEntry]):
         "can only be rejected. Deferred is approved, and waits for a conversation that has its skill loaded.\n\n"
         "Mark several to see whether they fit together. Apply and reject then act on them all."
     )
-    EMPTY = "Nothing is waiting. Proposals from commands and reviews wait here, as do writes that the host holds back."
+    EMPTY = "Nothing is waiting. Proposals from commands and reviews wait here, as do writes that the agent holds for approval."
     COLUMNS = (
         Column("", "✓"),
         Column("Status", "unreadable"),
-        Column("Age", "100 days ago"),
-        Column("From", "background review", optional=True),
+        Column("Age", "100d", right=True),
         Column("Summary", "x" * 46, grows=True),
-        Column("ID", "12345678", optional=True),
+        Column("From", "background review", optional=True),
     )
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("space", "mark", "Mark", tooltip="Mark or unmark this one"),
@@ -97,10 +99,9 @@ class InboxPane(ListPane[InboxEntry]):
         return [
             safe("✓" if row.id in self._marked else "", "accent"),
             safe(row.label, STATUS_TONES[row.status]),
-            ago(row.created, self.snapshot.taken),
-            line(row.origin, "muted"),
+            safe(short_age(row.created, self.snapshot.taken), "muted"),
             safe(f"×{len(row.records)} " if row.repeats else "", "accent") + line(row.summary),
-            safe(row.id, "muted"),
+            line(row.origin, "muted"),
         ]
 
     def key(self, row: InboxEntry) -> Hashable:
@@ -112,7 +113,10 @@ class InboxPane(ListPane[InboxEntry]):
         def build() -> RenderableType:
             if row.preview is None:
                 return safe(row.summary, "bad")
-            parts = [*([approval_line(row.deferred)] if row.deferred else []), preview_view(row.preview, reveal)]
+            parts = [
+                *([approval_line(row.deferred)] if row.deferred else []),
+                preview_view(row.preview, reveal, folding=Folding(workspace.host.files.is_bookkeeping)),
+            ]
             is_mendable = row.records and row.status == "outdated"
             if is_mendable and (near := preview(workspace, suggestion(workspace, snapshot, row), snapshot).files):
                 offer = safe("The nearest that would apply. Press e to edit and approve it.", "accent")
@@ -125,7 +129,7 @@ class InboxPane(ListPane[InboxEntry]):
 
     def hints(self, row: InboxEntry) -> str:
         if row.status == "deferred":
-            return "a, then !: apply it now · x: cancel it"
+            return "a, then ctrl+n: apply it now · x: cancel it"
         if row.wipes_clauses:
             return "c: replace only that clause"
         return "a: see the trim that makes room" if row.preview and row.preview.lacks_only_room else ""

@@ -1,113 +1,176 @@
-"""Screen 1: how full, how many, and what to do first."""
+"""Screen 1: a monitor of the memory, the prompt, the agent and its changes."""
 
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING
+from functools import partial
+from typing import TYPE_CHECKING, ClassVar
 
 from rich.console import Group, RenderableType
-from rich.table import Table
 from rich.text import Text
+from textual import events
 from textual.app import ComposeResult
-from textual.containers import Horizontal
+from textual.binding import Binding, BindingType
+from textual.containers import Container, Vertical
 
 from trimtab.core.attention import Need
-from trimtab.core.curator.passes import countdowns
-from trimtab.core.domain.snapshot import Snapshot
-from trimtab.core.history.events import Event
-from trimtab.core.safety.display import excerpt
-from trimtab.render.capacity import capacity
-from trimtab.render.curator import brief_standing, brief_thresholds
-from trimtab.render.history import actor
-from trimtab.render.skills import index_cost, outlook, totals
+from trimtab.core.changes.decisions import dismiss_findings
+from trimtab.core.domain.errors import Refused
+from trimtab.core.history.last_look import clear_news
+from trimtab.core.inbox.refused_saves import RefusedSave, propose_save
+from trimtab.core.news import News, propose_remedy
+from trimtab.render.news import first_look, news_detail, news_line, news_tally, remedy_words, short_age
 from trimtab.render.text import line, safe, since
 from trimtab.tui.feed import Feed
 from trimtab.tui.screens.pane import Pane
+from trimtab.tui.widgets.monitors import MemoryBox, NowBox, ProfilesBox, PromptBox
 from trimtab.tui.widgets.rich_text import Readout
 from trimtab.tui.widgets.row_list import Column, RowList
 
 if TYPE_CHECKING:
+    from trimtab.core.domain.snapshot import Snapshot
     from trimtab.core.survey import Survey
 
-_LISTED, _RECENT = 30, 5
+_NEEDS = (Column("", "!"), Column("", grows=True))
+_NEWS = (Column("", grows=True), Column("", "100d", right=True))
+_CALM = "Nothing needs you. Press 2 to read the memory, or 3 to browse the skills."
+_QUIET = "The agent has changed nothing. What it adds, rewrites or removes will show here at once."
 
 
 class OverviewPane(Pane):
     TITLE = "Overview"
     HELP = (
-        "Each bar is one memory file, and its full width is the hard cap: past that, the agent cannot save "
-        "anything new, or the model gets only a part. The soft cap (┃) leaves it room to write, and the "
-        "trigger (┊) is the time to trim.\n\n"
-        "The index is the list of skills that goes into every request.\n\n"
-        "Enter on a line under “Needs you” goes to the place to deal with it. A ! marks the urgent ones."
+        "Each bar is one memory file, made of its entries. Its full width is the cap. A full file is the usual state, "
+        "so Trimtab raises an alarm only when something is lost by it. To make room, press 2.\n\n"
+        "Every turn pays for the memory, the list of skills and the files that are always loaded. Tokens are an "
+        "estimate.\n\n"
+        "“Needs you” has the gravest first, and a ! on what is urgent. Enter goes to the place to deal with it. On a "
+        "fact that the agent could not save, Enter makes room and saves it.\n\n"
+        "“Since you last looked” has the agent's changes, with the losses first. Enter brings back what was lost, or "
+        "takes the change back. A loss stays listed until you do that, or dismiss it. Nothing is written before you "
+        "have seen the diff and approved it."
     )
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("down,j", "step(1)", "Next row", show=False, priority=True),
+        Binding("up,k", "step(-1)", "Previous row", show=False, priority=True),
+        Binding("x", "dismiss", "Dismiss", tooltip="Dismiss this change of the agent's, or this refused save"),
+        Binding("m", "mark_read", "Mark all of the agent's changes as read", show=False),
+        Binding("a", "screen.go('activity')", "Activity", tooltip="Follow the agent's runs, and review them"),
+        Binding(
+            "p", "screen.go('profiles')", "Compare profiles", tooltip="Compare the profiles, and copy between them"
+        ),
+    ]
 
     def __init__(self, feed: Feed) -> None:
         super().__init__(feed)
-        self.needs = RowList[Need](_cells, lambda need: (need.topic, re.sub(r"[\d,]", "", need.text)))
-        self._drawn: object = None
-        self.needs.border_title = "Needs you"
+        self.needs = RowList[Need](_need_cells, lambda need: (need.topic, re.sub(r"[\d,]", "", need.text)))
+        self.news = RowList[News](self._news_cells, lambda news: news.event.id)
+        self.needs.id, self.news.id = "needs", "news"
+        self.needs.border_title, self.news.border_title = "Needs you", "Since you last looked"
+        self._memory, self._prompt, self._now, self._profiles = MemoryBox(), PromptBox(), NowBox(), ProfilesBox()
+        self._welcome, self._detail = Readout(id="welcome"), Readout(id="detail", classes="box")
+        self._list: RowList[Need] | RowList[News] = self.needs
+        self._welcome.display = self._welcomed = False
+
+    def compose(self) -> ComposeResult:
+        yield self._welcome
+        with Container(id="columns"):
+            yield Vertical(self._memory, self._prompt, self._now, self._profiles, id="monitors")
+            yield Vertical(self.needs, self.news, self._detail, id="lists")
 
     def on_mount(self) -> None:
         self.needs.fill((), (), "Reading…")
 
-    def compose(self) -> ComposeResult:
-        yield _box("memory-box", "Memory")
-        yield _box("skills-box", "Skills")
-        with Horizontal():
-            yield self.needs
-            yield _box("ageing-box", "Next to age out")
-        yield _box("recent-box", "Recent changes")
+    def enter(self) -> None:
+        self.screen.set_focus(self._list)
+
+    def on_hide(self) -> None:
+        self._welcomed |= self._welcome.display
 
     def glimpse(self, snapshot: Snapshot) -> None:
-        """What needs no survey. A survey shares these parts with its snapshot, which is drawn only once."""
-        if snapshot.curator is self._drawn:
-            return
-        self._drawn = snapshot.curator
-        bars = [part for file in snapshot.memory for part in (Text(), capacity(file))]
-        memory, host = self.query_one("#memory-box", Readout), self.feed.workspace.host
-        memory.show(Group(*bars[1:]) if bars else safe("This kind of home has none.", "muted"))
-        memory.border_subtitle = line(f"{host.title} · {excerpt(host.profile, 40)} · H: other homes")
-        costs = index_cost(snapshot) + safe(" · ", "muted") + brief_standing(snapshot.curator, snapshot.taken)
-        self.query_one("#skills-box", Readout).show(Group(totals(snapshot), costs))
-        rows = [(skill.name, outlook(skill, snapshot.taken)) for skill in countdowns(snapshot)[:_LISTED]]
-        ageing = self.query_one("#ageing-box", Readout)
-        obstacle = snapshot.curator.obstacle
-        ageing.show(_two_columns(rows, f"Unknown: {obstacle}." if obstacle else "No skill is counting down."))
-        ageing.border_subtitle = brief_thresholds(snapshot.curator)
+        """What needs no survey, for the first frame."""
+        if self.feed.survey is None:
+            self._memory.draw(snapshot, None)
+            self._prompt.draw(snapshot)
 
     def show(self, survey: Survey) -> None:
-        self.glimpse(snapshot := survey.snapshot)
-        rows = []
-        for change in survey.timeline[:_RECENT]:
-            who = f"{actor(change)}, " if isinstance(change, Event) else ""
-            rows.append((change.summary, safe(who + since(change.at, snapshot.taken), "muted")))
-        self.query_one("#recent-box", Readout).show(
-            _two_columns(rows, "None yet. What you and the agent change is listed here, and can be undone.")
+        feed = self.feed
+        self._memory.draw(survey.snapshot, survey)
+        self._prompt.draw(survey.snapshot)
+        self._now.draw(feed)
+        self._profiles.draw(feed)
+        self._welcome.display = not (survey.look.at or survey.changes or self._welcomed)
+        if self._welcome.display:
+            self._welcome.show(first_look(survey.snapshot, len(feed.homes.profiles), feed.workspace.host.title))
+        self.needs.fill(_NEEDS, feed.needs, "Reading…" if feed.groups is None else _CALM, follow=True)
+        self.news.fill(_NEWS, feed.news or (), "Reading…" if feed.news is None else _QUIET, follow=True)
+        looked = "Since you last looked" if survey.look.at else ""
+        self.news.border_title = " · ".join(
+            filter(None, (looked or "What the agent changed", news_tally(feed.news or ())))
         )
-        calm = "Nothing needs you. Press 2 to read the memory or 3 to browse the skills."
-        empty = "Looking for overlapping skills…" if self.feed.groups is None else calm
-        self.needs.fill((Column("", "!"), Column("", grows=True)), self.feed.needs, empty)
+        self.on_row_list_moved()
 
-    def on_row_list_opened(self) -> None:
-        if need := self.needs.current:
-            self.post_message(self.Jump(need))
+    def on_descendant_focus(self, event: events.DescendantFocus) -> None:
+        self._list = self.news if event.widget is self.news else self.needs
+        self.on_row_list_moved()
+
+    def on_row_list_moved(self) -> None:
+        row, rows = self._list.current, self._list.rows
+        does = "" if row is None else remedy_words(row) if isinstance(row, News) else _what_enter_does(row)
+        self.needs.border_subtitle = self.news.border_subtitle = ""
+        self._list.border_subtitle = f"Enter: {does} · {self._list.cursor + 1:,} of {len(rows):,}" if does else ""
+        detail = news_detail(row, self.feed.reveal) if isinstance(row, News) else self._need_detail(row) if row else ""
+        self._detail.show(detail, resize=False)
+
+    async def on_row_list_opened(self) -> None:
+        await self.run_action("open")
+
+    async def action_open(self) -> None:
+        row, workspace = self._list.current, self.feed.workspace
+        if isinstance(row, News):
+            await self.offer(partial(propose_remedy, workspace, self.snapshot, row))
+        elif row and isinstance(row.focus, RefusedSave):
+            await self.offer(partial(propose_save, workspace, self.snapshot, row.focus), "That is saved already.")
+        elif row:
+            self.post_message(self.Jump(row))
+
+    def action_step(self, rows: int) -> None:
+        """The two lists read as one."""
+        beyond = self.news if rows > 0 else self.needs
+        if self._list is not beyond and beyond.rows and not 0 <= self._list.cursor + rows < len(self._list.rows):
+            self._list = beyond
+            beyond.go_to(0 if rows > 0 else len(beyond.rows))
+            self.enter()
+        else:
+            self._list.action_step(rows)
+
+    def action_dismiss(self) -> None:
+        row = self._list.current
+        about = row.event if isinstance(row, News) else row.focus if row else None
+        if row is None or about is None or (not isinstance(row, News) and not isinstance(about, RefusedSave)):
+            raise Refused("Only a change of the agent's, or a refused save, can be dismissed here.")
+        dismiss_findings(self.feed.workspace, [about.id])  # type: ignore[union-attr]
+        self.feed.reload(frozenset())
+
+    def action_mark_read(self) -> None:
+        clear_news(self.feed.workspace, self.feed.workspace.clock())
+        self.feed.reload(frozenset())
+        self.notify("Marked as read. History (6) still has them all.")
+
+    def _news_cells(self, news: News) -> list[Text]:
+        return [news_line(news), safe(short_age(news.event.at, self.snapshot.taken), "muted")]
+
+    def _need_detail(self, need: Need) -> RenderableType:
+        if not isinstance(refused := need.focus, RefusedSave):
+            return safe(need.text)
+        when, file = since(refused.at, self.snapshot.taken), self.snapshot.file(refused.write.target).name
+        heading = safe(f"The agent tried to save this {when}, and {file} was full:", "muted")
+        return Group(heading, safe(refused.write.text, reveal=self.feed.reveal))
 
 
-def _cells(need: Need) -> list[Text]:
+def _need_cells(need: Need) -> list[Text]:
     return [safe("!" if need.urgent else "", "bad"), line(need.text)]
 
 
-def _box(identity: str, title: str) -> Readout:
-    box = Readout(id=identity, classes="box")
-    box.border_title = title
-    return box
-
-
-def _two_columns(rows: list[tuple[str, Text]], empty: str) -> RenderableType:
-    table = Table.grid(padding=(0, 1), expand=True)
-    table.add_column(no_wrap=True, overflow="ellipsis", ratio=1)
-    table.add_column(no_wrap=True, justify="right")
-    for name, note in rows:
-        table.add_row(line(name), note)
-    return table if rows else safe(empty, "muted")
+def _what_enter_does(need: Need) -> str:
+    return "make room and save it" if isinstance(need.focus, RefusedSave) else "go there"

@@ -10,11 +10,11 @@ from rich.console import RenderableType
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import Vertical
+from textual.containers import Container, Vertical
 from textual.message import Message
 from textual.widgets import Input
 
-from trimtab.core.attention import Need
+from trimtab.core.attention import Need, Topic
 from trimtab.core.domain.errors import Refused
 from trimtab.core.domain.proposal import Proposal
 from trimtab.core.domain.snapshot import Snapshot
@@ -35,6 +35,7 @@ class Pane(Vertical):
 
     TITLE: ClassVar[str]
     HELP: ClassVar[str]
+    TOPIC: ClassVar[Topic | None] = None  # the needs that are dealt with here
 
     @dataclass
     class Approve(Message):
@@ -48,6 +49,9 @@ class Pane(Vertical):
         """Go to where this is dealt with."""
 
         need: Need
+
+    class Back(Message):
+        """Esc, with nothing left to close."""
 
     def __init__(self, feed: Feed) -> None:
         super().__init__(id=self.TITLE.lower().replace(" ", "-"))
@@ -75,8 +79,14 @@ class Pane(Vertical):
             raise Refused("\n".join(proposal.skipped) or unchanged)
         self.post_message(self.Approve(proposal, self.applied))
 
+    def deals_with(self, topic: Topic) -> bool:
+        return topic is self.TOPIC
+
+    async def go_to(self, need: Need) -> None:
+        self.attend(need)
+
     def attend(self, need: Need) -> None:
-        """Go to what a need is about."""
+        """Put the cursor on what a need is about."""
 
     def applied(self) -> None:
         """What was offered has been applied."""
@@ -96,6 +106,7 @@ class ListPane(Pane, Generic[T]):
     COLUMNS: ClassVar[Sequence[Column]]
     CAPTION: ClassVar[str] = ""
     EMPTY: ClassVar[str]
+    FOLLOWS: ClassVar[bool] = False  # whether a cursor at the top stays with whatever is newest
     NO_MATCH: ClassVar[str] = "Nothing matches the filter. Esc clears it."
 
     def __init__(self, feed: Feed) -> None:
@@ -123,7 +134,8 @@ class ListPane(Pane, Generic[T]):
 
     def filtered(self, rows: Sequence[T], query: str) -> Sequence[T]:
         words = fold(query).split()
-        return [row for row in rows if all(word in fold(" ".join(map(str, self.cells(row)))) for word in words)]
+        texts = ((row, fold(" ".join(map(str, self.cells(row))))) for row in rows)
+        return [row for row, text in texts if all(word in text for word in words)] if words else rows
 
     def caption(self) -> str:
         return self.CAPTION or self.TITLE
@@ -136,12 +148,13 @@ class ListPane(Pane, Generic[T]):
         return self.EMPTY
 
     def compose(self) -> ComposeResult:
-        yield from (self.filter, self.list, self.detail)
+        yield self.filter
+        yield Container(self.list, self.detail, classes="pair")
 
     def show(self, survey: Survey) -> None:
         rows = self.rows(survey)
         empty = self.NO_MATCH if rows else self.empty()
-        self.list.fill(self.columns(), self.filtered(rows, self.filter.value), empty)
+        self.list.fill(self.columns(), self.filtered(rows, self.filter.value), empty, self.FOLLOWS)
         self.list.border_title = Text(self.caption())
         self.on_row_list_moved()
 
@@ -170,6 +183,8 @@ class ListPane(Pane, Generic[T]):
         self.screen.set_focus(self.filter)  # at once, for keys that are typed ahead
 
     def action_back(self) -> None:
+        if not (self.detail.has_focus or self.filter.display):
+            self.post_message(self.Back())
         self.set_filter(self.filter.value if self.detail.has_focus else "")
 
     def on_input_changed(self) -> None:

@@ -8,9 +8,8 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import Container
 
-from trimtab.core.attention import Need
+from trimtab.core.attention import Need, Topic
 from trimtab.core.changes.forecast import SizeForecast, forecast_sizes
 from trimtab.core.changes.gate.objections import rule_on
 from trimtab.core.domain.errors import Refused
@@ -50,12 +49,12 @@ from trimtab.tui.screens.pane import ListPane
 from trimtab.tui.widgets.rich_text import Readout
 from trimtab.tui.widgets.row_list import Column
 
-_SIDE_BY_SIDE_FROM = 120  # columns
 _VERDICT = Binding.Group("Verdict", compact=True)
 
 
 class TrimPane(ListPane[Item]):
     TITLE = "Trim"
+    TOPIC = Topic.TRIM
     HELP = (
         "KEEP leaves an entry. TRIM shortens it. MOVE sends it to a note or a skill, and leaves a pointer. REMOVE "
         "takes it out; History can bring it back.\n\n"
@@ -108,12 +107,8 @@ class TrimPane(ListPane[Item]):
         self._errands = MemoryActions(self)
 
     def compose(self) -> ComposeResult:
-        yield from (self.bars, self.filter)
-        with Container(id="pair"):
-            yield from (self.list, self.detail)
-
-    def on_resize(self) -> None:
-        self.set_class(self.size.width >= _SIDE_BY_SIDE_FROM, "-side-by-side")
+        yield self.bars
+        yield from super().compose()
 
     def rows(self, survey: Survey) -> Sequence[Item]:
         sheet = self._sheet = self._sheet or TrimSheet(self.feed.workspace, survey.snapshot, survey.plan)

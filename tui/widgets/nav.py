@@ -1,49 +1,48 @@
-"""The top line: the screens, and which home this is."""
+"""The top line: the screens, and which home this is. A tab keeps its place whatever is shown in it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from rich.text import Text
-from textual.app import ComposeResult
-from textual.containers import Horizontal
-from textual.widgets import Label
+from textual import events
 
-_ROOMY = 112  # columns
-_SHORT = {"Overview": "Over", "History": "Hist", "Activity": "Act", "Curator": "Cur"}
+from trimtab.core.safety.display import excerpt
+from trimtab.render.text import line, safe
+from trimtab.tui.widgets.rich_text import Readout
 
-
-class Tab(Label):
-    async def on_click(self) -> None:
-        await self.run_action(f"screen.go('{self.name}')")
+_ROOMY = 110  # columns, from which a tab has a count and not only a dot
 
 
-class Whereabouts(Label):
-    async def on_click(self) -> None:
-        await self.run_action("screen.homes")
+class Nav(Readout):
+    _shown: object = None
 
-
-class Nav(Horizontal):
-    def __init__(self, titles: Mapping[str, str]) -> None:
+    def __init__(self, titles: Sequence[str], counted: Sequence[str]) -> None:
+        """Those that are `counted` keep room for a count."""
         super().__init__()
-        self._titles = titles
-        self._shown: object = None
+        self._titles, self._counted = titles, counted
 
-    def compose(self) -> ComposeResult:
-        for name in self._titles:
-            yield Tab(name=name, markup=False)
-        yield Whereabouts(id="whereabouts", markup=False)
-        yield Label(id="state", markup=False)
-        yield Label(id="brief", markup=False)
-
-    def show(self, current: str, badges: Mapping[str, int], whereabouts: str, state: str, brief: str) -> None:
-        """`brief` stands for the state where there is no room for it."""
-        if self._shown == (shown := (current, badges, whereabouts, state, brief, self.app.size.width)):
+    def draw(self, current: str, counts: Mapping[str, int], host: str, profile: str, state: Sequence[str]) -> None:
+        """`state` is in words, and then as a sign for where there is no room for those."""
+        width = self.app.size.width
+        if self._shown == (shown := (current, counts, host, profile, state, width)):
             return
-        self._shown = shown
-        for number, (tab, (name, title)) in enumerate(zip(self.query(Tab), self._titles.items(), strict=True), 1):
-            badge = f" ({badges[name]})" if badges.get(name) else ""
-            short = title if name == current or self.app.size.width >= _ROOMY else _SHORT.get(title, title)
-            tab.update(Text.assemble((str(number), "bold"), f" {short}{badge}"))
-            tab.set_class(name == current, "-current")
-        self.query_one("#whereabouts", Label).update(whereabouts)
-        self.query_one("#state", Label).update(state)
-        self.query_one("#brief", Label).update(brief)
+        self._shown, roomy, tabs = shown, width >= _ROOMY, Text(no_wrap=True, overflow="crop")
+        for number, title in enumerate(self._titles, 1):
+            waiting = counts.get(title, 0)
+            mark = f"•{min(waiting, 99) if roomy else ''}" if waiting else ""
+            room = (4 if roomy else 1) if title in self._counted else int(roomy)
+            tab = Text.assemble((f" {number} ", "muted"), title, (mark.ljust(room), "warn"), meta={"go": title.lower()})
+            if title == current:
+                tab.stylize("current", 0, len(tab.plain.rstrip()) + 1)
+            tabs += tab
+        status = safe(f" {state[0] if roomy else state[1]} ", "muted")
+        room = width - tabs.cell_len - status.cell_len - 1
+        place = line(excerpt(profile, 200), "strong")
+        place = safe(f"{host} · ", "muted") + place if place.cell_len + len(host) + 3 <= room else place
+        place.truncate(max(room, 1), overflow="ellipsis")
+        place.align("right", room + 1)
+        place.apply_meta({"go": ""})
+        self.show(tabs + place + status, resize=False)
+
+    async def on_click(self, event: events.Click) -> None:
+        if (name := event.style.meta.get("go")) is not None:
+            await self.run_action(f"screen.go('{name}')" if name else "screen.homes")

@@ -71,9 +71,12 @@ class RowList(ScrollView, Generic[T], can_focus=True):
     def _header(self) -> int:
         return int(any(column.title for column in self.columns))
 
-    def fill(self, columns: Sequence[Column], rows: Sequence[T], empty: str) -> None:
-        """The cursor stays on its row if that is still there, and otherwise at its place."""
-        wanted = None if self.current is None else self._key(self.current)
+    def fill(self, columns: Sequence[Column], rows: Sequence[T], empty: str, follow: bool = False) -> None:
+        """The cursor stays on its row if that is still there, and otherwise at its place.
+
+        With `follow`, a cursor at the top stays there, so that a new first row comes into view.
+        """
+        wanted = None if self.current is None or (follow and not self.cursor) else self._key(self.current)
         self.columns, self.rows, self._empty = columns, rows, empty
         found = next((index for index, row in enumerate(rows) if self._key(row) == wanted), None)
         moved = found != self.cursor

@@ -126,6 +126,7 @@ removed:
 lately:
   - {file: memories/MEMORY.md, was: "backup.\n§\nKeep shop database dumps on shop1 for 7 days.", now: "backup.\n§\nKeep shop database dumps on shop1 for 14 days."}
   - {file: memories/USER.md, was: "No emoji.\n§\nComfortable with Linux and SQL; wants front-end changes explained. Edits in Neovim on a Fedora laptop, with zsh.\n§\nUser mentioned", now: "No emoji.\n§\nComfortable with Linux and SQL; wants front-end changes explained. Edits in Neovim on a Fedora laptop, with zsh.\n§\n用户用中文提问时请用简体中文回答，命令和技术名词保留英文。\n§\nUser mentioned"}
+  - {file: memories/USER.md, was: "Time zone is Europe/Berlin.\n§\nNever phone a supplier before 10:00.\n", now: "Time zone is Europe/Berlin.\n"}
   - {file: skills/devops/deploy-shop/SKILL.md, was: "## Steps\n\nNever deploy on a Friday after 15:00.\n", now: "## Steps\n"}
 
 conversations:
@@ -153,6 +154,26 @@ conversations:
     said: "Print today's labels. Remember that the label printer only takes 62 mm rolls."
     calls:
       - terminal: {command: "lp -d labels orders/labels.pdf", took: 2.2}
+  - days: 0
+    said: "The courier now comes at 15:30, not 17:00"
+    calls:
+      - skill_view: {name: order-redirect}
+      - memory:
+          action: add
+          target: memory
+          content: "The courier collects at 15:30 on weekdays. Orders paid after 14:45 go out on the next working day, and the customer gets a mail that says so."
+          error: "No room: 2,114/2,200 chars are in use."
+
+# The other profiles. A number stands for that entry of the lists above, and a skill's text is added to its end.
+profiles:
+  homelab:
+    memory: [0, 3, 4, 16, "The UPS keeps attic up for about 25 minutes."]
+    user: [0, 1, 2, 5]
+    skills: {homelab/docker-disk-cleanup: "", homelab/renew-certificates: "\nReload the proxy afterwards.\n", homelab/pihole-unblock: ""}
+  shop:
+    memory: [0, 1, 7, 8, 11, 12, 14, 17, "Returns go to the packing room, not to the office."]
+    user: [0, 1, 5, 8, 10]
+    skills: {shop/order-refund: "\nA refund over €40 needs a yes from the owner.\n", shop/low-stock-alert: "", devops/deploy-shop: ""}
 
 # The writes that Hermes holds for approval.
 pending:

@@ -60,7 +60,7 @@ class Setup(Struct, frozen=True):
 class Loaded(Struct, frozen=True):
     """The files besides memory that the agent loads on every turn, each with the text that the model gets."""
 
-    texts: tuple[tuple[Path, str], ...] = ()
+    texts: tuple[tuple[Path, str, bool], ...] = ()  # and whether it is cut
     files: tuple[Path, ...] = ()  # where a change, or a new file, would alter those
     folders: tuple[Path, ...] = ()  # likewise, for any file in them
 
@@ -187,7 +187,10 @@ class BaseHost(Host, UsageFromTranscripts):
             index_limit=listing.limit,
             index_remark=listing.remark,
             no_new_skills=setup.no_new_skills,
-            instructions=tuple(Instructions(self.places.spelled(file), text) for file, text in loaded.texts),
+            instructions=tuple(
+                Instructions(self.places.spelled(file), text, "over its cap, and cut" if cut else "")
+                for file, text, cut in loaded.texts
+            ),
             runs_here=setup.runs_here,
             rules=self.rules,
             reusable=scanner.scans,

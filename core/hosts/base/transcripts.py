@@ -9,7 +9,16 @@ from threading import Lock
 from msgspec import Struct
 from msgspec.structs import replace
 
-from trimtab.core.domain.conversations import Call, Conversation, Mark, Message, OpenConversation, Role, UserRequest
+from trimtab.core.domain.conversations import (
+    Call,
+    Conversation,
+    Mark,
+    Message,
+    OpenConversation,
+    Role,
+    SaveAttempt,
+    UserRequest,
+)
 from trimtab.core.domain.errors import Unreadable
 from trimtab.core.domain.staged import EntryWrite, SkillWrite
 from trimtab.core.hosts.base.logs import Event, EventLog, event_of
@@ -78,6 +87,9 @@ class LogTranscripts:
             if heard.writes and since <= heard.message.at <= until
         ]
         return sorted(found, key=lambda call: -call.message)
+
+    def save_attempts(self) -> list[SaveAttempt]:
+        return []
 
     def latest(self, limit: int) -> list[Message]:
         messages = (heard.message for heard in self._newest(limit))

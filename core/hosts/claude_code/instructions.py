@@ -59,7 +59,7 @@ def always_loaded(project: Project, options: ClaudeSettings, in_place: bool) -> 
         texts[file] = _shown(file)
         if source.hops < _MOST_HOPS:
             waiting += (_Source(path, source.within, source.hops + 1) for path in _imports(texts[file], file.parent))
-    return Loaded(tuple((file, text) for file, text in texts.items() if text), tuple(watched), tuple(folders))
+    return Loaded(tuple((file, text, False) for file, text in texts.items() if text), tuple(watched), tuple(folders))
 
 
 def _project_files(folder: Path) -> Sequence[str]:

@@ -104,10 +104,13 @@ def _misreading(source: str, document: EntryList, limit: int, newer: bool) -> st
 
 
 def read_soul(home: Path, config: HermesConfig) -> tuple[Instructions, ...]:
-    """Nothing if Hermes cannot read the file, or if its filter withholds it."""
-    text = plain(text_or_nothing(home / layout.SOUL).strip())
-    if not text or blocks_file(text, config.newer):
+    """Nothing if Hermes cannot read the file. With no cap in the config, a model with a large window gets more."""
+    text, cap = plain(text_or_nothing(home / layout.SOUL).strip()), config.soul_cap
+    if not text:
         return ()
-    if len(text) > (cap := config.soul_cap):
-        text = whole_lines(text, int(cap * _HEAD_SHARE), len(text) - int(cap * _TAIL_SHARE))
-    return (Instructions(layout.SOUL, text),) if text else ()
+    if blocks_file(text, config.newer):
+        return (Instructions(layout.SOUL, "", "withheld by Hermes's filter"),)
+    if len(text) <= cap:
+        return (Instructions(layout.SOUL, text),)
+    kept = whole_lines(text, int(cap * _HEAD_SHARE), len(text) - int(cap * _TAIL_SHARE))
+    return (Instructions(layout.SOUL, kept, f"over {cap:,}: its middle may be cut"),)

@@ -9,10 +9,19 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from trimtab.core.domain.conversations import Call, Conversation, Mark, Message, OpenConversation, UserRequest
+from trimtab.core.domain.conversations import (
+    Call,
+    Conversation,
+    Mark,
+    Message,
+    OpenConversation,
+    SaveAttempt,
+    UserRequest,
+)
 from trimtab.core.hosts.hermes import layout
 from trimtab.core.hosts.hermes.messages import message_of, time_of, tool_calls
 from trimtab.core.hosts.hermes.open_conversations import open_conversations
+from trimtab.core.hosts.hermes.save_attempts import save_attempts
 from trimtab.core.hosts.hermes.tool_calls import writes_of
 from trimtab.core.hosts.shared.database import opened, revision_of
 
@@ -63,6 +72,7 @@ class StateDb:
     def __init__(self, home: Path) -> None:
         self._file = home / layout.TRANSCRIPTS
         self._requests: tuple[object, list[UserRequest]] = (None, [])
+        self._attempts: tuple[object, list[SaveAttempt]] = (None, [])
         self._uses: tuple[int, dict[str, datetime]] = (0, {})
         self._open: tuple[object, list[OpenConversation]] = (None, [])
 
@@ -94,6 +104,12 @@ class StateDb:
                     if tool in layout.PENDING:
                         found.append(Call(_conversation(*session), message, time_of(at), writes_of(tool, arguments)))
         return found
+
+    def save_attempts(self) -> list[SaveAttempt]:
+        if self._attempts[0] != (revision := self.revision()):
+            with self._opened() as database:
+                self._attempts = revision, list(save_attempts(database)) if database else []
+        return self._attempts[1]
 
     def latest(self, limit: int) -> list[Message]:
         return self._messages("ORDER BY m.id DESC LIMIT ?", _GLANCE, limit)[::-1]

@@ -14,14 +14,15 @@ _HEAD_SHARE, _DIGEST_SHARE, _TAIL_SHARE = 0.45, 0.35, 0.15  # of the allowance, 
 _MARKERS = 220  # the most that the notes about that cut can take
 
 
-def loaded_files(workspace: Path, per_file: int, total: int) -> Iterator[tuple[Path, str]]:
-    """Each with the part that the model gets."""
+def loaded_files(workspace: Path, per_file: int, total: int) -> Iterator[tuple[Path, str, bool]]:
+    """Each with the part that the model gets, and whether that is less than all of it."""
     left = caps.room_left(workspace, per_file, total)
     for name in _FILES:
         file = workspace / name
         with suppress(Unreadable):
-            if not refusal(file) and (text := _shown(read_text(file) or "", name, min(per_file, left[name]))):
-                yield file, text
+            if not refusal(file) and (source := (read_text(file) or "").rstrip()):
+                allowance = min(per_file, left[name])
+                yield file, _shown(source, name, allowance), utf16_length(source) > allowance
 
 
 def refusal(file: Path) -> str | None:
@@ -34,8 +35,7 @@ def refusal(file: Path) -> str | None:
     return None
 
 
-def _shown(source: str, name: str, allowance: int) -> str:
-    text = source.rstrip()
+def _shown(text: str, name: str, allowance: int) -> str:
     if (size := utf16_length(text)) > allowance:
         head, tail = _kept_of_agents(allowance) if name == "AGENTS.md" else caps.kept(size, name, allowance)
         text = whole_lines(text, len(utf16_start(text, head)), len(utf16_start(text, size - tail + 1)))

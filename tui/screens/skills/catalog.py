@@ -49,6 +49,7 @@ _COLUMNS = (
 
 class CatalogPane(ListPane[Skill]):
     TITLE = "Catalog"
+    TOPIC = Topic.SKILLS
     HELP = (
         "Every skill, archived ones last. LRU 1 is the live skill that has been idle longest. “No data” means that "
         "the agent has no record of it, which is not the same as unused, and ~ marks a last use found in its "
@@ -91,7 +92,7 @@ class CatalogPane(ListPane[Skill]):
         self._headings: dict[str, str] = {}  # by the first skill of each category, while they are grouped
 
     def columns(self) -> Sequence[Column]:
-        name = Column("Name", "x" * min(self._listing.longest_name + 2, 22 if self.app.size.width < 100 else 30))
+        name = Column("Name", "x" * min(self._listing.longest_name + 2, 22 if self.app.size.width < 160 else 30))
         rest = (column for column in _COLUMNS if self.snapshot.has_usage or column.title not in USAGE_COLUMNS)
         return [*([_CATEGORY] if self._order is SkillOrder.CATEGORY else []), name, *rest]
 

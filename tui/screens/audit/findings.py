@@ -1,4 +1,4 @@
-"""Screen 7: what the audit and the scanner have found."""
+"""What the audit and the scanner have found."""
 
 from collections.abc import Callable, Hashable, Sequence
 from functools import partial
@@ -8,7 +8,7 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 from textual.binding import Binding, BindingType
 
-from trimtab.core.attention import Need
+from trimtab.core.attention import Need, Topic
 from trimtab.core.audit.causes import Cause, causes
 from trimtab.core.audit.daily import last_audit, remedy
 from trimtab.core.audit.disk_scan import DiskScanner
@@ -30,8 +30,9 @@ from trimtab.tui.widgets.row_list import Column
 _REDACT = "Change this secret where it was issued. Then press a, to put a variable's name in all of its places."
 
 
-class AuditPane(ListPane[Cause]):
-    TITLE = "Audit"
+class FindingsPane(ListPane[Cause]):
+    TITLE = "Findings"
+    TOPIC: ClassVar[Topic | None] = Topic.AUDIT
     HELP = (
         "What is wrong with memory, what the scanner finds in memory and in every skill's files, and the agent's "
         "changes that you should know of. The detail shows the remedy, where there is one.\n\n"
@@ -41,35 +42,28 @@ class AuditPane(ListPane[Cause]):
         "bundled or hub skill is set aside for as long as nobody has changed that skill.\n\n"
         "Run `trimtab audit` daily from cron. It leaves remedies in the inbox, and escalates a file that stays full."
     )
+    EMPTY = "Nothing is wrong in the memory or in the skills."
     COLUMNS = (
         Column("Level", "medium"),
-        Column("Rule", "unsandboxed-scripts"),
         Column("Where", "x" * 16),
-        Column("What", grows=True),
+        Column("What", "x" * 24, grows=True),
+        Column("Rule", "unsandboxed-scripts", optional=True),
     )
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("slash", "filter", "Filter", priority=True),
         Binding("a", "apply", "Remedy…", tooltip="Apply the remedy"),
         Binding("x", "dismiss", "Dismiss", tooltip="Dismiss this finding for that content, or bring it back"),
-        Binding(
-            "t", "switch", "Dismissed", tooltip="Switch between the open findings and those dismissed or set aside"
-        ),
     ]
 
     _dismissed = False
     _redaction: str | None = None  # the id of the proposal on offer, if it is one
 
     def empty(self) -> str:
-        if self.feed.alerts is None:
-            return f"Reading every skill… {self.feed.scanned}%"
-        if self._dismissed:
-            return "Nothing has been dismissed or set aside. Press t to go back."
-        return "Nothing found. `trimtab audit` checks from cron."
+        return f"Reading every skill… {self.feed.scanned}%" if self.feed.alerts is None else self.EMPTY
 
     def caption(self) -> str:
         last = last_audit(self.feed.workspace).at
-        ran = f"last run {since(last, self.snapshot.taken)}" if last else "`trimtab audit` has never run"
-        return "Dismissed, or set aside" if self._dismissed else f"Findings · {ran}"
+        return f"{self.TITLE} · daily audit last ran {since(last, self.snapshot.taken)}" if last else self.TITLE
 
     def rows(self, survey: Survey) -> Sequence[Cause]:
         dismissed = survey.decisions.dismissed
@@ -80,7 +74,7 @@ class AuditPane(ListPane[Cause]):
         finding = row.finding
         where = line(short_place(row))
         level = safe(finding.severity, SEVERITY_TONES[finding.severity])
-        return [level, finding.rule, where, line(finding.text or finding.message, "muted")]
+        return [level, where, line(finding.message), safe(finding.rule, "muted")]
 
     def key(self, row: Cause) -> Hashable:
         return row.finding.id, row.finding.set_aside
@@ -106,7 +100,6 @@ class AuditPane(ListPane[Cause]):
         return f"{finding.rule} · {finding.id}", build
 
     def attend(self, need: Need) -> None:
-        self._dismissed = False
         self.set_filter("")
         self.list.go_to(next((n for n, cause in enumerate(self.list.rows) if cause.finding.id == need.focus), 0))
 
@@ -134,6 +127,12 @@ class AuditPane(ListPane[Cause]):
         dismiss_findings(self.feed.workspace, [self.selected().finding.id], not self._dismissed)
         self.feed.reload()
 
-    def action_switch(self) -> None:
-        self._dismissed = not self._dismissed
-        self.set_filter("")
+
+class DismissedPane(FindingsPane):
+    TITLE = "Dismissed"
+    TOPIC = None
+    HELP = "The findings that you dismissed, and those in skills that are still as they were installed."
+    EMPTY = "Nothing has been dismissed or set aside."
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("x", "dismiss", "Bring back", tooltip="List this finding again")]
+
+    _dismissed = True

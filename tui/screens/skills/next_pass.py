@@ -4,27 +4,40 @@ from collections.abc import Callable, Hashable, Sequence
 from functools import partial
 from typing import ClassVar
 
-from rich.console import RenderableType
+from rich.console import Group, RenderableType
 from rich.text import Text
+from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
-from trimtab.core.attention import Need
+from trimtab.core.attention import Need, Topic
 from trimtab.core.changes.summary import path_of
 from trimtab.core.curator.lifecycle import propose_pins
-from trimtab.core.curator.passes import due, propose_pass
+from trimtab.core.curator.passes import due, propose_pass, propose_pause
+from trimtab.core.domain.curator import Pause
 from trimtab.core.domain.errors import Refused
 from trimtab.core.domain.proposal import Proposal
 from trimtab.core.domain.skills import Skill, State
+from trimtab.core.hosts.capabilities import HasCurator
 from trimtab.core.survey import Survey
+from trimtab.render.curator import last_pass, next_pass, standing, thresholds
 from trimtab.render.skills import activity, skill_detail
 from trimtab.render.text import line, safe
+from trimtab.tui.dialogs.choices import ChooseOne
 from trimtab.tui.feed import Feed
 from trimtab.tui.screens.pane import ListPane
+from trimtab.tui.widgets.rich_text import Readout
 from trimtab.tui.widgets.row_list import Column
+
+_PAUSES = {
+    Pause.HOST: "Only on approval: hold the agent's curator, and keep proposing",
+    Pause.ALL: "Pause: nothing ages",
+    Pause.NONE: "Resume: the agent ages skills without asking",
+}
 
 
 class NextPassPane(ListPane[Skill]):
     TITLE = "Next pass"
+    TOPIC = Topic.NEXT_PASS
     HELP = (
         "The transitions that are due, by the agent's own rules. Stale is only a label; an archived skill is no longer "
         "loaded. What you leave out stays due, so the agent's curator will still do it, unless you pin the skill or "
@@ -43,20 +56,29 @@ class NextPassPane(ListPane[Skill]):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("space", "include", "Include", tooltip="Leave this out of the pass, or include it again"),
         Binding("p", "pin", "Pin"),
+        Binding("P", "pause", "Pause…", tooltip="Pause or resume ageing, or let it happen only on approval"),
         Binding("a", "apply", "Apply…", tooltip="Apply the pass"),
     ]
 
     def __init__(self, feed: Feed) -> None:
         super().__init__(feed)
         self._left_out: set[str] = set()
+        self._standing = Readout(id="standing")
+
+    def compose(self) -> ComposeResult:
+        yield self._standing
+        yield from super().compose()
 
     def empty(self) -> str:
         if obstacle := self.snapshot.curator.obstacle:
             return f"No pass can be made. {obstacle}."
-        return "Nothing is due. The Next column in Skills (3) shows what is coming."
+        return "Nothing is due. The Next column of the Catalog shows what is coming."
 
     def rows(self, survey: Survey) -> Sequence[Skill]:
         snapshot = survey.snapshot
+        curator, now, host = snapshot.curator, snapshot.taken, self.feed.workspace.host.title
+        times = " · ".join(filter(None, (f"last pass {last_pass(curator, now)}", next_pass(curator, now))))
+        self._standing.show(Group(standing(curator, host) + safe(f" · {times}", "muted"), thresholds(curator)))
         return [*(skill for skill, _ in due(snapshot)), *(skill for skill in snapshot.skills if skill.ageing.by_host)]
 
     def cells(self, row: Skill) -> Sequence[Text | str]:
@@ -86,6 +108,18 @@ class NextPassPane(ListPane[Skill]):
             raise Refused(f"Trimtab's pass leaves {skill.name} alone: {skill.ageing.exempt}. Press p to pin it.")
         self._left_out ^= {skill.path}
         self.redraw()
+
+    def action_pause(self) -> None:
+        curator = self.snapshot.curator
+        choices = [pause for pause in _PAUSES if pause is not curator.pause]
+
+        def keep(index: int) -> None:
+            self.post_message(self.Approve(propose_pause(self.feed.workspace, self.snapshot, choices[index])))
+
+        if isinstance(self.feed.workspace.host, HasCurator):
+            self.app.push_screen(ChooseOne("How should skills age?", [_PAUSES[pause] for pause in choices], keep))
+        else:
+            keep(choices.index(Pause.NONE if curator.pause is Pause.ALL else Pause.ALL))
 
     async def action_pin(self) -> None:
         await self.offer(partial(propose_pins, self.feed.workspace, self.snapshot, [self.selected()], True))

@@ -1,4 +1,4 @@
-"""Screen 4: skills that do the same job."""
+"""Skills that do the same job, and the merge that each group would get."""
 
 from collections.abc import Callable, Hashable, Sequence
 from functools import partial
@@ -10,7 +10,7 @@ from rich.console import RenderableType
 from rich.text import Text
 from textual.binding import Binding, BindingType
 
-from trimtab.core.attention import Need
+from trimtab.core.attention import Need, Topic
 from trimtab.core.changes.apply import preview
 from trimtab.core.changes.decisions import keep_apart
 from trimtab.core.domain.errors import Refused
@@ -21,6 +21,7 @@ from trimtab.core.safety.secrets import mask
 from trimtab.core.skills.frontmatter import parse_skill
 from trimtab.core.survey import Survey
 from trimtab.core.text.files import plain
+from trimtab.render.diffs import Folding
 from trimtab.render.merges import advice_view, ledger_totals, ledger_view, merged_document, roles
 from trimtab.render.previews import preview_view
 from trimtab.render.text import facts, line, safe
@@ -32,32 +33,34 @@ from trimtab.tui.model_requests import consult
 from trimtab.tui.screens.pane import ListPane
 from trimtab.tui.widgets.row_list import Column
 
-_TITLES = {"diff": "Merge into", "ledger": "Ledger for", "document": "The merged"}
+_CONFLICTS = 2  # above the diff
+_TITLES = {"diff": "Merge into", "ledger": "Details of the merge into", "document": "The merged"}
 
 
-class MergesPane(ListPane[Group]):
-    TITLE = "Merges"
+class OverlapsPane(ListPane[Group]):
+    TITLE = "Overlaps"
+    TOPIC = Topic.MERGES
     HELP = (
-        "Each row is a group of skills that seem to do one job. The survivor takes the others' text, files and usage "
-        "history, and they are archived, not deleted.\n\n"
-        "What they share appears once. A little unique text goes inline and a lot goes to a linked file in "
-        "references/; l switches. The ledger (g) shows where every source line went, and still does after you edit.\n\n"
-        "Cron jobs, other skills and memory entries that point at an absorbed skill follow it to the survivor. "
-        "Pinned, shared and read-only skills are never changed, absorbed or sent to the model (i)."
+        "Each row is a group of skills that seem to do one job. The first one stays, and takes in the others' text, "
+        "files and usage history. The others are archived, not deleted.\n\n"
+        "What they share appears once. A little text of their own goes into the skill, and a lot goes to a linked file "
+        "in references/; l switches. g shows the details: what becomes of each skill, and where every line goes.\n\n"
+        "Cron jobs, other skills and memory entries that name an archived skill are pointed at the one that stays. "
+        "Pinned, shared and read-only skills are never changed, merged away or sent to the model (i)."
     )
     EMPTY = "No skills look like duplicates. To merge some anyway, mark them in Skills (3) and press m."
-    COLUMNS = (Column("Score", right=True), Column("Survivor", "x" * 24), Column("Absorbs", grows=True))
+    COLUMNS = (Column("Score", right=True), Column("Stays ← merged into it", grows=True))
     CAPTION = "Overlapping skills"
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("s", "survivor", "Swap", tooltip="Let the next skill survive instead"),
+        Binding("s", "survivor", "Swap", tooltip="Let the next skill be the one that stays"),
         Binding("l", "layout", "Put unique text inline or in a reference file", show=False),
         Binding("m", "members", "Pick", tooltip="Choose which skills take part"),
         Binding("e", "edit", "Edit", tooltip="Edit the merged SKILL.md"),
         Binding("i", "improve", "Model", tooltip="Ask the model; after that, switch between its text and the rules'"),
         Binding("D", "describe", "Edit the merged description", show=False),
         Binding("r", "view('document')", "Switch between the diff and the result as a document", show=False),
-        Binding("g", "view('ledger')", "Switch between the diff and the ledger", show=False),
-        Binding("n", "apart", "Not dups", tooltip="Remember that these are not duplicates"),
+        Binding("g", "view('ledger')", "Switch between the diff and the details", show=False),
+        Binding("n", "apart", "Keep apart", tooltip="Remember that these are not duplicates"),
         Binding("a", "apply", "Apply…"),
     ]
 
@@ -67,7 +70,7 @@ class MergesPane(ListPane[Group]):
         self._view = "diff"
 
     def hints(self, row: Group) -> str:
-        return "r: read · D: describe · l: layout · g: ledger"
+        return "r: read · D: describe · l: layout · g: details"
 
     def empty(self) -> str:
         return f"Comparing the skills… {self.feed.searched}%" if self.feed.groups is None else self.EMPTY
@@ -88,13 +91,17 @@ class MergesPane(ListPane[Group]):
             "  (model)" if sheet.follows_advice else ("  (edited)" if sheet.edited else ""), "accent"
         )
         absorbed = line(", ".join(skill.name for skill in others))
-        return [f"{row.score:.2f}" if row.score else "yours", line(sheet.survivor.name, "strong"), absorbed + note]
+        return [
+            f"{row.score:.2f}" if row.score else "yours",
+            line(sheet.survivor.name, "strong") + note + safe(" ← ", "muted") + absorbed,
+        ]
 
     def key(self, row: Group) -> Hashable:
         return row.key
 
     def describe(self, row: Group, survey: Survey) -> tuple[str, Callable[[], RenderableType]]:
         sheet, workspace, reveal, view = self._sheet(row), self.feed.workspace, self.feed.reveal, self._view
+        absorbed = ", ".join(skill.name for skill in sheet.absorbed)
 
         def build() -> RenderableType:
             why: list[tuple[str, Text | str]] = [("Why", row.pairs[0].reason), *roles(sheet, survey.snapshot.taken)]
@@ -107,25 +114,31 @@ class MergesPane(ListPane[Group]):
                 return merged_document(merge, reveal)
             seen = workspace.host.index_view(mask(parse_skill(merge.text).description))
             layouts = ", ".join(f"{path.rpartition('/')[2]} {layout}" for path, layout in merge.layouts.items())
+            clashes = [*map(str, merge.clashes), *(sheet.advice.disagreements if sheet.advice else ())]
+            warnings = [("Conflict", safe(clash, "warn")) for clash in clashes]
+            lines = ("Lines", ledger_totals(merge))
+            if view == "diff":
+                shown = preview(workspace, proposed.proposal, survey.snapshot)
+                more = (
+                    safe(f"and {len(warnings) - _CONFLICTS:,} more: press g", "warn") if warnings[_CONFLICTS:] else None
+                )
+                advice = ("Model", advice_view(sheet) if sheet.advice else None)
+                brief = facts(why[0], advice, lines, *warnings[:_CONFLICTS], ("", more))
+                return Stack(
+                    brief, Text(), preview_view(shown, reveal, folding=Folding(workspace.host.files.is_bookkeeping))
+                )
             summary = facts(
                 *why,
                 ("Model", advice_view(sheet)),
                 ("Layout", f"{sheet.layout}: {layouts}"),
                 ("Model sees", f"{sheet.survivor.name}: {seen}"),
-                (
-                    "Ledger",
-                    ledger_totals(merge) + safe(f"  g: {'diff' if view == 'ledger' else 'line by line'}", "muted"),
-                ),
-                *(("Clash", safe(str(clash), "warn")) for clash in merge.clashes),
-                *(("Clash", safe(text, "warn")) for text in (sheet.advice.disagreements if sheet.advice else ())),
+                lines,
+                *warnings,
                 *(("Note", note) for note in merge.notes),
             )
-            if view == "ledger":
-                return Stack(summary, Text(), ledger_view(merge))
-            rest = preview_view(preview(workspace, proposed.proposal, survey.snapshot), reveal)
-            return Stack(summary, Text(), rest)
+            return Stack(summary, Text(), ledger_view(merge))
 
-        return f"{_TITLES[view]} {sheet.survivor.name}", build
+        return f"{_TITLES[view]} {sheet.survivor.name}{f': {absorbed}' if absorbed and view == 'diff' else ''}", build
 
     def has_choices(self) -> bool:
         return any(self._sheet(group).edited for group in (*self.list.rows, *(self.feed.groups or ())))

@@ -7,6 +7,7 @@ from rich.console import RenderableType
 from rich.text import Text
 from textual.binding import Binding, BindingType
 
+from trimtab.core.attention import Topic
 from trimtab.core.changes.apply import preview
 from trimtab.core.curator.repairs import propose_repairs
 from trimtab.core.domain.curator import Mismatch
@@ -19,7 +20,8 @@ from trimtab.tui.widgets.row_list import Column
 
 
 class RepairsPane(ListPane[Mismatch]):
-    TITLE = "Records"
+    TITLE = "Usage records"
+    TOPIC = Topic.RECORDS
     HELP = (
         "The agent's usage records that disagree with the skills on disk, each with its repair. A doubtful repair, "
         "such as dropping a record that is pinned, starts out left out."

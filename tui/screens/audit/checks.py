@@ -25,7 +25,7 @@ _PROPOSERS = {"split": propose_split, "relink": propose_link_repairs}
 
 
 class ChecksPane(SlowListPane[Flaw]):
-    TITLE = "Checks"
+    TITLE = "Skill checks"
     HELP = (
         "What changes the agent's behaviour, the worst first, each with its fix. f offers a split or a link repair. "
         "Advice is folded away: it is about the agentskills.io format, or about skills that are not yours to change."

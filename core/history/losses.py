@@ -1,0 +1,137 @@
+"""What a removal or a rewrite by the agent took out of memory, and how to bring it back."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property, lru_cache
+
+from msgspec import Struct
+
+from trimtab.core.changes.proposal_store import numbered
+from trimtab.core.domain.intents import ReplaceEntry
+from trimtab.core.domain.memory import Entry, Target
+from trimtab.core.domain.proposal import Proposal
+from trimtab.core.domain.snapshot import Snapshot
+from trimtab.core.history.events import Event
+from trimtab.core.history.revert import propose_revert
+from trimtab.core.memory.clauses import as_fact, clauses
+from trimtab.core.memory.cues import NEGATION
+from trimtab.core.memory.directives import RuleLevel, rule_levels, states_rule
+from trimtab.core.memory.distortions import content_words
+from trimtab.core.memory.fact_ledger import ledger
+from trimtab.core.memory.facts import Words, all_numbers, literals, numbers, without_literals
+from trimtab.core.memory.sentences import sentences
+from trimtab.core.safety.secrets import ERASED, MASK, mask
+from trimtab.core.workspace import Workspace
+
+_STILL_SAID = 0.7  # the share of a clause's words that a sentence must have to be saying it in other words
+_PERHAPS_SAID = 0.4
+_SAME_CLAUSE = 0.5
+
+
+class Loss(Struct, frozen=True):
+    """`heir` is what the entry has become, after any later rewrites. It is empty if the entry is gone."""
+
+    event: Event
+    rules: tuple[str, ...]  # preferences, prohibitions and permissions
+    values: tuple[str, ...]  # paths, numbers and identifiers
+    heir: str = ""
+    nearest: str = ""  # a sentence that the agent still reads, which may be the first rule in other words
+
+
+def losses(events: Sequence[Event], snapshot: Snapshot) -> list[Loss]:
+    """Newest first. The events come oldest first. What the agent still reads on every turn is not lost."""
+    known, heirs, told, found = _Known(snapshot), dict[tuple[Target, str], str](), set[str](), []
+    for event in reversed(events):
+        if not (event.target and event.before) or snapshot.file(event.target).problem or ERASED in event.before:
+            continue
+        present = snapshot.file(event.target).entries
+        heir = event.after if event.after in present else heirs.get((event.target, event.after), "")
+        heirs.setdefault((event.target, event.before), heir)
+        rules, values = _dropped(Entry(event.target, event.before), event.after)
+        rules = tuple(rule for rule in rules if rule not in told and not known.says(rule))
+        values = tuple(value for value in values if value not in told and not known.has(value))
+        if (rules or values) and event.before not in present:
+            told.update(rules, values)
+            rules = tuple(sorted(rules, key=lambda rule: (bool(known.nearest(rule)), not states_rule(rule))))
+            found.append(Loss(event, rules, values, heir, known.nearest(rules[0]) if rules else ""))
+    return found
+
+
+@lru_cache(maxsize=2048)
+def _dropped(entry: Entry, successor: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The rules that left with an entry, and the values that its rewrite dropped.
+
+    In the agent's own notes, a clause that only may be a rule is mostly a technical remark, so it raises no alarm.
+    """
+    gone, text = ledger((entry,), successor), mask(entry.text)
+    sure = {
+        as_fact(part) for part, level in zip(clauses(text), rule_levels(text), strict=True) if level is RuleLevel.RULE
+    }
+    rules = (rule for rule in gone.rules_gone if entry.target is Target.USER or rule in sure)
+    values = (value for value in gone.literals_gone if successor and MASK not in value)
+    return tuple(rules), tuple(value for value in values if not _is_updated(value, entry.text, successor))
+
+
+def _is_updated(value: str, before: str, after: str) -> bool:
+    """Whether its clause is still there with another value of the same sort, as when 7 days becomes 14."""
+    sort = literals if value in literals(before) else lambda text: numbers(without_literals(text))
+    old = [part.text for part in clauses(before) if value in sort(part.text)]
+    new = [part.text for part in clauses(after) if set(sort(part.text)) - set(sort(before))]
+    return any(Words.of(later).share(without_literals(earlier)) >= _SAME_CLAUSE for earlier in old for later in new)
+
+
+class _Known:
+    """All that the agent reads on every turn."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        texts = [*(mask(entry.text) for entry in snapshot.entries()), *(file.text for file in snapshot.instructions)]
+        self._text = "\n".join(texts)
+        self._sentences = [pair for text in texts for pair in _words_by_sentence(text)]
+        self._likes: dict[str, list[tuple[float, str]]] = {}
+
+    @cached_property
+    def _numbers(self) -> set[str]:
+        return all_numbers(self._text)
+
+    def has(self, value: str) -> bool:
+        return value in self._numbers if value.replace(".", "").isdecimal() else value in self._text
+
+    def says(self, rule: str) -> bool:
+        """Whether one sentence has most of its words. A ban is kept only by a sentence that still denies something."""
+        near = (text for share, text in self._like(rule) if share >= _STILL_SAID)
+        return any(NEGATION.search(text) or not NEGATION.search(rule) for text in near)
+
+    def nearest(self, rule: str) -> str:
+        return max(self._like(rule), default=(0, ""))[1].strip()
+
+    def _like(self, rule: str) -> list[tuple[float, str]]:
+        if rule not in self._likes:
+            wanted = content_words(rule)
+            counts = ((*words.count(wanted), text) for text, words in self._sentences)
+            shared = ((here / total, text) for here, total, text in counts if total and here >= min(total, 2))
+            self._likes[rule] = [(share, text) for share, text in shared if share >= _PERHAPS_SAID]
+        return self._likes[rule]
+
+
+@lru_cache(maxsize=1024)
+def _words_by_sentence(text: str) -> list[tuple[str, Words]]:
+    return [(sentence, Words.of(sentence)) for line in text.splitlines() for sentence in sentences(line)]
+
+
+def _sentences_with(facts: Iterable[str], text: str) -> list[str]:
+    def has(sentence: str, fact: str) -> bool:
+        return fact in (*map(as_fact, clauses(sentence)), *literals(sentence), *numbers(without_literals(sentence)))
+
+    return [sentence.strip() for sentence in sentences(text) if any(has(sentence, fact) for fact in facts)]
+
+
+def propose_return(workspace: Workspace, snapshot: Snapshot, loss: Loss) -> Proposal:
+    """The old entry comes back whole, unless its heir has learned something. Then the heir gains the lost sentences."""
+    event = loss.event
+    assert event.target
+    heir, facts = Entry(event.target, loss.heir), (*loss.rules, *loss.values)
+    is_only_shorter = loss.heir == event.after and not ledger((heir,), event.before).gone
+    if not loss.heir or is_only_shorter or not (lost := _sentences_with(facts, event.before)):
+        return propose_revert(workspace, snapshot, [event])
+    joint = " " if loss.heir.endswith(tuple(".!?。！？")) else ". "
+    intent = ReplaceEntry(heir, loss.heir + joint + " ".join(lost))
+    return numbered(workspace, "restore", [(intent, "restore", "Puts back what the agent's rewrite left out.")])

@@ -1,0 +1,3 @@
+"""Sizes that code needs as well as the stylesheets."""
+
+WIDE = 120  # columns, from which a list and its detail sit side by side

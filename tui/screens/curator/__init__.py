@@ -1,1 +1,0 @@
-"""Screen 8: the curator, as a frame around four lists."""

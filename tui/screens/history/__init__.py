@@ -1,0 +1,1 @@
+"""Screen 6: what has happened in the home."""
