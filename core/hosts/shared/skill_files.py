@@ -83,7 +83,7 @@ class SkillFiles:
             elif isinstance(file, DataFile):
                 draft.put(path, Content(file.data, file.mode))
             elif file.path == SKILL_FILE:
-                self._write_skill(folder, file.text, strict)
+                self._write_skill(folder, file.text, strict, file.mode)
             else:
                 draft.write(path, file.text, file.mode)
 
@@ -169,7 +169,7 @@ class SkillFiles:
             now += timedelta(seconds=1)
         return path
 
-    def _write_skill(self, folder: str, text: str, strict: bool) -> None:
+    def _write_skill(self, folder: str, text: str, strict: bool, mode: int = 0o644) -> None:
         """Unless `strict`, a fault that the file already has is let through. So is one that its host does not mind."""
         path, parsed, skill = self.at(folder, SKILL_FILE), parse_skill(text), self._snapshot.own_skill(folder)
         found = self._draft.content(path)
@@ -186,7 +186,7 @@ class SkillFiles:
             skill and not self._snapshot.rules.needs_frontmatter and name == parse_skill(before).fields.get("name")
         ):
             self._check_identity(folder, posixpath.basename(folder) if name is None else str(name))
-        self._draft.write(path, text)
+        self._draft.write(path, text, mode)
 
     def _check_identity(self, folder: str, name: str) -> None:
         """A skill is renamed only to mend it or to end a clash: its record and its references go by its name."""

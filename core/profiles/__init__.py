@@ -1,0 +1,1 @@
+"""The profiles of one installation side by side: what they share, where they differ, and changes to several."""
