@@ -2,7 +2,7 @@
 
 COMMANDS: dict[str, str | dict[str, str]] = {
     "status": "status.status",
-    "homes": "homes.homes",
+    "homes": {"compare": "homes.compare", **{name: f"profiles.{name}" for name in ("copy", "replace", "patch")}},
     "inbox": "inbox.inbox",
     "show": "changes.show_change",
     "apply": "inbox.apply",
@@ -46,7 +46,7 @@ COMMANDS: dict[str, str | dict[str, str]] = {
         **dict.fromkeys(("backup", "ledger", "purge"), "curator.passes.elsewhere"),
     },
 }
-GROUP_HELP = {  # `history` and `secrets` are commands themselves
+GROUP_HELP = {  # `homes`, `history` and `secrets` are commands themselves
     "memory": "See, trim and add to MEMORY.md and USER.md.",
     "skills": "List, check, edit and merge skills.",
     "curator": "Age, pin, archive and restore skills.",
