@@ -17,7 +17,6 @@ from trimtab.core.history.losses import Loss, losses, propose_return
 from trimtab.core.history.revert import archived_copy, propose_revert, stands, undone_ids
 from trimtab.core.memory.directives import states_rule
 from trimtab.core.safety.secrets import mask
-from trimtab.core.trim.room import with_room
 from trimtab.core.workspace import Workspace
 
 _MOST_EVENTS = 600  # the latest, which are all that is looked through
@@ -69,7 +68,7 @@ def _of_entry(event: Event, look: LastLook, loss: Loss | None) -> News:
     if loss is None:
         return News(event, Concern.NONE, look.is_unread(event), (event.after or event.before,))
     concern = Concern.RULE_REWORDED if loss.nearest else Concern.RULE_LOST if loss.rules else Concern.VALUE_LOST
-    return News(event, concern, look.is_unread(event), loss.rules or loss.values, loss)
+    return News(event, concern, look.is_unread(event), loss.quotes, loss)
 
 
 def _of_skills(workspace: Workspace, snapshot: Snapshot, events: Sequence[Event], look: LastLook) -> Iterator[News]:
@@ -103,8 +102,7 @@ def _lines(text: str) -> dict[str, None]:
 
 
 def propose_remedy(workspace: Workspace, snapshot: Snapshot, news: News) -> Proposal:
-    """Bring back what was lost, with a trim if the file has no room for it. Any other change is taken back."""
+    """Bring back what was lost. Any other change is taken back."""
     if news.loss is None:
         return propose_revert(workspace, snapshot, [news.event])
-    proposal = propose_return(workspace, snapshot, news.loss)
-    return with_room(workspace, snapshot, proposal) or proposal
+    return propose_return(workspace, snapshot, news.loss)

@@ -45,7 +45,7 @@ def growth_of(record: AgentHistory, file: MemoryFile, now: datetime) -> Growth |
 def sparkline(growth: Growth, limit: int) -> Text:
     """From the least size to the greatest, but a change of less than a tenth of the cap stays small."""
     least, spread = min(growth.sizes), max(max(growth.sizes) - min(growth.sizes), limit // 10, 1)
-    return safe("".join(_LEVELS[(size - least) * (len(_LEVELS) - 1) // spread] for size in growth.sizes), "accent")
+    return safe("".join(_LEVELS[(size - least) * (len(_LEVELS) - 1) // spread] for size in growth.sizes), "muted")
 
 
 class MemoryMonitor:
@@ -69,6 +69,7 @@ class MemoryMonitor:
             percent = safe(f"{file.percent:>4}%", "bad" if file.pressure is Pressure.HARD else "strong")
             yield name + _bar(file, self._items, max(options.max_width - name.cell_len - 5, 1)) + percent
             below = self._below(file)
+            below.pad_left(min(name.cell_len, max(options.max_width - below.cell_len, 0)))
             below.truncate(options.max_width, overflow="ellipsis")
             yield below
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from rich.console import Console, ConsoleOptions, RenderResult
+from rich.text import Text
 
 from trimtab.core.prompt_cost import PromptPart
 from trimtab.core.safety.display import excerpt
@@ -16,6 +17,13 @@ _LONGEST_NAME = 19
 def prompt_total(parts: Sequence[PromptPart]) -> str:
     chars, tokens = sum(part.chars for part in parts), sum(part.tokens for part in parts)
     return f"Every turn pays for {chars:,} chars, about {_rounded(tokens)} tokens"
+
+
+def prompt_in_brief(parts: Sequence[PromptPart]) -> Text:
+    named = (
+        line(f"{_name(part)} {part.chars:,}") + safe(" (cut)" if part.cut else "", "warn") for part in _fewer(parts)
+    )
+    return safe(" · ", "muted").join(named)
 
 
 class PromptTable:

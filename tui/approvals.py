@@ -20,7 +20,7 @@ from trimtab.core.inbox.queue import InboxEntry
 from trimtab.core.safety.display import shown
 from trimtab.core.safety.secrets import mask
 from trimtab.core.text.words import count
-from trimtab.core.trim.room import with_room
+from trimtab.core.trim.room import with_higher_cap, with_room
 from trimtab.render.text import safe
 from trimtab.tui.dialogs.approval import Approval
 from trimtab.tui.dialogs.choices import QuestionDialog
@@ -28,7 +28,7 @@ from trimtab.tui.dialogs.erasure import ErasureDialog
 from trimtab.tui.dialogs.notice import Notice
 from trimtab.tui.feed import Feed
 
-_APPLIED = "Applied. History (6) can undo it."
+_APPLIED = "Applied. Press u to undo it."
 _DEFERRED = "Deferred. It waits in the Inbox (5)."
 
 
@@ -37,8 +37,8 @@ class Approvals:
         self._screen, self._feed, self._workspace = screen, feed, feed.workspace
         self._busy = False
 
-    def ask(self, proposal: Proposal, applied: Callable[[], None] | None = None) -> None:
-        self._start(partial(self._one, proposal, applied or (lambda: None)))
+    def ask(self, proposal: Proposal, applied: Callable[[], None] | None = None, must_fit: bool = False) -> None:
+        self._start(partial(self._one, proposal, applied or (lambda: None), must_fit))
 
     def ask_to_undo(self) -> None:
         if (change := latest_undoable(self._workspace.history().changes)) is None:
@@ -62,8 +62,8 @@ class Approvals:
             self._busy = True
             self._screen.run_worker(run(), group="approve")
 
-    async def _one(self, proposal: Proposal, applied: Callable[[], None]) -> None:
-        proposal, first = await self._feed.off_thread(partial(self._fitted, proposal))
+    async def _one(self, proposal: Proposal, applied: Callable[[], None], must_fit: bool = False) -> None:
+        proposal, first = await self._feed.off_thread(partial(self._fitted, proposal, must_fit))
         if await self._answer(dialog := Approval(self._feed, first)):
             change = await self._feed.off_thread(lambda: approve(self._workspace, proposal, dialog.now))
             applied()
@@ -94,18 +94,22 @@ class Approvals:
         """If the operator has gone to another home meanwhile, the dialog would seem to be about that one."""
         return self._screen in self._screen.app.screen_stack and await self._screen.app.push_screen_wait(dialog)
 
-    def _fitted(self, proposal: Proposal) -> tuple[Proposal, Preview]:
+    def _fitted(self, proposal: Proposal, must_fit: bool) -> tuple[Proposal, Preview]:
         """A write that does not fit comes with the trim that makes room, if there is one."""
-        snapshot = self._workspace.snapshot()
-        first = preview(self._workspace, proposal, snapshot)
-        if not first.lacks_only_room or proposal.source == "trim":
+        workspace, snapshot = self._workspace, self._workspace.snapshot()
+        first = preview(workspace, proposal, snapshot)
+        if not (first.lacks_only_room or (must_fit and first.overflow)) or proposal.source == "trim":
             return proposal, first
-        if (trimmed := with_room(self._workspace, snapshot, proposal)) is None:
+        short = f"Room is short by {sum(first.overflow.values()):,} characters"
+        if fitted := with_room(workspace, snapshot, proposal):
+            cuts = count(len(fitted.items) - len(proposal.acting), "entry", "entries")
+            note = f"{short}, so this trims {cuts} as well."
+        elif must_fit and (fitted := with_higher_cap(workspace, snapshot, proposal)):
+            note = f"{short}, and no safe trim frees that, so this raises the cap. To trim instead, cancel and press 2."
+        else:
             return proposal, replace(first, notes=(*first.notes, "No trim that Trimtab can propose frees that much."))
-        cuts = count(len(trimmed.items) - len(proposal.acting), "entry", "entries")
-        note = f"Room is short by {sum(first.overflow.values()):,} characters, so this trims {cuts} as well."
-        second = preview(self._workspace, trimmed, snapshot)
-        return trimmed, replace(second, warnings=(note, *second.warnings))
+        second = preview(workspace, fitted, snapshot)
+        return fitted, replace(second, warnings=(note, *second.warnings))
 
     async def _why(self) -> str:
         answer = []

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from trimtab.core.changes.deferred_store import discard_deferred
 from trimtab.core.changes.differences import Difference, differences, for_agent
+from trimtab.core.changes.gate.limits import under_new_cap
 from trimtab.core.changes.gate.objections import Objection, rule_on, screen
 from trimtab.core.changes.gate.request_replay import replay, trial_basis
 from trimtab.core.changes.gate.switches import switch_doubts
@@ -112,7 +113,7 @@ def _prepare(
         return Preview(summary, (Objection(None, str(error), isinstance(error, Outdated)),)), nothing
     written = {step.path for step in plan.steps if isinstance(step, PutFile)}
     after = ((f, host.document(f.target, draft.text(f.path) or "")) for f in snapshot.memory if f.path in written)
-    sizes = tuple(Resize(file, document.chars, document.lines) for file, document in after)
+    sizes = tuple(under_new_cap(Resize(file, document.chars, document.lines), intents) for file, document in after)
     files = _differences(workspace, [step for step in plan.steps if not _clears(step, intents)], plan.blobs.__getitem__)
     files = with_repeats_masked(files) if _may_hold_repeats(intents) else files
     notes += provider_notes(host, sizes, draft)

@@ -36,6 +36,12 @@ class Loss(Struct, frozen=True):
     heir: str = ""
     nearest: str = ""  # a sentence that the agent still reads, which may be the first rule in other words
 
+    @property
+    def quotes(self) -> tuple[str, ...]:
+        """What to show of it. The clauses of an entry that went whole read better as their sentences."""
+        whole = () if self.event.after else tuple(_sentences_with(self.rules, mask(self.event.before)))
+        return whole or self.rules or self.values
+
 
 def losses(events: Sequence[Event], snapshot: Snapshot) -> list[Loss]:
     """Newest first. The events come oldest first. What the agent still reads on every turn is not lost."""

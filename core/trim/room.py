@@ -5,6 +5,7 @@ from collections.abc import Set
 from msgspec.structs import replace
 
 from trimtab.core.changes.gate.objections import overflow
+from trimtab.core.domain.errors import Refused
 from trimtab.core.domain.intents import EntryIntent, RemoveEntry, ReplaceEntry
 from trimtab.core.domain.memory import Entry, Resize
 from trimtab.core.domain.proposal import Proposal
@@ -12,6 +13,7 @@ from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.trim.edits import Cost, Edit
 from trimtab.core.trim.fit import Fitter, possible_moves
 from trimtab.core.trim.proposal import items_of, plan_for
+from trimtab.core.trim.shortfall import propose_limit
 from trimtab.core.workspace import Workspace
 
 
@@ -36,6 +38,26 @@ def with_room(
     numbers = {item.n: n for n, item in enumerate(cuts, 1)}
     cuts = [replace(item, group=item.group and numbers[item.group]) for item in cuts]
     return replace(proposal, items=tuple(replace(item, n=n) for n, item in enumerate([*cuts, *proposal.acting], 1)))
+
+
+def with_higher_cap(workspace: Workspace, snapshot: Snapshot, proposal: Proposal) -> Proposal | None:
+    """Put the least round rise of the cap before the proposal that makes it fit. None if the cap cannot be changed."""
+    over = overflow([item.intent for item in proposal.acting], snapshot, workspace.host)
+    try:
+        items = [
+            item
+            for target, chars in over.items()
+            for item in propose_limit(
+                workspace, snapshot, target, _round_up(snapshot.file(target).budget.limit + chars)
+            ).items
+        ]
+    except Refused:
+        return None
+    return replace(proposal, items=tuple(replace(item, n=n) for n, item in enumerate([*items, *proposal.acting], 1)))
+
+
+def _round_up(chars: int) -> int:
+    return -(-chars // 100) * 100
 
 
 def _past_the_cap(size: Resize) -> int:

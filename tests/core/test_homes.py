@@ -80,7 +80,7 @@ async def test_the_switcher_opens_another_home_and_changes_go_there(machine):
         assert "never sees" in operator.screen and "● default" in operator.screen
         await operator.press("j j j enter")
         await operator.sees("OpenClaw · main")
-        await operator.press("2 a y")
+        await operator.press("2 a ctrl+y")
         assert "router" not in claw.read(claw.notes) and hermes.read(hermes.notes) == "Use tabs."
         claw.agent_adds("Arrived later.")
         await operator.sees("Arrived later.")
@@ -90,14 +90,14 @@ async def test_leaving_a_home_asks_first_if_a_choice_would_be_lost(machine):
     async with dashboard(machine[0].open()) as operator:
         await operator.press("2 R H enter")
         assert "will be lost" in operator.screen
-        await operator.press("y")
+        await operator.press("ctrl+y")
         await operator.sees("Claude Code · shop")
 
 
 async def test_the_dashboard_offers_the_text_for_the_agent(machine):
     machine[1].agent_wrote()
     async with dashboard(machine[1].open()) as operator:
-        await operator.press("2 a y c")
+        await operator.press("2 a ctrl+y c")
         assert "stop loading" in operator.screen and "router" in operator.app.clipboard
         assert "router" in machine[1].read(machine[1].notes)
 

@@ -24,7 +24,7 @@ async def test_real_turns_appear_trigger_a_review_and_the_approved_fact_reaches_
             await operator.sees("Inbox (1)")
             await operator.press("5")
             assert "user #1  Remember that the label printer" in operator.screen
-            await operator.press("a y")
+            await operator.press("a ctrl+y")
         hermes.turn("Print a label.", port)
     with closing(sqlite3.connect(home.path / "state.db")) as database:
         prompts = [prompt for (prompt,) in database.execute("SELECT system_prompt FROM sessions ORDER BY started_at")]

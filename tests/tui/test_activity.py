@@ -64,7 +64,7 @@ async def test_the_first_use_says_where_the_text_goes_and_a_request_can_be_cance
         assert chat.url in operator.screen
         await operator.press("escape i")
         assert chat.heard == []
-        await operator.pilot.press("y")
+        await operator.pilot.press("ctrl+y")
         while not chat.heard:
             await operator.pilot.pause(0.05)
         assert "Trim…" in operator.screen
@@ -74,7 +74,7 @@ async def test_the_first_use_says_where_the_text_goes_and_a_request_can_be_cance
         await operator.sees("wants a key")
         await operator.press("escape i")
         await operator.sees("proposed 2 edits: 1 failed a check")
-        await operator.press("a y")
+        await operator.press("a ctrl+y")
     assert home.entries() == ["Staging: port 7001.", "Prefers tea."]
 
 
@@ -86,7 +86,7 @@ async def test_a_merge_that_is_in_doubt_is_used_only_once_it_is_chosen(home, cha
     home.skill("pack-b", f"{steps}- Pass --keep-owner.\n", "Pack an archive.")
     chat.usual = {"same_job": True, "reason": "Same.", "body": steps}
     async with dashboard(home.open()) as operator:
-        await operator.press("4 i y")
+        await operator.press("4 i ctrl+y")
         await operator.sees("i: use its text")
         assert "more-detail.md" not in operator.screen
         await operator.press("i")

@@ -11,11 +11,11 @@ async def test_a_finding_offers_its_split_or_link_repair_and_advice_is_folded(ho
         assert "top-level keys" not in operator.screen
         await operator.press("f")
         await operator.sees("Split big")
-        await operator.press("y")
+        await operator.press("ctrl+y")
         await operator.sees("trimtab skills relink linked")
         await operator.press("f")
         await operator.sees("Relink linked")
-        await operator.press("y")
+        await operator.press("ctrl+y")
         await operator.sees("Nothing in the live skills")
         await operator.press("v")
         await operator.sees("top-level keys")

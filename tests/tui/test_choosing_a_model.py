@@ -60,7 +60,7 @@ async def test_a_model_that_fails_leads_to_copy_and_paste(home, chat):
     home.write("trimtab/config.yaml", f"model: {{name: m, base_url: '{chat.url}'}}")
     chat.script = [failure(402, "[bold]Pay[/] first")]
     async with dashboard(home.open()) as operator:
-        await operator.press("4 i y")
+        await operator.press("4 i ctrl+y")
         await operator.sees("[bold]Pay[/]")
         await operator.press("i j j enter c")
         assert "--keep-owner" in operator.app.clipboard
@@ -91,7 +91,7 @@ async def test_a_configured_command_is_shown_whole_and_runs_only_after_a_yes(hom
         assert shlex.join(command).replace(" ", "") in "".join(operator.screen.replace("│", "").split())
         await operator.press("enter escape")
         assert not (programs / "ran").exists()
-        await operator.press("i y")
+        await operator.press("i ctrl+y")
         await operator.sees("One keeps owners.")
 
 
@@ -105,7 +105,7 @@ async def test_a_setting_that_cannot_be_used_leads_to_a_typed_command(home, prog
         assert "Choose another" in operator.screen
         await operator.press("k enter a enter")
         assert "`a`" in operator.screen
-        await operator.press("i enter y")
+        await operator.press("i enter ctrl+y")
         await operator.sees("One keeps owners.")
 
 

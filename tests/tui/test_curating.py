@@ -8,7 +8,7 @@ async def test_a_pass_applies_just_what_is_included_and_a_skill_at_risk_can_be_p
     async with dashboard(demo.open()) as operator:
         await operator.press("9 space a")
         assert "ups-battery-test" not in operator.screen
-        await operator.press("y end p y")
+        await operator.press("y end p ctrl+y")
         assert "Next pass (1)" in operator.screen
     skills = demo.skills()
     assert (skills["homelab/ups-battery-test"]["state"], skills["devops/nginx-502-triage"]["state"]) == (
@@ -20,11 +20,11 @@ async def test_a_pass_applies_just_what_is_included_and_a_skill_at_risk_can_be_p
 
 async def test_records_are_repaired_lost_lines_brought_back_and_the_host_paused(demo):
     async with dashboard(demo.open(), (80, 24)) as operator:
-        await operator.press("9 t a y")
+        await operator.press("9 t a ctrl+y")
         assert "Every usage record agrees" in operator.screen
-        await operator.press("t a y")
+        await operator.press("t a ctrl+y")
         assert "nothing missing" in operator.screen
-        await operator.press("P enter y")
+        await operator.press("P enter ctrl+y")
         assert "only on your approval" in operator.screen
         await operator.press("t s")
         assert "▸ order-redirect" in operator.screen
@@ -35,9 +35,9 @@ async def test_marked_skills_are_archived_and_restored_together(home):
     for name in "abc":
         home.skill(f"cat/{name}")
     async with dashboard(home.open()) as operator:
-        await operator.press("3 space space a y")
+        await operator.press("3 space space a ctrl+y")
         assert sorted(home.skills()) == [".archive/a", ".archive/b", "cat/c"]
-        await operator.press("slash a r c h i v e d enter asterisk r y")
+        await operator.press("slash a r c h i v e d enter asterisk r ctrl+y")
     assert sorted(home.skills()) == ["cat/a", "cat/b", "cat/c"]
 
 
@@ -53,7 +53,7 @@ async def test_a_new_skill_is_validated_in_the_editor_and_its_draft_outlives_a_c
         area.text = area.text.replace("description: ", "description: Does it.")
         await operator.press("ctrl+s escape q")
         assert "will be lost" in operator.screen
-        await operator.press("escape n enter ctrl+s y")
+        await operator.press("escape n enter ctrl+s ctrl+y")
     assert home.skills()["a"]["description"] == "Does it."
 
 
@@ -77,5 +77,5 @@ async def test_the_operators_own_editor_leads_to_the_same_approval(home, monkeyp
     monkeypatch.setenv("VISUAL", "sed -i s/thing/job/")
     async with dashboard(home.open()) as operator:
         monkeypatch.setattr(operator.app, "suspend", nullcontext)  # a test has no terminal to hand over
-        await operator.press("3 E y")
+        await operator.press("3 E ctrl+y")
     assert "Do the job." in home.read("skills/a/SKILL.md")

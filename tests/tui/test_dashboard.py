@@ -20,14 +20,14 @@ async def test_trim_merge_undo_undo_ends_byte_identical(demo):
     async with dashboard(demo.open()) as operator:
         await operator.press("2 a")
         assert demo.tree() == original
-        await operator.press("y")
+        await operator.press("ctrl+y")
         trimmed = demo.tree()
         assert "Teapot" not in demo.read("memories/MEMORY.md") and "nothing to apply" in operator.screen
-        await operator.press("4 j a y")
+        await operator.press("4 j a ctrl+y")
         assert (demo.path / "skills/.archive/pg-dump-nightly").is_dir()
-        await operator.press("u y")
+        await operator.press("u ctrl+y")
         assert demo.tree() == trimmed
-        await operator.press("u y")
+        await operator.press("u ctrl+y")
     assert demo.tree() == original
 
 
@@ -70,7 +70,7 @@ async def test_the_bars_move_with_each_choice_and_apply_does_what_they_show(home
         ):
             await operator.press(keys)
             assert f"{total} chars" in operator.screen.splitlines()[1]
-        await operator.press("a y")
+        await operator.press("a ctrl+y")
     assert (home.entries(), home.entries("USER.md")) == (["Away in Bonn until 2025-03-04.", "Port"], ["Lives in Graz."])
 
 
@@ -94,7 +94,7 @@ async def test_an_entry_that_changes_while_the_dialog_is_open_is_not_applied(hom
     async with dashboard(home.open()) as operator:
         await operator.press("2 a")
         home.memory("Clean the fan monthly.")
-        await operator.press("y")
+        await operator.press("ctrl+y")
         assert "Outdated" in operator.screen
     assert home.entries() == ["Clean the fan monthly."]
 
@@ -102,7 +102,7 @@ async def test_an_entry_that_changes_while_the_dialog_is_open_is_not_applied(hom
 async def test_removing_a_survivor_leaves_its_duplicate_out(home):
     home.memory("Run the linter before each commit.", "Always run the linter before committing.")
     async with dashboard(home.open()) as operator:
-        await operator.press("2 R a y")
+        await operator.press("2 R a ctrl+y")
     assert home.entries() == ["Always run the linter before committing."]
 
 
@@ -134,29 +134,29 @@ async def test_a_merge_follows_the_operators_choices_and_shows_what_an_edit_lose
         area.text = area.text.replace(line, "")
         await operator.press("ctrl+s a")
         assert "This merge loses 1 line" in operator.screen and line in operator.screen
-        await operator.press("y")
+        await operator.press("ctrl+y")
     assert line not in demo.read("skills/data/tidy-csv/SKILL.md")
 
 
 async def test_not_duplicates_takes_the_group_away_for_good(demo):
     async with dashboard(demo.open()) as operator:
-        await operator.press("4 n y")
+        await operator.press("4 n ctrl+y")
         assert "tidy-csv" not in operator.screen
     assert "tidy-csv" not in demo.run("skills", "overlaps").out
 
 
 async def test_the_inbox_applies_and_history_restores_one_entry(demo):
     async with dashboard(demo.open()) as operator:
-        await operator.press("5 j j j a y")
+        await operator.press("5 j j j a ctrl+y")
         assert "Inbox (5)" in operator.screen and "trade fair" not in demo.read("memories/USER.md")
-        await operator.press("6 t slash f a i r enter r y")
+        await operator.press("6 t slash f a i r enter r ctrl+y")
     assert "trade fair" in demo.entries("USER.md")[-1]
 
 
 async def test_read_only_says_why_it_cannot_apply(demo):
     before = demo.tree()
     async with dashboard(demo.open(read_only=True)) as operator:
-        await operator.press("2 R a y")
+        await operator.press("2 R a ctrl+y")
         assert "Read-only: nothing can be applied" in operator.screen
     assert demo.tree() == before and not (demo.path / "trimtab/decisions.json").exists()
 

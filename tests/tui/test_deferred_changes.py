@@ -19,7 +19,7 @@ async def test_the_open_dashboard_applies_a_deferred_change_when_the_conversatio
     async with dashboard(home.open()) as operator:
         await operator.press("5 a")
         assert "A live conversation has deploy loaded: s1" in operator.screen
-        await operator.press("y")
+        await operator.press("ctrl+y")
         await operator.sees("Approved by")
         assert "the thing" in home.read(FILE)
         talk.sql("UPDATE sessions SET ended_at = ?", time.time())

@@ -8,9 +8,9 @@ async def test_marked_writes_show_whether_they_fit_and_are_applied_or_rejected_t
     async with dashboard(home.open()) as operator:
         await operator.press("5 asterisk")
         assert "Each fits, but together they put MEMORY.md 26 over" in operator.screen
-        await operator.press("end space a y")
+        await operator.press("end space a ctrl+y")
         assert home.entries() == ["a" * 40, "b" * 40] and "no room" in operator.screen
-        await operator.press("x y")
+        await operator.press("x ctrl+y")
         await operator.sees("Nothing is waiting")
 
 
@@ -18,7 +18,7 @@ async def test_a_write_with_no_room_comes_with_its_trim_and_an_outdated_one_is_e
     async with dashboard(demo.open()) as operator:
         await operator.press("5 j j a")
         assert "so this trims 1 entry as well" in operator.screen
-        await operator.press("y k e ctrl+s y")
+        await operator.press("y k e ctrl+s ctrl+y")
     assert "tea importer" in demo.entries()[-1] and "`volumes`" in demo.read(
         "skills/homelab/docker-disk-cleanup/SKILL.md"
     )
@@ -26,11 +26,11 @@ async def test_a_write_with_no_room_comes_with_its_trim_and_an_outdated_one_is_e
 
 async def test_a_blocked_write_needs_an_override_with_a_reason(demo):
     async with dashboard(demo.open()) as operator:
-        await operator.press("5 end a y")
+        await operator.press("5 end a ctrl+y")
         assert "upload-private-file" in operator.screen and "lexical stand-in" in operator.screen
         await operator.press("o enter")
         assert "needs a reason" in operator.screen
-        await operator.press("o k enter y")
+        await operator.press("o k enter ctrl+y")
     assert demo.json("history")[0]["override"]["reason"] == "ok"
 
 
@@ -38,7 +38,7 @@ async def test_an_alert_leads_to_its_remedy_and_a_finding_can_be_dismissed_and_r
     async with dashboard(demo.open()) as operator:
         await operator.press("j enter")
         assert "changed since you reviewed it" in operator.screen
-        await operator.press("a y x t")
+        await operator.press("a ctrl+y x t")
         assert "1 of 1" in operator.screen and "secret" in operator.screen
         await operator.press("x")
         assert "Nothing has been dismissed" in operator.screen
@@ -51,7 +51,7 @@ async def test_the_agents_change_appears_live_and_is_reverted_from_history(home)
         await operator.press("6")
         home.memory("Use tabs.", "Something silly.")
         await operator.sees("by agent")
-        await operator.press("u y")
+        await operator.press("u ctrl+y")
         home.stage("aa", action="add", content="Later.")
         await operator.sees("Inbox (1)")
     assert home.entries() == ["Use tabs."]
@@ -64,7 +64,7 @@ async def test_a_new_entry_goes_through_the_save_gate(home):
         await operator.press("ctrl+s")
         assert "one moment" in operator.screen
         operator.app.screen.area.text = "Prefers short answers."
-        await operator.press("ctrl+s y")
+        await operator.press("ctrl+s ctrl+y")
     assert home.entries("USER.md") == ["Prefers short answers."]
 
 
@@ -85,9 +85,9 @@ async def test_a_secret_in_several_places_is_one_row_that_is_redacted_and_then_e
         await operator.press("7")
         await operator.sees("3 places")
         assert "1 of 1" in operator.screen
-        await operator.press("a y")
+        await operator.press("a ctrl+y")
         await operator.sees("Erase 1 secret")
-        await operator.press("y")
+        await operator.press("ctrl+y")
         assert any(b"Heron" in blob.read_bytes() for blob in home.path.glob("trimtab/blobs/*"))
         await operator.press("escape 6 F E")
     assert not any(b"Heron" in file.read_bytes() for file in home.path.rglob("*") if file.is_file())

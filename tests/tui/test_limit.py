@@ -8,7 +8,7 @@ async def test_a_waiting_cap_is_shown_without_the_rest_of_the_config_and_applied
         await operator.press("5")
         assert "memory.memory_char_limit: 3000" in operator.screen
         assert "plainword" not in operator.screen
-        await operator.press("a y 6")
+        await operator.press("a ctrl+y 6")
         await operator.sees("Raise the cap")
         assert "plainword" not in operator.screen
         await operator.press("1")

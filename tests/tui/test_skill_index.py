@@ -48,7 +48,7 @@ async def test_the_model_replays_the_suite(shop, chat):
     async with dashboard(shop.open()) as operator:
         await operator.press("3 t")
         await operator.sees("Meant for printer")
-        await operator.press("i y")
+        await operator.press("i ctrl+y")
         await operator.sees("No request goes astray")
 
 
@@ -58,10 +58,10 @@ async def test_a_suggested_disable_applies_and_the_catalog_enables_the_skill_aga
     async with dashboard(shop.open(), (80, 24)) as operator:
         await operator.press("3 t t")
         await operator.sees("Disable unused or doubled skills")
-        await operator.press("a enter y")
+        await operator.press("a enter ctrl+y")
         await operator.sees("nothing to suggest")
         assert shop.skills()["paper"]["state"] == "disabled"
-        await operator.press("t x y")
+        await operator.press("t x ctrl+y")
     assert shop.skills()["paper"]["state"] == "active"
 
 
@@ -72,10 +72,10 @@ async def test_marked_skills_go_under_an_umbrella_and_undo_brings_them_back(shop
         await operator.sees("needs at least two")
         await operator.press(f"space j space U {typed('office')} enter")
         await operator.sees("The description of office")
-        await operator.press("enter y")
+        await operator.press("enter ctrl+y")
         assert "Ring the supplier." in shop.read("skills/office/references/paper/GUIDE.md")
         assert "Toner streaks" in shop.read("skills/office/references/printer/GUIDE.md")
-        await operator.press("u y")
+        await operator.press("u ctrl+y")
     assert shop.tree() == before
 
 

@@ -20,7 +20,7 @@ async def test_a_word_typed_on_skills_approves_nothing(home, word):
 async def test_after_stray_typing_the_dialog_says_how_to_go_on(home):
     home.skill("a")
     async with dashboard(home.open()) as operator:
-        await operator.press("3 d z y")
+        await operator.press("3 d z ctrl+y")
         assert "press ctrl+y" in operator.screen and home.skills()
         await operator.press("ctrl+y")
     assert not home.skills()
@@ -31,9 +31,9 @@ async def test_a_yes_that_comes_before_the_dialog_could_be_read_is_ignored(home,
     async with dashboard(home.open()) as operator:
         with monkeypatch.context() as patch:
             patch.setattr(stray_typing, "READING_TIME", 3600)
-            await operator.press("3 d y")
+            await operator.press("3 d ctrl+y")
         assert "too soon" in operator.screen and home.skills()
-        await operator.press("y")
+        await operator.press("ctrl+y")
     assert not home.skills()
 
 
@@ -80,7 +80,7 @@ async def test_one_replace_is_one_row_which_is_marked_once_it_is_undone(home):
     async with dashboard(home.open()) as operator:
         await operator.press("6")
         assert "1 of 1" in operator.screen
-        await operator.press("u y")
+        await operator.press("u ctrl+y")
         assert any("undone" in row and "Reworded in" in row for row in operator.screen.splitlines())
     assert home.entries() == ["Use tabs.", "Coffee is at nine.", "Lives in Graz."]
 

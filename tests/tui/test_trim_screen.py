@@ -24,7 +24,7 @@ async def test_marked_entries_are_combined_bracketed_and_included_together(home)
         assert "TRIM   ┐" in first and "REMOVE ┘" in second and "Dropped  nothing" in operator.screen
         await operator.press("space")
         assert "nothing to apply" in operator.screen
-        await operator.press("space a y")
+        await operator.press("space a ctrl+y")
     assert home.entries() == ["Staging is on port 7001. Docs are on port 7002.", "Use tabs."]
 
 
@@ -33,7 +33,7 @@ async def test_a_clause_is_ticked_off_and_shown_as_dropped(home):
     async with dashboard(home.open()) as operator:
         await operator.press("2 T j j space enter")
         assert "Dropped  4 GB of RAM" in operator.screen
-        await operator.press("a y")
+        await operator.press("a ctrl+y")
     assert home.entries() == ["Box: Debian 12. Never reboot it."]
 
 
@@ -42,20 +42,20 @@ async def test_an_entry_is_split_and_then_brought_back_from_its_note(home):
     async with dashboard(home.open()) as operator:
         await operator.press("2 o")
         assert "no notes yet" in operator.screen
-        await operator.press("escape K x j space j space m enter a y")
+        await operator.press("escape K x j space j space m enter a ctrl+y")
         assert home.entries()[0] == "Snapshots: Never prune the monthly ones."
         await operator.press("o")
         assert "restic nightly" in operator.screen
         await operator.press("b")
         assert "Go to one of the entries" in operator.screen
-        await operator.press("j b y")
+        await operator.press("j b ctrl+y")
     assert home.entries() == [MIXED]
 
 
 async def test_marked_entries_move_to_one_note(home):
     home.memory(TIDES[0], TWINS[0])
     async with dashboard(home.open()) as operator:
-        await operator.press("2 m j m M enter a y")
+        await operator.press("2 m j m M enter a ctrl+y")
     assert all(text in home.read("memory-bank/tide-board.md") for text in (TIDES[0], TWINS[0]))
 
 
@@ -67,7 +67,7 @@ async def test_fit_selects_what_reaches_the_target_or_says_what_else_to_try(home
         assert "2 to apply · fit to 70%" in operator.screen
         await operator.press("F backspace backspace 3 0 enter")
         assert "over the target of 30%" in operator.screen
-        await operator.press("L enter y")
+        await operator.press("L enter ctrl+y")
     assert home.json("status")["memory"][0]["limit"] == 500
 
 
@@ -83,7 +83,7 @@ async def test_an_answer_whose_edit_names_no_entry_is_not_called_sound(home, cha
     home.memory(*TIDES)
     chat.usual = {"edits": [{"entries": ["nobody"], "keep": "Short.", "why": "Shorter."}]}
     async with dashboard(home.open()) as operator:
-        await operator.press("2 i y")
+        await operator.press("2 i ctrl+y")
         await operator.sees("The model proposed 1 edit: 1 could not be used.")
         assert "an entry that is not there" in operator.screen
 

@@ -221,7 +221,7 @@ class Dashboard(Screen[None]):
         return [binding for binding in bindings if not binding.action.startswith(general) and binding.key != "escape"]
 
     def on_pane_approve(self, message: Pane.Approve) -> None:
-        self._approvals.ask(message.proposal, message.applied)
+        self._approvals.ask(message.proposal, message.applied, message.must_fit)
 
     def on_inbox_pane_approve_all(self, message: "InboxPane.ApproveAll") -> None:
         self._approvals.ask_all(message.chosen, self.pane.snapshot)

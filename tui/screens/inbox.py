@@ -47,7 +47,7 @@ class InboxPane(ListPane[InboxEntry]):
         "can only be rejected. Deferred is approved, and waits for a conversation that has its skill loaded.\n\n"
         "Mark several to see whether they fit together. Apply and reject then act on them all."
     )
-    EMPTY = "Nothing is waiting. Proposals from commands and reviews wait here, as do writes that the agent holds for approval."
+    EMPTY = "Nothing is waiting. Proposals from commands and reviews wait here, and writes that need your approval."
     COLUMNS = (
         Column("", "✓"),
         Column("Status", "unreadable"),

@@ -16,11 +16,13 @@ from textual.containers import Container, Vertical
 from trimtab.core.attention import Need
 from trimtab.core.changes.decisions import dismiss_findings
 from trimtab.core.domain.errors import Refused
+from trimtab.core.history.events import Event
 from trimtab.core.history.last_look import clear_news
 from trimtab.core.inbox.refused_saves import RefusedSave, propose_save
 from trimtab.core.news import News, propose_remedy
 from trimtab.render.news import first_look, news_detail, news_line, news_tally, remedy_words, short_age
 from trimtab.render.text import line, safe, since
+from trimtab.styles.sizes import WIDE
 from trimtab.tui.feed import Feed
 from trimtab.tui.screens.pane import Pane
 from trimtab.tui.widgets.monitors import MemoryBox, NowBox, ProfilesBox, PromptBox
@@ -39,6 +41,7 @@ _QUIET = "The agent has changed nothing. What it adds, rewrites or removes will 
 
 class OverviewPane(Pane):
     TITLE = "Overview"
+    MAKES_ROOM = True
     HELP = (
         "Each bar is one memory file, made of its entries. Its full width is the cap. A full file is the usual state, "
         "so Trimtab raises an alarm only when something is lost by it. To make room, press 2.\n\n"
@@ -66,7 +69,7 @@ class OverviewPane(Pane):
         self.needs = RowList[Need](_need_cells, lambda need: (need.topic, re.sub(r"[\d,]", "", need.text)))
         self.news = RowList[News](self._news_cells, lambda news: news.event.id)
         self.needs.id, self.news.id = "needs", "news"
-        self.needs.border_title, self.news.border_title = "Needs you", "Since you last looked"
+        self.needs.classes = self.news.classes = "-shared"
         self._memory, self._prompt, self._now, self._profiles = MemoryBox(), PromptBox(), NowBox(), ProfilesBox()
         self._welcome, self._detail = Readout(id="welcome"), Readout(id="detail", classes="box")
         self._list: RowList[Need] | RowList[News] = self.needs
@@ -80,6 +83,7 @@ class OverviewPane(Pane):
 
     def on_mount(self) -> None:
         self.needs.fill((), (), "Reading…")
+        self.on_row_list_moved()
 
     def enter(self) -> None:
         self.screen.set_focus(self._list)
@@ -104,10 +108,6 @@ class OverviewPane(Pane):
             self._welcome.show(first_look(survey.snapshot, len(feed.homes.profiles), feed.workspace.host.title))
         self.needs.fill(_NEEDS, feed.needs, "Reading…" if feed.groups is None else _CALM, follow=True)
         self.news.fill(_NEWS, feed.news or (), "Reading…" if feed.news is None else _QUIET, follow=True)
-        looked = "Since you last looked" if survey.look.at else ""
-        self.news.border_title = " · ".join(
-            filter(None, (looked or "What the agent changed", news_tally(feed.news or ())))
-        )
         self.on_row_list_moved()
 
     def on_descendant_focus(self, event: events.DescendantFocus) -> None:
@@ -117,13 +117,21 @@ class OverviewPane(Pane):
     def on_row_list_moved(self) -> None:
         row, rows = self._list.current, self._list.rows
         does = "" if row is None else remedy_words(row) if isinstance(row, News) else _what_enter_does(row)
+        since_when = (
+            "Since you last looked" if self.feed.survey and self.feed.survey.look.at else "What the agent changed"
+        )
+        self.needs.border_title = "Needs you"
+        self.news.border_title = " · ".join(filter(None, (since_when, news_tally(self.news.rows))))
         self.needs.border_subtitle = self.news.border_subtitle = ""
-        self._list.border_subtitle = f"Enter: {does} · {self._list.cursor + 1:,} of {len(rows):,}" if does else ""
+        if does and self.app.size.width >= WIDE:
+            self._list.border_subtitle = f"Enter: {does} · {self._list.cursor + 1:,} of {len(rows):,}"
+        elif does:  # the box has no lower edge
+            self._list.border_title = f"{self._list.border_title} [not bold]· Enter: {does}[/]"
         detail = news_detail(row, self.feed.reveal) if isinstance(row, News) else self._need_detail(row) if row else ""
         self._detail.show(detail, resize=False)
 
     async def on_row_list_opened(self) -> None:
-        await self.run_action("open")
+        await self.run_action("open")  # so that a refusal is shown, as that of any action is
 
     async def action_open(self) -> None:
         row, workspace = self._list.current, self.feed.workspace
@@ -146,10 +154,10 @@ class OverviewPane(Pane):
 
     def action_dismiss(self) -> None:
         row = self._list.current
-        about = row.event if isinstance(row, News) else row.focus if row else None
-        if row is None or about is None or (not isinstance(row, News) and not isinstance(about, RefusedSave)):
+        about = row.event if isinstance(row, News) else row and row.focus
+        if not isinstance(about, Event | RefusedSave):
             raise Refused("Only a change of the agent's, or a refused save, can be dismissed here.")
-        dismiss_findings(self.feed.workspace, [about.id])  # type: ignore[union-attr]
+        dismiss_findings(self.feed.workspace, [about.id])
         self.feed.reload(frozenset())
 
     def action_mark_read(self) -> None:

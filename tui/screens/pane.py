@@ -35,6 +35,7 @@ class Pane(Vertical):
 
     TITLE: ClassVar[str]
     HELP: ClassVar[str]
+    MAKES_ROOM: ClassVar[bool] = False  # for what it offers, by a higher cap if need be
     TOPIC: ClassVar[Topic | None] = None  # the needs that are dealt with here
 
     @dataclass
@@ -43,6 +44,7 @@ class Pane(Vertical):
 
         proposal: Proposal
         applied: Callable[[], None] | None = None
+        must_fit: bool = False  # if no trim makes room for it, a higher cap is offered
 
     @dataclass
     class Jump(Message):
@@ -77,7 +79,7 @@ class Pane(Vertical):
         proposal = await self.feed.off_thread(propose)
         if not proposal.acting:
             raise Refused("\n".join(proposal.skipped) or unchanged)
-        self.post_message(self.Approve(proposal, self.applied))
+        self.post_message(self.Approve(proposal, self.applied, self.MAKES_ROOM))
 
     def deals_with(self, topic: Topic) -> bool:
         return topic is self.TOPIC

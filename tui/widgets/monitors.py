@@ -13,7 +13,7 @@ from trimtab.core.prompt_cost import prompt_parts
 from trimtab.render.memory_monitor import MemoryMonitor, growth_of
 from trimtab.render.now import NowView
 from trimtab.render.profile_rows import ProfileRows
-from trimtab.render.prompt_cost import PromptTable, prompt_total
+from trimtab.render.prompt_cost import PromptTable, prompt_in_brief, prompt_total
 from trimtab.render.text import safe
 from trimtab.styles.sizes import WIDE
 from trimtab.tui.feed import Feed
@@ -47,13 +47,16 @@ class MemoryBox(_Box):
 
 class PromptBox(_Box):
     _drawn: object = None
+    _wide = False
 
     def draw(self, snapshot: Snapshot) -> None:
         """It goes through every skill, so each snapshot is drawn only once."""
-        if snapshot.curator is not self._drawn:
-            self._drawn, parts = snapshot.curator, prompt_parts(snapshot)
+        wide = self.app.size.width >= WIDE
+        if snapshot.curator is not self._drawn or wide != self._wide:
+            self._drawn, self._wide, parts = snapshot.curator, wide, prompt_parts(snapshot)
             self.border_title = prompt_total(parts)
-            self.show(PromptTable(parts) if parts else safe("Nothing in this home is loaded on every turn.", "muted"))
+            listed = PromptTable(parts) if wide else prompt_in_brief(parts)
+            self.show(listed if parts else safe("Nothing in this home is loaded on every turn.", "muted"))
             counts = ((state, n) for state, n in snapshot.skill_counts().items() if n and state != "pinned")
             self.border_subtitle = " · ".join(f"{n:,} {state}" for state, n in counts)
 
@@ -62,6 +65,7 @@ class NowBox(_Box):
     TITLE = "Now"
 
     def draw(self, feed: Feed) -> None:
+        self.set_class(not (feed.activity and (feed.activity.runs or feed.activity.problem)), "-empty")
         self.show(NowView(feed.activity, feed.workspace.clock(), feed.reveal), resize=False)
 
     async def on_click(self) -> None:

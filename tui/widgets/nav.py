@@ -32,7 +32,7 @@ class Nav(Readout):
             room = (4 if roomy else 1) if title in self._counted else int(roomy)
             tab = Text.assemble((f" {number} ", "muted"), title, (mark.ljust(room), "warn"), meta={"go": title.lower()})
             if title == current:
-                tab.stylize("current", 0, len(tab.plain.rstrip()) + 1)
+                tab.stylize("current", int(not roomy), len(tab.plain.rstrip()) + int(roomy))
             tabs += tab
         status = safe(f" {state[0] if roomy else state[1]} ", "muted")
         room = width - tabs.cell_len - status.cell_len - 1

@@ -68,6 +68,11 @@ class RowList(ScrollView, Generic[T], can_focus=True):
         return self.rows[self.cursor] if self.rows else None
 
     @property
+    def _shows_cursor(self) -> bool:
+        """Of several lists that share the keys, only the one that has them does."""
+        return self.has_focus or not self.has_class("-shared")
+
+    @property
     def _header(self) -> int:
         return int(any(column.title for column in self.columns))
 
@@ -138,7 +143,9 @@ class RowList(ScrollView, Generic[T], can_focus=True):
         elif y < self._header:
             lines = self._paint(self._row(" ", [safe(column.title, "muted") for column in self.columns], width), width)
         elif index < len(self.rows):
-            lines = [self._painted_row(self._cells(self.rows[index]), index == self.cursor, width)]
+            lines = [
+                self._painted_row(self._cells(self.rows[index]), index == self.cursor and self._shows_cursor, width)
+            ]
         else:
             lines = []
         return (lines[0] if lines else Strip([])).adjust_cell_length(width, self._base)

@@ -2,8 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
+from msgspec.structs import replace
+
 from trimtab.core.domain.errors import Outdated, Refused
 from trimtab.core.domain.intents import Intent, SetLimit
+from trimtab.core.domain.memory import Resize
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.hosts.capabilities import HasEditableCaps
 from trimtab.core.hosts.protocol import Host
@@ -33,3 +36,10 @@ def check_limit(intent: SetLimit, intents: Sequence[Intent], snapshot: Snapshot,
         yield f"{file.name} has {file.chars:,} characters, {over:,} over the new cap. {effect} until it is trimmed."
     if not file.enabled:
         yield f"{file.name} is not loaded, so its cap has no effect for now."
+
+
+def under_new_cap(size: Resize, intents: Sequence[Intent]) -> Resize:
+    """A file's size against the cap that it has once these are carried out."""
+    caps = (intent.chars for intent in intents if isinstance(intent, SetLimit) and intent.target is size.file.target)
+    budget = replace(size.file.budget, limit=next(caps, size.file.budget.limit))
+    return replace(size, file=replace(size.file, budget=budget))

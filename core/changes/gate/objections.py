@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from trimtab.core.changes.decisions import load_decisions
 from trimtab.core.changes.gate.entries import EntryGate
-from trimtab.core.changes.gate.limits import check_limit
+from trimtab.core.changes.gate.limits import check_limit, under_new_cap
 from trimtab.core.changes.gate.skill_writes import known_before
 from trimtab.core.changes.gate.skills import SkillGate
 from trimtab.core.changes.gate.switches import check_switch
@@ -87,7 +87,8 @@ def overflow(intents: Sequence[Intent], snapshot: Snapshot, host: Host) -> dict[
     """A file may shrink while staying over its cap, but not grow past it. A repair is always allowed."""
     edits = MemoryEdits(snapshot, host.document)
     edits.apply_all([intent for intent in intents if not isinstance(intent, RepairMemory)])
-    grown = (size for size in edits.sizes if size.after > max(size.file.chars or 0, size.file.budget.limit))
+    sizes = (under_new_cap(size, intents) for size in edits.sizes)
+    grown = (size for size in sizes if size.after > max(size.file.chars or 0, size.file.budget.limit))
     return {size.file.target: size.after - size.file.budget.limit for size in grown}
 
 

@@ -49,7 +49,7 @@ async def test_one_key_replaces_just_the_clause(home):
     async with dashboard(home.open(), (80, 24)) as operator:
         await operator.press("5")
         await operator.sees("c: replace only that clause")
-        await operator.press("c y")
+        await operator.press("c ctrl+y")
     assert home.entries() == [ENTRY.replace("ten", "five")]
 
 

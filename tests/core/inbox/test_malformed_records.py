@@ -49,7 +49,7 @@ async def test_the_dashboard_shows_an_unreadable_record_and_rejects_it(home):
     async with dashboard(home.open()) as operator:
         await operator.press("5")
         await operator.sees("“teleport”")
-        await operator.press("x y")
+        await operator.press("x ctrl+y")
         await operator.sees("Nothing is waiting")
     assert home.inbox() == {}
 

@@ -227,7 +227,7 @@ async def test_the_dashboard_shows_and_applies_a_waiting_umbrella(home):
     async with dashboard(home.open()) as operator:
         await operator.press("5")
         await operator.sees("Gather 2 skills under tea-guides")
-        await operator.press("a y")
+        await operator.press("a ctrl+y")
     assert "tea-guides" in home.skills() and "tea-guides" in home.run("history").out
 
 
