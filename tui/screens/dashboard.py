@@ -46,6 +46,7 @@ PANES = {
     "History": "history.frame:HistoryPane",
     "Audit": "audit.frame:AuditPane",
     "Activity": "activity:ActivityPane",
+    "Profiles": "compare:ComparePane",
 }
 NUMBERED = list(PANES)[:7]  # the others open from the Overview
 _PLACES = {Topic.NEXT_PASS: "skills", Topic.RECORDS: "audit"}  # any other topic is the name of its screen

@@ -14,7 +14,7 @@ from trimtab.core.changes.forecast import SizeForecast, forecast_sizes
 from trimtab.core.changes.gate.objections import rule_on
 from trimtab.core.domain.errors import Refused
 from trimtab.core.domain.intents import Destination, EntryIntent, KeepEntry, MoveEntry, TrimEntry, Verdict, left_behind
-from trimtab.core.domain.memory import Target
+from trimtab.core.domain.memory import Entry, Target
 from trimtab.core.domain.proposal import Item
 from trimtab.core.history.events import age_key
 from trimtab.core.llm.model import Model
@@ -38,6 +38,7 @@ from trimtab.render.trim_items import (
     in_order,
     target_of,
 )
+from trimtab.tui.copying import copy_entries
 from trimtab.tui.dialogs.choices import QuestionDialog
 from trimtab.tui.dialogs.clauses import Clauses
 from trimtab.tui.dialogs.destination import ChooseDestination
@@ -87,6 +88,7 @@ class TrimPane(ListPane[Item]):
         Binding("m", "mark", "Mark the entry, to combine or move it with others", show=False),
         Binding("c", "combine", "Combine the marked entries into one", show=False),
         Binding("d", "destination", "Choose where the entry, or the marked ones, move to", show=False),
+        Binding("C", "copy", "Copy the entry, or the marked ones, to other profiles", show=False),
         Binding("e", "edit", "Edit the wording", show=False),
         Binding("s", "sort", "Sort by place in the file, by size or by saving", show=False),
         Binding("o", "notes", "Read the notes, and bring an entry back", show=False),
@@ -263,6 +265,10 @@ class TrimPane(ListPane[Item]):
 
     def action_destination(self) -> None:
         self._move(self._marked_items() or [self._selected_entry()[0]], None)
+
+    def action_copy(self) -> None:
+        marked = [subject for subject in self._marked if isinstance(subject, Entry)]
+        copy_entries(self, marked or [self._selected_entry()[1].entry])
 
     def action_edit(self) -> None:
         item, own = self._selected_entry()

@@ -26,6 +26,7 @@ from trimtab.core.survey import Survey
 from trimtab.core.text.words import count
 from trimtab.render.skills import USAGE_COLUMNS, catalog_cells, skill_detail
 from trimtab.render.text import line, safe
+from trimtab.tui.copying import copy_skills
 from trimtab.tui.feed import Feed
 from trimtab.tui.model_requests import consult
 from trimtab.tui.screens.pane import ListPane
@@ -70,6 +71,7 @@ class CatalogPane(ListPane[Skill]):
         Binding("p", "pin", "Pin", tooltip="Pin or unpin"),
         Binding("x", "switch", "Disable or enable", show=False),
         Binding("D", "describe", "Edit the description; of marked skills, ask the model", show=False),
+        Binding("C", "copy", "Copy to…", tooltip="Copy to other profiles"),
         Binding("m", "merge", "Merge the marked skills", show=False),
         Binding("U", "umbrella", "Gather the marked skills under an umbrella", show=False),
         Binding("S", "split", "Split a long skill", show=False),
@@ -189,6 +191,9 @@ class CatalogPane(ListPane[Skill]):
         chosen = self._chosen()
         enable = all(skill.state is State.DISABLED for skill in chosen)
         await self.offer(partial(propose_switch, self.feed.workspace, self.snapshot, chosen, enable))
+
+    def action_copy(self) -> None:
+        copy_skills(self, self._chosen())
 
     def action_merge(self) -> None:
         self.feed.marked_to_merge = frozenset(skill.key for skill in self._several("A merge"))
