@@ -119,7 +119,7 @@ class Offer:
             proposal_store.save(self._workspace, replace(proposal, skipped=()))
             only = " --only N,…" if blocked else ""
             choices = f"`trimtab apply {proposal.id}{only}` or `trimtab reject {proposal.id}`"
-            tell(f"Nothing was changed. Left in the inbox: {choices}.")
+            tell(f"Nothing was changed. It waits in the inbox: {choices}.")
         self._print_json(applied=False)
         self._report_skipped()
         if blocked:
@@ -138,11 +138,11 @@ class Offer:
         """The options that would get a blocked proposal through."""
         shown = self._preview
         if shown.overridable:
-            return ["To apply it all the same, add --override WHY."]
+            return ["To apply it anyway, add --override WHY."]
         if not shown.lacks_only_room or self._proposal.source not in ("add", "replace", self._workspace.host.name):
             return []
         if (trimmed := self._with_room(self._proposal)) is None:
-            return ["No trim that Trimtab can propose frees that much. Remove an entry yourself, or raise the limit."]
+            return ["No trim that Trimtab can propose frees that much. Remove an entry yourself, or raise the cap."]
         cuts = count(len(trimmed.items) - len(self._proposal.acting), "entry", "entries")
         return [f"A trim of {cuts} makes room: add --make-room to see it."]
 
@@ -190,7 +190,7 @@ class Offer:
             self._print_json(applied=False)
             self._report_skipped()
             return
-        tell(f"Applied {change.id}. Take it back with `trimtab undo {change.id}`.")
+        tell(f"Applied {change.id}. To undo it, run `trimtab undo {change.id}`.")
         for note in change.notes:
             if self._session.as_json or note not in self._preview.notes:
                 tell(note)

@@ -31,10 +31,16 @@ from trimtab.render.audit import AuditView, in_full
 from trimtab.render.text import safe
 
 Dismiss = Annotated[
-    list[str] | None, typer.Option("--dismiss", metavar="ID", help="Stop reporting this finding, for that content.")
+    list[str] | None,
+    typer.Option("--dismiss", metavar="ID", help="Stop reporting this finding until its text changes."),
 ]
 Recall = Annotated[list[str] | None, typer.Option("--undismiss", metavar="ID", help="Report it again.")]
-Every = Annotated[bool, typer.Option("--all", help="List the dismissed findings too, and those that are set aside.")]
+Every = Annotated[
+    bool,
+    typer.Option(
+        "--all", help="List the dismissed findings too, and the ignored ones in unchanged bundled or hub skills."
+    ),
+]
 Least = Annotated[Severity, typer.Option("--level", case_sensitive=False, help="The lowest severity to list.")]
 Full = Annotated[bool, typer.Option("--full", help="List every finding with all its places, however long that is.")]
 Rule = Annotated[
@@ -69,7 +75,7 @@ def audit(
     dismiss: Dismiss = None,
     undismiss: Recall = None,
 ) -> None:
-    """Check memory and skills, and propose remedies. They wait in the inbox. Exits 1 on a high finding.
+    """Check memory and skills, and propose fixes. They wait in the inbox. Exits 1 on a high finding.
 
     Example: trimtab audit --level medium --quiet
     """
@@ -87,7 +93,7 @@ def audit(
         changes = [{"id": event.id, "summary": event.summary, "text": event.before or None} for event in events]
         rows.append(_document(alert.finding, dismissed) | {"proposal": remedy, "changes": changes})
         lines = [f"{event.id}  {excerpt(event.before, 100) or event.summary}" for event in events]
-        remarks[alert.finding.id] = "\n".join([*lines, f"Remedy: trimtab show {remedy}"] if remedy else lines)
+        remarks[alert.finding.id] = "\n".join([*lines, f"Fix: trimtab show {remedy}"] if remedy else lines)
     if session.as_json:
         emit({"findings": rows})
     elif rows or not quiet:
@@ -137,7 +143,7 @@ def hook(
     session: Session,
     config: Annotated[bool, typer.Option("--print-config", help="Print the config, whatever is on stdin.")] = False,
 ) -> None:
-    """Print the config that has the agent ask before it writes.
+    """Print the config that makes the agent check with Trimtab before it writes.
 
     Run by the agent, with a tool call on stdin, it refuses edits of pinned skills, secrets and high findings.
     """
@@ -166,7 +172,7 @@ def _conclude(workspace: Workspace, survey: Survey, standing: Sequence[Alert]) -
         announce_alerts(workspace, [alert.finding for alert in standing])
         Relay(workspace, tell).push(survey.snapshot)
     except TrimtabError as error:
-        tell(f"Warning: the audit and its remedies were not saved. {error}")
+        tell(f"Warning: the audit and its fixes were not saved. {error}")
         return {}
     return remedies
 
@@ -204,19 +210,23 @@ def _print(alerts: Sequence[Alert], listing: Listing, remarks: Mapping[str, str]
         lines = [f"Nothing to list for the rule {listing.rule!r}. These rules have findings: {', '.join(rules)}."]
     if view.summed_up:
         lines[0] += " For the details, add --rule NAME or --full."
-        lines += [f"{count(remedies, 'remedy waits', 'remedies wait')} in `trimtab inbox`."] if remedies else []
+        lines += [f"{count(remedies, 'fix waits', 'fixes wait')} in `trimtab inbox`."] if remedies else []
     if not listing.every and (aside := [alert.finding for alert in alerts if alert.finding.set_aside]):
-        lines.append(f"Set aside, in unchanged bundled or hub skills: {by_severity(aside)}. See --all.")
+        lines.append(f"Ignored, in unchanged bundled or hub skills: {by_severity(aside)}. See --all.")
     show(*map(safe, lines))
     if listed and sys.stdout.isatty():
-        tell("To stop hearing of one, give its id to --dismiss.")
+        tell("To hide a finding, give its id to --dismiss.")
 
 
 def _remark(cause: Cause, dismissed: frozenset[str], remarks: Mapping[str, str]) -> str:
     finding = cause.finding
     if not finding.stands(dismissed):
-        return "Dismissed." if finding.is_among(dismissed) else "Set aside: this skill is as it was installed."
-    return f"Remedy: trimtab secrets redact {finding.id}" if finding.secrets else remarks.get(finding.id, "")
+        return (
+            "Dismissed."
+            if finding.is_among(dismissed)
+            else "Ignored: this skill has not changed since it was installed."
+        )
+    return f"Fix: trimtab secrets redact {finding.id}" if finding.secrets else remarks.get(finding.id, "")
 
 
 def _exit(findings: Sequence[Finding]) -> None:

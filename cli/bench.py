@@ -28,15 +28,21 @@ def try_requests(
     words: Annotated[list[str] | None, typer.Argument(metavar="[REQUEST]", help="What a user might ask.")] = None,
     save: Annotated[
         str | None,
-        typer.Option(metavar="SKILL", autocompletion=skill_names, help="Save the request as a case for this skill."),
+        typer.Option(
+            metavar="SKILL",
+            autocompletion=skill_names,
+            help="Save the request as a test: it should lead to this skill.",
+        ),
     ] = None,
-    forget: Annotated[bool, typer.Option("--forget", help="Forget the saved case with this request.")] = False,
+    forget: Annotated[bool, typer.Option("--forget", help="Forget this saved request.")] = False,
     proposal: Annotated[
         str | None,
-        typer.Option(metavar="ID", autocompletion=known_ids, help="Have the model pick before and after a proposal."),
+        typer.Option(
+            metavar="ID", autocompletion=known_ids, help="Compare the model's picks before and after this proposal."
+        ),
     ] = None,
 ) -> None:
-    """See which skill a request leads to. With no request, replay all that are known and list the misses.
+    """See which skill a request leads to. With no request, try all known requests and list the wrong picks.
 
     Example: trimtab skills try "the site gives a 502"
     """
@@ -44,12 +50,12 @@ def try_requests(
     if (words or save or forget) and not request:
         raise typer.BadParameter("the request is empty", param_hint="REQUEST")
     if sum(map(bool, (save, forget))) > 1 or (proposal and request):
-        raise typer.BadParameter("use one of --save, --forget and --proposal, the last without a request")
+        raise typer.BadParameter("use only one of --save, --forget and --proposal, and give --proposal no request")
     warn([*session.snapshot.problems, *load_decisions(session.workspace)[1]])
     if save or forget:
         name = session.skill(save).name if save else None
         save_case(session.workspace, request, name)
-        tell(f"Saved: this request should lead to {name}." if name else "The case is forgotten.")
+        tell(f"Saved: this request should lead to {name}." if name else "That request is no longer saved.")
     if proposal:
         _try_proposal(session, proposal)
     elif request:
@@ -119,7 +125,7 @@ def describe(
         str | None, typer.Option("--text", metavar="TEXT", help="Your own description, for one skill.")
     ] = None,
 ) -> None:
-    """Propose descriptions that fit the part that the model sees. The old text stays in each skill.
+    """Propose skill descriptions short enough for the model to see in full. The old text stays in each skill.
 
     With no SKILL, it takes those of yours whose description is cut short or the same as another's.
 
@@ -142,7 +148,10 @@ def describe(
             proposal = propose_descriptions(workspace, snapshot, own)
     asking.require_answer()
     if (left := len(skills) - len(proposal.items)) and not asking.wanted and text is None:
-        tell(f"For {count(left, 'skill')}, the skill's own words will not do. Add --model, --ask FILE or --text.")
+        tell(
+            f"Trimtab cannot write a better description for {count(left, 'skill')} by itself. "
+            "Add --model, --ask FILE or --text."
+        )
     offer = Offer(session, proposal)
     offer.extra, offer.diffs = {"model": asking.report}, len(proposal.items) == 1
     offer.propose()

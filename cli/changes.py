@@ -40,7 +40,7 @@ def show_change(session: Session, identity: Id) -> None:
 
 @command("yes", "reveal")
 def undo(session: Session, identity: Id) -> None:
-    """Take one change back, Trimtab's or the agent's. What has happened since stays.
+    """Undo one change, Trimtab's or the agent's. Later changes are kept. `trimtab history` lists the ids.
 
     Example: trimtab undo 3f9c21ab
     """
@@ -62,7 +62,7 @@ def _show_waiting(session: Session, entry: InboxEntry) -> None:
     if entry.records:
         again = f", and asked again as {', '.join(entry.repeats)}" if entry.repeats else ""
         when = f"{entry.created.astimezone():%Y-%m-%d %H:%M}"
-        offer.lead = [safe(f"Staged by the agent ({entry.origin}) on {when}{again}.", "muted")]
+        offer.lead = [safe(f"Proposed by the agent ({entry.origin}) on {when}{again}.", "muted")]
     learned = (file for file in near if not workspace.host.files.is_bookkeeping(file.path))
     offer.extra = {"suggestion": [{"path": file.path, "text": file.after} for file in learned]}
     if entry.deferred and entry.preview:
@@ -73,7 +73,13 @@ def _show_waiting(session: Session, entry: InboxEntry) -> None:
     if entry.records and not session.as_json and (steps := steps_of(workspace, snapshot, entry.records[0])):
         show(batch_view(steps, reveal, unified=not sys.stdout.isatty()))
     if near and not session.as_json:
-        show(safe(f"\nThe nearest that would apply. To edit and approve it: trimtab apply {entry.id} --edit", "accent"))
+        show(
+            safe(
+                "\nBelow is the closest change that would still apply. "
+                f"To edit and approve it: trimtab apply {entry.id} --edit",
+                "accent",
+            )
+        )
         show(file_diffs(near, reveal, unified=not sys.stdout.isatty()))
     for remedy in offer.remedies():
         tell(remedy)

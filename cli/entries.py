@@ -38,7 +38,7 @@ def route(session: Session, text: Wording) -> None:
 
 @command("make_room", "override", "yes", "reveal")
 def add(session: Session, text: Wording, target: OneFile = None) -> None:
-    """Propose to save a fact where it belongs. --target overrules the save gate.
+    """Propose to save a fact where it belongs. Trimtab picks the place, unless you give --target.
 
     Example: trimtab memory add "Staging uses port 7001."
     """

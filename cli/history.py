@@ -32,7 +32,7 @@ class By(StrEnum):
 def history(
     session: Session,
     by: Annotated[
-        By | None, typer.Option(case_sensitive=False, help="Just Trimtab's changes, or just the others.")
+        By | None, typer.Option(case_sensitive=False, help="Just Trimtab's changes, or just those made outside it.")
     ] = None,
     search: Annotated[
         str, typer.Option(metavar="TEXT", help="Just those about this skill or entry.", show_default=False)
@@ -62,7 +62,7 @@ def history(
     )
     if found and not search:
         show(trends(record, snapshot), "")
-    empty = "No such change has been seen." if search or by else "Nothing has changed since Trimtab first looked."
+    empty = "No change matches." if search or by else "Nothing has changed since Trimtab first opened this home."
     show_table(("ID", "When", "Status", "Summary*"), rows, empty)
     if len(found) < total:
         tell(f"These are the newest {len(found):,} of {total:,}.")

@@ -73,9 +73,13 @@ def apply(
         bool, typer.Option("--all", help="Every one that is ready, except those that need a closer look.")
     ] = False,
     only: Annotated[str | None, typer.Option(metavar="N,…", help="Just these items. The others are dropped.")] = None,
-    clause: Annotated[bool, typer.Option("--clause", help="Replace only the clause that the agent quoted.")] = False,
+    clause: Annotated[
+        bool, typer.Option("--clause", help="Replace only the part of the entry that the agent quoted.")
+    ] = False,
     edit: Annotated[bool, typer.Option("--edit", help="Edit its text in $EDITOR first.")] = False,
-    now: Annotated[bool, typer.Option("--now", help="Even if a live conversation has its skill loaded.")] = False,
+    now: Annotated[
+        bool, typer.Option("--now", help="Apply it now, even if a running conversation has its skill loaded.")
+    ] = False,
 ) -> None:
     """Apply waiting proposals. Each becomes a change of its own.
 

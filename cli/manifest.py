@@ -17,7 +17,7 @@ File = Annotated[
 
 @command()
 def lock(session: Session, file: File = None) -> None:
-    """Write a manifest of the version of every live skill.
+    """Record the version of every live skill in a manifest file.
 
     Example: trimtab skills lock skills.lock.json
     """
@@ -44,6 +44,10 @@ def verify(session: Session, file: File = None) -> None:
         emit({"ok": not found, "differences": found})
     else:
         rows = ((drift.status, drift.path, ", ".join(drift.files)) for drift in found)
-        show_table(("Status", "Skill*", "Files*"), rows, f"All as locked: {count(len(locked.skills), 'skill')}.")
+        show_table(
+            ("Status", "Skill*", "Files*"),
+            rows,
+            f"Nothing differs from the manifest: {count(len(locked.skills), 'skill')}.",
+        )
     if found:
         raise typer.Exit(1)

@@ -112,10 +112,10 @@ def merge(
         str, typer.Argument(metavar="SURVIVOR", autocompletion=skill_names, help="The skill that stays.")
     ],
     others: Annotated[
-        list[str], typer.Argument(metavar="OTHER…", autocompletion=skill_names, help="The skills that it absorbs.")
+        list[str], typer.Argument(metavar="OTHER…", autocompletion=skill_names, help="The skills to merge into it.")
     ],
     layout: Annotated[
-        Layout, typer.Option(case_sensitive=False, help="Where text that only an absorbed skill has goes.")
+        Layout, typer.Option(case_sensitive=False, help="Where to put the text that only the other skills have.")
     ] = Layout.AUTO,
     result: Annotated[Path | None, typer.Option(metavar="FILE", help="Your own text for the merged SKILL.md.")] = None,
     description: Annotated[
@@ -123,7 +123,7 @@ def merge(
     ] = None,
     ledger: Annotated[bool, typer.Option("--ledger", help="List where every source line goes.")] = False,
 ) -> None:
-    """Propose to merge skills into a survivor, losing nothing. The others are archived.
+    """Propose to merge skills into the first one named. Nothing is lost, and the others are archived.
 
     Example: trimtab skills merge csv-clean tidy-csv
     """
@@ -153,7 +153,7 @@ def merge(
 
 @command("use_model", "ask", "answer", "dry_run")
 def drift(session: Session, names: SomeNames = None) -> None:
-    """Have the model look for skills that have drifted. A patch for each waits in the inbox.
+    """Have the model look for skills that are out of date or contradict themselves. Fixes wait in the inbox.
 
     Example: trimtab skills drift --model
     """
@@ -165,7 +165,7 @@ def drift(session: Session, names: SomeNames = None) -> None:
         check_changeable(skill)
     asking = ModelUse(session)
     if asking.by_hand and len(named) != 1:
-        raise typer.BadParameter("--ask and --answer carry one request, so name one skill", param_hint="SKILL")
+        raise typer.BadParameter("--ask and --answer handle one request, so name one skill", param_hint="SKILL")
     if not asking.wanted:
         raise Refused("This needs the model, so add --model. `trimtab skills check` finds dead links without one.")
     with asking.model(SENT) as model:
@@ -173,7 +173,7 @@ def drift(session: Session, names: SomeNames = None) -> None:
         patches = leave(session, found)
     failed = bool(asking.report and asking.report["errors"])
     if not patches and not failed:
-        tell("The model found no drift.")
+        tell("The model found nothing out of date or contradictory.")
     if session.as_json:
         emit({"patches": patches, "model": asking.report})
     if failed and not patches:
@@ -188,7 +188,7 @@ def leave(session: Session, proposals: Iterable[Proposal]) -> list[json_output.D
         summary = summarise(proposal.acting, snapshot)
         if save:
             proposal_store.save(workspace, proposal)
-        tell(f"Left in the inbox: {proposal.id}  {summary}" if save else f"Would propose: {summary}")
+        tell(f"Waiting in the inbox: {proposal.id}  {summary}" if save else f"Would propose: {summary}")
         for item in proposal.items if proposal.source == "drift" else ():
             tell(f"  {item.reason}")
         items = list(map(json_output.item, proposal.items))

@@ -20,15 +20,17 @@ _MODEL = typer.Option(
     "--model/--no-model", help="Ask the model too. The default is `model.enabled`.", show_default=False
 )
 _OVERRIDE = typer.Option(
-    metavar="WHY", help="Let it past the scanner and the evidence, on the record.", show_default=False
+    metavar="WHY",
+    help="Apply it even if the safety scan or the test of skill picks objects. WHY is recorded.",
+    show_default=False,
 )
 
 # The type and the default of each option that `Session` holds for a command.
 SESSION_OPTIONS = {
     "use_model": (Annotated[bool | None, _MODEL], None),
-    "ask": _file("--ask", "Write the request for a model, to paste into any chat, and stop. - is stdout."),
-    "answer": _file("--answer", "Read the reply to --ask, and go on as with --model. - is stdin."),
-    "make_room": _flag("--make-room", does="Trim just enough first, in the same change."),
+    "ask": _file("--ask", "Write the request to FILE (- for stdout) and stop, so that you can paste it into any chat."),
+    "answer": _file("--answer", "Read the chat's reply to --ask from FILE (- for stdin), and go on as with --model."),
+    "make_room": _flag("--make-room", does="If memory is full, trim just enough to fit this, in the same change."),
     "override": (Annotated[str, _OVERRIDE], ""),
     "dry_run": _flag("--dry-run", does="Only show it: change nothing and save nothing."),
     "yes": _flag("--yes", "-y", does="Apply without asking."),

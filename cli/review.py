@@ -30,7 +30,10 @@ _KEPT = 1000  # events, for the JSON
 def review(
     session: Session,
     days: Annotated[
-        float | None, typer.Option("--since", metavar="DAYS", min=0, max=10_000, help="Read again from so long ago.")
+        float | None,
+        typer.Option(
+            "--since", metavar="DAYS", min=0, max=10_000, help="Read again the conversations from this far back."
+        ),
     ] = None,
 ) -> None:
     """Propose what is worth keeping from new conversations. It only fills the inbox.

@@ -24,7 +24,7 @@ from trimtab.render.text import safe
 @command()
 def secrets(
     session: Session,
-    every: Annotated[bool, typer.Option("--all", help="List those that are dismissed or set aside too.")] = False,
+    every: Annotated[bool, typer.Option("--all", help="List the dismissed and ignored ones too.")] = False,
 ) -> None:
     """List each secret once, masked, with its places in memory, notes, skills and the archive.
 
@@ -40,7 +40,7 @@ def secrets(
         return
     total = count(sum(len(secret.places) for secret in listed), "place")
     found = f"{count(len(listed), 'secret')} in {total}. Take one out with `trimtab secrets redact ID`."
-    more = f" {len(known) - len(listed):,} dismissed or set aside: see --all." if len(known) > len(listed) else ""
+    more = f" {len(known) - len(listed):,} dismissed or ignored: see --all." if len(known) > len(listed) else ""
     show(
         *([secrets_view(listed, spelled), ""] if listed else []),
         safe((found if listed else "No secret was found.") + more),
@@ -55,7 +55,7 @@ def redact(
         str, typer.Option("--as", metavar="NAME", help="The variable's name, for one secret.", show_default=False)
     ] = "",
     erase: Annotated[
-        bool, typer.Option("--erase", help="Then erase Trimtab's own copies, in every profile. That ends undo.")
+        bool, typer.Option("--erase", help="Then erase Trimtab's own copies, in every profile. This cannot be undone.")
     ] = False,
 ) -> None:
     """Replace secrets with the names of environment variables, in all their places and in one change.

@@ -79,7 +79,7 @@ class Session(Struct, dict=True):
             return self.demos.open(options.host, options.read_only)
         workspace = open_workspace(options.home, options.host, options.profile, options.read_only)
         if (host := workspace.host).guessed and in_command:
-            tell(f"Nothing says which home is meant, so this is {host.profile}. `trimtab homes` lists the others.")
+            tell(f"No home was named, so Trimtab opened {host.profile}. `trimtab homes` lists the others.")
         for message in workspace.recover_on_opening():
             tell(message)
         if in_command:

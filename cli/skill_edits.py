@@ -39,7 +39,7 @@ def create(
     description: Annotated[str, typer.Option(metavar="TEXT", help="When to use it.", show_default=False)] = "",
     body: Annotated[str, typer.Option(metavar="TEXT", help="Its instructions.", show_default=False)] = "",
 ) -> None:
-    """Propose a new skill. It is taken from a SKILL.md, made of --description and --body, or written in $EDITOR.
+    """Propose a new skill. Give its text with --from, or --description and --body, or write it in $EDITOR.
 
     Example: trimtab skills create devops/rotate-logs --from draft.md
     """
@@ -110,7 +110,7 @@ def check(
     ] = None,
     everything: Annotated[bool, typer.Option("--all", help="List every finding of a kind, however many.")] = False,
 ) -> None:
-    """Report what in the skills changes the agent's behaviour, each with its fix. Findings do not change the exit code.
+    """List the problems in skills that affect the agent, each with its fix. Findings do not change the exit code.
 
     It finds invalid skills, name clashes, skills that are too long, bundled skills that were edited, dead links, and
     descriptions that the index cuts or confuses. Advice, which is mostly about the agentskills.io format, is counted.
@@ -154,6 +154,6 @@ def _in_editor(session: Session, name: str, start: str, propose: Callable[[str],
         if text == start:
             scratch.discard()
         else:
-            tell(f"Your text is in {scratch.path}. Mend it there, then pass that to --from.")
+            tell(f"Your text is in {scratch.path}. Fix it there, then pass that to --from.")
         raise
     scratch.discard()

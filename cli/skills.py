@@ -55,7 +55,7 @@ def list_skills(
             rows.append([row[header.strip(">*?")] for header in headers])
     show_table(headers, rows, "No skill matches." if snapshot.skills else "This home has no skills yet.")
     if any(skill.last_seen for skill in skills):
-        tell("~ is from the transcripts, for a skill with no usage record.")
+        tell("~ marks a date taken from past conversations, for a skill with no usage record.")
     if skills and not snapshot.has_usage:
         tell(NO_USAGE)
     elif note := usage_note(skills):
@@ -64,7 +64,7 @@ def list_skills(
 
 @command("reveal")
 def show_skill(session: Session, name: Name) -> None:
-    """Show one skill. With what the model sees of it, its usage, its files and its text.
+    """Show one skill. This includes what the model sees of it, its usage, its files and its text.
 
     Example: trimtab skills show csv-clean
     """

@@ -28,7 +28,7 @@ def split(session: Session, names: SomeNames = None) -> None:
 
 @command("override", "dry_run", "yes", "reveal")
 def relink(session: Session, names: SomeNames = None) -> None:
-    """Propose to repair dead links whose file is elsewhere in the skill, in another skill or in the archive.
+    """Propose to repair dead links. Their files are looked for in the skill, in other skills and in the archive.
 
     A link that could mean several files is left alone. With no names, it takes every skill that can be changed.
 
@@ -38,5 +38,5 @@ def relink(session: Session, names: SomeNames = None) -> None:
     chosen = session.skills(names) if names else relinkable(snapshot)
     proposal = propose_link_repairs(session.workspace, snapshot, chosen)
     if not proposal.items:
-        tell("No dead link has a file that it must mean. `trimtab skills check` lists any that remain.")
+        tell("No dead link can be matched to a file for certain. `trimtab skills check` lists any that remain.")
     Offer(session, proposal).propose()

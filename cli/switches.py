@@ -18,7 +18,7 @@ Guesses = Annotated[bool, typer.Option("--guesses", help="Also select the sugges
 
 @command("override", "yes")
 def disable(session: Session, names: SomeNames = None, guesses: Guesses = False) -> None:
-    """Propose to take skills out of the index, by the host's own setting. Their files stay.
+    """Propose to take skills out of the index, so that the model no longer sees them. Their files stay.
 
     With no names it suggests unused bundled skills, copies of bundled ones, and examples inside other skills.
 
@@ -34,7 +34,7 @@ def disable(session: Session, names: SomeNames = None, guesses: Guesses = False)
     warn(snapshot.problems)
     proposal = propose_disables(workspace, snapshot, disable_candidates(workspace.host, snapshot), guesses)
     if not proposal.items:
-        tell("There is no skill to suggest. To disable one all the same, name it.")
+        tell("There is no skill to suggest. To disable one anyway, name it.")
     elif left_out := len(proposal.items) - len(proposal.acting):
         tell(f"{count(left_out, 'guess', 'guesses')} left out. Add --guesses to select every suggestion.")
     offer = Offer(session, proposal)

@@ -33,16 +33,25 @@ def trim(
     fit: Annotated[
         int | None,
         typer.Option(
-            min=1, max=100, metavar="PERCENT", help="Plan each file down to this share of its cap, such as 70."
+            min=1,
+            max=100,
+            metavar="PERCENT",
+            help="Propose cuts until each file is at this percentage of its cap, such as 70.",
         ),
     ] = None,
     verdicts: Annotated[
         list[str] | None,
-        typer.Option("--set", metavar="N=VERDICT", help="Overrule item N. This is remembered."),
+        typer.Option(
+            "--set", metavar="N=VERDICT", help="Set item N to KEEP, TRIM, MOVE or REMOVE. Your choice is remembered."
+        ),
     ] = None,
     wordings: Annotated[
         list[str] | None,
-        typer.Option("--word", metavar="N=TEXT", help="Trim item N to your wording. With --to, that is what stays."),
+        typer.Option(
+            "--word",
+            metavar="N=TEXT",
+            help="Replace item N with your text. With --to, your text stays in memory and the entry moves.",
+        ),
     ] = None,
     places: Annotated[
         list[str] | None,
@@ -56,10 +65,10 @@ def trim(
         list[str] | None, typer.Option("--combine", metavar="N,N,…", help="Combine these items into the first.")
     ] = None,
     fresh: Annotated[
-        bool, typer.Option("--fresh", help="Also propose the verdicts that you overruled before.")
+        bool, typer.Option("--fresh", help="Also propose the changes that you turned down before.")
     ] = False,
 ) -> None:
-    """Propose KEEP, TRIM, MOVE or REMOVE for every entry.
+    """Free up memory: propose KEEP, TRIM, MOVE or REMOVE for every entry.
 
     Example: trimtab memory trim --fit 70 --set 4=KEEP --to 7,9=topic:billing
     """
@@ -88,7 +97,7 @@ def trim(
         tell(answer_words(judged))
         numbers_of = {subject_of(item): item.n for item in sheet.items}
         for edit in (edit for edit in judged.edits if edit.fault):
-            tell(f"Refused, for item {numbers_of[edit.entries[0]]}: {edit.fault}")
+            tell(f"The model's edit of item {numbers_of[edit.entries[0]]} was refused: {edit.fault}")
     if fit:
         sheet.fit(fit)
     for n, verdict in chosen:
@@ -129,7 +138,7 @@ def _assignments(values: list[str] | None, flag: str) -> Iterator[tuple[list[int
     for value in values or ():
         numbers, equals, rest = value.partition("=")
         if not equals:
-            raise typer.BadParameter("expected an item's number, = and a value", param_hint=flag)
+            raise typer.BadParameter("expected N=VALUE, where N is an item's number", param_hint=flag)
         yield _numbers(numbers, flag), rest
 
 

@@ -51,7 +51,7 @@ def _print_family(family: Family, live: Sequence[Skill], objections: Sequence[Ob
     show(safe(title, "strong"), safe("      " + ", ".join(skill.name for skill in family.members)))
     if objections:
         advice = "`trimtab skills umbrella` takes another name, and a --description."
-        show(safe(f"      Not as Trimtab would write it: {objections[0]} {advice}\n", "warn"))
+        show(safe(f"      Trimtab's own version would be refused: {objections[0]} {advice}\n", "warn"))
         return
     arguments = shlex.join([family.name, *(command_argument(skill, live) for skill in family.members)])
     print(f"      trimtab skills umbrella {escaped(arguments)}\n")  # `show` would break a long command into lines
@@ -62,9 +62,11 @@ def umbrella(
     session: Session,
     name: Annotated[str, typer.Argument(metavar="NAME", help="The name of the new skill.")],
     members: Names,
-    description: Annotated[str | None, typer.Option(metavar="TEXT", help="Your own line for the index.")] = None,
+    description: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="Your own description for the new skill.")
+    ] = None,
 ) -> None:
-    """Propose one skill that holds these whole, and routes to them. They are archived.
+    """Propose one new skill that holds these in full, under one description. The originals are archived.
 
     Example: trimtab skills umbrella csv-guides csv-clean csv-plot csv-join
     """

@@ -171,7 +171,7 @@ class Workspace:
         try:
             return self.recover()
         except TrimtabError as error:
-            return [f"An interrupted change could not be settled. {error}"]
+            return [f"An interrupted change could not be finished or rolled back. {error}"]
 
     def settle(self) -> list[Change]:
         """Likewise, for a caller that is inside `writing`."""

@@ -28,17 +28,23 @@ def contenders_view(contenders: Sequence[Contender], by_model: bool) -> Renderab
         picks = [safe("The model picks ", "good") + as_the_model_sees(pick.skill) for pick in contenders]
         return Group(*picks) if picks else safe("The model would load no skill.", "warn")
     rows = [(score_bar(contender, contenders[0]), as_the_model_sees(contender.skill)) for contender in contenders]
-    table = Hanging(rows) if rows else safe("No line of the index shares a word with that request.", "warn")
+    table = (
+        Hanging(rows)
+        if rows
+        else safe("No skill's name or description, as the model sees it, shares a word with that request.", "warn")
+    )
     return Group(table, safe(STAND_IN, "muted"))
 
 
 def description_view(name: str, text: str, seen: str, rivals: Sequence[Skill]) -> RenderableType:
     unseen = text[len(seen.removesuffix("...")) :] if len(seen) < len(text.strip("'\"")) else ""
-    lines = [as_the_model_sees(rival, "") for rival in rivals] or [safe("No other line shares a word with it.", "good")]
+    lines = [as_the_model_sees(rival, "") for rival in rivals] or [
+        safe("No other skill shares a word with it.", "good")
+    ]
     return facts(
         ("Model sees", safe(f"{name}: {seen}", "strong")),
         ("Cut off", safe(excerpt(unseen, 130), "warn") if unseen else safe("Nothing", "good")),
-        ("Rivals", Text("\n").join(lines)),
+        ("Similar", Text("\n").join(lines)),
     )
 
 
@@ -49,11 +55,13 @@ def score_bar(contender: Contender, best: Contender) -> Text:
 
 def bench_headline(result: BenchResult) -> Text:
     if not result.tried:
-        return safe("Nothing to try: no case is saved, no conversation used a skill, and no skill says when to use it.")
+        return safe(
+            "Nothing to try: no request is saved, no conversation used a skill, and no skill says when to use it."
+        )
     sources = ", ".join(
         f"{result.sources[source]:,} {words}" for source, words in SOURCES.items() if result.sources[source]
     )
-    who = "The model" if result.by_model else "The stand-in"
+    who = "The model" if result.by_model else "Word matching"
     score = f"{who} got {result.picked:,} of {result.tried:,} right"
     more = f"; {result.untried:,} more were not tried" if result.untried else ""
     return safe(score, "strong") + safe(f" ({sources}{more}).", "muted")
@@ -69,7 +77,9 @@ def bench_view(result: BenchResult) -> RenderableType:
         )
         for miss in result.misses
     ]
-    parts: list[RenderableType] = [safe("Misses:", "strong"), Hanging(misses), Text()] if misses else []
+    parts: list[RenderableType] = (
+        [safe("Wrong picks (expected → picked):", "strong"), Hanging(misses), Text()] if misses else []
+    )
     parts += [thefts_view(result), Text()] if result.thefts else []
     parts += [safe(f"The conversations could not be read: {result.problem}", "warn")] if result.problem else []
     return Group(
@@ -80,8 +90,8 @@ def bench_view(result: BenchResult) -> RenderableType:
 def miss_view(miss: Miss) -> RenderableType:
     return facts(
         ("Request", line(excerpt(miss.request.text, 300)) + safe(f"  {SOURCES[miss.request.source]}", "muted")),
-        ("Wanted", as_the_model_sees(miss.wanted, "good")),
-        ("Got", as_the_model_sees(miss.got, "warn") if miss.got else "no skill"),
+        ("Expected", as_the_model_sees(miss.wanted, "good")),
+        ("Picked", as_the_model_sees(miss.got, "warn") if miss.got else "no skill"),
     )
 
 
@@ -92,4 +102,4 @@ def thefts_view(result: BenchResult) -> RenderableType:
         + safe(theft.wanted.name, "strong")
         for theft in result.thefts[:_THEFTS]
     ]
-    return Group(safe("Skills that steal from each other:", "strong"), *rows)
+    return Group(safe("Skills that are picked in place of another:", "strong"), *rows)

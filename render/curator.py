@@ -24,8 +24,8 @@ def standing(curator: Curator, host: str) -> Text:
     if not curator.enabled:
         return safe("Switched off in the config", "warn")
     if not curator.acts_unasked and curator.pause is not Pause.ALL:
-        return safe("Ages skills only on your approval", "good")
-    return safe("Paused", "warn") if curator.pause is Pause.ALL else safe(f"{host} ages skills unasked")
+        return safe("Archives idle skills only when you approve", "good")
+    return safe("Paused", "warn") if curator.pause is Pause.ALL else safe(f"{host} archives idle skills without asking")
 
 
 def last_pass(curator: Curator, now: datetime) -> str:
@@ -45,13 +45,13 @@ def next_pass(curator: Curator, now: datetime) -> str | None:
 
 def thresholds(curator: Curator) -> Text:
     def days(setting: str, number: int) -> str:
-        return count(number, "day") + (" (assumed)" if setting in curator.assumed else "")
+        return count(number, "idle day") + (" (default)" if setting in curator.assumed else "")
 
     stale, archive = (
         days("stale_after_days", curator.stale_after_days),
         days("archive_after_days", curator.archive_after_days),
     )
-    unsure = "; bundled skills assumed not to age" if "prune_builtins" in curator.assumed else ""
+    unsure = "; Trimtab assumes that bundled skills are exempt" if "prune_builtins" in curator.assumed else ""
     return safe(f"Stale after {stale}, archived after {archive}{unsure}")
 
 
@@ -64,8 +64,7 @@ def brief_standing(curator: Curator, now: datetime) -> Text:
 
 
 def brief_thresholds(curator: Curator) -> str:
-    assumed = not {"stale_after_days", "archive_after_days"}.isdisjoint(curator.assumed)
-    return f"after {curator.stale_after_days:,} and {curator.archive_after_days:,} days{', assumed' if assumed else ''}"
+    return f"stale after {curator.stale_after_days:,} idle days, archived after {curator.archive_after_days:,}"
 
 
 def share_cell(absorbed: AbsorbedSkill) -> Text:
@@ -78,7 +77,7 @@ def share_cell(absorbed: AbsorbedSkill) -> Text:
 
 def loss(absorbed: AbsorbedSkill) -> str:
     if absorbed.carried is None:
-        return "no copy survives"
+        return "no copy is left"
     missing = [(len(absorbed.carried.missing_lines), "line"), (len(absorbed.carried.missing_files), "file")]
     lost = " and ".join(count(*part) for part in missing if part[0])
     return "live again" if absorbed.live else f"{lost} missing" if lost else "nothing missing"
@@ -93,21 +92,21 @@ def absorbed_detail(absorbed: AbsorbedSkill, now: datetime) -> RenderableType:
             f"{merge.into}, now in " if absorbed.target.skill.name != merge.into else ""
         ) + absorbed.target.skill.path
     table = facts(
-        ("Went into", heir),
+        ("Merged into", heir),
         ("Recorded", f"{ago(merge.at, now)}, in {merge.source}" if merge.at else merge.source),
-        ("Carried over", _arrived(found) if found else None),
+        ("Kept", _arrived(found) if found else None),
         (
             "Copy",
             f"{'live again at ' if absorbed.live else ''}{absorbed.where}"
             if absorbed.where
-            else safe("none survives", "bad"),
+            else safe("none is left", "bad"),
         ),
         ("Missing files", ", ".join(found.missing_files) or None if found else None),
     )
     if not (found and found.missing_lines):
         return table
     rows = [(safe(f"{number:>4}", "muted"), safe(text.strip(), "removed")) for number, text in found.missing_lines]
-    return Group(table, Text(), safe("Lines that did not arrive:", "strong"), Hanging(rows))
+    return Group(table, Text(), safe("Lines that the merge lost:", "strong"), Hanging(rows))
 
 
 def _arrived(found: Carried) -> str:

@@ -53,7 +53,7 @@ def item_detail(items: Sequence[Item], snapshot: Snapshot, reveal: bool = False)
         ("Unseen", safe(unseen, "bad") if file.hides(first.entry.text) else None),
         ("Stays" if move else "Becomes", new),
         ("Goes to", place_name(move.destination, snapshot) if move else None),
-        ("Found by", _way_there(move) if move else None),
+        ("Pointer", _way_there(move) if move else None),
         ("Kept", None if isinstance(first, KeepEntry) else _listed(found.kept, "good")),
         ("Moved", moved if move else None),
     )
@@ -62,7 +62,7 @@ def item_detail(items: Sequence[Item], snapshot: Snapshot, reveal: bool = False)
 def _way_there(move: MoveEntry) -> str | None:
     if move.destination.place in (Place.SKILL, Place.USER):
         return None
-    return move.about or "a pointer in this file, and a line in the index"
+    return move.about or "a line in this file, and one in the index, tell the agent where it is"
 
 
 def _losses(items: Sequence[Item], found: Ledger) -> Iterator[tuple[str, Text]]:
@@ -85,17 +85,21 @@ def answer_words(answer: "JudgedAnswer") -> str:
         return "The model proposed no edit that shortens anything."
     tally = {"failed a check": failed, "could not be used": aside, "passed": len(edits) - failed}
     parts = ", ".join(f"{number:,} {words}" for words, number in tally.items() if number)
-    return f"The model proposed {count(len(edits) + aside, 'edit')}: {parts if failed or aside else 'all sound'}."
+    return (
+        f"The model proposed {count(len(edits) + aside, 'edit')}: "
+        f"{parts if failed or aside else 'all passed the checks'}."
+    )
 
 
 def shortfall_words(shortfall: Shortfall, model: str, fit: str, limit: str) -> str:
     """The last three arguments say how this front end asks a model, fits a file, and raises its cap."""
     if not shortfall.fitted:
-        return f"{shortfall.words} {fit} plans it down to a target."
+        return f"{shortfall.words} {fit} proposes more cuts."
     cuts = ", ".join(
         f"{n} (−{count(saved, 'line')})" if shortfall.in_lines else f"{n} ({signed(-saved)})"
         for n, saved in shortfall.next_cuts
     )
-    next_best = f" Next best cuts: {cuts}. Or ask" if cuts else " Ask"
+    noun = "item" if len(shortfall.next_cuts) == 1 else "items"
+    next_best = f" To free more, select {noun} {cuts}. Or ask" if cuts else " Ask"
     raised = f", or raise the cap to {shortfall.limit:,} ({limit})" if shortfall.limit else ""
     return f"{shortfall.words}{next_best} a model ({model}){raised}."

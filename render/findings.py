@@ -13,7 +13,7 @@ from trimtab.core.text.words import count
 from trimtab.render.text import Hanging, line, safe, signed
 
 SEVERITY_TONES = {Severity.HIGH: "bad", Severity.MEDIUM: "warn", Severity.LOW: ""}
-STAND_IN = "Ranked by shared words, as a lexical stand-in for the model."
+STAND_IN = "Estimated by matching words. The model may pick differently."
 _SHIFTS = 6
 
 
@@ -33,21 +33,21 @@ def findings_view(findings: Sequence[Finding]) -> RenderableType:
 
 def index_view(change: IndexChange) -> Text:
     growth = change.chars_after - change.chars_before
-    sizes = safe(f"· Index: {change.chars_before:,} → {change.chars_after:,} chars a turn ")
+    sizes = safe(f"· Skills index: {change.chars_before:,} → {change.chars_after:,} chars a turn ")
     return sizes + safe(f"({signed(growth)})", "good" if growth < 0 else "muted")
 
 
 def evidence_view(evidence: Evidence) -> RenderableType:
     if evidence.problem and not evidence.replayed:
-        return safe(f"! No request was replayed: {evidence.problem}.", "warn")
+        return safe(f"! Skill picks were not tested: {evidence.problem}.", "warn")
     if not evidence.replayed:
-        return safe("· Not tested: no saved case or recent conversation used these skills.", "muted")
+        return safe("· Not tested: no saved request or recent conversation used these skills.", "muted")
     picks = f"{evidence.picked_before:,} → {evidence.picked_after:,} of {count(evidence.replayed, 'request')}"
-    head = f"Right picks{', by the model' if evidence.by_model else ''}: {picks}."
-    head += f" {len(evidence.shifts):,} would miss:" if evidence.shifts else ""
+    head = f"Right skill picked{' by the model' if evidence.by_model else ''}: {picks}."
+    head += f" {len(evidence.shifts):,} would go wrong:" if evidence.shifts else ""
     rows = []
     for shift in evidence.shifts[:_SHIFTS]:
-        move = f"  {shift.skill} → {shift.first or 'no skill'}{' (your case)' if shift.own_case else ''}"
+        move = f"  {shift.skill} → {shift.first or 'no skill'}{' (saved by you)' if shift.own_case else ''}"
         rows.append((safe(move, "warn") + safe(f"  “{excerpt(shift.request, 70)}”"),))
     if len(evidence.shifts) > _SHIFTS:
         rows.append((safe(f"  and {len(evidence.shifts) - _SHIFTS:,} more", "muted"),))

@@ -21,7 +21,7 @@ from trimtab.render.text import line, safe
 
 _TONES = {Fate.KEPT: "muted", Fate.SHARED: "muted", Fate.LOST: "bad"}
 
-UNREAD_BY_MODEL = "Only a model finds contradictions that are worded differently."
+UNREAD_BY_MODEL = "Without a model, Trimtab can miss places where these skills disagree."
 
 
 def roles(sheet: MergeSheet, now: datetime) -> Iterator[tuple[str, Text]]:
@@ -31,7 +31,7 @@ def roles(sheet: MergeSheet, now: datetime) -> Iterator[tuple[str, Text]]:
         about = f"  {skill.origin}, {count(skill.uses, 'use')}, {activity(skill, now)}"
         if skill is sheet.survivor and sheet.absorbed:
             role, about = (
-                "Survives",
+                "Stays",
                 f"  {why_survivor(sheet.group)}" if skill is suggested else f"{about}; your choice",
             )
         elif skill in sheet.absorbed:
@@ -45,7 +45,9 @@ def advice_view(sheet: MergeSheet) -> Text:
     if (advice := sheet.advice) is None:
         return safe(f"{UNREAD_BY_MODEL}  i: ask", "muted")
     if sheet.follows_advice:
-        return safe(f"This is its text. {advice.reason} {advice.ledger}") + safe("  i: the rules' text", "muted")
+        return safe(f"This is the model's text. {advice.reason} {advice.ledger}") + safe(
+            "  i: use Trimtab's text", "muted"
+        )
     return safe(advice.verdict, "warn") + safe("  i: use its text" if advice.written else "", "muted")
 
 

@@ -23,14 +23,14 @@ _STATE_TONES = {State.ACTIVE: "good", State.STALE: "warn", State.DISABLED: "mute
 _SHORT = {State.ACTIVE: "active", State.STALE: "stale", State.ARCHIVED: "archive"}
 _DOES = {State.ACTIVE: "reactivate it", State.STALE: "mark it stale", State.ARCHIVED: "archive it"}
 _PIN = {
-    None: "Holds off ageing and merges, but not the agent's edits, which the audit reports.",
-    True: "An edit lock: the hook refuses the agent's skill tool.",
-    False: "Holds off ageing and merges, but not the agent's edits. `trimtab hook` can.",
+    None: "It will not be archived or merged. The agent can still edit it, and the audit reports that.",
+    True: "It will not be archived or merged, and the hook stops the agent's skill tool from editing it.",
+    False: "It will not be archived or merged. The agent can still edit it until you set up `trimtab hook`.",
 }
 _HELD = {Guard.PINNED: "pinned", Guard.UNKNOWN: "unknown", Guard.READ_ONLY: "read-only", Guard.SCHEDULED: "cron job"}
 _FILES_LISTED = 40
 USAGE_COLUMNS = ("Last active", "Next", "Uses")
-NO_USAGE = "This home has no usage data, so no skill has an LRU rank or is known to be unused."
+NO_USAGE = "This home has no usage data, so Trimtab cannot tell which skills are unused."
 
 
 def usage_note(skills: Sequence[Skill]) -> str | None:
@@ -84,10 +84,10 @@ def forecast(skill: Skill, snapshot: Snapshot) -> Text | None:
     if (change := skill.ageing.next or skill.ageing.by_host) is None:
         return safe(f"Exempt: {skill.ageing.exempt}") if skill.ageing.exempt else None
     when = f"in {count(_days(change, now), 'day')}, on {change.at.astimezone():%Y-%m-%d}"
-    when = "at the next pass" if change.at <= now else when
+    when = "at the curator's next run" if change.at <= now else when
     setting = "archive" if change.state is State.ARCHIVED else "stale"
     days = curator.archive_after_days if change.state is State.ARCHIVED else curator.stale_after_days
-    rule = f"after {count(days, 'idle day')}{', assumed' if f'{setting}_after_days' in curator.assumed else ''}"
+    rule = f"after {count(days, 'idle day')}{', the default' if f'{setting}_after_days' in curator.assumed else ''}"
     rule = "it has been used since it went stale" if change.state is State.ACTIVE else rule
     paused = "; the curator is paused" if curator.pause is Pause.ALL else ""
     if skill.ageing.by_host:
@@ -111,7 +111,7 @@ def index_cost(snapshot: Snapshot) -> Text:
     limit = "" if snapshot.index_limit is None else f"/{snapshot.index_limit:,}"
     index = safe(f"Index: {snapshot.index_cost:,}{limit} chars a turn", "strong")
     whole = sum(skill.preload_cost > 0 for skill in snapshot.skills)
-    more = f", and {snapshot.preload_cost:,} for {whole:,} loaded whole" if whole else ""
+    more = f", and {snapshot.preload_cost:,} for {whole:,} loaded in full" if whole else ""
     return index + safe(f" for {count(listed, 'skill')}", "muted") + safe(more, "strong")
 
 
@@ -156,7 +156,10 @@ def skill_detail(skill: Skill, snapshot: Snapshot, reveal: bool = False) -> Rend
         ("In full", skill.description if skill.is_cut or not skill.index.cost else None),
         ("Cost", f"{skill.index.cost:,} chars a turn in the index; {skill.file.chars:,} chars {when}"),
         ("Usage", " · ".join(filter(None, (used, activity(skill, snapshot.taken))))),
-        ("", safe("From the transcripts, since it has no usage record.", "muted") if skill.last_seen else None),
+        (
+            "",
+            safe("Taken from past conversations, since it has no usage record.", "muted") if skill.last_seen else None,
+        ),
         ("", safe(skill.usage_caveat, "muted") if skill.usage_caveat else None),
         ("Next", forecast(skill, snapshot)),
         ("Pin", _PIN[snapshot.edit_lock] if skill.pinned and skill.live else None),

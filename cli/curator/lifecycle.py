@@ -13,7 +13,7 @@ from trimtab.core.curator.lifecycle import adoptable, idle_for, propose_adoption
 
 @command("idle_yes")
 def pin(session: Session, names: Names) -> None:
-    """Keep skills from ageing and from merges.
+    """Protect skills from going stale, being archived or being merged.
 
     Example: trimtab curator pin csv-clean
     """
@@ -32,7 +32,7 @@ def adopt(
     names: SomeNames = None,
     every: Annotated[bool, typer.Option("--all-unmanaged", help="Every hand-written skill.")] = False,
 ) -> None:
-    """Let hand-written skills age.
+    """Let hand-written skills go stale and be archived when idle.
 
     Example: trimtab curator adopt --all-unmanaged --dry-run
     """
@@ -79,7 +79,7 @@ def prune(
     session: Session,
     days: Annotated[int, typer.Option(min=1, metavar="N", help="How long they have been idle, at least.")] = 90,
 ) -> None:
-    """Propose to archive the skills idle for N days. Only those that age.
+    """Propose to archive the skills idle for N days. Skills that the curator leaves alone are skipped.
 
     Example: trimtab curator prune --days 120 --dry-run
     """

@@ -22,23 +22,23 @@ _LOG = "background.log"
 _MODEL_FLAGS = {True: ["--model"], False: ["--no-model"], None: []}
 ELSEWHERE = {
     "backup": "Trimtab takes no snapshots: each change keeps all that it replaces. See `trimtab history`.",
-    "ledger": "`trimtab history` lists the ledger's rows beside Trimtab's own changes.",
-    "purge": "To delete from the archive, undoably, give the paths to `trimtab skills delete`.",
+    "ledger": "`trimtab history` lists the changes of the agent's curator beside Trimtab's own.",
+    "purge": "To delete archived skills, give their paths to `trimtab skills delete`. It can be undone.",
 }
 
 
 @command("dry_run", "use_model", "yes")
 def run(
     session: Session,
-    sync: Annotated[bool, typer.Option("--sync", "--synchronous", help="Wait for the pass. The default.")] = False,
+    sync: Annotated[bool, typer.Option("--sync", "--synchronous", help="Wait for it to finish. The default.")] = False,
     background: Annotated[
-        bool, typer.Option("--background", help="Work detached, and leave the proposal in the inbox.")
+        bool, typer.Option("--background", help="Run in the background, and leave the proposal in the inbox.")
     ] = False,
     consolidate: Annotated[
         bool, typer.Option("--consolidate", help="Also leave a merge in the inbox for each overlap.")
     ] = False,
 ) -> None:
-    """Propose the transitions that are due. To stale, to archived, or back to active.
+    """Propose to mark idle skills stale or archive them. Stale skills that were used again become active.
 
     Example: trimtab curator run --dry-run
     """
@@ -68,17 +68,20 @@ def run(
     if session.dry_run or session.yes or due(snapshot):
         offer.propose()
     else:
-        offer.rehearse("Nothing was changed. To count this as the last pass all the same, add --yes.")
+        offer.rehearse("Nothing was changed. To record this as the curator's last run anyway, add --yes.")
 
 
 @command()
 def pause(
     session: Session,
     keep_proposing: Annotated[
-        bool, typer.Option("--keep-proposing", help="Hold only the agent's own curator.")
+        bool, typer.Option("--keep-proposing", help="Pause only the agent's own curator.")
     ] = False,
 ) -> None:
-    """Stop skills from ageing, in the agent too. With --keep-proposing they age only on your approval."""
+    """Stop idle skills from going stale or being archived.
+
+    This pauses the agent's own curator too. With --keep-proposing, Trimtab still proposes these changes.
+    """
     _set_pause(session, Pause.HOST if keep_proposing else Pause.ALL)
 
 
@@ -91,16 +94,16 @@ def resume(session: Session) -> None:
 @command("yes")
 def rollback(
     session: Session,
-    listing: Annotated[bool, typer.Option("--list", help="List the passes instead.")] = False,
-    identity: Annotated[str | None, typer.Option("--id", metavar="ID", help="This pass, not the latest.")] = None,
+    listing: Annotated[bool, typer.Option("--list", help="List the runs instead.")] = False,
+    identity: Annotated[str | None, typer.Option("--id", metavar="ID", help="Undo this run, not the latest.")] = None,
 ) -> None:
-    """Undo a pass that Trimtab applied. What has happened since stays.
+    """Undo a curator run that Trimtab applied. Later changes are kept.
 
     Example: trimtab curator rollback --list
     """
     workspace = session.workspace
     passes = [c for c in reversed(workspace.history().changes) if c.source in ("curator", "prune") and c.in_effect]
-    none = "Trimtab has applied no pass here. To bring back what the agent archived: `trimtab curator restore`."
+    none = "Trimtab has applied no curator run here. To bring back what the agent archived: `trimtab curator restore`."
     if listing and session.as_json:
         emit(list(map(json_output.change, passes)))
     elif listing:
@@ -108,7 +111,7 @@ def rollback(
             ("ID", "When", "Summary*"), ((c.id, since(c.at, workspace.clock()), c.summary) for c in passes), none
         )
     elif identity and identity.strip().lower() not in {change.id for change in passes}:
-        raise Refused(f"{identity} is not a pass in effect. See `trimtab curator rollback --list`.")
+        raise Refused(f"{identity} is not a curator run that can be undone. See `trimtab curator rollback --list`.")
     elif passes:
         Offer(session, propose_undo(workspace, identity or passes[0].id)).decide()
     else:
@@ -139,7 +142,7 @@ def _consolidate(session: Session) -> json_output.Document:
         tell(remark)
     merges, patches = (leave(session, proposals) for proposals in (found.merges, found.patches))
     if session.use_model is None and not asking.wanted:
-        tell("With --model, the model judges each group, writes the merged skill and looks for drift.")
+        tell("With --model, the model judges each group, writes the merged skill and looks for outdated skills.")
     return {"merges": merges, "patches": patches, "apart": found.apart, "model": asking.report}
 
 

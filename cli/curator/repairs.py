@@ -20,7 +20,7 @@ from trimtab.render.text import safe
 def repair(
     session: Session, every: Annotated[bool, typer.Option("--all", help="Include the doubtful repairs.")] = False
 ) -> None:
-    """Propose to mend the usage records. Those that disagree with the disk, or a damaged file."""
+    """Propose to repair usage records that are damaged or do not match the skills."""
     workspace, snapshot = session.workspace, session.snapshot
     offer = Offer(session, propose_repairs(workspace, snapshot, every))
     if not every and any(mismatch.doubtful for mismatch in snapshot.mismatches):
@@ -31,7 +31,9 @@ def repair(
 @command()
 def audit(
     session: Session,
-    name: Annotated[str | None, typer.Argument(metavar="[SKILL]", help="List what this absorbed skill lost.")] = None,
+    name: Annotated[
+        str | None, typer.Argument(metavar="[SKILL]", help="List what was lost when this skill was merged.")
+    ] = None,
 ) -> None:
     """Show what the agent's own merges lost."""
     workspace, snapshot = session.workspace, session.snapshot
@@ -49,7 +51,7 @@ def audit(
             (absorbed.merge.name, absorbed.merge.into, share_cell(absorbed), loss(absorbed), absorbed.where or "")
             for absorbed in found
         )
-        headers = ("Skill*", "Went into*", ">Carried", "Result*", "Copy*")
+        headers = ("Skill*", "Merged into*", ">Kept", "Result*", "Copy*")
         show_table(headers, rows, "The agent's curator has recorded no merges.")
     if not session.as_json and any(absorbed.recoverable for absorbed in found):
         lines = "" if name else "`trimtab curator audit SKILL` lists the lines. "
@@ -59,17 +61,17 @@ def audit(
 @command("override", "yes", "reveal")
 def recover(
     session: Session,
-    name: Annotated[str, typer.Argument(metavar="SKILL", help="The absorbed skill.")],
+    name: Annotated[str, typer.Argument(metavar="SKILL", help="The skill that was merged into another.")],
     whole: Annotated[
         bool | None,
         typer.Option(
             "--whole/--into-target",
-            help="Bring back the skill itself, or add what is missing to its target.",
+            help="Bring back the skill itself, or add what is missing to the skill that it was merged into.",
             show_default=False,
         ),
     ] = None,
 ) -> None:
-    """Propose to bring back what a past merge lost. If under a fifth of the skill arrived, it comes back whole."""
+    """Propose to bring back what a past merge lost. If the merge kept under a fifth, the whole skill comes back."""
     workspace, snapshot = session.workspace, session.snapshot
     past = PastMergeAudit(workspace, snapshot)
     found = past.absorbed()

@@ -33,7 +33,7 @@ class UsageOrder(StrEnum):
 
 @command()
 def status(session: Session) -> None:
-    """Show the last and next pass, counts, pins and idle skills."""
+    """Show the curator's last and next run, and the pinned and idle skills."""
     workspace, snapshot = session.workspace, session.snapshot
     warn(snapshot.problems)
     curator, now = snapshot.curator, snapshot.taken
@@ -47,21 +47,21 @@ def status(session: Session) -> None:
     waiting, wrong = len(due(snapshot)), len(snapshot.mismatches)
     risks = ", ".join(skill.name for skill in exposed)
     is_damaged = any(mismatch.fix is Fix.REBUILD for mismatch in snapshot.mismatches)
-    at_risk = safe(f"{risks}: in use, but only a pin holds off the agent's curator", "warn")
-    at_odds = safe(f"{wrong:,} at odds with the disk: see `trimtab curator repair`", "warn")
+    at_risk = safe(f"{risks}: still needed, but the agent's curator can archive what is not pinned", "warn")
+    at_odds = safe(f"{count(wrong, 'usage record')} to repair: see `trimtab curator repair`", "warn")
     table = facts(
         ("Curator", standing(curator, workspace.host.title)),
-        ("Last pass", line(" · ".join(filter(None, (last_pass(curator, now), curator.last_summary))))),
-        ("Next pass", next_pass(curator, now)),
+        ("Last run", line(" · ".join(filter(None, (last_pass(curator, now), curator.last_summary))))),
+        ("Next run", next_pass(curator, now)),
         ("Ageing", thresholds(curator)),
         ("Skills", totals(snapshot)),
         ("Pinned", ", ".join(pinned) or ("unknown" if is_damaged else "none")),
-        ("Due now", f"{count(waiting, 'transition')}: see `trimtab curator run`" if waiting else None),
+        ("Due now", f"{count(waiting, 'skill')}: see `trimtab curator run`" if waiting else None),
         ("At risk", at_risk if risks else None),
         ("Records", at_odds if wrong else None),
     )
     show(table)
-    for title, skills in (("Least recently used", idlest), ("Next to age out", coming)):
+    for title, skills in (("Least recently used", idlest), ("Next to go stale or be archived", coming)):
         rows = [
             (safe("  ") + line(skill.name), safe(activity(skill, now), "muted"), outlook(skill, now))
             for skill in skills
@@ -95,7 +95,7 @@ def usage(
     sort: Annotated[UsageOrder, typer.Option(case_sensitive=False)] = UsageOrder.ACTIVITY,
     provenance: Annotated[Origin | None, typer.Option(case_sensitive=False, help="Just this origin.")] = None,
 ) -> None:
-    """List the live skills with their counters.
+    """List how often each live skill was used, viewed and patched.
 
     Example: trimtab curator usage --sort recent
     """
@@ -110,7 +110,7 @@ def usage(
 
 @command()
 def list_unmanaged(session: Session) -> None:
-    """List the hand-written skills. They do not age until they are adopted."""
+    """List the hand-written skills. The curator leaves them alone until you adopt them."""
     snapshot = session.snapshot
     _list(snapshot, arrange(unmanaged(snapshot)), session.as_json, "There are no hand-written skills.")
 

@@ -65,7 +65,7 @@ def remedy(workspace: Workspace, snapshot: Snapshot, alert: Alert) -> Proposal:
     if alert.events:
         return propose_revert(workspace, snapshot, alert.events)
     if not alert.items:
-        raise Refused("Trimtab has no change to propose for this. Mend it by hand, or dismiss it.")
+        raise Refused("Trimtab has no change to propose for this. Fix it by hand, or dismiss it.")
     return proposal_store.new_proposal(workspace, "audit", alert.items)
 
 

@@ -29,9 +29,9 @@ from trimtab.core.workspace import Workspace
 
 HIGH, MEDIUM, LOW = Severity.HIGH, Severity.MEDIUM, Severity.LOW
 _PRESSURES = {
-    Pressure.HARD: ("over-hard-cap", HIGH, "over its hard cap, so the agent cannot add to it"),
-    Pressure.SOFT: ("over-soft-cap", MEDIUM, "over its soft cap"),
-    Pressure.TRIGGER: ("past-trigger", LOW, "past its trigger"),
+    Pressure.HARD: ("over-hard-cap", HIGH, "over its cap, so the agent cannot add to it"),
+    Pressure.SOFT: ("over-soft-cap", MEDIUM, "over its recommended size"),
+    Pressure.TRIGGER: ("past-trigger", LOW, "getting full"),
 }
 _STAMP = re.compile(rf"{cues.DATE}|(?<![\w./=-])(?:v\d+(?:\.\d+)+|\d+\.\d+\.\d+)(?![\w/-]|\.\d)", re.IGNORECASE)
 _SCRIPTS = (".sh", ".bash", ".py", ".js", ".mjs", ".ts", ".rb", ".pl", ".ps1")
@@ -67,7 +67,7 @@ def alerts_in(
 def _unsandboxed(workspace: Workspace, snapshot: Snapshot) -> Iterator[Finding]:
     for skill in () if snapshot.sandboxed else snapshot.skills:
         if skill.live and (scripts := _scripts(skill)):
-            message = f"{skill.name} carries {count(len(scripts), 'script')}, which would run with no sandbox."
+            message = f"{skill.name} has {count(len(scripts), 'script')}, which would run with no sandbox."
             path = os.path.join(skill.key.removeprefix(f"{workspace.host.home}/"), scripts[0])
             yield new_finding("unsandboxed-scripts", LOW, path, message, f"{skill.path} {scripts}")
 
@@ -77,10 +77,10 @@ def _capacity(file: MemoryFile, cuts: Sequence[Item]) -> Iterator[Alert]:
     budget, chars = file.gauge
     if found := _PRESSURES.get(file.pressure):
         rule, severity, state = found
-        state = f"over its hard cap, so the model never sees {file.unseen_words}" if file.unseen else state
-        figures = f"{chars:,} {budget.unit}; soft cap {budget.soft_limit:,}, hard cap {budget.limit:,}"
+        state = f"over its cap, so the model never sees {file.unseen_words}" if file.unseen else state
+        figures = f"{chars:,} {budget.unit}; recommended {budget.soft_limit:,}, cap {budget.limit:,}"
         spare = f"{count(len(cuts), 'entry', 'entries')} can be trimmed."
-        advice = spare if cuts else "Nothing is provably spare. `trimtab memory trim --fit 70` plans it down."
+        advice = spare if cuts else "No entry is clearly unneeded. `trimtab memory trim --fit 70` proposes cuts."
         message, line = f"{file.name} is {state} ({figures}). {advice}", file.unseen[0] if file.unseen else None
         yield _alert(rule, severity, file.where, line, message, f"{file.where} {chars}", cuts)
 
@@ -114,7 +114,7 @@ def _entry(file: MemoryFile, entry: Entry, item: Item) -> Iterator[Alert]:
         yield alert("dated-entry", MEDIUM if item.acts else LOW, item.reason)
     elif isinstance(intent, MoveEntry) and intent.destination.place is Place.NEW_SKILL:
         yield alert(
-            "procedure-without-skill", MEDIUM, "This looks like a procedure that no skill has. Trim can move it."
+            "procedure-without-skill", MEDIUM, "This looks like a procedure. A trim can move it to a new skill."
         )
     elif (isinstance(intent, RemoveEntry) and not intent.combined) or item.kind in (Kind.TODO, Kind.HISTORY):
         yield alert("fails-keep-test", LOW, item.reason)
@@ -126,9 +126,7 @@ def _entry(file: MemoryFile, entry: Entry, item: Item) -> Iterator[Alert]:
         message = f"It has a date or version ({stamp[0]}) and sets no rule, so it will go out of date."
         yield alert("stamp-without-rule", LOW, message)
     if len(text) > LONG_ENTRY:
-        yield alert(
-            "long-entry", LOW, f"{len(text):,} characters, and over {LONG_ENTRY} is too long for one entry.", ()
-        )
+        yield alert("long-entry", LOW, f"It has {len(text):,} characters. Keep an entry to {LONG_ENTRY} or fewer.", ())
 
 
 def _pointers(workspace: Workspace, snapshot: Snapshot, file: MemoryFile, entry: Entry) -> Iterator[Alert]:

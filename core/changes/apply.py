@@ -182,8 +182,8 @@ def _clears(step: Step, intents: Sequence[Intent]) -> bool:
 
 def _no_room(overflow: Mapping[Target, int], snapshot: Snapshot) -> tuple[Objection, ...]:
     files = ((snapshot.file(target), over) for target, over in overflow.items())
-    message = "{0.name} would be {1:,} over its cap of {0.budget.limit:,}. Free {1:,} chars first."
-    return tuple(Objection(None, message.format(file, over)) for file, over in files)
+    message = "{0.name} would be {1} over its cap of {0.budget.limit:,}. Trim it first."
+    return tuple(Objection(None, message.format(file, count(over, "char"))) for file, over in files)
 
 
 def _too_long(sizes: Sequence[Resize]) -> list[Objection]:
@@ -197,7 +197,7 @@ def _too_long(sizes: Sequence[Resize]) -> list[Objection]:
 def _still_over(sizes: Sequence[Resize], refused: Mapping[Target, int]) -> list[str]:
     """On the way back, and in taking a secret out, capacity and the scanner only warn."""
     over = ((size.file, size.after - size.file.budget.limit) for size in sizes if size.file.target not in refused)
-    return [f"{file.name} will be {chars:,} over its cap." for file, chars in over if chars > 0]
+    return [f"{file.name} will be {count(chars, 'char')} over its cap." for file, chars in over if chars > 0]
 
 
 def _doubts(findings: Sequence[Finding]) -> list[Objection]:
@@ -218,7 +218,7 @@ def _worse_picks(evidence: Evidence, strict: bool) -> list[Objection]:
     if strict and shifts:
         doubt = f"{count(len(shifts), 'request')} would rank another skill first, and `evidence` is set to block."
     elif evidence.drop:
-        doubt = f"The right skill would be picked for {count(evidence.drop, 'request')} fewer than now."
+        doubt = f"After this change, the right skill would be picked for {count(evidence.drop, 'request')} fewer."
     else:
         return []
     example = (f" “{excerpt(shift.request)}” would not lead to {shift.skill}." for shift in shifts)

@@ -95,13 +95,13 @@ def _in_memory(workspace: Workspace, snapshot: Snapshot, redirects: Redirects) -
         for entry in file.entries:
             followed, held = redirects.in_text(entry, at_home=False), None
             if redirects.heir and redirects.heir.name in {*bare_names(entry), *named_skills(entry)}:
-                held = "it names the survivor too, so it may be telling them apart"
+                held = "it also names the skill that stays, so it may be telling them apart"
             elif file.frozen:
                 held = f"only the agent may change {file.name}"
             elif (growth := len(followed.text) - len(entry)) > max(room, 0):
                 held = f"{file.name} has no room for the longer name"
             elif followed.text != entry and workspace.host.blocked(followed.text):
-                held = "the host's filter would hide the entry"
+                held = "the agent's safety filter would hide the entry"
             else:
                 room -= growth
             for skill, left in redirects.with_bare_names(followed):

@@ -56,7 +56,7 @@ class Reversal:
         notes = self._workspace.host.after_undo(self._returning, going, self._snapshot, self._draft)
         if self._seen_only and self._notes and not self._draft.plan().steps:
             raise Refused(f"Nothing was changed. {' '.join(self._notes)}")
-        idle = [] if self._draft.plan().steps else ["Nothing of it is left to take back."]
+        idle = [] if self._draft.plan().steps else ["Nothing of that change is left to undo."]
         return [*self._notes, *notes, *idle]
 
     def _file(self, step: PutFile) -> None:
@@ -70,9 +70,12 @@ class Reversal:
         except Unreadable as error:
             if not self._seen_only:
                 raise
-            why = "Trimtab has no copy of it. It was too large, or there was no room within `retention_megabytes`"
+            why = (
+                "Trimtab has no copy of it. "
+                "It was too large, or the history had reached its size limit (`retention_megabytes`)"
+            )
             if step.path.endswith(f"/{SKILL_FILE}"):
-                raise Refused(f"{step.path} cannot be taken back: {why}.") from error
+                raise Refused(f"{step.path} cannot be restored: {why}.") from error
             self._notes.append(f"{step.path} {'stays as it is' if step.before else 'does not come back'}: {why}.")
         except Refused:
             if not incidental:
@@ -96,7 +99,11 @@ class Reversal:
         if state is StepStatus.PENDING:
             why = f"{step.path} is another skill now"
         else:
-            why = f"{step.to} is taken" if os.path.lexists(self._locate(step.to)) else f"{step.path} is no longer there"
+            why = (
+                f"{step.to} exists already"
+                if os.path.lexists(self._locate(step.to))
+                else f"{step.path} is no longer there"
+            )
         if not self._each_alone:
             raise Refused(f"{step.holds or 'A folder'} cannot be moved back: {why}. Nothing was written.")
         self._notes.append(f"{step.holds} is not moved back: {why}.")
@@ -111,7 +118,9 @@ class Reversal:
                 raise Refused(f"This would take away {skill.name}, which cannot be changed now: {reason}.")
             files = () if skill.folder in removed else list_files(skill.folder)
             if later := next((name for name, _ in files if skill.folder / name not in removed), None):
-                raise Refused(f"{skill.name} has gained {later} since. To remove it whole, delete the skill.")
+                raise Refused(
+                    f"{skill.name} has had {later} added since that change. To remove all of it, delete the skill."
+                )
         return going
 
     def _warn_of_twins(self) -> None:

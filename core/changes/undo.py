@@ -55,7 +55,7 @@ def dismiss(workspace: Workspace, change_id: str) -> None:
     with workspace.writing():
         change = find_change(workspace.history().changes, change_id)
         if change.outcome not in (Outcome.NEEDS_ATTENTION, Outcome.UNFINISHED):
-            raise Refused(f"Change {change.id} is {change.outcome}. Only one that needs attention can be dismissed.")
+            raise Refused(f"Change {change.id} is {change.outcome}. Only an interrupted change can be dismissed.")
         Log(workspace.state).end(change, Outcome.DISMISSED)
 
 

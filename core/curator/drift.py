@@ -74,7 +74,7 @@ def advise_drift(workspace: Workspace, snapshot: Snapshot, skills: Sequence[Skil
                 known = "\n".join([opened.text, *related, *document["files"]])
                 yield _proposal(workspace, snapshot, opened, answer.patches, known)
         except TrimtabError as error:
-            model.failures.append(f"{about}: Its patch was set aside: {error}")
+            model.failures.append(f"{about}: Its patch could not be used: {error}")
 
 
 def _proposal(

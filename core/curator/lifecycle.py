@@ -54,7 +54,7 @@ def propose_pins(workspace: Workspace, snapshot: Snapshot, skills: Iterable[Skil
             _check_live(skill, "pinned")
         if skill.pinned == pinned and Guard.UNKNOWN not in skill.guards:
             return None
-        reason = "It is held back from ageing and from merges." if pinned else "It is no longer held."
+        reason = "It will not go stale, be archived or be merged." if pinned else "It is no longer protected by a pin."
         return PinSkill(skill.path, pinned), reason
 
     return propose_for_each(workspace, snapshot, skills, "pin" if pinned else "unpin", ask)
@@ -72,7 +72,7 @@ def adoptable(snapshot: Snapshot) -> list[Skill]:
 def propose_adoption(workspace: Workspace, snapshot: Snapshot, skills: Iterable[Skill]) -> Proposal:
     def ask(skill: Skill) -> tuple[SkillIntent, str] | None:
         _check_live(skill, "adopted")
-        reason = "From now on it ages like a skill that the agent made."
+        reason = "From now on it goes stale and is archived when idle, like a skill that the agent made."
         return None if skill.origin is Origin.AGENT else (AdoptSkill(skill.path), reason)
 
     return propose_for_each(workspace, snapshot, skills, "adopt", ask)

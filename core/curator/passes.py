@@ -20,13 +20,14 @@ from trimtab.core.workspace import Workspace
 
 KINDS = {State.ARCHIVED: "archive", State.STALE: "mark stale", State.ACTIVE: "reactivate"}
 _PAUSES = {
-    Pause.NONE: "Resume the curator. {host} ages skills again, without asking.",
-    Pause.ALL: "Pause the curator. Neither {host} nor Trimtab runs a pass until it is resumed.",
-    Pause.HOST: "Pause {host}'s curator. Trimtab still proposes passes, so nothing ages without your approval.",
+    Pause.NONE: "Resume the curator. {host} archives idle skills again, without asking.",
+    Pause.ALL: "Pause the curator. No skill goes stale or is archived for being idle, by {host} or by Trimtab, "
+    "until it is resumed.",
+    Pause.HOST: "Pause {host}'s curator. Idle skills then go stale or are archived only when you approve.",
 }
 _OWN_PAUSES = {
-    Pause.NONE: "Resume the curator. Passes are proposed again, and nothing ages without your approval.",
-    Pause.ALL: "Pause the curator. No pass is proposed until it is resumed.",
+    Pause.NONE: "Resume the curator. Idle skills go stale or are archived again, but only when you approve.",
+    Pause.ALL: "Pause the curator. It proposes nothing until it is resumed.",
 }
 _NAMED = 3
 
@@ -49,7 +50,7 @@ def countdowns(snapshot: Snapshot) -> list[Skill]:
 
 def check_runnable(snapshot: Snapshot, despite_pause: bool = False) -> None:
     if snapshot.curator.obstacle:
-        raise Refused(f"No pass can be made. {snapshot.curator.obstacle}.")
+        raise Refused(f"The curator cannot run. {snapshot.curator.obstacle}.")
     if snapshot.curator.pause is Pause.ALL and not despite_pause:
         raise Refused(
             "The curator is paused. Resume it with `trimtab curator resume`, or use "
@@ -74,9 +75,13 @@ def propose_pass(workspace: Workspace, snapshot: Snapshot, despite_pause: bool =
         reason = twin + idleness(skill, snapshot.taken) + _still_named(pointing.get(skill.path, ()), snapshot)
         asked.append((AgeSkill(ref, skill.name, change.was, change.state), KINDS[change.state], reason))
     unrecorded = snapshot.curator.unrecorded
-    seeding = f", and starts the clocks of {count(len(unrecorded), 'skill')} with no record" if unrecorded else ""
+    seeding = (
+        f", and starts counting idle days for {count(len(unrecorded), 'skill')} with no usage record"
+        if unrecorded
+        else ""
+    )
     whose = f"{workspace.host.title}'s" if isinstance(workspace.host, HasCurator) else "the"
-    asked.append((RecordPass(unrecorded), "record", f"Counts as {whose} last pass{seeding}."))
+    asked.append((RecordPass(unrecorded), "record", f"Counts as {whose} last curator run{seeding}."))
     return numbered(workspace, "curator", asked)
 
 

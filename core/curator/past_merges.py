@@ -80,7 +80,7 @@ class PastMergeAudit:
     def propose_recovery(self, absorbed: AbsorbedSkill, whole: bool | None = None) -> Proposal:
         name, copy = absorbed.merge.name, absorbed.copy
         if copy is None:
-            raise Refused(f"No copy of {name} survives in the archive or in a backup.")
+            raise Refused(f"No copy of {name} is left in the archive or in a backup.")
         if absorbed.live:
             raise Refused(f"{name} is live again, at {copy.skill.path}.")
         if not (absorbed.comes_back_whole if whole is None else whole):

@@ -57,7 +57,7 @@ def propose_removal(workspace: Workspace, snapshot: Snapshot, old: str, target: 
     entry = find_entry(snapshot, old, target)
     found = route_in(snapshot, entry.text)
     reason = (
-        f"Removed by you. {'It reads as something that the agent needs.' if found.home in _TARGETS else found.reason}"
+        f"Removed by you. {'It looks like something that the agent needs.' if found.home in _TARGETS else found.reason}"
     )
     return numbered(workspace, "remove", [(RemoveEntry(entry), found.home.value, reason)])
 
@@ -109,7 +109,7 @@ Leave pinned skills as they are, and tell the user what you would change."""
 
 def _advice(found: Placement, target: Target) -> str:
     if _TARGETS.get(found.home) is not target:
-        return f"The save gate would send it elsewhere ({found.home}). {found.reason}"
+        return f"Trimtab would not save it in this file (it suggests: {found.home}). {found.reason}"
     return found.reason + (f" Shorter: “{found.wording}”" if found.wording else "")
 
 

@@ -55,7 +55,7 @@ def propose_creation(workspace: Workspace, path: str, text: str) -> Proposal:
     name, text = posixpath.basename(path), _ended(plain(text))
     if (declared := parse_skill(text).fields.get("name")) and str(declared) != name:
         raise Refused(f"Its frontmatter says `name: {declared}`, but the skill is to be called {name}.")
-    reason = f"At {path}. It counts as hand-written, so it does not age until it is adopted."
+    reason = f"At {path}. It counts as hand-written, so the curator leaves it alone until you adopt it."
     return numbered(workspace, "create", [(WriteSkill(path, None, (TextFile(SKILL_FILE, text),)), "create", reason)])
 
 

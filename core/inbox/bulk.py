@@ -56,7 +56,8 @@ def misfit(chosen: Sequence[InboxEntry], sizes: Sequence[Resize]) -> str | None:
         if size.after > max(size.file.budget.limit, size.file.chars or 0):
             each_fits = not any(entry.preview and entry.preview.overflow for entry in chosen)
             alone = "Each fits, but together" if each_fits else "Together"
-            return f"{alone} they put {size.file.name} {size.after - size.file.budget.limit:,} over its cap."
+            over = count(size.after - size.file.budget.limit, "char")
+            return f"{alone} they put {size.file.name} {over} over its cap."
     return None
 
 

@@ -33,7 +33,7 @@ def passages(proposal: Proposal) -> list[EditableText]:
     for item in proposal.acting:
         match intent := item.intent:
             case ClearRecord() if intent.fault:
-                raise Refused(f"There is nothing near enough to edit. {intent.fault}")
+                raise Refused(f"No similar text was found to edit. {intent.fault}")
             case AddEntry() | ReplaceEntry() | TrimEntry():
                 text = intent.entry.text if isinstance(intent, AddEntry) else intent.new_text
                 title = (

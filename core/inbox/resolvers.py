@@ -183,7 +183,8 @@ class SkillResolver:
         if written > self._staged_at.timestamp() and not self._lenient:
             when = datetime.fromtimestamp(min(written, 1e11), UTC).astimezone()
             raise Outdated(
-                f"{what} was written on {when:%Y-%m-%d at %H:%M}, after this was staged. This would lose that."
+                f"{what} was written on {when:%Y-%m-%d at %H:%M}, after the agent proposed this. "
+                "Applying this would lose that edit."
             )
 
     def _skill(self, name: str) -> Skill:

@@ -49,7 +49,7 @@ def propose_staged(
     except TrimtabError as error:
         fault, outdated, intents = str(error), isinstance(error, Outdated), []
     summary = describe(asked[-1][0], snapshot) + f", after {count(len(asked) - 1, 'earlier write')}" * (len(asked) > 1)
-    summary += (" (it is so already)" if not intents and not fault else "") + (
+    summary += (" (already done)" if not intents and not fault else "") + (
         " (pinned)" if touches_pinned(intents, snapshot) else ""
     )
     summary += " (only that clause)" if clause_only else ""

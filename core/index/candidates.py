@@ -81,7 +81,7 @@ def _unused(host: Host, snapshot: Snapshot) -> Iterator[Candidate]:
         if end is None:
             yield _guess(skill, f"{what}, but this home has no usage data")
         elif end - since < _LEAST_RECORD:
-            yield _guess(skill, f"{what}, and unused, but with under {_LEAST_RECORD.days} days of use on record")
+            yield _guess(skill, f"{what}, and unused, but usage has been recorded for under {_LEAST_RECORD.days} days")
         elif skill.other_readers:
             yield _guess(skill, f"{what}, and unused here, but {skill.other_readers} can read its folder too")
         elif is_presumed:

@@ -27,7 +27,9 @@ def commit(state: StateFolder, change: Change, plan: Plan) -> Change:
                 clear_staging(state.disk, step)
                 outcome = log.end(change, _roll_back(state, done)).outcome
             except OSError:
-                raise TrimtabError(f"{cause} Once the disk can be written, the next command settles this.") from error
+                raise TrimtabError(
+                    f"{cause} Once the disk can be written, the next command finishes this change or rolls it back."
+                ) from error
             if outcome is Outcome.NEEDS_ATTENTION:
                 raise TrimtabError(f"{cause} Part of it remains: see `trimtab show {change.id}`.") from error
             failure = Outdated if isinstance(error, Outdated) else TrimtabError

@@ -74,7 +74,7 @@ class ModelByHand(Model):
 
     def _give_up(self, about: str) -> None:
         if not self.given_up:
-            self.failures.append(f"{about}: Only one request can be carried by hand, and this job needs more.")
+            self.failures.append(f"{about}: This job needs several requests, and copy and paste handles only one.")
         self.given_up = True
 
 

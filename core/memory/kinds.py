@@ -157,9 +157,9 @@ def matching_rule(text: str) -> KindRule | None:
 def lasting_kind(text: str, about_user: bool) -> tuple[Kind, str]:
     """What sort of lasting entry this seems to be, and why it stays."""
     if about_user or cues.WISH.search(prose(text)):
-        return Kind.PREFERENCE, "Reads as who the user is or what they want."
+        return Kind.PREFERENCE, "It seems to say who the user is or what they want."
     if holds_rule(text):
-        return Kind.CONVENTION, "Reads as a standing rule."
+        return Kind.CONVENTION, "It looks like a lasting rule."
     if _QUIRK.search(prose(text)):
-        return Kind.QUIRK, "Reads as a quirk that would catch the agent out again."
-    return Kind.CONVENTION if directs(text) else Kind.ENVIRONMENT, "Nothing shows it to be spare."
+        return Kind.QUIRK, "It looks like a pitfall that the agent would run into again."
+    return Kind.CONVENTION if directs(text) else Kind.ENVIRONMENT, "Nothing suggests that it is unneeded."

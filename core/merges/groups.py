@@ -71,7 +71,7 @@ def marked_group(skills: Sequence[Skill], keys: Set[str]) -> Group | None:
     marked = [skill for skill in skills if skill.key in keys and skill.live]
     if len(marked) < 2:
         return None
-    pair = Pair(marked[0], marked[1], 0, True, "You marked these.")
+    pair = Pair(marked[0], marked[1], 0, True, "You chose these skills.")
     return Group(_survivor_first(marked, [pair], {skill.key for skill in skills}), (pair,))
 
 
@@ -110,7 +110,7 @@ def why_survivor(group: Group) -> str:
     if survivor.anchored or (survivor.index.cost and not runner_up.index.cost):
         return survivor.anchored or "the only one that the model is shown"
     if survivor.uses > runner_up.uses:
-        return f"the most used: {count(survivor.uses, 'use')} against {runner_up.uses:,}"
+        return f"the most used ({count(survivor.uses, 'use')} against {runner_up.uses:,})"
     if survivor.uses < runner_up.uses:
         return "it covers the others"
     if is_newer(survivor, runner_up):

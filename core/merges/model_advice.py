@@ -111,7 +111,9 @@ def advise_merge(
     if objections := preview(workspace, written.proposal, snapshot).objections:
         return replace(advice, doubt=objections[0].message)
     are_copies = not unique_sections("\n\n".join(by_rules.sources[1:]), outline(by_rules.sources[0]))
-    doubt = "the survivor says it all already." if are_copies else _doubt(ledger, sum(map(len, by_rules.sources)))
+    doubt = (
+        "the skill that stays says it all already." if are_copies else _doubt(ledger, sum(map(len, by_rules.sources)))
+    )
     return replace(advice, written=written, ledger=ledger, doubt=doubt)
 
 

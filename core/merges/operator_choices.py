@@ -112,7 +112,7 @@ class MergeSheet:
     def next_survivor(self) -> None:
         candidates = [skill.key for skill in self.group.skills if skill.changeable and skill.key not in self.left_out]
         if len(candidates) < 2:
-            raise Refused("No other skill in this group may be changed, so no other can survive.")
+            raise Refused("No other skill in this group may be changed, so this one has to be the one that stays.")
         self._survivor = candidates[(candidates.index(self.survivor.key) + 1) % len(candidates)]
 
     def next_layout(self) -> None:

@@ -90,7 +90,7 @@ class Judge:
             reason = f"{broad.name} covers what {narrow.name} is for{f': {topic}' if topic else ''}."
         else:
             how = "two languages" if a.cjk != b.cjk else "other words" if copied < _TEMPLATED else "much the same words"
-            reason = f"One job in {how}{f': both are about {topic}' if topic else ''}."
+            reason = f"They describe the same job in {how}{f': both are about {topic}' if topic else ''}."
         return Score(first.position, second.position, min(score, 1), same_job, reason)
 
     def _coverage(self, a: Profile, b: Profile) -> float:

@@ -75,7 +75,7 @@ def endpoint_of(workspace: Workspace, choice: ModelChoice, purpose: Purpose) -> 
     try:
         settings = workspace.settings_as_written()
     except Unreadable as error:
-        raise ModelFailure(f"{config}: {error.cause}. Nothing is sent until that is mended.") from error
+        raise ModelFailure(f"{config}: {error.cause}. Nothing is sent until that is fixed.") from error
     if choice.route is None:
         return own_endpoint(settings.model, variables, config)
     if choice.route is not Route.HOST:

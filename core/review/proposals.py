@@ -194,7 +194,7 @@ class FindCollector:
         texts = [text for text in file.entries if Entry(target, text) not in claimed and not is_heading(text)]
         texts = [text for text in texts if not is_pointer(self._snapshot.bank, text)]
         texts.sort(key=lambda text: (directs(text), len(text) < over, abs(len(text) - over)))
-        reason = f"{file.name} is full and nothing in it is spare. This looks least needed: check that it is."
+        reason = f"{file.name} is full, and no entry is clearly unneeded. This one looks least needed, so check it."
         for needed in range(1, _MOST_REPLACED + 1):
             cuts = [RemoveEntry(Entry(target, text)) for text in texts[:needed]]
             if not overflow([*cuts, intent], self._snapshot, host):

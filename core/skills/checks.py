@@ -25,11 +25,11 @@ HEADLINES = {
     "name-clash": "Shares its name",
     "too-long-to-patch": "Too long for the agent to patch",
     "nearly-too-long": "Nearly too long to patch",
-    "indistinguishable": "Reads like another in the index",
+    "indistinguishable": "Looks the same as another skill to the model",
     "dead-link": "Links to a missing file",
     "bundled-edited": "Edited, so it gets no updates",
     "long": "Costly to load",
-    "description-cut": "Description cut in the index",
+    "description-cut": "The model sees only part of its description",
     "dead-related-skill": "Names a skill that is gone",
 }
 _NEARLY = 0.9
@@ -60,7 +60,7 @@ def check_skills(chosen: Sequence[Skill], snapshot: Snapshot, edited: Iterable[t
     """Findings for the chosen skills, the worst first. `edited` has bundled skills, each with the way to reset it."""
     checker, order = _Checker(snapshot), {rule: rank for rank, rule in enumerate(HEADLINES)}
     found = [flaw for skill in chosen for flaw in checker.check(skill)]
-    message = "It differs from the copy that was installed, so updates pass it over. A reset discards the edit."
+    message = "It differs from the copy that was installed, so updates skip it. A reset discards the edit."
     found += [_flaw(skill, "bundled-edited", Severity.MEDIUM, message, reset) for skill, reset in edited]
 
     def place(flaw: Flaw) -> tuple[object, ...]:

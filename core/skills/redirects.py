@@ -197,9 +197,9 @@ class Redirects:
             if rooted and prefix.endswith("/") and not self.is_home(prefix):
                 obstacle = ELSEWHERE
             elif self.heir and self.heir.root != self.skills[folder].root:
-                obstacle = "the survivor is in another folder of skills"
+                obstacle = "the skill that stays is in another folder of skills"
             elif GENERATED.intersection(inside.split("/")):
-                obstacle = "a merge does not carry that folder over"
+                obstacle = "a merge does not copy that folder"
             elif not self._umbrella and any(old.startswith(f"{inside}/".lstrip("/")) for old in renamed):
                 obstacle = "files in that folder get other names in the merge"
             found.append((folder, obstacle if self.heir else NO_HEIR))

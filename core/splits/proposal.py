@@ -59,7 +59,7 @@ def _plan_split(skill: Skill) -> Rewrite | None:
     sizes = f"{SKILL_FILE} goes from {len(package.text):,} to {len(split.text):,} characters."
     reason = f"{sizes} The rest moves to {count(len(split.files), 'reference file')}, and no line is lost."
     if variable := FILLED_IN.search("\n".join(split.files.values())):
-        doubt = f"It would move {excerpt(variable[0])}, which the host fills in only in {SKILL_FILE}."
+        doubt = f"It would move {excerpt(variable[0])}, which the agent fills in only in {SKILL_FILE}."
         return Rewrite(files, f"{reason} {doubt}", selected=False)
     return Rewrite(files, reason)
 

@@ -58,7 +58,7 @@ def possible_moves(plan: TrimPlan, snapshot: Snapshot, free: Callable[[Entry], b
 def next_cuts(plan: TrimPlan, snapshot: Snapshot, taken: Set[Entry], short: Set[Target]) -> list[Edit]:
     """The few largest moves that take nothing which reads as a rule, to offer where a file misses its target."""
     offers = [
-        replace(edit, reason="One of the largest moves that are left. Only you can tell if memory can do without it.")
+        replace(edit, reason="Moving this would free more than most. Select it if the agent rarely needs it.")
         for edit in possible_moves(plan, snapshot, lambda entry: entry not in taken and entry.target in short, False)
         if not facts_of(edit.intents, snapshot).rules_gone
     ]

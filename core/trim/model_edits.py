@@ -47,11 +47,11 @@ def model_edits(
     if model.live and judged.refused:
         refused = [to_builtins(proposed) | {"fault": fault} for proposed, fault, _ in judged.refused]
         again = document | {"accepted": to_builtins(judged.accepted), "refused": refused}
-        if retry := model.ask("Trim, mending what was refused", INSTRUCTIONS + REPAIR, again, Answer, len(refused)):
+        if retry := model.ask("Trim, retrying the refused edits", INSTRUCTIONS + REPAIR, again, Answer, len(refused)):
             judged.take_retry(retry.edits)
     unusable = [(proposed, fault) for proposed, fault, edit in judged.refused if edit is None]
     for proposed, fault in unusable:
-        model.failures.append(f"Trim: an edit of {excerpt(', '.join(proposed.entries))} was set aside: {fault}.")
+        model.failures.append(f"Trim: an edit of {excerpt(', '.join(proposed.entries))} could not be used: {fault}.")
     after = _memory_after(workspace, snapshot, judged.sound)
     changed = [(edit, text) for edit in judged.sound for text in _possible_rules(edit, request) if text not in after]
     if careless:
@@ -115,11 +115,11 @@ def _possible_rules(edit: Edit, request: TrimRequest) -> Iterator[str]:
 def _read_back(changed: Sequence[tuple[Edit, str]], after: str, model: Model) -> dict[Edit, str]:
     """Ask, in a request of its own, whether each rule can be read from the new files. Returns the doubts."""
     document = {"memory": after, "sentences": [{"n": n, "text": text} for n, (_, text) in enumerate(changed, 1)]}
-    answer = model.ask("Trim, reading the rules back", CHECK, document, Readings, len(changed))
+    answer = model.ask("Trim, checking that no rule was lost", CHECK, document, Readings, len(changed))
     readings, doubts = {reading.n: reading for reading in answer.sentences} if answer else {}, dict[Edit, str]()
     for n, (edit, sentence) in enumerate(changed, 1):
         if (reading := readings.get(n)) is None:
-            doubts[edit] = f"the model did not say whether “{excerpt(sentence, 120)}” can still be read"
+            doubts[edit] = f"the model did not confirm that memory still says “{excerpt(sentence, 120)}”"
         elif reading.is_rule and not _quotes_rule(reading.quote, sentence, after):
             doubts[edit] = f"asked again, the model could not find “{excerpt(sentence, 120)}” in the result"
     return doubts

@@ -65,8 +65,10 @@ def to_a_note(
     topic, destination = destination, destination or destinations.topic_for(meant)
     about = destinations.about(meant, topic.name) if topic and topic.place is Place.TOPIC else ""
     intents = moved(going, destination, snapshot, [stays[entry] for entry in going], about)
-    what = "What may be a rule stays, and a note takes the rest" if any(map(stays.get, going)) else "A note takes it"
-    reason = f"{what}, word for word. No word of a preference, prohibition or permission was found in what leaves."
+    what = "What may be a rule stays. The rest moves" if any(map(stays.get, going)) else "It moves"
+    reason = (
+        f"{what} to a note, word for word. Nothing that moves is worded like a preference, prohibition or permission."
+    )
     edit = Edit(intents, Kind.PROJECT_DETAIL, reason, Cost.MOVED if careful else Cost.UNSURE)
     return edit if edit.saving >= _LEAST_SAVING else None
 

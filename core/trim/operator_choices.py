@@ -166,7 +166,7 @@ class TrimSheet:
         if isinstance(intent, RepairMemory):
             return replace(item, selected=intent.target not in self._unrepaired)
         if isinstance(intent, RemoveEntry) and intent.survivor in going and item.selected:
-            return replace(item, selected=False, reason=left_out("the entry that it gives way to is being removed."))
+            return replace(item, selected=False, reason=left_out("the entry that replaces it is being removed."))
         return item
 
     def _select(self) -> None:

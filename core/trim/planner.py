@@ -68,7 +68,7 @@ def _obstacle(edit: Edit, advisers: Advisers) -> tuple[Entry, str] | None:
     for intent in edit.changing:
         entry, verdict = intent.entry, verdict_of(intent)
         if advisers.overruled(entry, verdict):
-            return entry, f"You overruled {verdict} for this text."
+            return entry, f"You turned down {verdict} for this entry before."
         carried = (intent.carried or entry.text) if isinstance(intent, MoveEntry) else ""
         if why := advisers.blocked(carried) or advisers.blocked(left_behind(intent) or ""):
             return entry, _BLOCKED.format(why)
@@ -151,11 +151,11 @@ class _Planner:
         if is_heading(entry.text):
             return keep(entry, Kind.HEADING, "A heading for the entries below it.")
         if len(entry.text) > _LONGEST_READ:
-            return keep(entry, Kind.REFERENCE, "Too long for the rules to judge. Move it to a note, or edit it.")
+            return keep(entry, Kind.REFERENCE, "It is too long for Trimtab to judge. Move it to a note, or edit it.")
         if spot.kind:
             return keep(entry, spot.kind, spot.reason)
         if warns(spot.scope):
-            return keep(entry, Kind.CONVENTION, f"It takes its meaning from “{excerpt(spot.scope)}”.")
+            return keep(entry, Kind.CONVENTION, f"It makes sense only under “{excerpt(spot.scope)}”.")
         if bank.is_pointer(self._snapshot.bank, entry.text):
             return keep(entry, Kind.POINTER, "Tells the agent where its notes are.")
         return None

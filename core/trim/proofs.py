@@ -72,7 +72,7 @@ def by_markup(entry: Entry, spot: Spot) -> Edit | None:
     hint = destinations.hint_of(entry.text) if spot.kind is Kind.DEAD_LINK else ""
     evidence = bank.links(entry.text)[0] if spot.kind is Kind.DEAD_LINK else "status: superseded"
     if hint and (literals(hint) or numbers(hint) or gives_order(hint) or holds_rule(hint)):
-        reason = f"{spot.reason} Its hint says something of its own, so that stays."
+        reason = f"{spot.reason} The text beside the link is kept, since it has a fact or a rule of its own."
         return Edit((TrimEntry(entry, hint),), spot.kind, reason, Cost.PROVED, evidence)
     return Edit((RemoveEntry(entry),), spot.kind, spot.reason, Cost.PROVED, evidence, (mask(entry.text),))
 

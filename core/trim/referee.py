@@ -53,7 +53,7 @@ class Referee:
         known = f"see note skill {destination.name}.md" if destination else ""
         fuller = with_its_rules(meant, wording, known) if wording or destination else None
         if fuller and len(fuller) < length * _WORTH_REPAIRING:
-            wording, said = fuller, f"{said} What may be a rule was put back, in the entry's own words."
+            wording, said = fuller, f"{said} Trimtab put back a part that may be a rule."
         if destination is None:
             found = ledger(meant, wording)
             declared = [excerpt(fact, 200) for fact in proposed.drops or () if fact.strip()]
@@ -126,7 +126,7 @@ class Referee:
             return None
         about = f"Older details, if memory seems to lack one: {destinations.title_of(edit.entries[0].text)}"
         moves = tuple(replace(move, about=about) for move in self._moved(edit.entries, _SET_ASIDE, wording, ""))
-        gentler = Edit(moves, Kind.HISTORY, f"{edit.reason} A note takes what it would drop.", Cost.DROPPED)
+        gentler = Edit(moves, Kind.HISTORY, f"{edit.reason} What it would drop moves to a note instead.", Cost.DROPPED)
         try:
             self._check(gentler)
         except Refused:

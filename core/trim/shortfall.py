@@ -43,11 +43,11 @@ def shortfalls(
         file, (budget, _, after) = size.file, size.gauge
         if percent is None:
             over = count(after - budget.soft_limit, budget.unit[:-1])
-            words = f"{file.name} stays {over} over its soft cap of {budget.soft_limit:,}."
+            words = f"{file.name} would still be {over} over its recommended size of {budget.soft_limit:,}."
             yield from [Shortfall(file, words)] if after > budget.soft_limit and file.enabled else ()
         elif (lines := lines_over(size, percent)) or chars_over(size, percent):
             over = count(lines, "line") if lines else count(chars_over(size, percent), "char")
-            words = f"{file.name} stays {over} over the target of {percent}%."
+            words = f"{file.name} would still be {over} over the target of {percent}%."
             limit = None if lines else -(-size.after // percent) * 100
             measure = partial(_lines_saved, host, snapshot, items) if lines else partial(_chars_saved, forecast)
             cuts = _harmless_cuts(items, snapshot, partial(measure, size))

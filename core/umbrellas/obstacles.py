@@ -23,7 +23,7 @@ def obstacles(package: Package) -> Iterator[str]:
     if keys := list(_settings_that_act(text.fields)):
         yield f"sets {', '.join(keys)} in its frontmatter, which has no effect under an umbrella"
     if FILLED_IN.search(text.body):
-        yield "has text that the host fills in only when it loads a skill"
+        yield "has text that the agent fills in only when it loads a skill"
     if left := _tool_folders(str(skill.folder)):
         yield f"has {left[0]}, which will be only in the archive"
     own_folder = rf"(?<![\w.-])skills/{re.escape(skill.relative.removeprefix('skills/'))}(?![\w.-])"

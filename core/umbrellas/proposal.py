@@ -34,10 +34,10 @@ def propose_umbrella(
     if description is None:
         describer = Describer(snapshot.skills, host.index_view)
         description = describer.describe(name, members)
-        notes.append("That line only lists their words, so you or a model may write a better one.")
+        notes.append("That description only lists their keywords, so you or a model may write a better one.")
         if unnamed := describer.unnamed(name, members):
             names = ", ".join(skill.name for skill in unnamed)
-            notes.append(f"That line has no word for {names}, which the model may then not find.")
+            notes.append(f"That description says nothing of {names}, so the model may not find them.")
     elif PLACEHOLDER.search(description := " ".join(description.split())):
         raise Refused("The description has a mask (••••) in it, where a secret was hidden.")
     packages = list(map(load_package, members))

@@ -79,7 +79,7 @@ def test_an_answer_is_still_good_tomorrow_and_serves_one_request(home):
         open_by_hand(workspace, workspace.snapshot(), None).ask("Job", "", {"today": "2026-06-15", "age": 3}, Answer)
     model = open_by_hand(workspace, workspace.snapshot(), signed({"n": 1}, asked.value.request))
     answers = [model.ask("Job", "", {"today": "2026-06-16", "age": 4}, Answer) for _ in range(2)]
-    assert answers == [Answer(1), None] and not model.live and "Only one request" in model.failures[0]
+    assert answers == [Answer(1), None] and not model.live and "copy and paste handles only one" in model.failures[0]
 
 
 @pytest.mark.parametrize(

@@ -75,7 +75,7 @@ def test_a_journal_that_cannot_be_read_stops_changes_but_not_reports(home):
     ("command", "code", "said"),
     [
         ("<&-", 0, ""),
-        ("memory remove Spare <&-", 0, "Left in the inbox"),
+        ("memory remove Spare <&-", 0, "It waits in the inbox"),
         ("memory add - --yes <&-", 1, "trimtab: "),
         ("history forget {removal}.1 <&-", 1, "add --yes"),
         ("status >&-", 0, ""),

@@ -30,7 +30,7 @@ class Clauses(Dialog):
     ]
 
     def __init__(self, text: str, now: str, cut: Callable[[str], None], split: Callable[[str], None]) -> None:
-        title = "Which clauses stay? Space ticks one off"
+        title = "Which parts stay? Space unticks one"
         super().__init__(title, "Cut the rest (Enter)", other=("Move the rest (m)", "split"))
         self._masked, self._length, self._cut, self._split = Masked(text), len(text), cut, split
         self._parts, self._forces = clauses(self._masked.text), rule_levels(self._masked.text)
@@ -62,7 +62,7 @@ class Clauses(Dialog):
     def action_split(self) -> None:
         def split() -> None:
             if not self._going:
-                raise Refused("Tick off what is to move.")
+                raise Refused("Untick the parts to move first.")
             self._split(self._stays)
 
         self.finish(split)

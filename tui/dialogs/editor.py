@@ -49,7 +49,7 @@ class Editor(Dialog):
             self.dismiss(False)
         else:
             self._unwarned = self.area.text
-            self.remark("Esc again drops what you typed.", bad=True)
+            self.remark("Press Esc again to discard what you typed.", bad=True)
 
     def action_accept(self) -> None:
         self.finish(lambda: self._keep(self.text))

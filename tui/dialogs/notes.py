@@ -57,7 +57,7 @@ class Notes(Dialog):
     def action_accept(self) -> None:
         def bring_back() -> None:
             if (row := self._list.current) is None or not row.section:
-                raise Refused("Go to one of the entries that were moved to a note.")
+                raise Refused("First select an entry that was moved to a note.")
             self._bring_back(row.note, row.section)
 
         self.finish(bring_back)

@@ -114,15 +114,15 @@ class EntryGate:
     def _removal(self, intent: RemoveEntry) -> None:
         if survivor := intent.survivor:
             if survivor not in self._present:
-                raise Outdated(f"it was to go in favour of “{excerpt(survivor.text)}”, which is no longer there.")
+                raise Outdated(f"it was to be replaced by “{excerpt(survivor.text)}”, which is no longer there.")
             home = self._snapshot.file(survivor.target)
             if not home.enabled and self._snapshot.file(intent.entry.target).enabled:
-                raise Refused(f"it goes in favour of an entry of {home.name}, which the agent does not read.")
+                raise Refused(f"it is replaced by an entry of {home.name}, which the agent does not read.")
             if intent.combined and survivor not in self._reworded:
                 raise Refused(f"it is combined into “{excerpt(survivor.text)}”, whose new wording is left out.")
             if survivor in self._removed and survivor not in self._combined:
                 raise Refused(
-                    f"it goes in favour of “{excerpt(survivor.text)}”, which is being removed too. Keep one of them."
+                    f"it is replaced by “{excerpt(survivor.text)}”, which is being removed too. Keep one of them."
                 )
         if (said := intent.said_in) and not any(
             file.path == said.path and said.text in file.text for file in self._snapshot.instructions
@@ -142,7 +142,7 @@ class EntryGate:
         if has_secret(text):
             raise Refused("it holds a secret, and a secret is never moved. Remove it, or trim the secret out first.")
         if why := self._host.blocked(text):
-            raise Refused(f"moving it would get it past the host's filter ({why}). Reword it or remove it.")
+            raise Refused(f"moving it would get it past the agent's safety filter ({why}). Reword it or remove it.")
         if place is Place.USER:
             if intent.entry.target is Target.USER:
                 raise Refused("it is in the user's file already.")

@@ -27,7 +27,8 @@ def any_skill(snapshot: Snapshot, path: str) -> Skill:
 
 def check_changeable(skill: Skill) -> None:
     if skill.locked:
-        raise Refused(f"{skill.name} cannot be changed: {skill.locked}.")
+        advice = " Unpin it first." if skill.locked == "pinned" and skill.origin.owned else ""
+        raise Refused(f"{skill.name} cannot be changed: {skill.locked}.{advice}")
 
 
 def check_editable(skill: Skill) -> None:

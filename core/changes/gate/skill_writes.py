@@ -27,18 +27,19 @@ from trimtab.core.text.words import count
 
 def check_mergeable(survivor: Skill, absorbed: Sequence[Skill]) -> None:
     if not absorbed or len({skill.key for skill in (survivor, *absorbed)}) <= len(absorbed):
-        raise Refused("A merge needs a survivor and at least one other skill, each named once.")
+        raise Refused("A merge needs a skill to keep and at least one other, each named once.")
     check_changeable(survivor)
     for skill in absorbed:
         if reason := skill.locked or skill.anchored:
-            raise Refused(f"{skill.name} cannot be absorbed: {reason}.")
+            raise Refused(f"{skill.name} cannot be merged into another skill: {reason}.")
         if skill.found_in.serves_all_homes and not survivor.found_in.serves_all_homes:
             raise Refused(
-                f"{skill.name} serves other homes too, which do not see {survivor.name}. Let {skill.name} survive."
+                f"{skill.name} serves other homes too, which do not see {survivor.name}. Keep {skill.name} instead."
             )
         if skill.index.cost and not survivor.index.cost and survivor.name != skill.name:
             raise Refused(
-                f"{survivor.name} is disabled or hidden, so the model would lose {skill.name}. Pick another survivor."
+                f"{survivor.name} is disabled or hidden, so the model would lose {skill.name}. "
+                "Pick another skill to keep."
             )
 
 

@@ -55,7 +55,10 @@ def by_precedence(skills: Sequence[Visibility]) -> list[Visibility]:
     found = []
     for skill in skills:
         first = skill if skill.problem or skill.unloaded else winners.setdefault(skill.name, skill)
-        beaten = f"Shadowed: the agent gets the one among the {first.root.label} skills, at {first.found.path}"
+        beaten = (
+            "Another skill has this name. "
+            f"The agent gets the one among the {first.root.label} skills, at {first.found.path}"
+        )
         found.append(skill if first is skill else replace(skill, unloaded=beaten, shadowed=True))
     return found
 

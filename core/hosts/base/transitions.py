@@ -13,7 +13,7 @@ def ageing_of(
     if why := _exemption(skill):
         return Ageing(exempt=why)
     if covered is None:
-        return Ageing(exempt="nothing records its use, and that is no sign of disuse")
+        return Ageing(exempt="nothing records its use, so it may not be idle")
     start = max(active, covered[0])
     stale_at, archive_at = (
         start + timedelta(days) for days in (settings.stale_after_days, settings.archive_after_days)
@@ -36,6 +36,6 @@ def _exemption(skill: Skill) -> str | None:
     if why := skill.barred(Guard.BROKEN):
         return why
     if skill.origin is not Origin.AGENT:
-        return "hand-written, so it does not age until it is adopted"
+        return "hand-written, so the curator leaves it alone until you adopt it"
     shown = skill.index.cost and (skill.index.description or not skill.description)
-    return None if shown else "the model is not told what it is for, so its disuse says nothing"
+    return None if shown else "the model is not told what it is for, so it has had no chance to be used"

@@ -42,7 +42,7 @@ def bindings_in_files(home: Path, problems: list[Problem]) -> Iterator[Binding]:
             source = read_text(home / path)
             return parse(plain(source), path) if source else {}
         except Unreadable as error:
-            problems.append(Problem(path, f"{error.cause}; the skills that it names are not held back"))
+            problems.append(Problem(path, f"{error.cause}; the skills that it names are not protected from archiving"))
             return {}
 
     for file in sorted(file for pattern in ("*.yaml", "*.yml") for file in (home / layout.BUNDLES).glob(pattern)):

@@ -145,11 +145,13 @@ class HermesCatalog(Catalog):
         if USAGE in self._sidecars.unreadable:
             yield Remark("unknown", f"Its pin, its usage and who made it are unknown until {USAGE} can be read.")
         if skill.ageing.by_host:
-            yield Remark("at risk", "Trimtab holds it back, but Hermes's own curator does not. A pin stops that.")
+            yield Remark("at risk", "Trimtab would not archive it, but Hermes's own curator can. Pin it to stop that.")
         if way.found.inside:
             yield Remark("nested", f"Inside the skill {way.found.inside}.")
         if way.key in self._shadowed:
-            yield Remark("shadowed", f"Shadowed: the agent gets the one at {self._keepers[way.name]}.")
+            yield Remark(
+                "shadowed", f"Another skill has this name. The agent gets the one at {self._keepers[way.name]}."
+            )
         elif (namesakes := self._rivals[way.name]) > 1:
             unless = ", unless they are identical" if self._config.newer else ""
             effect = f"They share a usage record, and Hermes cannot load any of them by name{unless}."

@@ -17,7 +17,7 @@ from trimtab.core.hosts.hermes.usage import SkillUsage
 BUILT_IN = "plan"  # Hermes 0.19.0 never archives or consolidates it
 NEEDED = {BUILT_IN: "a built-in that Hermes depends on", ESSENTIAL: "named in Hermes's own prompt"}
 _UNMANAGED = {
-    Origin.MANUAL: "hand-written, so it does not age until it is adopted",
+    Origin.MANUAL: "hand-written, so the curator leaves it alone until you adopt it",
     Origin.BUNDLED: "bundled, and curator.prune_builtins is off",
     Origin.HUB: "installed from the hub",
     Origin.LINKED: "a link to a folder kept elsewhere",
@@ -49,7 +49,7 @@ def ageing_of(skill: Skill, linked: bool, config: HermesConfig, sidecars: Sideca
     if skill.found_in.label == CREATED:
         return Ageing(exempt=f"in {CREATED}, which Hermes's curator does not look at")
     if record is None:
-        return Ageing(exempt="no record yet: the next pass starts its clock")
+        return Ageing(exempt="no usage record yet; its idle days count from the curator's next run")
     if (coming := next_transition(record, config, now)) is None:
         return Ageing(
             exempt="its record says archived" if record.state == State.ARCHIVED else "its record has no dates"

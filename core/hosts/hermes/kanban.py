@@ -22,7 +22,9 @@ def bindings_on_boards(home: Path, problems: list[Problem]) -> list[Binding]:
         try:
             found += _bindings_on(board, profile_name(home))
         except Unreadable as error:
-            problems.append(Problem(str(board), f"{error.cause}; the skills that its tasks name are not held back"))
+            problems.append(
+                Problem(str(board), f"{error.cause}; the skills that its tasks name are not protected from archiving")
+            )
     return found
 
 

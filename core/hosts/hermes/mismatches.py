@@ -35,13 +35,13 @@ def mismatches(
         says_archived = record.state == State.ARCHIVED
         if key in live:
             if says_archived:
-                yield Mismatch(key, Fix.MARK_ACTIVE, "Its record says archived, but its folder is live.")
+                yield Mismatch(key, Fix.MARK_ACTIVE, "Its record says archived, but it is not in the archive.")
         elif key in archived:
             if not says_archived:
                 yield Mismatch(key, Fix.MARK_ARCHIVED, "It is only in the archive, but its record does not say so.")
         elif key in owners:
             if len(names := sorted(owners[key])) == 1:
-                reason = f"This is use of {names[0]}, under a key that Hermes's curator does not read."
+                reason = f"It counts uses of {names[0]} under another name, so Hermes's curator misses them."
                 yield Mismatch(key, Fix.COMBINE, reason, names[0])
         else:
             # A plugin's skill is recorded as `plugin:name`, and lives outside the folders that are read here.

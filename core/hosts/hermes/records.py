@@ -120,7 +120,7 @@ class UsageRecords:
             return []
         verb, them = ("are", "them") if self._restarted[1:] else ("is", "it")
         names = ", ".join(self._restarted)
-        return [f"{names} {verb} marked as viewed now, so that Hermes's next pass does not archive {them}."]
+        return [f"{names} {verb} marked as viewed now, so that Hermes's next curator run does not archive {them}."]
 
     @cached_property
     def _settings(self) -> tuple[HermesConfig, Sidecars]:

@@ -192,7 +192,7 @@ def _remarks(skill: Skill, ways: Ways) -> Iterator[Remark]:
     if skill.file.problem:
         yield Remark("broken", f"SKILL.md: {skill.file.problem}.")
     elif found.header.fault:
-        yield Remark("lax", f"The agent loads it, but it must be mended before a merge: {found.header.fault}.")
+        yield Remark("lax", f"The agent loads it, but it must be fixed before a merge: {found.header.fault}.")
     if found.linked:
         yield Remark("link", f"A link to {os.path.realpath(os.path.join(found.real, SKILL_FILE))}.")
     if shared := skill.guards.get(Guard.SHARED):

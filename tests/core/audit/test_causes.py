@@ -51,7 +51,7 @@ def test_a_skill_that_is_as_it_was_installed_is_set_aside_until_it_changes(home)
     home.write("skills/stock/scripts/__pycache__/run.pyc", b"\0\xff")
     (fetched / "SKILL.md").write_bytes((fetched / "SKILL.md").read_bytes().replace(b"\n", b"\r\n"))
     result = home.run("audit")
-    assert result.code == 0 and "Set aside, in unchanged bundled or hub skills: 2 high" in result.out
+    assert result.code == 0 and "Ignored, in unchanged bundled or hub skills: 2 high" in result.out
     assert [found["set_aside"] for found in json.loads(home.run("scan", "--all", "--json").out)["findings"]] == [
         True
     ] * 2

@@ -104,7 +104,7 @@ def test_status_marks_what_was_assumed_and_lists_the_five_idlest(home):
     status = home.json("curator", "status")
     assert [skill["name"] for skill in status["least_recently_used"]] == ["s6", "s5", "s4", "s3", "s2"]
     assert status["pinned"] == ["s3"] and "s3" not in [skill["name"] for skill in status["next_to_age"]]
-    assert "Stale after 20 days, archived after 90 days (assumed)" in home.run("curator", "status").out
+    assert "Stale after 20 idle days, archived after 90 idle days (default)" in home.run("curator", "status").out
 
 
 @pytest.mark.parametrize(

@@ -83,7 +83,7 @@ def test_a_skill_that_is_always_loaded_costs_its_whole_text(home):
         "off": 0,
         "plain": 0,
     }
-    assert home.json("status")["preload_cost"] == size and f"{size:,} for 1 loaded whole" in home.run("status").out
+    assert home.json("status")["preload_cost"] == size and f"{size:,} for 1 loaded in full" in home.run("status").out
     assert "always loaded" in home.run("skills", "show", "rules").out
     assert ["off, which is disabled" in message for message in problems(home)] == [True, False]
 

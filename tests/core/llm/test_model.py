@@ -154,7 +154,7 @@ def test_the_model_is_ours_else_the_cheap_slot_else_the_main_one(home, monkeypat
         ("model: {provider: nous, default: m, base_url: 'https://box/v1'}", "", "needs Hermes's own client"),
         (MAIN, "model: {name: deepseek/m}", "set DEEPSEEK_API_KEY"),
         ("model: [", "", "config.yaml"),
-        (MAIN, "model: {nmae: ollama/m}", "Nothing is sent until that is mended"),
+        (MAIN, "model: {nmae: ollama/m}", "Nothing is sent until that is fixed"),
         (MAIN, "model: {name: m}", "provider/model"),
         (MAIN, "model: {name: m, base_url: 'localhost:8080'}", "an address like"),
     ],

@@ -34,7 +34,7 @@ def test_case_43_an_edited_bundled_skill_is_marked_with_the_consequence(home):
     (flaw,) = findings(home, "kept", "edited")
     assert (flaw["skill"], flaw["rule"]) == ("edited", "bundled-edited")
     assert flaw["fix"] == "hermes skills reset edited --restore"
-    assert "updates pass it over" in flaw["message"]
+    assert "updates skip it" in flaw["message"]
     assert [f["skill"] for f in findings(home) if f["rule"] == "bundled-edited"] == ["edited"]
 
 

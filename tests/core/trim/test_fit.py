@@ -60,7 +60,7 @@ def test_the_survivor_of_a_repeat_is_not_moved(home):
 def test_nothing_leaves_the_users_file_but_the_next_best_cuts_are_named(home):
     home.memory(*map(detail, range(1, 13)), file="USER.md")
     proposal = trim(home, "--fit", "70")
-    assert acting(proposal) == [] and "Next best cuts: " in proposal["memory"][1]["advice"]
+    assert acting(proposal) == [] and "To free more, select item" in proposal["memory"][1]["advice"]
 
 
 def test_a_rule_stays_when_the_detail_around_it_moves(home):
@@ -116,7 +116,7 @@ def test_a_refused_edit_is_reported_though_a_move_of_the_rules_takes_its_entry(h
     first = trim(home, *options)["items"][0]
     assert (first["verdict"], first["selected"]) == ("MOVE", True) and "edit was refused: it " in first["reason"]
     printed = home.run("memory", "trim", *options).err
-    assert "1 edit: 1 failed a check" in printed and "Refused, for item 1: it " in printed
+    assert "1 edit: 1 failed a check" in printed and "The model's edit of item 1 was refused: it " in printed
 
 
 def test_a_refused_edit_is_not_among_the_next_best_cuts(home):

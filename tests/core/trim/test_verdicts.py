@@ -8,7 +8,7 @@ def test_a_full_file_of_needed_rules_is_all_kept_and_said_to_be_out_of_reach(hom
     home.memory(*rules)
     home.limit(round(len(D.join(rules)) / 0.97))
     assert home.verdicts() == ["KEEP"] * 4
-    assert "6 chars over its soft cap" in home.run("memory", "trim").out
+    assert "6 chars over its recommended size" in home.run("memory", "trim").out
     assert "raise the cap" in home.json("memory", "trim", "--fit", "70")["memory"][0]["advice"]
     assert home.json("inbox") == []
 
