@@ -182,7 +182,7 @@ def _clears(step: Step, intents: Sequence[Intent]) -> bool:
 
 def _no_room(overflow: Mapping[Target, int], snapshot: Snapshot) -> tuple[Objection, ...]:
     files = ((snapshot.file(target), over) for target, over in overflow.items())
-    message = "{0.name} would be {1} over its cap of {0.budget.limit:,}. Trim it first."
+    message = "{0.name} would be {1} over its cap of {0.budget.limit:,}. Free {1} first."
     return tuple(Objection(None, message.format(file, count(over, "char"))) for file, over in files)
 
 

@@ -68,12 +68,12 @@ def test_a_pin_is_called_an_edit_lock_only_once_the_hook_has_consent(home):
     home.usage({"a": {"pinned": True}})
     setup = home.json("hook", "--print-config")
     home.write("config.yaml", setup["config"])
-    assert "edit lock" not in home.run("skills", "show", "a").out
+    assert "the hook stops" not in home.run("skills", "show", "a").out
     home.write(
         "shell-hooks-allowlist.json",
         json.dumps({"approvals": [{"event": "pre_tool_call", "command": setup["command"]}]}),
     )
-    assert "edit lock" in home.run("skills", "show", "a").out
+    assert "the hook stops" in home.run("skills", "show", "a").out
 
 
 def test_a_stray_field_gets_nothing_past_it(home):

@@ -89,7 +89,7 @@ def test_a_description_change_and_a_new_skill_are_checked_against_past_requests(
     patch = asked.json("skills", "patch", "tidy", "--old", "Clean a messy CSV export.", "--new", "Fix tables.")
     assert [(one["skill"], one["first"]) for one in patch["evidence"]["shifts"]] == [("tidy", None)]
     out = asked.run("skills", "create", "clean-csv-export", "--description", "Clean a CSV export.", "--body", "B.").out
-    assert "tidy → clean-csv-export" in out and "lexical stand-in" in out
+    assert "tidy → clean-csv-export" in out and "Estimated by matching words" in out
     assert asked.json("skills", "patch", "tidy", "--old", "the thing", "--new", "it")["evidence"] is None
 
 

@@ -16,7 +16,7 @@ def test_an_oversized_file_may_shrink_but_not_grow(home):
     home.memory("a" * 70, "b" * 57)
     assert memory_status(home)["percent"] == 130
     assert "30 over" in home.run("status").out
-    with pytest.raises(Refused, match="31 over its cap"):
+    with pytest.raises(Refused, match="31 chars over its cap"):
         home.apply(TrimEntry(note("a" * 70), "a" * 71))
     home.apply(TrimEntry(note("a" * 70), "a" * 60))
     assert memory_status(home)["chars"] == 120

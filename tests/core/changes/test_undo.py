@@ -108,7 +108,7 @@ def test_capacity_only_warns_on_an_undo(home):
     home.memory("A" * 10, "B")
     change = home.apply(RemoveEntry(note("A" * 10)))
     home.memory("B", "C" * 10)
-    assert undo(home, change.id)["warnings"] == ["MEMORY.md will be 7 over its cap."]
+    assert undo(home, change.id)["warnings"] == ["MEMORY.md will be 7 chars over its cap."]
     assert home.entries() == ["A" * 10, "B", "C" * 10]
 
 

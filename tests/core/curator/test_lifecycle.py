@@ -30,7 +30,7 @@ def test_an_ambiguous_name_lists_the_paths(home):
 def test_a_hand_written_skill_ages_only_once_adopted_and_then_from_today(home):
     home.skill("mine")
     home.usage({"mine": idle(400, created_by=None)})
-    assert home.skills()["mine"]["next"] is None and "adopted" in home.skills()["mine"]["exempt"]
+    assert home.skills()["mine"]["next"] is None and "until you adopt it" in home.skills()["mine"]["exempt"]
     assert home.json("curator", "adopt", "--all-unmanaged", "--dry-run")["applied"] is False
     assert "marked as viewed" in home.json("curator", "adopt", "--all-unmanaged")["notes"][0]
     assert (

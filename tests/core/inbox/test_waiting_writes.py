@@ -21,7 +21,7 @@ def test_repeats_are_grouped_and_writes_that_each_fit_may_not_fit_together(home)
         ("p2", "ready", "p1"),
         ("q", "ready", None),
     ]
-    assert "Each fits, but together they put MEMORY.md 26 over" in home.refuses("apply", "p1", "q", "--yes")
+    assert "Each fits, but together they put MEMORY.md 26 chars over" in home.refuses("apply", "p1", "q", "--yes")
     home.json("apply", "p1", "--yes")
     assert home.inbox() == {"q": "blocked"}
 

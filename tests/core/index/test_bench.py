@@ -28,7 +28,10 @@ def picking(choose):
 def test_a_request_ranks_the_lines_of_the_index_and_the_ranker_is_called_a_stand_in(shop):
     ranking = shop.json("skills", "try", "the printer jams on this paper")["ranking"]
     assert [row["path"] for row in ranking] == ["office/printer", "office/paper"]
-    assert ranking[0]["score"] > ranking[1]["score"] and "stand-in" in shop.run("skills", "try", "a chart").out
+    assert (
+        ranking[0]["score"] > ranking[1]["score"]
+        and "Estimated by matching words" in shop.run("skills", "try", "a chart").out
+    )
 
 
 def test_only_the_part_of_a_description_that_the_model_sees_competes(home):

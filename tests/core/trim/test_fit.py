@@ -123,10 +123,12 @@ def test_a_refused_edit_is_not_among_the_next_best_cuts(home):
     home.limit(600)
     home.memory(*RULES)
     proposal = trim(home, "--fit", "70", *answered(home, {"entries": ["Never deploy"], "keep": "Deploy to box7."}))
-    assert proposal["items"][0]["reason"].startswith("Left out") and "Next best" not in proposal["memory"][0]["advice"]
+    assert (
+        proposal["items"][0]["reason"].startswith("Left out") and "To free more" not in proposal["memory"][0]["advice"]
+    )
 
 
 def test_a_guess_that_would_lose_a_rule_is_not_among_the_next_best_cuts(home):
     home.memory("Always keep shop database dumps for 14 days.", "Now always keep shop database dumps for 30 days.")
     proposal = trim(home, "--fit", "1")
-    assert proposal["items"][0]["verdict"] == "REMOVE" and "Next best" not in proposal["memory"][0]["advice"]
+    assert proposal["items"][0]["verdict"] == "REMOVE" and "To free more" not in proposal["memory"][0]["advice"]

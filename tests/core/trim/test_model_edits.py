@@ -163,7 +163,7 @@ def test_an_entry_with_a_secret_can_be_moved_and_the_secret_goes_either_way(home
 def test_a_wording_that_the_gate_refuses_is_set_aside(home, wording):
     home.memory(WORDY)
     proposal = trim(home, *answered(home, {"entries": ["staging"], "keep": wording}))
-    assert proposal["items"][0]["verdict"] == "KEEP" and "set aside" in proposal["model"]["errors"][0]
+    assert proposal["items"][0]["verdict"] == "KEEP" and "could not be used" in proposal["model"]["errors"][0]
 
 
 def test_an_answer_cannot_land_on_an_entry_that_it_was_not_about(home):
