@@ -22,6 +22,7 @@ from trimtab.core.safety.threats.search import FAMILIES
 from trimtab.core.skills.portability import PORTABILITY_RULES
 from trimtab.tui.screens.dashboard import GENERAL_KEYS, PANES, Dashboard, pane_class
 from trimtab.tui.screens.pane import ListPane, Pane
+from trimtab.tui.screens.tabs import TabbedPane
 
 ROOT = Path(__file__).parents[1]
 PAGES = sorted((ROOT / "docs/reference").glob("*.md"))
@@ -125,7 +126,8 @@ def _command_table():
 
 
 def _keys(owner):
-    return [(format_key(one.key), one.tooltip or one.description) for one in owner.BINDINGS if not one.key.isdigit()]
+    shown = (one for one in owner.BINDINGS if not one.key.isdigit())
+    return [(" ".join(map(format_key, one.key.split(","))), one.tooltip or one.description) for one in shown]
 
 
 def _screens(kind=Pane):
@@ -137,9 +139,10 @@ def _screens(kind=Pane):
 
 def _key_table():
     panes = list(map(pane_class, PANES))
-    screens = sorted(_screens(), key=lambda kind: (panes.index(kind) if kind in panes else len(panes), kind.TITLE))
+    order = [kind for pane in panes for kind in (pane, *getattr(pane, "LISTS", ()))]
+    screens = sorted(_screens(), key=order.index)
     holders = {inner: pane.TITLE for pane in panes for inner in getattr(pane, "LISTS", ())}
-    tables = {"Anywhere": [*GENERAL_KEYS, *_keys(Dashboard)], "In a list": _keys(ListPane)}
+    tables = {"Anywhere": [*GENERAL_KEYS, *_keys(Dashboard)], "In a list": [*_keys(ListPane), *_keys(TabbedPane)]}
     tables |= {kind.TITLE if kind in panes else f"{holders[kind]}: {kind.TITLE}": _keys(kind) for kind in screens}
     lines = ["| Where | Key | Action |", "|---|---|---|"]
     for where, keys in tables.items():
