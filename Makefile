@@ -47,6 +47,7 @@ eval: $(UV)
 
 bench: $(HERMES)
 	$(RUN) python -m benchmarks.speed
+	$(RUN) python -m benchmarks.monitor_speed
 	$(RUN) python -m benchmarks.growth
 	$(RUN) python -m benchmarks.hook_speed
 	$(RUN) python -m benchmarks.audit_homes

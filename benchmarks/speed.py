@@ -29,8 +29,6 @@ SCREENS = {
     "5": "Inbox",
     "6": "╭─",
     "7": "╭─",
-    "8": "╭─",
-    "9": "Next pass",
 }
 
 
@@ -106,7 +104,7 @@ def left_open():
 
 
 def _keys(terminal):
-    switching = [terminal.press(key, SCREENS[key]) for key in "234567891" * 4]
+    switching = [terminal.press(key, SCREENS[key]) for key in "2345671" * 5]
     terminal.press("3", SCREENS["3"])
     terminal.settle()
     moving = [terminal.press("j", f"{n} of ") for n in range(2, 42)]
@@ -126,7 +124,7 @@ def _changes(terminal, home):
 
     terminal.press("1", SCREENS["1"])
     memory, skill = home / "memories/USER.md", next(home.glob("skills/[!.]*/*/SKILL.md"))
-    entries = [changed(memory, "x" * size, f" {size}/") for size in range(101, 106)]
+    entries = [changed(memory, "x" * size, f"{1375 - size:,} chars left") for size in range(101, 106)]
     terminal.press("3", SCREENS["3"])
     terminal.press(f"/{skill.parent.name}\r", skill.parent.name)
     source = skill.read_text()

@@ -35,10 +35,10 @@ _WRITERS = {
 def make_demo(folder: Path, now: datetime, host: str | None = None) -> Host:
     """Fill an empty folder with the demo home, a past trim, the agent's changes since, and a waiting proposal."""
     demo = _WRITERS[kind_for(host).NAME](folder, now)
-    earlier = Workspace(demo.host, clock=lambda: now - timedelta(days=9), approver=_OPERATOR)
+    earlier = _on(demo.host, now - timedelta(days=9))
     for n, grow in enumerate(demo.growth or [lambda: None]):
         grow()
-        record_versions(Workspace(demo.host, clock=partial(now.__sub__, timedelta(days=30 - 5 * n))))
+        record_versions(_on(demo.host, now - timedelta(days=30 - 5 * n)))
     reason = "Tells of one occasion and sets no lasting rule."
     items = [
         Item(n, RemoveEntry(Entry(Target.MEMORY, text)), Kind.DATED_EVENT.value, reason)
@@ -49,10 +49,14 @@ def make_demo(folder: Path, now: datetime, host: str | None = None) -> Host:
     record_versions(earlier)
     note_look(earlier, now - timedelta(days=3))
     demo.carry_on()
-    record_versions(lately := Workspace(demo.host, clock=lambda: now - timedelta(days=2)))
+    record_versions(lately := _on(demo.host, now - timedelta(days=2)))
     if trim := trim_items(lately, lately.snapshot(), [Target.USER]):
         save(lately, new_proposal(lately, "trim", trim))
     return demo.host
+
+
+def _on(host: Host, day: datetime) -> Workspace:
+    return Workspace(host, clock=lambda: day, approver=_OPERATOR)
 
 
 def make_whole_demo(folder: Path, now: datetime, host: str | None = None) -> Host:

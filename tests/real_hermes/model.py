@@ -7,7 +7,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
 @contextmanager
-def scripted_model(calls):
+def scripted_model(calls, before_reply=lambda: None):
     """Yields its port, and a list that receives the tools' results."""
     results = []
 
@@ -20,6 +20,7 @@ def scripted_model(calls):
             if not messages:
                 return self.send_error(404)
             results[:] = [message["content"] for message in messages if message["role"] == "tool"]
+            before_reply()
             choice = {"delta": {"content": "Done."}, "finish_reason": "stop"}
             if (n := len(results)) < len(calls):
                 function = {"name": calls[n][0], "arguments": json.dumps(calls[n][1])}
