@@ -6,11 +6,11 @@ from datetime import datetime
 from rich.console import Group, RenderableType
 from rich.text import Text
 
+from trimtab.core.domain.memory import Pressure
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.history.events import EventKind
-from trimtab.core.news import Concern, News
+from trimtab.core.news.records import Concern, News
 from trimtab.core.text.words import count
-from trimtab.core.trim.fit import USUAL_PERCENT
 from trimtab.render.diffs import reworded
 from trimtab.render.text import facts, line, safe
 
@@ -84,8 +84,8 @@ def first_look(snapshot: Snapshot, profiles: int, host: str) -> Text:
     entries, skills = len(snapshot.entries()), sum(skill.live for skill in snapshot.skills)
     memory = f"{count(entries, 'memory entry', 'memory entries')} and " if snapshot.memory else ""
     others = f", and {count(profiles - 1, 'other profile')}" if profiles > 1 else ""
-    fullest = max((file.percent for file in snapshot.memory if file.enabled), default=0)
-    step = "Press 2, then f, to make room in memory" if fullest > USUAL_PERCENT else "Press 3 to browse the skills"
+    is_full = any(file.pressure is not Pressure.FINE for file in snapshot.memory)
+    step = "Press 2, then f, to make room in memory" if is_full else "Press 3 to browse the skills"
     return safe(f"Found {memory}{count(skills, 'skill')} in this {host} home{others}. ", "strong") + safe(
         f"Start with “Needs you”: Enter opens a line. {step}. Nothing changes until you approve it."
     )

@@ -13,7 +13,7 @@ from trimtab.core.workspace import Workspace
 
 if TYPE_CHECKING:
     from trimtab.core.merges.groups import Group
-    from trimtab.core.news import News
+    from trimtab.core.news.records import News
     from trimtab.core.survey import Survey
     from trimtab.core.watch.activity import Activity
     from trimtab.tui.known_homes import KnownHomes

@@ -15,7 +15,7 @@ from trimtab.core.domain.snapshot import Snapshot, Update
 from trimtab.core.history.alerts import Alert
 from trimtab.core.merges.finder import OverlapFinder
 from trimtab.core.merges.groups import Group
-from trimtab.core.news import news_of
+from trimtab.core.news.listing import news_of
 from trimtab.core.survey import Survey, all_needs, audit_of, high_findings, take_survey, with_snapshot
 from trimtab.core.watch.background_loops import Duties
 from trimtab.core.watch.folders import changes, identities, watched_folders

@@ -5,23 +5,17 @@ from datetime import datetime, timedelta
 
 from msgspec import Struct
 
-from trimtab.core.changes.proposal_store import numbered
 from trimtab.core.domain.change import Change
 from trimtab.core.domain.conversations import SaveAttempt
-from trimtab.core.domain.errors import Outdated
-from trimtab.core.domain.intents import AddEntry, Intent, ReplaceEntry
-from trimtab.core.domain.memory import Entry
-from trimtab.core.domain.proposal import Proposal
+from trimtab.core.domain.intents import AddEntry, ReplaceEntry
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.domain.staged import Act, EntryWrite
-from trimtab.core.inbox.resolvers import EntryResolver
 from trimtab.core.memory.facts import Words, values_in
 from trimtab.core.text.files import digest, plain
-from trimtab.core.workspace import Workspace
 
 KEPT_FOR = timedelta(days=30)
 _RETRIED = 0.6  # the share of a refused text's words that a later one must have to be the same fact, reworded
-_SOURCE = "refused save"
+SOURCE = "refused save"
 
 
 class RefusedSave(Struct, frozen=True):
@@ -66,18 +60,6 @@ def _retries(text: str, fact: str) -> bool:
 
 
 def _saved_by_the_operator(changes: Sequence[Change]) -> Iterator[str]:
-    for item in (item for change in changes if change.in_effect and change.source == _SOURCE for item in change.items):
+    for item in (item for change in changes if change.in_effect and change.source == SOURCE for item in change.items):
         if isinstance(item.intent, AddEntry | ReplaceEntry):
             yield item.intent.entry.text if isinstance(item.intent, AddEntry) else item.intent.new_text
-
-
-def propose_save(workspace: Workspace, snapshot: Snapshot, refused: RefusedSave) -> Proposal:
-    """The write as the agent asked for it. If the entry that it meant to replace is gone, it becomes a new one."""
-    write = refused.write
-    intents: list[Intent]
-    try:
-        intents = list(EntryResolver(snapshot, lenient=False).resolve([write]))
-    except Outdated:
-        intents = [AddEntry(Entry(write.target, plain(write.text)))]
-    reason = f"The agent tried to save this, and {snapshot.file(write.target).name} was full."
-    return numbered(workspace, _SOURCE, [(intent, "save", reason) for intent in intents])

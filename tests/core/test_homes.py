@@ -79,19 +79,19 @@ async def test_the_switcher_opens_another_home_and_changes_go_there(machine):
         await operator.press("H")
         assert "never sees" in operator.screen and "● default" in operator.screen
         await operator.press("j j j enter")
-        await operator.sees("OpenClaw · main")
+        await operator.sees("openclaw · main")
         await operator.press("2 a ctrl+y")
         assert "router" not in claw.read(claw.notes) and hermes.read(hermes.notes) == "Use tabs."
         claw.agent_adds("Arrived later.")
         await operator.sees("Arrived later.")
 
 
-async def test_leaving_a_home_asks_first_if_a_choice_would_be_lost(machine):
+async def test_a_choice_waits_in_the_home_that_was_left_and_quitting_asks_about_it(machine):
     async with dashboard(machine[0].open()) as operator:
         await operator.press("2 R H enter")
-        assert "will be lost" in operator.screen
-        await operator.press("ctrl+y")
-        await operator.sees("Claude Code · shop")
+        await operator.sees("claude-code · shop")
+        await operator.press("q")
+        assert "Trim of default has not been applied" in operator.screen
 
 
 async def test_the_dashboard_offers_the_text_for_the_agent(machine):

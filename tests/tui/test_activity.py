@@ -17,7 +17,7 @@ def hook(home, event, tool=None, given=None, **extra):
 
 async def test_a_run_appears_as_it_happens_and_the_hook_adds_what_the_transcript_lacks(home, talk):
     async with dashboard(home.open(), (80, 24)) as operator:
-        await operator.press("8")
+        await operator.press("a")
         talk.say("user", "Check the [b]disk\x1b[2J")
         talk.tool("terminal", None, command="df -h")
         await operator.sees("… terminal  df -h")

@@ -6,7 +6,7 @@ async def test_a_finding_offers_its_split_or_link_repair_and_advice_is_folded(ho
     home.skill("big", long_body(105_000), "Is big.", header="version: 1\n")
     home.write(home.skill("linked", "See [gears](gears.md).\n") / "assets/gears.md", "Gears.")
     async with dashboard(home.open()) as operator:
-        await operator.press("9 t t t")
+        await operator.press("7 t")
         await operator.sees("trimtab skills split big")
         assert "top-level keys" not in operator.screen
         await operator.press("f")

@@ -6,10 +6,10 @@ from tests.tui.driver import dashboard
 
 async def test_a_pass_applies_just_what_is_included_and_a_skill_at_risk_can_be_pinned(demo):
     async with dashboard(demo.open()) as operator:
-        await operator.press("9 space a")
+        await operator.press("3 t t t space a")
         assert "ups-battery-test" not in operator.screen
-        await operator.press("y end p ctrl+y")
-        assert "Next pass (1)" in operator.screen
+        await operator.press("ctrl+y end p ctrl+y")
+        assert "1 of 1" in operator.screen
     skills = demo.skills()
     assert (skills["homelab/ups-battery-test"]["state"], skills["devops/nginx-502-triage"]["state"]) == (
         "stale",
@@ -20,13 +20,13 @@ async def test_a_pass_applies_just_what_is_included_and_a_skill_at_risk_can_be_p
 
 async def test_records_are_repaired_lost_lines_brought_back_and_the_host_paused(demo):
     async with dashboard(demo.open(), (80, 24)) as operator:
-        await operator.press("9 t a ctrl+y")
+        await operator.press("7 t t a ctrl+y")
         assert "Every usage record agrees" in operator.screen
-        await operator.press("t a ctrl+y")
+        await operator.press("4 t a ctrl+y")
         assert "nothing missing" in operator.screen
-        await operator.press("P enter ctrl+y")
+        await operator.press("3 t t t P enter ctrl+y")
         assert "only on your approval" in operator.screen
-        await operator.press("t s")
+        await operator.press("7 t t t s")
         assert "▸ order-redirect" in operator.screen
     assert "fail2ban" in demo.read("skills/homelab/docker-disk-cleanup/SKILL.md")
 

@@ -35,15 +35,15 @@ async def test_trim_merge_undo_undo_ends_byte_identical(demo):
 async def test_visiting_every_screen_and_cancelling_every_dialog_changes_nothing(demo, size):
     before, inbox, opened = demo.tree(), demo.json("inbox"), set()
     dialogs = {
-        "1": "u H I",
+        "1": "u H I enter",
         "2": "e d a x o F L n",
         "3": "u p a d e n D x",
         "4": "m e D n a",
         "5": "a e x",
         "6": "u",
-        "t": "r F",
+        "6 t": "r F",
         "7": "a",
-        "9": "a p P",
+        "3 t t t": "a p P",
     }
     async with dashboard(demo.open(), size) as operator:
         for screen, keys in dialogs.items():
@@ -108,7 +108,7 @@ async def test_removing_a_survivor_leaves_its_duplicate_out(home):
 
 async def test_a_need_jumps_to_its_entry_and_a_secret_shows_only_on_request(demo):
     async with dashboard(demo.open()) as operator:
-        await operator.press("enter")
+        await operator.press("j enter")
         assert "TRIM · secret" in operator.screen and "Teapot" not in operator.screen
         await operator.press("e")
         assert "Teapot" not in operator.screen
@@ -148,7 +148,7 @@ async def test_not_duplicates_takes_the_group_away_for_good(demo):
 async def test_the_inbox_applies_and_history_restores_one_entry(demo):
     async with dashboard(demo.open()) as operator:
         await operator.press("5 j j j a ctrl+y")
-        assert "Inbox (5)" in operator.screen and "trade fair" not in demo.read("memories/USER.md")
+        assert "Inbox•5" in operator.screen and "trade fair" not in demo.read("memories/USER.md")
         await operator.press("6 t slash f a i r enter r ctrl+y")
     assert "trade fair" in demo.entries("USER.md")[-1]
 
@@ -164,15 +164,15 @@ async def test_read_only_says_why_it_cannot_apply(demo):
 async def test_an_empty_home_says_what_to_do_and_every_key_is_harmless(home):
     async with dashboard(home.open(), (80, 24)) as operator:
         for screen, hint in zip(
-            "123456789",
+            (*"1234567", "1 a", "3 t t t"),
             (
                 "Nothing needs you",
                 "no entries yet",
                 "no skills yet",
                 "To merge",
                 "Nothing is waiting",
-                "Press 2",
-                "Nothing found",
+                "Nothing has changed",
+                "Nothing is wrong",
                 "No runs yet",
                 "Nothing is due",
             ),
@@ -181,7 +181,9 @@ async def test_an_empty_home_says_what_to_do_and_every_key_is_harmless(home):
             await operator.press(screen)
             assert hint in operator.screen
             await operator.press(
-                "j enter space K e d a s l m n escape x r u p o escape" if screen != "9" else "space p t a t a r t s"
+                "j enter space K e d a s l m n escape x r u o p escape"
+                if screen != "3 t t t"
+                else "space p a 4 t a r 7 t s t a"
             )
             assert operator.app.screen is operator.app.dashboard
             operator.app.clear_notifications()

@@ -30,6 +30,6 @@ async def test_the_open_dashboard_applies_a_deferred_change_when_the_conversatio
 async def test_a_deferred_change_can_be_applied_now(home):
     home.json("apply", "aaaaaaaa", "--yes")
     async with dashboard(home.open(), (80, 24)) as operator:
-        await operator.press("5 a exclamation_mark")
+        await operator.press("5 a ctrl+n")
         await operator.sees("Applied.")
     assert "Do it." in home.read(FILE)

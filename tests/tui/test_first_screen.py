@@ -10,4 +10,4 @@ async def test_waiting_writes_are_on_the_first_screen_each_with_its_status(home)
     home.write("pending/memory/cut.json", '{"id": "cut", "pay')
     assert home.inbox() == {"add": "ready", "patch": "outdated", "cut": "unreadable"}
     async with dashboard(home.open(), (80, 24)) as operator:
-        assert "3 waiting, oldest 56 days" in operator.screen
+        assert "3 changes waiting for you, the oldest for 56 days" in operator.screen

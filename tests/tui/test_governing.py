@@ -18,7 +18,7 @@ async def test_a_write_with_no_room_comes_with_its_trim_and_an_outdated_one_is_e
     async with dashboard(demo.open()) as operator:
         await operator.press("5 j j a")
         assert "so this trims 1 entry as well" in operator.screen
-        await operator.press("y k e ctrl+s ctrl+y")
+        await operator.press("ctrl+y k e ctrl+s ctrl+y")
     assert "tea importer" in demo.entries()[-1] and "`volumes`" in demo.read(
         "skills/homelab/docker-disk-cleanup/SKILL.md"
     )
@@ -36,9 +36,9 @@ async def test_a_blocked_write_needs_an_override_with_a_reason(demo):
 
 async def test_an_alert_leads_to_its_remedy_and_a_finding_can_be_dismissed_and_recalled(demo):
     async with dashboard(demo.open()) as operator:
-        await operator.press("j enter")
+        await operator.press("j j enter")
         assert "changed since you reviewed it" in operator.screen
-        await operator.press("a ctrl+y x t")
+        await operator.press("a ctrl+y x t t t")
         assert "1 of 1" in operator.screen and "secret" in operator.screen
         await operator.press("x")
         assert "Nothing has been dismissed" in operator.screen
@@ -53,7 +53,7 @@ async def test_the_agents_change_appears_live_and_is_reverted_from_history(home)
         await operator.sees("by agent")
         await operator.press("u ctrl+y")
         home.stage("aa", action="add", content="Later.")
-        await operator.sees("Inbox (1)")
+        await operator.sees("Inbox•1")
     assert home.entries() == ["Use tabs."]
 
 
@@ -89,5 +89,5 @@ async def test_a_secret_in_several_places_is_one_row_that_is_redacted_and_then_e
         await operator.sees("Erase 1 secret")
         await operator.press("ctrl+y")
         assert any(b"Heron" in blob.read_bytes() for blob in home.path.glob("trimtab/blobs/*"))
-        await operator.press("escape 6 F E")
+        await operator.press("escape 6 F ctrl+e")
     assert not any(b"Heron" in file.read_bytes() for file in home.path.rglob("*") if file.is_file())

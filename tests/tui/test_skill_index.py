@@ -37,7 +37,7 @@ async def test_a_miss_is_mended_by_editing_the_description(shop):
         await operator.sees("Meant for printer")
         await operator.press(f"D {typed(' Toner streaks on paper, or other smudges')}")
         assert "67 of 60 chars" in operator.screen and "paper: Order paper and toner." in operator.screen
-        await operator.press("backspace " * 18 + "enter y")
+        await operator.press("backspace " * 18 + "enter ctrl+y")
         await operator.sees("No request goes astray")
     assert shop.skills()["printer"]["description"] == "Clear a printer that jams. Toner streaks on paper"
 
@@ -61,7 +61,7 @@ async def test_a_suggested_disable_applies_and_the_catalog_enables_the_skill_aga
         await operator.press("a enter ctrl+y")
         await operator.sees("nothing to suggest")
         assert shop.skills()["paper"]["state"] == "disabled"
-        await operator.press("t x ctrl+y")
+        await operator.press("t t x ctrl+y")
     assert shop.skills()["paper"]["state"] == "active"
 
 
@@ -86,7 +86,7 @@ async def test_any_marked_skills_can_be_merged_read_and_described(shop):
         await operator.press("r")
         await operator.sees("The merged")
         assert "Ring the supplier." in operator.screen and "Call gnuplot." in operator.screen
-        await operator.press(f"D {typed(' Both')} enter a y")
+        await operator.press(f"D {typed(' Both')} enter a ctrl+y")
     (survivor,) = (skill for path, skill in shop.skills().items() if path in ("paper", "plot"))
     assert survivor["description"].endswith(". Both")
 

@@ -5,34 +5,22 @@ import shutil
 import pytest
 
 from tests.tui.driver import dashboard
-from trimtab.tui import stray_typing
 
 
-@pytest.mark.parametrize("word", ["deploy", "day", "play", "already"])
-async def test_a_word_typed_on_skills_approves_nothing(home, word):
+@pytest.mark.parametrize("word", ["deploy", "day", "say", "already", "dy!", "ay"])
+async def test_a_word_typed_on_skills_approves_nothing_even_with_enter(home, word):
     home.skill("a")
     before = home.tree()
     async with dashboard(home.open()) as operator:
-        await operator.press(f"3 {' '.join(word)}")
+        await operator.press(f"3 {' '.join(word)} space enter")
     assert home.tree() == before
 
 
-async def test_after_stray_typing_the_dialog_says_how_to_go_on(home):
+async def test_a_plain_y_says_how_to_approve(home):
     home.skill("a")
     async with dashboard(home.open()) as operator:
-        await operator.press("3 d z ctrl+y")
-        assert "press ctrl+y" in operator.screen and home.skills()
-        await operator.press("ctrl+y")
-    assert not home.skills()
-
-
-async def test_a_yes_that_comes_before_the_dialog_could_be_read_is_ignored(home, monkeypatch):
-    home.skill("a")
-    async with dashboard(home.open()) as operator:
-        with monkeypatch.context() as patch:
-            patch.setattr(stray_typing, "READING_TIME", 3600)
-            await operator.press("3 d ctrl+y")
-        assert "too soon" in operator.screen and home.skills()
+        await operator.press("3 d y")
+        assert "Press ctrl+y" in operator.screen and home.skills()
         await operator.press("ctrl+y")
     assert not home.skills()
 
@@ -91,7 +79,9 @@ async def test_the_overview_counts_as_the_screens_do_and_puts_the_gravest_first(
     async with dashboard(demo.open()) as operator:
         feed = operator.app.dashboard.feed
         texts = [need.text for need in feed.needs]
-        assert "over its cap" in texts[0] and any("misread" in text for text in texts)
+        assert (
+            "too full to save" in texts[0] and "over its cap" in texts[1] and any("misread" in text for text in texts)
+        )
         assert any(text.startswith(f"{len(feed.groups)} groups") for text in texts)
         await operator.press("4")
         assert f"1 of {len(feed.groups)}" in operator.screen

@@ -18,8 +18,8 @@ from trimtab.core.changes.decisions import dismiss_findings
 from trimtab.core.domain.errors import Refused
 from trimtab.core.history.events import Event
 from trimtab.core.history.last_look import clear_news
-from trimtab.core.inbox.refused_saves import RefusedSave, propose_save
-from trimtab.core.news import News, propose_remedy
+from trimtab.core.inbox.refused_saves import RefusedSave
+from trimtab.core.news.records import News
 from trimtab.render.news import first_look, news_detail, news_line, news_tally, remedy_words, short_age
 from trimtab.render.text import line, safe, since
 from trimtab.styles.sizes import WIDE
@@ -134,6 +134,8 @@ class OverviewPane(Pane):
         await self.run_action("open")  # so that a refusal is shown, as that of any action is
 
     async def action_open(self) -> None:
+        from trimtab.core.news.remedies import propose_remedy, propose_save  # more than the first frame needs
+
         row, workspace = self._list.current, self.feed.workspace
         if isinstance(row, News):
             await self.offer(partial(propose_remedy, workspace, self.snapshot, row))

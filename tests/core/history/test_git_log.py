@@ -6,8 +6,8 @@ import time
 
 import pytest
 
-from tests.core.test_news import news, put_right
-from trimtab.core.news import Concern
+from tests.core.news.test_news import news, put_right
+from trimtab.core.news.records import Concern
 
 RULE, FACT, LATER = "Never ring a courier before noon.", "The relay is on port 2525.", "The loft has a switch."
 

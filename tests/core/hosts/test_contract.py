@@ -240,5 +240,5 @@ async def test_the_demo_shows_every_screen(tmp_path, host):
     async with dashboard(Workspace(make_demo(tmp_path / "demo", datetime.now(UTC), host)), demo=True) as operator:
         await operator.press("2 j 3 j 4")
         assert "csv-clean" in operator.screen or "postgres-backup" in operator.screen
-        await operator.press("5 6 t t 7 8 9 t t t")
+        await operator.press("5 6 t t 7 t t t 1 a 1 p 3 t t t 4 t")
         assert "● live" in operator.screen

@@ -3,15 +3,9 @@
 from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
 
-from msgspec import Struct
-
-from trimtab.core.changes.proposal_store import numbered
-from trimtab.core.domain.intents import ReplaceEntry
 from trimtab.core.domain.memory import Entry, Target
-from trimtab.core.domain.proposal import Proposal
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.history.events import Event
-from trimtab.core.history.revert import propose_revert
 from trimtab.core.memory.clauses import as_fact, clauses
 from trimtab.core.memory.cues import NEGATION
 from trimtab.core.memory.directives import RuleLevel, rule_levels, states_rule
@@ -19,28 +13,12 @@ from trimtab.core.memory.distortions import content_words
 from trimtab.core.memory.fact_ledger import ledger
 from trimtab.core.memory.facts import Words, all_numbers, literals, numbers, without_literals
 from trimtab.core.memory.sentences import sentences
+from trimtab.core.news.records import Loss
 from trimtab.core.safety.secrets import ERASED, MASK, mask
-from trimtab.core.workspace import Workspace
 
 _STILL_SAID = 0.7  # the share of a clause's words that a sentence must have to be saying it in other words
 _PERHAPS_SAID = 0.4
 _SAME_CLAUSE = 0.5
-
-
-class Loss(Struct, frozen=True):
-    """`heir` is what the entry has become, after any later rewrites. It is empty if the entry is gone."""
-
-    event: Event
-    rules: tuple[str, ...]  # preferences, prohibitions and permissions
-    values: tuple[str, ...]  # paths, numbers and identifiers
-    heir: str = ""
-    nearest: str = ""  # a sentence that the agent still reads, which may be the first rule in other words
-
-    @property
-    def quotes(self) -> tuple[str, ...]:
-        """What to show of it. The clauses of an entry that went whole read better as their sentences."""
-        whole = () if self.event.after else tuple(_sentences_with(self.rules, mask(self.event.before)))
-        return whole or self.rules or self.values
 
 
 def losses(events: Sequence[Event], snapshot: Snapshot) -> list[Loss]:
@@ -123,21 +101,8 @@ def _words_by_sentence(text: str) -> list[tuple[str, Words]]:
     return [(sentence, Words.of(sentence)) for line in text.splitlines() for sentence in sentences(line)]
 
 
-def _sentences_with(facts: Iterable[str], text: str) -> list[str]:
+def sentences_with(facts: Iterable[str], text: str) -> list[str]:
     def has(sentence: str, fact: str) -> bool:
         return fact in (*map(as_fact, clauses(sentence)), *literals(sentence), *numbers(without_literals(sentence)))
 
     return [sentence.strip() for sentence in sentences(text) if any(has(sentence, fact) for fact in facts)]
-
-
-def propose_return(workspace: Workspace, snapshot: Snapshot, loss: Loss) -> Proposal:
-    """The old entry comes back whole, unless its heir has learned something. Then the heir gains the lost sentences."""
-    event = loss.event
-    assert event.target
-    heir, facts = Entry(event.target, loss.heir), (*loss.rules, *loss.values)
-    is_only_shorter = loss.heir == event.after and not ledger((heir,), event.before).gone
-    if not loss.heir or is_only_shorter or not (lost := _sentences_with(facts, event.before)):
-        return propose_revert(workspace, snapshot, [event])
-    joint = " " if loss.heir.endswith(tuple(".!?。！？")) else ". "
-    intent = ReplaceEntry(heir, loss.heir + joint + " ".join(lost))
-    return numbered(workspace, "restore", [(intent, "restore", "Puts back what the agent's rewrite left out.")])

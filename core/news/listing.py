@@ -1,50 +1,24 @@
-"""What the agent has changed since the operator last looked, with the losses first."""
+"""List the agent's changes, with the losses first."""
 
 from collections.abc import Iterator, Sequence
-from enum import IntEnum
 from functools import lru_cache
-
-from msgspec import Struct
 
 from trimtab.core.attention import Glance
 from trimtab.core.changes.differences import differences
-from trimtab.core.domain.proposal import Proposal
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.domain.steps import PutFile
 from trimtab.core.history.events import Event, EventKind
 from trimtab.core.history.last_look import LastLook
-from trimtab.core.history.losses import Loss, losses, propose_return
-from trimtab.core.history.revert import archived_copy, propose_revert, stands, undone_ids
+from trimtab.core.history.revert import archived_copy, stands, undone_ids
 from trimtab.core.memory.directives import states_rule
+from trimtab.core.news.losses import losses, sentences_with
+from trimtab.core.news.records import Concern, Loss, News
 from trimtab.core.safety.secrets import mask
 from trimtab.core.workspace import Workspace
 
 _MOST_EVENTS = 600  # the latest, which are all that is looked through
 _MOST_SKILL_EVENTS = 100
 _LONGEST_LINE = 400
-
-
-class Concern(IntEnum):
-    """Why a change may matter, the gravest first."""
-
-    RULE_LOST = 0
-    SKILL_DELETED = 1
-    SKILL_RULE_LOST = 2
-    SKILL_RULE_ADDED = 3
-    RULE_REWORDED = 4
-    VALUE_LOST = 5
-    NONE = 6
-
-
-class News(Struct, frozen=True):
-    """`quotes` are the words that came or went."""
-
-    event: Event
-    concern: Concern
-    unread: bool
-    quotes: tuple[str, ...] = ()
-    loss: Loss | None = None
-    archived: bool = False  # of a skill that is gone
 
 
 def news_of(workspace: Workspace, glance: Glance, look: LastLook) -> list[News]:
@@ -68,7 +42,8 @@ def _of_entry(event: Event, look: LastLook, loss: Loss | None) -> News:
     if loss is None:
         return News(event, Concern.NONE, look.is_unread(event), (event.after or event.before,))
     concern = Concern.RULE_REWORDED if loss.nearest else Concern.RULE_LOST if loss.rules else Concern.VALUE_LOST
-    return News(event, concern, look.is_unread(event), loss.quotes, loss)
+    whole = () if event.after else tuple(sentences_with(loss.rules, mask(event.before)))  # clauses read badly alone
+    return News(event, concern, look.is_unread(event), whole or loss.rules or loss.values, loss)
 
 
 def _of_skills(workspace: Workspace, snapshot: Snapshot, events: Sequence[Event], look: LastLook) -> Iterator[News]:
@@ -99,10 +74,3 @@ def _edit_of(workspace: Workspace, steps: tuple[PutFile, ...]) -> tuple[Concern,
 
 def _lines(text: str) -> dict[str, None]:
     return dict.fromkeys(filter(None, (line.strip(" \t-*#>")[:_LONGEST_LINE] for line in mask(text).splitlines())))
-
-
-def propose_remedy(workspace: Workspace, snapshot: Snapshot, news: News) -> Proposal:
-    """Bring back what was lost. Any other change is taken back."""
-    if news.loss is None:
-        return propose_revert(workspace, snapshot, [news.event])
-    return propose_return(workspace, snapshot, news.loss)

@@ -9,7 +9,9 @@ from trimtab.core.changes.apply import apply
 from trimtab.core.changes.decisions import dismiss_findings
 from trimtab.core.history.last_look import clear_news, last_look, note_look
 from trimtab.core.history.recorder import record_versions
-from trimtab.core.news import Concern, news_of, propose_remedy
+from trimtab.core.news.listing import news_of
+from trimtab.core.news.records import Concern
+from trimtab.core.news.remedies import propose_remedy
 
 FACT = "The mail relay is on port 2525."
 

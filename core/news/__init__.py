@@ -1,0 +1,1 @@
+"""What the agent has changed since the operator last looked, and how to put it right."""

@@ -1,0 +1,48 @@
+"""The proposals that put right what the Overview reports: a refused save, a loss, or another change of the agent's."""
+
+from trimtab.core.changes.proposal_store import numbered
+from trimtab.core.domain.errors import Outdated
+from trimtab.core.domain.intents import AddEntry, Intent, ReplaceEntry
+from trimtab.core.domain.memory import Entry
+from trimtab.core.domain.proposal import Proposal
+from trimtab.core.domain.snapshot import Snapshot
+from trimtab.core.history.revert import propose_revert
+from trimtab.core.inbox.refused_saves import SOURCE, RefusedSave
+from trimtab.core.inbox.resolvers import EntryResolver
+from trimtab.core.memory.fact_ledger import ledger
+from trimtab.core.news.losses import sentences_with
+from trimtab.core.news.records import Loss, News
+from trimtab.core.text.files import plain
+from trimtab.core.workspace import Workspace
+
+
+def propose_save(workspace: Workspace, snapshot: Snapshot, refused: RefusedSave) -> Proposal:
+    """The write as the agent asked for it. If the entry that it meant to replace is gone, it becomes a new one."""
+    write = refused.write
+    intents: list[Intent]
+    try:
+        intents = list(EntryResolver(snapshot, lenient=False).resolve([write]))
+    except Outdated:
+        intents = [AddEntry(Entry(write.target, plain(write.text)))]
+    reason = f"The agent tried to save this, and {snapshot.file(write.target).name} was full."
+    return numbered(workspace, SOURCE, [(intent, "save", reason) for intent in intents])
+
+
+def propose_remedy(workspace: Workspace, snapshot: Snapshot, news: News) -> Proposal:
+    """Bring back what was lost. Any other change is taken back."""
+    if news.loss is None:
+        return propose_revert(workspace, snapshot, [news.event])
+    return _propose_return(workspace, snapshot, news.loss)
+
+
+def _propose_return(workspace: Workspace, snapshot: Snapshot, loss: Loss) -> Proposal:
+    """The old entry comes back whole, unless its heir has learned something. Then the heir gains the lost sentences."""
+    event = loss.event
+    assert event.target
+    heir, facts = Entry(event.target, loss.heir), (*loss.rules, *loss.values)
+    is_only_shorter = loss.heir == event.after and not ledger((heir,), event.before).gone
+    if not loss.heir or is_only_shorter or not (lost := sentences_with(facts, event.before)):
+        return propose_revert(workspace, snapshot, [event])
+    joint = " " if loss.heir.endswith(tuple(".!?。！？")) else ". "
+    intent = ReplaceEntry(heir, loss.heir + joint + " ".join(lost))
+    return numbered(workspace, "restore", [(intent, "restore", "Puts back what the agent's rewrite left out.")])
