@@ -2,7 +2,6 @@
 
 import shlex
 import sys
-from collections.abc import Sequence
 from typing import Annotated
 
 import typer
@@ -119,7 +118,7 @@ def _offer(session: Session, request: Request) -> None:
     if session.as_json:
         documents = [_document(result, saved=not unsaved) for result in results]
         emit({"summary": request.summary, "profiles": documents}, session.reveal)
-    if _is_incomplete(results):
+    if any(result.error or result.share.skipped for result in results):
         raise typer.Exit(1)
 
 
@@ -130,10 +129,6 @@ def _left_in_inbox(share: Share) -> Result:
         except (TrimtabError, OSError) as error:
             return Result(share, error=str(error))
     return Result(share, error=share.obstacle)
-
-
-def _is_incomplete(results: Sequence[Result]) -> bool:
-    return any(result.error or (result.share.proposal and result.share.proposal.skipped) for result in results)
 
 
 def _outcome(session: Session, result: Result) -> str:

@@ -1,5 +1,6 @@
 """Entries and skills by profile, and how their copies differ."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from string import ascii_uppercase
 
@@ -74,29 +75,14 @@ def tally(comparison: Comparison) -> list[str]:
     ]
 
 
-def standing(row: Compared, profile: str) -> str:
-    """What a profile has of it, in words."""
-    if profile in row.unreadable:
-        return f"cannot be read: {row.unreadable[profile]}"
-    if isinstance(row, ComparedEntry):
-        held = [f"wording {letter(n)}" for n, wording in enumerate(row.versions) if profile in wording.held]
-        return "does not have it" if not held else held[0] if row.differs else "has it"
-    copies = [(n, copy) for n, version in enumerate(row.versions) for copy in version.copies if copy.profile == profile]
-    if not copies:
-        return "archived" if profile in row.archived_in else "does not have it"
-    return "; ".join(
-        (f"version {letter(n)}" if row.differs else "has it") + _particulars(copy, row) for n, copy in copies
-    )
-
-
 def comparison_view(
     row: Compared, profiles: Sequence[str], reveal: bool = False, unified: bool = False, numbered: bool = False
 ) -> RenderableType:
     """What each profile has, then each version against the first. This reads a skill's files."""
-    labels = (f"{number} {name}" if numbered else name for number, name in enumerate(profiles, 1))
-    tones = ("" if name in row.profiles else "muted" for name in profiles)
-    rows = zip(labels, profiles, tones, strict=True)
-    holders = Hanging([(line(label, "strong"), line(standing(row, name), tone)) for label, name, tone in rows])
+    alike: defaultdict[str, list[str]] = defaultdict(list)
+    for number, name in enumerate(profiles, 1):
+        alike[_standing(row, name)].append(f"{name} ({number})" if numbered else name)
+    holders = Group(*(line(f"{what}: ", "strong") + line(", ".join(names)) for what, names in alike.items()))
     if isinstance(row, ComparedEntry):
         return Group(*_wordings(row, reveal), Text(), holders)
     parts: list[RenderableType] = [holders]
@@ -119,6 +105,18 @@ def _wordings(row: ComparedEntry, reveal: bool) -> list[RenderableType]:
     return [Hanging([(safe(letter(index), "strong"), text) for index, text in enumerate(texts)]), guess]
 
 
+def _standing(row: Compared, profile: str) -> str:
+    """What a profile has of it, as a label for the profiles of which the same is true."""
+    if profile in row.unreadable:
+        return f"Cannot be read ({row.unreadable[profile]})"
+    if profile not in row.profiles:
+        return "Archived in" if isinstance(row, ComparedSkill) and profile in row.archived_in else "Not in"
+    if isinstance(row, ComparedEntry):
+        return f"Wording {mark(row, profile).plain}" if row.differs else "In"
+    copies = [(n, copy) for n, version in enumerate(row.versions) for copy in version.copies if copy.profile == profile]
+    return " and ".join((f"Version {letter(n)}" if row.differs else "In") + _particulars(c, row) for n, c in copies)
+
+
 def _particulars(copy: SkillCopy, row: ComparedSkill) -> str:
     skill, paths = copy.skill, {each.skill.path for version in row.versions for each in version.copies}
     facts = (
@@ -127,4 +125,4 @@ def _particulars(copy: SkillCopy, row: ComparedSkill) -> str:
         "pinned" if skill.pinned else "",
         skill.barred(*EDITING),
     )
-    return "".join(f", {fact}" for fact in facts if fact)
+    return f" ({listed})" if (listed := "; ".join(filter(None, facts))) else ""

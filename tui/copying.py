@@ -8,6 +8,7 @@ from rich.console import Group
 from rich.text import Text
 
 from trimtab.core.changes.deferred_store import Deferred
+from trimtab.core.domain.change import Change
 from trimtab.core.domain.errors import Refused, TrimtabError
 from trimtab.core.domain.memory import Entry
 from trimtab.core.domain.skills import EDITING, Skill
@@ -27,6 +28,15 @@ from trimtab.tui.dialogs.notice import Notice
 from trimtab.tui.screens.pane import Pane
 
 _GROUP = "approve"
+
+
+class ChooseProfiles(ChooseSeveral):
+    """With nothing ticked, Enter takes the profile that the cursor is on."""
+
+    def action_accept(self) -> None:
+        if not self._chosen:
+            self.action_tick()
+        super().action_accept()
 
 
 def copy_skills(pane: Pane, skills: Sequence[Skill], source: str | None = None) -> None:
@@ -71,7 +81,7 @@ async def approve_request(pane: Pane, request: Request) -> bool:
         return bool(why) and await approve_request(pane, replace(request, override=why))
     results = await pane.feed.off_thread(lambda: list(approve_each(shares, dialog.now)))
     pane.feed.reload()
-    _report(pane, request, results)
+    _report(pane, results)
     return any(result.outcome for result in results)
 
 
@@ -118,14 +128,8 @@ async def _ask_where(
     if len(others) == 1:
         return wanting
     chosen: list[str] = []
-
-    def keep(names: list[str]) -> None:
-        if not names:
-            raise Refused("Press Space to tick a profile.")
-        chosen.extend(names)
-
-    options = [(f"{p.name}: {_outlook(rows, source, p)}", p.name, len(wanting) == 1) for p in wanting]
-    await pane.app.push_screen_wait(ChooseSeveral(f"Copy {what} to which profiles?", options, keep))
+    options = [(f"{p.name}: {_outlook(rows, source, p)}", p.name, False) for p in wanting]
+    await pane.app.push_screen_wait(ChooseProfiles(f"Copy {what} to which profiles?", options, chosen.extend))
     return find_profiles(profiles, chosen)
 
 
@@ -166,20 +170,24 @@ async def _ask_why(pane: Pane) -> str:
     return "".join(answer)
 
 
-def _report(pane: Pane, request: Request, results: Sequence[Result]) -> None:
+def _report(pane: Pane, results: Sequence[Result]) -> None:
     waiting = [result.share.profile for result in results if isinstance(result.outcome, Deferred)]
-    done = [result.share.profile for result in results if result.outcome and result.share.profile not in waiting]
-    lines = [f"Done in {', '.join(profile.name for profile in done)}."] if done else []
-    if elsewhere := [profile.name for profile in done if not profile.is_current]:
-        where = "a profile" if elsewhere[1:] else elsewhere[0]
-        lines.append(f"To undo it in {where}, switch to that profile with H, then press u.")
-    if len(elsewhere) < len(done):
-        lines.append("To undo it here, press u.")
+    done = [result.share.profile for result in results if isinstance(result.outcome, Change)]
+    lines = [f"Done in {', '.join(profile.name for profile in done)}.", _how_to_undo(done)] if done else []
     lines += [f"In {profile.name} it waits in the Inbox until a conversation ends." for profile in waiting]
-    if failed := [result for result in results if result.error]:
-        errors = [safe(f"Not done in {result.share.profile.name}: {result.error}", "bad") for result in failed]
-        text = Group(*errors, Text(), *map(safe, lines))
-        pane.app.push_screen(Notice(pane.feed, f"{count(len(failed), 'profile')} did not change", text))
+    faults = [f"Not done in {result.share.profile.name}: {result.error}" for result in results if result.error]
+    faults += [f"Left out in {r.share.profile.name}: {why}" for r in results if r.outcome for why in r.share.skipped]
+    if faults:
+        text = Group(*map(safe, lines), Text(), *(safe(fault, "bad") for fault in faults))
+        pane.app.push_screen(Notice(pane.feed, "Only partly done" if lines else "Not done", text))
     else:
         pane.app.clear_notifications()
-        pane.notify(shown("\n".join(lines)), title=shown(request.summary), markup=False, timeout=10)
+        pane.notify(shown("\n".join(lines)), markup=False, timeout=10)
+
+
+def _how_to_undo(done: Sequence[Profile]) -> str:
+    if done[1:]:
+        return "Each profile has its own undo: switch to it with H, then press u."
+    return (
+        "To undo it, press u." if done[0].is_current else f"To undo it, switch to {done[0].name} with H, then press u."
+    )

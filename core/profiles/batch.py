@@ -51,6 +51,11 @@ class Share(Struct, frozen=True):
         return self.proposal is not None and not self.preview.objections
 
     @property
+    def skipped(self) -> tuple[str, ...]:
+        """Why each skill or entry that is left out of the proposal cannot be copied."""
+        return self.proposal.skipped if self.proposal else ()
+
+    @property
     def obstacle(self) -> str:
         return " ".join(objection.message for objection in self.preview.objections)
 

@@ -37,7 +37,7 @@ def test_eight_profiles_and_a_long_entry_fit_in_80_columns(home, monkeypatch):
 def test_a_name_shows_the_diff_of_a_skill_or_the_holders_of_an_entry(home, work):
     shown = home.run("homes", "compare", "DEPLOY").out
     assert "- Run make." in shown and "+ Run just." in shown
-    assert re.search("work +has it", home.run("homes", "compare", "tabs").out)
+    assert "In: default, work" in home.run("homes", "compare", "tabs").out
     assert "Did you mean deploy?" in home.refuses("homes", "compare", "deplyo")
 
 

@@ -41,16 +41,16 @@ async def test_each_of_eight_profiles_has_a_column(home, width):
     for profile in (home, *beside(home, *(f"customer-team-{n}" for n in range(7)))):
         profile.skill("deploy")
     async with comparing(home, (width, 40)) as operator:
-        await operator.sees("8 customer-team-6")
+        await operator.sees("(8)")
         assert re.search(r"deploy( +●){8}", operator.screen)
 
 
-async def test_a_skill_is_copied_to_the_ticked_profiles_and_the_result_says_how_to_undo(home, others):
+async def test_a_skill_is_copied_to_the_chosen_profile_and_the_result_says_how_to_undo(home, others):
     home.skill("deploy")
     async with comparing(home, (80, 24)) as operator:
-        await operator.press("c enter")
-        assert "work: does not have it" in operator.screen and "Press Space" in operator.screen
-        await operator.press("j space enter")
+        await operator.press("c")
+        assert "work: does not have it" in operator.screen
+        await operator.press("j enter")
         assert "━━ work" in operator.screen and others[1].skills() == {}
         await operator.press("ctrl+y")
         await operator.sees("Done in work.")
