@@ -17,7 +17,7 @@ from trimtab.core.text.words import count
 from trimtab.render.diffs import file_diffs, reworded
 from trimtab.render.text import Hanging, line, safe
 
-LEGEND = "● has it   · does not   A, B: versions that differ"
+LEGEND = "● has it   · does not   A, B: versions"
 _SHORTEST_NAME = 4
 
 
@@ -82,7 +82,7 @@ def comparison_view(
     alike: defaultdict[str, list[str]] = defaultdict(list)
     for number, name in enumerate(profiles, 1):
         alike[_standing(row, name)].append(f"{name} ({number})" if numbered else name)
-    holders = Group(*(line(f"{what}: ", "strong") + line(", ".join(names)) for what, names in alike.items()))
+    holders = Group(*(line(f"{what}:", "strong") + " " + line(", ".join(names)) for what, names in alike.items()))
     if isinstance(row, ComparedEntry):
         return Group(*_wordings(row, reveal), Text(), holders)
     parts: list[RenderableType] = [holders]

@@ -188,6 +188,5 @@ def _report(pane: Pane, results: Sequence[Result]) -> None:
 def _how_to_undo(done: Sequence[Profile]) -> str:
     if done[1:]:
         return "Each profile has its own undo: switch to it with H, then press u."
-    return (
-        "To undo it, press u." if done[0].is_current else f"To undo it, switch to {done[0].name} with H, then press u."
-    )
+    first = "" if done[0].is_current else f"switch to {done[0].name} with H, then "
+    return f"To undo it, {first}press u."

@@ -74,7 +74,7 @@ def _copy(source: SkillCopy, files: Files, profile: Profile, snapshot: Snapshot)
     if live := [skill for skill in namesakes if skill.live]:
         return _replacement(source, files, _counterpart(source.skill, live), snapshot)
     if namesakes:
-        raise Refused(f"{source.skill.name} is in its archive. Restore it there first, or delete it there.")
+        raise Refused(f"It has an archived copy of {source.skill.name}. Open that profile and restore it first.")
     reason = f"New here, with {count(len(files), 'file')} from {source.profile}."
     if source.skill.origin in (Origin.HUB, Origin.BUNDLED):
         reason += " The copy will not get the original's updates."

@@ -2,13 +2,9 @@ import re
 from contextlib import asynccontextmanager
 
 import pytest
-from textual.widgets import ContentSwitcher
 
-from tests.homes import note
 from tests.profiles import beside
 from tests.tui.driver import dashboard
-from trimtab.tui.copying import copy_entries, copy_skills
-from trimtab.tui.screens.compare import ComparePane
 
 TOKEN = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
 
@@ -16,11 +12,7 @@ TOKEN = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
 @asynccontextmanager
 async def comparing(home, size=(120, 40), **options):
     async with dashboard(home.open(**options), size) as operator:
-        screen = operator.app.dashboard
-        screen._panes["profiles"] = pane = ComparePane(screen.feed)
-        await screen.query_one(ContentSwitcher).add_content(pane)
-        await screen.action_go("profiles")
-        await operator.settle()
+        await operator.press("p")
         yield operator
 
 
@@ -71,8 +63,7 @@ async def test_another_profiles_version_can_be_brought_here_and_undone(home):
 async def test_a_profile_that_refuses_is_named_before_and_after_while_the_other_applies(home, others):
     home.skill("deploy"), others[0].skill(".archive/deploy")
     async with dashboard(home.open()) as operator:
-        pane = operator.app.dashboard.pane
-        copy_skills(pane, pane.snapshot.skills)
+        await operator.press("3 C")
         await operator.sees("shop: has archived it")
         await operator.press("asterisk enter")
         assert "shop will not change" in operator.screen
@@ -85,7 +76,7 @@ async def test_the_operator_says_whether_a_similar_entry_stays(home, keys, ports
     (work,) = beside(home, "work")
     home.memory("Staging uses port 7001."), work.memory("Staging uses port 7002.")
     async with dashboard(home.open()) as operator:
-        copy_entries(operator.app.dashboard.pane, [note("Staging uses port 7001.")])
+        await operator.press("2 C")
         await operator.sees("similar entry in work")
         await operator.press(f"{keys} ctrl+y")
     assert work.entries() == [f"Staging uses port {port}." for port in ports]
@@ -124,3 +115,15 @@ async def test_read_only_shows_the_copy_but_cannot_apply_it(home):
 async def test_a_home_with_one_profile_says_so(home):
     async with comparing(home) as operator:
         await operator.sees("nothing to compare")
+
+
+async def test_the_copy_is_undone_in_the_other_profile(home):
+    (work,) = beside(home, "work")
+    home.skill("deploy")
+    async with dashboard(home.open()) as operator:
+        await operator.press("3 C ctrl+y")
+        assert list(work.skills()) == ["deploy"]
+        await operator.press("right_square_bracket")
+        await operator.sees("work")
+        await operator.press("u ctrl+y")
+    assert work.skills() == {} and list(home.skills()) == ["deploy"]

@@ -84,7 +84,7 @@ class ComparePane(SlowListPane[Compared]):
 
     def caption(self) -> str:
         closed = [profile.name for profile in self._profiles if profile.problem]
-        return line(f"Profiles · cannot open {', '.join(closed)}").plain if closed else f"Profiles · {LEGEND}"
+        return line(f"Profiles · cannot open {', '.join(closed)}").plain if closed else f"Profiles   {LEGEND}"
 
     def hints(self, row: Compared) -> str:
         return "c: copy · e: edit"
