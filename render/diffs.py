@@ -18,6 +18,7 @@ from trimtab.core.text.words import count
 from trimtab.render.text import TONES, safe
 
 SIDE_BY_SIDE_FROM = 100  # columns
+_NAMED = 8  # files, above their diffs
 
 
 class TextDiff:
@@ -97,7 +98,8 @@ def file_diffs(
         (file for file in files if file.path not in records),
         key=lambda file: (file.before == file.after, file.path.endswith(".json"), not (file.before and file.after)),
     )
-    parts: list[RenderableType] = []
+    names = ", ".join(file.path.rpartition("/")[2] for file in ordered[:_NAMED]) + ("…" if ordered[_NAMED:] else "")
+    parts: list[RenderableType] = [safe(f"{len(ordered):,} files: {names}", "muted")] if ordered[2:] else []
     for n, file in enumerate(ordered, 1):
         diff = TextDiff(file.before, file.after, reveal, unified)
         gone = sum(row.changed and row.old is not None for row in diff.rows)

@@ -27,7 +27,7 @@ async def test_a_write_with_no_room_comes_with_its_trim_and_an_outdated_one_is_e
 async def test_a_blocked_write_needs_an_override_with_a_reason(demo):
     async with dashboard(demo.open()) as operator:
         await operator.press("5 end a ctrl+y")
-        assert "upload-private-file" in operator.screen and "lexical stand-in" in operator.screen
+        assert "upload-private-file" in operator.screen and "Estimated by matching words" in operator.screen
         await operator.press("o enter")
         assert "needs a reason" in operator.screen
         await operator.press("o k enter ctrl+y")

@@ -82,7 +82,7 @@ async def test_marked_skills_go_under_an_umbrella_and_undo_brings_them_back(shop
 async def test_any_marked_skills_can_be_merged_read_and_described(shop):
     async with dashboard(shop.open()) as operator:
         await operator.press("3 space space m")
-        await operator.sees("You marked these.")
+        await operator.sees("You chose these skills.")
         await operator.press("r")
         await operator.sees("The merged")
         assert "Ring the supplier." in operator.screen and "Call gnuplot." in operator.screen

@@ -47,7 +47,7 @@ async def test_an_entry_is_split_and_then_brought_back_from_its_note(home):
         await operator.press("o")
         assert "restic nightly" in operator.screen
         await operator.press("b")
-        assert "Go to one of the entries" in operator.screen
+        assert "First select an entry" in operator.screen
         await operator.press("j b ctrl+y")
     assert home.entries() == [MIXED]
 
@@ -119,5 +119,5 @@ async def test_where_lines_are_over_the_next_best_cuts_free_lines(tmp_path):
     async with dashboard(fixed_demo(tmp_path, "claude-code")) as operator:
         await operator.press("2 f")
         assert re.search(
-            r"lines over the target of 70%. Next best cuts:( \d+ \(−\d+ lines?\)[,.])+ Or", operator.screen
+            r"lines over the target of 70%. To free more, select items?( \d+ \(−\d+ lines?\)[,.])+", operator.screen
         )
