@@ -99,7 +99,7 @@ def file_diffs(
         key=lambda file: (file.before == file.after, file.path.endswith(".json"), not (file.before and file.after)),
     )
     names = ", ".join(file.path.rpartition("/")[2] for file in ordered[:_NAMED]) + ("…" if ordered[_NAMED:] else "")
-    parts: list[RenderableType] = [safe(f"{len(ordered):,} files: {names}", "muted")] if ordered[2:] else []
+    parts: list[RenderableType] = [safe(f"{len(ordered):,} files: {names}", "muted")] if ordered[1:] else []
     for n, file in enumerate(ordered, 1):
         diff = TextDiff(file.before, file.after, reveal, unified)
         gone = sum(row.changed and row.old is not None for row in diff.rows)

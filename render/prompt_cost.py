@@ -16,7 +16,7 @@ _LONGEST_NAME = 19
 
 def prompt_total(parts: Sequence[PromptPart]) -> str:
     chars, tokens = sum(part.chars for part in parts), sum(part.tokens for part in parts)
-    return f"Every turn pays for {chars:,} chars, about {_rounded(tokens)} tokens"
+    return f"Each turn costs {chars:,} chars, ~{_rounded(tokens)} tokens"
 
 
 def prompt_in_brief(parts: Sequence[PromptPart]) -> Text:

@@ -25,7 +25,7 @@ async def test_records_are_repaired_lost_lines_brought_back_and_the_host_paused(
         await operator.press("4 t a ctrl+y")
         assert "nothing missing" in operator.screen
         await operator.press("3 t t t P enter ctrl+y")
-        assert "only on your approval" in operator.screen
+        assert "only when you approve" in operator.screen
         await operator.press("7 t t t s")
         assert "▸ order-redirect" in operator.screen
     assert "fail2ban" in demo.read("skills/homelab/docker-disk-cleanup/SKILL.md")

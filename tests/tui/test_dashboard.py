@@ -183,7 +183,7 @@ async def test_an_empty_home_says_what_to_do_and_every_key_is_harmless(home):
             await operator.press(
                 "j enter space K e d a s l m n escape x r u o escape p escape"
                 if screen != "3 t t t"
-                else "space p a 4 t a r 7 t t a"
+                else "space p 4 t a r 7 t t a"
             )
             assert operator.app.screen is operator.app.dashboard
             operator.app.clear_notifications()

@@ -37,7 +37,7 @@ async def test_a_blocked_write_needs_an_override_with_a_reason(demo):
 async def test_an_alert_leads_to_its_remedy_and_a_finding_can_be_dismissed_and_recalled(demo):
     async with dashboard(demo.open()) as operator:
         await operator.press("j j enter")
-        assert "changed since you reviewed it" in operator.screen
+        assert "deploy-shop has changed since" in operator.screen
         await operator.press("a ctrl+y x t t t")
         assert "1 of 1" in operator.screen and "secret" in operator.screen
         await operator.press("x")

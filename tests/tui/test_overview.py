@@ -1,0 +1,111 @@
+"""The Overview as a monitor, the switch between profiles, and the look of the dashboard."""
+
+import json
+
+from tests.tui.driver import dashboard, fixed_demo
+
+RULE, FACT = "Never ring a courier before noon.", "The relay is on port 2525."
+
+
+async def test_a_first_run_says_what_was_found_and_a_second_does_not(home):
+    home.memory(RULE, FACT)
+    home.skill("ferry")
+    async with dashboard(home.open()) as operator:
+        assert "Found 2 memory entries and 1 skill" in operator.screen
+    async with dashboard(home.open()) as operator:
+        assert "Found" not in operator.screen and "Since you last looked" in operator.screen
+
+
+async def test_a_change_is_unread_until_a_dashboard_that_showed_it_closes(home):
+    home.memory(FACT)
+    async with dashboard(home.open()):
+        pass
+    home.memory(FACT, "The loft has a switch.")
+    for is_unread in (True, False):
+        async with dashboard(home.open()) as operator:
+            assert ("The loft has a switch" in operator.screen) == ("History•1" in operator.screen) == is_unread
+            await operator.press("6")
+            assert any("•" in row and "Added to" in row for row in operator.screen.splitlines()) == is_unread
+
+
+async def test_a_loss_shows_live_and_j_leads_to_it_and_x_dismisses_it(home):
+    home.memory(RULE, FACT)
+    home.stage("aa", action="add", content="Later.")
+    async with dashboard(home.open(), (80, 24)) as operator:
+        home.memory(FACT)
+        await operator.sees("MEMORY.md lost “Never ring")
+        await operator.press("j")
+        assert "Enter: bring it back" in operator.screen
+        await operator.press("x")
+        assert "lost" not in operator.screen
+    assert home.entries() == [FACT]
+
+
+async def test_a_refused_save_is_saved_with_the_trim_that_makes_room(demo):
+    async with dashboard(demo.open()) as operator:
+        await operator.press("enter")
+        assert "so this trims 1 entry as well" in operator.screen
+        await operator.press("ctrl+y")
+        assert "too full to save" not in operator.screen
+    status = demo.json("status")
+    assert "The courier collects" in demo.entries()[-1] and status["refused_saves"] == []
+    assert status["memory"][0]["chars"] <= status["memory"][0]["limit"] == 2200
+
+
+async def test_where_no_trim_makes_room_the_cap_rises_and_one_undo_takes_both_back(home, talk):
+    home.memory(RULE)
+    home.limit(40)
+    talk.tool("memory", json.dumps({"success": False, "error": "At 33/40 chars."}), action="add", content=FACT)
+    config = home.read("config.yaml")
+    async with dashboard(home.open()) as operator:
+        await operator.press("enter ctrl+y")
+        assert home.entries() == [RULE, FACT] and "memory_char_limit: 100" in home.read("config.yaml")
+        await operator.press("u ctrl+y")
+        assert "too full to save" in operator.screen
+    assert home.entries() == [RULE] and home.read("config.yaml") == config
+
+
+async def test_a_full_file_alone_raises_no_alarm(home):
+    home.memory(RULE)
+    home.limit(len(RULE))
+    async with dashboard(home.open()) as operator:
+        assert "100%" in operator.screen and "Nothing needs you" in operator.screen
+
+
+async def test_each_profile_has_a_row_and_a_switch_stays_on_the_screen_and_keeps_the_cursor(home):
+    async with dashboard(fixed_demo(home.path)) as operator:
+        assert all(
+            any(name in row and "%" in row for row in operator.screen.splitlines()) for name in ("homelab", "shop")
+        )
+        await operator.press("3 j j right_square_bracket")
+        assert "· homelab" in operator.screen and "1 of 3" in operator.screen
+        await operator.press("left_square_bracket")
+        assert "· default" in operator.screen and "3 of 44" in operator.screen
+    assert not (home.path / "profiles/shop/trimtab").exists()
+
+
+async def test_the_tabs_keep_their_places_and_the_profile_is_named_at_any_width(home):
+    for size in ((80, 24), (120, 40)):
+        async with dashboard(fixed_demo(home.path / str(size[0])), size) as operator:
+            places = set()
+            for key in (*"1234567", "right_square_bracket"):
+                await operator.press(key)
+                top = operator.screen.splitlines()[0]
+                places.add(tuple(top.index(title) for title in ("Trim", "Inbox", "History", "Audit")))
+                assert "default" in top or "homelab" in top
+            assert len(places) == 1
+
+
+async def test_the_agents_records_are_folded_in_an_approval_until_asked_for(demo):
+    async with dashboard(demo.open()) as operator:
+        await operator.press("3 j j p")
+        assert "own records: skills/.usage.json" in operator.screen and '"pinned"' not in operator.screen
+        await operator.press("b")
+        assert '"pinned": true' in operator.screen
+
+
+async def test_the_theme_is_remembered(home):
+    for expected in ("trimtab-dark", "trimtab-light", "trimtab-dark"):
+        async with dashboard(home.open()) as operator:
+            assert operator.app.theme == expected
+            await operator.press("ctrl+t")
