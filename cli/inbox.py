@@ -78,7 +78,7 @@ def apply(
     ] = False,
     edit: Annotated[bool, typer.Option("--edit", help="Edit its text in $EDITOR first.")] = False,
     now: Annotated[
-        bool, typer.Option("--now", help="Apply it now, even if a running conversation has its skill loaded.")
+        bool, typer.Option("--now", help="Apply it now, even if a live conversation has its skill loaded.")
     ] = False,
 ) -> None:
     """Apply waiting proposals. Each becomes a change of its own.

@@ -134,15 +134,15 @@ def _left_in_inbox(share: Share) -> Result:
 def _outcome(session: Session, result: Result) -> str:
     share, trimtab = result.share, _command_for(session, result.share.profile)
     if result.error or not share.proposal:
-        remedy = " To apply it all the same, add --override WHY." if share.preview.overridable else ""
+        remedy = " To apply it anyway, add --override WHY." if share.preview.overridable else ""
         if share.preview.lacks_only_room:
             remedy = " No harmless trim frees that much." if session.make_room else " Or add --make-room."
         return f"not changed. {result.error}{remedy}"
     if isinstance(result.outcome, Change):
-        return f"applied. Take it back with `{trimtab} undo {result.outcome.id}`."
+        return f"applied. To undo it, run `{trimtab} undo {result.outcome.id}`."
     if result.outcome:
         return f"deferred until a conversation ends. Apply it now with `{trimtab} apply {share.proposal.id} --now`."
-    return f"not changed, but left in its inbox: `{trimtab} apply {share.proposal.id}`."
+    return f"not changed. It waits in that profile's inbox: `{trimtab} apply {share.proposal.id}`."
 
 
 def _command_for(session: Session, profile: Profile) -> str:

@@ -20,6 +20,7 @@ from trimtab.render.skills import activity, rendered
 from trimtab.render.text import line, safe
 
 _TONES = {Fate.KEPT: "muted", Fate.SHARED: "muted", Fate.LOST: "bad"}
+_FATE_WORDS = {Fate.SHARED: "in both", Fate.INLINE: "added", Fate.ARCHIVE: "archived"}
 
 UNREAD_BY_MODEL = "Without a model, Trimtab can miss places where these skills disagree."
 
@@ -58,7 +59,9 @@ def merged_document(merge: Merge, reveal: bool = False) -> RenderableType:
 
 def ledger_totals(merge: Merge) -> Text:
     fates = Counter(line.fate for line in merge.ledger)
-    placed = ", ".join(f"{fates[fate]:,} {fate}" for fate in Fate if fates[fate] and fate is not Fate.LOST)
+    placed = ", ".join(
+        f"{fates[fate]:,} {_FATE_WORDS.get(fate, fate)}" for fate in Fate if fates[fate] and fate is not Fate.LOST
+    )
     lost = safe(f"{fates[Fate.LOST]:,} lost", "bad" if fates[Fate.LOST] else "good")
     return lost + safe(f" of {len(merge.ledger):,} lines: {placed}")
 
@@ -68,7 +71,9 @@ def ledger_view(merge: Merge) -> RenderableType:
     blocks = []
     for skill, run in groupby(merge.ledger, lambda line: line.skill):
         rows = [
-            safe(f"{line.number:>4} {line.fate:<12}", _TONES.get(line.fate, "good")) + safe(line.text) for line in run
+            safe(f"{line.number:>4} {_FATE_WORDS.get(line.fate, line.fate):<12}", _TONES.get(line.fate, "good"))
+            + safe(line.text)
+            for line in run
         ]
         blocks.append(Group(safe(f"── {skill}/SKILL.md", "accent"), *rows, Text()))
     return Group(*blocks[1:], *blocks[:1])

@@ -127,7 +127,9 @@ class PastMergeAudit:
         merge = plan_merge(target, [copy], self._workspace.host.index_view, MergeChoices(), documents)
         sources = {file.path: file for file in copy.files}
         files = [_written(f.path, sources[f.source]) if isinstance(f, CopiedFile) else f for f in merge.intent.files]
-        reason = " ".join([f"It gains what it lacks of {absorbed.merge.name}, from {absorbed.where}.", *merge.notes])
+        reason = " ".join(
+            [f"It gets the missing parts of {absorbed.merge.name}, from the copy in {absorbed.where}.", *merge.notes]
+        )
         intent = WriteSkill(target.skill.path, folder_digest(target.skill), tuple(files))
         return numbered(self._workspace, "recover", [(intent, "complete", reason)])
 

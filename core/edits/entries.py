@@ -40,7 +40,7 @@ def propose_addition(workspace: Workspace, snapshot: Snapshot, text: str, target
         pointer = destinations.move(entry, destination, snapshot, stays).pointer
         intent, reason = AddEntry(entry, destination, pointer), found.reason
     else:
-        raise Refused(f"Not saved. {found.reason} To save it all the same, name its file with --target.")
+        raise Refused(f"Not saved. {found.reason} To save it anyway, name its file with --target.")
     return numbered(workspace, "add", [(intent, found.home.value, reason)])
 
 

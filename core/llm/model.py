@@ -137,7 +137,7 @@ class Model:
                 return read(reply)
             if tokens_left < _MIN_ANSWER_TOKENS:
                 budget = self._settings.token_budget
-                raise ModelFailure(f"That would pass the budget of {budget:,} tokens (`model.token_budget`).")
+                raise ModelFailure(f"That would exceed the budget of {budget:,} tokens (`model.token_budget`).")
             answer = read(reply := self._send(about, request))
         except ModelFailure as error:
             self._bad_answers += 1

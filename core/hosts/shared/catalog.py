@@ -30,7 +30,9 @@ from trimtab.core.text.file_names import is_printable
 
 Ways = Sequence[Visibility]  # the paths that lead to one skill folder, the direct one first
 
-_LOOK_ALIKE = Remark("look-alike", "Indistinguishable in the index: another skill's description reads the same there.")
+_LOOK_ALIKE = Remark(
+    "look-alike", "The model cannot tell it from another skill: their descriptions read the same in the index."
+)
 _WEIGHT = {guard: weight for weight, guard in enumerate(Guard)}
 _skill_root = cache(SkillRoot)
 
