@@ -17,7 +17,7 @@ from trimtab.core.news.records import Loss
 from trimtab.core.safety.secrets import ERASED, MASK, mask
 
 _STILL_SAID = 0.7  # the share of a clause's words that a sentence must have to be saying it in other words
-_PERHAPS_SAID = 0.4
+_PERHAPS_SAID = 0.25  # the share that an entry must have for the loss to be in doubt
 _SAME_CLAUSE = 0.5
 
 
@@ -35,8 +35,9 @@ def losses(events: Sequence[Event], snapshot: Snapshot) -> list[Loss]:
         values = tuple(value for value in values if value not in told and not known.has(value))
         if (rules or values) and event.before not in present:
             told.update(rules, values)
-            rules = tuple(sorted(rules, key=lambda rule: (bool(known.nearest(rule)), not states_rule(rule))))
-            found.append(Loss(event, rules, values, heir, known.nearest(rules[0]) if rules else ""))
+            rules = tuple(sorted(rules, key=lambda rule: not states_rule(rule)))
+            nearest = known.nearest(" ".join(sentences_with(rules, mask(event.before)))) if rules else ""
+            found.append(Loss(event, rules, values, heir, nearest))
     return found
 
 
@@ -67,10 +68,10 @@ class _Known:
     """All that the agent reads on every turn."""
 
     def __init__(self, snapshot: Snapshot) -> None:
-        texts = [*(mask(entry.text) for entry in snapshot.entries()), *(file.text for file in snapshot.instructions)]
+        self._entries = [mask(entry.text) for entry in snapshot.entries()]
+        texts = [*self._entries, *(file.text for file in snapshot.instructions)]
         self._text = "\n".join(texts)
         self._sentences = [pair for text in texts for pair in _words_by_sentence(text)]
-        self._likes: dict[str, list[tuple[float, str]]] = {}
 
     @cached_property
     def _numbers(self) -> set[str]:
@@ -81,19 +82,16 @@ class _Known:
 
     def says(self, rule: str) -> bool:
         """Whether one sentence has most of its words. A ban is kept only by a sentence that still denies something."""
-        near = (text for share, text in self._like(rule) if share >= _STILL_SAID)
-        return any(NEGATION.search(text) or not NEGATION.search(rule) for text in near)
+        wanted, denies = content_words(rule), NEGATION.search(rule)
+        near = (text for text, words in self._sentences if words.share(wanted) >= _STILL_SAID)
+        return any(NEGATION.search(text) or not denies for text in near)
 
-    def nearest(self, rule: str) -> str:
-        return max(self._like(rule), default=(0, ""))[1].strip()
-
-    def _like(self, rule: str) -> list[tuple[float, str]]:
-        if rule not in self._likes:
-            wanted = content_words(rule)
-            counts = ((*words.count(wanted), text) for text, words in self._sentences)
-            shared = ((here / total, text) for here, total, text in counts if total and here >= min(total, 2))
-            self._likes[rule] = [(share, text) for share, text in shared if share >= _PERHAPS_SAID]
-        return self._likes[rule]
+    def nearest(self, text: str) -> str:
+        """The entry that may be saying this in other words. One word in common is no sign of that."""
+        wanted = content_words(text)
+        counts = ((*Words.of(entry).count(wanted), entry) for entry in self._entries)
+        here, total, entry = max(counts, default=(0, 0, ""))
+        return entry if here >= max(total * _PERHAPS_SAID, 2) else ""
 
 
 @lru_cache(maxsize=1024)

@@ -14,7 +14,7 @@ class Loss(Struct, frozen=True):
     rules: tuple[str, ...]  # preferences, prohibitions and permissions
     values: tuple[str, ...]  # paths, numbers and identifiers
     heir: str = ""
-    nearest: str = ""  # a sentence that the agent still reads, which may be the first rule in other words
+    nearest: str = ""  # an entry that may be saying the rules in other words
 
 
 class Concern(IntEnum):

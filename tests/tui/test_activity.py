@@ -90,6 +90,6 @@ async def test_a_merge_that_is_in_doubt_is_used_only_once_it_is_chosen(home, cha
         await operator.sees("i: use its text")
         assert "more-detail.md" not in operator.screen
         await operator.press("i")
-        assert "This is its text" in operator.screen and "more-detail.md" in operator.screen
+        assert "This is the model's text" in operator.screen and "more-detail.md" in operator.screen
         await operator.press("i")
         assert "more-detail.md" not in operator.screen and len(chat.heard) == 1

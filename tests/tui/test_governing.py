@@ -7,7 +7,7 @@ async def test_marked_writes_show_whether_they_fit_and_are_applied_or_rejected_t
         home.stage(name, days, action="add", content=name * 40)
     async with dashboard(home.open()) as operator:
         await operator.press("5 asterisk")
-        assert "Each fits, but together they put MEMORY.md 26 over" in operator.screen
+        assert "Each fits, but together they put MEMORY.md 26 chars over" in operator.screen
         await operator.press("end space a ctrl+y")
         assert home.entries() == ["a" * 40, "b" * 40] and "no room" in operator.screen
         await operator.press("x ctrl+y")
