@@ -26,7 +26,7 @@ def trimtab(
     ] = None,
     profile: Annotated[
         str | None,
-        typer.Option(metavar="NAME", autocompletion=profiles, help="One of the host's profiles, agents or projects."),
+        typer.Option(metavar="NAME", autocompletion=profiles, help="Which profile, agent or project in that home."),
     ] = None,
     read_only: Annotated[bool, typer.Option("--read-only", help="Write nothing in the home.")] = False,
     demo: Annotated[bool, typer.Option("--demo", help="Work on a throwaway copy of a built-in home.")] = False,

@@ -33,6 +33,7 @@ from trimtab.core.domain.intents import (
 from trimtab.core.domain.proposal import Item, Proposal
 from trimtab.core.safety.secrets import has_secret, mask
 from trimtab.core.text.words import count
+from trimtab.render.diffs import Folding
 from trimtab.render.previews import deferral_advice, preview_view
 from trimtab.render.skill_items import lost_view
 from trimtab.render.text import safe
@@ -215,7 +216,9 @@ class Offer:
         title = label + self._preview.summary if proposal.acting else nothing
         objections = self._preview.objections if proposal.acting else ()
         shown = replace(self._preview, items=proposal.items, objections=objections)
-        view = preview_view(shown, self._session.reveal, not sys.stdout.isatty(), self.diffs)
+        is_bookkeeping, piped = self._session.workspace.host.files.is_bookkeeping, not sys.stdout.isatty()
+        folding = None if piped else Folding(is_bookkeeping, "Pipe the output to see those too.")
+        view = preview_view(shown, self._session.reveal, piped, self.diffs, folding)
         items = (part for item in with_groups_together(proposal.items) for part in self._item(item))
         show(*items, safe(title, "strong"), *self.lead, view)
 

@@ -112,7 +112,7 @@ def _in_memory(snapshot: Snapshot) -> Iterator[Need]:
             yield Need(unmeant, text, Topic.TRIM, grave=unmeant)
         if file.withheld and file.enabled:
             entries = count(len(file.withheld), "entry", "entries")
-            yield Need(True, f"The agent's own filter keeps {entries} of {file.name} from the model", Topic.AUDIT)
+            yield Need(True, f"The agent's safety filter keeps {entries} of {file.name} from the model", Topic.AUDIT)
         for path, reason in file.passed_over.items():
             yield Need(False, f"The agent does not read {path}: {reason}", Topic.TRIM)
         if file.unseen and file.enabled:

@@ -28,7 +28,7 @@ def prompt_parts(snapshot: Snapshot) -> list[PromptPart]:
     parts = [
         *map(_of_memory, snapshot.memory),
         _part("skills index", snapshot.index_cost, (skill.index.description for skill in snapshot.listed), index_cut),
-        _part("skills loaded whole", snapshot.preload_cost, (), "") if whole else None,
+        _part("skills loaded in full", snapshot.preload_cost, (), "") if whole else None,
         *(_part(file.path, len(file.text), [file.text], file.cut) for file in snapshot.instructions),
     ]
     return sorted((part for part in parts if part and (part.chars or part.cut)), key=lambda part: -part.chars)

@@ -98,7 +98,9 @@ def file_diffs(
         (file for file in files if file.path not in records),
         key=lambda file: (file.before == file.after, file.path.endswith(".json"), not (file.before and file.after)),
     )
-    names = ", ".join("/".join(file.path.split("/")[-2:]) for file in ordered[:_NAMED]) + ("…" if ordered[_NAMED:] else "")
+    names = ", ".join("/".join(file.path.split("/")[-2:]) for file in ordered[:_NAMED]) + (
+        "…" if ordered[_NAMED:] else ""
+    )
     parts: list[RenderableType] = [safe(f"{len(ordered):,} files: {names}", "muted")] if ordered[1:] else []
     for n, file in enumerate(ordered, 1):
         diff = TextDiff(file.before, file.after, reveal, unified)

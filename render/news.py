@@ -51,7 +51,7 @@ def short_age(moment: datetime, now: datetime) -> str:
 
 
 def remedy_words(news: News) -> str:
-    return "bring it back" if news.loss or news.event.what in (EventKind.GONE, EventKind.REMOVED) else "take it back"
+    return "bring it back" if news.loss or news.event.what in (EventKind.GONE, EventKind.REMOVED) else "undo it"
 
 
 def news_detail(news: News, reveal: bool) -> RenderableType:

@@ -11,7 +11,7 @@ from trimtab.render.text import line, safe
 
 _LISTED = 6
 _BAR = 8
-_LONGEST_NAME = 19
+_LONGEST_NAME = 21
 
 
 def prompt_total(parts: Sequence[PromptPart]) -> str:

@@ -18,6 +18,7 @@ from trimtab.core.domain.intents import (
     RedactSecret,
     Reference,
     ReplaceEntry,
+    RestoreEntry,
     SkillIntent,
     verdict_of,
 )
@@ -51,7 +52,8 @@ def item_lines(items: Sequence[Item]) -> list[RenderableType]:
         reference for item in items if isinstance(item.intent, Departure) for reference in item.intent.references
     ]
     sources = [quote for item in items for quote in item.sources]
-    trims = ((item.intent, item.reason) for item in items if sources and isinstance(item.intent, EntryIntent))
+    makes_room = sources or any(isinstance(item.intent, AddEntry | ReplaceEntry | RestoreEntry) for item in items)
+    trims = ((item.intent, item.reason) for item in items if makes_room and isinstance(item.intent, EntryIntent))
     cuts = [(safe(verdict_of(cut).value, "warn"), line(f"“{excerpt(cut.entry.text)}” {why}")) for cut, why in trims]
     tables: list[RenderableType] = [Hanging(table) for table in (rows, cuts) if table]
     return tables + ([sources_view(sources)] if sources else []) + ([references_view(references)] if references else [])

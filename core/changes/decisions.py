@@ -70,7 +70,7 @@ def save_case(workspace: Workspace, request: str, skill: str | None) -> None:
     with workspace.writing():
         known = _read(workspace)
         if skill is None and request not in known.cases:
-            raise Refused("No saved case has that request. One in Trimtab's config.yaml has to be removed there.")
+            raise Refused("That request has not been saved. One in Trimtab's config.yaml has to be removed there.")
         cases = {text: name for text, name in (known.cases | {request: skill}).items() if name}
         _write(workspace, replace(known, cases=cases))
 

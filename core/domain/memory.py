@@ -148,7 +148,8 @@ class MemoryFile(Struct, frozen=True):
         found = (
             self.misreading,
             self.unseen and f"The model never sees {self.unseen_words}: the file is over its cap.",
-            number and f"The host's filter keeps {number:,} {'entries' if number > 1 else 'entry'} from the model.",
+            number
+            and f"The agent's safety filter keeps {number:,} {'entries' if number > 1 else 'entry'} from the model.",
         )
         return " ".join(sentence for sentence in found if sentence) or None
 

@@ -78,9 +78,9 @@ def archived_copy(snapshot: Snapshot, event: Event) -> Skill | None:
 def propose_revert(workspace: Workspace, snapshot: Snapshot, events: Sequence[Event]) -> Proposal:
     """The events are all of entries, or all of skills, and come oldest first."""
     if not any(event.target or event.steps for event in events):
-        raise Refused("The host's ledger has no files for this, so there is nothing to take back.")
+        raise Refused("The agent's own log has no files for this change, so it cannot be undone.")
     if not (standing := [event for event in events if stands(workspace, snapshot, event)]):
-        raise Outdated("That has been taken back already, or has changed again since.")
+        raise Outdated("That has been undone already, or has changed again since.")
     if len(standing) == 1 and (copy := archived_copy(snapshot, standing[0])):
         above = workspace.host.places.locate(standing[0].path).parent
         category = str(above.relative_to(copy.base)) if above.is_relative_to(copy.base) else None

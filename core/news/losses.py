@@ -68,8 +68,9 @@ class _Known:
     """All that the agent reads on every turn."""
 
     def __init__(self, snapshot: Snapshot) -> None:
-        self._entries = [mask(entry.text) for entry in snapshot.entries()]
-        texts = [*self._entries, *(file.text for file in snapshot.instructions)]
+        entries = [mask(entry.text) for entry in snapshot.entries()]
+        self._entries = [(entry, Words.of(entry)) for entry in entries]
+        texts = [*entries, *(file.text for file in snapshot.instructions)]
         self._text = "\n".join(texts)
         self._sentences = [pair for text in texts for pair in _words_by_sentence(text)]
 
@@ -89,7 +90,7 @@ class _Known:
     def nearest(self, text: str) -> str:
         """The entry that may be saying this in other words. One word in common is no sign of that."""
         wanted = content_words(text)
-        counts = ((*Words.of(entry).count(wanted), entry) for entry in self._entries)
+        counts = ((*words.count(wanted), entry) for entry, words in self._entries)
         here, total, entry = max(counts, default=(0, 0, ""))
         return entry if here >= max(total * _PERHAPS_SAID, 2) else ""
 

@@ -28,11 +28,7 @@ class Approval(Dialog):
     def __init__(self, feed: Feed, preview: Preview) -> None:
         self.overriding = self.now = False
         self._barred = (
-            (
-                "Blocked. To apply it all the same, press o and say why."
-                if preview.overridable
-                else "This cannot be applied."
-            )
+            ("Blocked. To apply it anyway, press o and say why." if preview.overridable else "This cannot be applied.")
             if preview.objections
             else ("Read-only: nothing can be applied." if feed.workspace.read_only else "")
         )

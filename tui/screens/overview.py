@@ -50,7 +50,7 @@ class OverviewPane(Pane):
         "“Needs you” has the gravest first, and a ! on what is urgent. Enter goes to the place to deal with it. On a "
         "fact that the agent could not save, Enter makes room and saves it.\n\n"
         "“Since you last looked” has the agent's changes, with the losses first. Enter brings back what was lost, or "
-        "takes the change back. A loss stays listed until you do that, or dismiss it. Nothing is written before you "
+        "undoes the change. A loss stays listed until you do that, or dismiss it. Nothing is written before you "
         "have seen the diff and approved it."
     )
     BINDINGS: ClassVar[list[BindingType]] = [

@@ -50,8 +50,6 @@ from trimtab.tui.screens.pane import ListPane
 from trimtab.tui.widgets.rich_text import Readout
 from trimtab.tui.widgets.row_list import Column
 
-_VERDICT = Binding.Group("Verdict", compact=True)
-
 
 class TrimPane(ListPane[Item]):
     TITLE = "Trim"
@@ -60,7 +58,7 @@ class TrimPane(ListPane[Item]):
         "KEEP leaves an entry. TRIM shortens it. MOVE sends it to a note or a skill, and leaves a pointer. REMOVE "
         "takes it out; History can bring it back.\n\n"
         "A ✓ marks what will be applied. At first that is only what can be proved. A verdict with a ? is a guess, or "
-        "is not needed: read it, and Space includes it. Items in a bracket apply together. KEEP ! has a remark.\n\n"
+        "is not needed: read it, and Space selects it. Items in a bracket apply together. KEEP ! has a remark.\n\n"
         f"f plans each file down to {USUAL_PERCENT}% of its cap, and leaves whatever reads as a rule. "
         "i lets a model edit, which frees much more.\n\n"
         "Choosing another verdict is remembered, and the old one is not proposed again for that text. Nothing is "
@@ -76,14 +74,16 @@ class TrimPane(ListPane[Item]):
         Column("Entry", "x" * 24, grows=True),
     )
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("space", "toggle_item", "Include", tooltip="Include the item and its group, or leave them out"),
-        Binding("f", "fit", "Fit", tooltip="Plan each file down to the target"),
+        Binding("space", "toggle_item", "Select", tooltip="Select the item and its group, or leave them out"),
+        Binding(
+            "f", "fit", f"Fit to {USUAL_PERCENT}%", tooltip="Select the cuts that bring each file down to the target"
+        ),
         Binding("F", "choose_target", "Fit to another target", show=False),
-        Binding("i", "improve", "Model", tooltip="Let a model edit"),
-        Binding("K", "verdict('KEEP')", "Keep", group=_VERDICT),
-        Binding("T", "verdict('TRIM')", "Trim", group=_VERDICT),
-        Binding("M", "verdict('MOVE')", "Move", group=_VERDICT),
-        Binding("R", "verdict('REMOVE')", "Remove", group=_VERDICT),
+        Binding("i", "improve", "Ask model", tooltip="Let a model edit"),
+        Binding("K", "verdict('KEEP')", "Keep the entry as it is", show=False),
+        Binding("T", "verdict('TRIM')", "Shorten the entry", show=False),
+        Binding("M", "verdict('MOVE')", "Move the entry to a note or a skill", show=False),
+        Binding("R", "verdict('REMOVE')", "Remove the entry", show=False),
         Binding("x", "clauses", "Tick clauses off, to cut them or to move them", show=False),
         Binding("m", "mark", "Mark the entry, to combine or move it with others", show=False),
         Binding("c", "combine", "Combine the marked entries into one", show=False),
@@ -93,7 +93,7 @@ class TrimPane(ListPane[Item]):
         Binding("s", "sort", "Sort by place in the file, by size or by saving", show=False),
         Binding("o", "notes", "Read the notes, and bring an entry back", show=False),
         Binding("L", "limit", "Change the file's cap", show=False),
-        Binding("n", "add", "Add an entry, through the save gate", show=False),
+        Binding("n", "add", "Add an entry", show=False),
         Binding("a", "apply", "Apply…"),
     ]
 
@@ -185,7 +185,7 @@ class TrimPane(ListPane[Item]):
         return " · ".join(parts), build
 
     def hints(self, row: Item) -> str:
-        return "c: combine · d: move them" if self._marked else "x: cut · m: mark · o: notes"
+        return "c: combine · d: move them" if self._marked else "K keep · T shorten · M move · R remove"
 
     def attend(self, need: Need) -> None:
         self.set_filter("")
@@ -326,7 +326,7 @@ class TrimPane(ListPane[Item]):
 
     def action_apply(self) -> None:
         if not (proposal := self._opened().proposal()).acting:
-            raise Refused("Nothing is selected. Space includes an item with a ?, f fits the files, and i asks a model.")
+            raise Refused("Nothing is selected. Space selects an item with a ?, f fits the files, and i asks a model.")
         self.post_message(self.Approve(proposal, self._opened().clear))
 
     def _move(self, items: Sequence[Item], stays: str | None) -> None:
@@ -349,7 +349,7 @@ class TrimPane(ListPane[Item]):
     def _selected_entry(self) -> tuple[Item, EntryIntent]:
         item = self.selected()
         if not isinstance(item.intent, EntryIntent):
-            raise Refused("A repair has no wording or destination. Space includes it or leaves it out.")
+            raise Refused("A repair has no wording or destination. Space selects it or leaves it out.")
         return item, item.intent
 
     def _opened(self) -> TrimSheet:

@@ -79,10 +79,12 @@ class SkillGate:
                 if snapshot.curator.obstacle:
                     raise Refused(f"{snapshot.curator.obstacle}.")
                 if snapshot.curator.pause is Pause.ALL:
-                    yield "The curator is paused. Applying this pass does not resume it."
+                    yield "The curator is paused. Applying this does not resume it."
             case PinSkill(pinned=True):
                 if (skill := live_skill(snapshot, intent.path)).origin in (Origin.HUB, Origin.EXTERNAL):
-                    raise Refused(f"{skill.name} needs no pin: it is {skill.protected}, and never ages.")
+                    raise Refused(
+                        f"{skill.name} needs no pin: it is {skill.protected}, and is never archived for being idle."
+                    )
                 if skill.origin is Origin.LINKED:
                     yield f"{skill.name} is a link. Its own profile can still archive it, so pin it there too."
                 if snapshot.rules.names_clash and (
@@ -108,7 +110,7 @@ class SkillGate:
     def _age(self, intent: AgeSkill) -> None:
         skill = live_skill(self._snapshot, intent.skill.path)
         if skill.ageing.exempt:
-            raise Outdated(f"{skill.name} no longer ages: {skill.ageing.exempt}.")
+            raise Outdated(f"{skill.name} is no longer due: {skill.ageing.exempt}.")
         check_idle(skill, intent.skill)
         coming = skill.ageing.next
         if not coming or coming.at > self._snapshot.taken or (coming.was, coming.state) != (intent.was, intent.to):

@@ -237,7 +237,7 @@ class BaseHost(Host, UsageFromTranscripts):
         try:
             return parse_records(read_text(self.places.locate(self._records_path), MAX_DATA_BYTES), self._records_path)
         except Unreadable as error:
-            problems.append(Problem(error.path, f"{error.cause}. It holds the pins: mend it, or move it away"))
+            problems.append(Problem(error.path, f"{error.cause}. It holds the pins: fix it, or move it away"))
             return Records()
 
     def _own_roots(self) -> list[Root]:

@@ -51,7 +51,7 @@ def test_the_suite_is_saved_cases_past_requests_and_when_to_use_lines(shop):
     assert "paper took 2 requests from printer" in shop.run("skills", "try").out
     shop.json("skills", "try", "we ran  out of toner", "--forget")
     assert shop.json("skills", "try")["tried"] == 3
-    assert "No saved case" in shop.refuses("skills", "try", "we ran out of toner", "--forget")
+    assert "has not been saved" in shop.refuses("skills", "try", "we ran out of toner", "--forget")
 
 
 @pytest.mark.parametrize("heading", ["## When to Use This Skill", "### 🎯 Triggers", "## 触发条件", "## 1. Use when:"])

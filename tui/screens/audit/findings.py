@@ -34,13 +34,13 @@ class FindingsPane(ListPane[Cause]):
     TITLE = "Findings"
     TOPIC: ClassVar[Topic | None] = Topic.AUDIT
     HELP = (
-        "What is wrong with memory, what the scanner finds in memory and in every skill's files, and the agent's "
-        "changes that you should know of. The detail shows the remedy, where there is one.\n\n"
-        "A secret, or a line, that is in several places is one row. A secret's remedy puts the name of an environment "
-        "variable in all of them.\n\n"
-        "A dismissal holds for that content only: if the line changes, the finding comes back. What is found in a "
-        "bundled or hub skill is set aside for as long as nobody has changed that skill.\n\n"
-        "Run `trimtab audit` daily from cron. It leaves remedies in the inbox, and escalates a file that stays full."
+        "What is wrong in the memory and in the skills' files, and the agent's changes that you should know of. "
+        "The detail shows the fix, where there is one, and a applies it.\n\n"
+        "A secret, or a line, that is in several places is one row. A secret's fix puts the name of an "
+        "environment variable in all of them.\n\n"
+        "If you dismiss a finding and its line changes, it comes back. What is found in a bundled or hub skill is "
+        "ignored for as long as nobody has changed that skill.\n\n"
+        "Run `trimtab audit` daily from cron to be told of new findings."
     )
     EMPTY = "Nothing is wrong in the memory or in the skills."
     COLUMNS = (
@@ -51,7 +51,7 @@ class FindingsPane(ListPane[Cause]):
     )
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("slash", "filter", "Filter", priority=True),
-        Binding("a", "apply", "Remedy…", tooltip="Apply the remedy"),
+        Binding("a", "apply", "Fix…", tooltip="Apply the fix"),
         Binding("x", "dismiss", "Dismiss", tooltip="Dismiss this finding for that content, or bring it back"),
     ]
 
@@ -86,16 +86,14 @@ class FindingsPane(ListPane[Cause]):
             table = facts(
                 ("Why", finding.message),
                 ("Text", finding.text or None),
-                ("Set aside", "This skill is still as it was installed." if finding.set_aside else None),
-                ("Remedy", _REDACT if finding.secrets and not finding.set_aside else None),
+                ("Ignored", "This skill is still as it was installed." if finding.set_aside else None),
+                ("Fix", _REDACT if finding.secrets and not finding.set_aside else None),
                 ("Where", "\n".join(map(place, row.places))),
             )
             if finding.secrets or not (row.alert.items or row.alert.events):
                 return table
             shown = preview(workspace, remedy(workspace, snapshot, row.alert), snapshot)
-            return Group(
-                table, Text(), safe(f"Remedy: {shown.summary}", "strong"), preview_view(shown, self.feed.reveal)
-            )
+            return Group(table, Text(), safe(f"Fix: {shown.summary}", "strong"), preview_view(shown, self.feed.reveal))
 
         return f"{finding.rule} · {finding.id}", build
 
@@ -123,7 +121,7 @@ class FindingsPane(ListPane[Cause]):
 
     def action_dismiss(self) -> None:
         if self.selected().finding.set_aside:
-            raise Refused("This is set aside. It comes back if its skill changes.")
+            raise Refused("This is ignored while its skill is as it was installed. It comes back if that changes.")
         dismiss_findings(self.feed.workspace, [self.selected().finding.id], not self._dismissed)
         self.feed.reload()
 
@@ -132,7 +130,7 @@ class DismissedPane(FindingsPane):
     TITLE = "Dismissed"
     TOPIC = None
     HELP = "The findings that you dismissed, and those in skills that are still as they were installed."
-    EMPTY = "Nothing has been dismissed or set aside."
+    EMPTY = "Nothing has been dismissed or ignored."
     BINDINGS: ClassVar[list[BindingType]] = [Binding("x", "dismiss", "Bring back", tooltip="List this finding again")]
 
     _dismissed = True

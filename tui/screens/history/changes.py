@@ -32,14 +32,14 @@ class ChangesPane(ListPane[Change | Event]):
     HELP = (
         "Every change, newest first: yours through Trimtab, and the agent's as far as Trimtab saw them or git has "
         "them. An edit by hand counts as the agent's. A • marks what is new since you last looked.\n\n"
-        "u takes back the change under the cursor, and keeps what has happened since."
+        "u undoes the change under the cursor, and keeps what has happened since."
     )
     FOLLOWS = True
     EMPTY = "Nothing has changed since Trimtab first looked. What you and the agent change will be listed here."
     COLUMNS = (Column("", "•"), WHEN, Column("By", "undone"), Column("Change", "x" * 24, grows=True))
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("slash", "filter", "Search", priority=True),
-        Binding("u", "undo", "Undo this…", tooltip="Take back the change under the cursor"),
+        Binding("u", "undo", "Undo this…", tooltip="Undo the change under the cursor"),
         Binding("F", "forget", "Erase this change's secrets from Trimtab's copies", show=False),
         Binding("x", "dismiss", "Leave an interrupted change as it is", show=False),
     ]

@@ -20,14 +20,14 @@ from trimtab.tui.widgets.row_list import Column
 class PastMergesPane(SlowListPane[AbsorbedSkill]):
     TITLE = "Past merges"
     HELP = (
-        "The skills that the agent's own curator says it merged into others. Carried is the share of a skill's lines "
+        "The skills that the agent's own curator says it merged into others. Kept is the share of a skill's lines "
         "that its target has, word for word or nearly. The detail lists the lines and files that it lacks."
     )
     EMPTY = "The agent's curator has recorded no merges."
     COLUMNS = (
-        Column("Carried", right=True),
+        Column("Kept", right=True),
         Column("Skill", "x" * 20, grows=True),
-        Column("Went into", "x" * 20),
+        Column("Merged into", "x" * 20),
         Column("Result", "9 lines and 9 files missing"),
     )
     BINDINGS: ClassVar[list[BindingType]] = [

@@ -30,24 +30,26 @@ from trimtab.tui.widgets.rich_text import Readout
 from trimtab.tui.widgets.row_list import Column
 
 _CONTENDERS = 20
-_RACE = (Column("Score", "x" * 15), Column("The line in the index", grows=True))
-_MISSES = (Column("Wanted", "x" * 20), Column("Got", "x" * 20), Column("Request", grows=True))
+_RACE = (Column("Score", "x" * 15), Column("What the model sees", grows=True))
+_MISSES = (Column("Expected", "x" * 20), Column("Picked", "x" * 20), Column("Request", grows=True))
 
 
 class BenchPane(SlowListPane[Miss | Contender]):
-    TITLE = "Test bench"
+    TITLE = "Test picks"
     HELP = (
-        "Press / and type what a user might ask, and the lines of the index compete for it. s saves it as a case.\n\n"
-        "With no request, the list has the misses of a suite: your saved cases, what was said before the agent loaded "
-        "a skill, and the skills' own “when to use” lines.\n\n"
-        f"{STAND_IN} i has the model pick instead, from the index as the agent gets it."
+        "Which skill would the agent pick? Press / and type what a user might ask, and the skills are ranked for "
+        "it. If the wrong one comes first, go to the right one and press D to reword its description. The model "
+        "sees only the start of that. s saves the request, so that later changes are checked against it.\n\n"
+        "With no request, the list has the wrong picks among your saved requests, what was said before the agent "
+        "loaded a skill, and the skills' own “when to use” lines.\n\n"
+        f"{STAND_IN} i has the model pick instead."
     )
     EMPTY = "No request goes astray. Press / to try one of your own."
-    NO_MATCH = "No line of the index shares a word with that request."
+    NO_MATCH = "No skill's name or description shares a word with that request."
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("slash", "filter", "Request", tooltip="Type a request", priority=True),
-        Binding("s", "save", "Save", tooltip="Save the request as a case"),
-        Binding("D", "describe", "Describe", tooltip="Edit this skill's description"),
+        Binding("s", "save", "Save", tooltip="Save the request, with the skill that it should lead to"),
+        Binding("D", "describe", "Edit description", tooltip="Edit this skill's description"),
         Binding("i", "improve", "Model", tooltip="Have the model pick"),
     ]
 
@@ -86,7 +88,7 @@ class BenchPane(SlowListPane[Miss | Contender]):
         return self.NO_MATCH if self._request else super().empty()
 
     def caption(self) -> str:
-        return "Best fit first" if self._request else "Misses"
+        return "Best fit first" if self._request else "Wrong picks · / tries a request of your own"
 
     def cells(self, row: Miss | Contender) -> Sequence[Text | str]:
         if isinstance(row, Miss):
@@ -123,7 +125,7 @@ class BenchPane(SlowListPane[Miss | Contender]):
             self.gather_again()
 
         start = _skill_of(self.list.current).name if self.list.current else ""
-        self.app.push_screen(QuestionDialog("Save as a case", "Which skill should it lead to?", start, keep))
+        self.app.push_screen(QuestionDialog("Save the request", "Which skill should it lead to?", start, keep))
 
     def action_improve(self) -> None:
         workspace, snapshot = self.feed.workspace, self.snapshot

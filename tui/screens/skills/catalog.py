@@ -75,7 +75,7 @@ class CatalogPane(ListPane[Skill]):
         Binding("m", "merge", "Merge the marked skills", show=False),
         Binding("U", "umbrella", "Gather the marked skills under an umbrella", show=False),
         Binding("S", "split", "Split a long skill", show=False),
-        Binding("o", "adopt", "Adopt: let a hand-written skill age", show=False),
+        Binding("o", "adopt", "Adopt: let the curator archive this hand-written skill once it is idle", show=False),
         Binding("a", "archive", "Archive", show=False),
         Binding("r", "restore", "Restore from the archive", show=False),
         Binding("e", "edit(False)", "Edit", tooltip="Edit SKILL.md here"),
@@ -83,7 +83,7 @@ class CatalogPane(ListPane[Skill]):
         Binding("n", "create(False)", "Write a new skill here", show=False),
         Binding("N", "create(True)", "Write a new skill in $EDITOR", show=False),
         Binding("d", "delete", "Delete", show=False),
-        Binding("i", "improve", "Ask the model whether it has drifted", show=False),
+        Binding("i", "improve", "Ask the model whether it is out of date", show=False),
     ]
 
     def __init__(self, feed: Feed) -> None:

@@ -29,21 +29,23 @@ from trimtab.tui.widgets.rich_text import Readout
 from trimtab.tui.widgets.row_list import Column
 
 _PAUSES = {
-    Pause.HOST: "Only on approval: hold the agent's curator, and keep proposing",
-    Pause.ALL: "Pause: nothing ages",
-    Pause.NONE: "Resume: the agent ages skills without asking",
+    Pause.HOST: "Only when I approve: stop the agent's curator, and let Trimtab propose",
+    Pause.ALL: "Never: pause it all",
+    Pause.NONE: "Without asking: let the agent's curator run",
 }
 
 
 class NextPassPane(ListPane[Skill]):
-    TITLE = "Next pass"
+    TITLE = "Next curator run"
     TOPIC = Topic.NEXT_PASS
     HELP = (
-        "The transitions that are due, by the agent's own rules. Stale is only a label; an archived skill is no longer "
-        "loaded. What you leave out stays due, so the agent's curator will still do it, unless you pin the skill or "
-        "hold that curator (P).\n\n"
-        "A skill at risk is one that a cron job or another profile uses in a way that the agent's curator does not "
-        "see. Trimtab leaves it alone, but only a pin protects it from the agent."
+        "The curator is the part of the agent that tidies its skills. These are the skills that its next run "
+        "would mark stale or archive. Stale is only a label. An archived skill is no longer loaded, and can be "
+        "restored.\n\n"
+        "What you leave out stays due, so the agent will still do it, unless you pin the skill or press P to stop "
+        "it.\n\n"
+        "A skill at risk is one that a cron job or another profile uses in a way that the agent's curator does "
+        "not see. Trimtab leaves it alone, but only a pin protects it from the agent."
     )
     COLUMNS = (
         Column("", "✓"),
@@ -54,10 +56,10 @@ class NextPassPane(ListPane[Skill]):
     )
     CAPTION = "Due now, then at risk"
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("space", "include", "Include", tooltip="Leave this out of the pass, or include it again"),
+        Binding("space", "include", "Include", tooltip="Leave this skill out, or include it again"),
         Binding("p", "pin", "Pin"),
-        Binding("P", "pause", "Pause…", tooltip="Pause or resume ageing, or let it happen only on approval"),
-        Binding("a", "apply", "Apply…", tooltip="Apply the pass"),
+        Binding("P", "pause", "Pause…", tooltip="Choose when idle skills may be archived"),
+        Binding("a", "apply", "Apply…", tooltip="Apply what is included"),
     ]
 
     def __init__(self, feed: Feed) -> None:
@@ -71,13 +73,13 @@ class NextPassPane(ListPane[Skill]):
 
     def empty(self) -> str:
         if obstacle := self.snapshot.curator.obstacle:
-            return f"No pass can be made. {obstacle}."
+            return f"The curator cannot run. {obstacle}."
         return "Nothing is due. The Next column of the Catalog shows what is coming."
 
     def rows(self, survey: Survey) -> Sequence[Skill]:
         snapshot = survey.snapshot
         curator, now, host = snapshot.curator, snapshot.taken, self.feed.workspace.host.title
-        times = " · ".join(filter(None, (f"last pass {last_pass(curator, now)}", next_pass(curator, now))))
+        times = " · ".join(filter(None, (f"last run {last_pass(curator, now)}", next_pass(curator, now))))
         self._standing.show(Group(standing(curator, host) + safe(f" · {times}", "muted"), thresholds(curator)))
         return [*(skill for skill, _ in due(snapshot)), *(skill for skill in snapshot.skills if skill.ageing.by_host)]
 
@@ -105,7 +107,7 @@ class NextPassPane(ListPane[Skill]):
     def action_include(self) -> None:
         skill = self.selected()
         if not skill.ageing.next:
-            raise Refused(f"Trimtab's pass leaves {skill.name} alone: {skill.ageing.exempt}. Press p to pin it.")
+            raise Refused(f"Trimtab leaves {skill.name} alone: {skill.ageing.exempt}. Press p to pin it.")
         self._left_out ^= {skill.path}
         self.redraw()
 
@@ -117,7 +119,9 @@ class NextPassPane(ListPane[Skill]):
             self.post_message(self.Approve(propose_pause(self.feed.workspace, self.snapshot, choices[index])))
 
         if isinstance(self.feed.workspace.host, HasCurator):
-            self.app.push_screen(ChooseOne("How should skills age?", [_PAUSES[pause] for pause in choices], keep))
+            self.app.push_screen(
+                ChooseOne("When may idle skills be archived?", [_PAUSES[pause] for pause in choices], keep)
+            )
         else:
             keep(choices.index(Pause.NONE if curator.pause is Pause.ALL else Pause.ALL))
 
