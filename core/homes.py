@@ -95,8 +95,8 @@ class Summaries:
     def __init__(self) -> None:
         self._made: dict[tuple[object, ...], _Made] = {}
 
-    def latest(self, known: KnownHome) -> HomeSummary | None:
-        return made.summary if (made := self._made.get(known.key)) else None
+    def latest(self, key: tuple[object, ...]) -> HomeSummary | None:
+        return made.summary if (made := self._made.get(key)) else None
 
     def current(self, known: KnownHome, around: OtherHomes | None = None) -> HomeSummary:
         made = self._made.get(known.key)

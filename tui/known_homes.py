@@ -18,8 +18,8 @@ class KnownHomes:
         self._list_all, self._summaries = list_all, Summaries()
         self.profiles: list[KnownHome] = []  # of the installation that is in view
 
-    def summary(self, known: KnownHome) -> HomeSummary | None:
-        return self._summaries.latest(known)
+    def summary(self, key: tuple[object, ...]) -> HomeSummary | None:
+        return self._summaries.latest(key)
 
     def everywhere(self) -> list[HomeSummary]:
         """The worst first. It reads only the homes that have changed, but call it off the interface thread."""
@@ -42,5 +42,5 @@ class KnownHomes:
         is_new = [known.address for known in found] != [known.address for known in self.profiles]
         self.profiles = found
         for known in (known for known in found if not known.leads_to(workspace)):
-            is_new |= self.summary(known) is not await asyncio.to_thread(self._summaries.current, known)
+            is_new |= self.summary(known.key) is not await asyncio.to_thread(self._summaries.current, known)
         return is_new

@@ -18,6 +18,7 @@ from trimtab.core.changes.decisions import dismiss_findings
 from trimtab.core.domain.errors import Refused
 from trimtab.core.history.events import Event
 from trimtab.core.history.last_look import clear_news
+from trimtab.core.homes import key_of
 from trimtab.core.inbox.refused_saves import RefusedSave
 from trimtab.core.news.records import News
 from trimtab.render.news import first_look, news_detail, news_line, news_tally, remedy_words, short_age
@@ -82,7 +83,12 @@ class OverviewPane(Pane):
             yield Vertical(self.needs, self.news, self._detail, id="lists")
 
     def on_mount(self) -> None:
-        self.needs.fill((), (), "Reading…")
+        """Another profile has been summarised already, which will do until it has been read."""
+        summary = self.feed.homes.summary(key_of(self.feed.workspace))
+        self.needs.fill(_NEEDS, summary.needs if summary else (), "Reading…")
+        self._profiles.draw(self.feed)
+        if summary:
+            self._memory.draw(summary.memory, None)
         self.on_row_list_moved()
 
     def enter(self) -> None:
@@ -94,12 +100,12 @@ class OverviewPane(Pane):
     def glimpse(self, snapshot: Snapshot) -> None:
         """What needs no survey, for the first frame."""
         if self.feed.survey is None:
-            self._memory.draw(snapshot, None)
+            self._memory.draw(snapshot.memory, None)
             self._prompt.draw(snapshot)
 
     def show(self, survey: Survey) -> None:
         feed = self.feed
-        self._memory.draw(survey.snapshot, survey)
+        self._memory.draw(survey.snapshot.memory, survey)
         self._prompt.draw(survey.snapshot)
         self._now.draw(feed)
         self._profiles.draw(feed)
@@ -171,7 +177,7 @@ class OverviewPane(Pane):
         return [news_line(news), safe(short_age(news.event.at, self.snapshot.taken), "muted")]
 
     def _need_detail(self, need: Need) -> RenderableType:
-        if not isinstance(refused := need.focus, RefusedSave):
+        if not isinstance(refused := need.focus, RefusedSave) or not self.feed.survey:
             return safe(need.text)
         when, file = since(refused.at, self.snapshot.taken), self.snapshot.file(refused.write.target).name
         heading = safe(f"The agent tried to save this {when}, and {file} was full:", "muted")

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from rich.text import Text
 from textual import events
 
+from trimtab.core.domain.memory import MemoryFile
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.homes import HomeSummary
 from trimtab.core.prompt_cost import prompt_parts
@@ -36,12 +38,12 @@ class _Box(Readout):
 class MemoryBox(_Box):
     TITLE = "Memory"
 
-    def draw(self, snapshot: Snapshot, survey: Survey | None) -> None:
-        if not snapshot.memory:
+    def draw(self, files: Sequence[MemoryFile], survey: Survey | None) -> None:
+        if not files:
             self.show(safe("This kind of home has none.", "muted"))
             return
-        growth = [growth_of(survey.record, file, snapshot.taken) for file in snapshot.memory] if survey else []
-        self.show(MemoryMonitor(snapshot.memory, survey.trim if survey else (), growth, self.app.size.width >= WIDE))
+        growth = [growth_of(survey.record, file, survey.snapshot.taken) for file in files] if survey else []
+        self.show(MemoryMonitor(files, survey.trim if survey else (), growth, self.app.size.width >= WIDE))
         self.border_title = _MEMORY_TITLE
 
 
@@ -79,16 +81,12 @@ class ProfilesBox(_Box):
         """The row of the profile in view comes from the dashboard's own picture of it."""
         profiles, survey = feed.homes.profiles, feed.survey
         self.display = len(profiles) > 1
-        if self.display and survey:
+        if self.display:
             here = next((known for known in profiles if known.leads_to(feed.workspace)), None)
-            memory, skills = survey.snapshot.memory, survey.snapshot.skill_counts()
-            rows = [
-                (
-                    known,
-                    HomeSummary(known, feed.needs, [], memory, skills) if known is here else feed.homes.summary(known),
-                )
-                for known in profiles
-            ]
+            summaries = {known.key: feed.homes.summary(known.key) for known in profiles}
+            if here and survey:
+                summaries[here.key] = HomeSummary(here, feed.needs, [], survey.snapshot.memory)
+            rows = [(known, summaries[known.key]) for known in profiles]
             self.show(ProfileRows(rows, here, brief=self.app.size.width < WIDE))
             self.border_subtitle = Text("[ ]: previous, next")
 
