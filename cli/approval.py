@@ -216,8 +216,8 @@ class Offer:
         title = label + self._preview.summary if proposal.acting else nothing
         objections = self._preview.objections if proposal.acting else ()
         shown = replace(self._preview, items=proposal.items, objections=objections)
-        is_bookkeeping, piped = self._session.workspace.host.files.is_bookkeeping, not sys.stdout.isatty()
-        folding = None if piped else Folding(is_bookkeeping, "Pipe the output to see those too.")
+        is_usage_record, piped = self._session.workspace.host.files.is_usage_record, not sys.stdout.isatty()
+        folding = None if piped else Folding(is_usage_record, "Pipe the output to see those too.")
         view = preview_view(shown, self._session.reveal, piped, self.diffs, folding)
         items = (part for item in with_groups_together(proposal.items) for part in self._item(item))
         show(*items, safe(title, "strong"), *self.lead, view)

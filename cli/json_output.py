@@ -156,7 +156,7 @@ def event(event: Event, standing: bool) -> Document:
     """It has a change's fields, so that one list can hold both."""
     only_in_changes: Document = {"approver": None, "override": None, "undoes": None, "notes": [], "items": []}
     return fields(event, "id", "at", "summary", "path", "since", "seen") | {
-        "source": "ledger" if event.ledger else "observed",
+        "source": "ledger" if event.ledger else "git" if event.commit else "observed",
         "status": "applied" if standing else "undone",
         "by": event.ledger.actor if event.ledger else "agent",
         "action": event.what,

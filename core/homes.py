@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from trimtab.core.attention import Need, Topic, needs, take_glance
 from trimtab.core.domain.errors import TrimtabError
@@ -21,7 +22,7 @@ from trimtab.core.text.cache import revision_of
 from trimtab.core.text.words import count
 from trimtab.core.workspace import Workspace, open_workspace
 
-_FRESH = 120  # seconds
+_FRESH = 60  # seconds
 
 
 class KnownHome(Struct, frozen=True):
@@ -95,6 +96,9 @@ class Summaries:
     def __init__(self) -> None:
         self._made: dict[tuple[object, ...], _Made] = {}
 
+    def expire(self) -> None:
+        self._made = {key: replace(made, revision=None) for key, made in self._made.items()}
+
     def latest(self, key: tuple[object, ...]) -> HomeSummary | None:
         return made.summary if (made := self._made.get(key)) else None
 
@@ -136,7 +140,7 @@ def summarise_homes(found: Sequence[KnownHome]) -> list[HomeSummary]:
 
 def _revision(workspace: Workspace) -> object:
     host, found = workspace.host, list[object]()
-    for path in (*map(host.places.locate, host.layout.memory_paths), workspace.state.path / "journal.jsonl"):
+    for path in (*map(host.places.locate, host.layout.memory_paths), host.home, workspace.state.path):
         with suppress(OSError):
             found.append(revision_of(path.stat()))
     return found, host.transcripts.revision()

@@ -49,6 +49,7 @@ def take_survey(workspace: Workspace, snapshot: Snapshot | None = None) -> Surve
     unrecorded = record_versions(workspace)
     snapshot = with_last_uses(workspace, snapshot or workspace.snapshot())
     glance, entries = take_glance(workspace, snapshot), waiting(workspace, snapshot)
+    glance.record.events  # noqa: B018  it may run git, which the interface thread must not wait for
     oldest = entries[0].created if entries else None  # here, Trimtab's own proposals have been read too
     glance = replace(glance, problems=[*glance.problems, *unrecorded], oldest_waiting=oldest)
     return Survey(**asdict(glance), **_trim_of(workspace, snapshot), waiting=entries, look=last_look(workspace))

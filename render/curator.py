@@ -55,18 +55,6 @@ def thresholds(curator: Curator) -> Text:
     return safe(f"Stale after {stale}, archived after {archive}{unsure}")
 
 
-def brief_standing(curator: Curator, now: datetime) -> Text:
-    if not curator.enabled or curator.pause is not Pause.NONE:
-        return safe(
-            f"curator {curator.pause if curator.enabled else 'off'}", "warn" if curator.pause is Pause.ALL else "muted"
-        )
-    return safe(f"curator {next_pass(curator, now) if curator.due else 'has not run yet'}", "muted")
-
-
-def brief_thresholds(curator: Curator) -> str:
-    return f"stale after {curator.stale_after_days:,} idle days, archived after {curator.archive_after_days:,}"
-
-
 def share_cell(absorbed: AbsorbedSkill) -> Text:
     if absorbed.carried is None:
         return safe("unknown", "bad")

@@ -85,7 +85,7 @@ class _Layout:
 class Folding(Struct, frozen=True):
     """Which files are only the agent's records, to be named and not shown, and how to see them all the same."""
 
-    is_bookkeeping: Callable[[str], bool]
+    is_usage_record: Callable[[str], bool]
     hint: str = ""
 
 
@@ -93,7 +93,7 @@ def file_diffs(
     files: Sequence[Difference], reveal: bool = False, unified: bool = False, folding: Folding | None = None
 ) -> RenderableType:
     """Each file's changes. What was changed comes before what is merely new, and that before what only moves."""
-    records = [file.path for file in files if folding and folding.is_bookkeeping(file.path)]
+    records = [file.path for file in files if folding and folding.is_usage_record(file.path)]
     ordered = sorted(
         (file for file in files if file.path not in records),
         key=lambda file: (file.before == file.after, file.path.endswith(".json"), not (file.before and file.after)),

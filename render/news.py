@@ -59,8 +59,7 @@ def news_detail(news: News, reveal: bool) -> RenderableType:
     if not event.target:
         sign = "−" if news.concern is Concern.SKILL_RULE_LOST else "+"
         quoted = (safe(f"{sign} {quote}", "removed" if sign == "−" else "added") for quote in news.quotes[:_QUOTED])
-        kept = " Trimtab has a copy." if news.concern is Concern.SKILL_DELETED else ""
-        return Group(line(f"The agent {'archived' if news.archived else event.what} {event.path}.{kept}"), *quoted)
+        return Group(line(f"The agent {'archived' if news.archived else event.what} {event.path}."), *quoted)
     before, after = reworded(event.before, event.after, reveal)
     lost = news.loss and "; ".join((*news.loss.rules, *news.loss.values))
     return facts(

@@ -83,7 +83,7 @@ class TrimtabApp(App[None]):
     async def open_home(self, known: KnownHome) -> None:
         """Show another home, on the same screen as this one."""
         left, told = self.dashboard, list[str]()
-        if self.screen is not left or known.leads_to(left.feed.workspace):
+        if known.leads_to(left.feed.workspace):
             return
         if known.key not in self._dashboards:
             try:
@@ -93,10 +93,14 @@ class TrimtabApp(App[None]):
                 return
             told = await asyncio.to_thread(workspace.recover_on_opening)
             self._dashboards[known.key] = self._installed(Dashboard(workspace, self._demo, self._homes))
-        await left.pause()
+        if self.screen is not left or any(
+            worker.group == "approve" and not worker.is_finished for worker in self.workers
+        ):
+            return  # a dialog is open or on its way, and would seem to be about the other home
         self.dashboard = self._dashboards[known.key]
         self.clear_notifications()
         await self.switch_screen(self.dashboard)
+        await left.pause()
         self.dashboard.resume()
         await self.dashboard.action_go(left.pane.TITLE.lower())
         for text in told:

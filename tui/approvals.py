@@ -18,12 +18,10 @@ from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.inbox.bulk import apply_each, combined, preview_together
 from trimtab.core.inbox.queue import InboxEntry
 from trimtab.core.safety.display import shown
-from trimtab.core.safety.secrets import mask
 from trimtab.core.text.words import count
-from trimtab.core.trim.room import with_higher_cap, with_room
+from trimtab.core.trim.room import made_to_fit
 from trimtab.render.text import safe
-from trimtab.tui.dialogs.approval import Approval
-from trimtab.tui.dialogs.choices import QuestionDialog
+from trimtab.tui.dialogs.approval import Approval, ask_why
 from trimtab.tui.dialogs.erasure import ErasureDialog
 from trimtab.tui.dialogs.notice import Notice
 from trimtab.tui.feed import Feed
@@ -71,7 +69,7 @@ class Approvals:
                 self._notify([first.summary], _DEFERRED)
             elif not isinstance(self._screen.app.screen, ErasureDialog):  # which it would cover
                 self._notify([change.summary, *change.notes], _APPLIED)
-        elif dialog.overriding and (why := await self._why()):
+        elif dialog.overriding and (why := await ask_why(self._screen.app)):
             await self._one(replace(proposal, override=why), applied)
 
     async def _several(self, chosen: Sequence[InboxEntry], snapshot: Snapshot) -> None:
@@ -100,29 +98,7 @@ class Approvals:
         first = preview(workspace, proposal, snapshot)
         if not (first.lacks_only_room or (must_fit and first.overflow)) or proposal.source == "trim":
             return proposal, first
-        short = f"Room is short by {sum(first.overflow.values()):,} characters"
-        if fitted := with_room(workspace, snapshot, proposal):
-            cuts = count(len(fitted.items) - len(proposal.acting), "entry", "entries")
-            note = f"{short}, so this trims {cuts} as well."
-        elif must_fit and (fitted := with_higher_cap(workspace, snapshot, proposal)):
-            note = f"{short}, and no safe trim frees that, so this raises the cap. To trim instead, cancel and press 2."
-        else:
-            return proposal, replace(first, notes=(*first.notes, "No trim that Trimtab can propose frees that much."))
-        second = preview(workspace, fitted, snapshot)
-        return fitted, replace(second, warnings=(note, *second.warnings))
-
-    async def _why(self) -> str:
-        answer = []
-
-        def keep(text: str) -> None:
-            if not text.strip():
-                raise Refused("The record needs a reason.")
-            answer.append(mask(text.strip()))
-
-        await self._screen.app.push_screen_wait(
-            QuestionDialog("Override", "Why is this safe? History keeps your answer.", "", keep)
-        )
-        return "".join(answer)
+        return made_to_fit(workspace, snapshot, proposal, first, must_fit)
 
     def _notify(self, lines: Sequence[str], title: str) -> None:
         self._screen.app.clear_notifications()

@@ -22,8 +22,8 @@ from trimtab.core.profiles.skills import ComparedSkill, SkillCopy, compare_skill
 from trimtab.core.safety.display import excerpt, shown
 from trimtab.core.text.words import count
 from trimtab.render.text import safe
-from trimtab.tui.dialogs.approval import Approval
-from trimtab.tui.dialogs.choices import ChooseOne, ChooseSeveral, QuestionDialog
+from trimtab.tui.dialogs.approval import Approval, ask_why
+from trimtab.tui.dialogs.choices import ChooseOne, ChooseSeveral
 from trimtab.tui.dialogs.notice import Notice
 from trimtab.tui.screens.pane import Pane
 
@@ -77,7 +77,7 @@ async def approve_request(pane: Pane, request: Request) -> bool:
     if not together.parts and not together.objections:
         raise Refused("\n".join(["Nothing to change.", *together.notes]))
     if not await pane.app.push_screen_wait(dialog := Approval(pane.feed, together)):
-        why = await _ask_why(pane) if dialog.overriding else ""
+        why = await ask_why(pane.app) if dialog.overriding else ""
         return bool(why) and await approve_request(pane, replace(request, override=why))
     results = await pane.feed.off_thread(lambda: list(approve_each(shares, dialog.now)))
     pane.feed.reload()
@@ -157,19 +157,6 @@ def _outlook(rows: Sequence[Compared], source: Profile, target: Profile) -> str:
     return f"has another version, which {'is read-only' if theirs[0].barred(*EDITING) else 'this replaces'}"
 
 
-async def _ask_why(pane: Pane) -> str:
-    answer = []
-
-    def keep(text: str) -> None:
-        if not text.strip():
-            raise Refused("The record needs a reason.")
-        answer.append(text)
-
-    question = "Why is this safe? Each profile's History keeps your answer."
-    await pane.app.push_screen_wait(QuestionDialog("Override", question, "", keep))
-    return "".join(answer)
-
-
 def _report(pane: Pane, results: Sequence[Result]) -> None:
     waiting = [result.share.profile for result in results if isinstance(result.outcome, Deferred)]
     done = [result.share.profile for result in results if isinstance(result.outcome, Change)]
@@ -187,6 +174,6 @@ def _report(pane: Pane, results: Sequence[Result]) -> None:
 
 def _how_to_undo(done: Sequence[Profile]) -> str:
     if done[1:]:
-        return "Each profile has its own undo: switch to it with H, then press u."
-    first = "" if done[0].is_current else f"switch to {done[0].name} with H, then "
+        return "Each profile has its own undo: switch to it with ], then press u."
+    first = "" if done[0].is_current else f"switch to {done[0].name} with ], then "
     return f"To undo it, {first}press u."

@@ -21,6 +21,9 @@ class KnownHomes:
     def summary(self, key: tuple[object, ...]) -> HomeSummary | None:
         return self._summaries.latest(key)
 
+    def expire(self) -> None:
+        self._summaries.expire()
+
     def everywhere(self) -> list[HomeSummary]:
         """The worst first. It reads only the homes that have changed, but call it off the interface thread."""
         return self._summaries.worst_first(self._list_all())

@@ -47,7 +47,7 @@ def make_demo(folder: Path, now: datetime, host: str | None = None) -> Host:
     if items:
         apply(earlier, new_proposal(earlier, "trim", items))
     record_versions(earlier)
-    note_look(earlier, now - timedelta(days=3))
+    note_look(_on(demo.host, now), now - timedelta(days=3))
     demo.carry_on()
     record_versions(lately := _on(demo.host, now - timedelta(days=2)))
     if trim := trim_items(lately, lately.snapshot(), [Target.USER]):

@@ -30,6 +30,10 @@ def secrets_of(workspace: Workspace, snapshot: Snapshot, wanted: str) -> list[Er
     removed = removed_entries(changes, snapshot)
     entries = {removal.id: [removal.intent.entry.text] for removal in removed}
     events = {event.id: event for event in AgentHistory(workspace).events}
+    if identity in events and events[identity].commit:
+        raise Refused(
+            f"{identity} comes from git's log, which Trimtab only reads. Change the secret where it was issued."
+        )
     entries |= {key: [event.before or event.after, event.after] for key, event in events.items() if event.target}
     if identity in entries:
         texts = entries[identity]

@@ -57,6 +57,9 @@ class AgentFiles(Protocol):
     def is_out_of_sight(self, path: str) -> bool:
         """Whether a file that was once learned is in a folder that cannot be looked at now, and so may not be gone."""
 
+    def is_usage_record(self, path: str) -> bool:
+        """Whether it holds only counts, dates and states, whose diff the operator need not read."""
+
     def is_bookkeeping(self, path: str) -> bool:
         """Whether the file holds the host's records, which no model reads."""
 

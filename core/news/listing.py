@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
+from msgspec.structs import replace
+
 from trimtab.core.attention import Glance
 from trimtab.core.changes.differences import differences
 from trimtab.core.domain.snapshot import Snapshot
@@ -16,20 +18,20 @@ from trimtab.core.news.records import Concern, Loss, News
 from trimtab.core.safety.secrets import mask
 from trimtab.core.workspace import Workspace
 
-_MOST_EVENTS = 600  # the latest, which are all that is looked through
-_MOST_SKILL_EVENTS = 100
+_MOST_ENTRY_EVENTS, _MOST_SKILL_EVENTS = 600, 200  # the latest, which are all that is looked through
 _LONGEST_LINE = 400
 
 
 def news_of(workspace: Workspace, glance: Glance, look: LastLook) -> list[News]:
     """A loss stays until it is put right or dismissed. Any other change is listed only while it is unread."""
-    snapshot, events = glance.snapshot, glance.record.events[-_MOST_EVENTS:]
-    settled = undone_ids(events, glance.changes) | glance.decisions.dismissed
-    lost = {loss.event.id: loss for loss in losses(events, snapshot)}
-    fresh = [event for event in reversed(events) if event.id not in settled and not look.is_cleared(event)]
+    snapshot, events = glance.snapshot, glance.record.events
+    of_entries = [event for event in events if event.target][-_MOST_ENTRY_EVENTS:]
+    of_skills = [event for event in events if not event.target][-_MOST_SKILL_EVENTS:]
+    settled = undone_ids([*of_entries, *of_skills], glance.changes) | glance.decisions.dismissed
+    lost = {loss.event.id: loss for loss in losses(of_entries, snapshot, glance.changes)}
     found = [
-        *(_of_entry(event, look, lost.get(event.id)) for event in fresh if event.target),
-        *_of_skills(workspace, snapshot, [event for event in fresh if not event.target], look),
+        *(_of_entry(event, look, lost.get(event.id)) for event in reversed(of_entries) if event.id not in settled),
+        *_of_skills(workspace, snapshot, [event for event in reversed(of_skills) if event.id not in settled], look),
     ]
     listed = (news for news in found if news.unread or news.concern is not Concern.NONE)
     return sorted(
@@ -47,13 +49,17 @@ def _of_entry(event: Event, look: LastLook, loss: Loss | None) -> News:
 
 
 def _of_skills(workspace: Workspace, snapshot: Snapshot, events: Sequence[Event], look: LastLook) -> Iterator[News]:
-    for n, event in enumerate(events):
+    any_gone = any(event.what is EventKind.GONE for event in events)
+    named = [(skill.key.rpartition("/")[2], skill) for skill in snapshot.skills] if any_gone else []
+    for event in events:
         unread = look.is_unread(event)
         if event.what is EventKind.GONE:
-            if stands(workspace, snapshot, event):
-                archived = archived_copy(snapshot, event) is not None
+            name = event.name
+            alike = replace(snapshot, skills=tuple(skill for folder, skill in named if folder.startswith(name)))
+            if stands(workspace, alike, event):
+                archived = archived_copy(alike, event) is not None
                 yield News(event, Concern.NONE if archived else Concern.SKILL_DELETED, unread, archived=archived)
-        elif event.what is EventKind.CREATED or not unread or n >= _MOST_SKILL_EVENTS:
+        elif event.what is EventKind.CREATED or not unread:
             yield News(event, Concern.NONE, unread)
         else:
             concern, quotes = _edit_of(workspace, event.steps)

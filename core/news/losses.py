@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
 
+from trimtab.core.domain.change import Change
+from trimtab.core.domain.intents import EntryIntent, ReplaceEntry
 from trimtab.core.domain.memory import Entry, Target
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.history.events import Event
@@ -21,8 +23,17 @@ _PERHAPS_SAID = 0.25  # the share that an entry must have for the loss to be in 
 _SAME_CLAUSE = 0.5
 
 
-def losses(events: Sequence[Event], snapshot: Snapshot) -> list[Loss]:
-    """Newest first. The events come oldest first. What the agent still reads on every turn is not lost."""
+def losses(events: Sequence[Event], snapshot: Snapshot, changes: Sequence[Change] = ()) -> list[Loss]:
+    """Newest first. The events come oldest first. What the agent still reads on every turn is not lost.
+
+    Nor is what came back, and the operator then took out.
+    """
+    cuts = [
+        (change.at, mask(item.intent.entry.text))
+        for change in changes
+        for item in (change.items if change.in_effect else ())
+        if isinstance(item.intent, EntryIntent | ReplaceEntry)
+    ]
     known, heirs, told, found = _Known(snapshot), dict[tuple[Target, str], str](), set[str](), []
     for event in reversed(events):
         if not (event.target and event.before) or snapshot.file(event.target).problem or ERASED in event.before:
@@ -31,8 +42,9 @@ def losses(events: Sequence[Event], snapshot: Snapshot) -> list[Loss]:
         heir = event.after if event.after in present else heirs.get((event.target, event.after), "")
         heirs.setdefault((event.target, event.before), heir)
         rules, values = _dropped(Entry(event.target, event.before), event.after)
-        rules = tuple(rule for rule in rules if rule not in told and not known.says(rule))
-        values = tuple(value for value in values if value not in told and not known.has(value))
+        cut_later = "\n".join(text for at, text in cuts if at > event.seen)
+        rules = tuple(rule for rule in rules if rule not in told and rule not in cut_later and not known.says(rule))
+        values = tuple(value for value in values if not (value in told or value in cut_later or known.has(value)))
         if (rules or values) and event.before not in present:
             told.update(rules, values)
             rules = tuple(sorted(rules, key=lambda rule: not states_rule(rule)))

@@ -17,15 +17,19 @@ from trimtab.core.workspace import Workspace
 
 
 def propose_save(workspace: Workspace, snapshot: Snapshot, refused: RefusedSave) -> Proposal:
-    """The write as the agent asked for it. If the entry that it meant to replace is gone, it becomes a new one."""
+    """The call as the agent made it, except that a replace which means one clause changes only that clause.
+
+    If an entry that it meant to change is gone, its fact becomes a new entry.
+    """
     write = refused.write
     intents: list[Intent]
     try:
-        intents = list(EntryResolver(snapshot, lenient=False).resolve([write]))
+        intents = list(EntryResolver(snapshot, lenient=False, clause_only=True).resolve(refused.writes))
     except Outdated:
         intents = [AddEntry(Entry(write.target, plain(write.text)))]
     reason = f"The agent tried to save this, and {snapshot.file(write.target).name} was full."
-    return numbered(workspace, SOURCE, [(intent, "save", reason) for intent in intents])
+    asked = "The agent asked for this in the same call."
+    return numbered(workspace, SOURCE, [(i, "save", reason if i is intents[-1] else asked) for i in intents])
 
 
 def propose_remedy(workspace: Workspace, snapshot: Snapshot, news: News) -> Proposal:
@@ -36,13 +40,13 @@ def propose_remedy(workspace: Workspace, snapshot: Snapshot, news: News) -> Prop
 
 
 def _propose_return(workspace: Workspace, snapshot: Snapshot, loss: Loss) -> Proposal:
-    """The old entry comes back whole, unless its heir has learned something. Then the heir gains the lost sentences."""
+    """The old entry comes back whole, unless it has changed in other ways too. Then only its lost sentences do."""
     event = loss.event
     assert event.target
     heir, facts = Entry(event.target, loss.heir), (*loss.rules, *loss.values)
     is_only_shorter = loss.heir == event.after and not ledger((heir,), event.before).gone
-    if not loss.heir or is_only_shorter or not (lost := sentences_with(facts, event.before)):
+    if not event.after or is_only_shorter or not (lost := " ".join(sentences_with(facts, event.before))):
         return propose_revert(workspace, snapshot, [event])
     joint = " " if loss.heir.endswith(tuple(".!?。！？")) else ". "
-    intent = ReplaceEntry(heir, loss.heir + joint + " ".join(lost))
+    intent = ReplaceEntry(heir, loss.heir + joint + lost) if loss.heir else AddEntry(Entry(event.target, lost))
     return numbered(workspace, "restore", [(intent, "restore", "Puts back what the agent's rewrite left out.")])

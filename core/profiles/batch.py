@@ -20,7 +20,6 @@ from trimtab.core.history.recorder import record_versions
 from trimtab.core.hosts.shared.address import real
 from trimtab.core.profiles.siblings import Profile
 from trimtab.core.safety.secrets import mask
-from trimtab.core.text.words import count
 from trimtab.core.workspace import Workspace
 
 # Given a profile and its latest snapshot, the item for one skill or entry, or None if it is so already.
@@ -139,7 +138,9 @@ def _share(request: Request, profile: Profile) -> Share:
     proposal = replace(proposed(items), skipped=tuple(skipped))
     shown = preview(workspace, proposal, snapshot)
     if request.make_room and shown.lacks_only_room:
-        proposal, shown = _with_room(workspace, snapshot, proposal, shown)
+        from trimtab.core.trim.room import made_to_fit  # brings the trim rules
+
+        proposal, shown = made_to_fit(workspace, snapshot, proposal, shown)
     return Share(profile, replace(shown, warnings=(*recovered, *shown.warnings)), workspace, proposal)
 
 
@@ -147,17 +148,6 @@ def _check_alone(shown: Preview) -> None:
     """An item that can never be applied is left out, so that it does not hold up the others."""
     if shown.objections and not shown.overridable and not shown.lacks_only_room:
         raise Refused(" ".join(objection.message for objection in shown.objections))
-
-
-def _with_room(workspace: Workspace, snapshot: Snapshot, proposal: Proposal, full: Preview) -> tuple[Proposal, Preview]:
-    from trimtab.core.trim.room import with_room  # brings the trim rules
-
-    if (trimmed := with_room(workspace, snapshot, proposal)) is None:
-        return proposal, full
-    cuts = count(len(trimmed.items) - len(proposal.items), "entry", "entries")
-    warning = f"It needs {sum(full.overflow.values()):,} more characters, so this trims {cuts} as well."
-    shown = preview(workspace, trimmed, snapshot)
-    return trimmed, replace(shown, warnings=(warning, *shown.warnings))
 
 
 def _paths(share: Share) -> set[Path]:

@@ -11,10 +11,12 @@ from trimtab.core.domain.proposal import Item, Proposal
 from trimtab.core.domain.skills import EDITING, Origin, Skill
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.edits.skills import Opened, open_file
+from trimtab.core.hosts.shared.address import real
 from trimtab.core.profiles.batch import Request
 from trimtab.core.profiles.siblings import Profile
 from trimtab.core.profiles.skill_folders import Files, differing_paths, files_of
 from trimtab.core.profiles.skills import SkillCopy
+from trimtab.core.safety.secrets import has_secret
 from trimtab.core.skills.package import SupportFile, folder_digest
 from trimtab.core.text.file_names import caseless
 from trimtab.core.text.files import MAX_TEXT_BYTES, MEGABYTE, plain, text_or_nothing
@@ -64,7 +66,8 @@ def _files_to_copy(source: SkillCopy) -> Files:
         raise Refused(f"{name} is too large to copy: it has over {limits}.")
     for link in (file for file in files.values() if file.link):
         target = posixpath.normpath(posixpath.join(posixpath.dirname(link.path), os.fsdecode(link.data)))
-        if target.split("/")[0] in ("", ".."):
+        leads_to = real(source.skill.folder / link.path)  # which may be through other links
+        if target.split("/")[0] in ("", "..") or not leads_to.is_relative_to(real(source.skill.folder)):
             raise Refused(f"{name} cannot be copied: {link.path} is a link to something outside its folder.")
     return files
 
@@ -114,6 +117,8 @@ def _written(file: SupportFile, old: SupportFile | None) -> SkillFile:
     if file.link:
         return LinkedFile(file.path, os.fsdecode(file.data))
     if any(each.text is None or len(each.data) > MAX_TEXT_BYTES for each in (file, old or file)):
+        if b"\0" not in file.data and has_secret(file.data.decode(errors="replace")):  # it could not be erased later
+            raise Refused(f"{file.path} holds a secret, and is not plain UTF-8 text. Take the secret out first.")
         return DataFile(file.path, file.data, file.mode)
     return TextFile(file.path, file.data.decode(), file.mode)
 

@@ -4,17 +4,35 @@ from collections.abc import Set
 
 from msgspec.structs import replace
 
+from trimtab.core.changes.apply import preview
 from trimtab.core.changes.gate.objections import overflow
+from trimtab.core.changes.preview import Preview
 from trimtab.core.domain.errors import Refused
 from trimtab.core.domain.intents import EntryIntent, RemoveEntry, ReplaceEntry
 from trimtab.core.domain.memory import Entry, Resize
 from trimtab.core.domain.proposal import Proposal
 from trimtab.core.domain.snapshot import Snapshot
+from trimtab.core.text.words import count
 from trimtab.core.trim.edits import Cost, Edit
 from trimtab.core.trim.fit import Fitter, possible_moves
 from trimtab.core.trim.proposal import items_of, plan_for
 from trimtab.core.trim.shortfall import propose_limit
 from trimtab.core.workspace import Workspace
+
+
+def made_to_fit(
+    workspace: Workspace, snapshot: Snapshot, proposal: Proposal, full: Preview, may_raise_cap: bool = False
+) -> tuple[Proposal, Preview]:
+    """A proposal whose preview is `full`, with what makes room for it. It is unchanged if nothing does."""
+    short = f"Room is short by {sum(full.overflow.values()):,} characters"
+    if fitted := with_room(workspace, snapshot, proposal):
+        note = f"{short}, so this trims {count(len(fitted.items) - len(proposal.acting), 'entry', 'entries')} as well."
+    elif may_raise_cap and (fitted := _with_higher_cap(workspace, snapshot, proposal)):
+        note = f"{short}, and no safe trim frees that, so this raises the cap. To trim instead, cancel and press 2."
+    else:
+        return proposal, replace(full, notes=(*full.notes, "No trim that Trimtab can propose frees that much."))
+    shown = preview(workspace, fitted, snapshot)
+    return fitted, replace(shown, warnings=(note, *shown.warnings))
 
 
 def with_room(
@@ -40,7 +58,7 @@ def with_room(
     return replace(proposal, items=tuple(replace(item, n=n) for n, item in enumerate([*cuts, *proposal.acting], 1)))
 
 
-def with_higher_cap(workspace: Workspace, snapshot: Snapshot, proposal: Proposal) -> Proposal | None:
+def _with_higher_cap(workspace: Workspace, snapshot: Snapshot, proposal: Proposal) -> Proposal | None:
     """Put the least round rise of the cap before the proposal that makes it fit. None if the cap cannot be changed."""
     over = overflow([item.intent for item in proposal.acting], snapshot, workspace.host)
     try:

@@ -38,6 +38,10 @@ async def test_a_loss_shows_live_and_j_leads_to_it_and_x_dismisses_it(home):
         assert "Enter: bring it back" in operator.screen
         await operator.press("x")
         assert "lost" not in operator.screen
+        await operator.press("X")
+        assert "lost" in operator.screen
+        await operator.press("m")
+        assert "lost" not in operator.screen
     assert home.entries() == [FACT]
 
 
@@ -102,6 +106,15 @@ async def test_the_agents_records_are_folded_in_an_approval_until_asked_for(demo
         assert "own records: skills/.usage.json" in operator.screen and '"pinned"' not in operator.screen
         await operator.press("b")
         assert '"pinned": true' in operator.screen
+
+
+async def test_a_switch_of_profile_waits_while_an_approval_is_on_its_way(home):
+    async with dashboard(fixed_demo(home.path)) as operator:
+        first = operator.app.dashboard
+        first.action_undo()
+        await operator.app.open_home(first.feed.homes.profiles[1])
+        await operator.sees("Apply (ctrl+y)")
+        assert operator.app.dashboard is first
 
 
 async def test_the_theme_is_remembered(home):

@@ -1,14 +1,17 @@
 """The last look before anything is written."""
 
-from typing import ClassVar
+from typing import Any, ClassVar
 
-from textual.app import ComposeResult
+from textual.app import App, ComposeResult
 from textual.binding import Binding, BindingType
 
 from trimtab.core.changes.preview import Preview
+from trimtab.core.domain.errors import Refused
 from trimtab.core.safety.display import shown
+from trimtab.core.safety.secrets import mask
 from trimtab.render.diffs import Folding
 from trimtab.render.previews import preview_view
+from trimtab.tui.dialogs.choices import QuestionDialog
 from trimtab.tui.dialogs.dialog import YES, Dialog
 from trimtab.tui.feed import Feed
 from trimtab.tui.widgets.pager import Pager
@@ -42,7 +45,7 @@ class Approval(Dialog):
         else:
             super().__init__(preview.summary, "Apply (ctrl+y)")
         self._preview, self._reveal = preview, feed.reveal
-        self._is_bookkeeping, self._folded = feed.workspace.host.files.is_bookkeeping, True
+        self._is_usage_record, self._folded = feed.workspace.host.files.is_usage_record, True
         self.pager = Pager(feed)
 
     def content(self) -> ComposeResult:
@@ -81,5 +84,18 @@ class Approval(Dialog):
         self._draw()
 
     def _draw(self) -> None:
-        folding = Folding(self._is_bookkeeping, "Press b to see the change.") if self._folded else None
+        folding = Folding(self._is_usage_record, "Press b to see the change.") if self._folded else None
         self.pager.show(lambda: preview_view(self._preview, self._reveal, folding=folding))
+
+
+async def ask_why(app: App[Any]) -> str:
+    """The reason for an override, masked. It is empty if the operator cancels."""
+    answer = []
+
+    def keep(text: str) -> None:
+        if not text.strip():
+            raise Refused("The record needs a reason.")
+        answer.append(mask(text.strip()))
+
+    await app.push_screen_wait(QuestionDialog("Override", "Why is this safe? History keeps your answer.", "", keep))
+    return "".join(answer)

@@ -37,7 +37,7 @@ class Switcher(Dialog):
 
     def on_mount(self) -> None:
         self._list.fill(_COLUMNS, (), "Reading every home…")
-        self.run_worker(self._read())
+        self.run_worker(self._read_twice())
 
     def on_row_list_moved(self) -> None:
         if home := self._list.current:
@@ -49,6 +49,14 @@ class Switcher(Dialog):
     def action_accept(self) -> None:
         if home := self._list.current:
             self.finish(partial(self._keep, home.known))
+
+    async def _read_twice(self) -> None:
+        """What is known already shows at once, and then every home is read afresh."""
+        was_known = any(self._feed.homes.summary(known.key) for known in self._feed.homes.profiles)
+        await self._read()
+        if was_known:
+            self._feed.homes.expire()
+            await self._read()
 
     async def _read(self) -> None:
         try:

@@ -172,6 +172,7 @@ class Dashboard(Screen[None]):
         self._redraw()
 
     def action_reload(self) -> None:
+        self.feed.homes.expire()
         self.feed.reload()
 
     def action_quit(self) -> None:

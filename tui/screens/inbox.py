@@ -115,7 +115,7 @@ class InboxPane(ListPane[InboxEntry]):
                 return safe(row.summary, "bad")
             parts = [
                 *([approval_line(row.deferred)] if row.deferred else []),
-                preview_view(row.preview, reveal, folding=Folding(workspace.host.files.is_bookkeeping)),
+                preview_view(row.preview, reveal, folding=Folding(workspace.host.files.is_usage_record)),
             ]
             is_mendable = row.records and row.status == "outdated"
             if is_mendable and (near := preview(workspace, suggestion(workspace, snapshot, row), snapshot).files):

@@ -17,7 +17,6 @@ from trimtab.core.attention import Need
 from trimtab.core.changes.decisions import dismiss_findings
 from trimtab.core.domain.errors import Refused
 from trimtab.core.history.events import Event
-from trimtab.core.history.last_look import clear_news
 from trimtab.core.homes import key_of
 from trimtab.core.inbox.refused_saves import RefusedSave
 from trimtab.core.news.records import News
@@ -58,7 +57,8 @@ class OverviewPane(Pane):
         Binding("down,j", "step(1)", "Next row", show=False, priority=True),
         Binding("up,k", "step(-1)", "Previous row", show=False, priority=True),
         Binding("x", "dismiss", "Dismiss", tooltip="Dismiss this change of the agent's, or this refused save"),
-        Binding("m", "mark_read", "Mark all of the agent's changes as read", show=False),
+        Binding("m", "mark_read", "Dismiss all of the agent's changes that are listed", show=False),
+        Binding("X", "recall", "Bring back what you dismissed last", show=False),
         Binding("a", "screen.go('activity')", "Activity", tooltip="Follow the agent's runs, and review them"),
         Binding(
             "p", "screen.go('profiles')", "Compare profiles", tooltip="Compare the profiles, and copy between them"
@@ -67,13 +67,14 @@ class OverviewPane(Pane):
 
     def __init__(self, feed: Feed) -> None:
         super().__init__(feed)
-        self.needs = RowList[Need](_need_cells, lambda need: (need.topic, re.sub(r"[\d,]", "", need.text)))
+        self.needs = RowList[Need](_need_cells, _need_key)
         self.news = RowList[News](self._news_cells, lambda news: news.event.id)
         self.needs.id, self.news.id = "needs", "news"
         self.needs.classes = self.news.classes = "-shared"
         self._memory, self._prompt, self._now, self._profiles = MemoryBox(), PromptBox(), NowBox(), ProfilesBox()
         self._welcome, self._detail = Readout(id="welcome"), Readout(id="detail", classes="box")
         self._list: RowList[Need] | RowList[News] = self.needs
+        self._dismissed: list[list[str]] = []
         self._welcome.display = self._welcomed = False
 
     def compose(self) -> ComposeResult:
@@ -165,13 +166,25 @@ class OverviewPane(Pane):
         about = row.event if isinstance(row, News) else row and row.focus
         if not isinstance(about, Event | RefusedSave):
             raise Refused("Only a change of the agent's, or a refused save, can be dismissed here.")
-        dismiss_findings(self.feed.workspace, [about.id])
-        self.feed.reload(frozenset())
+        self._dismiss([about.id], "Dismissed.")
 
     def action_mark_read(self) -> None:
-        clear_news(self.feed.workspace, self.feed.workspace.clock())
+        if not self.news.rows:
+            raise Refused("No change of the agent's is listed.")
+        self._dismiss([news.event.id for news in self.news.rows], "Cleared. History (6) still has them all.")
+
+    def action_recall(self) -> None:
+        if not self._dismissed:
+            raise Refused("Nothing has been dismissed here since the dashboard opened.")
+        dismiss_findings(self.feed.workspace, self._dismissed.pop(), dismissed=False)
         self.feed.reload(frozenset())
-        self.notify("Marked as read. History (6) still has them all.")
+
+    def _dismiss(self, ids: list[str], said: str) -> None:
+        dismiss_findings(self.feed.workspace, ids)
+        self._dismissed.append(ids)
+        self.feed.reload(frozenset())
+        self.app.clear_notifications()
+        self.notify(f"{said} X takes that back.")
 
     def _news_cells(self, news: News) -> list[Text]:
         return [news_line(news), safe(short_age(news.event.at, self.snapshot.taken), "muted")]
@@ -182,6 +195,11 @@ class OverviewPane(Pane):
         when, file = since(refused.at, self.snapshot.taken), self.snapshot.file(refused.write.target).name
         heading = safe(f"The agent tried to save this {when}, and {file} was full:", "muted")
         return Group(heading, safe(refused.write.text, reveal=self.feed.reveal))
+
+
+def _need_key(need: Need) -> object:
+    """A need stays the same one when its count changes."""
+    return need.focus.id if isinstance(need.focus, RefusedSave) else (need.topic, re.sub(r"[\d,]", "", need.text))
 
 
 def _need_cells(need: Need) -> list[Text]:

@@ -45,6 +45,9 @@ class OwnFiles:
     def is_out_of_sight(self, path: str) -> bool:
         return False
 
+    def is_usage_record(self, path: str) -> bool:
+        return self.is_bookkeeping(path)
+
     def is_bookkeeping(self, path: str) -> bool:
         return path == self._records
 

@@ -48,9 +48,11 @@ class HermesFiles:
         roots = tuple(f"{root}/" for root in (layout.SKILLS, self._second) if root)
         return not path.startswith(roots) and path not in layout.MEMORY_FILES.values()
 
+    def is_usage_record(self, path: str) -> bool:
+        return path in (layout.USAGE, layout.CURATOR_STATE, layout.SUPPRESSED)
+
     def is_bookkeeping(self, path: str) -> bool:
-        records = (layout.USAGE, layout.JOBS, layout.CURATOR_STATE, layout.SUPPRESSED)
-        return path in records or path.rpartition("/")[0] in layout.PENDING.values()
+        return self.is_usage_record(path) or path == layout.JOBS or path.rpartition("/")[0] in layout.PENDING.values()
 
     def affects_snapshot(self, path: Path) -> bool:
         """The top of a live home is busy with databases and logs."""

@@ -18,17 +18,21 @@ _CALLS = """
 _ANSWER = """
     SELECT substr(content, 1, 300) FROM messages
     WHERE id BETWEEN ?1 AND ?1 + 500 AND session_id = ?2 AND role = 'tool' AND tool_call_id = ?3 ORDER BY id LIMIT 1"""
-# Each refusal for room gives the size over the cap. After a few in one turn, Hermes only says to stop trying.
-_FULL = re.compile(r'"error": "(?:[^"]{0,80}\d/[\d,]+ chars|Memory consolidation failed)')
+_FULL = re.compile(r'"error": "[^"]{0,80}\d/[\d,]+ chars')  # each refusal for room gives the size over the cap
+_GIVEN_UP = '"error": "Memory consolidation failed'  # after a few failures in one turn, of whatever kind
 
 
 def save_attempts(database: sqlite3.Connection) -> Iterator[SaveAttempt]:
     """Oldest first. A call that failed for another reason, such as Hermes's own scanner, is left out."""
+    was_full: dict[object, bool] = {}  # by conversation, at its latest call
     for message, conversation, at, calls in database.execute(_CALLS, (_LATEST,)).fetchall():
         for identity, arguments in ((call[0], call[2]) for call in tool_calls(calls) if call[1] == "memory"):
             row = database.execute(_ANSWER, (message, conversation, encodable(str(identity)))).fetchone()
-            failed = row is None or result_of(answer := str(row[0])) is Result.FAILED
-            if not failed or (row and _FULL.search(answer)):
+            answer = str(row[0]) if row else ""
+            failed = result_of(answer) is Result.FAILED
+            is_full = was_full.get(conversation, False) if _GIVEN_UP in answer else bool(_FULL.search(answer))
+            was_full[conversation] = is_full = failed and is_full
+            if is_full or (row and not failed):
                 with suppress(ValueError):  # the tool refused it too
                     writes = (write for write in writes_of("memory", arguments) if isinstance(write, EntryWrite))
-                    yield SaveAttempt(time_of(at), tuple(w for w in writes if w.text == encodable(w.text)), failed)
+                    yield SaveAttempt(time_of(at), tuple(w for w in writes if w.text == encodable(w.text)), is_full)

@@ -57,6 +57,8 @@ def test_a_secret_in_an_old_commit_is_not_copied_or_shown(home):
     commit(home, 5, FACT)
     shown = home.run("history").out
     assert "Removed from MEMORY.md" in shown and "Quartz" not in shown
+    (event,) = home.json("history")
+    assert event["source"] == "git" and "git's log" in home.refuses("history", "forget", event["id"], "--yes")
     assert not any(b"Quartz" in file.read_bytes() for file in (home.path / "trimtab").rglob("*") if file.is_file())
 
 

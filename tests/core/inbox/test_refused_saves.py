@@ -2,6 +2,10 @@
 
 import json
 
+from trimtab.core.attention import take_glance
+from trimtab.core.changes.apply import apply
+from trimtab.core.news.remedies import propose_save
+
 FACT = "The courier collects at 15:30 on weekdays, from the side door."
 FULL = json.dumps({"success": False, "error": "No room: 2,190/2,200 chars are in use."})
 SAVED = json.dumps({"success": True})
@@ -34,10 +38,42 @@ def test_an_entry_with_the_same_words_and_another_figure_does_not_settle_it(home
     assert refused(home) == [("memory", FACT)]
 
 
-def test_of_a_batch_only_what_it_would_have_written_is_listed(home, talk):
+def save_first(home):
+    workspace = home.open()
+    glance = take_glance(workspace, snapshot := workspace.snapshot())
+    apply(workspace, propose_save(workspace, snapshot, glance.refused[0]))
+
+
+def test_a_batch_is_one_refusal_and_is_saved_whole(home, talk):
+    home.memory("The courier collects from the kiln shed.", "Prefers tea.")
     operations = [{"action": "remove", "old_text": "kiln"}, {"action": "add", "content": FACT}]
     talk.tool("memory", FULL, operations=operations)
     assert refused(home) == [("memory", FACT)]
+    save_first(home)
+    assert home.entries() == ["Prefers tea.", FACT] and refused(home) == []
+
+
+def test_a_refused_replace_is_dropped_once_the_agent_has_rewritten_that_entry(home, talk):
+    home.memory(newer := "Staging is on port 7003. Never migrate there without asking.")
+    talk.tool("memory", FULL, action="replace", old_text="Staging is", content="Staging is on port 7002.")
+    talk.tool("memory", SAVED, action="replace", old_text="port 7001", content=newer)
+    assert refused(home) == []
+
+
+def test_a_like_fact_or_its_opposite_does_not_settle_it(home, talk):
+    home.memory("Do not deploy the shop on Fridays.")
+    facts = ["Deploy the shop on Fridays.", "User is allergic to peanuts.", "User is allergic to penicillin."]
+    for fact in facts:
+        talk.tool("memory", FULL, action="add", content=fact)
+    assert [text for _, text in refused(home)] == facts[::-1]
+
+
+def test_giving_up_counts_only_after_a_refusal_for_room(home, talk):
+    given_up = json.dumps({"success": False, "error": "Memory consolidation failed 4 times."})
+    talk.tool("memory", given_up, action="replace", old_text="kiln", content="The kiln is in the shed.")
+    talk.tool("memory", FULL, action="add", content="Prefers green tea.")
+    talk.tool("memory", given_up, action="add", content=FACT)
+    assert [text for _, text in refused(home)] == [FACT, "Prefers green tea."]
 
 
 def test_a_save_that_failed_for_another_reason_or_long_ago_is_not_listed(home, talk):

@@ -7,7 +7,7 @@ import pytest
 from trimtab.core.attention import take_glance
 from trimtab.core.changes.apply import apply
 from trimtab.core.changes.decisions import dismiss_findings
-from trimtab.core.history.last_look import clear_news, last_look, note_look
+from trimtab.core.history.last_look import last_look, note_look
 from trimtab.core.history.recorder import record_versions
 from trimtab.core.news.listing import news_of
 from trimtab.core.news.records import Concern
@@ -94,7 +94,7 @@ def test_a_deleted_skill_and_a_new_rule_in_another_come_before_an_added_entry(ho
     assert home.tree() == before and news(home) == []
 
 
-def test_a_loss_outlasts_a_look_until_it_is_dismissed_or_the_list_is_cleared(home):
+def test_a_loss_outlasts_a_look_until_it_is_dismissed(home):
     home.memory("Never ring a courier before noon.", "Always quote prices in euros.", FACT)
     news(home)
     home.memory(FACT, "The loft has a new switch.")
@@ -103,8 +103,28 @@ def test_a_loss_outlasts_a_look_until_it_is_dismissed_or_the_list_is_cleared(hom
     assert [(each.concern, each.unread) for each in news(home)] == [(Concern.RULE_LOST, False)] * 2
     dismiss_findings(home.open(), [news(home)[0].event.id])
     assert len(news(home)) == 1
-    clear_news(home.open(), datetime.now(UTC))
-    assert news(home) == []
+
+
+def test_a_look_under_a_wrong_clock_hides_nothing(home):
+    home.memory(FACT)
+    news(home)
+    note_look(ahead := home.later(400), ahead.clock())
+    home.memory(FACT, "The loft has a new switch.")
+    assert [each.unread for each in news(home)] == [True]
+
+
+def test_a_rule_that_came_back_and_that_the_operator_then_removed_is_no_loss(home):
+    after(home, rule := "Never ring a courier before noon.")
+    home.memory(FACT, rule)
+    home.json("memory", "remove", rule, "--yes")
+    assert all(each.concern is Concern.NONE for each in news(home))
+
+
+def test_where_the_operator_has_corrected_the_entry_only_the_lost_sentence_comes_back(home):
+    after(home, "Backups run nightly to the loft. Never prune them by hand.", "Backups run nightly to the loft.")
+    home.json("memory", "replace", "Backups run", "Backups run hourly to the shed.", "--yes")
+    put_right(home, news(home)[0])
+    assert home.entries() == [FACT, "Backups run hourly to the shed.", "Never prune them by hand."]
 
 
 def test_a_secret_that_left_is_not_quoted(home):

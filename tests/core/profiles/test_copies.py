@@ -96,6 +96,18 @@ def test_a_link_that_leaves_the_folder_is_not_copied(home, work):
     assert "outside its folder" in home.refuses("homes", "copy", "deploy", "--all", "--yes")
 
 
+def test_nor_is_one_that_leaves_it_through_another_link(home, work):
+    os.symlink(".", (folder := home.skill("deploy")) / "a")
+    os.symlink("a/a/../../.env", folder / "b")
+    assert "outside its folder" in home.refuses("homes", "copy", "deploy", "--all", "--yes")
+
+
+def test_a_secret_in_a_file_that_is_not_utf8_is_not_copied_even_with_an_override(home, work):
+    home.skill("deploy")
+    home.write("skills/deploy/settings.ini", "# café\npassword = Quartz-Lantern-77\n".encode("latin-1"))
+    assert "holds a secret" in home.refuses("homes", "copy", "deploy", "--all", "--yes", "--override", "Fine.")
+
+
 def test_a_link_is_never_written_through(home, work):
     home.skill("deploy"), home.write("skills/deploy/notes.md", "New.\n")
     os.symlink(work.write("kept.md", "Kept.\n"), work.skill("deploy") / "notes.md")

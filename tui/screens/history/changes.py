@@ -58,6 +58,7 @@ class ChangesPane(ListPane[Change | Event]):
         survey = self.feed.survey
         is_undone = row.id in self._undone or (isinstance(row, Change) and row.outcome is Outcome.UNDONE)
         is_new = isinstance(row, Event) and survey and survey.look.is_unread(row) and not is_undone
+        is_new = is_new and survey and row.id not in survey.decisions.dismissed
         trouble = isinstance(row, Change) and row.outcome not in (Outcome.APPLIED, Outcome.UNDONE) and row.outcome
         return [
             safe("•" if is_new else "", "accent"),

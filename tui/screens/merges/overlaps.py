@@ -125,7 +125,7 @@ class OverlapsPane(ListPane[Group]):
                 advice = ("Model", advice_view(sheet) if sheet.advice else None)
                 brief = facts(why[0], advice, lines, *warnings[:_CONFLICTS], ("", more))
                 return Stack(
-                    brief, Text(), preview_view(shown, reveal, folding=Folding(workspace.host.files.is_bookkeeping))
+                    brief, Text(), preview_view(shown, reveal, folding=Folding(workspace.host.files.is_usage_record))
                 )
             summary = facts(
                 *why,
