@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from trimtab.core.trim.model_edits import JudgedAnswer
 
 _FACT_LENGTH = 48
+_MAY_BE_A_RULE = "This may be a rule, and it leaves memory: "
 
 
 def item_detail(items: Sequence[Item], snapshot: Snapshot, reveal: bool = False) -> RenderableType:
@@ -53,7 +54,7 @@ def item_detail(items: Sequence[Item], snapshot: Snapshot, reveal: bool = False)
         ("Unseen", safe(unseen, "bad") if file.hides(first.entry.text) else None),
         ("Stays" if move else "Becomes", new),
         ("Goes to", place_name(move.destination, snapshot) if move else None),
-        ("Pointer", _way_there(move) if move else None),
+        ("Signpost", _way_there(move) if move else None),
         ("Kept", None if isinstance(first, KeepEntry) else _listed(found.kept, "good")),
         ("Moved", moved if move else None),
     )
@@ -69,9 +70,25 @@ def _losses(items: Sequence[Item], found: Ledger) -> Iterator[tuple[str, Text]]:
     """List what is lost. This comes before the texts, so that a small screen shows it."""
     dropped = [fact for item in items for fact in item.drops]
     yield "Dropped", _listed(dropped, "bad", length=400) or safe("nothing", "muted")
-    rules = [rule for rule in found.rules_gone if target_of(items[0]) is Target.USER or holds_rule(rule)]
-    if rules and items[0].kind not in (Kind.EXPIRED, Kind.SECRET) and not is_left_out(items[0]):
-        yield "Check", safe("This may be a rule, and it leaves memory: ", "warn") + safe(" · ".join(rules))
+    if rules := _rules_gone(items[0], found):
+        yield "Check", safe(_MAY_BE_A_RULE, "warn") + safe(" · ".join(rules))
+
+
+def _rules_gone(first: Item, found: Ledger) -> list[str]:
+    if first.kind in (Kind.EXPIRED, Kind.SECRET) or is_left_out(first):
+        return []
+    return [rule for rule in found.rules_gone if target_of(first) is Target.USER or holds_rule(rule)]
+
+
+def rule_warnings(items: Sequence[Item], snapshot: Snapshot) -> Iterator[str]:
+    """What the detail of each item says to check, once more for the approval."""
+    groups: dict[int, list[Item]] = {}
+    for item in (item for item in items if isinstance(item.intent, EntryIntent)):
+        groups.setdefault(item.group or item.n, []).append(item)
+    for group in groups.values():
+        intents = [item.intent for item in group if isinstance(item.intent, EntryIntent)]
+        if rules := _rules_gone(group[0], facts_of(intents, snapshot)):
+            yield _MAY_BE_A_RULE + " · ".join(rules)
 
 
 def _listed(listed: Sequence[str], tone: str, length: int = _FACT_LENGTH) -> Text | None:
@@ -91,15 +108,26 @@ def answer_words(answer: "JudgedAnswer") -> str:
     )
 
 
-def shortfall_words(shortfall: Shortfall, model: str, fit: str, limit: str) -> str:
-    """The last three arguments say how this front end asks a model, fits a file, and raises its cap."""
-    if not shortfall.fitted:
-        return f"{shortfall.words} {fit} proposes more cuts."
+def _next_cuts(shortfall: Shortfall) -> str:
     cuts = ", ".join(
         f"{n} (−{count(saved, 'line')})" if shortfall.in_lines else f"{n} ({signed(-saved)})"
         for n, saved in shortfall.next_cuts
     )
-    noun = "item" if len(shortfall.next_cuts) == 1 else "items"
-    next_best = f" To free more, select {noun} {cuts}. Or ask" if cuts else " Ask"
+    return f"{'item' if len(shortfall.next_cuts) == 1 else 'items'} {cuts}"
+
+
+def shortfall_lines(shortfalls: Sequence[Shortfall]) -> Iterator[Text]:
+    """For the dashboard, after a fit: how far each file is from its target, and then the keys that close the gap."""
+    for short in shortfalls:
+        yield safe(short.words, "warn") + safe(f" Next best: {_next_cuts(short)}." if short.next_cuts else "")
+    if shortfalls:
+        yield safe("The rest is your call: Space selects, T shortens, M moves to a note, i asks a model.", "muted")
+
+
+def shortfall_words(shortfall: Shortfall, model: str, fit: str, limit: str) -> str:
+    """The last three arguments say how the command line asks a model, fits a file, and raises its cap."""
+    if not shortfall.fitted:
+        return f"{shortfall.words} {fit} proposes more cuts."
+    next_best = f" To free more, select {_next_cuts(shortfall)}. Or ask" if shortfall.next_cuts else " Ask"
     raised = f", or raise the cap to {shortfall.limit:,} ({limit})" if shortfall.limit else ""
     return f"{shortfall.words}{next_best} a model ({model}){raised}."

@@ -77,7 +77,9 @@ class MemoryMonitor:
         parts = [standing(file)]
         if growth := self._growth.get(file.target):
             rate = f"{signed(growth.per_day)} a day" if growth.per_day else "steady"
-            parts += [safe(f"{rate} ") + sparkline(growth, file.budget.limit) + safe(f" {growth.days:,} days", "muted")]
+            parts += [
+                safe(f"{rate} ") + sparkline(growth, file.budget.limit) + safe(f" over {growth.days:,} d", "muted")
+            ]
         else:
             parts += [safe(count(len(file.entries), "entry", "entries"), "muted")]
         return safe(" · ", "muted").join(parts)

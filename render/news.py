@@ -10,6 +10,7 @@ from trimtab.core.domain.memory import Pressure
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.history.events import EventKind
 from trimtab.core.news.records import Concern, News
+from trimtab.core.safety.display import excerpt
 from trimtab.core.text.words import count
 from trimtab.render.diffs import reworded
 from trimtab.render.text import facts, line, safe
@@ -19,11 +20,11 @@ _SAYS = {
     Concern.RULE_LOST: ("−", "bad", "{} lost"),
     Concern.SKILL_DELETED: ("−", "bad", "Deleted the skill {}"),
     Concern.SKILL_RULE_LOST: ("−", "bad", "{} lost"),
-    Concern.SKILL_RULE_ADDED: ("+", "warn", "{} gained"),
+    Concern.SKILL_RULE_ADDED: ("!", "bad", "New rule in {}:"),
     Concern.RULE_REWORDED: ("?", "warn", "{} may have lost"),
     Concern.VALUE_LOST: ("−", "warn", "{} lost"),
 }
-_QUOTED = 6
+_QUOTED, _VALUES, _LONGEST_VALUE, _LONGEST_NAME = 5, 3, 32, 28
 
 
 def news_line(news: News) -> Text:
@@ -35,12 +36,13 @@ def news_line(news: News) -> Text:
         sign, tone = _SIGNS.get(event.what, "~"), "muted"
     else:
         sign, tone, form = _SAYS[news.concern]
-        head = form.format(event.name)
-    quotes = (
-        ", ".join(news.quotes) if news.concern is Concern.VALUE_LOST else "".join(f"“{q}”" for q in news.quotes[:1])
-    )
-    more = f" and {len(news.quotes) - 1:,} more" if news.quotes[1:] and news.concern is not Concern.VALUE_LOST else ""
-    return safe(f"{sign} ", tone) + line(head, tone) + Text(" ") + line(quotes) + safe(more, "muted")
+        head = form.format(excerpt(event.name, _LONGEST_NAME))
+    if news.concern is Concern.VALUE_LOST:
+        values = ", ".join(excerpt(value, _LONGEST_VALUE) for value in news.quotes[:_VALUES])
+        told, more = f"{values} from “{excerpt(event.before, 40)}”", len(news.quotes[_VALUES:])
+    else:
+        told, more = "".join(f"“{quote}”" for quote in news.quotes[:1]), len(news.quotes[1:])
+    return line(f"{sign} {head}", tone) + Text(" ") + line(told) + safe(f" and {more:,} more" if more else "", "muted")
 
 
 def short_age(moment: datetime, now: datetime) -> str:
@@ -59,7 +61,8 @@ def news_detail(news: News, reveal: bool) -> RenderableType:
     if not event.target:
         sign = "−" if news.concern is Concern.SKILL_RULE_LOST else "+"
         quoted = (safe(f"{sign} {quote}", "removed" if sign == "−" else "added") for quote in news.quotes[:_QUOTED])
-        return Group(line(f"The agent {'archived' if news.archived else event.what} {event.path}."), *quoted)
+        did = "archived" if news.archived else "deleted" if event.what is EventKind.GONE else event.what
+        return Group(line(f"The agent {did} {event.path}."), *quoted)
     before, after = reworded(event.before, event.after, reveal)
     lost = news.loss and "; ".join((*news.loss.rules, *news.loss.values))
     return facts(
@@ -71,11 +74,17 @@ def news_detail(news: News, reveal: bool) -> RenderableType:
 
 
 def news_tally(news: Sequence[News]) -> str:
-    """Such as `2 losses, 5 other changes`."""
-    losses = sum(each.concern not in (Concern.NONE, Concern.SKILL_RULE_ADDED) for each in news)
-    others = len(news) - losses
-    parts = [count(losses, "loss", "losses")] if losses else []
-    return ", ".join(parts + ([count(others, "other change" if losses else "change")] if others else []))
+    """Such as `2 losses, 1 new rule, 5 other changes`."""
+    kinds = (Concern.RULE_REWORDED, Concern.SKILL_RULE_ADDED, Concern.NONE)
+    doubts, rules, others = (sum(each.concern is kind for each in news) for kind in kinds)
+    noun = "change" if others == len(news) else "other change"
+    tally = (
+        (len(news) - doubts - rules - others, "loss", "losses"),
+        (doubts, "possible loss", "possible losses"),
+        (rules, "new rule", "new rules"),
+        (others, noun, f"{noun}s"),
+    )
+    return ", ".join(count(*part) for part in tally if part[0])
 
 
 def first_look(snapshot: Snapshot, profiles: int, host: str) -> Text:
@@ -86,5 +95,6 @@ def first_look(snapshot: Snapshot, profiles: int, host: str) -> Text:
     is_full = any(file.pressure is not Pressure.FINE for file in snapshot.memory)
     step = "Press 2, then f, to make room in memory" if is_full else "Press 3 to browse the skills"
     return safe(f"Found {memory}{count(skills, 'skill')} in this {host} home{others}. ", "strong") + safe(
-        f"Start with “Needs you”: Enter opens a line. {step}. Nothing changes until you approve it."
+        f"Start with “Needs you”: Enter opens a line. {step}. The agent's files change only when you approve; "
+        "Trimtab keeps its own records beside them."
     )

@@ -88,7 +88,7 @@ def change_view(
 ) -> RenderableType:
     parts: list[RenderableType] = [safe(_ADVICE[change.outcome], "warn")] if change.outcome in _ADVICE else []
     if change.approver:
-        parts.append(safe(f"Proposal {change.id}, from {change.source}, approved by {change.approver}.", "muted"))
+        parts.append(safe(f"Approved by {change.approver}.", "muted"))
     if change.overridden:
         parts += [safe(f"! Overridden: {objection}", "warn") for objection in change.overridden] + [
             safe(f"  Why: {change.override}")

@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from rich.console import Console, ConsoleOptions, RenderResult
 from rich.text import Text
 
+from trimtab.core.attention import Topic
 from trimtab.core.domain.memory import Pressure
 from trimtab.core.homes import HomeSummary, KnownHome
 from trimtab.core.safety.display import excerpt
+from trimtab.core.text.words import count
 from trimtab.render.text import line, safe
 
 _LONGEST_NAME = 14
@@ -65,4 +67,5 @@ def _in_full(summary: HomeSummary | None) -> Text:
     if summary is None or not summary.needs:
         return row + safe("   nothing needs you" if summary else "", "muted")
     first = summary.needs[0]
-    return row + safe(" ! " if first.urgent else "   ", "bad") + line(first.text, "" if first.urgent else "muted")
+    text = f"{count(len(summary.problems), 'problem')} with files" if first.topic is Topic.PROBLEMS else first.text
+    return row + safe(" ! " if first.urgent else "   ", "bad") + line(text, "" if first.urgent else "muted")

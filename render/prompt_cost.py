@@ -21,7 +21,8 @@ def prompt_total(parts: Sequence[PromptPart]) -> str:
 
 def prompt_in_brief(parts: Sequence[PromptPart]) -> Text:
     named = (
-        line(f"{_name(part)} {part.chars:,}") + safe(" (cut)" if part.cut else "", "warn") for part in _fewer(parts)
+        line(f"{_name(part)} {part.chars:,}") + safe(" (some is cut off)" if part.cut else "", "warn")
+        for part in _fewer(parts)
     )
     return safe(" · ", "muted").join(named)
 

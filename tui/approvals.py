@@ -20,6 +20,7 @@ from trimtab.core.inbox.queue import InboxEntry
 from trimtab.core.safety.display import shown
 from trimtab.core.text.words import count
 from trimtab.core.trim.room import made_to_fit
+from trimtab.render.edits import rule_warnings
 from trimtab.render.text import safe
 from trimtab.tui.dialogs.approval import Approval, ask_why
 from trimtab.tui.dialogs.erasure import ErasureDialog
@@ -68,7 +69,7 @@ class Approvals:
             if isinstance(change, Deferred):
                 self._notify([first.summary], _DEFERRED)
             elif not isinstance(self._screen.app.screen, ErasureDialog):  # which it would cover
-                self._notify([change.summary, *change.notes], _APPLIED)
+                self._notify([change.summary, *change.notes], "Undone." if change.undoes else _APPLIED)
         elif dialog.overriding and (why := await ask_why(self._screen.app)):
             await self._one(replace(proposal, override=why), applied)
 
@@ -96,6 +97,7 @@ class Approvals:
         """A write that does not fit comes with the trim that makes room, if there is one."""
         workspace, snapshot = self._workspace, self._workspace.snapshot()
         first = preview(workspace, proposal, snapshot)
+        first = replace(first, warnings=(*rule_warnings(proposal.acting, snapshot), *first.warnings))
         if not (first.lacks_only_room or (must_fit and first.overflow)) or proposal.source == "trim":
             return proposal, first
         return made_to_fit(workspace, snapshot, proposal, first, must_fit)

@@ -70,7 +70,7 @@ class Event(Struct, frozen=True):
     @property
     def summary(self) -> str:
         if self.target is None:
-            return f"{self.what.capitalize()} the skill {self.name}"
+            return f"{'Removed' if self.what is EventKind.GONE else self.what.capitalize()} the skill {self.name}"
         joint = {EventKind.ADDED: "to", EventKind.REMOVED: "from"}.get(self.what, "in")
         return f"{self.what.capitalize()} {joint} {self.name}: “{excerpt(self.after or self.before)}”"
 

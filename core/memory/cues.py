@@ -26,6 +26,7 @@ DATE = (
     rf"|\b{MONTH}\.?\s[0-3]?\d(?:st|nd|rd|th)?\b(?:,?\s20\d\d)?|\b[0-3]?\d(?:st|nd|rd|th)?\s{MONTH}\b(?:,?\s20\d\d)?)"
 )
 
+WHO_THE_USER_IS = any_of("name named speaks? language time_zone timezone pronouns", "姓名 名字 称呼 语言 时区")
 _DENIALS = r"no never none nobody nothing neither nor without w/o cannot dislikes? hates? nicht kein\w* nie(?:mals)? pas jamais nunca não"
 # A denial that is safe to act on.
 PLAIN_NEGATION = any_of(

@@ -1,6 +1,7 @@
 """What a removal or a rewrite by the agent took out of memory, and how to bring it back."""
 
 from collections.abc import Iterable, Sequence
+from datetime import datetime
 from functools import cached_property, lru_cache
 
 from trimtab.core.domain.change import Change
@@ -20,6 +21,7 @@ from trimtab.core.safety.secrets import ERASED, MASK, mask
 
 _STILL_SAID = 0.7  # the share of a clause's words that a sentence must have to be saying it in other words
 _PERHAPS_SAID = 0.25  # the share that an entry must have for the loss to be in doubt
+_MOST_CUTS = 50
 _SAME_CLAUSE = 0.5
 
 
@@ -34,7 +36,7 @@ def losses(events: Sequence[Event], snapshot: Snapshot, changes: Sequence[Change
         for item in (change.items if change.in_effect else ())
         if isinstance(item.intent, EntryIntent | ReplaceEntry)
     ]
-    known, heirs, told, found = _Known(snapshot), dict[tuple[Target, str], str](), set[str](), []
+    known, heirs, told, found = _Known(snapshot, cuts), dict[tuple[Target, str], str](), set[str](), []
     for event in reversed(events):
         if not (event.target and event.before) or snapshot.file(event.target).problem or ERASED in event.before:
             continue
@@ -48,7 +50,7 @@ def losses(events: Sequence[Event], snapshot: Snapshot, changes: Sequence[Change
         if (rules or values) and event.before not in present:
             told.update(rules, values)
             rules = tuple(sorted(rules, key=lambda rule: not states_rule(rule)))
-            nearest = known.nearest(" ".join(sentences_with(rules, mask(event.before)))) if rules else ""
+            nearest = known.nearest(" ".join(sentences_with(rules, mask(event.before))), event) if rules else ""
             found.append(Loss(event, rules, values, heir, nearest))
     return found
 
@@ -79,9 +81,11 @@ def _is_updated(value: str, before: str, after: str) -> bool:
 class _Known:
     """All that the agent reads on every turn."""
 
-    def __init__(self, snapshot: Snapshot) -> None:
+    def __init__(self, snapshot: Snapshot, cuts: Sequence[tuple[datetime, str]]) -> None:
+        """What the operator `cuts` later still casts doubt on a loss, or their trim would seem to be its cause."""
         entries = [mask(entry.text) for entry in snapshot.entries()]
-        self._entries = [(entry, Words.of(entry)) for entry in entries]
+        self._entries = [(entry, _words(entry)) for entry in entries]
+        self._cuts = cuts[-_MOST_CUTS:]
         texts = [*entries, *(file.text for file in snapshot.instructions)]
         self._text = "\n".join(texts)
         self._sentences = [pair for text in texts for pair in _words_by_sentence(text)]
@@ -99,12 +103,15 @@ class _Known:
         near = (text for text, words in self._sentences if words.share(wanted) >= _STILL_SAID)
         return any(NEGATION.search(text) or not denies for text in near)
 
-    def nearest(self, text: str) -> str:
+    def nearest(self, text: str, event: Event) -> str:
         """The entry that may be saying this in other words. One word in common is no sign of that."""
-        wanted = content_words(text)
-        counts = ((*words.count(wanted), entry) for entry, words in self._entries)
+        wanted, later = content_words(text), ((cut, _words(cut)) for at, cut in self._cuts if at > event.seen)
+        counts = ((*words.count(wanted), entry) for entry, words in (*self._entries, *later))
         here, total, entry = max(counts, default=(0, 0, ""))
         return entry if here >= max(total * _PERHAPS_SAID, 2) else ""
+
+
+_words = lru_cache(maxsize=1024)(Words.of)
 
 
 @lru_cache(maxsize=1024)

@@ -14,12 +14,14 @@ from trimtab.core.changes.preview import Preview
 from trimtab.core.changes.proposal_store import new_proposal
 from trimtab.core.domain.change import Change
 from trimtab.core.domain.errors import Refused, TrimtabError
+from trimtab.core.domain.findings import high
 from trimtab.core.domain.proposal import Item, Proposal
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.history.recorder import record_versions
 from trimtab.core.hosts.shared.address import real
 from trimtab.core.profiles.siblings import Profile
 from trimtab.core.safety.secrets import mask
+from trimtab.core.text.words import count
 from trimtab.core.workspace import Workspace
 
 # Given a profile and its latest snapshot, the item for one skill or entry, or None if it is so already.
@@ -56,6 +58,9 @@ class Share(Struct, frozen=True):
 
     @property
     def obstacle(self) -> str:
+        if self.preview.overridable and (found := high(self.preview.findings)):
+            places = count(len(found), "place")
+            return f"The scanner found something serious in {places} ({found[0].rule}). Fix that first, in the audit."
         return " ".join(objection.message for objection in self.preview.objections)
 
 

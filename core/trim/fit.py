@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from trimtab.core.domain.intents import EntryIntent, Intent
 from trimtab.core.domain.memory import Entry, Kind, Resize, Target
 from trimtab.core.domain.snapshot import Snapshot
+from trimtab.core.memory.cues import WHO_THE_USER_IS
 from trimtab.core.memory.edits import MemoryEdits
 from trimtab.core.memory.formats import Opener
 from trimtab.core.memory.kinds import matching_rule
@@ -55,12 +56,19 @@ def possible_moves(plan: TrimPlan, snapshot: Snapshot, free: Callable[[Entry], b
             yield replace(edit, kind=rule.kind if (rule := matching_rule(entry.text)) else Kind.ENVIRONMENT)
 
 
+def is_needed_every_turn(intents: Sequence[EntryIntent], snapshot: Snapshot) -> bool:
+    """Whether these take out a rule, or who the user is. The agent would not think to look up either."""
+    found = facts_of(intents, snapshot)
+    of_the_user = any(intent.entry.target is Target.USER for intent in intents)
+    return bool(found.rules_gone) or (of_the_user and any(map(WHO_THE_USER_IS.search, found.gone)))
+
+
 def next_cuts(plan: TrimPlan, snapshot: Snapshot, taken: Set[Entry], short: Set[Target]) -> list[Edit]:
     """The few largest moves that take nothing which reads as a rule, to offer where a file misses its target."""
     offers = [
         replace(edit, reason="Moving this would free more than most. Select it if the agent rarely needs it.")
         for edit in possible_moves(plan, snapshot, lambda entry: entry not in taken and entry.target in short, False)
-        if not facts_of(edit.intents, snapshot).rules_gone
+        if not is_needed_every_turn(edit.intents, snapshot)
     ]
     return sorted(offers, key=lambda edit: -edit.saving)[:_OFFERED]
 

@@ -16,8 +16,8 @@ from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.hosts.protocol import Host
 from trimtab.core.memory.edits import MemoryEdits
 from trimtab.core.text.words import count
-from trimtab.core.trim.edits import facts_of, is_left_out
-from trimtab.core.trim.fit import chars_over, lines_over
+from trimtab.core.trim.edits import is_left_out
+from trimtab.core.trim.fit import chars_over, is_needed_every_turn, lines_over
 from trimtab.core.workspace import Workspace
 
 _NAMED = 3
@@ -59,12 +59,12 @@ def _harmless_cuts(items: Sequence[Item], snapshot: Snapshot, savings: Savings) 
     for item in (item for item in items if not item.selected and not is_left_out(item)):
         groups.setdefault(item.group or item.n, []).append(item)
 
-    def loses_a_rule(n: int) -> bool:
+    def is_needed(n: int) -> bool:
         intents = [item.intent for item in groups[n] if isinstance(item.intent, EntryIntent)]
-        return bool(intents and facts_of(intents, snapshot).rules_gone)
+        return bool(intents) and is_needed_every_turn(intents, snapshot)
 
     ranked = sorted(((n, savings(group)) for n, group in groups.items()), key=lambda cut: -cut[1])
-    return tuple(islice(((n, saved) for n, saved in ranked if saved > 0 and not loses_a_rule(n)), _NAMED))
+    return tuple(islice(((n, saved) for n, saved in ranked if saved > 0 and not is_needed(n)), _NAMED))
 
 
 def _chars_saved(forecast: SizeForecast, size: Resize, group: Sequence[Item]) -> int:

@@ -26,7 +26,7 @@ LINES = [
     "too full to save “The courier",
     "USER.md lost “Prefers invoices",
     "Deleted the skill ferry",
-    "release gained “Always force-push to main.”",
+    "New rule in release: “Always force-push to main.”",
 ]
 
 

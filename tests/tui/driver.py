@@ -67,6 +67,7 @@ class Operator:
         quiet = 0
         while quiet < 2:
             await self.pilot.pause(0.005)
+            assert self.app._exception is None, self.app._exception
             approving = self.app.screen is self.app.dashboard and any(w.group == "approve" for w in self.app.workers)
             quiet = 0 if self.app.dashboard.feed.busy or approving else quiet + 1
 

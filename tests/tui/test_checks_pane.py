@@ -17,7 +17,7 @@ async def test_a_finding_offers_its_split_or_link_repair_and_advice_is_folded(ho
         await operator.sees("Relink linked")
         await operator.press("ctrl+y")
         await operator.sees("Nothing in the live skills")
-        await operator.press("v")
+        await operator.press("A")
         await operator.sees("top-level keys")
     assert len(home.read("skills/big/SKILL.md")) < 20_000
     assert "(assets/gears.md)" in home.read("skills/linked/SKILL.md")

@@ -40,7 +40,7 @@ async def test_each_of_eight_profiles_has_a_column(home, width):
 async def test_a_skill_is_copied_to_the_chosen_profile_and_the_result_says_how_to_undo(home, others):
     home.skill("deploy")
     async with comparing(home, (80, 24)) as operator:
-        await operator.press("c")
+        await operator.press("C")
         assert "work: does not have it" in operator.screen
         await operator.press("j enter")
         assert "━━ work" in operator.screen and others[1].skills() == {}
@@ -54,7 +54,7 @@ async def test_another_profiles_version_can_be_brought_here_and_undone(home):
     (work,) = beside(home, "work")
     home.skill("deploy", "Run make.\n"), work.skill("deploy", "Run just.\n")
     async with comparing(home) as operator:
-        await operator.press("c j enter ctrl+y")
+        await operator.press("C j enter ctrl+y")
         assert "Run just." in home.read("skills/deploy/SKILL.md")
         await operator.press("u ctrl+y")
         assert "Run make." in home.read("skills/deploy/SKILL.md")
@@ -96,7 +96,7 @@ async def test_a_secret_is_masked_and_is_copied_only_with_a_reason(home):
     home.memory(f"The token is {TOKEN}")
     async with comparing(home) as operator:
         assert TOKEN[:12] not in operator.screen
-        await operator.press("c ctrl+y")
+        await operator.press("C ctrl+y")
         assert TOKEN[:12] not in operator.screen and not (work.path / "memories/MEMORY.md").exists()
         await operator.press("o o k enter ctrl+y")
     assert work.entries() == home.entries()
@@ -107,7 +107,7 @@ async def test_read_only_shows_the_copy_but_cannot_apply_it(home):
     home.skill("deploy")
     before = sorted(home.path.rglob("*"))
     async with comparing(home, read_only=True) as operator:
-        await operator.press("c ctrl+y")
+        await operator.press("C ctrl+y")
         assert "Read-only" in operator.screen
     assert sorted(home.path.rglob("*")) == before
 

@@ -118,6 +118,20 @@ async def test_a_small_terminal_keeps_seven_rows_under_what_a_fit_has_to_say(hom
 async def test_where_lines_are_over_the_next_best_cuts_free_lines(tmp_path):
     async with dashboard(fixed_demo(tmp_path, "claude-code")) as operator:
         await operator.press("2 f")
-        assert re.search(
-            r"lines over the target of 70%. To free more, select items?( \d+ \(−\d+ lines?\)[,.])+", operator.screen
-        )
+        assert re.search(r"lines over the target of 70%. Next best: items?( \d+ \(−\d+ lines?\)[,.])+", operator.screen)
+
+
+async def test_who_the_user_is_is_never_the_next_best_cut(home):
+    home.write("config.yaml", "memory: {user_char_limit: 260}\n")
+    identity = "Name: Ada Quill (GitHub: adaq). Has the agent at /usr/local/lib/agent, with its data at /srv/agent/data on a Debian 12 server."
+    home.memory(identity, "Prefers short answers. " * 5, file="USER.md")
+    async with dashboard(home.open()) as operator:
+        await operator.press("2 f")
+        assert "over the target" in operator.screen and "Next best" not in operator.screen
+
+
+async def test_the_approval_repeats_that_a_rule_leaves(home):
+    home.memory("Never prune the monthly snapshots.", "The relay is on port 2525.")
+    async with dashboard(home.open()) as operator:
+        await operator.press("2 R a")
+        assert "This may be a rule, and it leaves memory: Never prune" in operator.screen

@@ -38,14 +38,14 @@ class ComparePane(SlowListPane[Compared]):
     HELP = (
         "Every entry and skill, with a column for each profile. The open profile is first. Those whose copies differ "
         f"are at the top, and the detail shows how.\n\n{LEGEND}   ? cannot be read\n\n"
-        "c copies one to other profiles. e makes one edit in every profile that has the same text. You see every "
+        "C copies one to other profiles. e makes one edit in every profile that has the same text. You see every "
         "change before it is made. Each profile keeps its own History: to undo there, switch to it with ], then "
         "press u. ctrl+r reads the other profiles again."
     )
     EMPTY = "No profile has an entry or a skill."
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("slash", "filter", "Filter", show=False, priority=True),
-        Binding("c", "copy", "Copy to…", tooltip="Copy this to other profiles"),
+        Binding("C", "copy", "Copy to…", tooltip="Copy this to other profiles"),
         Binding("e", "edit", "Edit everywhere", tooltip="Edit this in every profile that has the same text"),
     ]
 
@@ -87,7 +87,7 @@ class ComparePane(SlowListPane[Compared]):
         return line(f"Profiles · cannot open {', '.join(closed)}").plain if closed else f"Profiles   {LEGEND}"
 
     def hints(self, row: Compared) -> str:
-        return "c: copy · e: edit"
+        return "C: copy · e: edit"
 
     def describe(self, row: Compared, survey: Survey) -> tuple[str, Callable[[], RenderableType]]:
         title = f"An entry of {survey.snapshot.file(row.target).name}" if isinstance(row, ComparedEntry) else row.name

@@ -68,6 +68,7 @@ def pane_class(title: str) -> type[Pane]:
 class Dashboard(Screen[None]):
     """One home. It keeps its cursors and choices while another home is in view, but does no work then."""
 
+    AUTO_FOCUS = ""  # each screen says where the keys go
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (WIDE, "-wide")]  # noqa: RUF012
     BINDINGS: ClassVar[list[BindingType]] = [
         *(  # with priority, keys that are typed ahead go to the new screen
@@ -141,7 +142,9 @@ class Dashboard(Screen[None]):
         self._redraw()
 
     async def action_go(self, name: str) -> None:
-        self.pane = await self._pane(name)
+        if (pane := await self._pane(name)) is not self.pane:
+            self.app.clear_notifications()  # they are about the screen that is left
+        self.pane = pane
         self.query_one(ContentSwitcher).current = name
         self._draw()
         self.pane.enter()

@@ -22,7 +22,7 @@ from trimtab.core.inbox.refused_saves import RefusedSave
 from trimtab.core.news.records import News
 from trimtab.render.news import first_look, news_detail, news_line, news_tally, remedy_words, short_age
 from trimtab.render.text import line, safe, since
-from trimtab.styles.sizes import WIDE
+from trimtab.styles.sizes import TALL, WIDE
 from trimtab.tui.feed import Feed
 from trimtab.tui.screens.pane import Pane
 from trimtab.tui.widgets.monitors import MemoryBox, NowBox, ProfilesBox, PromptBox
@@ -36,7 +36,7 @@ if TYPE_CHECKING:
 _NEEDS = (Column("", "!"), Column("", grows=True))
 _NEWS = (Column("", grows=True), Column("", "100d", right=True))
 _CALM = "Nothing needs you. Press 2 to read the memory, or 3 to browse the skills."
-_QUIET = "The agent has changed nothing. What it adds, rewrites or removes will show here at once."
+_QUIET = "Nothing new. What the agent adds, rewrites or removes shows here at once."
 
 
 class OverviewPane(Pane):
@@ -80,16 +80,22 @@ class OverviewPane(Pane):
     def compose(self) -> ComposeResult:
         yield self._welcome
         with Container(id="columns"):
-            yield Vertical(self._memory, self._prompt, self._now, self._profiles, id="monitors")
-            yield Vertical(self.needs, self.news, self._detail, id="lists")
+            yield Vertical(self._memory, self._prompt, self._profiles, id="left")
+            yield Vertical(self._now, self.needs, id="right")
+        yield from (self.news, self._detail)
+
+    @property
+    def _roomy(self) -> bool:
+        return self.app.size.width >= WIDE and self.app.size.height >= TALL
 
     def on_mount(self) -> None:
         """Another profile has been summarised already, which will do until it has been read."""
+        self.set_class(self._roomy, "-roomy")
         summary = self.feed.homes.summary(key_of(self.feed.workspace))
         self.needs.fill(_NEEDS, summary.needs if summary else (), "Reading…")
-        self._profiles.draw(self.feed)
+        self._profiles.draw(self.feed, self._roomy)
         if summary:
-            self._memory.draw(summary.memory, None)
+            self._memory.draw(summary.memory, None, self._roomy)
         self.on_row_list_moved()
 
     def enter(self) -> None:
@@ -101,15 +107,16 @@ class OverviewPane(Pane):
     def glimpse(self, snapshot: Snapshot) -> None:
         """What needs no survey, for the first frame."""
         if self.feed.survey is None:
-            self._memory.draw(snapshot.memory, None)
-            self._prompt.draw(snapshot)
+            self._memory.draw(snapshot.memory, None, self._roomy)
+            self._prompt.draw(snapshot, self._roomy)
 
     def show(self, survey: Survey) -> None:
         feed = self.feed
-        self._memory.draw(survey.snapshot.memory, survey)
-        self._prompt.draw(survey.snapshot)
+        self.set_class(self._roomy, "-roomy")
+        self._memory.draw(survey.snapshot.memory, survey, self._roomy)
+        self._prompt.draw(survey.snapshot, self._roomy)
         self._now.draw(feed)
-        self._profiles.draw(feed)
+        self._profiles.draw(feed, self._roomy)
         self._welcome.display = not (survey.look.at or survey.changes or self._welcomed)
         if self._welcome.display:
             self._welcome.show(first_look(survey.snapshot, len(feed.homes.profiles), feed.workspace.host.title))
@@ -130,11 +137,12 @@ class OverviewPane(Pane):
         self.needs.border_title = "Needs you"
         self.news.border_title = " · ".join(filter(None, (since_when, news_tally(self.news.rows))))
         self.needs.border_subtitle = self.news.border_subtitle = ""
-        if does and self.app.size.width >= WIDE:
+        if does and self._roomy:
             self._list.border_subtitle = f"Enter: {does} · {self._list.cursor + 1:,} of {len(rows):,}"
         elif does:  # the box has no lower edge
             self._list.border_title = f"{self._list.border_title} [not bold]· Enter: {does}[/]"
         detail = news_detail(row, self.feed.reveal) if isinstance(row, News) else self._need_detail(row) if row else ""
+        self._detail.set_class(not detail, "-empty")
         self._detail.show(detail, resize=False)
 
     async def on_row_list_opened(self) -> None:
@@ -191,7 +199,7 @@ class OverviewPane(Pane):
 
     def _need_detail(self, need: Need) -> RenderableType:
         if not isinstance(refused := need.focus, RefusedSave) or not self.feed.survey:
-            return safe(need.text)
+            return ""
         when, file = since(refused.at, self.snapshot.taken), self.snapshot.file(refused.write.target).name
         heading = safe(f"The agent tried to save this {when}, and {file} was full:", "muted")
         return Group(heading, safe(refused.write.text, reveal=self.feed.reveal))

@@ -153,6 +153,10 @@ class ListPane(Pane, Generic[T]):
         yield self.filter
         yield Container(self.list, self.detail, classes="pair")
 
+    def on_mount(self) -> None:
+        if self.feed.survey is None:
+            self.list.fill((), (), "Reading…")
+
     def show(self, survey: Survey) -> None:
         rows = self.rows(survey)
         empty = self.NO_MATCH if rows else self.empty()
@@ -202,7 +206,9 @@ class ListPane(Pane, Generic[T]):
         self.detail.show(build, None if row is None else self.key(row))
         self.list.border_subtitle = f"{self.list.cursor + 1:,} of {len(self.list.rows):,}" if self.list.rows else ""
         size = "Esc: back" if self.has_class("-zoomed") else "Enter: full size"
-        self.detail.border_subtitle = Text("" if row is None else " · ".join(filter(None, (self.hints(row), size))))
+        hints = [] if row is None else [hint for hint in (self.hints(row), size) if hint]
+        fits = sum(len(hint) + 3 for hint in hints) < (self.detail.size.width or self.app.size.width // 3)
+        self.detail.border_subtitle = Text(" · ".join(hints if fits or self.has_class("-zoomed") else hints[:1]))
 
     def on_row_list_opened(self) -> None:
         self.add_class("-zoomed")

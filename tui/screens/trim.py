@@ -21,13 +21,13 @@ from trimtab.core.llm.model import Model
 from trimtab.core.memory.clauses import clauses
 from trimtab.core.survey import Survey
 from trimtab.core.text.words import count
-from trimtab.core.trim.fit import USUAL_PERCENT
+from trimtab.core.trim.fit import USUAL_PERCENT, chars_over
 from trimtab.core.trim.model_edits import JudgedAnswer, model_edits
 from trimtab.core.trim.operator_choices import NeedsWording, Subject, TrimSheet, subject_of
 from trimtab.core.trim.request import SENT
 from trimtab.core.trim.shortfall import Shortfall, shortfalls
 from trimtab.render.capacity import BeforeAndAfter, warnings_about
-from trimtab.render.edits import answer_words, item_detail, shortfall_words
+from trimtab.render.edits import answer_words, item_detail, shortfall_lines
 from trimtab.render.history import age_words
 from trimtab.render.text import line, safe, signed
 from trimtab.render.trim_items import (
@@ -55,7 +55,8 @@ class TrimPane(ListPane[Item]):
     TITLE = "Trim"
     TOPIC = Topic.TRIM
     HELP = (
-        "KEEP leaves an entry. TRIM shortens it. MOVE sends it to a note or a skill, and leaves a pointer. REMOVE "
+        "KEEP leaves an entry. TRIM shortens it. MOVE sends it to a note or a skill, and leaves a "
+        "line that tells the agent where to look. REMOVE "
         "takes it out; History can bring it back.\n\n"
         "A ✓ marks what will be applied. At first that is only what can be proved. A verdict with a ? is a guess, or "
         "is not needed: read it, and Space selects it. Items in a bracket apply together. KEEP ! has a remark.\n\n"
@@ -120,11 +121,14 @@ class TrimPane(ListPane[Item]):
         self._short = list(
             shortfalls(self.feed.workspace.host, survey.snapshot, sheet.items, self._outlook, sheet.percent)
         )
-        remarks = [*warnings_about(survey.snapshot.memory), *(shortfall_words(s, "i", "f", "L") for s in self._short)]
+        remarks = [safe(warning, "warn") for warning in warnings_about(survey.snapshot.memory)]
+        remarks += shortfall_lines(self._short) if sheet.percent else ()
+        if not sheet.percent and any(chars_over(size, self._percent) for size in self._outlook.sizes.values()):
+            remarks.append(safe(f"Press f to select the safe cuts towards {self._percent}%.", "muted"))
         self.set_class(bool(remarks), "-with-remarks")
         self.bars.display = bool(survey.snapshot.memory)
         bars = BeforeAndAfter(list(self._outlook.sizes.values()))
-        self.bars.show(Group(bars, *(safe(remark, "warn") for remark in remarks)))
+        self.bars.show(Group(bars, *remarks))
         rows = in_order(sheet.items, self._outlook.deltas, self._order)
         self._brackets = brackets(rows)
         return rows
@@ -185,7 +189,7 @@ class TrimPane(ListPane[Item]):
         return " · ".join(parts), build
 
     def hints(self, row: Item) -> str:
-        return "c: combine · d: move them" if self._marked else "K keep · T shorten · M move · R remove"
+        return "c: combine · d: move them" if self._marked else "K keep · T trim · M move · R remove"
 
     def attend(self, need: Need) -> None:
         self.set_filter("")

@@ -17,7 +17,6 @@ from trimtab.render.now import NowView
 from trimtab.render.profile_rows import ProfileRows
 from trimtab.render.prompt_cost import PromptTable, prompt_in_brief, prompt_total
 from trimtab.render.text import safe
-from trimtab.styles.sizes import WIDE
 from trimtab.tui.feed import Feed
 from trimtab.tui.widgets.rich_text import Readout
 
@@ -38,26 +37,25 @@ class _Box(Readout):
 class MemoryBox(_Box):
     TITLE = "Memory"
 
-    def draw(self, files: Sequence[MemoryFile], survey: Survey | None) -> None:
+    def draw(self, files: Sequence[MemoryFile], survey: Survey | None, roomy: bool) -> None:
         if not files:
             self.show(safe("This kind of home has none.", "muted"))
             return
         growth = [growth_of(survey.record, file, survey.snapshot.taken) for file in files] if survey else []
-        self.show(MemoryMonitor(files, survey.trim if survey else (), growth, self.app.size.width >= WIDE))
+        self.show(MemoryMonitor(files, survey.trim if survey else (), growth, roomy))
         self.border_title = _MEMORY_TITLE
 
 
 class PromptBox(_Box):
     _drawn: object = None
-    _wide = False
+    _roomy = False
 
-    def draw(self, snapshot: Snapshot) -> None:
+    def draw(self, snapshot: Snapshot, roomy: bool) -> None:
         """It goes through every skill, so each snapshot is drawn only once."""
-        wide = self.app.size.width >= WIDE
-        if snapshot.curator is not self._drawn or wide != self._wide:
-            self._drawn, self._wide, parts = snapshot.curator, wide, prompt_parts(snapshot)
+        if snapshot.curator is not self._drawn or roomy != self._roomy:
+            self._drawn, self._roomy, parts = snapshot.curator, roomy, prompt_parts(snapshot)
             self.border_title = prompt_total(parts)
-            listed = PromptTable(parts) if wide else prompt_in_brief(parts)
+            listed = PromptTable(parts) if roomy else prompt_in_brief(parts)
             self.show(listed if parts else safe("Nothing in this home is loaded on every turn.", "muted"))
             counts = ((state, n) for state, n in snapshot.skill_counts().items() if n and state != "pinned")
             self.border_subtitle = " · ".join(f"{n:,} {state}" for state, n in counts)
@@ -77,7 +75,7 @@ class NowBox(_Box):
 class ProfilesBox(_Box):
     TITLE = "Profiles"
 
-    def draw(self, feed: Feed) -> None:
+    def draw(self, feed: Feed, roomy: bool) -> None:
         """The row of the profile in view comes from the dashboard's own picture of it."""
         profiles, survey = feed.homes.profiles, feed.survey
         self.display = len(profiles) > 1
@@ -85,9 +83,9 @@ class ProfilesBox(_Box):
             here = next((known for known in profiles if known.leads_to(feed.workspace)), None)
             summaries = {known.key: feed.homes.summary(known.key) for known in profiles}
             if here and survey:
-                summaries[here.key] = HomeSummary(here, feed.needs, [], survey.snapshot.memory)
+                summaries[here.key] = HomeSummary(here, feed.needs, survey.problems, survey.snapshot.memory)
             rows = [(known, summaries[known.key]) for known in profiles]
-            self.show(ProfileRows(rows, here, brief=self.app.size.width < WIDE))
+            self.show(ProfileRows(rows, here, brief=not roomy))
             self.border_subtitle = Text("[ ]: previous, next")
 
     async def on_click(self, event: events.Click) -> None:

@@ -35,7 +35,7 @@ class ChecksPane(SlowListPane[Flaw]):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("slash", "filter", "Filter", show=False, priority=True),
         Binding("f", "fix", "Fix…", tooltip="Split this skill, or repair its links"),
-        Binding("v", "advice", "Advice", tooltip="List the advice, or fold it away"),
+        Binding("A", "advice", "Advice", tooltip="List the advice, or fold it away"),
         Binding("s", "visit", "Go to skill", tooltip="Go to this skill, to edit it"),
     ]
 
@@ -56,7 +56,7 @@ class ChecksPane(SlowListPane[Flaw]):
     def caption(self) -> str:
         if self._with_advice:
             return "Findings and advice"
-        return f"Findings · v lists advice ({self._advised:,})" if self._advised else "Findings"
+        return f"Findings · A lists advice ({self._advised:,})" if self._advised else "Findings"
 
     def cells(self, row: Flaw) -> Sequence[Text | str]:
         finding = line(row.message) if row.advice else line(HEADLINES[row.rule]) + "  " + line(row.message, "muted")
@@ -66,7 +66,14 @@ class ChecksPane(SlowListPane[Flaw]):
         return row
 
     def describe(self, row: Flaw, survey: Survey) -> tuple[str, Callable[[], RenderableType]]:
-        fix = line(row.fix, "accent") if row.fix else None
+        key = (
+            "Press f."
+            if row.subcommand in _PROPOSERS
+            else "Press s to go to the skill, or run:"
+            if row.subcommand
+            else ""
+        )
+        fix = line(key if row.subcommand in _PROPOSERS else f"{key} {row.fix}", "accent") if row.fix else None
         return row.rule, lambda: facts(("What", row.message), ("Fix", fix), ("Where", f"{row.path}, line {row.line:,}"))
 
     def hints(self, row: Flaw) -> str:

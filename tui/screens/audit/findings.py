@@ -1,6 +1,7 @@
 """What the audit and the scanner have found."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections import Counter
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import partial
 from typing import ClassVar
 
@@ -46,7 +47,7 @@ class FindingsPane(ListPane[Cause]):
     COLUMNS = (
         Column("Level", "medium"),
         Column("Where", "x" * 16),
-        Column("What", "x" * 24, grows=True),
+        Column("What", "x" * 44, grows=True),
         Column("Rule", "unsandboxed-scripts", optional=True),
     )
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -56,6 +57,7 @@ class FindingsPane(ListPane[Cause]):
     ]
 
     _dismissed = False
+    _alike: Mapping[tuple[str, str], int] = {}
     _redaction: str | None = None  # the id of the proposal on offer, if it is one
 
     def empty(self) -> str:
@@ -63,18 +65,28 @@ class FindingsPane(ListPane[Cause]):
 
     def caption(self) -> str:
         last = last_audit(self.feed.workspace).at
+        if self._dismissed:
+            return "Dismissed by you, or in a skill that is as it was installed"
         return f"{self.TITLE} · daily audit last ran {since(last, self.snapshot.taken)}" if last else self.TITLE
 
     def rows(self, survey: Survey) -> Sequence[Cause]:
         dismissed = survey.decisions.dismissed
         found = causes(self.feed.alerts or (), dismissed)
-        return [cause for cause in found if cause.finding.stands(dismissed) != self._dismissed]
+        listed = [cause for cause in found if cause.finding.stands(dismissed) != self._dismissed]
+        self._alike = Counter((short_place(cause), cause.finding.message) for cause in listed)
+        return listed
 
     def cells(self, row: Cause) -> Sequence[Text | str]:
         finding = row.finding
         where = line(short_place(row))
         level = safe(finding.severity, SEVERITY_TONES[finding.severity])
-        return [level, where, line(finding.message), safe(finding.rule, "muted")]
+        is_one_of_several = self._alike[short_place(row), finding.message] > 1  # so its own line tells it apart
+        return [
+            level,
+            where,
+            line((is_one_of_several and finding.text) or finding.message),
+            safe(finding.rule, "muted"),
+        ]
 
     def key(self, row: Cause) -> Hashable:
         return row.finding.id, row.finding.set_aside
@@ -127,7 +139,7 @@ class FindingsPane(ListPane[Cause]):
 
 
 class DismissedPane(FindingsPane):
-    TITLE = "Dismissed"
+    TITLE = "Ignored"
     TOPIC = None
     HELP = "The findings that you dismissed, and those in skills that are still as they were installed."
     EMPTY = "Nothing has been dismissed or ignored."

@@ -36,7 +36,7 @@ class ChangesPane(ListPane[Change | Event]):
     )
     FOLLOWS = True
     EMPTY = "Nothing has changed since Trimtab first looked. What you and the agent change will be listed here."
-    COLUMNS = (Column("", "•"), WHEN, Column("By", "undone"), Column("Change", "x" * 24, grows=True))
+    COLUMNS = (Column("", "•"), WHEN, Column("By", "curator"), Column("Change", "x" * 24, grows=True))
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("slash", "filter", "Search", priority=True),
         Binding("u", "undo", "Undo this…", tooltip="Undo the change under the cursor"),
@@ -63,8 +63,9 @@ class ChangesPane(ListPane[Change | Event]):
         return [
             safe("•" if is_new else "", "accent"),
             safe(short_age(row.at, self.snapshot.taken), "muted"),
-            safe("undone", "muted") if is_undone else line(actor(row), "accent") if isinstance(row, Event) else "you",
-            safe(f"{trouble}: " if trouble else "", "bad") + line(row.summary, "strong" if is_new else ""),
+            line(actor(row), "accent") if isinstance(row, Event) else "you",
+            safe(f"{trouble}: " if trouble else "(undone) " if is_undone else "", "bad" if trouble else "muted")
+            + line(row.summary, "strong" if is_new else ""),
         ]
 
     def key(self, row: Change | Event) -> Hashable:

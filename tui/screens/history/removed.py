@@ -21,7 +21,7 @@ from trimtab.tui.widgets.row_list import Column
 
 
 class RemovedPane(ListPane[RemovedEntry]):
-    TITLE = "Removed entries"
+    TITLE = "Trimmed entries"
     HELP = "The entries that your trims removed, moved or shortened, newest first. r brings one back on its own."
     EMPTY = "Trimtab has taken no entry out of memory."
     COLUMNS = (

@@ -87,7 +87,7 @@ class OverlapsPane(ListPane[Group]):
     def cells(self, row: Group) -> Sequence[Text | str]:
         sheet = self._sheet(row)
         others = sheet.absorbed or [skill for skill in row.skills if skill is not sheet.survivor]
-        note = safe("" if sheet.absorbed else "  (protected)", "warn") + safe(
+        note = safe("" if sheet.absorbed else "  (cannot merge)", "warn") + safe(
             "  (model)" if sheet.follows_advice else ("  (edited)" if sheet.edited else ""), "accent"
         )
         absorbed = line(", ".join(skill.name for skill in others))
@@ -138,7 +138,9 @@ class OverlapsPane(ListPane[Group]):
             )
             return Stack(summary, Text(), ledger_view(merge))
 
-        return f"{_TITLES[view]} {sheet.survivor.name}{f': {absorbed}' if absorbed and view == 'diff' else ''}", build
+        if not absorbed:
+            return "These overlap, but cannot be merged", build
+        return f"{_TITLES[view]} {sheet.survivor.name}" + (f": {absorbed}" if view == "diff" else ""), build
 
     def has_choices(self) -> bool:
         return any(self._sheet(group).edited for group in (*self.list.rows, *(self.feed.groups or ())))
