@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 
+import humanize
 from rich.console import Group, RenderableType
 from rich.text import Text
 
 from trimtab.core.domain.evidence import RequestSource
-from trimtab.core.domain.skills import Skill
+from trimtab.core.domain.skills import Skill, State
 from trimtab.core.index.bench import BenchResult, Contender, Miss
+from trimtab.core.index.fixes import Placing, can_edit, place_among
 from trimtab.core.safety.display import excerpt
 from trimtab.core.text.words import count
 from trimtab.render.findings import STAND_IN
@@ -36,21 +38,52 @@ def contenders_view(contenders: Sequence[Contender], by_model: bool) -> Renderab
     return Group(table, safe(STAND_IN, "muted"))
 
 
-def description_view(name: str, text: str, seen: str, rivals: Sequence[Skill]) -> RenderableType:
+def description_view(
+    name: str, text: str, seen: str, rivals: Sequence[Skill], placed: Placing | None = None
+) -> RenderableType:
     unseen = text[len(seen.removesuffix("...")) :] if len(seen) < len(text.strip("'\"")) else ""
     lines = [as_the_model_sees(rival, "") for rival in rivals] or [
         safe("No other skill shares a word with it.", "good")
     ]
     return facts(
+        ("Request", line(excerpt(placed.goal.request, 120)) if placed else None),
+        ("Result", _placing_view(placed) if placed else None),
         ("Model sees", safe(f"{name}: {seen}", "strong")),
         ("Cut off", safe(excerpt(unseen, 130), "warn") if unseen else safe("Nothing", "good")),
         ("Similar", Text("\n").join(lines)),
     )
 
 
+def _placing_view(placed: Placing) -> Text:
+    wanted = placed.goal.wanted
+    if placed.place is None:
+        return safe(f"✗ {wanted} is not picked: what the model sees of it has none of the request's words.", "warn")
+    if placed.rival is None:
+        return safe(f"✓ {wanted} comes 1st", "good") + safe(", going by matching words.", "muted")
+    standing = "ties with" if placed.place == 1 else f"comes {humanize.ordinal(placed.place)}, behind"
+    return safe(f"✗ {wanted} {standing} {placed.rival}.", "warn")
+
+
+def limit_mark(skill: Skill) -> Text:
+    """To go in front of a skill whose picks cannot be fixed by editing it."""
+    if not skill.index.cost:
+        return safe("disabled  " if skill.state is State.DISABLED else "hidden  ", "accent")
+    return safe("" if can_edit(skill) else "read-only  ", "accent")
+
+
 def score_bar(contender: Contender, best: Contender) -> Text:
-    bar = "━" * max(round(_BAR * contender.score / best.score), 1)
-    return safe(f"{contender.score:4.1f} ", "muted") + safe(bar, "good" if contender is best else "muted")
+    return safe(f"{contender.score:4.1f} ", "muted") + _bar(contender, best)
+
+
+def place_bar(contender: Contender, field: Sequence[Contender]) -> Text:
+    if not contender.score:
+        return safe("no shared word", "warn")
+    place = place_among(contender.score, (other.score for other in field))
+    return safe(f"{humanize.ordinal(place):>4} ") + _bar(contender, field[0])
+
+
+def _bar(contender: Contender, best: Contender) -> Text:
+    return safe("━" * max(round(_BAR * contender.score / best.score), 1), "good" if contender is best else "muted")
 
 
 def bench_headline(result: BenchResult) -> Text:
@@ -87,11 +120,12 @@ def bench_view(result: BenchResult) -> RenderableType:
     )
 
 
-def miss_view(miss: Miss) -> RenderableType:
+def miss_view(miss: Miss, fix: str) -> RenderableType:
     return facts(
         ("Request", line(excerpt(miss.request.text, 300)) + safe(f"  {SOURCES[miss.request.source]}", "muted")),
         ("Expected", as_the_model_sees(miss.wanted, "good")),
         ("Picked", as_the_model_sees(miss.got, "warn") if miss.got else "no skill"),
+        ("To fix", fix),
     )
 
 

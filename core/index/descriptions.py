@@ -74,6 +74,9 @@ def _rewrite(workspace: Workspace, new: Description) -> Rewrite | None:
         return None
     seen = workspace.host.index_view(masked := mask(text))
     cut = f"It has {len(text):,} characters, so the model does not see its end." if len(seen) < len(masked) else ""
-    reason = f"“{seen}”, in place of “{masked_line(skill)}”. {new.doubt or cut}".strip()
+    if seen == masked_line(skill):
+        reason = f"The model still sees “{seen}”. Only the part that is cut off changes. {new.doubt or ''}".strip()
+    else:
+        reason = f"“{seen}”, in place of “{masked_line(skill)}”. {new.doubt or cut}".strip()
     file = TextFile(SKILL_FILE, styled_like(source, described(parsed, text).joined()))
     return Rewrite([file], reason, selected=not new.doubt)

@@ -43,7 +43,8 @@ async def test_visiting_every_screen_and_cancelling_every_dialog_changes_nothing
         "6": "u",
         "6 t": "r F",
         "7": "a",
-        "3 t t t": "a p P",
+        "3 t slash d i s k enter": "s",
+        "3 t t": "a p P",
     }
     async with dashboard(demo.open(), size) as operator:
         for screen, keys in dialogs.items():

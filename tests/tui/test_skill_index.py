@@ -26,7 +26,7 @@ async def test_a_request_is_ranked_as_it_is_typed_and_can_be_saved_as_a_case(sho
         await operator.sees("Toner streaks on paper")
         await operator.press(f"slash {typed('a chart')}")
         assert "plot: Draw a chart." in operator.screen and "Order paper" not in operator.screen
-        await operator.press("enter s enter escape")
+        await operator.press("enter s enter escape escape")
         await operator.sees("1 of 2")
     assert json.loads(shop.read("trimtab/decisions.json"))["cases"] == {"a chart": "plot"}
 
@@ -36,10 +36,72 @@ async def test_a_miss_is_mended_by_editing_the_description(shop):
         await operator.press("3 t")
         await operator.sees("Meant for printer")
         await operator.press(f"D {typed(' Toner streaks on paper, or other smudges')}")
-        assert "67 of 60 chars" in operator.screen and "paper: Order paper and toner." in operator.screen
+        assert (
+            "67 chars; the model sees the first 60" in operator.screen
+            and "paper: Order paper and toner." in operator.screen
+        )
         await operator.press("backspace " * 18 + "enter ctrl+y")
         await operator.sees("No request goes astray")
     assert shop.skills()["printer"]["description"] == "Clear a printer that jams. Toner streaks on paper"
+
+
+async def test_a_skill_that_shares_no_word_with_a_request_is_found_chosen_and_reworded_until_it_wins(shop):
+    async with dashboard(shop.open(), (80, 24)) as operator:
+        await operator.press(f"3 t slash {typed('graph paper')}")
+        assert "Press Enter, then s, to choose it" in operator.screen and "1st" in operator.screen
+        await operator.press("enter s z z enter")
+        assert "Which skill should it be?" in operator.screen and "No skill has that" in operator.screen
+        await operator.press("ctrl+u l o enter")
+        await operator.sees("plot is not picked")
+        await operator.press(f"ctrl+u {typed('Paper')}")
+        assert "plot comes 2nd, behind paper" in operator.screen
+        await operator.press(typed(" graph"))
+        assert "plot comes 1st" in operator.screen and "Review (Enter)" in operator.screen
+        await operator.press("enter ctrl+y")
+        await operator.sees("Saved, and plot comes 1st.")
+    assert shop.skills()["plot"]["description"] == "Paper graph"
+    assert json.loads(shop.read("trimtab/decisions.json"))["cases"] == {"graph paper": "plot"}
+
+
+async def test_fixable_misses_lead_and_a_read_only_one_offers_the_skill_that_was_picked(shop):
+    shop.write("skills/.bundled_manifest", "printer:0\n")
+    shop.skill("atlas", "## When to use\n\n- Chart the coast line\n", "Show maps.")
+    shop.write("trimtab/config.yaml", "cases: [{request: order a graph, skill: plot}]")
+    async with dashboard(shop.open()) as operator:
+        await operator.press("3 t")
+        await operator.sees("Meant for plot")
+        assert operator.screen.index("Chart the coast") < operator.screen.index("read-only  Toner")
+        await operator.press("end")
+        await operator.sees("read-only. Press e")
+        await operator.press("e")
+        assert "The description of paper" in operator.screen and "printer is not picked" in operator.screen
+        await operator.press("escape x ctrl+y")
+    assert shop.skills()["paper"]["state"] == "disabled"
+
+
+async def test_a_description_outlasts_a_cancelled_approval_and_a_change_to_its_unseen_end_is_called_that(home):
+    home.skill("plot", description="Draw a chart. " * 12 + "End")
+    async with dashboard(home.open(), (80, 24)) as operator:
+        await operator.press("3 D s enter")
+        await operator.sees("The model still sees")
+        await operator.press("escape D")
+        assert "your draft" in operator.screen and operator.app.screen.text.endswith("Ends")
+        await operator.press("home A")
+        assert operator.app.screen.text.startswith("ADraw")
+        await operator.press("ctrl+u")
+        assert operator.app.screen.text == ""
+        await operator.press("enter D")
+        assert "your draft" not in operator.screen and operator.app.screen.text.endswith("End")
+
+
+async def test_the_catalog_explains_its_words_and_calls_no_hidden_skill_active(home):
+    home.write("skills/notes/SKILL.md", "---\nname: notes\ndescription: Notes.\nplatforms: [windows]\n---\nWrite.\n")
+    home.usage({"notes": idle(3) | {"created_by": None}})
+    async with dashboard(home.open()) as operator:
+        await operator.press("3")
+        await operator.sees("least recently used")
+        (row,) = (line for line in operator.screen.splitlines() if "▸" in line)
+        assert "hidden" in row and " active " not in row and "It stays, even if unused" in operator.screen
 
 
 async def test_the_model_replays_the_suite(shop, chat):

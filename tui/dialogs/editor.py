@@ -13,10 +13,11 @@ from trimtab.tui.dialogs.dialog import Dialog
 
 
 class Editor(Dialog):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+s", "accept", "Keep")]
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+s", "accept", "Finish")]
 
-    def __init__(self, title: str, text: str, reveal: bool, keep: Callable[[str], None]) -> None:
-        super().__init__(title, "Keep (ctrl+s)")
+    def __init__(self, title: str, text: str, reveal: bool, keep: Callable[[str], None], verb: str = "Done") -> None:
+        """`verb` is on the button. It is "Review" where a diff follows."""
+        super().__init__(title, f"{verb} (ctrl+s)")
         self._masked, self._keep, self._length = Masked(text), keep, len(text)
         # A text area passes control characters to the terminal, so they are spelled out while it is open.
         self._spelled = {f"⟦U+{ord(char):04X}⟧": char for char in UNSAFE.findall(text)}

@@ -24,7 +24,7 @@ from trimtab.core.skills.catalog_view import CatalogView, SkillOrder, category_o
 from trimtab.core.splits.proposal import propose_split
 from trimtab.core.survey import Survey
 from trimtab.core.text.words import count
-from trimtab.render.skills import USAGE_COLUMNS, catalog_cells, skill_detail
+from trimtab.render.skills import USAGE_COLUMNS, catalog_cells, is_hidden, skill_detail
 from trimtab.render.text import line, safe
 from trimtab.tui.copying import copy_skills
 from trimtab.tui.feed import Feed
@@ -52,7 +52,8 @@ class CatalogPane(ListPane[Skill]):
     TITLE = "Catalog"
     TOPIC = Topic.SKILLS
     HELP = (
-        "Every skill, archived ones last. LRU 1 is the live skill that has been idle longest. “No data” means that "
+        "Every skill, archived ones last. LRU means least recently used: 1 has been idle longest. A hidden skill is "
+        "installed, but the model is not told of it. “No data” means that "
         "the agent has no record of it, which is not the same as unused, and ~ marks a last use found in its "
         "transcripts. Next is what the curator will do if nothing "
         "uses it; with a ! only the agent's own curator would, and a pin stops that.\n\n"
@@ -73,9 +74,9 @@ class CatalogPane(ListPane[Skill]):
         Binding("D", "describe", "Edit the description; of marked skills, ask the model", show=False),
         Binding("C", "copy", "Copy to…", tooltip="Copy to other profiles"),
         Binding("m", "merge", "Merge the marked skills", show=False),
-        Binding("U", "umbrella", "Gather the marked skills under an umbrella", show=False),
+        Binding("U", "umbrella", "Combine the marked skills into one, an umbrella", show=False),
         Binding("S", "split", "Split a long skill", show=False),
-        Binding("o", "adopt", "Adopt: let the curator archive this hand-written skill once it is idle", show=False),
+        Binding("o", "adopt", "Let the curator archive this hand-written skill once it is idle (adopt)", show=False),
         Binding("a", "archive", "Archive", show=False),
         Binding("r", "restore", "Restore from the archive", show=False),
         Binding("e", "edit(False)", "Edit", tooltip="Edit SKILL.md here"),
@@ -117,6 +118,7 @@ class CatalogPane(ListPane[Skill]):
         cells["Description"] = (
             safe("draft  " if row.path in self._drafts.texts else "", "accent") + cells["Description"]
         )
+        cells["State"] = safe("hidden", "muted") if is_hidden(row) else cells["State"]
         cells["Category"] = line(self._headings.get(row.key, ""), "accent")
         return [cells[column.title] for column in self.list.columns]
 
@@ -150,7 +152,7 @@ class CatalogPane(ListPane[Skill]):
         self._marked.clear()
 
     def has_choices(self) -> bool:
-        return bool(self._drafts.texts)
+        return bool(self._drafts.texts or self._tuning.drafts)
 
     def action_improve(self) -> None:
         workspace, snapshot, chosen = self.feed.workspace, self.snapshot, self._chosen()
@@ -225,7 +227,7 @@ class CatalogPane(ListPane[Skill]):
 
     async def action_adopt(self) -> None:
         adoption = partial(propose_adoption, self.feed.workspace, self.snapshot, self._chosen())
-        await self.offer(adoption, "Only a hand-written skill needs adopting.")
+        await self.offer(adoption, "That is only for hand-written skills, which are otherwise kept.")
 
     async def action_archive(self) -> None:
         await self.offer(partial(propose_archive, self.feed.workspace, self.snapshot, self._chosen()))

@@ -64,7 +64,7 @@ class Drafts:
         text, app = self.texts.get(path, start), self._pane.app
         if not outside:
             title = f"{path}/{SKILL_FILE}" + (" (your draft: empty it to drop it)" if path in self.texts else "")
-            app.push_screen(Editor(title, text, self._pane.feed.reveal, keep))
+            app.push_screen(Editor(title, text, self._pane.feed.reveal, keep, "Review"))
             return
         try:
             keep(self._edited_outside(text))

@@ -27,6 +27,11 @@ from trimtab.tui.screens.slow_list import SlowListPane
 from trimtab.tui.widgets.rich_text import Readout
 from trimtab.tui.widgets.row_list import Column
 
+_COMBINED = (
+    "These become one skill, an umbrella, with one line in the index. Each keeps its full text inside it, and the "
+    "agent opens the one that it needs."
+)
+
 
 class Remedy(Enum):
     DISABLE = auto()
@@ -48,7 +53,8 @@ class SavingsPane(SlowListPane[Suggestion]):
     TITLE = "Smaller index"
     HELP = (
         "The index is the list of skills that the model gets on every turn. A disabled skill leaves it, and keeps its "
-        "files. An umbrella takes one line for a family of skills, and holds each of them whole. Merges (4) shorten "
+        "files. Related skills can be combined into one, an umbrella, which takes one line and holds each whole."
+        " Merges (4) shorten "
         "it too.\n\n"
         "a lets you choose the skills or edit the description, and then asks for approval. i has the model write "
         "the descriptions."
@@ -90,8 +96,9 @@ class SavingsPane(SlowListPane[Suggestion]):
                 )
             )
         for family in find_families(host, snapshot):
-            title = f"Gather a family under {family.name}"
-            found.append(Suggestion(Remedy.UMBRELLA, title, family.members, family.saving, umbrella=family.name))
+            title = f"Combine related skills into one: {family.name}"
+            how = dict.fromkeys((skill.key for skill in family.members), _COMBINED)
+            found.append(Suggestion(Remedy.UMBRELLA, title, family.members, family.saving, how, family.name))
         unclear = in_need(snapshot)
         how = {skill.key: "a rewrites the few whose own words will do. i has a model write all." for skill in unclear}
         found.append(Suggestion(Remedy.DESCRIBE, "Rewrite descriptions that are cut short or alike", unclear, 0, how))
@@ -107,6 +114,9 @@ class SavingsPane(SlowListPane[Suggestion]):
         guessed = any(row.is_guess for row in disables)
         total = f" · can save {saving:,}{', with guesses' if guessed else ''}" if saving else ""
         self._total.show(index_cost(survey.snapshot) + safe(total, "good"))
+
+    def has_choices(self) -> bool:
+        return bool(self._tuning.drafts)
 
     def cells(self, row: Suggestion) -> Sequence[Text | str]:
         return [f"{row.saving:,}" if row.saving else "–", f"{len(row.skills):,}", line(row.title)]

@@ -1,6 +1,6 @@
 """The dialogs that lead to a new description or an umbrella, from any of the Skills lists."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from trimtab.core.changes.gate.preconditions import check_editable
@@ -8,6 +8,7 @@ from trimtab.core.domain.proposal import Proposal
 from trimtab.core.domain.skills import Skill
 from trimtab.core.index import model_descriptions
 from trimtab.core.index.descriptions import Description, propose_descriptions
+from trimtab.core.index.fixes import Goal
 from trimtab.core.llm.model import Model
 from trimtab.core.skills.frontmatter import parse_skill
 from trimtab.core.text.words import count
@@ -22,15 +23,16 @@ from trimtab.tui.screens.pane import Pane
 class Tuning:
     def __init__(self, pane: Pane) -> None:
         self._pane, self._feed, self._workspace = pane, pane.feed, pane.feed.workspace
+        self.drafts: dict[tuple[str, str], str] = {}  # typed but not applied, by the name and the text it began from
 
-    def edit_description(self, skill: Skill) -> None:
+    def edit_description(self, skill: Skill, goal: Goal | None = None) -> None:
         check_editable(skill)
 
-        def keep(text: str) -> None:
-            self._offer(propose_descriptions(self._workspace, self._pane.snapshot, [Description(skill, text)]))
+        def propose(text: str) -> Proposal:
+            return propose_descriptions(self._workspace, self._pane.snapshot, [Description(skill, text)])
 
         self._pane.app.push_screen(
-            DescriptionEditor(self._feed, self._pane.snapshot.listed, skill.name, skill.description, keep)
+            self._editor(self._pane.snapshot.listed, skill.name, skill.description, propose, goal)
         )
 
     def ask_for_descriptions(self, skills: Sequence[Skill]) -> None:
@@ -52,7 +54,7 @@ class Tuning:
         propose = partial(propose_umbrella, self._workspace, self._pane.snapshot, name, members)
         start = parse_skill(router_of(propose())).description
         staying = [skill for skill in self._pane.snapshot.listed if skill not in members]
-        editor = DescriptionEditor(self._feed, staying, name, start, lambda text: self._offer(propose(text)))
+        editor = self._editor(staying, name, start, propose)
         self._pane.app.call_later(self._pane.app.push_screen, editor)
 
     def ask_for_umbrella(self, name: str, members: Sequence[Skill]) -> None:
@@ -71,6 +73,31 @@ class Tuning:
             return "The model wrote the umbrella's description."
 
         consult(self._pane, self._feed, snapshot, model_description.SENT, work, take)
+
+    def _editor(
+        self,
+        listed: Sequence[Skill],
+        name: str,
+        start: str,
+        propose: Callable[[str], Proposal],
+        goal: Goal | None = None,
+    ) -> DescriptionEditor:
+        key = name, start
+
+        def applied() -> None:
+            self.drafts.pop(key, None)
+            self._pane.applied()
+
+        def keep(text: str) -> None:
+            if (text or key not in self.drafts) and (proposal := propose(text)).acting:
+                self.drafts[key] = text
+                self._pane.post_message(self._pane.Approve(proposal, applied))
+            else:
+                self.drafts.pop(key, None)
+                self._pane.app.call_later(self._pane.notify, "The description stays as it was.")
+
+        text = self.drafts.get(key, start)
+        return DescriptionEditor(self._feed, listed, name, text, keep, "Review", goal, text != start)
 
     def _offer(self, proposal: Proposal) -> None:
         if proposal.acting:
