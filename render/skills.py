@@ -27,6 +27,10 @@ _PIN = {
     True: "It will not be archived or merged, and the hook stops the agent's skill tool from editing it.",
     False: "It will not be archived or merged. The agent can still edit it until you set up `trimtab hook`.",
 }
+_HAND_WRITTEN = (
+    "It stays, even if unused, since it is hand-written. To have it archived once idle, press o in the Catalog or run "
+    "`trimtab curator adopt`."
+)
 _HELD = {Guard.PINNED: "pinned", Guard.UNKNOWN: "unknown", Guard.READ_ONLY: "read-only", Guard.SCHEDULED: "cron job"}
 _FILES_LISTED = 40
 USAGE_COLUMNS = ("Last active", "Next", "Uses")
@@ -45,6 +49,11 @@ def usage_note(skills: Sequence[Skill]) -> str | None:
 
 def state_cell(skill: Skill) -> Text:
     return safe(skill.state.value, _STATE_TONES[skill.state])
+
+
+def is_hidden(skill: Skill) -> bool:
+    """Whether it is left out of the index although nobody disabled or archived it."""
+    return skill.state in (State.ACTIVE, State.STALE) and any(remark.label == "hidden" for remark in skill.remarks)
 
 
 def name_cell(skill: Skill) -> Text:
@@ -74,7 +83,7 @@ def outlook(skill: Skill, now: datetime) -> Text:
     if not skill.live:
         return Text()
     held = next((word for guard, word in _HELD.items() if guard in skill.guards), None)
-    unmanaged = "unadopted" if skill.origin is Origin.MANUAL else "exempt" if skill.usage else "no data"
+    unmanaged = "stays" if skill.origin is Origin.MANUAL or skill.usage else "no data"
     return safe(held or unmanaged, "muted")
 
 
@@ -82,7 +91,9 @@ def forecast(skill: Skill, snapshot: Snapshot) -> Text | None:
     """The next transition in full, or why there is none."""
     now, curator = snapshot.taken, snapshot.curator
     if (change := skill.ageing.next or skill.ageing.by_host) is None:
-        return safe(f"Exempt: {skill.ageing.exempt}") if skill.ageing.exempt else None
+        if (why := skill.ageing.exempt) and why.endswith("until you adopt it"):
+            return safe(_HAND_WRITTEN)
+        return safe(f"It stays for now: {why}.") if why else None
     when = f"in {count(_days(change, now), 'day')}, on {change.at.astimezone():%Y-%m-%d}"
     when = "at the curator's next run" if change.at <= now else when
     setting = "archive" if change.state is State.ARCHIVED else "stale"
@@ -161,6 +172,7 @@ def skill_detail(skill: Skill, snapshot: Snapshot, reveal: bool = False) -> Rend
             safe("Taken from past conversations, since it has no usage record.", "muted") if skill.last_seen else None,
         ),
         ("", safe(skill.usage_caveat, "muted") if skill.usage_caveat else None),
+        ("LRU", _lru(skill, snapshot)),
         ("Next", forecast(skill, snapshot)),
         ("Pin", _PIN[snapshot.edit_lock] if skill.pinned and skill.live else None),
         ("Protected", skill.protected if skill.live and skill.protected != skill.ageing.exempt else None),
@@ -169,6 +181,13 @@ def skill_detail(skill: Skill, snapshot: Snapshot, reveal: bool = False) -> Rend
         ("Files", ", ".join(listing[:_FILES_LISTED]) + more or None),
     )
     return Group(table, Text(), body)
+
+
+def _lru(skill: Skill, snapshot: Snapshot) -> Text | None:
+    if skill.lru_rank is None:
+        return None
+    ranked = sum(other.lru_rank is not None for other in snapshot.skills)
+    return safe(f"{skill.lru_rank:,} of {ranked:,}") + safe(" (least recently used: 1 has been idle longest)", "muted")
 
 
 def as_the_model_sees(skill: Skill, tone: str = "strong") -> Text:
