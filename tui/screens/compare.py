@@ -152,6 +152,6 @@ class ComparePane(SlowListPane[Compared]):
             self._unsaved[before] = text
 
         title = f"Edit {what} in every profile that has the same text"
-        editor = Editor(title, self._unsaved.get(before, before), self.feed.reveal, keep)
+        editor = Editor(title, self._unsaved.get(before, before), self.feed.reveal, keep, "Review")
         if not await self.app.push_screen_wait(editor) or await approve_request(self, asked[0]):
             self._unsaved.pop(before, None)

@@ -174,9 +174,8 @@ class InboxPane(ListPane[InboxEntry]):
                     )
                 self.post_message(self.Approve(edited))
 
-            self.app.push_screen(
-                Editor(texts[index].title, self._drafts.get(key, texts[index].text), self.feed.reveal, keep)
-            )
+            draft = self._drafts.get(key, texts[index].text)
+            self.app.push_screen(Editor(texts[index].title, draft, self.feed.reveal, keep, "Review"))
 
         if texts[1:]:
             options = [f"{editable.title}: {excerpt(editable.text, 40)}" for editable in texts]

@@ -26,7 +26,7 @@ class MemoryActions:
             found = route_in(pane.snapshot, text)
             if found.home in (Tier.ARTIFACT, Tier.NOWHERE) and text != self._warned_of:
                 self._warned_of = text
-                raise Refused(f"{found.reason} Keep it again to save it anyway.")
+                raise Refused(f"{found.reason} Press ctrl+s again to save it anyway.")
             target = Target.MEMORY if text == self._warned_of else None
             if not (proposal := propose_addition(self._workspace, pane.snapshot, text, target)).acting:
                 raise Refused("That entry is there already.")
@@ -34,7 +34,7 @@ class MemoryActions:
             pane.post_message(Pane.Approve(proposal, partial(setattr, self, "_unsaved", "")))
 
         title = "A new entry. Trimtab picks the place for it"
-        pane.app.push_screen(Editor(title, self._unsaved, pane.feed.reveal, keep))
+        pane.app.push_screen(Editor(title, self._unsaved, pane.feed.reveal, keep, "Review"))
 
     def change_limit(self, target: Target, suggested: int | None) -> None:
         pane = self._pane
