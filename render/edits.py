@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from rich.console import RenderableType
 from rich.text import Text
 
-from trimtab.core.domain.intents import EntryIntent, KeepEntry, MoveEntry, Place, left_behind
+from trimtab.core.domain.intents import EntryIntent, KeepEntry, MoveEntry, Place, RemoveEntry, left_behind
 from trimtab.core.domain.memory import Kind, Target
 from trimtab.core.domain.proposal import Item
 from trimtab.core.domain.snapshot import Snapshot
@@ -69,7 +69,10 @@ def _way_there(move: MoveEntry) -> str | None:
 def _losses(items: Sequence[Item], found: Ledger) -> Iterator[tuple[str, Text]]:
     """List what is lost. This comes before the texts, so that a small screen shows it."""
     dropped = [fact for item in items for fact in item.drops]
-    yield "Dropped", _listed(dropped, "bad", length=400) or safe("nothing", "muted")
+    if dropped:
+        yield "Dropped", _listed(dropped, "bad", length=400)
+    elif items[0].evidence or not isinstance(items[0].intent, RemoveEntry):  # older removals did not list their facts
+        yield "Dropped", safe("nothing", "muted")
     if rules := _rules_gone(items[0], found):
         yield "Check", safe(_MAY_BE_A_RULE, "warn") + safe(" · ".join(rules))
 

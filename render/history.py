@@ -86,5 +86,5 @@ def versions_view(current: Sequence[Current]) -> RenderableType:
     for skill in sorted(current, key=lambda skill: (not skill.changed_since, skill.certain)):
         doubts = compress(("changed since", "uncertain"), (skill.changed_since, not skill.certain))
         rows.append((safe(skill.version, "muted"), line(skill.path), safe(", ".join(doubts), "warn")))
-    caveat = safe("The versions on disk when it began, as far as Trimtab saw. This is reported, not enforced.", "muted")
+    caveat = safe("The version that each skill had when this conversation began, as far as Trimtab saw.", "muted")
     return Group(caveat, Hanging(rows))

@@ -87,14 +87,14 @@ def news_tally(news: Sequence[News]) -> str:
     return ", ".join(count(*part) for part in tally if part[0])
 
 
-def first_look(snapshot: Snapshot, profiles: int, host: str) -> Text:
+def first_look(snapshot: Snapshot, profiles: int, host: str, has_needs: bool) -> Text:
     """What was found in a home that is opened for the first time, and what to do first."""
     entries, skills = len(snapshot.entries()), sum(skill.live for skill in snapshot.skills)
     memory = f"{count(entries, 'memory entry', 'memory entries')} and " if snapshot.memory else ""
     others = f", and {count(profiles - 1, 'other profile')}" if profiles > 1 else ""
     is_full = any(file.pressure is not Pressure.FINE for file in snapshot.memory)
     step = "Press 2, then f, to make room in memory" if is_full else "Press 3 to browse the skills"
+    start = "Start with “Needs you”: Enter opens a line. " if has_needs else ""
     return safe(f"Found {memory}{count(skills, 'skill')} in this {host} home{others}. ", "strong") + safe(
-        f"Start with “Needs you”: Enter opens a line. {step}. The agent's files change only when you approve; "
-        "Trimtab keeps its own records beside them."
+        f"{start}{step}. The agent's files change only when you approve; Trimtab keeps its own records beside them."
     )

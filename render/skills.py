@@ -51,7 +51,7 @@ def state_cell(skill: Skill) -> Text:
     return safe(skill.state.value, _STATE_TONES[skill.state])
 
 
-def is_hidden(skill: Skill) -> bool:
+def _is_hidden(skill: Skill) -> bool:
     """Whether it is left out of the index although nobody disabled or archived it."""
     return skill.state in (State.ACTIVE, State.STALE) and any(remark.label == "hidden" for remark in skill.remarks)
 
@@ -128,12 +128,13 @@ def index_cost(snapshot: Snapshot) -> Text:
 
 def catalog_cells(skill: Skill, now: datetime, found: str = "") -> dict[str, Text]:
     """By the title of each column. `found` is a line from inside the skill, to show in place of its description."""
-    labels = ", ".join(remark.label for remark in skill.remarks)
+    hidden = _is_hidden(skill)
+    labels = ", ".join(remark.label for remark in skill.remarks if not (hidden and remark.label == "hidden"))
     remarks = safe(f"{labels}  " if labels else "", "bad" if skill.file.problem else "warn")
     return {
         "Name": line(skill.name),
         "Description": remarks + (line(found, "accent") if found else line(excerpt(skill.description, 120), "muted")),
-        "State": state_cell(skill),
+        "State": safe("hidden", "muted") if hidden else state_cell(skill),
         "Pin": safe("pin" if skill.pinned else "", "accent"),
         "LRU": Text(str(skill.lru_rank or "–")),
         "Last active": safe(activity(skill, now), "" if skill.usage else "muted"),

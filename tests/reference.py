@@ -30,12 +30,12 @@ BLOCK = re.compile(r"(?s)<!-- generated: ([\w-]+) -->\n.*?<!-- end -->")
 SHARED_BY = 4  # an option that this many commands take is explained once
 
 SETTINGS = {
-    "soft_limits": "Such as `{memory: 1800, user: 900}`. Unset, they are 2,000 and 1,000 at Hermes's hard caps of 2,200 and 1,375, and scale with those. None exceeds its hard cap",
-    "trigger_percent": "The share of the soft cap at which it is time to trim",
+    "soft_limits": "The recommended sizes, such as `{memory: 1800, user: 900}`. Unset, they are 2,000 and 1,000 at Hermes's hard caps of 2,200 and 1,375, and scale with those. None exceeds its hard cap",
+    "trigger_percent": "The share of the recommended size at which it is time to trim",
     "retention_days": "How long [old versions and routine changes](changes.md#retention) are kept",
     "retention_megabytes": "The room for those old copies",
     "evidence": "`warn` or `block`: what happens when a change [makes skill picking worse](skills.md#evidence)",
-    "cases": "Requests for the test bench, each `{request: back up the shop, skill: postgres-backup}`",
+    "cases": "Requests for `skills try`, each `{request: back up the shop, skill: postgres-backup}`",
     "model.name": "litellm's `provider/model`, or any name with a `base_url`",
     "model.base_url": "The address of an OpenAI-style server",
     "model.key_env": "The variable that holds the key. Unset, it is `PROVIDER_API_KEY`, or no key with a `base_url`",
@@ -52,9 +52,9 @@ SETTINGS = {
     "review.ended_minutes": "A conversation has ended after this much silence, or when the host or the hook says so",
     "review.steps": "The most steps that a model gets in a review",
     "watch.curator_hours": "The time between curator passes. Unset, it is Hermes's `curator.interval_hours` (168)",
-    "watch.idle_hours": "How long the agent must be idle before a pass",
+    "watch.idle_hours": "How long the agent must be idle before a curator pass",
     "watch.audit_hours": "The time between audits",
-    "watch.consolidate": "A pass also proposes merges and, with a model, patches",
+    "watch.consolidate": "A curator pass also proposes merges and, with a model, patches",
     "watch.pre_approved": "What jobs [apply without asking](watch.md#pre-approval). Any of "
     + ", ".join(f"`{kind}`" for kind in PRE_APPROVABLE),
     "discord.webhook_env": "The variable that holds the webhook's address",

@@ -53,7 +53,7 @@ class Jobs:
         workspace, snapshot = self._workspace, self._workspace.snapshot()
         with self._model(snapshot, Purpose.REVIEWING, run.SENT) as model:
             done = run.review(workspace, snapshot, model, conversation)
-        self._report(f"{'Flush' if conversation else 'Review'} of {count(done.turns, 'turn')}: {done.summary}")
+        self._report(f"Review of {count(done.turns, 'turn')}: {done.summary}")
         announce_review(workspace, done)
 
     def curate(self) -> None:

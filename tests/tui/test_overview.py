@@ -122,3 +122,10 @@ async def test_the_theme_is_remembered(home):
         async with dashboard(home.open()) as operator:
             assert operator.app.theme == expected
             await operator.press("ctrl+t")
+
+
+async def test_the_first_run_sends_nobody_to_an_empty_list(home):
+    home.memory("The shop runs on Debian.")
+    async with dashboard(home.open()) as operator:
+        assert "Found 1 memory entry" in operator.screen and "Nothing needs you" in operator.screen
+        assert "Start with" not in operator.screen

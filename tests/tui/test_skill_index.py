@@ -101,7 +101,7 @@ async def test_the_catalog_explains_its_words_and_calls_no_hidden_skill_active(h
         await operator.press("3")
         await operator.sees("least recently used")
         (row,) = (line for line in operator.screen.splitlines() if "▸" in line)
-        assert "hidden" in row and " active " not in row and "It stays, even if unused" in operator.screen
+        assert row.count("hidden") == 1 and " active " not in row and "It stays, even if unused" in operator.screen
 
 
 async def test_the_model_replays_the_suite(shop, chat):

@@ -117,9 +117,13 @@ class ActivityPane(ListPane[Line]):
 
     def _take(self, done: Review, in_full: bool = True) -> str:
         saved = not self.feed.workspace.read_only
-        read = f"Read {count(done.turns, 'turn')}: {done.summary}" if done.turns else "No new turns to review"
+        found = count(len(done.finds), "thing") if done.finds else "nothing"
+        read = (
+            f"Read {count(done.turns, 'turn')}, and found {found} to keep" if done.turns else "No new turns to review"
+        )
         if in_full and (done.finds or done.passed_over):
             where = "They wait in the Inbox (5)." if saved else "Read-only: they were not saved."
             view = Group(finds_view(done, self.snapshot, saved), safe(where if done.finds else "", "accent"))
             self.app.push_screen(Notice(self.feed, read, view))
+        read += ". The model did not finish" if done.model_failed else ""
         return f"{read}." + (" The model has more to read: press i again." if done.behind else "")

@@ -119,7 +119,8 @@ class OverviewPane(Pane):
         self._profiles.draw(feed, self._roomy)
         self._welcome.display = not (survey.look.at or survey.changes or self._welcomed)
         if self._welcome.display:
-            self._welcome.show(first_look(survey.snapshot, len(feed.homes.profiles), feed.workspace.host.title))
+            profiles, host = len(feed.homes.profiles), feed.workspace.host.title
+            self._welcome.show(first_look(survey.snapshot, profiles, host, bool(feed.needs)))
         self.needs.fill(_NEEDS, feed.needs, "Reading…" if feed.groups is None else _CALM, follow=True)
         self.news.fill(_NEWS, feed.news or (), "Reading…" if feed.news is None else _QUIET, follow=True)
         self.on_row_list_moved()

@@ -72,7 +72,7 @@ def test_a_conversation_that_ends_after_six_turns_is_flushed_alone(home, talk, r
     assert tick(home, 31) == []
     talk.turn("Remember that I prefer tabs.")
     talk.rewrite("s1")
-    assert tick(home, 29) == [] and tick(home, 31) == ["Flush of 6 turns: +user: 1"] and tick(home, 60) == []
+    assert tick(home, 29) == [] and tick(home, 31) == ["Review of 6 turns: +user: 1"] and tick(home, 60) == []
     assert home.json("review")["turns"] == 3
 
 

@@ -24,7 +24,7 @@ from trimtab.core.skills.catalog_view import CatalogView, SkillOrder, category_o
 from trimtab.core.splits.proposal import propose_split
 from trimtab.core.survey import Survey
 from trimtab.core.text.words import count
-from trimtab.render.skills import USAGE_COLUMNS, catalog_cells, is_hidden, skill_detail
+from trimtab.render.skills import USAGE_COLUMNS, catalog_cells, skill_detail
 from trimtab.render.text import line, safe
 from trimtab.tui.copying import copy_skills
 from trimtab.tui.feed import Feed
@@ -118,7 +118,6 @@ class CatalogPane(ListPane[Skill]):
         cells["Description"] = (
             safe("draft  " if row.path in self._drafts.texts else "", "accent") + cells["Description"]
         )
-        cells["State"] = safe("hidden", "muted") if is_hidden(row) else cells["State"]
         cells["Category"] = line(self._headings.get(row.key, ""), "accent")
         return [cells[column.title] for column in self.list.columns]
 
