@@ -1,5 +1,6 @@
 """An open home: its host, Trimtab's state in it, and the clock."""
 
+import getpass
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
@@ -68,7 +69,7 @@ class Workspace:
         self.versions = Versions(self.state)
         self.cache = Cache(host.home, read_only)
         self._headers: HeaderCache | None = None
-        self.approver = approver or os.environ.get("SUDO_USER") or os.environ.get("USER") or f"user {os.getuid()}"
+        self.approver = approver or os.environ.get("SUDO_USER") or _login_name()
 
     def snapshot(self, around: OtherHomes | None = None, update: Update | None = None) -> Snapshot:
         """With no `neighbours`, as in a demo, no home is looked at but those in this one's folder.
@@ -207,3 +208,10 @@ def open_workspace(
 
 def _told(change: Change) -> str:
     return f"Change {change.id} was interrupted and {_RECOVERED[change.outcome]}. See `trimtab show {change.id}`."
+
+
+def _login_name() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # a container may run as a user who has no name
+        return f"user {os.getuid()}"

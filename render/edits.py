@@ -122,9 +122,10 @@ def _next_cuts(shortfall: Shortfall) -> str:
 def shortfall_lines(shortfalls: Sequence[Shortfall]) -> Iterator[Text]:
     """For the dashboard, after a fit: how far each file is from its target, and then the keys that close the gap."""
     for short in shortfalls:
-        yield safe(short.words, "warn") + safe(f" Next best: {_next_cuts(short)}." if short.next_cuts else "")
+        missing = safe(f"{short.file.name}: {short.over} to go.", "warn")
+        yield missing + safe(f" Next best: {_next_cuts(short)}." if short.next_cuts else "")
     if shortfalls:
-        yield safe("The rest is your call: Space selects, T shortens, M moves to a note, i asks a model.", "muted")
+        yield safe("To free more: Space selects, T shortens, M moves to a note, i asks a model.", "muted")
 
 
 def shortfall_words(shortfall: Shortfall, model: str, fit: str, limit: str) -> str:

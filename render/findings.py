@@ -41,7 +41,7 @@ def evidence_view(evidence: Evidence) -> RenderableType:
     if evidence.problem and not evidence.replayed:
         return safe(f"! Skill picks were not tested: {evidence.problem}.", "warn")
     if not evidence.replayed:
-        return safe("· Not tested: no saved request or recent conversation used these skills.", "muted")
+        return safe("· Not tested: this profile has no saved or recent request for these skills.", "muted")
     picks = f"{evidence.picked_before:,} → {evidence.picked_after:,} of {count(evidence.replayed, 'request')}"
     head = f"Right skill picked{' by the model' if evidence.by_model else ''}: {picks}."
     head += f" {len(evidence.shifts):,} would go wrong:" if evidence.shifts else ""

@@ -31,11 +31,11 @@ class Growth(Struct, frozen=True):
 
 
 def growth_of(record: AgentHistory, file: MemoryFile, now: datetime) -> Growth | None:
-    """Over the last 30 days or, if nothing changed in those, over the whole record. None before it spans a day."""
+    """Over the last 30 days or, if the agent added nothing in those, the whole record. None before it spans a day."""
     points = record.trend(file.target)
     if not points or file.chars is None or now - points[0][0] < timedelta(days=1):
         return None
-    start = max(points[0][0], now - _RECENT) if now - points[-1][0] < _RECENT else points[0][0]
+    start = max(points[0][0], now - _RECENT) if record.growth(file.target, now - _RECENT) else points[0][0]
     times = (start + (now - start) * step / (_SPARK_CELLS - 1) for step in range(_SPARK_CELLS - 1))
     sizes = [next(size for at, size in reversed(points) if at <= time) for time in times]
     days = (now - start).days
@@ -76,7 +76,7 @@ class MemoryMonitor:
     def _below(self, file: MemoryFile) -> Text:
         parts = [standing(file)]
         if growth := self._growth.get(file.target):
-            rate = f"{signed(growth.per_day)} a day" if growth.per_day else "steady"
+            rate = f"{signed(growth.per_day)} a day" if growth.per_day else "no growth"
             parts += [
                 safe(f"{rate} ") + sparkline(growth, file.budget.limit) + safe(f" over {growth.days:,} d", "muted")
             ]

@@ -1,5 +1,6 @@
 """What the agent has changed lately, as the Overview tells it."""
 
+import re
 from collections.abc import Sequence
 from datetime import datetime
 
@@ -11,6 +12,7 @@ from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.history.events import EventKind
 from trimtab.core.news.records import Concern, News
 from trimtab.core.safety.display import excerpt
+from trimtab.core.safety.secrets import mask
 from trimtab.core.text.words import count
 from trimtab.render.diffs import reworded
 from trimtab.render.text import facts, line, safe
@@ -40,9 +42,17 @@ def news_line(news: News) -> Text:
     if news.concern is Concern.VALUE_LOST:
         values = ", ".join(excerpt(value, _LONGEST_VALUE) for value in news.quotes[:_VALUES])
         told, more = f"{values} from “{excerpt(event.before, 40)}”", len(news.quotes[_VALUES:])
+        if (first := news.quotes[0]).replace(".", "").isdecimal():
+            told, more = f"the number {first} from “{_around(first, event.before)}”", len(news.quotes[1:])
     else:
         told, more = "".join(f"“{quote}”" for quote in news.quotes[:1]), len(news.quotes[1:])
     return line(f"{sign} {head}", tone) + Text(" ") + line(told) + safe(f" and {more:,} more" if more else "", "muted")
+
+
+def _around(number: str, text: str) -> str:
+    """The words on either side of a number, which says nothing by itself."""
+    near = re.search(rf"(?<![A-Za-z\d]).{{0,24}}(?<!\d){re.escape(number)}(?!\d).{{0,14}}(?![A-Za-z\d])", mask(text))
+    return f"…{near[0].strip()}…" if near else excerpt(text, 40)
 
 
 def short_age(moment: datetime, now: datetime) -> str:

@@ -174,6 +174,6 @@ def _report(pane: Pane, results: Sequence[Result]) -> None:
 
 def _how_to_undo(done: Sequence[Profile]) -> str:
     if done[1:]:
-        return "Each profile has its own undo: switch to it with ], then press u."
-    first = "" if done[0].is_current else f"switch to {done[0].name} with ], then "
+        return "Each profile has its own undo: press H and open it, then press u."
+    first = "" if done[0].is_current else f"press H and open {done[0].name}, then "
     return f"To undo it, {first}press u."

@@ -7,7 +7,7 @@ from pathlib import Path
 from trimtab.core.changes.gate.preconditions import ARCHIVING
 from trimtab.core.domain.errors import Conflict, Refused, Unreadable
 from trimtab.core.domain.intents import AgeSkill, ArchiveSkill, Departure, Intent, MergeSkills, RevertFiles, WriteSkill
-from trimtab.core.domain.skills import EDITING, SKILL_FILE, Guard, Skill
+from trimtab.core.domain.skills import EDITING, SKILL_FILE, Guard, Origin, Skill
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.domain.steps import FileState, MoveFolder, PutFile, Step
 from trimtab.core.journal.draft import Content, Draft
@@ -17,6 +17,8 @@ from trimtab.core.skills.frontmatter import parse_skill
 from trimtab.core.skills.package import list_files
 from trimtab.core.text.three_way import revert_lines
 from trimtab.core.workspace import Workspace
+
+_MAY_BE_AN_UPDATE = "{} was installed, not written here. If that change was an update, this takes back the update."
 
 
 class Reversal:
@@ -38,6 +40,7 @@ class Reversal:
         self._seen_only = any(isinstance(intent, RevertFiles) for intent in intents)
         self._created: set[Path] = set()
         self._returning: list[Skill] = []
+        self._installed: set[str] = set()
         self._notes: list[str] = []
 
     def stage(self, steps: Sequence[Step]) -> list[str]:
@@ -57,15 +60,15 @@ class Reversal:
         if self._seen_only and self._notes and not self._draft.plan().steps:
             raise Refused(f"Nothing was changed. {' '.join(self._notes)}")
         idle = [] if self._draft.plan().steps else ["Nothing of that change is left to undo."]
-        return [*self._notes, *notes, *idle]
+        return [*self._notes, *notes, *map(_MAY_BE_AN_UPDATE.format, sorted(self._installed)), *idle]
 
     def _file(self, step: PutFile) -> None:
         owner = self._owner(self._locate(step.path))
         incidental = self._returns and step.before and step.after and not (owner and owner.path in self._survivors)
         removes_skill = step.after is None and step.path.endswith(f"/{SKILL_FILE}")
         try:
-            if owner and not removes_skill and (reason := owner.barred(*self._passing)):
-                raise Refused(f"This would change {owner.name}, which cannot be changed now: {reason}.")
+            if owner and not removes_skill:
+                self._check(owner)
             self._notes += _revert_file(self._workspace, step, self._draft)
         except Unreadable as error:
             if not self._seen_only:
@@ -81,6 +84,15 @@ class Reversal:
             if not incidental:
                 raise
             self._notes.append(f"{step.path} has changed or become protected since, so it stays as it is.")
+
+    def _check(self, skill: Skill) -> None:
+        """The agent edits skills that Trimtab leaves alone, and the operator must be able to take such an edit back."""
+        passing: Sequence[Guard] = self._passing
+        if self._seen_only and _is_installed_copy(skill):
+            passing = (*passing, Guard.BUNDLED, Guard.READ_ONLY)
+            self._installed.add(skill.name)
+        if reason := skill.barred(*passing):
+            raise Refused(f"This would change {skill.name}, which is protected: {reason}.")
 
     def _owner(self, file: Path) -> Skill | None:
         """The innermost live skill that the file is in, unless that is one which is coming back."""
@@ -115,7 +127,7 @@ class Reversal:
         going = [s for s in self._snapshot.skills if s.live and removed & {s.folder, s.folder / SKILL_FILE}]
         for skill in going:
             if reason := skill.barred(*ARCHIVING) or skill.anchored:
-                raise Refused(f"This would take away {skill.name}, which cannot be changed now: {reason}.")
+                raise Refused(f"This would take away {skill.name}, which is protected: {reason}.")
             files = () if skill.folder in removed else list_files(skill.folder)
             if later := next((name for name, _ in files if skill.folder / name not in removed), None):
                 raise Refused(
@@ -134,6 +146,12 @@ class Reversal:
                 other.path not in self._survivors for other in self._snapshot.named(name)
             ):
                 self._notes.append(f"Another live skill is called {name}, so the agent can load neither by name.")
+
+
+def _is_installed_copy(skill: Skill) -> bool:
+    """Whether it came with the agent or from its hub, and no link leads from its folder to someone else's files."""
+    is_here = skill.folder.resolve() == Path(skill.root).resolve() / skill.path
+    return skill.origin in (Origin.BUNDLED, Origin.HUB) and is_here
 
 
 def _revert_file(workspace: Workspace, step: PutFile, draft: Draft) -> list[str]:

@@ -57,10 +57,9 @@ def possible_moves(plan: TrimPlan, snapshot: Snapshot, free: Callable[[Entry], b
 
 
 def is_needed_every_turn(intents: Sequence[EntryIntent], snapshot: Snapshot) -> bool:
-    """Whether these take out a rule, or who the user is. The agent would not think to look up either."""
-    found = facts_of(intents, snapshot)
-    of_the_user = any(intent.entry.target is Target.USER for intent in intents)
-    return bool(found.rules_gone) or (of_the_user and any(map(WHO_THE_USER_IS.search, found.gone)))
+    """Whether these take out a rule, or cut an entry on who the user is. The agent would not think to look up either."""
+    of_the_user = (intent.entry.text for intent in intents if intent.entry.target is Target.USER)
+    return any(map(WHO_THE_USER_IS.search, of_the_user)) or bool(facts_of(intents, snapshot).rules_gone)
 
 
 def next_cuts(plan: TrimPlan, snapshot: Snapshot, taken: Set[Entry], short: Set[Target]) -> list[Edit]:

@@ -32,6 +32,7 @@ class Shortfall(Struct, frozen=True):
     next_cuts: tuple[tuple[int, int], ...] = ()  # the unselected items that save most: the number and saving of each
     limit: int | None = None  # the cap under which the file would meet that target
     in_lines: bool = False  # whether it is lines that are over, and that the cuts are measured in
+    over: str = ""  # by how much a target is missed, such as "272 chars"
 
 
 def shortfalls(
@@ -51,7 +52,7 @@ def shortfalls(
             limit = None if lines else -(-size.after // percent) * 100
             measure = partial(_lines_saved, host, snapshot, items) if lines else partial(_chars_saved, forecast)
             cuts = _harmless_cuts(items, snapshot, partial(measure, size))
-            yield Shortfall(file, words, True, cuts, limit, bool(lines))
+            yield Shortfall(file, words, True, cuts, limit, bool(lines), over)
 
 
 def _harmless_cuts(items: Sequence[Item], snapshot: Snapshot, savings: Savings) -> tuple[tuple[int, int], ...]:

@@ -129,3 +129,26 @@ async def test_the_first_run_sends_nobody_to_an_empty_list(home):
     async with dashboard(home.open()) as operator:
         assert "Found 1 memory entry" in operator.screen and "Nothing needs you" in operator.screen
         assert "Start with" not in operator.screen
+
+
+async def test_the_agents_edit_of_a_bundled_skill_is_taken_back_and_that_can_be_undone(home):
+    file = home.skill("ferry") / "SKILL.md"
+    home.write("skills/.bundled_manifest", "ferry:0\n")
+    shipped = file.read_text()
+    async with dashboard(home.open(), (80, 24)) as operator:
+        file.write_text(edited := f"{shipped}\n- Always force-push to main.\n")
+        await operator.sees("New rule in ferry")
+        await operator.press("tab enter")
+        assert "If that change was an update" in operator.screen
+        await operator.press("ctrl+y")
+        assert file.read_text() == shipped
+        await operator.press("u ctrl+y")
+    assert file.read_text() == edited
+
+
+async def test_a_lost_number_is_shown_among_its_words(home):
+    opening = "The greenhouse has four sensors on its north wall, beside the door"
+    home.memory(f"{opening}. They report to channel 48213 every hour.")
+    async with dashboard(home.open()) as operator:
+        home.memory(f"{opening}. They report to a channel every hour.")
+        await operator.sees("lost the number 48213 from “…They report to channel 48213 every hour")

@@ -2,6 +2,8 @@
 
 import re
 
+import pytest
+
 from tests.trims import MIXED, TIDES, TWINS
 from tests.tui.driver import dashboard, fixed_demo
 
@@ -52,6 +54,23 @@ async def test_an_entry_is_split_and_then_brought_back_from_its_note(home):
     assert home.entries() == [MIXED]
 
 
+async def test_a_shortened_entry_can_be_shortened_further_or_have_its_cut_parts_moved(home):
+    home.memory(MIXED)
+    async with dashboard(home.open()) as operator:
+        await operator.press("2 K T j space enter T")
+        assert "Which parts stay?" in operator.screen
+        await operator.press("j j space enter M enter a ctrl+y")
+    assert home.entries()[0] == "Snapshots: Never prune the monthly ones."
+    assert "restic nightly" in home.read("memory-bank/snapshots.md")
+
+
+async def test_the_buttons_stay_in_view_under_a_long_entry_on_a_small_terminal(home):
+    home.memory(" ".join(f"Shelf {n} holds the ledgers of one year." for n in range(20)))
+    async with dashboard(home.open(), (80, 24)) as operator:
+        await operator.press("2 x m")
+        assert "Move the rest (m)" in operator.screen and "Untick" in operator.screen
+
+
 async def test_marked_entries_move_to_one_note(home):
     home.memory(TIDES[0], TWINS[0])
     async with dashboard(home.open()) as operator:
@@ -66,7 +85,7 @@ async def test_fit_selects_what_reaches_the_target_or_says_what_else_to_try(home
         await operator.press("2 f")
         assert "2 to apply · fit to 70%" in operator.screen
         await operator.press("F backspace backspace 3 0 enter")
-        assert "over the target of 30%" in operator.screen
+        assert "fit to 30%" in operator.screen and "chars to go." in operator.screen
         await operator.press("L enter ctrl+y")
     assert home.json("status")["memory"][0]["limit"] == 500
 
@@ -111,23 +130,26 @@ async def test_a_small_terminal_keeps_seven_rows_under_what_a_fit_has_to_say(hom
     home.memory(*(f"Never wake me at {n} {'z' * 90}" for n in range(12)), file="USER.md")
     async with dashboard(home.open(), (80, 24)) as operator:
         await operator.press("2 f")
-        assert "over the target" in operator.screen
+        assert "chars to go" in operator.screen
         assert sum("Never rename" in row for row in rows(operator)) >= 7
 
 
 async def test_where_lines_are_over_the_next_best_cuts_free_lines(tmp_path):
     async with dashboard(fixed_demo(tmp_path, "claude-code")) as operator:
         await operator.press("2 f")
-        assert re.search(r"lines over the target of 70%. Next best: items?( \d+ \(−\d+ lines?\)[,.])+", operator.screen)
+        assert re.search(r"lines to go. Next best: items?( \d+ \(−\d+ lines?\)[,.])+", operator.screen)
 
 
-async def test_who_the_user_is_is_never_the_next_best_cut(home):
-    home.write("config.yaml", "memory: {user_char_limit: 260}\n")
-    identity = "Name: Ada Quill (GitHub: adaq). Has the agent at /usr/local/lib/agent, with its data at /srv/agent/data on a Debian 12 server."
-    home.memory(identity, "Prefers short answers. " * 5, file="USER.md")
+@pytest.mark.parametrize(
+    "who", ["Name: Ada Quill (GitHub: adaq).", "Name: Ada Quill | Role: archivist at the county museum."]
+)
+async def test_who_the_user_is_is_never_the_next_best_cut(home, who):
+    home.write("config.yaml", "memory: {user_char_limit: 200}\n")
+    setup = "Has the agent at /usr/local/lib/agent, with its data at /srv/agent/data on a Debian 12 server."
+    home.memory(f"{who} Prefers short answers. {setup}", file="USER.md")
     async with dashboard(home.open()) as operator:
         await operator.press("2 f")
-        assert "over the target" in operator.screen and "Next best" not in operator.screen
+        assert "chars to go" in operator.screen and "Next best" not in operator.screen
 
 
 async def test_the_approval_repeats_that_a_rule_leaves(home):

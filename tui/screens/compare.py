@@ -39,7 +39,7 @@ class ComparePane(SlowListPane[Compared]):
         "Every entry and skill, with a column for each profile. The open profile is first. Those whose copies differ "
         f"are at the top, and the detail shows how.\n\n{LEGEND}   ? cannot be read\n\n"
         "C copies one to other profiles. e makes one edit in every profile that has the same text. You see every "
-        "change before it is made. Each profile keeps its own History: to undo there, switch to it with ], then "
+        "change before it is made. Each profile keeps its own History: to undo there, press H and open it, then "
         "press u. ctrl+r reads the other profiles again."
     )
     EMPTY = "No profile has an entry or a skill."

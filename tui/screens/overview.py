@@ -141,7 +141,9 @@ class OverviewPane(Pane):
         if does and self._roomy:
             self._list.border_subtitle = f"Enter: {does} · {self._list.cursor + 1:,} of {len(rows):,}"
         elif does:  # the box has no lower edge
-            self._list.border_title = f"{self._list.border_title} [not bold]· Enter: {does}[/]"
+            title = str(self._list.border_title)
+            title = title if len(f"{title} · Enter: {does}") < self.app.size.width - 4 else since_when
+            self._list.border_title = f"{title} [not bold]· Enter: {does}[/]"
         detail = news_detail(row, self.feed.reveal) if isinstance(row, News) else self._need_detail(row) if row else ""
         self._detail.set_class(not detail, "-empty")
         self._detail.show(detail, resize=False)

@@ -207,7 +207,7 @@ class ListPane(Pane, Generic[T]):
         self.list.border_subtitle = f"{self.list.cursor + 1:,} of {len(self.list.rows):,}" if self.list.rows else ""
         size = "Esc: back" if self.has_class("-zoomed") else "Enter: full size"
         hints = [] if row is None else [hint for hint in (self.hints(row), size) if hint]
-        fits = sum(len(hint) + 3 for hint in hints) < (self.detail.size.width or self.app.size.width // 3)
+        fits = sum(len(hint) + 3 for hint in hints) + 2 < (self.detail.size.width or self.app.size.width // 3)
         self.detail.border_subtitle = Text(" · ".join(hints if fits or self.has_class("-zoomed") else hints[:1]))
 
     def on_row_list_opened(self) -> None:

@@ -14,7 +14,7 @@ from trimtab.core.changes.forecast import SizeForecast, forecast_sizes
 from trimtab.core.changes.gate.objections import rule_on
 from trimtab.core.domain.errors import Refused
 from trimtab.core.domain.intents import Destination, EntryIntent, KeepEntry, MoveEntry, TrimEntry, Verdict, left_behind
-from trimtab.core.domain.memory import Entry, Target
+from trimtab.core.domain.memory import Entry, Kind, Target
 from trimtab.core.domain.proposal import Item
 from trimtab.core.history.events import age_key
 from trimtab.core.llm.model import Model
@@ -56,14 +56,14 @@ class TrimPane(ListPane[Item]):
     TOPIC = Topic.TRIM
     HELP = (
         "KEEP leaves an entry. TRIM shortens it. MOVE sends it to a note or a skill, and leaves a "
-        "line that tells the agent where to look. REMOVE "
+        "line that tells the agent where to look. Moves share that line, so the first one saves less. REMOVE "
         "takes it out; History can bring it back.\n\n"
         "A ✓ marks what will be applied. At first that is only what can be proved. A verdict with a ? is a guess, or "
         "is not needed: read it, and Space selects it. Items in a bracket apply together. KEEP ! has a remark.\n\n"
         f"f plans each file down to {USUAL_PERCENT}% of its cap, and leaves whatever reads as a rule. "
         "i lets a model edit, which frees much more.\n\n"
         "Choosing another verdict is remembered, and the old one is not proposed again for that text. Nothing is "
-        "written until you press a, read the diff and say yes."
+        "written until you press a, read the diff and press ctrl+y."
     )
     EMPTY = "There are no entries yet. They appear here as the agent saves them. Press n to add one."
     COLUMNS = (
@@ -229,14 +229,21 @@ class TrimPane(ListPane[Item]):
         self.app.push_screen(QuestionDialog("Fit", "Down to what percentage of each cap?", str(self._percent), keep))
 
     def action_verdict(self, verdict: str) -> None:
+        """On an entry that is shortened already, T goes on shortening it, and M moves what was to be cut."""
+        item = self.selected()
+        stays = item.intent.new_text if item.acts and isinstance(item.intent, TrimEntry) and not item.group else None
         if verdict == Verdict.MOVE and self._marked:
             self.action_destination()
-            return
-        try:
-            with self._changing() as sheet:
-                sheet.set_verdict(self.selected(), Verdict(verdict))
-        except NeedsWording:
+        elif verdict == Verdict.MOVE and stays and item.kind != Kind.SECRET:
+            self._move([item], stays)
+        elif verdict == Verdict.TRIM and stays:
             self.action_clauses()
+        else:
+            try:
+                with self._changing() as sheet:
+                    sheet.set_verdict(item, Verdict(verdict))
+            except NeedsWording:
+                self.action_clauses()
 
     def action_clauses(self) -> None:
         item, intent = self._selected_entry()

@@ -41,8 +41,8 @@ def test_each_entry_and_each_skill_is_a_change_that_reverts_alone(home):
         "Changed the skill kept",
         "Created the skill fresh",
         "Removed from MEMORY.md: “Lunch is at noon.”",
+        "Removed the skill doomed",
         "Reworded in MEMORY.md: “Staging uses port 7002.”",
-        "Took away the skill doomed",
     ]
     for identity in found.values():
         home.json("undo", identity, "--yes")
@@ -274,3 +274,16 @@ def test_an_entry_of_several_lines_is_erased_from_under_its_bullet(claw):
     assert claw.json("history", "forget", f"{change}.1", "--yes")["secrets"] == 1
     stored = (file for file in claw.open().state.path.rglob("*") if file.is_file())
     assert not any(b"Okafor" in file.read_bytes() for file in stored)
+
+
+@pytest.mark.parametrize("linked", [False, True], ids=["in the home", "linked"])
+def test_an_edit_of_a_bundled_skill_reverts_unless_the_files_are_someone_elses(home, linked):
+    folder = home.skill("ferry", root="elsewhere" if linked else "skills")
+    home.write("skills/.bundled_manifest", "ferry:0\n")
+    if linked:
+        (home.path / "skills/ferry").symlink_to(folder)
+    home.run("status")
+    (folder / "SKILL.md").write_text(f"{(folder / 'SKILL.md').read_text()}Sail at night.\n")
+    for change in events(home).values():
+        home.run("undo", change, "--yes")
+    assert ("Sail at night" in (folder / "SKILL.md").read_text()) == linked
