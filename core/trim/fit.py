@@ -57,7 +57,7 @@ def possible_moves(plan: TrimPlan, snapshot: Snapshot, free: Callable[[Entry], b
 
 
 def is_needed_every_turn(intents: Sequence[EntryIntent], snapshot: Snapshot) -> bool:
-    """Whether these take out a rule, or cut an entry on who the user is. The agent would not think to look up either."""
+    """Whether these take out a rule, or cut into who the user is. The agent would not think to look up either."""
     of_the_user = (intent.entry.text for intent in intents if intent.entry.target is Target.USER)
     return any(map(WHO_THE_USER_IS.search, of_the_user)) or bool(facts_of(intents, snapshot).rules_gone)
 
