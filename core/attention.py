@@ -11,6 +11,7 @@ from trimtab.core.changes.decisions import Decisions, load_decisions
 from trimtab.core.changes.proposal_store import waiting_ids
 from trimtab.core.curator.passes import due
 from trimtab.core.domain.change import Change
+from trimtab.core.domain.conversations import RefusedSave
 from trimtab.core.domain.curator import Fix, Pause
 from trimtab.core.domain.errors import Unreadable
 from trimtab.core.domain.memory import Pressure
@@ -19,7 +20,6 @@ from trimtab.core.domain.skills import State
 from trimtab.core.domain.snapshot import Problem, Snapshot
 from trimtab.core.history.alerts import Alert, headline, watch
 from trimtab.core.history.events import AgentHistory
-from trimtab.core.inbox.refused_saves import RefusedSave, refused_saves
 from trimtab.core.safety.display import excerpt
 from trimtab.core.text.words import count
 from trimtab.core.workspace import Workspace
@@ -87,6 +87,10 @@ def standing_refusals(
         attempts = workspace.host.transcripts.save_attempts()
     except Unreadable:
         return []  # whatever lists the conversations reports it
+    if not any(attempt.refused for attempt in attempts):
+        return []
+    from trimtab.core.inbox.refused_saves import refused_saves  # its word lists are slow to load
+
     return [refused for refused in refused_saves(attempts, snapshot, changes) if refused.id not in decisions.dismissed]
 
 

@@ -69,8 +69,8 @@ def _way_there(move: MoveEntry) -> str | None:
 def _losses(items: Sequence[Item], found: Ledger) -> Iterator[tuple[str, Text]]:
     """List what is lost. This comes before the texts, so that a small screen shows it."""
     dropped = [fact for item in items for fact in item.drops]
-    if dropped:
-        yield "Dropped", _listed(dropped, "bad", length=400)
+    if listed := _listed(dropped, "bad", length=400):
+        yield "Dropped", listed
     elif items[0].evidence or not isinstance(items[0].intent, RemoveEntry):  # older removals did not list their facts
         yield "Dropped", safe("nothing", "muted")
     if rules := _rules_gone(items[0], found):

@@ -7,6 +7,7 @@ from typing import Self
 from msgspec import Struct
 
 from trimtab.core.domain.staged import EntryWrite, SkillWrite
+from trimtab.core.text.files import digest
 
 
 class Conversation(Struct, frozen=True):
@@ -138,3 +139,15 @@ class Signal(Struct, frozen=True, omit_defaults=True):
     ) -> Self:
         seconds = ms / 1000 if isinstance(ms, int | float) else None
         return cls(moment, datetime.now(UTC), str(session), str(turn or ""), use, result, seconds)
+
+
+class RefusedSave(Struct, frozen=True):
+    """One call of the agent's. Its writes belong together, and `write` is the one that brings something new."""
+
+    at: datetime
+    write: EntryWrite
+    writes: tuple[EntryWrite, ...]
+
+    @property
+    def id(self) -> str:
+        return digest(f"refused {self.write.target} {self.write.text}".encode())[:8]

@@ -1,38 +1,24 @@
 """The facts that the agent tried to save and could not, because its memory was full."""
 
 from collections.abc import Iterator, Sequence
-from datetime import datetime, timedelta
+from datetime import timedelta
 from functools import lru_cache
 
-from msgspec import Struct
-
 from trimtab.core.domain.change import Change
-from trimtab.core.domain.conversations import SaveAttempt
+from trimtab.core.domain.conversations import RefusedSave, SaveAttempt
 from trimtab.core.domain.intents import AddEntry, ReplaceEntry
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.domain.staged import Act, EntryWrite
 from trimtab.core.memory.cues import NEGATION
 from trimtab.core.memory.facts import Words, values_in
 from trimtab.core.memory.sentences import sentences
-from trimtab.core.text.files import digest, plain
+from trimtab.core.text.files import plain
 
 SOURCE = "refused save"
 _KEPT_FOR = timedelta(days=30)
 _MOST = 20  # the newest, which are all that is listed
 _RETRIES = 10  # the calls after a refusal that may be the same fact again
 _SAME_WORDS = 0.75  # the share of the shorter text's words that the other must have to be the same fact
-
-
-class RefusedSave(Struct, frozen=True):
-    """One call of the agent's. Its writes belong together, and `write` is the one that brings something new."""
-
-    at: datetime
-    write: EntryWrite
-    writes: tuple[EntryWrite, ...]
-
-    @property
-    def id(self) -> str:
-        return digest(f"refused {self.write.target} {self.write.text}".encode())[:8]
 
 
 def refused_saves(attempts: Sequence[SaveAttempt], snapshot: Snapshot, changes: Sequence[Change]) -> list[RefusedSave]:

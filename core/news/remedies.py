@@ -1,13 +1,14 @@
 """The proposals that put right what the Overview reports: a refused save, a loss, or another change of the agent's."""
 
 from trimtab.core.changes.proposal_store import numbered
+from trimtab.core.domain.conversations import RefusedSave
 from trimtab.core.domain.errors import Outdated
 from trimtab.core.domain.intents import AddEntry, Intent, ReplaceEntry
 from trimtab.core.domain.memory import Entry
 from trimtab.core.domain.proposal import Proposal
 from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.history.revert import propose_revert
-from trimtab.core.inbox.refused_saves import SOURCE, RefusedSave
+from trimtab.core.inbox.refused_saves import SOURCE
 from trimtab.core.inbox.resolvers import EntryResolver
 from trimtab.core.memory.fact_ledger import ledger
 from trimtab.core.news.losses import sentences_with

@@ -157,6 +157,7 @@ def test_on_a_terminal_it_asks_and_the_default_is_no(home, answer, entries):
 
 
 def test_status_loads_neither_the_dashboard_nor_the_numeric_libraries(demo):
+    (demo.path / "state.db").unlink()  # it has a refused save, which does take the word lists
     code = "import sys, atexit; atexit.register(lambda: print(*sys.modules)); from trimtab.cli.main import main; main()"
     done = subprocess.run(
         [sys.executable, "-c", code, "--home", demo.path, "status"], capture_output=True, text=True, check=True

@@ -19,7 +19,7 @@ async def test_real_turns_appear_trigger_a_review_and_the_approved_fact_reaches_
             await asyncio.to_thread(hermes.turn, "Remember that the label printer takes 62 mm rolls.", port)
             await operator.sees("Done (2 tools, ")
             assert "✗ skill_view (failed)  missing" in operator.screen and "1/2 turns" in operator.screen
-            assert "the transcript and the hook" in operator.screen and home.inbox() == {}
+            assert "and the hook" in operator.screen and home.inbox() == {}
             await asyncio.to_thread(hermes.turn, "What time is it?", port)
             await operator.sees("Inbox•1")
             await operator.press("5")

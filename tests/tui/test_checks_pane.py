@@ -7,12 +7,12 @@ async def test_a_finding_offers_its_split_or_link_repair_and_advice_is_folded(ho
     home.write(home.skill("linked", "See [gears](gears.md).\n") / "assets/gears.md", "Gears.")
     async with dashboard(home.open()) as operator:
         await operator.press("7 t")
-        await operator.sees("trimtab skills split big")
+        await operator.sees("f: split")
         assert "top-level keys" not in operator.screen
         await operator.press("f")
         await operator.sees("Split big")
         await operator.press("ctrl+y")
-        await operator.sees("trimtab skills relink linked")
+        await operator.sees("f: relink")
         await operator.press("f")
         await operator.sees("Relink linked")
         await operator.press("ctrl+y")

@@ -46,7 +46,7 @@ async def test_a_skill_is_copied_to_the_chosen_profile_and_the_result_says_how_t
         assert "━━ work" in operator.screen and others[1].skills() == {}
         await operator.press("ctrl+y")
         await operator.sees("Done in work.")
-        assert "switch to" in operator.screen and re.search(r"deploy +● +· +●", operator.screen)
+        assert "press H and open" in operator.screen and re.search(r"deploy +● +· +●", operator.screen)
     assert others[0].skills() == {} and list(others[1].skills()) == ["deploy"]
 
 

@@ -15,10 +15,10 @@ from textual.containers import Container, Vertical
 
 from trimtab.core.attention import Need
 from trimtab.core.changes.decisions import dismiss_findings
+from trimtab.core.domain.conversations import RefusedSave
 from trimtab.core.domain.errors import Refused
 from trimtab.core.history.events import Event
 from trimtab.core.homes import key_of
-from trimtab.core.inbox.refused_saves import RefusedSave
 from trimtab.core.news.records import News
 from trimtab.render.news import first_look, news_detail, news_line, news_tally, remedy_words, short_age
 from trimtab.render.text import line, safe, since

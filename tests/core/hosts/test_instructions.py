@@ -27,9 +27,9 @@ def test_hermes_loads_its_soul_without_the_bom_and_no_file_of_the_working_folder
 
 
 @pytest.mark.parametrize("line", [b"Check in with Sam daily.", "A family: 👩‍👧".encode(), b"caf\xe9"])
-def test_a_soul_that_hermes_blocks_or_cannot_read_is_not_listed(home, line):
+def test_nothing_is_loaded_from_a_soul_that_hermes_blocks_or_cannot_read(home, line):
     home.write("SOUL.md", b"Be brief.\n" + line)
-    assert loaded(home) == {}
+    assert not any(loaded(home).values())
 
 
 def test_only_the_whole_lines_around_hermess_cut_are_listed(home):
@@ -53,6 +53,7 @@ def test_openclaws_caps_cut_a_file_and_leave_out_those_after_the_total(claw):
     assert {name: text.splitlines() for name, text in loaded(claw).items()} == {
         "AGENTS.md": [*LINES[:27], "", *LINES[-5:]],
         "SOUL.md": [*LINES[:43], "", *LINES[-14:]],
+        "IDENTITY.md": [],
     }
 
 

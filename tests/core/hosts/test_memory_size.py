@@ -12,9 +12,9 @@ def test_the_bar_follows_a_raised_limit_and_names_its_source(home):
     home.memory("x" * 3000)
     home.limit(4000)
     assert "75% — 3,000/4,000 chars" in (out := home.run("status").out)
-    assert "hard cap 4,000 (config.yaml)" in out
+    assert "The cap is 4,000 chars (config.yaml)" in out
     home.write("config.yaml", "memory: {}")
-    assert "hard cap 2,200 (Hermes default)" in home.run("status").out
+    assert "The cap is 2,200 chars (Hermes default)" in home.run("status").out
 
 
 def test_size_is_in_characters_not_bytes(home):

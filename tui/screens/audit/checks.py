@@ -66,14 +66,9 @@ class ChecksPane(SlowListPane[Flaw]):
         return row
 
     def describe(self, row: Flaw, survey: Survey) -> tuple[str, Callable[[], RenderableType]]:
-        key = (
-            "Press f."
-            if row.subcommand in _PROPOSERS
-            else "Press s to go to the skill, or run:"
-            if row.subcommand
-            else ""
-        )
-        fix = line(key if row.subcommand in _PROPOSERS else f"{key} {row.fix}", "accent") if row.fix else None
+        advice = f"Press s to go to the skill, or run: {row.fix}" if row.subcommand else row.fix
+        advice = "Press f to see the fix." if row.subcommand in _PROPOSERS else advice
+        fix = line(advice, "accent") if advice else None
         return row.rule, lambda: facts(("What", row.message), ("Fix", fix), ("Where", f"{row.path}, line {row.line:,}"))
 
     def hints(self, row: Flaw) -> str:
