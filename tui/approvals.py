@@ -97,10 +97,9 @@ class Approvals:
         """A write that does not fit comes with the trim that makes room, if there is one."""
         workspace, snapshot = self._workspace, self._workspace.snapshot()
         first = preview(workspace, proposal, snapshot)
-        first = replace(first, warnings=(*rule_warnings(proposal.acting, snapshot), *first.warnings))
-        if not (first.lacks_only_room or (must_fit and first.overflow)) or proposal.source == "trim":
-            return proposal, first
-        return made_to_fit(workspace, snapshot, proposal, first, must_fit)
+        if (first.lacks_only_room or (must_fit and first.overflow)) and proposal.source != "trim":
+            proposal, first = made_to_fit(workspace, snapshot, proposal, first, must_fit)
+        return proposal, replace(first, warnings=(*rule_warnings(proposal.acting, snapshot), *first.warnings))
 
     def _notify(self, lines: Sequence[str], title: str) -> None:
         self._screen.app.clear_notifications()

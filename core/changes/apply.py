@@ -149,7 +149,7 @@ def _stage(workspace: Workspace, intents: Sequence[Intent], snapshot: Snapshot, 
             return stage_undo(workspace, undo, snapshot, draft)
         case RevertFiles():
             steps = [step for intent in intents if isinstance(intent, RevertFiles) for step in intent.steps]
-            return Reversal(workspace, snapshot, draft, intents, forward=True).stage(steps)
+            return Reversal(workspace, snapshot, draft, intents, forward=False).stage(steps)
         case RedactSecret():
             redactions = [intent for intent in intents if isinstance(intent, RedactSecret)]
             return stage_redactions(workspace.host, redactions, snapshot, draft)

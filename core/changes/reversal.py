@@ -38,6 +38,7 @@ class Reversal:
         self._returns = forward and any(isinstance(intent, Departure) for intent in intents)
         self._each_alone = sum(isinstance(intent, AgeSkill | ArchiveSkill) for intent in intents) > 1
         self._seen_only = any(isinstance(intent, RevertFiles) for intent in intents)
+        self._reverts = self._seen_only and not forward  # as opposed to undoing a revert
         self._created: set[Path] = set()
         self._returning: list[Skill] = []
         self._installed: set[str] = set()
@@ -68,7 +69,7 @@ class Reversal:
         removes_skill = step.after is None and step.path.endswith(f"/{SKILL_FILE}")
         try:
             if owner and not removes_skill:
-                self._check(owner)
+                self._check(owner, step.path)
             self._notes += _revert_file(self._workspace, step, self._draft)
         except Unreadable as error:
             if not self._seen_only:
@@ -85,9 +86,11 @@ class Reversal:
                 raise
             self._notes.append(f"{step.path} has changed or become protected since, so it stays as it is.")
 
-    def _check(self, skill: Skill) -> None:
+    def _check(self, skill: Skill, path: str) -> None:
         """The agent edits skills that Trimtab leaves alone, and the operator must be able to take such an edit back."""
         passing: Sequence[Guard] = self._passing
+        if self._seen_only and not self._locate(path).parent.resolve().is_relative_to(skill.folder.resolve()):
+            raise Refused(f"{path} is now behind a link that leads out of {skill.name}, so it is left alone.")
         if self._seen_only and _is_installed_copy(skill):
             passing = (*passing, Guard.BUNDLED, Guard.READ_ONLY)
             self._installed.add(skill.name)
@@ -125,8 +128,9 @@ class Reversal:
         steps = [step for step in self._draft.plan().steps if isinstance(step, PutFile | MoveFolder)]
         removed = {self._locate(step.path) for step in steps if isinstance(step, MoveFolder) or step.after is None}
         going = [s for s in self._snapshot.skills if s.live and removed & {s.folder, s.folder / SKILL_FILE}]
+        passing = [guard for guard in ARCHIVING if not (guard is Guard.BUNDLED and self._reverts)]
         for skill in going:
-            if reason := skill.barred(*ARCHIVING) or skill.anchored:
+            if reason := skill.barred(*passing) or skill.anchored:
                 raise Refused(f"This would take away {skill.name}, which is protected: {reason}.")
             files = () if skill.folder in removed else list_files(skill.folder)
             if later := next((name for name, _ in files if skill.folder / name not in removed), None):

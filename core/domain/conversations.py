@@ -1,5 +1,6 @@
 """What the host's transcripts say."""
 
+import hashlib
 from datetime import UTC, datetime
 from enum import StrEnum
 from typing import Self
@@ -7,7 +8,6 @@ from typing import Self
 from msgspec import Struct
 
 from trimtab.core.domain.staged import EntryWrite, SkillWrite
-from trimtab.core.text.files import digest
 
 
 class Conversation(Struct, frozen=True):
@@ -142,7 +142,7 @@ class Signal(Struct, frozen=True, omit_defaults=True):
 
 
 class RefusedSave(Struct, frozen=True):
-    """One call of the agent's. Its writes belong together, and `write` is the one that brings something new."""
+    """`write` is a fact that the agent could not save, and `writes` are all that still stand of its call."""
 
     at: datetime
     write: EntryWrite
@@ -150,4 +150,4 @@ class RefusedSave(Struct, frozen=True):
 
     @property
     def id(self) -> str:
-        return digest(f"refused {self.write.target} {self.write.text}".encode())[:8]
+        return hashlib.sha256(f"refused {self.write.target} {self.write.text}".encode()).hexdigest()[:8]

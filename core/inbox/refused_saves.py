@@ -1,6 +1,6 @@
 """The facts that the agent tried to save and could not, because its memory was full."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import timedelta
 from functools import lru_cache
 
@@ -28,20 +28,31 @@ def refused_saves(attempts: Sequence[SaveAttempt], snapshot: Snapshot, changes: 
     found: dict[str, RefusedSave] = {}
     for n in recent[::-1][: 3 * _MOST]:
         attempt, later = attempts[n], attempts[n + 1 :]
-        written = [write for act in (Act.REPLACE, Act.ADD) for write in attempt.writes if write.act is act]
-        if not written or _is_overtaken(write := written[-1], later):
-            continue
-        fact, retries = plain(write.text), (retry.text for each in later[:_RETRIES] for retry in each.writes)
-        if not any(_says(text, fact) for text in saved) and not any(_repeats(text, fact) for text in retries):
-            refused = RefusedSave(attempt.at, write, attempt.writes)
+        retries = [retry.text for each in later[:_RETRIES] for retry in each.writes]
+        facts = _facts(attempt)
+        settled = [write for write in facts if _is_settled(plain(write.text), saved, retries)]
+        writes = tuple(write for write in attempt.writes if write not in settled and not _is_overtaken(write, later))
+        for write in (write for write in reversed(facts) if write in writes):
+            refused = RefusedSave(attempt.at, write, writes)
             found.setdefault(refused.id, refused)
     return list(found.values())[:_MOST]
 
 
+def _facts(attempt: SaveAttempt) -> list[EntryWrite]:
+    """The writes that bring something new. Beside an addition, a replacement is there to make room."""
+    added, replaced = ([write for write in attempt.writes if write.act is act] for act in (Act.ADD, Act.REPLACE))
+    return added or replaced[-1:]
+
+
+def _is_settled(fact: str, saved: Iterable[str], retries: Iterable[str]) -> bool:
+    return any(_says(text, fact) for text in saved) or any(_repeats(text, fact) for text in retries)
+
+
 def _is_overtaken(write: EntryWrite, later: Sequence[SaveAttempt]) -> bool:
-    """Whether the agent has since changed the entry that a refused write meant to replace."""
+    """Whether the agent has since changed the entry that a refused write meant to replace or remove."""
     done = (other for attempt in later if not attempt.refused for other in attempt.writes)
-    return bool(write.old) and any(write.old in other.text or write.old in other.old for other in done)
+    changed = (other for other in done if other.target is write.target and other.act is not Act.ADD)
+    return bool(write.old) and any(write.old in other.text or write.old in other.old for other in changed)
 
 
 def _says(entry: str, fact: str) -> bool:

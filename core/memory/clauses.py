@@ -100,6 +100,11 @@ def refers_back(sentence: str) -> bool:
     return _LEANS_BACK.search(sentence) is not None
 
 
+def is_cut_of(text: str, shorter: str) -> bool:
+    """Whether the shorter text is just some of the text's clauses, and not a rewording."""
+    return without(text, {index for index, part in enumerate(clauses(text)) if part.text not in shorter}) == shorter
+
+
 def without(text: str, cut: Collection[int]) -> str:
     """The text without the clauses at these indexes, and with its punctuation repaired. No word is added."""
     parts, kept = clauses(text), list[Clause]()

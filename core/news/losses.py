@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 from trimtab.core.domain.change import Change
 from trimtab.core.domain.intents import EntryIntent, ReplaceEntry
@@ -42,16 +42,17 @@ def losses(events: Sequence[Event], snapshot: Snapshot, changes: Sequence[Change
             continue
         present = snapshot.file(event.target).entries
         heir = event.after if event.after in present else heirs.get((event.target, event.after), "")
+        rest_removed = not heir and (event.target, event.after) in heirs
         heirs.setdefault((event.target, event.before), heir)
         rules, values = _dropped(Entry(event.target, event.before), event.after)
         cut_later = "\n".join(text for at, text in cuts if at > event.seen)
         rules = tuple(rule for rule in rules if rule not in told and rule not in cut_later and not known.says(rule))
-        values = tuple(value for value in values if not (value in told or value in cut_later or known.has(value)))
+        values = tuple(value for value in values if not (value in told or _has(cut_later, value) or known.has(value)))
         if (rules or values) and event.before not in present:
             told.update(rules, values)
             rules = tuple(sorted(rules, key=lambda rule: not states_rule(rule)))
             nearest = known.nearest(" ".join(sentences_with(rules, mask(event.before))), event) if rules else ""
-            found.append(Loss(event, rules, values, heir, nearest))
+            found.append(Loss(event, rules, values, heir, nearest, rest_removed))
     return found
 
 
@@ -90,12 +91,8 @@ class _Known:
         self._text = "\n".join(texts)
         self._sentences = [pair for text in texts for pair in _words_by_sentence(text)]
 
-    @cached_property
-    def _numbers(self) -> set[str]:
-        return all_numbers(self._text)
-
     def has(self, value: str) -> bool:
-        return value in self._numbers if value.replace(".", "").isdecimal() else value in self._text
+        return _has(self._text, value)
 
     def says(self, rule: str) -> bool:
         """Whether one sentence has most of its words. A ban is kept only by a sentence that still denies something."""
@@ -105,13 +102,22 @@ class _Known:
 
     def nearest(self, text: str, event: Event) -> str:
         """The entry that may be saying this in other words. One word in common is no sign of that."""
-        wanted, later = content_words(text), ((cut, _words(cut)) for at, cut in self._cuts if at > event.seen)
+        wanted, later = (
+            content_words(text),
+            ((f"{cut} (cut since)", _words(cut)) for at, cut in self._cuts if at > event.seen),
+        )
         counts = ((*words.count(wanted), entry) for entry, words in (*self._entries, *later))
         here, total, entry = max(counts, default=(0, 0, ""))
         return entry if here >= max(total * _PERHAPS_SAID, 2) else ""
 
 
+def _has(text: str, value: str) -> bool:
+    """A number is not found inside a longer one."""
+    return value in (_numbers(text) if value.replace(".", "").isdecimal() else text)
+
+
 _words = lru_cache(maxsize=1024)(Words.of)
+_numbers = lru_cache(maxsize=8)(all_numbers)
 
 
 @lru_cache(maxsize=1024)

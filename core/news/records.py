@@ -15,6 +15,7 @@ class Loss(Struct, frozen=True):
     values: tuple[str, ...]  # paths, numbers and identifiers
     heir: str = ""
     nearest: str = ""  # an entry that may be saying the rules in other words
+    rest_removed: bool = False  # whether the agent has since removed what was left of the entry
 
 
 class Concern(IntEnum):

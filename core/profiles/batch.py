@@ -60,7 +60,7 @@ class Share(Struct, frozen=True):
     def obstacle(self) -> str:
         if self.preview.overridable and (found := high(self.preview.findings)):
             places = count(len(found), "place")
-            return f"The scanner found something serious in {places} ({found[0].rule}). Fix that first, in the audit."
+            return f"The scanner found something serious in {places} ({found[0].rule}). Take that out of it first."
         return " ".join(objection.message for objection in self.preview.objections)
 
 

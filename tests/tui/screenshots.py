@@ -31,7 +31,7 @@ TOUR = (
     ("enter", "Enter: make room for the fact that it could not save"),
     ("ctrl+y tab", "It dropped a preference and a rule"),
     ("enter", "Enter: bring it back. Nothing changes until you approve"),
-    ("ctrl+y 2 f", "2, then f: a trim down to 70%"),
+    ("ctrl+y 2 f", "2, then f: the safe cuts, and the next best"),
     ("3 j j", "3: every skill, with its state and LRU rank"),
     ("4 j", "4: skills that do one job, and the merge"),
     ("1 p", "p: where the profiles differ"),

@@ -69,6 +69,19 @@ async def test_where_no_trim_makes_room_the_cap_rises_and_one_undo_takes_both_ba
     assert home.entries() == [RULE] and home.read("config.yaml") == config
 
 
+async def test_a_save_that_takes_a_rule_out_warns_of_it_when_room_is_made_too(home, talk):
+    home.memory(RULE)
+    home.limit(len(RULE))
+    operations = [
+        {"action": "remove", "old_text": "courier"},
+        {"action": "add", "content": f"{FACT} It is in the loft."},
+    ]
+    talk.tool("memory", json.dumps({"success": False, "error": "At 33/33 chars."}), operations=operations)
+    async with dashboard(home.open()) as operator:
+        await operator.press("enter")
+        assert "Room is short" in operator.screen and "This may be a rule" in operator.screen
+
+
 async def test_a_full_file_alone_raises_no_alarm(home):
     home.memory(RULE)
     home.limit(len(RULE))

@@ -64,6 +64,15 @@ async def test_a_shortened_entry_can_be_shortened_further_or_have_its_cut_parts_
     assert "restic nightly" in home.read("memory-bank/snapshots.md")
 
 
+async def test_a_reworded_entry_is_shortened_further_in_the_editor(home):
+    home.memory(MIXED)
+    async with dashboard(home.open()) as operator:
+        await operator.press("2 K e")
+        operator.app.screen.area.text = "Restic at 02:40. Keep monthlies."
+        await operator.press("ctrl+s T")
+        assert operator.app.screen.area.text == "Restic at 02:40. Keep monthlies."
+
+
 async def test_the_buttons_stay_in_view_under_a_long_entry_on_a_small_terminal(home):
     home.memory(" ".join(f"Shelf {n} holds the ledgers of one year." for n in range(20)))
     async with dashboard(home.open(), (80, 24)) as operator:

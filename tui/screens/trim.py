@@ -18,7 +18,7 @@ from trimtab.core.domain.memory import Entry, Kind, Target
 from trimtab.core.domain.proposal import Item
 from trimtab.core.history.events import age_key
 from trimtab.core.llm.model import Model
-from trimtab.core.memory.clauses import clauses
+from trimtab.core.memory.clauses import clauses, is_cut_of
 from trimtab.core.survey import Survey
 from trimtab.core.text.words import count
 from trimtab.core.trim.fit import USUAL_PERCENT, chars_over
@@ -236,8 +236,10 @@ class TrimPane(ListPane[Item]):
             self.action_destination()
         elif verdict == Verdict.MOVE and stays and item.kind != Kind.SECRET:
             self._move([item], stays)
-        elif verdict == Verdict.TRIM and stays:
+        elif verdict == Verdict.TRIM and stays and is_cut_of(self._selected_entry()[1].entry.text, stays):
             self.action_clauses()
+        elif verdict == Verdict.TRIM and stays:
+            self.action_edit()
         else:
             try:
                 with self._changing() as sheet:

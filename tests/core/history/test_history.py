@@ -287,3 +287,25 @@ def test_an_edit_of_a_bundled_skill_reverts_unless_the_files_are_someone_elses(h
     for change in events(home).values():
         home.run("undo", change, "--yes")
     assert ("Sail at night" in (folder / "SKILL.md").read_text()) == linked
+
+
+def test_a_revert_does_not_write_through_a_link_that_was_made_since(home, tmp_path):
+    notes = home.write(home.skill("ferry") / "references/a.md", "One.\n")
+    home.run("status")
+    notes.write_text("One.\nTwo.\n")
+    change = events(home)["Changed the skill ferry"]
+    notes.parent.symlink_to(notes.parent.rename(tmp_path / "shared"))
+    assert "behind a link" in home.run("undo", change, "--yes").err and notes.read_text() == "One.\nTwo.\n"
+
+
+def test_a_newly_bundled_skill_is_not_deleted_by_a_revert_but_a_restored_one_can_go_again(home):
+    home.skill("other")
+    home.run("status")
+    folder = home.skill("ferry")
+    home.write("skills/.bundled_manifest", "ferry:0\n")
+    assert "is protected" in home.run("undo", events(home)["Created the skill ferry"], "--yes").err
+    shutil.rmtree(folder)
+    home.json("undo", events(home)["Removed the skill ferry"], "--yes")
+    assert folder.exists()
+    home.undo()
+    assert not folder.exists()

@@ -87,3 +87,28 @@ def test_a_save_that_failed_for_another_reason_or_long_ago_is_not_listed(home, t
 def test_a_secret_in_a_refused_save_is_masked(home, talk):
     talk.tool("memory", FULL, action="add", content="The router's admin password is Quartz-Lantern-77")
     assert len(refused(home)) == 1 and "Quartz" not in str(refused(home)) + home.run("status").out
+
+
+def test_each_fact_of_a_batch_is_listed_until_it_is_saved(home, talk):
+    facts = ["User is allergic to penicillin.", "The ferry leaves at 06:10.", FACT]
+    adds = [{"action": "add", "content": fact} for fact in facts]
+    talk.tool("memory", FULL, operations=[{"action": "remove", "old_text": "long gone"}, *adds])
+    home.memory(FACT)
+    assert [text for _, text in refused(home)] == facts[1::-1]
+    save_first(home)
+    assert home.entries() == [FACT, *facts[:2]] and refused(home) == []
+
+
+def test_saving_a_batch_spares_an_entry_that_the_agent_has_rewritten_since(home, talk):
+    talk.tool("memory", FULL, operations=[{"action": "remove", "old_text": "kiln"}, {"action": "add", "content": FACT}])
+    home.memory(newer := "The kiln is mended. Never fire it above 1200C.")
+    talk.tool("memory", SAVED, action="replace", old_text="kiln", content=newer)
+    save_first(home)
+    assert home.entries() == [newer, FACT]
+
+
+def test_a_new_entry_with_the_same_word_does_not_settle_a_refused_replace(home, talk):
+    home.memory("Staging is on port 7001.")
+    talk.tool("memory", FULL, action="replace", old_text="Staging", content="Staging is on port 7002.")
+    talk.tool("memory", SAVED, action="add", content="Sam calls Staging the sandpit.")
+    assert refused(home) == [("memory", "Staging is on port 7002.")]

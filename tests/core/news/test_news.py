@@ -130,3 +130,17 @@ def test_where_the_operator_has_corrected_the_entry_only_the_lost_sentence_comes
 def test_a_secret_that_left_is_not_quoted(home):
     found = after(home, "Never share the router. Its admin password is Quartz-Lantern-77", file="USER.md")
     assert found and "Quartz" not in str(found)
+
+
+def test_a_rule_whose_entry_has_gone_comes_back_with_what_it_is_about(home):
+    whole = "The payroll database is on otter. Never restart it on Fridays."
+    after(home, whole, "The payroll database is on otter.")
+    home.memory(FACT)
+    put_right(home, news(home)[0])
+    assert home.entries() == [FACT, whole]
+
+
+def test_removing_an_entry_with_a_longer_number_hides_no_lost_number(home):
+    before = after(home, "Backups are kept 25 days, on the loft server.", "Backups are on the loft server.")
+    home.json("memory", "remove", "port 2525", "--yes")
+    assert told(home) == before != []
