@@ -1,7 +1,7 @@
 """`trimtab skills overlaps`, `distinct`, `merge` and `drift`."""
 
 import shlex
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from itertools import combinations
 from pathlib import Path
 from typing import Annotated
@@ -21,19 +21,19 @@ from trimtab.core.changes.gate.preconditions import check_changeable
 from trimtab.core.changes.summary import summarise
 from trimtab.core.domain.errors import Refused, Unreadable
 from trimtab.core.domain.proposal import Proposal
-from trimtab.core.domain.skills import Skill
 from trimtab.core.merges import model_advice
 from trimtab.core.merges.finder import OverlapFinder
 from trimtab.core.merges.groups import Group, why_survivor
 from trimtab.core.merges.planner import Layout, MergeChoices
 from trimtab.core.merges.proposal import obstacle_to, propose_merge
 from trimtab.core.safety.display import escaped
-from trimtab.core.skills.lookup import command_argument
+from trimtab.core.skills.lookup import CommandArguments
 from trimtab.core.text.files import read_text
 from trimtab.render.merges import UNREAD_BY_MODEL, ledger_totals, ledger_view
 from trimtab.render.text import safe
 
 _REHEARSED = 30  # groups whose merge is tried before its command is printed
+_SKILLS_READ = 4500  # in all of those tries, since each reads every skill. A large home gets fewer tries
 
 
 @command()
@@ -57,16 +57,18 @@ def overlaps(
         scores = ((pair, {"a": pair.a.path, "b": pair.b.path, "score": round(pair.score, 4)}) for pair in pairs)
         emit([score | {"same_job": pair.same_job and pair.can_merge, "reason": pair.reason} for pair, score in scores])
     elif limit is None and pairs:
+        rehearsed = min(_REHEARSED, _SKILLS_READ // len(snapshot.skills))
+        arguments = CommandArguments(snapshot.skills)
         for n, group in enumerate(finder.groups(snapshot.skills, decisions)):
-            obstacle = obstacle_to(workspace, snapshot, group) if group.mergeable and n < _REHEARSED else None
-            _show_group(group, snapshot.skills, obstacle)
+            obstacle = obstacle_to(workspace, snapshot, group) if group.mergeable and n < rehearsed else None
+            _show_group(group, arguments, obstacle)
     else:
         rows = ((f"{pair.score:.2f}", pair.a.path, pair.b.path, pair.reason) for pair in pairs)
         empty = "No skills look like duplicates. `--limit N` lists the closest pairs anyway."
         show_table((">Score", "A*", "B*", "Why*"), rows, empty)
 
 
-def _show_group(group: Group, skills: Sequence[Skill], obstacle: str | None) -> None:
+def _show_group(group: Group, arguments: CommandArguments, obstacle: str | None) -> None:
     survivor = group.skills[0]
     lines = [safe(f"{group.score:.2f}  " + ", ".join(skill.name for skill in group.skills), "strong")]
     lines += [safe(f"      {group.pairs[0].reason}")]
@@ -79,7 +81,7 @@ def _show_group(group: Group, skills: Sequence[Skill], obstacle: str | None) -> 
         lines.append(safe(f"      Keep {survivor.name}: {why_survivor(group)}."))
     show(*lines)
     if group.mergeable and not obstacle:  # `show` would break a long command into lines
-        names = shlex.join(command_argument(skill, skills) for skill in (survivor, *group.absorbable))
+        names = shlex.join(map(arguments.of, (survivor, *group.absorbable)))
         print(f"      trimtab skills merge {escaped(names)}")
     print()
 

@@ -16,7 +16,7 @@ from trimtab.core.changes.apply import preview
 from trimtab.core.changes.gate.objections import Objection
 from trimtab.core.domain.skills import Skill
 from trimtab.core.safety.display import escaped
-from trimtab.core.skills.lookup import command_argument
+from trimtab.core.skills.lookup import CommandArguments
 from trimtab.core.text.words import count
 from trimtab.core.umbrellas.families import Family, find_families
 from trimtab.core.umbrellas.model_description import SENT, write_description
@@ -53,7 +53,7 @@ def _print_family(family: Family, live: Sequence[Skill], objections: Sequence[Ob
         advice = "`trimtab skills umbrella` takes another name, and a --description."
         show(safe(f"      Trimtab's own version would be refused: {objections[0]} {advice}\n", "warn"))
         return
-    arguments = shlex.join([family.name, *(command_argument(skill, live) for skill in family.members)])
+    arguments = shlex.join([family.name, *map(CommandArguments(live).of, family.members)])
     print(f"      trimtab skills umbrella {escaped(arguments)}\n")  # `show` would break a long command into lines
 
 

@@ -13,7 +13,7 @@ from trimtab.core.domain.snapshot import Snapshot
 from trimtab.core.skills.dead_links import LinkFinder
 from trimtab.core.skills.description import masked_line
 from trimtab.core.skills.frontmatter import SkillText, parse_skill
-from trimtab.core.skills.lookup import command_argument
+from trimtab.core.skills.lookup import CommandArguments
 from trimtab.core.skills.package import skill_text
 from trimtab.core.skills.portability import PORTABILITY_RULES
 from trimtab.core.skills.related import related_names
@@ -85,6 +85,7 @@ class _Checker:
         for skill in live:
             for path in {skill.path, skill.relative}:
                 self._by_path.setdefault(path, []).append(skill)
+        self._arguments = CommandArguments(live)
         self._archived = {skill.name for skill in snapshot.skills if not skill.live}
 
     def check(self, skill: Skill) -> Iterator[Flaw]:
@@ -120,7 +121,7 @@ class _Checker:
         """The same one for each of them: the least used, and then the one that is more out of the way."""
         movable = [skill for skill in namesakes if not skill.barred(Guard.BROKEN) and not skill.anchored]
         spare = min(movable, key=lambda skill: (skill.uses, -len(skill.path), skill.key), default=None)
-        return shlex.join(["trimtab", "curator", "archive", self._argument(spare)]) if spare else None
+        return shlex.join(["trimtab", "curator", "archive", self._arguments.of(spare)]) if spare else None
 
     def _invalid(self, skill: Skill, text: SkillText) -> Iterator[Flaw]:
         problems = faults(text)[: 1 if text.fault else None]
@@ -188,12 +189,7 @@ class _Checker:
     def _fix(self, subcommand: str, skill: Skill, *options: str) -> str | None:
         if skill.barred(*EDITING):
             return None
-        return shlex.join(["trimtab", "skills", subcommand, self._argument(skill), *options])
-
-    def _argument(self, skill: Skill) -> str:
-        """Only the skills that its path could be taken for are compared, since a home may have thousands."""
-        near = (*self._by_name.get(skill.path.casefold(), ()), *self._by_path.get(skill.path, ()))
-        return command_argument(skill, list({other.key: other for other in near}.values()))
+        return shlex.join(["trimtab", "skills", subcommand, self._arguments.of(skill), *options])
 
 
 def faults(text: SkillText) -> list[str]:

@@ -1,6 +1,7 @@
 """Find the skill that the operator means."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 
 from trimtab.core.domain.errors import TrimtabError
@@ -39,11 +40,23 @@ def no_such_skill(skills: Sequence[Skill], wanted: str, noun: str, listing: str)
     return TrimtabError(f"There is no {noun} {wanted!r}. {hint}")
 
 
-def command_argument(skill: Skill, skills: Sequence[Skill]) -> str:
-    """How to name this skill, and no other, in a command."""
-    live = [rival for rival in skills if rival.live]
-    spellings = (spelling for spelling in (skill.path, f"./{skill.path}") if not spelling.startswith("-"))
-    return next((spelling for spelling in spellings if matching(live, spelling) in ([skill], [])), skill.key)
+class CommandArguments:
+    """How to name a skill, and no other, in a command. Only those with a like name are compared, for speed."""
+
+    def __init__(self, skills: Iterable[Skill]) -> None:
+        self._alike = defaultdict[str, list[Skill]](list)
+        for skill in (skill for skill in skills if skill.live):
+            for word in {_last_word(skill.name), _last_word(skill.path)}:
+                self._alike[word].append(skill)
+
+    def of(self, skill: Skill) -> str:
+        rivals = self._alike[_last_word(skill.path)]
+        spellings = (spelling for spelling in (skill.path, f"./{skill.path}") if not spelling.startswith("-"))
+        return next((spelling for spelling in spellings if matching(rivals, spelling) in ([skill], [])), skill.key)
+
+
+def _last_word(path: str) -> str:
+    return path.rpartition("/")[2].strip().casefold()
 
 
 def _unambiguous(skill: Skill, matches: Sequence[Skill]) -> str:
