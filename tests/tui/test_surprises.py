@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from tests.tui.driver import dashboard
+from tests.tui.driver import dashboard, fixed_demo
 
 
 @pytest.mark.parametrize("word", ["deploy", "day", "say", "already", "dy!", "ay"])
@@ -85,3 +85,15 @@ async def test_the_overview_counts_as_the_screens_do_and_puts_the_gravest_first(
         assert any(text.startswith(f"{len(feed.groups)} groups") for text in texts)
         await operator.press("4")
         assert f"1 of {len(feed.groups)}" in operator.screen
+
+
+async def test_a_dialog_that_is_answered_twice_takes_the_first_answer(home):
+    async with dashboard(fixed_demo(home.path), demo=True) as operator:
+        await operator.press("H")
+        await operator.sees("Worst first")
+        await operator.press("j")
+        switcher = operator.app.screen
+        for answer in (switcher.action_accept, switcher.action_accept, switcher.action_cancel):
+            switcher.call_next(answer)
+        await operator.sees("· shop ●")
+        assert operator.app.screen is operator.app.dashboard

@@ -5,6 +5,7 @@ from typing import ClassVar
 
 from rich.text import Text
 from textual.app import ComposeResult
+from textual.await_complete import AwaitComplete
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 from textual.screen import ModalScreen
@@ -26,11 +27,16 @@ class Dialog(ModalScreen[bool]):
     ) -> None:
         """`other` is one more button: its label, and the name of its action."""
         super().__init__()
-        self._other = other
+        self._other, self._answered = other, False
         self._title, self._accept, self._cancel = title, accept, cancel
 
     def content(self) -> ComposeResult:
         raise NotImplementedError
+
+    def dismiss(self, result: bool | None = None) -> AwaitComplete:
+        """A second key can arrive before the dialog has gone. It would close the screen below."""
+        answered, self._answered = self._answered, True
+        return AwaitComplete() if answered else super().dismiss(result)
 
     def action_accept(self) -> None:
         self.dismiss(True)
@@ -63,6 +69,8 @@ class Dialog(ModalScreen[bool]):
 
     def finish(self, keep: Callable[[], object]) -> None:
         """Close if the answer is taken. Otherwise say why and stay open, so that nothing typed is lost."""
+        if self._answered:
+            return
         try:
             keep()
         except TrimtabError as error:
