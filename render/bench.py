@@ -95,9 +95,10 @@ def bench_headline(result: BenchResult) -> Text:
         f"{result.sources[source]:,} {words}" for source, words in SOURCES.items() if result.sources[source]
     )
     who = "The model" if result.by_model else "Word matching"
-    score = f"{who} got {result.picked:,} of {result.tried:,} right"
+    score = f"{who} got {result.picked:,} of {result.tried:,} test requests right"
     more = f"; {result.untried:,} more were not tried" if result.untried else ""
-    return safe(score, "strong") + safe(f" ({sources}{more}).", "muted")
+    caveat = "" if result.by_model else " A model gets far more right."
+    return safe(score, "strong") + safe(f" ({sources}{more}).{caveat}", "muted")
 
 
 def bench_view(result: BenchResult) -> RenderableType:

@@ -123,7 +123,8 @@ def shortfall_lines(shortfalls: Sequence[Shortfall]) -> Iterator[Text]:
     """For the dashboard, after a fit: how far each file is from its target, and then the keys that close the gap."""
     for short in shortfalls:
         missing = safe(f"{short.file.name}: {short.over} to go.", "warn")
-        yield missing + safe(f" Next best: {_next_cuts(short)}." if short.next_cuts else "")
+        only_rules = " What is left may be needed on every turn."
+        yield missing + safe(f" Next best: {_next_cuts(short)}." if short.next_cuts else only_rules)
     if shortfalls:
         yield safe("To free more: Space selects, T shortens, M moves to a note, i asks a model.", "muted")
 

@@ -26,6 +26,7 @@ _SAYS = {
     Concern.RULE_REWORDED: ("?", "warn", "{} may have lost"),
     Concern.VALUE_LOST: ("−", "warn", "{} lost"),
 }
+_MAY_BE_COVERED = "{} lost an entry that another may cover:"
 _QUOTED, _VALUES, _LONGEST_VALUE, _LONGEST_NAME = 5, 3, 32, 28
 
 
@@ -38,7 +39,8 @@ def news_line(news: News) -> Text:
         sign, tone = _SIGNS.get(event.what, "~"), "muted"
     else:
         sign, tone, form = _SAYS[news.concern]
-        head = form.format(excerpt(event.name, _LONGEST_NAME))
+        form = _MAY_BE_COVERED if news.concern is Concern.RULE_REWORDED and not event.after else form
+        head = form.format(excerpt(event.name, _LONGEST_NAME) if news.quotes else event.name)
     if news.concern is Concern.VALUE_LOST:
         values = ", ".join(excerpt(value, _LONGEST_VALUE) for value in news.quotes[:_VALUES])
         told, more = f"{values} from “{excerpt(event.before, 40)}”", len(news.quotes[_VALUES:])

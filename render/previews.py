@@ -44,7 +44,9 @@ def preview_view(
     if preview.waits_until and not preview.parts:
         latest = f"{preview.waits_until.astimezone():%Y-%m-%d %H:%M}"
         parts.append(safe(f"· Once approved, it waits for the conversation's end, or until {latest}.", "accent"))
-    parts += [safe("New findings:", "strong"), findings_view(preview.findings)] if preview.findings else []
+    is_old = bool(preview.items) and all(item.goes_back for item in preview.items)
+    heading = "These findings were there before, and come back with the text:" if is_old else "New findings:"
+    parts += [safe(heading, "strong"), findings_view(preview.findings)] if preview.findings else []
     parts += [BeforeAndAfter(preview.sizes)] if preview.sizes else []
     effects = [
         *([index_view(preview.index)] if preview.index else []),

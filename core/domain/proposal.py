@@ -34,6 +34,10 @@ class Item(Struct, frozen=True):
     evidence: str = ""  # the words or the date that bear its reason out
 
     @property
+    def goes_back(self) -> bool:
+        return isinstance(self.intent, UndoChange | RevertFiles | RestoreEntry)
+
+    @property
     def acts(self) -> bool:
         """Whether applying the proposal as it stands carries this item out."""
         return self.selected and not isinstance(self.intent, KeepEntry)
@@ -56,7 +60,7 @@ class Proposal(Struct, frozen=True):
     @property
     def goes_back(self) -> bool:
         """Whether it only brings back what was there before."""
-        return all(isinstance(item.intent, UndoChange | RevertFiles | RestoreEntry) for item in self.acting)
+        return all(item.goes_back for item in self.acting)
 
     @property
     def broken_group(self) -> str | None:

@@ -1,6 +1,7 @@
 """The Overview as a monitor, the switch between profiles, and the look of the dashboard."""
 
 import json
+import shutil
 
 from tests.tui.driver import dashboard, fixed_demo
 
@@ -165,3 +166,17 @@ async def test_a_lost_number_is_shown_among_its_words(home):
     async with dashboard(home.open()) as operator:
         home.memory(f"{opening}. They report to a channel every hour.")
         await operator.sees("lost the number 48213 from “…They report to channel 48213 every hour")
+
+
+async def test_a_deleted_skill_is_named_in_full_and_its_secret_is_not_called_new(home):
+    name = "watch-the-greenhouse-heaters-overnight"
+    folder = home.skill(name, "The router's admin password is Quartz-Lantern-77\n")
+    async with dashboard(home.open(), (80, 24)) as operator:
+        shutil.rmtree(folder)
+        await operator.sees(f"Deleted the skill {name}")
+        await operator.press("tab enter")
+        assert "were there before" in operator.screen and "Quartz" not in operator.screen
+        await operator.press("ctrl+y")
+        await operator.sees("Press u to undo")
+        await operator.press("k")
+        assert "Press u to undo" not in operator.screen

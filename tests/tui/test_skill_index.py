@@ -58,7 +58,7 @@ async def test_a_skill_that_shares_no_word_with_a_request_is_found_chosen_and_re
         await operator.press(typed(" graph"))
         assert "plot comes 1st" in operator.screen and "Review (Enter)" in operator.screen
         await operator.press("enter ctrl+y")
-        await operator.sees("Saved, and plot comes 1st.")
+        await operator.sees("Saved as a test, and plot comes 1st.")
     assert shop.skills()["plot"]["description"] == "Paper graph"
     assert json.loads(shop.read("trimtab/decisions.json"))["cases"] == {"graph paper": "plot"}
 

@@ -64,6 +64,15 @@ async def test_a_shortened_entry_can_be_shortened_further_or_have_its_cut_parts_
     assert "restic nightly" in home.read("memory-bank/snapshots.md")
 
 
+async def test_m_on_a_move_lets_more_of_the_entry_go(home):
+    home.memory(MIXED)
+    async with dashboard(home.open()) as operator:
+        await operator.press("2 K x j space m enter M")
+        assert "Which parts stay?" in operator.screen
+        await operator.press("j j space m enter a ctrl+y")
+    assert home.entries()[0] == "Snapshots: Never prune the monthly ones."
+
+
 async def test_a_reworded_entry_is_shortened_further_in_the_editor(home):
     home.memory(MIXED)
     async with dashboard(home.open()) as operator:

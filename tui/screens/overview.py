@@ -164,6 +164,7 @@ class OverviewPane(Pane):
 
     def action_step(self, rows: int) -> None:
         """The two lists read as one."""
+        self.app.clear_notifications()  # on a small screen, the last one covers the next line to deal with
         beyond = self.news if rows > 0 else self.needs
         if self._list is not beyond and beyond.rows and not 0 <= self._list.cursor + rows < len(self._list.rows):
             self._list = beyond

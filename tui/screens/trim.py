@@ -229,11 +229,13 @@ class TrimPane(ListPane[Item]):
         self.app.push_screen(QuestionDialog("Fit", "Down to what percentage of each cap?", str(self._percent), keep))
 
     def action_verdict(self, verdict: str) -> None:
-        """On an entry that is shortened already, T goes on shortening it, and M moves what was to be cut."""
+        """On a shortened entry, T goes on shortening and M moves what was to be cut. M on a move changes the move."""
         item = self.selected()
         stays = item.intent.new_text if item.acts and isinstance(item.intent, TrimEntry) and not item.group else None
         if verdict == Verdict.MOVE and self._marked:
             self.action_destination()
+        elif verdict == Verdict.MOVE and item.acts and isinstance(item.intent, MoveEntry):
+            (self.action_clauses if left_behind(item.intent) else self.action_destination)()
         elif verdict == Verdict.MOVE and stays and item.kind != Kind.SECRET:
             self._move([item], stays)
         elif verdict == Verdict.TRIM and stays and is_cut_of(self._selected_entry()[1].entry.text, stays):

@@ -204,9 +204,9 @@ class BenchPane(SlowListPane[Miss | Contender]):
         if meant is None:
             step = safe(f"Not the right skill? Press {keys} to choose it.", "strong")
         elif field and field[0].skill == meant and field[0].score and not self._ahead_of(meant):
-            step = safe(f"Saved, and {meant.name} comes 1st.", "good")
+            step = safe(f"Saved as a test, and {meant.name} comes 1st.", "good")
         else:
-            step = safe(f"Saved. {_advice(meant, self._ahead_of(meant))}", "strong")
+            step = safe(f"Saved as a test. {_advice(meant, self._ahead_of(meant))}", "strong")
         self._score.show(Group(step, safe(STAND_IN, "muted")))
 
     def _field(self) -> list[Contender]:
