@@ -28,7 +28,8 @@ async def hammer(home, seed, keys):
                 await operator.pilot.pause()
             if draw.random() < 0.01:
                 await operator.pilot.resize_terminal(*draw.choice(SIZES))
-        await operator.pilot.pause(0.2)
+        for _ in range(5):  # the driver closes the app at once, where quitting would wait for the keys before it
+            await operator.pilot.pause(0.1)
         assert operator.app.is_running and operator.app._exception is None
         del operator.app.exit
     return before

@@ -1,5 +1,6 @@
 """What an operator and an agent do to an open dashboard that nobody planned for."""
 
+import asyncio
 import shutil
 
 import pytest
@@ -97,3 +98,23 @@ async def test_a_dialog_that_is_answered_twice_takes_the_first_answer(home):
             switcher.call_next(answer)
         await operator.sees("· shop ●")
         assert operator.app.screen is operator.app.dashboard
+
+
+async def test_a_profile_that_is_left_just_as_it_paints_stops_its_work(home):
+    async with dashboard(home.open()) as operator:
+        screen = operator.app.dashboard
+        await screen.pause()
+        waiting, painted = asyncio.Event(), asyncio.Event()
+
+        async def wait_for_refresh():
+            waiting.set()
+            await painted.wait()
+
+        screen.wait_for_refresh = wait_for_refresh
+        screen.resume()
+        await waiting.wait()
+        painted.set()
+        await asyncio.sleep(0)
+        async with asyncio.timeout(20) as patience:
+            await screen.pause()
+        assert not patience.expired()

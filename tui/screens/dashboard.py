@@ -243,7 +243,8 @@ class Dashboard(Screen[None]):
         if self.pane is self._overview and self.app.is_running:
             self._overview.glimpse(snapshot)
             with suppress(TimeoutError):  # a dialog on top gets the request, and may close before it paints
-                await asyncio.wait_for(self.wait_for_refresh(), 0.3)
+                async with asyncio.timeout(0.3):  # `wait_for` can swallow the cancellation that `pause` waits on
+                    await self.wait_for_refresh()
 
     def _stirred(self, *names: str) -> None:
         self._up_to_date -= {self._panes[name] for name in names if name in self._panes}
