@@ -13,7 +13,6 @@ VIEWS = {
     "overview": "1",
     "overview-loss": "tab",
     "refused-save": "enter",
-    "homes": "H",
     "profiles": "p",
     "profile-copy": "3 slash p i h o l e enter C enter",
     "other-profile": "right_square_bracket",
