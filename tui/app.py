@@ -130,6 +130,10 @@ class TrimtabApp(App[None]):
         """An action that cannot be done raises an error that says why."""
         try:
             return await super().run_action(action, default_namespace, namespaces)
+        except KeyError:
+            if not str(action).startswith("command_list('page_"):
+                raise
+            return True  # Textual's palette fails on PageUp and PageDown while it lists nothing
         except TrimtabError as error:
             self.clear_notifications()
             self.notify(shown(str(error)), severity="warning", markup=False)

@@ -118,3 +118,20 @@ async def test_a_profile_that_is_left_just_as_it_paints_stops_its_work(home):
         async with asyncio.timeout(20) as patience:
             await screen.pause()
         assert not patience.expired()
+
+
+async def test_paging_an_empty_palette_does_nothing(home):
+    async with dashboard(home.open()) as operator:
+        for key in ("ctrl+p", "pagedown", "pageup"):
+            operator.app.simulate_key(key)
+        await operator.press("z z q x pagedown pageup escape")
+        assert operator.app.is_running
+
+
+async def test_work_that_ends_after_its_dialog_has_closed_does_no_harm(home):
+    async with dashboard(home.open()) as operator:
+        await operator.press("H")
+        switcher = operator.app.screen
+        await operator.press("escape")
+        switcher.remark("Too late.")
+        assert "Too late" not in operator.screen

@@ -40,7 +40,7 @@ class DescriptionEditor(Editor):
     ) -> None:
         title = f"The description of {name}" + (" (your draft: empty it to drop it)" if is_draft else "")
         super().__init__(title, one_line(text), feed.reveal, lambda new: keep(one_line(new)))
-        self._accept, self._goal = f"{verb} (Enter)", goal
+        self.accept_button.label, self._goal = f"{verb} (Enter)", goal
         self._skill, self._listed, self._ranker = name, neighbours, Ranker.of(neighbours)
         self._index_view, self._view = feed.workspace.host.index_view, Readout()
         self._room = room_in(self._index_view)

@@ -28,7 +28,11 @@ class Dialog(ModalScreen[bool]):
         """`other` is one more button: its label, and the name of its action."""
         super().__init__()
         self._other, self._answered = other, False
-        self._title, self._accept, self._cancel = title, accept, cancel
+        self._title, self._cancel = title, cancel
+        # Held here and never looked up, since a dialog can be closed before its parts are mounted.
+        self._remark = Label(id="remark", markup=False)
+        self.accept_button = Button(accept or "", "primary", action="screen.accept", compact=True)
+        self._can_accept = bool(accept)
 
     def content(self) -> ComposeResult:
         raise NotImplementedError
@@ -52,9 +56,9 @@ class Dialog(ModalScreen[bool]):
             frame.border_title = Text(escaped(excerpt(self._title, 110)))
             yield from self.content()
             with Horizontal(id="buttons"):
-                yield Label(id="remark", markup=False)
-                if self._accept:
-                    yield Button(self._accept, "primary", action="screen.accept", compact=True)
+                yield self._remark
+                if self._can_accept:
+                    yield self.accept_button
                 if self._other:
                     yield Button(self._other[0], action=f"screen.{self._other[1]}", compact=True)
                 yield Button(self._cancel, action="screen.cancel", compact=True)
@@ -63,9 +67,8 @@ class Dialog(ModalScreen[bool]):
         self.app.clear_notifications()  # they would cover the buttons
 
     def remark(self, text: str, bad: bool = False) -> None:
-        label = self.query_one("#remark", Label)
-        label.update(shown(text))
-        label.set_class(bad, "-bad")
+        self._remark.update(shown(text))
+        self._remark.set_class(bad, "-bad")
 
     def finish(self, keep: Callable[[], object]) -> None:
         """Close if the answer is taken. Otherwise say why and stay open, so that nothing typed is lost."""

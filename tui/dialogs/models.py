@@ -6,7 +6,7 @@ from typing import ClassVar
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import VerticalScroll
-from textual.widgets import Button, Label, OptionList
+from textual.widgets import Label, OptionList
 
 from trimtab.core.domain.endpoint import Route
 from trimtab.core.model_setup.choice import ModelChoice
@@ -51,7 +51,7 @@ class ChooseModel(Dialog):
     def on_option_list_option_highlighted(self) -> None:
         self._detail.update(shown(self.option.detail))
         verb = "Use" if self.option.choice.route is Route.BY_HAND else self._verb  # by hand, nothing is sent
-        self.query(Button).first().label = f"{verb} (Enter)"
+        self.accept_button.label = f"{verb} (Enter)"
         self.remark("Press I later to choose again.")
 
     def action_step(self, rows: int) -> None:
