@@ -14,7 +14,6 @@ from trimtab.cli.output import emit, show, tell
 from trimtab.cli.session import Session, command, warn
 from trimtab.core.changes.apply import preview
 from trimtab.core.changes.gate.objections import Objection
-from trimtab.core.domain.skills import Skill
 from trimtab.core.safety.display import escaped
 from trimtab.core.skills.lookup import CommandArguments
 from trimtab.core.text.words import count
@@ -37,23 +36,24 @@ def families(session: Session) -> None:
         emit([{"name": f.name, "members": [skill.path for skill in f.members], "saving": f.saving} for f in found])
     elif found:
         live = [skill for skill in snapshot.skills if skill.live]
+        names = CommandArguments(live)
         for family in found:
             proposal = propose_umbrella(session.workspace, snapshot, family.name, family.members)
-            _print_family(family, live, preview(session.workspace, proposal, snapshot).objections)
+            _print_family(family, names, preview(session.workspace, proposal, snapshot).objections)
         saving = sum(family.saving for family in found)
         show(safe(f"Together they save {saving:,} of the index's {snapshot.index_cost:,} characters."))
     else:
         tell("No skills of yours look like a family. `trimtab skills umbrella` gathers any that you name.")
 
 
-def _print_family(family: Family, live: Sequence[Skill], objections: Sequence[Objection]) -> None:
+def _print_family(family: Family, names: CommandArguments, objections: Sequence[Objection]) -> None:
     title = f"{family.name}: {count(len(family.members), 'skill')}, {family.saving:,} characters saved"
     show(safe(title, "strong"), safe("      " + ", ".join(skill.name for skill in family.members)))
     if objections:
         advice = "`trimtab skills umbrella` takes another name, and a --description."
         show(safe(f"      Trimtab's own version would be refused: {objections[0]} {advice}\n", "warn"))
         return
-    arguments = shlex.join([family.name, *map(CommandArguments(live).of, family.members)])
+    arguments = shlex.join([family.name, *map(names.of, family.members)])
     print(f"      trimtab skills umbrella {escaped(arguments)}\n")  # `show` would break a long command into lines
 
 
