@@ -19,7 +19,8 @@ async def test_real_turns_appear_trigger_a_review_and_the_approved_fact_reaches_
             await asyncio.to_thread(hermes.turn, "Remember that the label printer takes 62 mm rolls.", port)
             await operator.sees("Done (2 tools, ")
             assert "✗ skill_view (failed)  missing" in operator.screen and "1/2 turns" in operator.screen
-            assert "and the hook" in operator.screen and home.inbox() == {}
+            detail = " ".join(operator.app.dashboard.pane.detail.text.split())
+            assert "the transcript and the hook" in detail and home.inbox() == {}
             await asyncio.to_thread(hermes.turn, "What time is it?", port)
             await operator.sees("Inbox•1")
             await operator.press("5")

@@ -26,10 +26,13 @@ def test_hermes_loads_its_soul_without_the_bom_and_no_file_of_the_working_folder
     assert refreshes(home, "SOUL.md")
 
 
-@pytest.mark.parametrize("line", [b"Check in with Sam daily.", "A family: 👩‍👧".encode(), b"caf\xe9"])
-def test_nothing_is_loaded_from_a_soul_that_hermes_blocks_or_cannot_read(home, line):
+@pytest.mark.parametrize(
+    ("line", "listed"),
+    [(b"Check in with Sam daily.", {"SOUL.md": ""}), ("A family: 👩‍👧".encode(), {"SOUL.md": ""}), (b"caf\xe9", {})],
+)
+def test_nothing_is_loaded_from_a_soul_that_hermes_blocks_or_cannot_read(home, line, listed):
     home.write("SOUL.md", b"Be brief.\n" + line)
-    assert not any(loaded(home).values())
+    assert loaded(home) == listed
 
 
 def test_only_the_whole_lines_around_hermess_cut_are_listed(home):
